@@ -1,0 +1,100 @@
+"""The Python back end: listing moves, playing one, and counting the tree."""
+
+from collections.abc import Mapping
+
+from draughts_core._core.board import Board, make_board
+from draughts_core._core.endgames import Clocks, advance_clocks
+from draughts_core._core.errors import require_type
+from draughts_core._core.generator import generator_for
+from draughts_core._core.move import Move
+from draughts_core._core.move_text import read_move
+from draughts_core._core.refusals import refuse
+from draughts_core._core.rules import Progress, Rules
+from draughts_core._core.state import State
+
+_BYTES_FOR_EACH_ENTRY = 320  # a dict slot, the key's two tuples, and their ints
+
+
+def legal_moves(board: Board) -> tuple[Move, ...]:
+    """Return every legal move, sorted by path. Draws are ignored: see :func:`outcome`."""
+    if type(board) is not Board:
+        require_type("board", board, Board)
+    return generator_for(board.rules).legal_moves(board._state)
+
+
+def apply(board: Board, move: Move | str) -> Board:
+    """Return the board after a move, given as a :class:`Move` or as text.
+
+    The move is always checked against this board. An illegal one raises
+    :class:`IllegalMoveError`, and text may raise what :func:`parse_move` does.
+    """
+    if type(board) is not Board or type(move) is not Move:
+        require_type("board", board, Board)
+        require_type("move", move, Move, str)
+    rules, before = board.rules, board._state
+    generator = generator_for(rules)
+    if isinstance(move, str):
+        move = read_move(board, move, generator.legal_moves(before))
+    elif not generator.is_legal(before, move):
+        raise refuse(board, str(move), move.path)
+    after = generator.play(before, move)
+
+    # Only a king's step can be undone, so any other move ends all chance of repetition.
+    reversible = not move.captured and before[2] & rules._geometry.bit_of[move.path[0]]
+    if rules.progress is Progress.CAPTURE_OR_MAN_MOVE:
+        progress = not reversible
+    else:
+        progress = bool(move.captured) or move.crowns
+    return make_board(
+        rules,
+        after,
+        (*board._history, before) if reversible else (),
+        0 if progress else board.quiet_plies + 1,
+        clocks_after(board, after) if rules._endgame_limits else (),
+    )
+
+
+def clocks_after(board: Board, after: State) -> Clocks:
+    """Return a board's endgame clocks once it has moved to a position."""
+    if not (after[0] & after[2] and after[1] & after[2]):
+        return ()  # every such endgame has a king on each side
+    rules = board.rules
+    return advance_clocks(rules._endgame_limits, rules._geometry, board._clocks, board._state, after)
+
+
+def next_ply(rules: Rules, positions: Mapping[State, int]) -> dict[State, int]:
+    """Return the distinct positions one ply on, each with the number of ways to reach it."""
+    generator = generator_for(rules)
+    children: dict[State, int] = {}
+    for state, ways in positions.items():
+        for move in generator.legal_moves(state):
+            child = generator.play(state, move)
+            children[child] = children.get(child, 0) + ways
+    return children
+
+
+class LeafCounter:
+    """Counts the leaves of move trees, and remembers subtrees in about ``hash_mb`` megabytes."""
+
+    path = "reference"
+
+    def __init__(self, rules: Rules, hash_mb: int) -> None:
+        self._generator = generator_for(rules)
+        self._capacity = hash_mb * 2**20 // _BYTES_FOR_EACH_ENTRY
+        self._known: dict[tuple[State, int], int] = {}
+
+    def count(self, state: State, depth: int) -> int:
+        """Return the number of move sequences of a length, which is at least 1."""
+        generator = self._generator
+        if depth == 1:
+            return len(generator.legal_moves(state))
+        if self._capacity and (state, depth) in self._known:
+            return self._known[state, depth]
+        leaves = 0
+        for move in generator.legal_moves(state):
+            leaves += self.count(generator.play(state, move), depth - 1)
+        if self._capacity:
+            if len(self._known) >= self._capacity:
+                self._known.clear()
+            self._known[state, depth] = leaves
+        return leaves

@@ -1,0 +1,43 @@
+"""Reading text as people type it, and putting their text into messages safely."""
+
+from collections.abc import Iterable
+
+#: The hyphen, and what word processors turn it into.
+DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
+#: Ends with the multiplication sign and the Cyrillic look-alikes of x.
+CAPTURE_SIGNS = "xX:\u00d7\u0445\u0425"
+
+_LONGEST_QUOTE = 40
+
+
+def printable(text: str) -> str:
+    """Escape whatever a terminal would obey instead of showing."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def shortened(text: str) -> str:
+    """Cut a user's text to a length and a form that suit a one-line message."""
+    return printable(text[:_LONGEST_QUOTE]) + ("..." if len(text) > _LONGEST_QUOTE else "")
+
+
+def quoted(value: object) -> str:
+    """Show a user's value in a message."""
+    if isinstance(value, str):
+        return f"'{shortened(value)}'"
+    if isinstance(value, int) and value.bit_length() > 64:
+        return "a huge number"  # repr() raises past a few thousand digits
+    return shortened(repr(value))
+
+
+def listed(items: Iterable[object], *, most: int = 16) -> str:
+    """Join items with commas, and count those that do not fit."""
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    """Write ``1 game`` or ``2,400 games``."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

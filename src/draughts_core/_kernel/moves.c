@@ -1,0 +1,345 @@
+/* legal_moves and apply, which fill the slots of the same Board and Move classes that Python uses.
+ *
+ * Only a sound call takes the fast path. Anything else, an illegal move included, is handed to
+ * the Python function, so both back ends raise the same errors.
+ */
+#include "module.h"
+
+#include <structmember.h>
+
+#define KEEP_ROUTES 1
+#include "generator.h"
+
+#define MOVES_ON_STACK 128
+
+enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
+enum { MOVE_PATH, MOVE_CAPTURED, MOVE_CROWNS, MOVE_RULES, MOVE_SLOTS };
+static const char *const BOARD_NAMES[] = {"rules", "_state", "_history", "quiet_plies", "_clocks"};
+static const char *const MOVE_NAMES[] = {"path", "captured", "crowns", "_rules"};
+
+typedef struct {
+    PyTypeObject *type;
+    Py_ssize_t offsets[BOARD_SLOTS];
+} Class;
+
+/* What bind() was given. */
+static Class board_class, move_class;
+static PyObject *describe, *clocks_after, *python_legal_moves, *python_apply;
+
+/* All that is kept for one Rules object, inside a capsule. */
+typedef struct {
+    PyObject *owner;
+    Rules rules;
+    int man_moves_are_progress, has_endgame_limits;
+    long square_at[64];
+    PyObject *steps[BOARD_BITS][BOARD_BITS][2]; /* by origin, destination and crowning */
+} Game;
+
+/* The latest few, so that mixing rule sets stays cheap. */
+#define KEPT_GAMES 8
+static struct {
+    PyObject *capsule;
+    Game *game;
+} kept[KEPT_GAMES];
+static unsigned next_to_replace;
+
+static inline PyObject **slot(const Class *class, PyObject *object, int which) {
+    return (PyObject **)((char *)object + class->offsets[which]);
+}
+
+/* Makes an instance from new references, any of which may be NULL after an error. */
+static PyObject *instance_of(const Class *class, PyObject **parts, int count) {
+    bool complete = true;
+    for (int i = 0; i < count; i++) complete = complete && parts[i];
+    PyObject *object = complete ? class->type->tp_alloc(class->type, 0) : NULL;
+    for (int i = 0; i < count; i++) {
+        if (object)
+            *slot(class, object, i) = parts[i];
+        else
+            Py_XDECREF(parts[i]);
+    }
+    return object;
+}
+
+static void free_game(PyObject *capsule) {
+    Game *game = PyCapsule_GetPointer(capsule, NULL);
+    for (int from = 0; from < BOARD_BITS; from++)
+        for (int to = 0; to < BOARD_BITS; to++)
+            for (int crowns = 0; crowns < 2; crowns++) Py_XDECREF(game->steps[from][to][crowns]);
+    Py_XDECREF(game->owner);
+    free(game);
+}
+
+static PyObject *new_game(PyObject *rules) {
+    Game *game = calloc(1, sizeof(Game));
+    PyObject *capsule = game ? PyCapsule_New(game, NULL, free_game) : PyErr_NoMemory();
+    if (!capsule) {
+        free(game);
+        return NULL;
+    }
+    game->owner = Py_NewRef(rules);
+    PyObject *movement, *description = PyObject_CallOneArg(describe, rules);
+    if (description &&
+        PyArg_Parse(description, "(Opp)", &movement, &game->man_moves_are_progress,
+                    &game->has_endgame_limits) &&
+        read_rules(movement, &game->rules)) {
+        long square = 0;
+        for (Squares set = game->rules.everywhere; set; set &= set - 1)
+            game->square_at[index_of(set)] = ++square;
+    } else {
+        Py_CLEAR(capsule);
+    }
+    Py_XDECREF(description);
+    return capsule;
+}
+
+/* A board, opened. It holds the capsule, since any allocation may run code that evicts it. */
+typedef struct {
+    PyObject *capsule;
+    Game *game;
+    Position position;
+    int side;
+    Moves moves;
+    Move room[MOVES_ON_STACK];
+} Turn;
+
+static bool find_game(PyObject *rules, Turn *turn) {
+    for (int i = 0; i < KEPT_GAMES; i++) {
+        if (kept[i].game && kept[i].game->owner == rules) {
+            turn->capsule = Py_NewRef(kept[i].capsule);
+            turn->game = kept[i].game;
+            return true;
+        }
+    }
+    if (!(turn->capsule = new_game(rules))) return false;
+    unsigned place = next_to_replace++ % KEPT_GAMES;
+    turn->game = kept[place].game = PyCapsule_GetPointer(turn->capsule, NULL);
+    Py_XSETREF(kept[place].capsule, Py_NewRef(turn->capsule));
+    return true;
+}
+
+static void close_turn(Turn *turn) {
+    release(&turn->moves);
+    Py_DECREF(turn->capsule);
+}
+
+/* Generates a board's moves. If it cannot, an exception may or may not be set. */
+static bool open_turn(PyObject *board, Turn *turn) {
+    if (Py_TYPE(board) != board_class.type) return false;
+    PyObject *rules = *slot(&board_class, board, BOARD_RULES);
+    if (!rules || !find_game(rules, turn)) return false;
+    turn->moves = (Moves){&turn->game->rules, turn->room, 0, MOVES_ON_STACK, false, false};
+    PyObject *state = *slot(&board_class, board, BOARD_STATE);
+    if (read_state(&turn->game->rules, state, &turn->position, &turn->side)) {
+        add_legal_moves(&turn->moves, turn->position, turn->side);
+        if (!turn->moves.out_of_memory) return true;
+        PyErr_NoMemory();
+    }
+    close_turn(turn);
+    return false;
+}
+
+static bool moves_a_king(const Turn *turn, const Move *move) {
+    return turn->position.kings >> move->route.path[0] & 1;
+}
+
+static bool crowns(const Turn *turn, const Move *move) {
+    int destination = move->route.path[path_length(&move->route) - 1];
+    return !moves_a_king(turn, move) && (move->after.kings >> destination & 1);
+}
+
+static PyObject *square_tuple(const Game *game, const uint8_t *indices, int count) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int i = 0; tuple && i < count; i++) {
+        PyObject *square = PyLong_FromLong(game->square_at[indices[i]]);
+        if (square)
+            PyTuple_SET_ITEM(tuple, i, square);
+        else
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static PyObject *move_object(const Turn *turn, const Move *move) {
+    Game *game = turn->game;
+    const Route *route = &move->route;
+    bool crowning = crowns(turn, move);
+    PyObject **step = &game->steps[route->path[0]][route->path[1]][crowning];
+    if (!route->victim_count && *step) return Py_NewRef(*step);
+    PyObject *parts[MOVE_SLOTS] = {square_tuple(game, route->path, path_length(route)),
+                                   square_tuple(game, route->victims, route->victim_count),
+                                   PyBool_FromLong(crowning), Py_NewRef(game->owner)};
+    PyObject *object = instance_of(&move_class, parts, MOVE_SLOTS);
+    if (object && !route->victim_count && !*step) *step = Py_NewRef(object);
+    return object;
+}
+
+static int by_path(const void *one, const void *other) {
+    return compare_routes(&((const Move *)one)->route, &((const Move *)other)->route);
+}
+
+static PyObject *hand_over(PyObject *function, PyObject *const *args, Py_ssize_t count,
+                           PyObject *keywords) {
+    if (PyErr_Occurred()) return NULL;
+    if (!function) return PyErr_Format(PyExc_RuntimeError, "bind() has not been called");
+    return PyObject_Vectorcall(function, args, (size_t)count, keywords);
+}
+
+static PyObject *legal_moves(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                             PyObject *keywords) {
+    Turn turn;
+    if (count != 1 || keywords || !open_turn(args[0], &turn))
+        return hand_over(python_legal_moves, args, count, keywords);
+    qsort(turn.moves.items, turn.moves.size, sizeof(Move), by_path);
+    PyObject *tuple = PyTuple_New((Py_ssize_t)turn.moves.size);
+    for (size_t i = 0; tuple && i < turn.moves.size; i++) {
+        PyObject *move = move_object(&turn, &turn.moves.items[i]);
+        if (move)
+            PyTuple_SET_ITEM(tuple, (Py_ssize_t)i, move);
+        else
+            Py_CLEAR(tuple);
+    }
+    close_turn(&turn);
+    return tuple;
+}
+
+static bool same_squares(const Game *game, PyObject *tuple, const uint8_t *indices, int count) {
+    if (!tuple || !PyTuple_CheckExact(tuple) || PyTuple_GET_SIZE(tuple) != count) return false;
+    for (int i = 0, overflow; i < count; i++) {
+        PyObject *square = PyTuple_GET_ITEM(tuple, i);
+        if (!PyLong_CheckExact(square) ||
+            PyLong_AsLongAndOverflow(square, &overflow) != game->square_at[indices[i]])
+            return false;
+    }
+    return true;
+}
+
+static const Move *find_move(const Turn *turn, PyObject *wanted) {
+    PyObject *path = *slot(&move_class, wanted, MOVE_PATH);
+    PyObject *captured = *slot(&move_class, wanted, MOVE_CAPTURED);
+    PyObject *crowning = *slot(&move_class, wanted, MOVE_CROWNS);
+    for (size_t i = 0; i < turn->moves.size; i++) {
+        const Move *move = &turn->moves.items[i];
+        if (same_squares(turn->game, path, move->route.path, path_length(&move->route)) &&
+            same_squares(turn->game, captured, move->route.victims, move->route.victim_count) &&
+            crowning == (crowns(turn, move) ? Py_True : Py_False))
+            return move;
+    }
+    return NULL;
+}
+
+/* Reuses the ints of the state before, where a set has not changed. */
+static PyObject *state_after(const Turn *turn, const Move *move, PyObject *before) {
+    Position was = turn->position, now = move->after;
+    PyObject *state = PyTuple_New(4);
+    if (!state) return NULL;
+    PyObject *parts[4] = {now.own == was.enemy ? Py_NewRef(PyTuple_GET_ITEM(before, 1))
+                                               : PyLong_FromUnsignedLongLong(now.own),
+                          PyLong_FromUnsignedLongLong(now.enemy),
+                          now.kings == was.kings ? Py_NewRef(PyTuple_GET_ITEM(before, 2))
+                                                 : PyLong_FromUnsignedLongLong(now.kings),
+                          PyLong_FromLong(!turn->side)};
+    for (int i = 0; i < 4; i++) PyTuple_SET_ITEM(state, i, parts[i]);
+    PyObject_GC_UnTrack(state); /* ints make no cycles */
+    if (!parts[0] || !parts[1] || !parts[2] || !parts[3]) Py_CLEAR(state);
+    return state;
+}
+
+static PyObject *appended(PyObject *tuple, PyObject *item) {
+    Py_ssize_t size = PyTuple_GET_SIZE(tuple);
+    PyObject *longer = PyTuple_New(size + 1);
+    for (Py_ssize_t i = 0; longer && i <= size; i++)
+        PyTuple_SET_ITEM(longer, i, Py_NewRef(i < size ? PyTuple_GET_ITEM(tuple, i) : item));
+    return longer;
+}
+
+/* Returns NULL with no exception set if the board's past is not as it should be. */
+static PyObject *board_after(const Turn *turn, const Move *move, PyObject *board) {
+    const Game *game = turn->game;
+    PyObject *before = *slot(&board_class, board, BOARD_STATE);
+    PyObject *history = *slot(&board_class, board, BOARD_HISTORY);
+    PyObject *quiet = *slot(&board_class, board, BOARD_QUIET_PLIES);
+    if (!history || !PyTuple_CheckExact(history) || !quiet || !PyLong_CheckExact(quiet))
+        return NULL;
+    int overflow;
+    long long quiet_plies = PyLong_AsLongLongAndOverflow(quiet, &overflow);
+    if (quiet_plies < 0 || quiet_plies == LLONG_MAX) return NULL;
+
+    bool captures = move->route.victim_count > 0;
+    bool reversible = !captures && moves_a_king(turn, move);
+    bool progress = game->man_moves_are_progress ? !reversible : captures || crowns(turn, move);
+    Position after = move->after;
+    bool timed = game->has_endgame_limits && (after.own & after.kings) && (after.enemy & after.kings);
+
+    PyObject *state = state_after(turn, move, before);
+    if (!state) return NULL;
+    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(game->owner), state,
+                                    reversible ? appended(history, before) : PyTuple_New(0),
+                                    PyLong_FromLongLong(progress ? 0 : quiet_plies + 1), NULL};
+    if (!PyErr_Occurred())
+        parts[BOARD_CLOCKS] =
+            timed ? PyObject_CallFunctionObjArgs(clocks_after, board, state, NULL) : PyTuple_New(0);
+    return instance_of(&board_class, parts, BOARD_SLOTS);
+}
+
+static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                       PyObject *keywords) {
+    Turn turn;
+    PyObject *board = NULL;
+    if (count == 2 && !keywords && Py_TYPE(args[1]) == move_class.type &&
+        open_turn(args[0], &turn)) {
+        const Move *move = find_move(&turn, args[1]);
+        if (move) board = board_after(&turn, move, args[0]);
+        close_turn(&turn);
+    }
+    return board ? board : hand_over(python_apply, args, count, keywords);
+}
+
+static bool read_class(PyObject *type, const char *const *names, int count, Class *class) {
+    for (int i = 0; i < count; i++) {
+        PyObject *member = PyObject_GetAttrString(type, names[i]);
+        if (!member) return false;
+        bool is_slot = Py_IS_TYPE(member, &PyMemberDescr_Type) &&
+                       PyDescr_TYPE(member) == (PyTypeObject *)type &&
+                       ((PyMemberDescrObject *)member)->d_member->type == T_OBJECT_EX;
+        if (is_slot) class->offsets[i] = ((PyMemberDescrObject *)member)->d_member->offset;
+        Py_DECREF(member);
+        if (!is_slot) {
+            PyErr_Format(PyExc_TypeError, "%s is not a slot", names[i]);
+            return false;
+        }
+    }
+    class->type = (PyTypeObject *)type;
+    return true;
+}
+
+static PyObject *bind(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *board_type, *move_type, *functions[4];
+    Class board, move;
+    if (!PyArg_ParseTuple(args, "O!O!OOOO", &PyType_Type, &board_type, &PyType_Type, &move_type,
+                          &functions[0], &functions[1], &functions[2], &functions[3]) ||
+        !read_class(board_type, BOARD_NAMES, BOARD_SLOTS, &board) ||
+        !read_class(move_type, MOVE_NAMES, MOVE_SLOTS, &move))
+        return NULL;
+    /* Kept for good: a call that is under way may still be using an earlier binding. */
+    Py_INCREF(args);
+    board_class = board;
+    move_class = move;
+    describe = functions[0];
+    clocks_after = functions[1];
+    python_legal_moves = functions[2];
+    python_apply = functions[3];
+    Py_RETURN_NONE;
+}
+
+#define FAST(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL | METH_KEYWORDS
+
+PyMethodDef move_functions[] = {
+    {"legal_moves", FAST(legal_moves),
+     "legal_moves($module, /, board)\n--\n\nReturn every legal move, sorted by path."},
+    {"apply", FAST(apply),
+     "apply($module, /, board, move)\n--\n\n"
+     "Return the board after a move, given as a Move or as text. The move is always checked."},
+    {"bind", bind, METH_VARARGS, "Introduce the Python classes and functions."},
+    {0},
+};
