@@ -1,0 +1,187 @@
+"""The record of one game."""
+
+from collections.abc import Iterable, Mapping
+from types import NoneType
+from typing import Any
+
+from attrs import frozen
+
+from draughts_core._core.board import Board
+from draughts_core._core.errors import DraughtsError, require_type, require_version
+from draughts_core._core.move import Move
+from draughts_core._core.outcome import Outcome
+from draughts_core._core.text import counted, quoted
+from draughts_core.pdn._canonical import canonical
+from draughts_core.pdn._checks import examine, main_line_error
+from draughts_core.pdn._diagnostics import Code, Diagnostic, PdnError, exported
+from draughts_core.pdn._node import Node, as_comments, as_line
+from draughts_core.pdn._parse import parse
+from draughts_core.pdn._record import BUILT, Record
+from draughts_core.pdn._recording import record_play, recorded_outcome
+from draughts_core.pdn._replay import play_line, start_board
+from draughts_core.pdn._rule_choice import choose_rules
+from draughts_core.pdn._split import Excerpt
+from draughts_core.pdn._tags import Tags
+from draughts_core.pdn._tokens import Scanner
+
+_PICKLE_VERSION = 1
+
+
+@exported
+@frozen(init=False, repr=False, eq=False)
+class Game:
+    """Tags and a tree of moves.
+
+    Games come from :func:`read` and :meth:`from_moves`. The constructor takes the parts as
+    they are, and neither replays them nor adds tags. Two games are equal when their tags,
+    moves and annotations are, however the moves were spelled.
+    """
+
+    _record: Record
+
+    def __init__(
+        self,
+        *,
+        tags: Mapping[str, str] | None = None,
+        mainline: Iterable[Node | Move | str] = (),
+        comments: Iterable[str] = (),
+    ) -> None:
+        line = as_line("mainline", mainline)
+        if line and line[0].starting_comments:
+            raise PdnError("give the comments before the first move as the game's comments")
+        tagged = Tags().changed({} if tags is None else tags)
+        self.__attrs_init__(Record(tagged, as_comments("comments", comments), line))
+
+    @classmethod
+    def from_moves(
+        cls,
+        moves: Iterable[Node | Move | str],
+        *,
+        start: Board | None = None,
+        tags: Mapping[str, str] | None = None,
+        outcome: Outcome | None = None,
+        comments: Iterable[str] = (),
+    ) -> "Game":
+        """Record a played game, with the FEN, GameType and Result tags that it needs.
+
+        Every move is checked as :func:`~draughts_core.apply` does. Give a :class:`Node` to
+        annotate a move, and an ``outcome`` for a resignation or an agreed draw.
+        """
+        require_type("start", start, Board, NoneType)
+        require_type("outcome", outcome, Outcome, NoneType)
+        given = cls(tags=tags, mainline=moves, comments=comments)
+        return make_game(record_play(given._record, start, outcome))
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        """The tags in their order, read-only. Names are found in any letter case."""
+        return self._record.tags
+
+    @property
+    def mainline(self) -> tuple[Node, ...]:
+        """The moves as they are written."""
+        return self._record.mainline
+
+    @property
+    def comments(self) -> tuple[str, ...]:
+        """The comments before the first move."""
+        return self._record.comments
+
+    def with_tags(self, tags: Mapping[str, str | None]) -> "Game":
+        """Return this game with some tags set, and those given as None removed."""
+        record = self._record
+        for finding in record.source.findings:
+            if finding.is_error and finding.code is not Code.DAMAGED_MOVE:
+                raise record.error(finding)  # writing it anew would lose the part not read
+        return make_game(record._replace(tags=record.tags.changed(tags), retagged=True))
+
+    def moves(self) -> tuple[Move, ...]:
+        """Replay the main line. If any of it is wrong or was not read, raise :class:`PdnError`."""
+        return self._replay()[0]
+
+    def boards(self) -> tuple[Board, ...]:
+        """Return the board before each of :meth:`moves`, and then the final one."""
+        return self._replay()[1]
+
+    def outcome(self) -> Outcome | None:
+        """Return how the game ended, by its final position and its tags, or None.
+
+        The main line is replayed, so this raises where :meth:`moves` does.
+        """
+        return recorded_outcome(self._record.tags, self.boards()[-1])
+
+    def check(self, *, strict: bool = False) -> tuple[Diagnostic, ...]:
+        """Return all that is wrong with the game, variations included. This never raises."""
+        return tuple(self._record.diagnose(examine(self._record, strict=strict)))
+
+    def _replay(self) -> tuple[tuple[Move, ...], tuple[Board, ...]]:
+        record = self._record
+        if record.source.fatal:
+            raise record.error(record.source.fatal)
+        if rules := choose_rules(record).rules:
+            try:
+                moves, boards = [], [start_board(rules, record.tags.given("FEN"), record.mainline)]
+                for move, board, _ in play_line(boards[0], record.mainline):
+                    if move is None:
+                        boards[-1] = board
+                    else:
+                        moves.append(move)
+                        boards.append(board)
+                return tuple(moves), tuple(boards)
+            except DraughtsError:
+                pass  # the checks say what is wrong, and where
+        raise main_line_error(record)
+
+    def _identity(self) -> tuple[object, ...]:
+        record = canonical(self._record) or self._record
+        unread = record.source.fatal and (record.source.excerpt.text or "").strip()
+        return tuple(record.tags.items()), record.comments, record.mainline, unread
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Game):
+            return NotImplemented
+        return self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        event = self._record.tags.given("Event")
+        return f"<Game {quoted(event) + ', ' if event else ''}{counted(len(self.mainline), 'move')}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        record, source = self._record, self._record.source
+        data: dict[str, object] = {}
+        if source is BUILT:
+            data |= {"comments": record.comments, "mainline": record.mainline}
+        else:
+            data |= {"excerpt": source.excerpt._asdict(), "rules": source.asked_rules}
+        if source is BUILT or record.retagged:
+            data["tags"] = tuple(record.tags.items())
+        return Game._restore, (_PICKLE_VERSION, data)
+
+    @classmethod
+    def _restore(cls, version: int, *stored: Any) -> "Game":
+        require_version("pickled game", version, _PICKLE_VERSION)
+        (data,) = stored
+        if "excerpt" not in data:
+            return make_game(Record(Tags(data["tags"]), data["comments"], data["mainline"]))
+        excerpt = Excerpt(**data["excerpt"])
+        tokens = Scanner(excerpt.text or "", 0, final=True).tokens
+        record = parse((excerpt, tokens, 0), data["rules"])
+        if "tags" in data:
+            record = record._replace(tags=Tags(data["tags"]), retagged=True)
+        return make_game(record)
+
+    def __copy__(self) -> "Game":
+        return self
+
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self
+
+
+def make_game(record: Record) -> Game:
+    """Wrap a record."""
+    game = object.__new__(Game)
+    game.__attrs_init__(record)
+    return game

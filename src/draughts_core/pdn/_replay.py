@@ -1,0 +1,85 @@
+"""The last stage of reading: the written moves are played on a board."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from draughts_core._core.board import Board, make_board
+from draughts_core._core.errors import AmbiguousMoveError, NotationError
+from draughts_core._core.generator import result_of
+from draughts_core._core.move import Move
+from draughts_core._core.move_text import moves_fitting, read_move, read_text
+from draughts_core._core.rules import Rules
+from draughts_core._kernel import apply, legal_moves
+from draughts_core.pdn._node import Line, Node, set_up_fen
+
+# These bound the work for each move, whatever the game.
+_LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS = 200, 64
+_LONGEST_HISTORY = 1000
+
+#: A move, or None for a set-up command; the board after it; and whether later moves chose it.
+Ply: TypeAlias = tuple[Move | None, Board, bool]
+
+
+def set_up(rules: Rules, fen: str, following: Sequence[Node]) -> Board:
+    """Read a FEN. Where its side to move is ``?``, the next move tells."""
+    if not fen.lstrip().startswith("?"):
+        return Board.from_fen(fen, rules=rules)
+    first, second = (
+        Board.from_fen(fen.replace("?", color.name[0], 1), rules=rules)
+        for color in (rules.first_player, rules.first_player.opponent)
+    )
+    only_second = following and _fits(second, following[0]) and not _fits(first, following[0])
+    return second if only_second else first
+
+
+def start_board(rules: Rules, fen: str, mainline: Line) -> Board:
+    """Return the board that a game begins with. Raises :class:`FenError`."""
+    return set_up(rules, fen, mainline) if fen else Board(rules)
+
+
+def play_line(board: Board, line: Line) -> Iterator[Ply]:
+    """Yield a ply for each node, and raise at the first that cannot be played."""
+    for index, node in enumerate(line):
+        guessed = False
+        try:
+            move = read_move(board, node.text, legal_moves(board))
+        except AmbiguousMoveError as error:
+            later = line[index + 1 : index + 1 + _LOOK_AHEAD_PLIES]
+            move, guessed = _settle(board, error, later), True
+        except NotationError:
+            if (fen := set_up_fen(node)) is None:
+                raise
+            board = set_up(board.rules, fen, line[index + 1 : index + 2])
+            yield None, board, False
+            continue
+        board = apply(board, move)
+        if len(board._history) > _LONGEST_HISTORY:
+            recent = board._history[-_LONGEST_HISTORY // 2 :]
+            board = make_board(board.rules, board._state, recent, board.quiet_plies, board._clocks)
+        yield move, board, guessed
+
+
+def _fits(board: Board, node: Node) -> list[Move]:
+    with contextlib.suppress(NotationError):
+        return moves_fitting(board, read_text(board.rules, node.text), legal_moves(board))
+    return []
+
+
+def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
+    """Return the one candidate that the later moves fit, or raise the error after all."""
+    candidates = {result_of(move): move for move in reversed(error.candidates)}.values()
+    futures = {move: {apply(board, move)} for move in candidates}
+    for node in later:
+        futures = {
+            move: after
+            for move, boards in futures.items()
+            if (after := {apply(before, fit) for before in boards for fit in _fits(before, node)})
+        }
+        if len(futures) == 1:
+            return next(iter(futures))
+        if not 0 < sum(map(len, futures.values())) <= _LOOK_AHEAD_BOARDS:
+            break
+    raise error
+
+
