@@ -1,0 +1,193 @@
+from xml.etree import ElementTree
+
+import pytest
+
+import draughts_core as dc
+from draughts_core import svg
+
+RULE_SETS = [dc.ENGLISH, dc.INTERNATIONAL, dc.BRAZILIAN, dc.RUSSIAN, dc.POOL, dc.ITALIAN, dc.CZECH]
+every_rule_set = pytest.mark.parametrize("rules", RULE_SETS, ids=repr)
+
+# Black must play 9x18x25 or 15x24x31.
+JUMPS = dc.Board.from_fen("B:W14,19,22,27,K30:BK1,9,15")
+
+
+class Picture:
+    """A rendered board, read back as a viewer would: by where things are and their colour."""
+
+    def __init__(self, board, **options):
+        self.root = ElementTree.fromstring(svg.render(board, **options))
+        self.title = self.root.findtext("{*}title")
+        self.description = self.root.findtext("{*}desc")
+
+    def find(self, tag, **paint):
+        return [
+            shape
+            for shape in self.root.iterfind(f".//{{*}}{tag}")
+            if paint.items() <= shape.attrib.items()
+        ]
+
+    def cells(self, tag, **paint):
+        """Return the row and column of each matching shape."""
+        x, y = ("cx", "cy") if tag == "circle" else ("x", "y")
+        return {cell_at(shape.get(x), shape.get(y)) for shape in self.find(tag, **paint)}
+
+
+def cell_at(x, y):
+    return int(y) // svg._SQUARE, int(x) // svg._SQUARE
+
+
+def seen_by_white(*squares, rules=dc.ENGLISH):
+    return {rules.locate(square) for square in squares}
+
+
+def test_public_names():
+    assert svg.__all__ == ["render"]
+
+
+@every_rule_set
+def test_every_piece_stands_on_its_square(rules):
+    board = dc.Board(rules)
+    picture = Picture(board, bottom=dc.Color.WHITE)
+    for color in dc.Color:
+        squares = [square for square, piece in board.pieces().items() if piece.color is color]
+        drawn = picture.cells("circle", fill=svg._BODY_OF[color])
+        assert drawn == seen_by_white(*squares, rules=rules)
+
+
+@every_rule_set
+@pytest.mark.parametrize("bottom", dc.Color)
+def test_the_lower_left_square_is_dark_except_in_italian(rules, bottom):
+    (dark,) = Picture(dc.Board(rules), bottom=bottom).find("g", fill=svg._DARK_SQUARE)
+    cells = {cell_at(tile.get("x"), tile.get("y")) for tile in dark}
+    assert len(cells) == rules.width * rules.height // 2
+    assert ((rules.height - 1, 0) in cells) == (rules != dc.ITALIAN)
+
+
+@pytest.mark.parametrize(
+    "rules", [*RULE_SETS, dc.ENGLISH.with_options(first_player=dc.Color.WHITE)], ids=repr
+)
+def test_the_first_player_is_at_the_bottom(rules):
+    cells = Picture(dc.Board(rules)).cells("circle", fill=svg._BODY_OF[rules.first_player])
+    assert min(row for row, _ in cells) > rules.height // 2
+
+
+def test_the_other_side_sees_the_board_turned_and_not_mirrored():
+    white, black = (
+        Picture(JUMPS, bottom=color).cells("circle") for color in (dc.Color.WHITE, dc.Color.BLACK)
+    )
+    assert black == {(7 - row, 7 - column) for row, column in white}
+
+
+def test_only_kings_wear_a_crown():
+    picture = Picture(JUMPS, bottom=dc.Color.WHITE)
+    for color, square in [(dc.Color.BLACK, 1), (dc.Color.WHITE, 30)]:
+        (crown,) = picture.find("path", fill=svg._CROWN_OF[color])
+        start = crown.get("d").removeprefix("M").partition("m")[0]
+        assert cell_at(*start.split()) == dc.ENGLISH.locate(square)
+
+
+@every_rule_set
+def test_numbers_are_the_names_that_the_rule_set_uses(rules):
+    labels = Picture(dc.Board(rules), bottom=dc.Color.WHITE, numbers=True).find("text")
+    assert {label.text: cell_at(label.get("x"), label.get("y")) for label in labels} == {
+        rules.square_name(square): rules.locate(square) for square in rules.squares
+    }
+    assert Picture(dc.Board(rules)).find("text") == []
+
+
+def test_the_last_move_shows_its_path_and_its_captures():
+    move = dc.parse_move(JUMPS, "9x25")
+    picture = Picture(dc.apply(JUMPS, move), bottom=dc.Color.WHITE, last_move=move)
+    (line,) = picture.find("polyline")
+    cells = [cell_at(*point.split(",")) for point in line.get("points").split()]
+    assert cells == [dc.ENGLISH.locate(square) for square in (9, 18, 25)]
+    assert len(picture.find("path", stroke=svg._INK)) == 2
+    assert "Last move: 9x18x25." in picture.description
+
+
+@pytest.mark.parametrize(
+    ("selected", "landings"),
+    [((), ()), ((9,), (18,)), ((9, 18), (25,)), ((9, 18, 25), ()), ((1,), ())],
+)
+def test_a_selection_shows_where_the_piece_may_land(selected, landings):
+    picture = Picture(JUMPS, bottom=dc.Color.WHITE, selected=iter(selected))
+    assert picture.cells("rect", fill=svg._SELECTED) == seen_by_white(*selected)
+    assert picture.cells("circle", fill=svg._SELECTED) == seen_by_white(*landings)
+
+
+def test_pieces_are_ringed_only_when_they_must_jump():
+    def rings(board, **options):
+        return Picture(board, bottom=dc.Color.WHITE, **options).cells(
+            "circle", stroke=svg._MUST_JUMP
+        )
+
+    optional = dc.ENGLISH.with_options(forced_capture=False)
+    assert rings(JUMPS) == seen_by_white(9, 15)
+    assert rings(JUMPS, mark_captures=False) == set()
+    assert rings(dc.Board.from_fen(JUMPS.fen(), rules=optional)) == set()
+    assert rings(dc.Board()) == set()
+
+
+def test_the_text_says_what_the_picture_shows():
+    picture = Picture(JUMPS, selected=[9])
+    assert picture.title == "English draughts. Black to move."
+    assert picture.description == (
+        "Black is at the bottom. Black men: 9, 15. Black kings: 1. White men: 14, 19, 22, 27. "
+        "White kings: 30. Must jump: 9, 15. Selected: 9. May land on: 18."
+    )
+
+
+def test_the_title_of_a_finished_game_is_its_outcome():
+    picture = Picture(dc.Board.from_fen("B:Wc3:B", rules=dc.RUSSIAN))
+    assert picture.title == "Russian draughts. White wins: Black has no pieces left."
+    assert picture.description.endswith("White men: c3.")
+
+
+def test_nothing_in_a_picture_can_clash_with_its_page():
+    picture = Picture(JUMPS, numbers=True, selected=[9], last_move=dc.Move([26, 22]))
+    for element in picture.root.iter():
+        assert not element.tag.endswith(("style", "script", "defs", "use", "image"))
+        assert not {"id", "class", "style", "href"} & element.attrib.keys()
+
+
+def test_the_size_scales_the_same_drawing():
+    small, large = Picture(JUMPS, size=120).root, Picture(JUMPS).root
+    assert (small.get("width"), small.get("height"), large.get("width")) == ("120", "120", "400")
+    assert small.get("viewBox") == large.get("viewBox")
+
+
+def test_a_board_shows_itself_in_a_notebook():
+    assert JUMPS._repr_svg_() == svg.render(JUMPS)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"board": "B:W21:B1"},
+        {"size": "400"},
+        {"bottom": "white"},
+        {"numbers": 1},
+        {"last_move": "11-15"},
+        {"selected": 9},
+        {"selected": "9"},
+        {"mark_captures": None},
+    ],
+    ids=str,
+)
+def test_a_wrong_type(options):
+    with pytest.raises(TypeError, match="must be"):
+        svg.render(**{"board": JUMPS, **options})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"size": 0}, "size must be from 1"),
+        ({"selected": [33]}, "square must be from 1 to 32"),
+        ({"last_move": dc.Move([46, 41])}, "square must be from 1 to 32"),
+    ],
+)
+def test_a_bad_value(options, message):
+    with pytest.raises(dc.DraughtsError, match=message):
+        svg.render(JUMPS, **options)
