@@ -31,18 +31,29 @@ class Termination(Choice):
     RESIGNATION = "resignation"
     #: In records only: there is a result, and nothing says how it came about.
     UNKNOWN = "unknown"
+    #: Four in a row: the winner has four checkers in a line.
+    FOUR_IN_A_ROW = "four-in-a-row"
+    #: Four in a row: a draw, as every cell is taken and nobody has a line.
+    GRID_FULL = "grid-full"
 
 
-WINS = (Termination.NO_PIECES, Termination.BLOCKED, Termination.RESIGNATION)
+WINS = (
+    Termination.NO_PIECES,
+    Termination.BLOCKED,
+    Termination.RESIGNATION,
+    Termination.FOUR_IN_A_ROW,
+)
 
 _IN_WORDS = {
     Termination.NO_PIECES: "{winner} wins: {loser} has no pieces left",
     Termination.BLOCKED: "{winner} wins: {loser} cannot move",
     Termination.RESIGNATION: "{winner} wins: {loser} resigned",
+    Termination.FOUR_IN_A_ROW: "{winner} wins with four in a row",
     Termination.MOVE_LIMIT: "Draw by the move limit",
     Termination.REPETITION: "Draw by repetition",
     Termination.ENDGAME_LIMIT: "Draw by the endgame limit",
     Termination.AGREEMENT: "Draw by agreement",
+    Termination.GRID_FULL: "Draw: the grid is full",
 }
 
 
