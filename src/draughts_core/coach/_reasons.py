@@ -1,0 +1,173 @@
+"""Saying why a move is good, from what the search found.
+
+A sentence states as fact only what is proved or plain to see on the board. What depends on
+the opponent's choices is given as the line that the search expects.
+"""
+
+from itertools import accumulate
+
+from attrs import frozen
+
+from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
+from draughts_core._core.text import listed
+from draughts_core.coach._search import Analysis, Line, analyse
+
+_LONGEST_EXCHANGE = 7  # plies; a learner cannot follow more
+_THREAT_NODES = 1_000
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def explain(board: Board, analysis: Analysis) -> str:
+    """Return the most telling thing that is true of the first move of a line."""
+    line = analysis.line
+    return (
+        _ends_the_game(board, line[0])
+        or _is_forced(board)
+        or _decides_the_game(board, analysis)
+        or _wins_pieces(board, line)
+        or _crowns(board, line[0])
+        or _saves_pieces(board, line)
+        or _trades(board, line)
+        or _is_best_found(board, line)
+    )
+
+
+def _ends_the_game(board: Board, move: Move) -> str | None:
+    ending = outcome(apply(board, move))
+    if ending is None:
+        return None
+    if ending.termination is Termination.NO_PIECES:
+        return f"It leaves {board.turn.opponent} with no pieces, and wins the game."
+    if ending.termination is Termination.BLOCKED:
+        return f"It leaves {board.turn.opponent} with no move, and wins the game."
+    return f"It ends the game in a {str(ending).lower()}."
+
+
+def _is_forced(board: Board) -> str | None:
+    if len(legal_moves(board)) > 1:
+        return None
+    if must_capture(board):
+        return "It is forced: you must jump, and this is the only way."
+    return "It is forced: there is no other legal move."
+
+
+def _decides_the_game(board: Board, analysis: Analysis) -> str | None:
+    if analysis.wins:
+        return f"It wins the game against any defence, for example {_written(analysis.line)}."
+    if analysis.loses:
+        return f"Every move loses if {board.turn.opponent} plays well, but this one fights on."
+    return None
+
+
+def _wins_pieces(board: Board, line: Line) -> str | None:
+    for exchange in _exchanges(board, line):
+        # A gain that the rest of the line hands back is no gain.
+        if 0 < exchange.gain <= _gain(line):
+            price = f" for {_number(exchange.given)}" if exchange.given else ""
+            return f"It wins {_pieces(exchange.taken)}{price}{exchange.evidence()}."
+    return None
+
+
+def _crowns(board: Board, move: Move) -> str | None:
+    if not move.crowns:
+        return None
+    return f"It crowns a man on {board.rules.square_name(move.destination)}."
+
+
+def _saves_pieces(board: Board, line: Line) -> str | None:
+    if _can_jump(apply(board, line[0])) or _gain(line) < 0:
+        return None
+    threatened = _threatened(board)
+    if not threatened:
+        return None
+    noun = "piece" if len(threatened) == 1 else "pieces"
+    squares = listed(board.rules.square_name(square) for square in threatened)
+    return f"It saves the {noun} on {squares} from capture."
+
+
+def _trades(board: Board, line: Line) -> str | None:
+    exchanges = _exchanges(board, line)
+    if not exchanges or exchanges[0].gain or not exchanges[0].taken:
+        return None
+    trade = exchanges[0]
+    return f"It trades {_pieces(trade.taken)} for {_number(trade.given)}{trade.evidence()}."
+
+
+def _is_best_found(board: Board, line: Line) -> str:
+    if must_capture(board):
+        return "You must jump, and this is the best jump that the search found."
+    if _can_jump(apply(board, line[0])) or _gain(line) < 0:
+        return f"The search found nothing better, and expects {_written(line[:_LONGEST_EXCHANGE])}."
+    return f"It leaves {board.turn.opponent} no jump, and the search found nothing better."
+
+
+@frozen
+class _Exchange:
+    """The start of a line, up to a point where the side to move has nothing to take."""
+
+    line: Line
+    forced: bool  # the opponent has no choice anywhere in it
+
+    @property
+    def taken(self) -> int:
+        return _captures(self.line[::2])
+
+    @property
+    def given(self) -> int:
+        return _captures(self.line[1::2])
+
+    @property
+    def gain(self) -> int:
+        return _gain(self.line)
+
+    def evidence(self) -> str:
+        """Return the end of a sentence that shows the moves, and how sure they are."""
+        if len(self.line) == 1:
+            return ""
+        return f"{':' if self.forced else ' if play goes'} {_written(self.line)}"
+
+
+def _exchanges(board: Board, line: Line) -> list[_Exchange]:
+    """Return every exchange that a line begins with, shortest first."""
+    boards = list(accumulate(line[:_LONGEST_EXCHANGE], apply, initial=board))
+    return [
+        _Exchange(line[:plies], all(len(legal_moves(turn)) == 1 for turn in boards[1:plies:2]))
+        for plies in range(1, len(boards))
+        if not _can_jump(boards[plies])
+    ]
+
+
+def _threatened(board: Board) -> tuple[int, ...]:
+    """Return the squares of the pieces that the opponent would win if it could move now."""
+    turn = board.turn.opponent.name[0]
+    passed = Board.from_fen(turn + board.fen()[1:], rules=board.rules)
+    if not _can_jump(passed):
+        return ()
+    threat = analyse(passed, nodes=_THREAT_NODES).line
+    exchanges = _exchanges(passed, threat)
+    return threat[0].captured if exchanges and exchanges[0].gain > 0 else ()
+
+
+def _can_jump(board: Board) -> bool:
+    return any(move.captured for move in legal_moves(board))
+
+
+def _captures(moves: Line) -> int:
+    return sum(len(move.captured) for move in moves)
+
+
+def _gain(line: Line) -> int:
+    """Return how many more pieces the side that starts a line takes than it loses."""
+    return _captures(line[::2]) - _captures(line[1::2])
+
+
+def _written(line: Line) -> str:
+    return " ".join(map(str, line))
+
+
+def _number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def _pieces(count: int) -> str:
+    return f"{_number(count)} piece{'' if count == 1 else 's'}"

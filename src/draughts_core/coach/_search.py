@@ -1,0 +1,185 @@
+"""Alpha-beta search, one ply deeper each time until a budget of nodes is spent."""
+
+import contextlib
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from attrs import frozen
+
+from draughts_core import Board, DraughtsError, Move, Position, apply, legal_moves, outcome
+from draughts_core.coach._evaluation import Evaluator, Tally
+
+Line: TypeAlias = tuple[Move, ...]
+
+_WIN = 1_000_000  # less one for each ply that it takes
+_DECIDED = _WIN // 2  # no guess comes near this, so any score beyond it is proved
+_DEEPEST = 60
+_PROMISING_MOVES = 3
+
+
+@frozen
+class Analysis:
+    """The best play that a search found for both sides, and its worth to the side to move."""
+
+    line: Line
+    score: int
+
+    @property
+    def wins(self) -> bool:
+        """Whether the first move wins against every defence."""
+        return self.score > _DECIDED
+
+    @property
+    def loses(self) -> bool:
+        """Whether every move loses against the best replies."""
+        return self.score < -_DECIDED
+
+
+def playable_moves(board: Board) -> tuple[Move, ...]:
+    """Return the legal moves, or raise if the game has ended."""
+    if ending := outcome(board):
+        raise DraughtsError(f"the game is over, so there is no move to choose ({ending})")
+    return legal_moves(board)
+
+
+def analyse(board: Board, *, nodes: int, rng: random.Random | None = None) -> Analysis:
+    """Search a game that goes on. With an ``rng``, chance decides between equal moves."""
+    moves = list(playable_moves(board))
+    if rng is not None:
+        rng.shuffle(moves)
+    search = _Search(board, moves, nodes)
+    with contextlib.suppress(_OutOfNodesError):
+        for depth in range(1, _DEEPEST + 1):
+            search.deepen(depth)
+            if search.best.wins or search.best.loses:
+                break
+    return search.best
+
+
+class _OutOfNodesError(Exception):
+    """Unwinds the search when its budget is spent."""
+
+
+class _Memo(NamedTuple):
+    """What is known of a position that has been searched before.
+
+    Its draw history may have been another, so a memo only ever shows that a position is too
+    good or too bad to matter. Wins and losses are never taken from it, and so remain proofs.
+    """
+
+    depth: int
+    least: int
+    most: int
+    favourite: Move | None
+
+
+class _Search:
+    """What one search learns at each depth, to be quicker at the next."""
+
+    def __init__(self, root: Board, moves: list[Move], nodes: int) -> None:
+        self.best = Analysis((moves[0],), 0)
+        self._root = root
+        self._root_moves = moves
+        self._nodes_left = nodes
+        self._evaluator = Evaluator(root)
+        self._memos: dict[Position, _Memo] = {}
+        self._refutations: defaultdict[tuple[int, ...], int] = defaultdict(int)
+
+    def deepen(self, depth: int) -> None:
+        """Search every move to a depth, and keep the best in :attr:`best` as it is found."""
+        root, evaluator = self._root, self._evaluator
+        tally = evaluator.tally(root)
+        alpha = -_WIN
+        # The last favourite goes first, so that even an unfinished pass can only improve on it.
+        self._root_moves.sort(key=lambda move: move != self.best.line[0])
+        for move in self._root_moves:
+            child, child_tally = apply(root, move), evaluator.tally_after(root, tally, move)
+            score, line = self._negamax(child, child_tally, depth - 1, 1, -_WIN, -alpha)
+            if -score > alpha:
+                alpha = -score
+                # Until the last move has been tried, a loss is not proved.
+                self.best = Analysis((move, *line), max(alpha, -_DECIDED))
+        self.best = Analysis(self.best.line, alpha)
+
+    def _negamax(
+        self, board: Board, tally: Tally, depth: int, ply: int, alpha: int, beta: int
+    ) -> tuple[int, Line]:
+        """Return a board's score, held between the bounds, and the line that leads to it."""
+        self._nodes_left -= 1
+        if self._nodes_left < 0:
+            raise _OutOfNodesError
+        moves: Sequence[Move] = legal_moves(board)
+        if not moves:
+            return ply - _WIN, ()
+        if outcome(board):
+            return 0, ()
+
+        must_jump = board.rules.forced_capture and moves[0].captured
+        if must_jump:
+            depth += len(moves) == 1  # a move without a choice costs no depth
+        elif depth <= 0:
+            # Past the horizon only captures are played, and here the side to move may decline.
+            alpha = max(alpha, self._evaluator.score(board, tally))
+            if board.rules.forced_capture or alpha >= beta:
+                return alpha, ()
+            moves = [move for move in moves if move.captured]
+
+        if depth <= 0 or len(moves) == 1:  # too cheap to be worth a memo
+            return self._best_of(moves, board, tally, depth, ply, alpha, beta)
+
+        position = board.position
+        memo = self._memos.get(position)
+        if memo and memo.depth >= depth:
+            if memo.least >= beta:
+                return beta, ()
+            if memo.most <= alpha:
+                return alpha, ()
+        favourite = memo.favourite if memo else None
+        moves = self._ordered(moves, favourite)
+        score, line = self._best_of(moves, board, tally, depth, ply, alpha, beta)
+        self._memos[position] = _Memo(
+            depth,
+            least=min(score, _DECIDED) if score > alpha else -_WIN,
+            most=max(score, -_DECIDED) if score < beta else _WIN,
+            favourite=line[0] if line else favourite,
+        )
+        return score, line
+
+    def _best_of(
+        self,
+        moves: Sequence[Move],
+        board: Board,
+        tally: Tally,
+        depth: int,
+        ply: int,
+        alpha: int,
+        beta: int,
+    ) -> tuple[int, Line]:
+        """Try some moves in turn, until one is so good that the opponent would avoid it."""
+        best_line: Line = ()
+        for rank, move in enumerate(moves):
+            child = apply(board, move)
+            child_tally = self._evaluator.tally_after(board, tally, move)
+            if rank >= _PROMISING_MOVES and depth >= 3 and not move.captured:
+                # A late move is seldom best: it earns a full search only if a short one likes it.
+                score, _ = self._negamax(child, child_tally, depth - 2, ply + 1, -alpha - 1, -alpha)
+                if -score <= alpha:
+                    continue
+            score, line = self._negamax(child, child_tally, depth - 1, ply + 1, -beta, -alpha)
+            if -score > alpha:
+                alpha, best_line = -score, (move, *line)
+                if alpha >= beta:
+                    self._refutations[move.path] += max(depth, 0) ** 2
+                    break
+        return alpha, best_line
+
+    def _ordered(self, moves: Sequence[Move], favourite: Move | None) -> list[Move]:
+        """Put first what was best here before, and then what has refuted most elsewhere."""
+        refutations = self._refutations
+        ordered = sorted(moves, key=lambda move: -refutations[move.path])
+        if favourite:
+            ordered.remove(favourite)
+            ordered.insert(0, favourite)
+        return ordered

@@ -1,0 +1,294 @@
+import copy
+import os
+import pickle
+import random
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import draughts_core as dc
+from draughts_core import coach
+from draughts_core.coach import Level, _levels
+from draughts_core.coach._evaluation import Evaluator
+from draughts_core.coach._reasons import explain
+from draughts_core.coach._search import Analysis, _Search, analyse
+
+OPTIONAL_JUMPS = dc.ENGLISH.with_options(forced_capture=False)
+RULES = [
+    dc.ENGLISH,
+    dc.INTERNATIONAL,
+    dc.BRAZILIAN,
+    dc.RUSSIAN,
+    dc.POOL,
+    dc.ITALIAN,
+    dc.CZECH,
+    OPTIONAL_JUMPS,
+    dc.ENGLISH.with_options(first_player=dc.Color.WHITE, move_limit=None, repetition_limit=None),
+]
+
+# 23-19 gives a man to the king, and then 21x14x5 takes it and another.
+TWO_FOR_ONE = "W:W18,21,22,23,25:B4,9,11,13,K26"
+
+
+@pytest.fixture
+def quick_hard(monkeypatch):
+    """Shrink the largest budget, which takes seconds a move on the Python back end."""
+    monkeypatch.setitem(_levels.NODES, Level.HARD, 2_000)
+
+
+def position(fen, moves="", rules=dc.ENGLISH):
+    return after(dc.Board.from_fen(fen, rules=rules), moves.split())
+
+
+def after(board, moves):
+    for move in moves:
+        board = dc.apply(board, move)
+    return board
+
+
+def choices(board, level, tries=5):
+    return {str(coach.choose(board, level=level, rng=random.Random(n))) for n in range(tries)}
+
+
+def hard_as_black_beats_medium(fen):
+    board, rng = position(fen), random.Random(0)
+    while not dc.outcome(board):
+        level = Level.HARD if board.turn is dc.Color.BLACK else Level.MEDIUM
+        board = dc.apply(board, coach.choose(board, level=level, rng=rng))
+    return dc.outcome(board).winner is dc.Color.BLACK
+
+
+def can_force_a_win(board, winner, plies):
+    """Try every line, with none of the search's short cuts."""
+    if ending := dc.outcome(board):
+        return ending.winner is winner
+    enough = any if board.turn is winner else all
+    return plies > 0 and enough(
+        can_force_a_win(dc.apply(board, move), winner, plies - 1) for move in dc.legal_moves(board)
+    )
+
+
+@st.composite
+def unfinished_boards(draw):
+    board = dc.Board(draw(st.sampled_from(RULES)))
+    rng = random.Random(draw(st.integers(0, 2**32)))
+    for _ in range(rng.randrange(120)):
+        child = dc.apply(board, rng.choice(dc.legal_moves(board)))
+        if dc.outcome(child):
+            break
+        board = child
+    return board
+
+
+def test_public_names():
+    assert coach.__all__ == ["Hint", "Level", "choose", "hint"]
+    assert [level.value for level in Level] == ["easy", "medium", "hard"]
+
+
+@pytest.mark.usefixtures("quick_hard")
+class TestChoose:
+    @pytest.mark.parametrize("rules", RULES, ids=repr)
+    @pytest.mark.parametrize("level", Level)
+    def test_the_move_is_legal(self, rules, level):
+        board = dc.Board(rules)
+        assert coach.choose(board, level=level, rng=random.Random(0)) in dc.legal_moves(board)
+
+    @pytest.mark.parametrize("level", [Level.MEDIUM, Level.HARD])
+    def test_it_gives_one_piece_to_win_two(self, level):
+        assert choices(position(TWO_FOR_ONE), level) == {"23-19"}
+
+    def test_only_easy_gives_a_man_away(self):
+        board = position("B:W23,32:B1,14")
+        assert "14-18" in choices(board, Level.EASY, tries=40)
+        assert "14-18" not in choices(board, Level.MEDIUM, tries=15)
+
+    def test_it_may_decline_a_jump_that_loses_two_pieces(self):
+        board = position("B:W18,26,27,30,32:B5,14,15", rules=OPTIONAL_JUMPS)
+        assert "14x23" in map(str, dc.legal_moves(board))
+        assert "14x23" not in choices(board, Level.MEDIUM)
+
+    def test_the_side_behind_takes_a_draw_by_repetition(self):
+        board = position("W:WK4,K23:BK1", "4-8 1-5 8-4 5-1 4-8 1-5 8-4")
+        assert choices(board, Level.MEDIUM) == {"5-1"}
+
+    def test_the_side_ahead_moves_a_man_to_escape_the_move_limit(self):
+        rules = dc.ENGLISH.with_options(move_limit=1)
+        board = position("W:WK32:B5,K3,K11", "32-28", rules)
+        assert choices(board, Level.MEDIUM) == {"5-9"}
+
+    def test_kings_cross_the_board_to_hunt_one_down(self):
+        assert hard_as_black_beats_medium("B:WK29:BK1,K2,K3")
+
+    def test_seeds_vary_the_play(self):
+        assert len(choices(dc.Board(), Level.EASY, tries=10)) > 1
+
+    def test_the_global_generator_is_left_alone(self):
+        state = random.getstate()
+        coach.choose(dc.Board(), level=Level.EASY)
+        assert random.getstate() == state
+
+
+@pytest.mark.skipif(dc.backend() == "python", reason="the same game as in C, but far slower")
+def test_two_kings_drive_one_out_of_the_double_corner():
+    assert hard_as_black_beats_medium("B:WK32:BK19,K23")
+
+
+def test_one_seed_gives_one_game_on_either_back_end():
+    script = """
+import random
+import draughts_core as dc
+from draughts_core.coach import Level, choose
+board, rng = dc.Board(), random.Random(5)
+for level in [Level.MEDIUM, Level.EASY] * 12:
+    move = choose(board, level=level, rng=rng)
+    board = dc.apply(board, move)
+    print(move)
+"""
+    ours, reference = (
+        subprocess.check_output(
+            [sys.executable, "-c", script],
+            env=os.environ | {"DRAUGHTS_CORE_BACKEND": backend, "PYTHONHASHSEED": hash_seed},
+        ).split()
+        for backend, hash_seed in [(dc.backend(), "1"), ("python", "2")]
+    )
+    assert len(ours) == 24
+    assert ours == reference
+
+
+class TestSearch:
+    def test_captures_are_played_out_past_the_horizon(self):
+        board = position(TWO_FOR_ONE)
+        search = _Search(board, list(dc.legal_moves(board)), nodes=1_000)
+        search.deepen(1)
+        assert list(map(str, search.best.line)) == ["23-19", "26x17", "21x14x5"]
+
+    @given(unfinished_boards())
+    def test_the_running_tally_equals_a_fresh_one(self, board):
+        evaluator = Evaluator(board)
+        tally = evaluator.tally(board)
+        for move in dc.legal_moves(board):
+            fresh = evaluator.tally(dc.apply(board, move))
+            assert evaluator.tally_after(board, tally, move) == fresh
+
+    @given(unfinished_boards())
+    def test_the_line_is_legal_and_a_claimed_result_is_real(self, board):
+        analysis = analyse(board, nodes=150)
+        end = after(board, analysis.line)
+        assert explain(board, analysis).endswith(".")
+        if analysis.wins or analysis.loses:
+            winner = board.turn if analysis.wins else board.turn.opponent
+            assert dc.outcome(end).winner is winner
+            assert len(analysis.line) > 5 or can_force_a_win(board, winner, len(analysis.line))
+
+
+@pytest.mark.usefixtures("quick_hard")
+class TestHint:
+    @pytest.mark.parametrize(
+        ("fen", "move", "reason"),
+        [
+            ("B:W6,13,24:B2", "2x9", "It is forced: you must jump, and this is the only way."),
+            ("W:W29:B5,11", "29-25", "It is forced: there is no other legal move."),
+            ("W:W13,24:B9", "13x6", "It leaves Black with no pieces, and wins the game."),
+            ("B:W13:B4,9,K10", "10-6", "It leaves White with no move, and wins the game."),
+            (TWO_FOR_ONE, "23-19", "It wins two pieces for one: 23-19 26x17 21x14x5."),
+            ("B:W17,18,21,23,25:B4,9,11,13,K26", "13x22x29", "It wins two pieces."),
+            ("B:WK2,25:B4,26", "26-31", "It crowns a man on 31."),
+            ("W:WK2,25:B4,K30", "25-21", "It saves the piece on 25 from capture."),
+            (
+                "W:WK8,K10,15,20,26,28:B17,K30",
+                "10-14",
+                "It trades one piece for one: 10-14 30x23 14x21.",
+            ),
+        ],
+    )
+    def test_set_positions(self, fen, move, reason):
+        board = position(fen)
+        assert coach.hint(board) == coach.Hint(dc.parse_move(board, move), reason)
+
+    def test_a_quiet_move_claims_only_that_it_is_safe(self):
+        hint = coach.hint(dc.Board())
+        assert hint.reason == "It leaves White no jump, and the search found nothing better."
+        assert not dc.must_capture(dc.apply(dc.Board(), hint.move))
+
+    def test_a_win_against_any_defence_is_one(self):
+        board = position("W:WK4,K5,K11:BK14")
+        hint = coach.hint(board)
+        claim, _, example = hint.reason.removesuffix(".").partition(", for example ")
+        assert claim == "It wins the game against any defence"
+        assert dc.outcome(after(board, example.split())).winner is dc.Color.WHITE
+        assert can_force_a_win(dc.apply(board, hint.move), dc.Color.WHITE, len(example.split()))
+
+    def test_a_lost_game_is_called_lost(self):
+        board = position("B:Wa5,c5,d4,a3,g3:Be7", rules=dc.RUSSIAN)
+        assert coach.hint(board).reason.startswith("Every move loses if White plays well")
+        assert can_force_a_win(board, dc.Color.WHITE, 6)
+
+    def test_a_draw_is_named(self):
+        board = position("W:WK4,K23:BK1", "4-8 1-5 8-4 5-1 4-8 1-5 8-4")
+        assert coach.hint(board).reason == "It ends the game in a draw by repetition."
+
+    def test_moves_are_written_in_the_notation_of_the_rules(self):
+        board = position("B:Wc5,d4,h4,a3,d2,h2:Bh8,g7,f6,a5", rules=dc.RUSSIAN)
+        assert coach.hint(board).reason == "It wins three pieces for one: f6-g5 h4:f6 g7:e5:c3:e1."
+
+    def test_a_hint_is_a_value_with_a_public_name(self):
+        hint = coach.hint(position(TWO_FOR_ONE))
+        data = pickle.dumps((hint, Level.HARD))
+        assert pickle.loads(data) == (hint, Level.HARD)
+        assert b"coach._" not in data
+        assert {hint, copy.deepcopy(hint), coach.hint(position(TWO_FOR_ONE))} == {hint}
+
+
+@pytest.mark.parametrize(
+    ("fen", "moves", "reason"),
+    [
+        pytest.param(
+            "B:W22,23,32:B5,7,9,10,14",
+            "14-18 23x14 10x17x26",
+            "It wins two pieces for one if play goes 14-18 23x14 10x17x26.",
+            id="a reply that is not forced is not stated as fact",
+        ),
+        pytest.param(
+            "B:W18,19,26,27,30,32:B14,15",
+            "14x23",
+            "You must jump, and this is the best jump that the search found.",
+            id="a capture that can be answered is no win",
+        ),
+        pytest.param(
+            "B:W23,32:B1,14",
+            "14-18 23x14",
+            "The search found nothing better, and expects 14-18 23x14.",
+            id="a move into a jump is not called safe",
+        ),
+    ],
+)
+def test_a_reason_claims_no_more_than_its_line_shows(fen, moves, reason):
+    start = position(fen)
+    line = []
+    for text in moves.split():
+        line.append(dc.parse_move(after(start, line), text))
+    assert explain(start, Analysis(tuple(line), score=0)) == reason
+
+
+@pytest.mark.parametrize("ask", [coach.hint, lambda board: coach.choose(board, level=Level.EASY)])
+class TestRefusals:
+    def test_a_won_game(self, ask):
+        with pytest.raises(dc.DraughtsError, match=r"game is over.*White wins"):
+            ask(position("B:W21:B"))
+
+    def test_a_drawn_game_although_it_has_legal_moves(self, ask):
+        with pytest.raises(dc.DraughtsError, match=r"game is over.*Draw by repetition"):
+            ask(position("W:WK32:BK1", "32-28 1-5 28-32 5-1 " * 2))
+
+    def test_no_board(self, ask):
+        with pytest.raises(TypeError, match="board must be Board"):
+            ask("B:W21:B1")
+
+
+@pytest.mark.parametrize("options", [{"level": "easy"}, {"level": Level.EASY, "rng": 1}], ids=str)
+def test_an_option_of_the_wrong_type(options):
+    with pytest.raises(TypeError, match="must be"):
+        coach.choose(dc.Board(), **options)
