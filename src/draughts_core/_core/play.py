@@ -59,7 +59,9 @@ def clocks_after(board: Board, after: State) -> Clocks:
     if not (after[0] & after[2] and after[1] & after[2]):
         return ()  # every such endgame has a king on each side
     rules = board.rules
-    return advance_clocks(rules._endgame_limits, rules._geometry, board._clocks, board._state, after)
+    return advance_clocks(
+        rules._endgame_limits, rules._geometry, board._clocks, board._state, after
+    )
 
 
 def next_ply(rules: Rules, positions: Mapping[State, int]) -> dict[State, int]:

@@ -295,7 +295,7 @@ def options_from_data(rules: Rules, options: dict[str, Any]) -> Rules:
             raise DraughtsError(f"{quoted(name)} is no house rule; there are {listed(_OPTIONS)}")
         standard = getattr(rules, name)
         try:
-            option = type(standard)(value) if isinstance(standard, enum.Enum) else value
+            option: Any = type(standard)(value) if isinstance(standard, enum.Enum) else value
             rules = rules.with_options(**{name: option})
         except DraughtsError:
             raise

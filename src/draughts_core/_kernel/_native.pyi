@@ -18,6 +18,7 @@ def bind(
     apply: Callable[[Board, Move | str], Board],
     /,
 ) -> None: ...
+
 @final
 class Counter:
     def __new__(cls, rules: tuple[int, ...], hash_mb: int, vector: bool) -> Counter: ...

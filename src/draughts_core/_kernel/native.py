@@ -1,4 +1,4 @@
-"""The C back end, behind the same names as the Python one. Importing it fails if it is not built."""
+"""The C back end, behind the same names as the Python one. Unbuilt, it fails to import."""
 
 import os
 

@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO
+from typing import IO, Any
 
 from draughts_core._core.errors import DraughtsError, require_type
 from draughts_core._core.text import quoted
@@ -65,7 +65,7 @@ def decode(file: IO[bytes] | IO[str], encoding: str | None) -> Iterator[str]:
     yield newlines.decode("", final=True)
 
 
-def _texts(file: IO[bytes] | IO[str], encoding: str | None) -> Iterator[str]:
+def _texts(file: IO[Any], encoding: str | None) -> Iterator[str]:
     head = file.read(_CHUNK)
     if isinstance(head, str):
         return itertools.chain([head], iter(functools.partial(file.read, _CHUNK), ""))

@@ -14,7 +14,7 @@ from draughts_core._core.text import counted, quoted
 from draughts_core.pdn._canonical import canonical
 from draughts_core.pdn._checks import examine, main_line_error
 from draughts_core.pdn._diagnostics import Code, Diagnostic, PdnError, exported
-from draughts_core.pdn._node import Node, as_comments, as_line
+from draughts_core.pdn._node import Node, as_comments, as_line, several
 from draughts_core.pdn._parse import parse
 from draughts_core.pdn._record import BUILT, Record
 from draughts_core.pdn._recording import record_play, recorded_outcome
@@ -69,8 +69,9 @@ class Game:
         """
         require_type("start", start, Board, NoneType)
         require_type("outcome", outcome, Outcome, NoneType)
-        given = cls(tags=tags, mainline=moves, comments=comments)
-        return make_game(record_play(given._record, start, outcome))
+        played = several("moves", moves)
+        record = cls(tags=tags, mainline=played, comments=comments)._record
+        return make_game(record_play(record, played, start, outcome))
 
     @property
     def tags(self) -> Mapping[str, str]:
@@ -134,7 +135,7 @@ class Game:
 
     def _identity(self) -> tuple[object, ...]:
         record = canonical(self._record) or self._record
-        unread = record.source.fatal and (record.source.excerpt.text or "").strip()
+        unread = record.source.fatal and (record.source.excerpt.text or "").rstrip("*\n ")
         return tuple(record.tags.items()), record.comments, record.mainline, unread
 
     def __eq__(self, other: object) -> bool:
@@ -147,7 +148,9 @@ class Game:
 
     def __repr__(self) -> str:
         event = self._record.tags.given("Event")
-        return f"<Game {quoted(event) + ', ' if event else ''}{counted(len(self.mainline), 'move')}>"
+        return (
+            f"<Game {quoted(event) + ', ' if event else ''}{counted(len(self.mainline), 'move')}>"
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         record, source = self._record, self._record.source

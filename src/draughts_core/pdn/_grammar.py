@@ -35,6 +35,7 @@ RESULT = (
 )
 TERMINATOR = rf"(?:\*|{RESULT})"
 NUMBER = rf"[0-9]{{1,9}}{_GAP}?[.\u2026]++"
+FIRST_NUMBER = rf"1{_GAP}?[.\u2026]"
 
 
 def _spaced(square: str) -> str:
@@ -74,10 +75,11 @@ DAMAGED_TAG = re.compile(
     rf"(?:\[{_GAP}*+(?:{_KNOWN}\b|(?=[^\[\]\n{_QUOTES}]*+{_QUOTE}))"
     rf"|(?<![^\s\]]){_KNOWN}{_GAP}*+(?={_QUOTE}[^\[\]\n]*{_QUOTE}\])"
     rf"|(?<![^\n]){TAG_NAME}{_GAP}*+(?={_QUOTE}[^\[\]\n]*{_QUOTE}\]))"
-    rf"[^\[\]\n]*+\]?"
+    # With no bracket to end it, it must not swallow the moves on its line.
+    rf"(?:[^\[\]\n]*+\]|[^\[\n{_QUOTES}]*+{_QUOTE}[^\[\n{_QUOTES}]*+{_QUOTE}"
+    rf"|(?:(?!\s{FIRST_NUMBER}\s*+{MOVE})[^\[\n])*+)"
 )
 
-FIRST_NUMBER = rf"1{_GAP}?[.\u2026]"
 #: Matches just ahead of a game: at its tags, or after the end of the one before.
 GAME_START = rf"(?={TAG_START})|(?<!\S){TERMINATOR}(?={BLANK}++{FIRST_NUMBER})"
 

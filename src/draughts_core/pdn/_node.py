@@ -69,7 +69,7 @@ class Node:
         nags = tuple(nags)
         for nag in nags:
             require_int("a NAG", nag, 0, 999)
-        lines = tuple(as_line("a variation", line) for line in _several("variations", variations))
+        lines = tuple(as_line("a variation", line) for line in several("variations", variations))
         if not all(lines):
             raise PdnError("a variation needs at least one move")
         before = as_comments("starting_comments", starting_comments)
@@ -147,7 +147,7 @@ def set_up_fen(node: Node) -> str | None:
 
 def as_comments(name: str, comments: Iterable[str]) -> tuple[str, ...]:
     """Check a user's comments."""
-    texts = _several(name, comments)
+    texts = several(name, comments)
     for text in texts:
         require_type("a comment", text, str)
     return texts
@@ -155,13 +155,14 @@ def as_comments(name: str, comments: Iterable[str]) -> tuple[str, ...]:
 
 def as_line(name: str, moves: Iterable[Node | Move | str]) -> Line:
     """Check a user's line of moves."""
-    line = tuple(move if isinstance(move, Node) else Node(move) for move in _several(name, moves))
+    line = tuple(move if isinstance(move, Node) else Node(move) for move in several(name, moves))
     if any(node.starting_comments for node in line[1:]):
         raise PdnError("only the first move of a variation can have starting_comments")
     return line
 
 
-def _several(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
+def several(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
+    """Collect a user's values. One string would fall apart into its letters, so it is refused."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list or a tuple, not {type(values).__name__}")
     return tuple(values)

@@ -1,9 +1,11 @@
 """The tags that say how a played game began and ended."""
 
 import contextlib
+from collections.abc import Sequence
 
 from draughts_core._core.board import Board
 from draughts_core._core.errors import DraughtsError
+from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core._kernel import apply
 from draughts_core._referee import outcome as outcome_of
@@ -17,13 +19,20 @@ from draughts_core.pdn._results import DECIDED, winner_of, write_result
 from draughts_core.pdn._rule_choice import choose_rules, with_rules_recorded
 from draughts_core.pdn._tags import Tags
 
+_OTHER_GAMES = (Termination.FOUR_IN_A_ROW, Termination.GRID_FULL)
+_TERMINATIONS = {ending.value: ending for ending in Termination if ending not in _OTHER_GAMES}
 
-def record_play(record: Record, start: Board | None, outcome: Outcome | None) -> Record:
+
+def record_play(
+    record: Record, played: Sequence[object], start: Board | None, outcome: Outcome | None
+) -> Record:
     """Check some moves, and complete their tags."""
     board = start = start or _start_in_tags(record)
-    for node in record.mainline:
-        fen = set_up_fen(node)
-        board = apply(board, node.text) if fen is None else set_up(board.rules, fen, ())
+    for node, given in zip(record.mainline, played, strict=True):
+        if (fen := set_up_fen(node)) is not None:
+            board = set_up(board.rules, fen, ())
+        else:
+            board = apply(board, given if isinstance(given, Move) else node.text)
     record = _with_start(record, start)
     record = record._replace(tags=_with_ending(record.tags, board, outcome))
     if standard := canonical(record):
@@ -77,6 +86,7 @@ def recorded_outcome(tags: Tags, final: Board) -> Outcome | None:
     if result not in DECIDED:
         return None
     winner = winner_of(final.rules, result)
-    with contextlib.suppress(ValueError):  # other programs put other words in this tag
-        return Outcome(Termination(tags.given("Termination").lower()), winner)
+    if named := _TERMINATIONS.get(tags.given("Termination").lower()):
+        with contextlib.suppress(DraughtsError):  # it may contradict the result
+            return Outcome(named, winner)
     return on_board if on_board and winner is None else Outcome(Termination.UNKNOWN, winner)

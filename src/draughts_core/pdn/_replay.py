@@ -81,5 +81,3 @@ def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
         if not 0 < sum(map(len, futures.values())) <= _LOOK_AHEAD_BOARDS:
             break
     raise error
-
-

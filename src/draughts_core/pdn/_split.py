@@ -115,7 +115,10 @@ def split(chunks: Iterator[str]) -> Iterator[Scanned]:
         number += 1
         scanner = window.scan()
         start = window.at
-        if scanner.end - start > g.MAX_GAME_SIZE and scanner.tokens[-1].end - start > g.MAX_GAME_SIZE:
+        if (
+            scanner.end - start > g.MAX_GAME_SIZE
+            and scanner.tokens[-1].end - start > g.MAX_GAME_SIZE
+        ):
             yield Excerpt(None, number, window.line, window.column), [], start
             window.skip_to_next_game()
         elif scanner.has_game:

@@ -36,11 +36,11 @@ def check_ending(record: Record, final: Board) -> Iterator[Finding]:
     """Check the tags against a main line that was played to its end."""
     result, ending = record.tags.given("Result"), outcome(final)
     # A draw must be claimed, so only a win on the board binds the result.
-    if ending and ending.winner and result in DECIDED:
-        if winner_of(final.rules, result) is not ending.winner:
-            right = write_result(final.rules, ending.winner)
-            message = f"the Result is {result}, but the final position is {right} ({ending})"
-            yield Finding(Code.RESULT_MISMATCH, message, record.tag_offset("Result"))
+    winner = ending.winner if ending else None
+    if winner and result in DECIDED and winner_of(final.rules, result) is not winner:
+        right = write_result(final.rules, winner)
+        message = f"the Result is {result}, but the final position is {right} ({ending})"
+        yield Finding(Code.RESULT_MISMATCH, message, record.tag_offset("Result"))
     if claimed := record.tags.given("PlyCount"):
         plies = sum(set_up_fen(node) is None for node in record.mainline)
         if (claimed.lstrip("0") or "0") != str(plies):

@@ -44,15 +44,19 @@ _PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START}")
 _ANY_MOVE = re.compile(rf"(?<![^\s.(]){g.MOVE}")
 _WORD = re.compile(rf"{g.LETTER}{{3}}")
 _LETTERS = re.compile(g.LETTER)
+_ONLY_WORDS = (
+    rf"[^\S\n]++{_WORD.pattern}(?![^\n]{{0,{_GLANCE}}}?\s(?<!\n)(?:{g.MOVE}|{g.TERMINATOR}))"
+)
 _STARTS_MOVES = re.compile(
-    rf"{g.NUMBER}[\s.]*+(?:{g.MOVE}|[{{(/])|(?:[0-9]++\)?\s++)?{g.MOVE}(?![^\S\n]++{_WORD.pattern})"
-    rf"|{g.SET_UP}"
+    rf"{g.NUMBER}[\s.]*+(?:{g.MOVE}|[{{(/])|(?:[0-9]++\)?\s++)?{g.MOVE}(?!{_ONLY_WORDS})|{g.SET_UP}"
 )
 _TITLE = re.compile(rf"(?:(?!{g.TAG_START}|(?<!\S){g.FIRST_NUMBER}\s*+{g.MOVE})[^\n{{])++")
 _REST_OF_TEXT = re.compile(rf"(?:(?!(?<!\S){g.TERMINATOR})[^\n{{}}\[])*+")
 _HEADING = re.compile(rf"(?<=\n\n){g.LETTER}{{2}}[^\n{{}}\[]*+(?=\n\s*+{g.TAG_START})")
 _ENDS_GAME = re.compile(rf"{g.BLANK}*+(?:\Z|{g.TAG_START}|{g.FIRST_NUMBER})")
-_MORE_MOVES = re.compile(rf"(?:\s|\{{[^{{}}]*+\}})*+(?!{g.FIRST_NUMBER})(?:{g.NUMBER}|{g.MOVE}|[()])")
+_MORE_MOVES = re.compile(
+    rf"(?:\s|\{{[^{{}}]*+\}})*+(?!{g.FIRST_NUMBER})(?:{g.NUMBER}|{g.MOVE}|[()])"
+)
 
 
 class Token(NamedTuple):
@@ -156,8 +160,7 @@ class Scanner:
                 self._at = end
                 break
             if kind in ("tag", "damaged_tag"):
-                repeated = name.lower() in names and text.count("\n", self._at, start) > 1
-                if has_moves or repeated:
+                if has_moves or (name.lower() in names and self._is_apart(start)):
                     self.reach = max(self.reach, end)
                     break
                 names.add(name.lower())
@@ -180,6 +183,10 @@ class Scanner:
                 break
             has_moves = has_moves or kind in _MOVE_KINDS
         return False
+
+    def _is_apart(self, tag: int) -> bool:
+        """Tell whether a blank line, or a damaged tag that may hide moves, is before a tag."""
+        return self._text.count("\n", self._at, tag) > 1 or self.tokens[-1].kind == "damaged_tag"
 
     def _classify_terminator(self, token: Token) -> Kind:
         text, last = self._text, self.tokens[-1] if self.tokens else token
@@ -205,7 +212,9 @@ class Scanner:
                 return Token("text", start, rest.end() if rest else end)
         if g.UNKNOWN_MOVE.fullmatch(text, start, end):
             return Token("unknown_move", start, end)
-        return Token("damaged_move", start, end) if g.DAMAGED_MOVE.match(text, start, end) else token
+        return (
+            Token("damaged_move", start, end) if g.DAMAGED_MOVE.match(text, start, end) else token
+        )
 
     def _is_prose(self, token: Token) -> bool:
         """Tell whether a token shows that the innermost parenthesis holds no variation."""

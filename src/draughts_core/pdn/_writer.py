@@ -1,5 +1,6 @@
 """Games as PDN 3.0 text. Nothing is changed or dropped in silence: it is kept, or refused."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 
@@ -17,44 +18,46 @@ from draughts_core.pdn._tokens import Scanner
 
 _WIDTH = 80
 _NO_TEXT = re.compile("[\ud800-\udfff]")
-_ENDS_WITH_TERMINATOR = re.compile(rf"(?<!\S){g.TERMINATOR}\s*\Z")
 
 
 def write_games(records: Iterable[Record]) -> Iterator[str]:
     """Yield the text of each game, with a blank line between them."""
-    previous: Record | None = None
-    left_open = False
+    joint = ""
+    unended = ""  # the game before, if it was kept as it was read and has no terminator
     for record in records:
-        text = _write_game(record)
-        if previous:
-            # Only the next game's tags can end a game that has no terminator.
-            if left_open and not (previous.mainline and text.startswith(("[", "%"))):
-                yield "*\n"
-            yield "\n"
-        yield text
-        previous, left_open = record, not _ENDS_WITH_TERMINATOR.search(text[-20:])
-        left_open = left_open and record.source.terminator is None
+        text = _rewritten(record, asides_first=not unended)
+        kept = (record.source.excerpt.text or "").strip() + "\n"
+        yield _joint_after(unended, text or kept) if unended else joint
+        yield text or kept
+        joint, unended = "\n", "" if text or record.source.terminator else kept
 
 
-def _write_game(record: Record) -> str:
+def _joint_after(unended: str, following: str) -> str:
+    for joint in ("\n", "*\n\n"):
+        if Scanner(unended + joint + following, 0, final=True).end <= len(unended + joint):
+            return joint
+    raise PdnError("a game with an unclosed comment or variation would swallow the next one")
+
+
+def _rewritten(record: Record, *, asides_first: bool) -> str | None:
+    """Return a game's text, or None if it must stay as it was read."""
     source = record.source
-    if source.excerpt.text is None or _NO_TEXT.search(source.excerpt.text):
-        unread = (f for f in source.findings if f.code in (Code.TOO_LARGE, Code.BAD_ENCODING))
-        raise record.error(next(unread))
+    for finding in source.findings:
+        if finding.code in (Code.TOO_LARGE, Code.BAD_ENCODING):
+            raise record.error(finding)
     standard = None if any(finding.is_error for finding in source.findings) else canonical(record)
     if source is not BUILT and not record.retagged:
-        try:
-            return _format(standard) if standard else source.excerpt.text.strip() + "\n"
-        except PdnError:  # odd, but it was read, so it can stand as it is
-            return source.excerpt.text.strip() + "\n"
+        with contextlib.suppress(PdnError):
+            return standard and _format(standard, asides_first=asides_first)
+        return None
     if standard is None and source is BUILT:
         for finding in examine(record, strict=False):
             if finding.is_error and finding.code is not Code.UNSUPPORTED_RULES:
                 raise record.error(finding)
-    return _format(standard or record)
+    return _format(standard or record, asides_first=asides_first)
 
 
-def _format(record: Record) -> str:
+def _format(record: Record, *, asides_first: bool) -> str:
     if not (record.tags or record.comments or record.mainline):
         raise PdnError("PDN cannot hold a game with no tag, no comment and no move")
     rules = choose_rules(record).rules
@@ -63,16 +66,18 @@ def _format(record: Record) -> str:
         movetext.add_comment(comment)
     movetext.add_line(record.mainline, movetext.ply_of(record.tags.given("FEN"), 0))
     movetext.add("*")
-    head = [f"%{aside}" for aside in record.asides]
-    head += [_format_tag(name, value) for name, value in record.tags.items()]
+    asides = [f"%{aside}" for aside in record.asides]
+    tags = [_format_tag(name, value) for name, value in record.tags.items()]
+    head = asides + tags if asides_first else tags + asides
     text = "\n".join([*head, "", movetext.text()] if head else [movetext.text()]) + "\n"
     if len(text) > g.MAX_GAME_SIZE:
         raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
     if movetext.doubtful_comment is not None:
-        if any(t.kind == "unclosed_comment" for t in Scanner(text, 0, final=True).tokens):
-            raise _refusal("comment", movetext.doubtful_comment, "the start of a game, and a { or %")
-        if movetext.doubtful_comment in record.comments and not head:
-            raise _refusal("first comment", movetext.doubtful_comment, "the start of a game")
+        tokens = Scanner(text, 0, final=True).tokens
+        if any(token.kind in ("unclosed_comment", "text") for token in tokens):
+            raise _refusal(
+                "comment", movetext.doubtful_comment, "the start of a game, and a { or %"
+            )
     return text
 
 
@@ -150,7 +155,11 @@ class _Movetext:
             nags = nags[1:]
         for nag in nags:
             self.add(f"${nag}")
-        comments, variations, asides = iter(node.comments), iter(node.variations), iter(node._asides)
+        comments, variations, asides = (
+            iter(node.comments),
+            iter(node.variations),
+            iter(node._asides),
+        )
         for kind in node._order:
             if kind == COMMENT:
                 self.add_comment(next(comments))

@@ -1,0 +1,66 @@
+# Each target sets up what it needs in a local virtual environment.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+KERNEL := src/draughts_core/_kernel
+PACKAGE := pyproject.toml setup.py $(wildcard $(KERNEL)/*.c $(KERNEL)/*.h)
+PYTHON_HEADERS = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
+
+.PHONY: demo test lint docs dist sanitize fuzz clean
+
+demo: $(VENV)/.package
+	$(BIN)/draughts-core validate examples/sample.pdn
+	$(BIN)/draughts-core bench --rules english
+
+test: $(VENV)/.extra-test
+	$(BIN)/python -m pytest -q
+	DRAUGHTS_CORE_BACKEND=python $(BIN)/python -m pytest -q
+
+lint: $(VENV)/.extra-lint $(VENV)/.extra-strategies
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(CC) -std=c11 -Wall -Wextra -Werror -fsyntax-only -isystem $(PYTHON_HEADERS) $(KERNEL)/*.c
+
+docs: $(VENV)/.extra-docs $(VENV)/.extra-test
+	$(BIN)/sphinx-build -q -W -b html docs build/docs/html
+	$(BIN)/sphinx-build -q -W -b doctest docs build/docs/doctest
+
+# An sdist, a compiled wheel and a pure wheel. Both wheels are built from the sdist.
+dist: $(VENV)/.package
+	$(BIN)/pip install -q build twine
+	rm -rf dist
+	DRAUGHTS_CORE_KERNEL=required $(BIN)/python -m build
+	DRAUGHTS_CORE_KERNEL=off $(BIN)/python -m build
+	$(BIN)/twine check --strict dist/*
+
+# The suite, on a copy of the package whose kernel is built with ASan and UBSan. Needs GCC.
+sanitize: $(VENV)/.extra-test
+	rm -rf build/sanitize && mkdir -p build/sanitize && cp -R src/draughts_core build/sanitize
+	rm -f build/sanitize/draughts_core/_kernel/*.so
+	gcc -std=c11 -O1 -g -shared -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all \
+		-isystem $(PYTHON_HEADERS) $(KERNEL)/*.c -o build/sanitize/draughts_core/_kernel/_native.so
+	LD_PRELOAD=$$(gcc -print-file-name=libasan.so) PYTHONMALLOC=malloc \
+		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		PYTHONPATH=$(CURDIR)/build/sanitize DRAUGHTS_CORE_BACKEND=c $(BIN)/python -m pytest -q
+
+FUZZ_SECONDS ?= 150
+fuzz: $(VENV)/.extra-test
+	$(BIN)/pip install -q atheris
+	for target in pdn fen move saved; do \
+		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) || exit 1; done
+
+clean:
+	rm -rf $(VENV) build dist src/*.egg-info $(KERNEL)/*.so
+
+$(VENV)/.package: $(PACKAGE)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	touch $@
+
+# The extras are read from pyproject.toml, so that the kernel is not built again for each.
+$(VENV)/.extra-%: $(VENV)/.package
+	$(BIN)/python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb')) \
+		['project']['optional-dependencies']['$*'], sep='\n')" > $@.txt
+	$(BIN)/pip install -q --disable-pip-version-check -r $@.txt
+	touch $@

@@ -1,0 +1,63 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+
+from draughts_core import ENGLISH, Board, Rules
+from draughts_core._core.rules import RULE_SETS
+from draughts_core._core.text import quoted
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    """Return an argument type for whole numbers from some least one."""
+
+    def convert(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 20 and int(text) >= least):
+            raise argparse.ArgumentTypeError(f"{quoted(text)} is no whole number from {least} up")
+        return int(text)
+
+    return convert
+
+
+def add_rules(parser: argparse.ArgumentParser, meaning: str = "the rule set (english)") -> None:
+    """Add ``--rules``."""
+    parser.add_argument(
+        "--rules",
+        type=str.lower,
+        choices=list(RULE_SETS),
+        metavar="NAME",
+        help=f"{meaning}: {', '.join(RULE_SETS)}",
+    )
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """Add the options for reading PDN."""
+    add_rules(parser, "the rule set, where no GameType tag gives one")
+    parser.add_argument("--encoding", help="of files with no byte-order mark, such as cp1251")
+
+
+def add_counting(parser: argparse.ArgumentParser) -> None:
+    """Add the options for counting leaves."""
+    parser.add_argument("--jobs", type=whole_number(1), default=1, metavar="N", help="cores to use")
+    parser.add_argument(
+        "--hash-mb", type=whole_number(0), default=0, metavar="MB", help="size of a hash table"
+    )
+    parser.add_argument(
+        "--merge-routes",
+        action=argparse.BooleanOptionalAction,
+        help="whether captures with the same ends and victims count as one move",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def given_rules(options: argparse.Namespace) -> Rules | None:
+    """Return the rule set that ``--rules`` names."""
+    return RULE_SETS[options.rules] if options.rules else None
+
+
+def given_board(options: argparse.Namespace) -> Board:
+    """Return the board that ``--fen``, ``--rules`` and ``--merge-routes`` describe."""
+    rules = given_rules(options) or ENGLISH
+    if (merge_routes := getattr(options, "merge_routes", None)) is not None:
+        rules = rules.with_options(merge_routes=merge_routes)
+    return Board(rules) if options.fen is None else Board.from_fen(options.fen, rules=rules)

@@ -1,0 +1,130 @@
+"""Printing diagnostics, so that a run over a whole archive stays readable."""
+
+import json
+import textwrap
+from collections import Counter
+from collections.abc import Collection
+from typing import TextIO
+
+from attrs import asdict
+
+from draughts_core._core.text import counted, printable
+from draughts_core.cli._terminal import paint, say
+from draughts_core.pdn import Diagnostic, Game, Severity
+from draughts_core.pdn._checks import examine
+from draughts_core.pdn._diagnostics import Code, Finding
+
+_SHOWN_OF_EACH_CODE = 3
+_AROUND_THE_CARET = 50
+_STYLES = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.STYLE: "1;36"}
+_NO_RULES = (Code.UNSUPPORTED_RULES, Code.RULES_NEEDED)
+
+
+class Report:
+    """Checks games, prints what is wrong as lines of text, and keeps count."""
+
+    def __init__(
+        self,
+        stream: TextIO,
+        *,
+        strict: bool = False,
+        quiet: bool = False,
+        ignored: Collection[str] = (),
+    ) -> None:
+        self._stream, self._strict, self._quiet, self._ignored = stream, strict, quiet, ignored
+        self._codes: Counter[tuple[Severity, str]] = Counter()
+        self.totals = dict.fromkeys(
+            ("files", "unreadable_files", "games", "valid", "invalid", "not_replayed"), 0
+        )
+        #: Whether some diagnostic calls for exit status 1.
+        self.failed = False
+
+    def check(self, file: str, game: Game) -> None:
+        """Report on one game."""
+        record = game._record
+        findings = examine(record, strict=self._strict)
+        errors = [finding.code for finding in findings if finding.is_error]
+        broken = any(code not in _NO_RULES for code in errors)
+        self.totals["games"] += 1
+        self.totals["invalid" if broken else "not_replayed" if errors else "valid"] += 1
+        for finding, diagnostic in zip(findings, record.diagnose(findings), strict=True):
+            if self.add(file, diagnostic) and finding.is_error and self._stream.isatty():
+                self._show_place(record.source.excerpt.text or "", finding)
+
+    def add(self, file: str, diagnostic: Diagnostic) -> bool:
+        """Count a diagnostic, and tell whether a line was printed for it."""
+        if diagnostic.code in self._ignored:
+            return False
+        fails = self._strict or diagnostic.severity is Severity.ERROR
+        self.failed |= fails
+        self._codes[diagnostic.severity, diagnostic.code] += 1
+        return (fails or not self._quiet) and self._print(file, diagnostic)
+
+    def _print(self, file: str, diagnostic: Diagnostic) -> bool:
+        severity, code = diagnostic.severity, diagnostic.code
+        if severity is not Severity.ERROR and self._codes[severity, code] > _SHOWN_OF_EACH_CODE:
+            return False
+        level = paint(severity.value, _STYLES[severity], self._stream)
+        place = f"{printable(file)}:{diagnostic.line}:{diagnostic.column}"
+        say(f"{place}: {level}: {diagnostic.message} [{code}]", self._stream)
+        return True
+
+    def _show_place(self, text: str, finding: Finding) -> None:
+        at = finding.offset
+        before = printable(text[max(at - _AROUND_THE_CARET, 0) : at].rpartition("\n")[2])
+        rest = printable(text[at : at + _AROUND_THE_CARET].partition("\n")[0])
+        caret = " " * len(before) + paint("^", _STYLES[Severity.ERROR], self._stream)
+        lines = [before + rest, caret] if rest else []
+        lines += [str(finding.board)] if finding.board else []
+        if lines:
+            say(textwrap.indent("\n".join(lines), "    "), self._stream)
+
+    def _count(self, severity: Severity) -> int:
+        return sum(count for (level, _), count in self._codes.items() if level is severity)
+
+    def sum_up_repeats(self) -> None:
+        """Say how many diagnostics were not shown."""
+        for (severity, code), count in self._codes.items():
+            hidden = count - _SHOWN_OF_EACH_CODE
+            if severity is not Severity.ERROR and hidden > 0 and (self._strict or not self._quiet):
+                say(f"{severity.value}: {hidden:,} more of this kind [{code}]", self._stream)
+
+    def finish(self) -> None:
+        """End the run with a summary."""
+        self.sum_up_repeats()
+        if self._quiet:
+            return
+        totals = self.totals
+        verdicts = [f"{totals['valid']:,} valid"] + [
+            f"{totals[key]:,} {key.replace('_', ' ')}"
+            for key in ("invalid", "not_replayed")
+            if totals[key]
+        ]
+        counts = [
+            counted(self._count(Severity.ERROR), "error"),
+            counted(self._count(Severity.WARNING), "warning"),
+        ]
+        counts += [counted(self._count(Severity.STYLE), "style note")] if self._strict else []
+        if totals["unreadable_files"]:
+            counts.append(counted(totals["unreadable_files"], "unreadable file"))
+        games, files = counted(totals["games"], "game"), counted(totals["files"], "file")
+        say(f"{games} in {files}: {', '.join(verdicts)}; {', '.join(counts)}", self._stream)
+
+
+class JsonReport(Report):
+    """Prints every diagnostic, and the summary, as one JSON object that streams."""
+
+    _OPENING = '{"diagnostics": ['
+    _started = False
+
+    def _print(self, file: str, diagnostic: Diagnostic) -> bool:
+        fields = {"file": file, **asdict(diagnostic), "severity": diagnostic.severity.value}
+        self._stream.write(f"{',' if self._started else self._OPENING}\n  {json.dumps(fields)}")
+        self._started = True
+        return False
+
+    def finish(self) -> None:
+        """Close the object."""
+        levels = zip(("errors", "warnings", "style"), map(self._count, Severity), strict=True)
+        summary = json.dumps(self.totals | dict(levels))
+        say(f'{"" if self._started else self._OPENING}\n], "summary": {summary}}}', self._stream)

@@ -1,0 +1,75 @@
+"""Exit statuses, colour, progress and complaints."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import TextIO
+
+from draughts_core._core.text import printable
+
+OK, FAULTS, BAD_CALL = 0, 1, 2
+_QUIET_SECONDS = 0.5
+
+_clear_progress: list[Callable[[], object]] = []
+
+
+def has_color(stream: TextIO) -> bool:
+    """Tell whether colour is welcome on a stream."""
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, style: str, stream: TextIO) -> str:
+    """Wrap text in an ANSI style, where colour is welcome."""
+    return f"\x1b[{style}m{text}\x1b[0m" if has_color(stream) else text
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Print a line without tearing a progress bar."""
+    for clear in _clear_progress:
+        clear()
+    print(text, file=stream or sys.stdout)
+
+
+def complain(problem: Exception | str) -> None:
+    """Say on standard error why something could not be done."""
+    if isinstance(problem, OSError) and problem.strerror:
+        problem = (
+            f"{problem.filename}: {problem.strerror}" if problem.filename else problem.strerror
+        )
+    say(f"draughts-core: {printable(str(problem))}", sys.stderr)
+
+
+@contextlib.contextmanager
+def progress(label: str, *, shown: bool = True) -> Iterator[Callable[[int, int], None]]:
+    """Give a function that takes the work done and the work in all, or 0 if that is unknown."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda _done, _total: None
+        return
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=printable(label), leave=False, delay=_QUIET_SECONDS, miniters=0) as bar:
+
+        def report(done: int, total: int) -> None:
+            bar.total, bar.bar_format = (total, layout) if total else (None, "{desc} {elapsed}")
+            bar.update(done - bar.n)
+
+        # One step may take minutes, and the clock shows meanwhile that work goes on.
+        finished = threading.Event()
+
+        def tick() -> None:
+            while not finished.wait(_QUIET_SECONDS):
+                bar.update(0)
+
+        ticker = threading.Thread(target=tick, daemon=True)
+        report(0, 0)
+        ticker.start()
+        _clear_progress.append(lambda: bar.format_dict["elapsed"] >= _QUIET_SECONDS and bar.clear())
+        try:
+            yield report
+        finally:
+            _clear_progress.pop()
+            finished.set()
+            ticker.join()

@@ -1,0 +1,125 @@
+import random
+from pathlib import Path
+
+import pytest
+
+import draughts_core as dc
+from draughts_core import pdn
+
+
+def typed(*lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+def test_a_whole_game_against_the_computer_is_saved_and_validates(cli, monkeypatch):
+    rng, last_moves = random.Random(3), []
+
+    def player(prompt):
+        """Reads the legal moves off the screen, as a person does."""
+        if prompt != "> ":
+            return rng.choice(last_moves[-1].removeprefix("Moves:").split())
+        return "quit" if Path("game.pdn").exists() else "save game.pdn"
+
+    monkeypatch.setattr("builtins.input", player)
+    monkeypatch.setattr("draughts_core.cli._play_draughts.say", last_moves.append)
+    assert cli("play", "--level", "easy", "--side", "white", "--seed", 1).status == 0
+    assert cli("validate", "--strict", "game.pdn").status == 0
+    (game,) = pdn.read("game.pdn")
+    assert (game.tags["Black"], game.tags["White"]) == ("Computer (easy)", "Player")
+    assert game.outcome() == dc.outcome(game.boards()[-1]) is not None
+
+
+@pytest.mark.parametrize(
+    "hops", [["3x19"], ["3x12x19"], ["3", "12", "19"], ["3x12", "12x19"], ["3 12", "x19"]]
+)
+def test_a_multi_jump_whole_or_hop_by_hop(cli, hops):
+    out = cli("play", "--friend", "--fen", "B:W8,16:B1,3", stdin=typed(*hops)).out
+    assert "Black must jump, with the piece on 3." in out
+    assert out.endswith(
+        "Black wins: White has no pieces left. Type rematch, save FILE, undo or quit.\n> \nGoodbye.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (["22-18"], "the piece on 22 is White's"),
+        (["1"], "No move starts on 1."),
+        (["fly"], "'fly' is no move and no command"),
+        (["undo"], "no move to take back"),
+        (["hint"], "Try "),
+        (["resign"], "White wins: Black resigned"),
+        (["resign", "11-15"], "The game is over"),
+        (["draw", "yes"], "Draw by agreement"),
+        (["draw", "no"], "declined"),
+        (["save no/such/folder.pdn"], "not saved: No such file"),
+        (["10-14", "rematch", "yes"], "Abandon this game? (yes/no) \nEnglish draughts"),
+    ],
+)
+def test_commands(cli, lines, words):
+    ran = cli(
+        "play",
+        "--friend",
+        "--fen",
+        "B:W22:B1,5,6,10" if lines != ["hint"] else "B:W22:B18",
+        stdin=typed(*lines),
+    )
+    assert (ran.status, words in ran.out) == (0, True)
+
+
+def test_draws_end_the_game_and_are_named(cli):
+    shuffle = ["1-5", "32-28", "5-1", "28-32"] * 2
+    assert (
+        "Draw by repetition"
+        in cli("play", "--friend", "--fen", "B:WK32:BK1", stdin=typed(*shuffle)).out
+    )
+    black = [1, 5, 9, 14, 10, 6] * 7
+    white = [32, 28, 24, 20, 16, 19, 23, 27] * 6
+    tour = [f"{path[n]}-{path[n + 1]}" for n in range(40) for path in (black, white)]
+    assert (
+        "Draw by the 40-move rule"
+        in cli("play", "--friend", "--fen", "B:WK32:BK1", stdin=typed(*tour)).out
+    )
+
+
+def test_undo_goes_back_to_the_players_turn_and_a_game_resumes(cli):
+    cli("play", "--level", "easy", stdin=typed("11-15", "undo", "9-13", "save a.pdn"))
+    assert [len(game.moves()) for game in pdn.read("a.pdn")] == [2]
+    out = cli(
+        "play", "--resume", "a.pdn", stdin=typed("undo", "10-14", "resign", "save", "rematch")
+    ).out
+    assert "You are Black, against the computer at level easy" in out
+    assert "You are White" in out
+    (game,) = pdn.read("a.pdn")
+    assert (str(game.moves()[0]), game.tags["Termination"]) == ("10-14", "resignation")
+
+
+def test_saving_asks_before_it_replaces_something_else(cli):
+    Path("a.pdn").write_text("11-15 {my notes} *")
+    out = cli("play", "--resume", "a.pdn", stdin=typed("save", "no")).out
+    assert "Replace it?" in out
+    assert Path("a.pdn").read_text() == "11-15 {my notes} *"
+
+
+def test_the_computer_declines_a_draw_when_it_is_ahead(cli):
+    assert "declined" in cli("play", "--fen", "B:W30,31:B1", stdin="draw\n").out
+    assert "Draw by agreement" in cli("play", "--fen", "B:W30:B1,2", stdin="draw\n").out
+
+
+def test_a_coin_toss_gives_either_side(cli):
+    tosses = {
+        cli("play", "--side", "random", "--level", "easy", "--seed", n).out.split("\n")[0]
+        for n in range(8)
+    }
+    assert tosses == {"The coin gives you Black.", "The coin gives you White."}
+
+
+def test_algebraic_games(cli):
+    out = cli("play", "--friend", "--rules", "russian", stdin=typed("cd4", "f6", "e5")).out
+    assert "White must jump, with the piece on d4." in out
+
+
+def test_four_in_a_row(cli):
+    out = cli("play", "four-in-a-row", stdin=typed(9, 1, 2, 1, 2, 3, "undo", 1, 2, 1, 1)).out
+    assert "Black wins" in out
+    assert "from 1 to 7" in out

@@ -1,0 +1,75 @@
+"""What only a real process shows: terminals, pipes and signals."""
+
+import contextlib
+import os
+import signal
+import subprocess
+
+import pytest
+from helpers import COMMAND, DATA, posix_only
+
+pytestmark = posix_only
+
+
+def on_a_terminal(*arguments, until=None, **environment):
+    ours, theirs = os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(theirs, (24, 80))
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | environment
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen(
+        [*COMMAND, *arguments],
+        env=environment,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **streams,
+    ) as process:
+        os.close(theirs)
+        screen = b""
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                screen += chunk
+                if until and until in screen:
+                    process.send_signal(signal.SIGINT)
+                    until = None
+    os.close(ours)
+    return process.returncode, screen.decode().replace("\r\n", "\n")
+
+
+def test_an_illegal_move_is_shown_with_a_caret_and_the_position():
+    file = DATA / "pdn" / "illegal_move.pdn"
+    status, screen = on_a_terminal("validate", file, NO_COLOR="1")
+    _, source, caret, *rest = screen.split("\n")
+    assert (status, source[caret.index("^") :][:4]) == (1, "1-32")
+    assert "    Black to move" in rest
+    assert "\x1b" not in screen
+    assert "\x1b[1;31merror" in on_a_terminal("validate", file)[1]
+
+
+def test_a_long_count_shows_progress_and_ctrl_c_ends_it():
+    status, screen = on_a_terminal("perft", "30", "--jobs", "2", until=b"perft 30")
+    assert (status, screen.splitlines()[-1]) == (130, "draughts-core: interrupted")
+    assert "Traceback" not in screen
+
+
+def test_ctrl_c_leaves_a_game_cleanly():
+    status, screen = on_a_terminal("play", until=b"Black> ")
+    assert (status, screen.split()[-1]) == (0, "Goodbye.")
+
+
+def test_a_comment_cannot_drive_the_terminal(tmp_path):
+    (tmp_path / "a.pdn").write_text("1. 11-15 {\x1b[2J} *")
+    assert on_a_terminal("format", tmp_path / "a.pdn") == (0, "1. 11-15 {\\x1b[2J} *\n")
+
+
+def test_a_closed_pipe_is_no_error(tmp_path):
+    (tmp_path / "a.pdn").write_text("11-19 *\n" * 3000)
+    for command in ("validate", "format"):
+        reader, writer = os.pipe()
+        os.close(reader)
+        words = [*COMMAND, command, tmp_path / "a.pdn"]
+        ran = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE, text=True)
+        os.close(writer)
+        assert (ran.returncode, "Traceback" in ran.stderr, "Broken" in ran.stderr) == (
+            141,
+            False,
+            False,
+        )

@@ -1,0 +1,77 @@
+import importlib.util
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+import draughts_core as dc
+from draughts_core import pdn, strategies
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+RULE_SETS = [dc.ENGLISH, dc.INTERNATIONAL, dc.BRAZILIAN, dc.RUSSIAN, dc.POOL, dc.ITALIAN, dc.CZECH]
+COMMAND = [sys.executable, "-m", "draughts_core"]
+
+each_rule_set = pytest.mark.parametrize("rules", RULE_SETS, ids=lambda rules: rules.name)
+needs_kernel = pytest.mark.skipif(
+    importlib.util.find_spec("draughts_core._kernel._native") is None or dc.backend() != "c",
+    reason="runs on the C back end",
+)
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
+
+
+@st.composite
+def house_rules(draw, bases=RULE_SETS):
+    rules = draw(st.sampled_from(bases))
+    if draw(st.booleans()):
+        return rules
+    may_decline = rules in (dc.ENGLISH, dc.RUSSIAN, dc.POOL)
+    return rules.with_options(
+        forced_capture=draw(st.booleans()) or not may_decline,
+        first_player=draw(st.sampled_from(dc.Color)),
+        move_limit=draw(st.none() | st.integers(1, 50)),
+        progress=draw(st.sampled_from(dc.Progress)),
+        repetition_limit=draw(st.none() | st.integers(2, 4)),
+        merge_routes=draw(st.booleans()),
+    )
+
+
+any_board = strategies.boards(rules=house_rules())
+
+
+def board(fen, rules=dc.ENGLISH):
+    return dc.Board.from_fen(fen, rules=rules)
+
+
+def moves(fen, rules=dc.ENGLISH):
+    return [str(move) for move in dc.legal_moves(board(fen, rules))]
+
+
+def after(start, texts):
+    for text in texts.split():
+        start = dc.apply(start, text)
+    return start
+
+
+def game(text, **options):
+    (only,) = pdn.loads(text, **options)
+    return only
+
+
+def played(game):
+    return " ".join(map(str, game.moves()))
+
+
+def codes(source, **options):
+    data = source.encode() if isinstance(source, str) else source
+    return [diagnostic.code for diagnostic in pdn.validate(io.BytesIO(data), **options)]
+
+
+def python(code, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+    )

@@ -1,0 +1,34 @@
+import pytest
+from helpers import played
+from hypothesis import given
+from hypothesis import strategies as st
+from invariants import PDN_PIECES, read_any_pdn
+
+from draughts_core import pdn
+
+GAMES = [
+    '[Event "One } {"]\n[Result "1-0"]\n\n1. 11-15 {good} 22-18 (1... 23-19 (so?)) 2. 15x22 1-0',
+    '[Event "Two"]\n[FEN "B:W8,16,30:B3"]\n\n{Start} 1. 3x12x19! $4 30-26 % a } note\n*',
+    '[Event "Three"]\n[GameType "25"]\n\n1. c3-d4 (1. cb4) 1... fe5 2. d4:f6 *',
+]
+JUNK = st.lists(st.sampled_from(PDN_PIECES) | st.text(max_size=2), max_size=30).map("".join)
+
+
+@given(JUNK.map(lambda text: text.encode(errors="replace")) | st.binary())
+def test_random_text_raises_only_our_errors_and_is_written_back_whole(data):
+    read_any_pdn(data)
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n"])
+@given(st.permutations(GAMES), st.data())
+def test_damage_to_one_game_leaves_the_others_alone(between, texts, data):
+    before, victim, after = texts
+    at = data.draw(st.integers(0, len(victim)))
+    piece = data.draw(st.sampled_from(["", *PDN_PIECES]))
+    damaged = victim[:at] + piece + victim[at + data.draw(st.integers(0, 4)) :]
+    games = pdn.loads(between.join([before, damaged, after]))
+    assert games[0] == pdn.loads(before)[0]
+    (last,) = pdn.loads(after)
+    assert (games[-1].tags, games[-1].mainline) == (last.tags, last.mainline)
+    assert played(games[-1]) == played(last)
+    assert not any(found.severity is pdn.Severity.ERROR for found in games[-1].check())

@@ -1,0 +1,77 @@
+import io
+import itertools
+import pickle
+import tracemalloc
+
+import pytest
+from helpers import codes, game, played
+
+from draughts_core import pdn
+
+GOOD = '[Event "good"] 1. 11-15 22-18 *'
+MIB = 1 << 20
+
+
+class Endless:
+    def __init__(self, text):
+        self.data, self.served = (text * (1 + 60_000 // len(text))).encode(), 0
+
+    def read(self, size):
+        self.served += len(self.data)
+        return self.data
+
+
+def test_variations_nest_100_deep():
+    read = game("11-15 " + "(9-13 " * 100 + ")" * 100)
+    assert read.check() == ()
+    assert game(pdn.dumps(read)) == read == pickle.loads(pickle.dumps(read))
+    assert pickle.loads(pickle.dumps(read.mainline)) == read.mainline
+    with pytest.raises(pdn.PdnError, match="at most 100 deep"):
+        pdn.Node("11-15", variations=[read.mainline])
+
+
+@pytest.mark.parametrize("filler", ["{%s}", "{%s", '[Site "%s"]', "%s", "(%s)"])
+def test_a_game_past_4_mib_is_refused_and_the_next_is_read(filler):
+    huge = '[Event "huge"] ' + filler % ("x" * 5 * MIB) + " 11-15 *"
+    first, second, third = pdn.loads(f"{GOOD}\n{huge}\n{GOOD}")
+    assert [(d.code, d.line) for d in second.check()] == [("too-large", 2)]
+    assert first == third
+    with pytest.raises(pdn.PdnError, match="over 4 MiB"):
+        pdn.dumps(second)
+
+
+def test_a_game_just_under_the_limit_is_read():
+    assert played(game("11-15 {" + "x" * (4 * MIB - 20) + "} 22-18 *")) == "11-15 22-18"
+
+
+def test_a_file_of_one_endless_line_streams_in_constant_memory():
+    games = pdn.read(Endless(GOOD + " "))
+    tracemalloc.start()
+    try:
+        assert all(read.tags["Event"] == "good" for read in itertools.islice(games, 12_000))
+        assert tracemalloc.get_traced_memory()[1] < MIB
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ['[Event "a"] 11-15 {x ', '[Event "a"] 11-15 (so ', "1. 11-15 (so * ", '[Event "a" 9-13 '],
+)
+def test_what_is_left_open_does_not_make_the_reader_look_far_ahead(broken):
+    source = Endless(broken + "\n")
+    assert all(read.check() for read in itertools.islice(pdn.read(source), 3000))
+    assert source.served < MIB // 2
+
+
+def test_places_are_right_far_into_a_file():
+    text = (GOOD + "\n") * 5000 + (GOOD + " ") * 5000 + "11-19 *"
+    (found,) = pdn.validate(io.StringIO(text))
+    assert (found.game, found.line, found.column) == (10_001, 5001, 5000 * len(GOOD + " ") + 1)
+
+
+def test_a_very_long_shuffle_keeps_a_bounded_history():
+    text = '[FEN "B:WK32:BK1"] ' + "1-5 32-28 5-1 28-32 " * 1000 + "*"
+    final = game(text).boards()[-1]
+    assert (final.quiet_plies, codes(text)) == (4000, [])
+    assert 100 < final.repetitions <= 251
