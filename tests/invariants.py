@@ -16,7 +16,7 @@ PDN_PIECES = [
 
 def read_any_pdn(data):
     """Reading raises only our errors, and what is written back says the same."""
-    games = []
+    games, sound = [], []
     with contextlib.suppress(pdn.PdnError):
         games = list(pdn.read(io.BytesIO(data)))
     for game in games:
@@ -26,8 +26,13 @@ def read_any_pdn(data):
             assert len(game.boards()) == len(game.moves()) + 1
         except pdn.PdnError:
             assert errors
-    if any(d.code == "bad-encoding" for game in games for d in game.check()):
-        return
-    text = pdn.dumps(games)
-    assert pdn.loads(text) == games
+        if not errors:
+            sound.append(game)
+        elif not any(d.code == "bad-encoding" for d in errors):
+            assert pdn.dumps(game).strip() == game._record.source.excerpt.text.strip()
+    text = pdn.dumps(sound)
+    assert pdn.loads(text) == sound
     assert pdn.dumps(pdn.loads(text)) == text
+    with contextlib.suppress(pdn.PdnError):
+        together = pdn.loads(pdn.dumps(games))
+        assert all(game in together for game in sound)

@@ -36,7 +36,7 @@ def test_a_multi_jump_whole_or_hop_by_hop(cli, hops):
     out = cli("play", "--friend", "--fen", "B:W8,16:B1,3", stdin=typed(*hops)).out
     assert "Black must jump, with the piece on 3." in out
     assert out.endswith(
-        "Black wins: White has no pieces left. Type rematch, save FILE, undo or quit.\n> \nGoodbye.\n"
+        "White has no pieces left. Type rematch, save FILE, undo or quit.\n> \nGoodbye.\n"
     )
 
 

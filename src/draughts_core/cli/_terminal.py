@@ -56,6 +56,10 @@ def progress(label: str, *, shown: bool = True) -> Iterator[Callable[[int, int],
             bar.total, bar.bar_format = (total, layout) if total else (None, "{desc} {elapsed}")
             bar.update(done - bar.n)
 
+        def clear() -> None:
+            if bar.format_dict["elapsed"] >= _QUIET_SECONDS:
+                bar.clear()
+
         # One step may take minutes, and the clock shows meanwhile that work goes on.
         finished = threading.Event()
 
@@ -66,7 +70,7 @@ def progress(label: str, *, shown: bool = True) -> Iterator[Callable[[int, int],
         ticker = threading.Thread(target=tick, daemon=True)
         report(0, 0)
         ticker.start()
-        _clear_progress.append(lambda: bar.format_dict["elapsed"] >= _QUIET_SECONDS and bar.clear())
+        _clear_progress.append(clear)
         try:
             yield report
         finally:

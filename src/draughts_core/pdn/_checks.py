@@ -55,10 +55,12 @@ class _Referee:
     def __init__(self, choice: Choice, *, strict: bool, variations: bool) -> None:
         self._choice, self._strict, self._variations = choice, strict, variations
         self._findings: list[Finding] = []
+        self._damaged: set[int] = set()  # the offsets of moves that the parser has reported
 
     def check_game(self, record: Record) -> list[Finding]:
         if self._choice.rules is None:
             return []
+        self._damaged = {f.offset for f in record.source.findings if f.code is Code.DAMAGED_MOVE}
         fen, offset = record.tags.given("FEN"), record.tag_offset("FEN")
         try:
             board = start_board(self._choice.rules, fen, record.mainline)
@@ -81,8 +83,8 @@ class _Referee:
             try:
                 move, after, guessed = next(plies)
             except DraughtsError as error:
-                if fault := _fault(node, error):
-                    self._note(*fault, board, ply, layout.offset(index))
+                if layout.offset(index) not in self._damaged:
+                    self._note(*_fault(node, error), board, ply, layout.offset(index))
                 return None
             if move is None:
                 self._check_set_up(set_up_fen(node) or "", after, layout.offset(index))
@@ -130,12 +132,10 @@ def move_number(board: Board, plies_played: int) -> int:
     return (plies_played + (board.turn is board.rules.first_player)) // 2 + 1
 
 
-def _fault(node: Node, error: DraughtsError) -> tuple[Code, str] | None:
+def _fault(node: Node, error: DraughtsError) -> tuple[Code, str]:
     if isinstance(error, FenError):
         return Code.BAD_FEN, str(error)
     if g.UNKNOWN_MOVE.fullmatch(node.text):
         return Code.UNKNOWN_MOVE, "the move is not known, so the rest cannot be replayed"
-    if not re.fullmatch(g.MOVE, node.text) and g.DAMAGED_MOVE.match(node.text):
-        return None  # the parser has reported it
     code = Code.AMBIGUOUS_MOVE if isinstance(error, AmbiguousMoveError) else Code.ILLEGAL_MOVE
     return code, str(error)

@@ -11,18 +11,16 @@ from draughts_core._core.errors import DraughtsError, require_type, require_vers
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core._core.text import counted, quoted
+from draughts_core.pdn import _stored
 from draughts_core.pdn._canonical import canonical
 from draughts_core.pdn._checks import examine, main_line_error
 from draughts_core.pdn._diagnostics import Code, Diagnostic, PdnError, exported
 from draughts_core.pdn._node import Node, as_comments, as_line, several
-from draughts_core.pdn._parse import parse
-from draughts_core.pdn._record import BUILT, Record
+from draughts_core.pdn._record import Record
 from draughts_core.pdn._recording import record_play, recorded_outcome
 from draughts_core.pdn._replay import play_line, start_board
 from draughts_core.pdn._rule_choice import choose_rules
-from draughts_core.pdn._split import Excerpt
 from draughts_core.pdn._tags import Tags
-from draughts_core.pdn._tokens import Scanner
 
 _PICKLE_VERSION = 1
 
@@ -153,28 +151,12 @@ class Game:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        record, source = self._record, self._record.source
-        data: dict[str, object] = {}
-        if source is BUILT:
-            data |= {"comments": record.comments, "mainline": record.mainline}
-        else:
-            data |= {"excerpt": source.excerpt._asdict(), "rules": source.asked_rules}
-        if source is BUILT or record.retagged:
-            data["tags"] = tuple(record.tags.items())
-        return Game._restore, (_PICKLE_VERSION, data)
+        return Game._restore, (_PICKLE_VERSION, _stored.save(self._record))
 
     @classmethod
-    def _restore(cls, version: int, *stored: Any) -> "Game":
+    def _restore(cls, version: int, *data: Any) -> "Game":
         require_version("pickled game", version, _PICKLE_VERSION)
-        (data,) = stored
-        if "excerpt" not in data:
-            return make_game(Record(Tags(data["tags"]), data["comments"], data["mainline"]))
-        excerpt = Excerpt(**data["excerpt"])
-        tokens = Scanner(excerpt.text or "", 0, final=True).tokens
-        record = parse((excerpt, tokens, 0), data["rules"])
-        if "tags" in data:
-            record = record._replace(tags=Tags(data["tags"]), retagged=True)
-        return make_game(record)
+        return make_game(_stored.load(*data))
 
     def __copy__(self) -> "Game":
         return self

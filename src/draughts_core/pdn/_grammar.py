@@ -27,7 +27,7 @@ LETTER = r"[^\W\d_]"
 _QUOTES = '"\u201c\u201d\u201e\u201f\u00ab\u00bb\u2033'
 _QUOTE = f"[{_QUOTES}]"
 
-_VERSUS = rf"{_GAP}?[{DASHES}:]{_GAP}?"
+_VERSUS = rf"{_GAP}{{0,3}}[{DASHES}:]\s{{0,4}}"
 _HALF = r"(?:1/2|\u00bd|0[.,]5)"
 RESULT = (
     rf"(?:{_HALF}{_VERSUS}{_HALF}|1/2|\u00bd|[012]{_VERSUS}0|0{_VERSUS}[12]|1{_VERSUS}1)"
@@ -73,8 +73,7 @@ _KNOWN = f"(?i:{'|'.join(KNOWN_TAGS)})"
 #: What was meant as a tag: it has a known name or a quote.
 DAMAGED_TAG = re.compile(
     rf"(?:\[{_GAP}*+(?:{_KNOWN}\b|(?=[^\[\]\n{_QUOTES}]*+{_QUOTE}))"
-    rf"|(?<![^\s\]]){_KNOWN}{_GAP}*+(?={_QUOTE}[^\[\]\n]*{_QUOTE}\])"
-    rf"|(?<![^\n]){TAG_NAME}{_GAP}*+(?={_QUOTE}[^\[\]\n]*{_QUOTE}\]))"
+    rf"|{TAG_NAME}{_GAP}*+(?={_QUOTE}[^\[\]\n]*{_QUOTE}\]))"
     # With no bracket to end it, it must not swallow the moves on its line.
     rf"(?:[^\[\]\n]*+\]|[^\[\n{_QUOTES}]*+{_QUOTE}[^\[\n{_QUOTES}]*+{_QUOTE}"
     rf"|(?:(?!\s{FIRST_NUMBER}\s*+{MOVE})[^\[\n])*+)"

@@ -27,7 +27,7 @@ def parse(scanned: Scanned, rules: Rules | None) -> Record:
     parser = _Parser(excerpt)
     parser.check_text()
     parser.read_tokens(tokens, base)
-    record = parser.finish(rules)
+    record = parser.finish()
     return with_rules_recorded(record, rules) if rules else record
 
 
@@ -150,8 +150,7 @@ class _Parser:
             case "damaged_move":
                 if not line.damaged:
                     self._report(Code.DAMAGED_MOVE, f"{quoted(text)} is no whole move", offset)
-                line.damaged = True
-                line.add_move(text, offset)
+                line.add_damaged(text, offset)
             case "damaged_tag":
                 self._read_damaged_tag(token, text, offset)
             case "unclosed_comment":
@@ -177,7 +176,7 @@ class _Parser:
         self._lines[-1].notes.add_aside(" " + text)
         self._report(Code.PASSED_OVER, f"{quoted(text)} is no PDN, and is passed over", offset)
 
-    def finish(self, rules: Rules | None) -> Record:
+    def finish(self) -> Record:
         """Return the game."""
         main = self._lines[0]
         if len(self._lines) > 1:
@@ -197,7 +196,6 @@ class _Parser:
             self._tag_offsets,
             self._terminator,
             self._terminator_offset,
-            rules,
         )
         comments, asides = tuple(main.opening.comments), tuple(main.opening.asides)
         return Record(Tags(self._tags.values()), comments, mainline, asides, source)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from draughts_core._core.rules import Rules
 from draughts_core.pdn._diagnostics import Diagnostic, Finding, PdnError
 from draughts_core.pdn._node import Line
 from draughts_core.pdn._split import Excerpt
@@ -37,10 +36,9 @@ class Source(NamedTuple):
     tag_offsets: Mapping[str, int]
     terminator: str | None
     terminator_offset: int
-    asked_rules: Rules | None
 
 
-BUILT = Source(Excerpt("", 1, 1, 1), [], None, Layout([], {}), {}, "*", 0, None)
+BUILT = Source(Excerpt("", 1, 1, 1), [], None, Layout([], {}), {}, "*", 0)
 
 
 class Record(NamedTuple):

@@ -20,7 +20,7 @@ def standard_result(text: str) -> str | None:
         return None
     if re.search("[/5\u00bd]", text):
         return DRAW[0]
-    return re.sub(rf"\s?[{DASHES}:]\s?", "-", text)
+    return re.sub(rf"\s*[{DASHES}:]\s*", "-", text)
 
 
 def same_result(one: str, other: str) -> bool:

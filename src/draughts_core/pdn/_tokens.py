@@ -41,7 +41,7 @@ _TAG = re.compile(g.TAG)
 _GAME_START = re.compile(g.GAME_START)
 _BRACE = re.compile("[{}]")
 _PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START}")
-_ANY_MOVE = re.compile(rf"(?<![^\s.(]){g.MOVE}")
+_ANY_MOVE = re.compile(rf"(?<![^\s.(*]){g.MOVE}")
 _WORD = re.compile(rf"{g.LETTER}{{3}}")
 _LETTERS = re.compile(g.LETTER)
 _ONLY_WORDS = (
@@ -51,6 +51,7 @@ _STARTS_MOVES = re.compile(
     rf"{g.NUMBER}[\s.]*+(?:{g.MOVE}|[{{(/])|(?:[0-9]++\)?\s++)?{g.MOVE}(?!{_ONLY_WORDS})|{g.SET_UP}"
 )
 _TITLE = re.compile(rf"(?:(?!{g.TAG_START}|(?<!\S){g.FIRST_NUMBER}\s*+{g.MOVE})[^\n{{])++")
+_LINE_END = re.compile(rf"\n|{g.TAG_START}|(?<!\S){g.TERMINATOR}")
 _REST_OF_TEXT = re.compile(rf"(?:(?!(?<!\S){g.TERMINATOR})[^\n{{}}\[])*+")
 _HEADING = re.compile(rf"(?<=\n\n){g.LETTER}{{2}}[^\n{{}}\[]*+(?=\n\s*+{g.TAG_START})")
 _ENDS_GAME = re.compile(rf"{g.BLANK}*+(?:\Z|{g.TAG_START}|{g.FIRST_NUMBER})")
@@ -112,12 +113,10 @@ class Scanner:
                 self._add(kind if kind == "comment" else "text", token.start, end)
             elif token.kind == "line_comment":
                 self._add(token.kind, token.start, token.end)
-            elif token.kind == "terminator" and _ENDS_GAME.match(text, token.end):
-                if commented:
-                    return
-                self._add("number" if text[token.start] == "*" else "text", at, token.end)
             elif token.kind == "terminator" and commented:
                 return
+            elif token.kind == "terminator":  # alone it makes no game, and a star says nothing
+                self._add("number" if text[at : token.end] == "*" else "text", at, token.end)
             elif title := self._title(at):
                 self._add("text", at, title.end())
             else:
@@ -128,8 +127,9 @@ class Scanner:
         if _STARTS_MOVES.match(text, at) or _odd_tag(text, at):
             return None
         glance = _TITLE.match(text, at, at + _GLANCE)
-        if glance and _ANY_MOVE.search(glance[0]) and not _WORD.search(glance[0]):
-            return None
+        start_of_line = re.split(g.TERMINATOR, glance[0])[0] if glance else ""
+        if _ANY_MOVE.search(start_of_line) and not _WORD.search(start_of_line):
+            return None  # moves, the first of them damaged
         return _TITLE.match(text, at)
 
     def _scan_trailer(self) -> None:
@@ -203,7 +203,7 @@ class Scanner:
             if heading := _HEADING.match(text, start):
                 return Token("text", start, heading.end())
             before = text[max(start - _GLANCE, self._start) : start].rpartition("\n")[2]
-            line = before + text[start : start + _GLANCE].partition("\n")[0]
+            line = before + _LINE_END.split(text[start : start + _GLANCE], 1)[0]
             is_words = _WORD.search(line) and not _ANY_MOVE.search(line)
             if is_words and not any(bracket in line for bracket in "{}[]"):
                 rest = _REST_OF_TEXT.match(text, end)

@@ -90,6 +90,12 @@ class LineBuilder:
             self.layout.offsets.append(offset)
         self._landing = landing
 
+    def add_damaged(self, text: str, offset: int) -> None:
+        """Add a word that was meant as a move. The replay of this line stops there."""
+        self.nodes.append(make_node(text))
+        self.layout.offsets.append(offset)
+        self.damaged, self._landing = True, None
+
     def add_variation(self, variation: "LineBuilder") -> None:
         """Add an alternative to the latest move."""
         if not variation.nodes:  # it held comments or other variations alone

@@ -23,20 +23,20 @@ _NO_TEXT = re.compile("[\ud800-\udfff]")
 def write_games(records: Iterable[Record]) -> Iterator[str]:
     """Yield the text of each game, with a blank line between them."""
     joint = ""
-    unended = ""  # the game before, if it was kept as it was read and has no terminator
+    broken = ""  # the game before, if it was kept as it was read
     for record in records:
-        text = _rewritten(record, asides_first=not unended)
-        kept = (record.source.excerpt.text or "").strip() + "\n"
-        yield _joint_after(unended, text or kept) if unended else joint
-        yield text or kept
-        joint, unended = "\n", "" if text or record.source.terminator else kept
+        rewritten = _rewritten(record, asides_first=not broken)
+        text = rewritten or (record.source.excerpt.text or "").strip() + "\n"
+        yield (_joint_after(broken, text) if broken else joint) + text
+        joint, broken = "\n", "" if rewritten else text
 
 
-def _joint_after(unended: str, following: str) -> str:
+def _joint_after(broken: str, following: str) -> str:
+    """Return what keeps two games apart, as the first may lack its terminator."""
     for joint in ("\n", "*\n\n"):
-        if Scanner(unended + joint + following, 0, final=True).end <= len(unended + joint):
+        if Scanner(broken + joint + following, 0, final=True).end <= len(broken + joint):
             return joint
-    raise PdnError("a game with an unclosed comment or variation would swallow the next one")
+    raise PdnError("a broken game would run into the one after it; mend it first")
 
 
 def _rewritten(record: Record, *, asides_first: bool) -> str | None:
