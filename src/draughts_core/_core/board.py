@@ -1,6 +1,6 @@
 """The state of a game."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import frozen
@@ -46,7 +46,7 @@ class Position:
 
 
 @exported
-@frozen(init=False, repr=False)
+@frozen(init=False, repr=False, weakref_slot=False)
 class Board:
     """A position, and as much of its past as the draw rules need.
 
@@ -145,6 +145,11 @@ class Board:
         return self
 
 
+# A board that is not frozen yet, so that its slots are filled at full speed.
+_UNFROZEN = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
+_Draft: Callable[[], Any] = type("_Draft", (Board,), {"__slots__": (), **_UNFROZEN})
+
+
 def make_board(
     rules: Rules,
     state: State,
@@ -153,6 +158,8 @@ def make_board(
     clocks: Clocks = (),
 ) -> Board:
     """Build a board from parts that are known to be sound."""
-    board = object.__new__(Board)
-    board.__attrs_init__(rules, state, history, quiet_plies, clocks)
-    return board
+    board = _Draft()
+    board.rules, board._state, board._history = rules, state, history
+    board.quiet_plies, board._clocks = quiet_plies, clocks
+    board.__class__ = Board
+    return board  # type: ignore[no-any-return]

@@ -1,17 +1,17 @@
 """How the pieces move, in every rule set. The C kernel is held to this module by the tests."""
 
 import functools
-from collections.abc import Iterator
 from operator import attrgetter
 from typing import TypeAlias
 
 from draughts_core._core.geometry import bits_of, shifted
 from draughts_core._core.move import Move, make_move
 from draughts_core._core.rules import Priority, Rules
-from draughts_core._core.state import State
+from draughts_core._core.state import BLACK, State
 
 _Squares: TypeAlias = tuple[int, ...]
 _by_path = attrgetter("path")
+_KEPT_MOVES = 8192
 
 
 class Generator:
@@ -24,20 +24,23 @@ class Generator:
             geometry.directions if rules._men_capture_backwards else forward
             for forward in geometry.forward
         ]
-        # Steps are made once and reused: by side, origin and free squares ahead for men,
-        # and by origin and destination for kings.
-        self._ahead = [
-            {bit: shifted(bit, left) | shifted(bit, right) for bit in geometry.square_of}
-            for left, right in geometry.forward
-        ]
-        self._man_steps = functools.cache(self._make_man_steps)
+        self.bit_of = geometry.bit_of
+        self._neighbours = {
+            bit: sum(shifted(bit, direction) for direction in geometry.directions)
+            for bit in geometry.square_of
+        }
+        # Moves are made once and reused, and so are the lists of steps that men often have.
+        self._move = functools.lru_cache(_KEPT_MOVES)(functools.partial(make_move, rules=rules))
         self._step = functools.cache(self._make_step)
+        self._men_steps = functools.lru_cache(_KEPT_MOVES)(self._make_men_steps)
 
     def legal_moves(self, state: State) -> tuple[Move, ...]:
         """Return every legal move, sorted by path."""
-        if not self.capturers(state):
+        if not (capturers := self.capturers(state)):
             return self.steps(state, state[0])
-        captures = self.required(state, self.captures(state))
+        captures = self._captures_by(state, capturers)
+        if self.rules._priorities:
+            captures = self.required(state, captures)
         if self.rules.merge_routes:
             captures = _one_for_each_result(captures)
         if self.rules.forced_capture:
@@ -51,7 +54,7 @@ class Generator:
         if self.rules.forced_capture and self.capturers(state):
             return False
         path = move.path
-        for step in self.steps(state, state[0] & self.geometry.bit_of.get(path[0], 0)):
+        for step in self.steps(state, state[0] & self.bit_of.get(path[0], 0)):
             if step.path == path:
                 return step.crowns == move.crowns
         return False
@@ -59,11 +62,12 @@ class Generator:
     def play(self, state: State, move: Move) -> State:
         """Return the position after a legal move."""
         own, enemy, kings, side = state
-        bit_of = self.geometry.bit_of
-        origin, destination = bit_of[move.path[0]], bit_of[move.path[-1]]
-        for square in move.captured:
-            enemy ^= bit_of[square]
-            kings &= ~bit_of[square]
+        bit_of, path = self.bit_of, move.path
+        origin, destination = bit_of[path[0]], bit_of[path[-1]]
+        if move.captured:
+            for square in move.captured:
+                enemy ^= bit_of[square]
+            kings &= own | enemy
         if kings & origin or move.crowns:
             kings = kings & ~origin | destination
         return enemy, own ^ origin | destination, kings, 1 - side
@@ -72,31 +76,30 @@ class Generator:
         """Return the plain moves of some of the mover's pieces, sorted by path."""
         own, enemy, kings, side = state
         empty = self.geometry.everywhere ^ own ^ enemy
-        left, right = self.geometry.forward[side]
-        free_ahead = shifted(empty, -left) | shifted(empty, -right)
-        pieces &= free_ahead | kings
-        ahead = self._ahead[side]
-        moves: tuple[Move, ...] = ()
-        while pieces:
-            piece = pieces & -pieces
-            pieces ^= piece
-            if piece & kings:
-                moves += self._king_steps(piece, empty)
-            else:
-                moves += self._man_steps(side, piece, ahead[piece] & empty)
-        return moves
-
-    def _make_man_steps(self, side: int, origin: int, targets: int) -> tuple[Move, ...]:
-        crowning_row = self.geometry.crowning_row[side]
-        return tuple(self._step(origin, to, bool(to & crowning_row)) for to in bits_of(targets))
-
-    def _king_steps(self, origin: int, empty: int) -> tuple[Move, ...]:
-        targets = [
-            target
+        men = pieces & ~kings
+        one, other = self.geometry.forward[side]
+        if side == BLACK:
+            moves = self._men_steps(side, men & empty >> one, men & empty >> other)
+        else:
+            moves = self._men_steps(side, men & empty << -one, men & empty << -other)
+        if men == pieces:
+            return moves
+        king_steps = [
+            self._step(king, target, False)
+            for king in bits_of(pieces & kings)
             for direction in self.geometry.directions
-            for target in self._reach(origin, direction, empty, flying=self.rules._flying_kings)
+            for target in self._reach(king, direction, empty, flying=self.rules._flying_kings)
         ]
-        return tuple([self._step(origin, target, False) for target in sorted(targets)])
+        return tuple(sorted([*moves, *king_steps], key=_by_path))
+
+    def _make_men_steps(self, side: int, *free_to_go: int) -> tuple[Move, ...]:
+        """Take the men that can step each of the two ways forward."""
+        crowning_row, moves = self.geometry.crowning_row[side], []
+        for direction, men in zip(self.geometry.forward[side], free_to_go, strict=True):
+            for man in bits_of(men):
+                target = shifted(man, direction)
+                moves.append(self._step(man, target, bool(target & crowning_row)))
+        return tuple(sorted(moves, key=_by_path))
 
     def _make_step(self, origin: int, destination: int, crowns: bool) -> Move:
         square_of = self.geometry.square_of
@@ -132,54 +135,64 @@ class Generator:
 
     def captures(self, state: State) -> list[Move]:
         """Return every capture played to its end, before priorities apply, sorted by path."""
-        moves = [
-            move
-            for origin in bits_of(self.capturers(state))
-            for move in self._captures_from(state, origin)
-        ]
-        moves.sort(key=_by_path)
+        return self._captures_by(state, self.capturers(state))
+
+    def _captures_by(self, state: State, pieces: int) -> list[Move]:
+        moves: list[Move] = []
+        while origin := pieces & -pieces:
+            pieces ^= origin
+            path = (self.geometry.square_of[origin],)
+            moves += self._jumps(state, origin, origin, bool(origin & state[2]), state[1], path, ())
+        if len(moves) > 1:
+            moves.sort(key=_by_path)
         return moves
 
-    def _captures_from(self, state: State, origin: int) -> Iterator[Move]:
+    def _jumps(
+        self,
+        state: State,
+        origin: int,
+        at: int,
+        king: bool,
+        prey: int,
+        path: _Squares,
+        taken: _Squares,
+        skip: int = 0,
+    ) -> list[Move]:
+        """Return the whole captures that go on from a square, in any direction but ``skip``."""
         own, enemy, kings, side = state
         rules, geometry = self.rules, self.geometry
-        square_of, crowning_row = geometry.square_of, geometry.crowning_row[side]
-        was_king = bool(origin & kings)
+        flying = king and rules._flying_kings
+        allowed = prey if king or rules._men_capture_kings else prey & ~kings
         # The piece has left its square. Its victims stay on theirs until the move ends.
         empty = geometry.everywhere ^ own ^ enemy | origin
-
-        def jumps(
-            at: int, king: bool, prey: int, path: _Squares, taken: _Squares, skip: int = 0
-        ) -> Iterator[Move]:
-            flying = king and rules._flying_kings
-            allowed = prey if king or rules._men_capture_kings else prey & ~kings
-            for direction in geometry.directions if king else self._man_capture_directions[side]:
-                victim = shifted(at, direction)
-                while flying and victim & empty:
-                    victim = shifted(victim, direction)
-                if direction == skip or not victim & allowed:
-                    continue
-                landings = self._reach(victim, direction, empty, flying=flying)
-                now_taken = (*taken, square_of[victim])
-                goes_on = False
-                for landing in landings:
-                    for move in jumps(
-                        landing,
-                        king or (rules._crowns_in_passing and bool(landing & crowning_row)),
-                        prey ^ victim,
-                        (*path, square_of[landing]),
-                        now_taken,
-                        # Going straight on is one move, named by the first landing square.
-                        skip=0 if landing == landings[0] else direction,
-                    ):
-                        goes_on = True
-                        yield move
-                # A piece that can go on from any landing square may not stop on another.
-                for landing in () if goes_on else landings:
-                    crowns = not was_king and (king or bool(landing & crowning_row))
-                    yield make_move((*path, square_of[landing]), now_taken, crowns, rules)
-
-        return jumps(origin, was_king, enemy, (square_of[origin],), ())
+        moves: list[Move] = []
+        for direction in geometry.directions if king else self._man_capture_directions[side]:
+            victim = at << direction if direction > 0 else at >> -direction
+            while flying and victim & empty:
+                victim = shifted(victim, direction)
+            if direction == skip or not victim & allowed:
+                continue
+            if not (landings := self._reach(victim, direction, empty, flying=flying)):
+                continue
+            now_taken = (*taken, geometry.square_of[victim])
+            longer: list[Move] = []
+            ending: list[Move] = []
+            for landing in landings:
+                now_path = (*path, geometry.square_of[landing])
+                far_row = bool(landing & geometry.crowning_row[side])
+                crowned = king or (far_row and rules._crowns_in_passing)
+                # Going straight on is one move, named by the first landing square.
+                no_way = 0 if landing == landings[0] else direction
+                if crowned or self._neighbours[landing] & (prey ^ victim):
+                    longer += self._jumps(
+                        state, origin, landing, crowned, prey ^ victim, now_path, now_taken, no_way
+                    )
+                if not longer:
+                    crowns = not origin & kings and (king or far_row)
+                    ending.append(self._move(now_path, now_taken, crowns))
+            # A piece that can go on from any landing square may not stop on another.
+            moves += longer or ending
+        return moves
 
     def required(self, state: State, captures: list[Move]) -> list[Move]:
         """Keep the captures that the rule set's priorities allow."""
@@ -192,7 +205,7 @@ class Generator:
 
     def rank(self, state: State, move: Move, priority: Priority) -> tuple[int, ...]:
         """Score a capture by one priority. The highest must be played."""
-        kings, bit_of = state[2], self.geometry.bit_of
+        kings, bit_of = state[2], self.bit_of
         if priority is Priority.MOST_PIECES:
             return (len(move.captured),)
         if priority is Priority.BY_KING:

@@ -5,21 +5,31 @@ from collections.abc import Mapping
 from draughts_core._core.board import Board, make_board
 from draughts_core._core.endgames import Clocks, advance_clocks
 from draughts_core._core.errors import require_type
-from draughts_core._core.generator import generator_for
+from draughts_core._core.generator import Generator, generator_for
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import read_move
 from draughts_core._core.refusals import refuse
-from draughts_core._core.rules import Progress, Rules
+from draughts_core._core.rules import ENGLISH, Progress, Rules
 from draughts_core._core.state import State
 
 _BYTES_FOR_EACH_ENTRY = 320  # a dict slot, the key's two tuples, and their ints
+_ANY_MAN_MOVE = Progress.CAPTURE_OR_MAN_MOVE  # looking a member up is slow
+
+# The latest list of moves. apply() mostly follows legal_moves(), and then need not generate.
+_latest: tuple[Generator, Board | None, tuple[Move, ...]] = generator_for(ENGLISH), None, ()
 
 
 def legal_moves(board: Board) -> tuple[Move, ...]:
     """Return every legal move, sorted by path. Draws are ignored: see :func:`outcome`."""
     if type(board) is not Board:
         require_type("board", board, Board)
-    return generator_for(board.rules).legal_moves(board._state)
+    global _latest
+    generator = _latest[0]
+    if generator.rules is not board.rules:
+        generator = generator_for(board.rules)
+    moves = generator.legal_moves(board._state)
+    _latest = generator, board, moves
+    return moves
 
 
 def apply(board: Board, move: Move | str) -> Board:
@@ -28,30 +38,35 @@ def apply(board: Board, move: Move | str) -> Board:
     The move is always checked against this board. An illegal one raises
     :class:`IllegalMoveError`, and text may raise what :func:`parse_move` does.
     """
+    generator, listed_board, listed_moves = _latest
+    for listed in listed_moves if board is listed_board else ():
+        if listed is move:
+            break
+    else:
+        generator, listed = _checked(board, move)
+    rules, before = board.rules, board._state
+    after = generator.play(before, listed)
+    clocks = clocks_after(board, after) if rules._endgame_limits else ()
+
+    # Only a king's step can be undone, so any other move ends all chance of repetition.
+    if before[2] and not listed.captured and before[2] & generator.bit_of[listed.path[0]]:
+        return make_board(rules, after, (*board._history, before), board.quiet_plies + 1, clocks)
+    progress = rules.progress is _ANY_MAN_MOVE or listed.captured or listed.crowns
+    return make_board(rules, after, (), 0 if progress else board.quiet_plies + 1, clocks)
+
+
+def _checked(board: Board, move: Move | str) -> tuple[Generator, Move]:
     if type(board) is not Board or type(move) is not Move:
         require_type("board", board, Board)
         require_type("move", move, Move, str)
-    rules, before = board.rules, board._state
-    generator = generator_for(rules)
+    generator = _latest[0]
+    if generator.rules is not board.rules:
+        generator = generator_for(board.rules)
     if isinstance(move, str):
-        move = read_move(board, move, generator.legal_moves(before))
-    elif not generator.is_legal(before, move):
+        return generator, read_move(board, move, generator.legal_moves(board._state))
+    if not generator.is_legal(board._state, move):
         raise refuse(board, str(move), move.path)
-    after = generator.play(before, move)
-
-    # Only a king's step can be undone, so any other move ends all chance of repetition.
-    reversible = not move.captured and before[2] & rules._geometry.bit_of[move.path[0]]
-    if rules.progress is Progress.CAPTURE_OR_MAN_MOVE:
-        progress = not reversible
-    else:
-        progress = bool(move.captured) or move.crowns
-    return make_board(
-        rules,
-        after,
-        (*board._history, before) if reversible else (),
-        0 if progress else board.quiet_plies + 1,
-        clocks_after(board, after) if rules._endgame_limits else (),
-    )
+    return generator, move
 
 
 def clocks_after(board: Board, after: State) -> Clocks:

@@ -11,6 +11,7 @@
 #include "generator.h"
 
 #define MOVES_ON_STACK 128
+#define SHORT_LIST 32
 
 enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
 enum { MOVE_PATH, MOVE_CAPTURED, MOVE_CROWNS, MOVE_RULES, MOVE_SLOTS };
@@ -21,6 +22,9 @@ typedef struct {
     PyTypeObject *type;
     Py_ssize_t offsets[BOARD_SLOTS];
 } Class;
+
+/* (), 0 and 1, which nearly every board is made of. */
+static PyObject *no_items, *small_ints[2];
 
 /* What bind() was given. */
 static Class board_class, move_class;
@@ -47,11 +51,13 @@ static inline PyObject **slot(const Class *class, PyObject *object, int which) {
     return (PyObject **)((char *)object + class->offsets[which]);
 }
 
-/* Makes an instance from new references, any of which may be NULL after an error. */
+/* Makes an instance from new references, any of which may be NULL after an error. Its parts are
+ * immutable and can be in no cycle, so the collector is not told of it. */
 static PyObject *instance_of(const Class *class, PyObject **parts, int count) {
     bool complete = true;
     for (int i = 0; i < count; i++) complete = complete && parts[i];
-    PyObject *object = complete ? class->type->tp_alloc(class->type, 0) : NULL;
+    PyObject *object = complete ? PyObject_GC_New(PyObject, class->type) : NULL;
+    if (object) memset(object + 1, 0, (size_t)class->type->tp_basicsize - sizeof(PyObject));
     for (int i = 0; i < count; i++) {
         if (object)
             *slot(class, object, i) = parts[i];
@@ -148,6 +154,29 @@ static bool crowns(const Turn *turn, const Move *move) {
     return !moves_a_king(turn, move) && (move->after.kings >> destination & 1);
 }
 
+/* What a move does: all that is needed to make the next board. */
+typedef struct {
+    Position was, now;
+    int side;
+    bool reversible, progress, timed;
+} Effect;
+
+static Effect effect_of(const Turn *turn, const Move *move) {
+    const Game *game = turn->game;
+    Position now = move->after;
+    bool captures = move->route.victim_count > 0;
+    bool reversible = !captures && moves_a_king(turn, move);
+    bool progress = game->man_moves_are_progress ? !reversible : captures || crowns(turn, move);
+    bool timed = game->has_endgame_limits && (now.own & now.kings) && (now.enemy & now.kings);
+    return (Effect){turn->position, now, turn->side, reversible, progress, timed};
+}
+
+/* The latest list of moves. apply() mostly follows legal_moves(), and then need not generate. */
+static struct {
+    PyObject *rules, *state, *moves;
+    Effect effects[SHORT_LIST];
+} latest;
+
 static PyObject *square_tuple(const Game *game, const uint8_t *indices, int count) {
     PyObject *tuple = PyTuple_New(count);
     for (int i = 0; tuple && i < count; i++) {
@@ -178,6 +207,43 @@ static int by_path(const void *one, const void *other) {
     return compare_routes(&((const Move *)one)->route, &((const Move *)other)->route);
 }
 
+/* Lists in `order` where the moves stand when sorted by path, or sorts a long list itself. */
+static void sort_moves(Moves *moves, uint8_t order[SHORT_LIST]) {
+    if (moves->size > SHORT_LIST) {
+        qsort(moves->items, moves->size, sizeof(Move), by_path);
+        return;
+    }
+    for (size_t i = 0, at; i < moves->size; i++) {
+        for (at = i; at && by_path(&moves->items[order[at - 1]], &moves->items[i]) > 0; at--)
+            order[at] = order[at - 1];
+        order[at] = (uint8_t)i;
+    }
+}
+
+static void remember_moves(const Turn *turn, const uint8_t *order, PyObject *state,
+                           PyObject *moves) {
+    PyObject *old[] = {latest.rules, latest.state, latest.moves};
+    latest.rules = Py_NewRef(turn->game->owner);
+    latest.state = Py_NewRef(state);
+    latest.moves = Py_NewRef(moves);
+    for (size_t i = 0; i < turn->moves.size; i++)
+        latest.effects[i] = effect_of(turn, &turn->moves.items[order[i]]);
+    for (int i = 0; i < 3; i++) Py_XDECREF(old[i]); /* last, since this may run any code */
+}
+
+static bool recall_move(PyObject *board, PyObject *move, Effect *effect) {
+    if (!latest.moves || Py_TYPE(board) != board_class.type ||
+        *slot(&board_class, board, BOARD_STATE) != latest.state ||
+        *slot(&board_class, board, BOARD_RULES) != latest.rules)
+        return false;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(latest.moves); i++) {
+        if (PyTuple_GET_ITEM(latest.moves, i) != move) continue;
+        *effect = latest.effects[i];
+        return true;
+    }
+    return false;
+}
+
 static PyObject *hand_over(PyObject *function, PyObject *const *args, Py_ssize_t count,
                            PyObject *keywords) {
     if (PyErr_Occurred()) return NULL;
@@ -190,15 +256,20 @@ static PyObject *legal_moves(PyObject *Py_UNUSED(module), PyObject *const *args,
     Turn turn;
     if (count != 1 || keywords || !open_turn(args[0], &turn))
         return hand_over(python_legal_moves, args, count, keywords);
-    qsort(turn.moves.items, turn.moves.size, sizeof(Move), by_path);
+    uint8_t order[SHORT_LIST];
+    sort_moves(&turn.moves, order);
+    bool is_short = turn.moves.size <= SHORT_LIST;
+    PyObject *state = Py_NewRef(*slot(&board_class, args[0], BOARD_STATE));
     PyObject *tuple = PyTuple_New((Py_ssize_t)turn.moves.size);
     for (size_t i = 0; tuple && i < turn.moves.size; i++) {
-        PyObject *move = move_object(&turn, &turn.moves.items[i]);
+        PyObject *move = move_object(&turn, &turn.moves.items[is_short ? order[i] : i]);
         if (move)
             PyTuple_SET_ITEM(tuple, (Py_ssize_t)i, move);
         else
             Py_CLEAR(tuple);
     }
+    if (tuple && is_short) remember_moves(&turn, order, state, tuple);
+    Py_DECREF(state);
     close_turn(&turn);
     return tuple;
 }
@@ -214,23 +285,27 @@ static bool same_squares(const Game *game, PyObject *tuple, const uint8_t *indic
     return true;
 }
 
-static const Move *find_move(const Turn *turn, PyObject *wanted) {
+static bool find_move(PyObject *board, PyObject *wanted, Effect *effect) {
+    Turn turn;
+    if (Py_TYPE(wanted) != move_class.type || !open_turn(board, &turn)) return false;
     PyObject *path = *slot(&move_class, wanted, MOVE_PATH);
     PyObject *captured = *slot(&move_class, wanted, MOVE_CAPTURED);
     PyObject *crowning = *slot(&move_class, wanted, MOVE_CROWNS);
-    for (size_t i = 0; i < turn->moves.size; i++) {
-        const Move *move = &turn->moves.items[i];
-        if (same_squares(turn->game, path, move->route.path, path_length(&move->route)) &&
-            same_squares(turn->game, captured, move->route.victims, move->route.victim_count) &&
-            crowning == (crowns(turn, move) ? Py_True : Py_False))
-            return move;
+    bool found = false;
+    for (size_t i = 0; !found && i < turn.moves.size; i++) {
+        const Move *move = &turn.moves.items[i];
+        found = same_squares(turn.game, path, move->route.path, path_length(&move->route)) &&
+                same_squares(turn.game, captured, move->route.victims, move->route.victim_count) &&
+                crowning == (crowns(&turn, move) ? Py_True : Py_False);
+        if (found) *effect = effect_of(&turn, move);
     }
-    return NULL;
+    close_turn(&turn);
+    return found;
 }
 
 /* Reuses the ints of the state before, where a set has not changed. */
-static PyObject *state_after(const Turn *turn, const Move *move, PyObject *before) {
-    Position was = turn->position, now = move->after;
+static PyObject *state_after(const Effect *effect, PyObject *before) {
+    Position was = effect->was, now = effect->now;
     PyObject *state = PyTuple_New(4);
     if (!state) return NULL;
     PyObject *parts[4] = {now.own == was.enemy ? Py_NewRef(PyTuple_GET_ITEM(before, 1))
@@ -238,7 +313,7 @@ static PyObject *state_after(const Turn *turn, const Move *move, PyObject *befor
                           PyLong_FromUnsignedLongLong(now.enemy),
                           now.kings == was.kings ? Py_NewRef(PyTuple_GET_ITEM(before, 2))
                                                  : PyLong_FromUnsignedLongLong(now.kings),
-                          PyLong_FromLong(!turn->side)};
+                          Py_NewRef(small_ints[!effect->side])};
     for (int i = 0; i < 4; i++) PyTuple_SET_ITEM(state, i, parts[i]);
     PyObject_GC_UnTrack(state); /* ints make no cycles */
     if (!parts[0] || !parts[1] || !parts[2] || !parts[3]) Py_CLEAR(state);
@@ -254,44 +329,34 @@ static PyObject *appended(PyObject *tuple, PyObject *item) {
 }
 
 /* Returns NULL with no exception set if the board's past is not as it should be. */
-static PyObject *board_after(const Turn *turn, const Move *move, PyObject *board) {
-    const Game *game = turn->game;
+static PyObject *board_after(const Effect *effect, PyObject *board) {
     PyObject *before = *slot(&board_class, board, BOARD_STATE);
     PyObject *history = *slot(&board_class, board, BOARD_HISTORY);
     PyObject *quiet = *slot(&board_class, board, BOARD_QUIET_PLIES);
     if (!history || !PyTuple_CheckExact(history) || !quiet || !PyLong_CheckExact(quiet))
         return NULL;
     int overflow;
-    long long quiet_plies = PyLong_AsLongLongAndOverflow(quiet, &overflow);
+    long long quiet_plies = effect->progress ? 0 : PyLong_AsLongLongAndOverflow(quiet, &overflow);
     if (quiet_plies < 0 || quiet_plies == LLONG_MAX) return NULL;
 
-    bool captures = move->route.victim_count > 0;
-    bool reversible = !captures && moves_a_king(turn, move);
-    bool progress = game->man_moves_are_progress ? !reversible : captures || crowns(turn, move);
-    Position after = move->after;
-    bool timed = game->has_endgame_limits && (after.own & after.kings) && (after.enemy & after.kings);
-
-    PyObject *state = state_after(turn, move, before);
-    if (!state) return NULL;
-    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(game->owner), state,
-                                    reversible ? appended(history, before) : PyTuple_New(0),
-                                    PyLong_FromLongLong(progress ? 0 : quiet_plies + 1), NULL};
-    if (!PyErr_Occurred())
-        parts[BOARD_CLOCKS] =
-            timed ? PyObject_CallFunctionObjArgs(clocks_after, board, state, NULL) : PyTuple_New(0);
+    PyObject *rules = Py_NewRef(*slot(&board_class, board, BOARD_RULES));
+    PyObject *state = state_after(effect, before);
+    PyObject *parts[BOARD_SLOTS] = {
+        rules, state, effect->reversible ? appended(history, before) : Py_NewRef(no_items),
+        effect->progress ? Py_NewRef(small_ints[0]) : PyLong_FromLongLong(quiet_plies + 1), NULL};
+    if (state && parts[BOARD_HISTORY] && parts[BOARD_QUIET_PLIES])
+        parts[BOARD_CLOCKS] = effect->timed
+                                  ? PyObject_CallFunctionObjArgs(clocks_after, board, state, NULL)
+                                  : Py_NewRef(no_items);
     return instance_of(&board_class, parts, BOARD_SLOTS);
 }
 
 static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
                        PyObject *keywords) {
-    Turn turn;
-    PyObject *board = NULL;
-    if (count == 2 && !keywords && Py_TYPE(args[1]) == move_class.type &&
-        open_turn(args[0], &turn)) {
-        const Move *move = find_move(&turn, args[1]);
-        if (move) board = board_after(&turn, move, args[0]);
-        close_turn(&turn);
-    }
+    Effect effect;
+    bool legal = count == 2 && !keywords &&
+                 (recall_move(args[0], args[1], &effect) || find_move(args[0], args[1], &effect));
+    PyObject *board = legal ? board_after(&effect, args[0]) : NULL;
     return board ? board : hand_over(python_apply, args, count, keywords);
 }
 
@@ -310,7 +375,9 @@ static bool read_class(PyObject *type, const char *const *names, int count, Clas
         }
     }
     class->type = (PyTypeObject *)type;
-    return true;
+    if (PyType_IS_GC(class->type)) return true;
+    PyErr_SetString(PyExc_TypeError, "the class must be a Python class with slots");
+    return false;
 }
 
 static PyObject *bind(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -320,6 +387,9 @@ static PyObject *bind(PyObject *Py_UNUSED(module), PyObject *args) {
                           &functions[0], &functions[1], &functions[2], &functions[3]) ||
         !read_class(board_type, BOARD_NAMES, BOARD_SLOTS, &board) ||
         !read_class(move_type, MOVE_NAMES, MOVE_SLOTS, &move))
+        return NULL;
+    if (!(no_items = PyTuple_New(0)) || !(small_ints[0] = PyLong_FromLong(0)) ||
+        !(small_ints[1] = PyLong_FromLong(1)))
         return NULL;
     /* Kept for good: a call that is under way may still be using an earlier binding. */
     Py_INCREF(args);

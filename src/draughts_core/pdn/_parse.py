@@ -79,8 +79,8 @@ class _Parser:
             if kind == "tag":
                 self._read_tag(token, text, start)
             elif kind == "run":
-                for move in g.MOVE_IN_RUN.finditer(self._text, start, end):
-                    line.add_move(move[1], move.start(1))
+                moves = list(g.MOVE_IN_RUN.finditer(self._text, start, end))
+                line.add_moves([move[1] for move in moves], [move.start(1) for move in moves])
             elif kind in ("move", "set_up", "unknown_move"):
                 line.add_move(text.replace("\n", ""), start)
             elif kind == "terminator":

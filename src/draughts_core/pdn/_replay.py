@@ -8,7 +8,7 @@ from draughts_core._core.board import Board, make_board
 from draughts_core._core.errors import AmbiguousMoveError, NotationError
 from draughts_core._core.generator import result_of
 from draughts_core._core.move import Move
-from draughts_core._core.move_text import moves_fitting, read_move, read_text
+from draughts_core._core.move_text import moves_fitting, read_text, reader_for
 from draughts_core._core.rules import Rules
 from draughts_core._kernel import apply, legal_moves
 from draughts_core.pdn._node import Line, Node, set_up_fen
@@ -40,6 +40,7 @@ def start_board(rules: Rules, fen: str, mainline: Line) -> Board:
 
 def play_line(board: Board, line: Line) -> Iterator[Ply]:
     """Yield a ply for each node, and raise at the first that cannot be played."""
+    read_move = reader_for(board.rules)
     for index, node in enumerate(line):
         guessed = False
         try:

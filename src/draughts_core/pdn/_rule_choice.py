@@ -126,11 +126,8 @@ def _from_variant(value: str) -> Choice | None:
 
 def _from_clues(record: Record) -> Choice:
     fen, mainline = record.tags.given("FEN"), record.mainline
-    if not fen and mainline and _MOVE.fullmatch(mainline[0].text):
-        origin = square_names(mainline[0].text)[0]
-        for rules, squares in _FIRST_SQUARES.items():
-            if origin.isdigit() and int(origin) in squares:
-                return _guess(record, rules, f"the first move is from {origin}")
+    if not fen and mainline and (opening := _from_first_move(mainline[0].text)):
+        return _guess(record, *opening)
     names = [*_squares_in_fen(fen), *_squares_in(mainline)]
     if not all(name.isdigit() for name in names):
         message = (
@@ -142,6 +139,15 @@ def _from_clues(record: Record) -> Choice:
         if len(ENGLISH.squares) < int(name) <= len(INTERNATIONAL.squares):
             return _guess(record, INTERNATIONAL, f"it has a square {name}")
     return Choice(ENGLISH)
+
+
+@functools.lru_cache(maxsize=64)
+def _from_first_move(text: str) -> tuple[Rules, str] | None:
+    origin = square_names(text)[0] if _MOVE.fullmatch(text) else ""
+    for rules, squares in _FIRST_SQUARES.items():
+        if origin.isdigit() and int(origin) in squares:
+            return rules, f"the first move is from {origin}"
+    return None
 
 
 def _guess(record: Record, rules: Rules, clue: str) -> Choice:

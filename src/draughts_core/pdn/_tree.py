@@ -1,6 +1,7 @@
 """Growing one line of moves, token by token."""
 
 import functools
+import operator
 import re
 
 from attrs import Factory, define
@@ -77,6 +78,17 @@ class LineBuilder:
         if not self.nodes:
             return self.opening
         return self._notes.setdefault(len(self.nodes) - 1, Notes())
+
+    def add_moves(self, texts: list[str], offsets: list[int]) -> None:
+        """Add several moves: in one go, unless some are hops of one capture."""
+        nodes, origins, landings = zip(*map(_ends, texts), strict=True)
+        if any(map(operator.eq, origins, (self._landing, *landings))):
+            for text, offset in zip(texts, offsets, strict=True):
+                self.add_move(text, offset)
+        else:
+            self.nodes += nodes
+            self.layout.offsets.extend(offsets)
+            self._landing = landings[-1]
 
     def add_move(self, text: str, offset: int) -> None:
         """Add a move, or the next hop of the one before."""
