@@ -72,9 +72,8 @@ def race(task: str, entries: dict[Library, tuple[object, int]], rounds: int) -> 
     for library, (_, right) in entries.items():
         rate, count = rates[library.name], counts[library]
         verdict = "right" if count == right else f"WRONG, should be {right:,}"
-        print(
-            f"  {library.name:24}{rate:>12,.0f}{rate / rates[BASELINE]:>8.2f}x  {count:,}: {verdict}"
-        )
+        ratio = rate / rates[BASELINE]
+        print(f"  {library.name:24}{rate:>12,.0f}{ratio:>9.3g}x  {count:,}: {verdict}")
     return rates
 
 

@@ -5,99 +5,14 @@
  */
 #include "module.h"
 
-#include <structmember.h>
+#include "classes.h"
+#include "games.h"
 
 #define KEEP_ROUTES 1
 #include "generator.h"
 
 #define MOVES_ON_STACK 128
 #define SHORT_LIST 32
-
-enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
-enum { MOVE_PATH, MOVE_CAPTURED, MOVE_CROWNS, MOVE_RULES, MOVE_SLOTS };
-static const char *const BOARD_NAMES[] = {"rules", "_state", "_history", "quiet_plies", "_clocks"};
-static const char *const MOVE_NAMES[] = {"path", "captured", "crowns", "_rules"};
-
-typedef struct {
-    PyTypeObject *type;
-    Py_ssize_t offsets[BOARD_SLOTS];
-} Class;
-
-/* (), 0 and 1, which nearly every board is made of. */
-static PyObject *no_items, *small_ints[2];
-
-/* What bind() was given. */
-static Class board_class, move_class;
-static PyObject *describe, *clocks_after, *python_legal_moves, *python_apply;
-
-/* All that is kept for one Rules object, inside a capsule. */
-typedef struct {
-    PyObject *owner;
-    Rules rules;
-    int man_moves_are_progress, has_endgame_limits;
-    long square_at[64];
-    PyObject *steps[BOARD_BITS][BOARD_BITS][2]; /* by origin, destination and crowning */
-} Game;
-
-/* The latest few, so that mixing rule sets stays cheap. */
-#define KEPT_GAMES 8
-static struct {
-    PyObject *capsule;
-    Game *game;
-} kept[KEPT_GAMES];
-static unsigned next_to_replace;
-
-static inline PyObject **slot(const Class *class, PyObject *object, int which) {
-    return (PyObject **)((char *)object + class->offsets[which]);
-}
-
-/* Makes an instance from new references, any of which may be NULL after an error. Its parts are
- * immutable and can be in no cycle, so the collector is not told of it. */
-static PyObject *instance_of(const Class *class, PyObject **parts, int count) {
-    bool complete = true;
-    for (int i = 0; i < count; i++) complete = complete && parts[i];
-    PyObject *object = complete ? PyObject_GC_New(PyObject, class->type) : NULL;
-    if (object) memset(object + 1, 0, (size_t)class->type->tp_basicsize - sizeof(PyObject));
-    for (int i = 0; i < count; i++) {
-        if (object)
-            *slot(class, object, i) = parts[i];
-        else
-            Py_XDECREF(parts[i]);
-    }
-    return object;
-}
-
-static void free_game(PyObject *capsule) {
-    Game *game = PyCapsule_GetPointer(capsule, NULL);
-    for (int from = 0; from < BOARD_BITS; from++)
-        for (int to = 0; to < BOARD_BITS; to++)
-            for (int crowns = 0; crowns < 2; crowns++) Py_XDECREF(game->steps[from][to][crowns]);
-    Py_XDECREF(game->owner);
-    free(game);
-}
-
-static PyObject *new_game(PyObject *rules) {
-    Game *game = calloc(1, sizeof(Game));
-    PyObject *capsule = game ? PyCapsule_New(game, NULL, free_game) : PyErr_NoMemory();
-    if (!capsule) {
-        free(game);
-        return NULL;
-    }
-    game->owner = Py_NewRef(rules);
-    PyObject *movement, *description = PyObject_CallOneArg(describe, rules);
-    if (description &&
-        PyArg_Parse(description, "(Opp)", &movement, &game->man_moves_are_progress,
-                    &game->has_endgame_limits) &&
-        read_rules(movement, &game->rules)) {
-        long square = 0;
-        for (Squares set = game->rules.everywhere; set; set &= set - 1)
-            game->square_at[index_of(set)] = ++square;
-    } else {
-        Py_CLEAR(capsule);
-    }
-    Py_XDECREF(description);
-    return capsule;
-}
 
 /* A board, opened. It holds the capsule, since any allocation may run code that evicts it. */
 typedef struct {
@@ -109,21 +24,6 @@ typedef struct {
     Move room[MOVES_ON_STACK];
 } Turn;
 
-static bool find_game(PyObject *rules, Turn *turn) {
-    for (int i = 0; i < KEPT_GAMES; i++) {
-        if (kept[i].game && kept[i].game->owner == rules) {
-            turn->capsule = Py_NewRef(kept[i].capsule);
-            turn->game = kept[i].game;
-            return true;
-        }
-    }
-    if (!(turn->capsule = new_game(rules))) return false;
-    unsigned place = next_to_replace++ % KEPT_GAMES;
-    turn->game = kept[place].game = PyCapsule_GetPointer(turn->capsule, NULL);
-    Py_XSETREF(kept[place].capsule, Py_NewRef(turn->capsule));
-    return true;
-}
-
 static void close_turn(Turn *turn) {
     release(&turn->moves);
     Py_DECREF(turn->capsule);
@@ -133,7 +33,7 @@ static void close_turn(Turn *turn) {
 static bool open_turn(PyObject *board, Turn *turn) {
     if (Py_TYPE(board) != board_class.type) return false;
     PyObject *rules = *slot(&board_class, board, BOARD_RULES);
-    if (!rules || !find_game(rules, turn)) return false;
+    if (!rules || !(turn->capsule = find_game(rules, &turn->game))) return false;
     turn->moves = (Moves){&turn->game->rules, turn->room, 0, MOVES_ON_STACK, false, false};
     PyObject *state = *slot(&board_class, board, BOARD_STATE);
     if (read_state(&turn->game->rules, state, &turn->position, &turn->side)) {
@@ -358,48 +258,6 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
                  (recall_move(args[0], args[1], &effect) || find_move(args[0], args[1], &effect));
     PyObject *board = legal ? board_after(&effect, args[0]) : NULL;
     return board ? board : hand_over(python_apply, args, count, keywords);
-}
-
-static bool read_class(PyObject *type, const char *const *names, int count, Class *class) {
-    for (int i = 0; i < count; i++) {
-        PyObject *member = PyObject_GetAttrString(type, names[i]);
-        if (!member) return false;
-        bool is_slot = Py_IS_TYPE(member, &PyMemberDescr_Type) &&
-                       PyDescr_TYPE(member) == (PyTypeObject *)type &&
-                       ((PyMemberDescrObject *)member)->d_member->type == T_OBJECT_EX;
-        if (is_slot) class->offsets[i] = ((PyMemberDescrObject *)member)->d_member->offset;
-        Py_DECREF(member);
-        if (!is_slot) {
-            PyErr_Format(PyExc_TypeError, "%s is not a slot", names[i]);
-            return false;
-        }
-    }
-    class->type = (PyTypeObject *)type;
-    if (PyType_IS_GC(class->type)) return true;
-    PyErr_SetString(PyExc_TypeError, "the class must be a Python class with slots");
-    return false;
-}
-
-static PyObject *bind(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *board_type, *move_type, *functions[4];
-    Class board, move;
-    if (!PyArg_ParseTuple(args, "O!O!OOOO", &PyType_Type, &board_type, &PyType_Type, &move_type,
-                          &functions[0], &functions[1], &functions[2], &functions[3]) ||
-        !read_class(board_type, BOARD_NAMES, BOARD_SLOTS, &board) ||
-        !read_class(move_type, MOVE_NAMES, MOVE_SLOTS, &move))
-        return NULL;
-    if (!(no_items = PyTuple_New(0)) || !(small_ints[0] = PyLong_FromLong(0)) ||
-        !(small_ints[1] = PyLong_FromLong(1)))
-        return NULL;
-    /* Kept for good: a call that is under way may still be using an earlier binding. */
-    Py_INCREF(args);
-    board_class = board;
-    move_class = move;
-    describe = functions[0];
-    clocks_after = functions[1];
-    python_legal_moves = functions[2];
-    python_apply = functions[3];
-    Py_RETURN_NONE;
 }
 
 #define FAST(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL | METH_KEYWORDS

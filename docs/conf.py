@@ -1,0 +1,69 @@
+"""Sphinx settings, and the directive that draws the manual's diagrams with the library."""
+
+import importlib
+import inspect
+import pkgutil
+from typing import ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import Directive, directives
+from sphinx.application import Sphinx
+
+import draughts_core as dc
+from draughts_core import svg
+
+project = "draughts_core"
+release = dc.__version__
+copyright = "The draughts_core developers"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest"]
+html_theme = "furo"
+html_title = f"draughts_core {release}"
+myst_heading_anchors = 2
+autodoc_member_order = "bysource"
+autodoc_default_options = {"members": True}
+python_use_unqualified_type_names = True
+toc_object_entries_show_parents = "hide"
+
+
+class Diagram(Directive):
+    """A FEN or ``start`` as a picture, after an optional move. The content is the caption."""
+
+    required_arguments = 1
+    has_content = True
+    option_spec: ClassVar = {"rules": directives.unchanged, "move": directives.unchanged}
+
+    def run(self) -> list[nodes.Node]:
+        rules, fen = getattr(dc, self.options.get("rules", "english").upper()), self.arguments[0]
+        board = dc.Board(rules) if fen == "start" else dc.Board.from_fen(fen, rules=rules)
+        move = dc.parse_move(board, self.options["move"]) if "move" in self.options else None
+        shown = dc.apply(board, move) if move else board
+        picture = svg.render(shown, size=300, numbers=True, last_move=move)
+        caption = nodes.caption(text=" ".join(self.content))
+        style = "display: inline-block; width: 300px; margin: 0 1em 0 0; vertical-align: top"
+        return [
+            nodes.raw(text=f'<div style="{style}">', format="html"),
+            nodes.figure("", nodes.raw(text=picture, format="html"), caption),
+            nodes.raw(text="</div>", format="html"),
+        ]
+
+
+def run_examples(_app: Sphinx, _name: str, source: list[str]) -> None:
+    """Make every console example a doctest. The pages stay plain Markdown."""
+    source[0] = source[0].replace("```pycon", "```{doctest}")
+
+
+def show_real_modules(app: Sphinx) -> None:
+    """Public classes name their public module, but their attributes' comments are elsewhere."""
+    if app.builder.name == "doctest":
+        return
+    for found in pkgutil.walk_packages(dc.__path__, "draughts_core."):
+        module = importlib.import_module(found.name) if "_kernel" not in found.name else dc
+        for name, value in vars(module).items():
+            if isinstance(value, type) and f"\nclass {name}" in inspect.getsource(module):
+                value.__module__ = module.__name__
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("diagram", Diagram)
+    app.connect("source-read", run_examples)
+    app.connect("builder-inited", show_real_modules)

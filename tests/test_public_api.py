@@ -1,0 +1,70 @@
+"""The promise to programs. Lines may be added to public_api.txt, but never changed or removed."""
+
+import argparse
+import doctest
+import enum
+import importlib
+import inspect
+import re
+import sys
+
+from helpers import DATA, ROOT, python
+
+from draughts_core.cli import _parser
+
+MODULES = ["", ".pdn", ".bench", ".coach", ".svg", ".strategies", ".four_in_a_row"]
+
+
+def signature(function):
+    """Annotations are left out, as the C functions have none."""
+    whole = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in whole.parameters.values() if p.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def describe(name, value):
+    if isinstance(value, enum.EnumType):
+        yield from (f"{name}.{member.name} = {member.value!r}" for member in value)
+    elif isinstance(value, type) and issubclass(value, Exception):
+        yield f"{name}({value.__base__.__name__})"
+        yield from (f"{name}.{attribute}" for attribute in inspect.get_annotations(value))
+    elif callable(value) and not name.endswith((".Rules", ".Position")):
+        yield name + signature(value)
+    else:
+        yield name
+    for attribute in sorted(vars(value)) if isinstance(value, type) else ():
+        if not attribute.startswith("_") and not isinstance(getattr(value, attribute), enum.Enum):
+            yield from describe(f"{name}.{attribute}", getattr(value, attribute))
+
+
+def public_api():
+    for suffix in MODULES:
+        module = importlib.import_module("draughts_core" + suffix)
+        for name in module.__all__:
+            yield from describe(f"{module.__name__}.{name}", getattr(module, name))
+    (commands,) = [a for a in _parser()._actions if isinstance(a, argparse._SubParsersAction)]
+    for name, command in commands.choices.items():
+        for action in command._actions[1:]:
+            yield f"draughts-core {name} {' '.join(action.option_strings) or action.dest.upper()}"
+
+
+def test_the_public_names_signatures_and_flags_are_pinned():
+    assert list(public_api()) == (DATA / "public_api.txt").read_text().splitlines()
+
+
+def test_importing_loads_attrs_and_nothing_else_from_outside():
+    ran = python(
+        "import sys, attrs; before = set(sys.modules); import draughts_core\n"
+        "print(*set(sys.modules) - before)"
+    )
+    loaded = {name for name in ran.stdout.split() if not name.startswith("draughts_core._")}
+    outside = {name for name in loaded if name.split(".")[0] not in sys.stdlib_module_names}
+    assert outside == {"draughts_core"}
+
+
+def test_the_readmes_example():
+    (example,) = re.findall(
+        r"```pycon\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL
+    )
+    parsed = doctest.DocTestParser().get_doctest(example, {}, "README", None, 0)
+    assert doctest.DocTestRunner().run(parsed) == (0, 5)
