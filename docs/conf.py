@@ -2,12 +2,15 @@
 
 import importlib
 import inspect
+import os
 import pkgutil
 from typing import ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
+
+os.environ["DRAUGHTS_CORE_BACKEND"] = "python"  # whose functions have their annotations
 
 import draughts_core as dc
 from draughts_core import svg

@@ -10,6 +10,7 @@ import sys
 
 from helpers import DATA, ROOT, python
 
+import draughts_core
 from draughts_core.cli import _parser
 
 MODULES = ["", ".pdn", ".bench", ".coach", ".svg", ".strategies", ".four_in_a_row"]
@@ -50,6 +51,11 @@ def public_api():
 
 def test_the_public_names_signatures_and_flags_are_pinned():
     assert list(public_api()) == (DATA / "public_api.txt").read_text().splitlines()
+
+
+def test_the_reference_lists_every_core_name():
+    words = re.findall(r"\w+", (ROOT / "docs" / "reference.md").read_text("utf-8"))
+    assert set(draughts_core.__all__) <= set(words)
 
 
 def test_importing_loads_attrs_and_nothing_else_from_outside():

@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
+import time
 
 import pytest
 from helpers import COMMAND, DATA, posix_only
@@ -23,13 +25,17 @@ def on_a_terminal(*arguments, until=None, **environment):
         **streams,
     ) as process:
         os.close(theirs)
-        screen = b""
+        screen, next_press = b"", 0
         with contextlib.suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                screen += chunk
-                if until and until in screen:
+            while True:
+                # readline misses a signal that comes just after its prompt, so press again.
+                if until and until in screen and time.monotonic() > next_press:
                     process.send_signal(signal.SIGINT)
-                    until = None
+                    next_press = time.monotonic() + 10
+                if select.select([ours], [], [], 0.1)[0]:
+                    if not (chunk := os.read(ours, 4096)):
+                        break
+                    screen += chunk
     os.close(ours)
     return process.returncode, screen.decode().replace("\r\n", "\n")
 

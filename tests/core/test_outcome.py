@@ -98,6 +98,8 @@ def test_each_rule_set_has_its_limits(rules, moves, times):
         (dc.CZECH, "W:WKc1,Ke1,Kg1:BKh8", "c1-d2 h8-g7 d2-c1 g7-h8", 5),
         (dc.CZECH, "W:WKc1,e1:BKb8", "c1-d2 b8-a7 d2-c1 a7-b8", 5),
         (dc.POOL, "W:WK30,K31,K32:BK1", "30-26 1-5 26-30 5-1", 13),
+        (dc.POOL, "W:WK30,K31,32:BK1", "30-26 1-5 26-30 5-1", None),
+        (dc.RUSSIAN, "W:WKc1,Ke1,g1:BKb8", "c1-d2 b8-a7 d2-c1 a7-b8", 30),
         (dc.ENGLISH, "W:WK30,K31,K32:BK1", "30-26 1-5 26-30 5-1", None),
     ],
 )
@@ -115,6 +117,25 @@ def test_a_crowning_restarts_the_clock_of_kings_on_both_sides_and_a_man_move_doe
     now = after(start, "c1-a3 b8-a7 a3-b2 h6-g5")
     assert now.to_dict()["endgame_plies"] == {"four-or-five-pieces": 4}
     assert dc.apply(now, "e7-f8").to_dict()["endgame_plies"] == {}
+
+
+@pytest.mark.parametrize(
+    ("rules", "fen", "moves", "clocks"),
+    [
+        # The capture leaves two against one, which starts that clock and lets the other run on.
+        (dc.INTERNATIONAL, "W:WK47,K50,28:BK4", "28-22 4x27", {"up-to-three-against-one": 2}),
+        (dc.RUSSIAN, "W:WKc1,e1,g3:BKb8,h8", "e1-d2 b8xh2", {}),
+        (dc.INTERNATIONAL, "W:W6:BK36", "6-1", {}),
+        (
+            dc.INTERNATIONAL,
+            "W:W6:BK36",
+            "6-1 36-31",
+            {"up-to-three-against-one": 1, "up-to-two-against-one": 1},
+        ),
+    ],
+)
+def test_where_endgame_clocks_start_and_restart(rules, fen, moves, clocks):
+    assert after(board(fen, rules), moves).to_dict()["endgame_plies"] == clocks
 
 
 def test_an_outcome_must_make_sense():
