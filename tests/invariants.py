@@ -36,3 +36,5 @@ def read_any_pdn(data):
     with contextlib.suppress(pdn.PdnError):
         together = pdn.loads(pdn.dumps(games))
         assert all(game in together for game in sound)
+        if games and data.isascii() and b"\0" not in data:
+            assert pdn.dumps(games).lower().count("word") == data.lower().count(b"word")

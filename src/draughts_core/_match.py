@@ -3,12 +3,12 @@
 import datetime
 import re
 from collections import Counter
-from collections.abc import Mapping
 
 from attrs import evolve, frozen
 
 from draughts_core import Board, Color, Move, Outcome, Termination, apply, outcome, pdn
 from draughts_core.coach import Level
+from draughts_core.pdn._node import rewritten
 
 _COMPUTER = re.compile(rf"Computer \(({'|'.join(level.value for level in Level)})\)")
 
@@ -24,13 +24,16 @@ class Match:
     level: Level = Level.MEDIUM
     #: A resignation or an agreed draw.
     declared: Outcome | None = None
-    #: Those of the record that was resumed.
-    tags: Mapping[str, str] | None = None
+    #: The record that was resumed. Its tags and annotations are kept.
+    record: pdn.Game | None = None
 
     @classmethod
     def from_game(cls, game: pdn.Game) -> "Match":
         """Take a recorded game up again, with the players that its tags name."""
-        match = cls(game.boards(), game.moves(), declared=game.outcome(), tags=game.tags)
+        match = cls(game.boards(), game.moves(), declared=game.outcome(), record=game)
+        if len(match.moves) != len(game.mainline):
+            raise pdn.PdnError("it sets a new position up among its moves")
+        match.to_game()  # a fault in a variation is better met now than when saving
         for color in Color:
             if name := _COMPUTER.fullmatch(game.tags.get(str(color), "")):
                 match = evolve(match, computer=color, level=Level(name[1]))
@@ -39,7 +42,8 @@ class Match:
     def to_game(self) -> pdn.Game:
         """Record the game."""
         today = datetime.date.today().strftime("%Y.%m.%d")
-        tags = dict(self.tags or {"Event": "Casual game", "Date": today})
+        record = self.record or pdn.Game(tags={"Event": "Casual game", "Date": today})
+        tags = dict(record.tags)
         for color in Color:
             if color is self.computer:
                 tags[str(color)] = f"Computer ({self.level.value})"
@@ -47,8 +51,13 @@ class Match:
                 tags[str(color)] = "Player"
         for stale in ("Result", "Termination", "PlyCount"):
             tags.pop(stale, None)
+        moves: list[pdn.Node | Move] = list(self.moves)
+        for ply, (now, then) in enumerate(zip(self.moves, record.moves(), strict=False)):
+            if now != then:
+                break
+            moves[ply] = rewritten(record.mainline[ply], str(now), record.mainline[ply].variations)
         return pdn.Game.from_moves(
-            self.moves, start=self.boards[0], tags=tags, outcome=self.outcome
+            moves, start=self.boards[0], tags=tags, outcome=self.outcome, comments=record.comments
         )
 
     @property

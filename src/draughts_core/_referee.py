@@ -8,6 +8,7 @@ from draughts_core._core.move import Move
 from draughts_core._core.move_text import Written, choose_move, read_move, write_move
 from draughts_core._core.outcome import Outcome, judge
 from draughts_core._core.refusals import refuse
+from draughts_core._core.routes import begins_route
 from draughts_core._core.rules import notation_of
 from draughts_core._kernel import legal_moves
 
@@ -55,7 +56,10 @@ def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:
     legal = legal_moves(board)
     clicked = _squares(board, path)
     size = len(clicked)
-    return frozenset(m.path[size] for m in legal if len(m.path) > size and m.path[:size] == clicked)
+    begun = [move for move in legal if move.path[:size] == clicked]
+    if not begun and clicked:  # a flying king may have landed anywhere between two victims
+        begun = [move for move in legal if begins_route(board, clicked, move)]
+    return frozenset(move.path[size] for move in begun if len(move.path) > size)
 
 
 def find_move(board: Board, path: Iterable[int]) -> Move:

@@ -99,7 +99,16 @@ def test_a_file_that_cannot_be_formatted_stays_whole(cli, monkeypatch, fault):
     assert [(file.name, file.read_bytes()) for file in Path().iterdir()] == [("a.pdn", data)]
 
 
+def test_in_place_does_not_write_garbled_names_over_a_file(cli):
+    name = "\u0418\u0432\u0430\u043d"
+    Path("a.pdn").write_bytes(f'[Black "{name}"] 11-15 *'.encode("cp1251"))
+    assert "looks misread as cp1252; give --encoding" in cli("format", "--in-place", "a.pdn").err
+    assert cli("format", "--in-place", "a.pdn", "--encoding", "cp1251").status == 0
+    assert name in Path("a.pdn").read_text(encoding="utf-8")
+
+
 def test_show(cli):
+    assert cli("show", ILLEGAL, "--game", 2, "--ply", 4).status == 0
     assert cli("show", "--fen", "W:WK4:B1").out.endswith("White to move\nW:WK4:B1\n")
     assert cli("show", "W:WK4:B1") == cli("show", "--fen", "W:WK4:B1")
     assert "White to move, after 11-15\n" in cli("show", CLEAN, "--game", 3, "--ply", 1).out

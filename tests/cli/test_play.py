@@ -101,6 +101,13 @@ def test_saving_asks_before_it_replaces_something_else(cli):
     assert Path("a.pdn").read_text() == "11-15 {my notes} *"
 
 
+def test_a_resumed_game_keeps_its_annotations(cli):
+    Path("a.pdn").write_text("{Start} 11-15 {mine} 23-19 (22-18 15x22) 9-13 {gone} *")
+    cli("play", "--resume", "a.pdn", stdin=typed("undo", "8-11", "save b.pdn"))
+    moves = "{Start} 1. 11-15 {mine} 1... 23-19 (1... 22-18 2. 15x22) 2. 8-11 *\n"
+    assert Path("b.pdn").read_text().endswith(moves)
+
+
 def test_the_computer_declines_a_draw_when_it_is_ahead(cli):
     assert "declined" in cli("play", "--fen", "B:W30,31:B1", stdin="draw\n").out
     assert "Draw by agreement" in cli("play", "--fen", "B:W30:B1,2", stdin="draw\n").out

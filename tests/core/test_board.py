@@ -51,6 +51,8 @@ def test_pieces():
     assert list(start.pieces()) == [1, 21, 30]
     with pytest.raises(dc.DraughtsError, match="from 1 to 32, not 33"):
         start.piece_at(33)
+    with pytest.raises(dc.NotationError, match="no square 'a2'"):
+        dc.RUSSIAN.parse_square("a2")
 
 
 def test_text_forms():
@@ -76,6 +78,7 @@ def test_a_fen_as_people_type_it(fen):
     ("fen", "cause"),
     [
         ("", "side to move"),
+        ("W:Wa1:Bc3", "are those the rules"),
         ("B:W21", "no list for Black"),
         ("B:W21 22:B1", "'21 22' is no square"),
         ("B:W24-21:B1", "runs backwards"),
@@ -83,7 +86,7 @@ def test_a_fen_as_people_type_it(fen):
         ("B:W" + "9" * 5000 + ":B1", "no square"),
         ("B:W\x1b[31m:B1", r"\\x1b"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_fen_names_its_fault(fen, cause):
     with pytest.raises(dc.FenError, match=cause):

@@ -105,6 +105,8 @@ def test_a_landing_square_between_two_victims_makes_no_new_move():
     start = board("W:WKa1:Bb2,g7", dc.RUSSIAN)
     assert [str(move) for move in dc.legal_moves(start)] == ["a1:c3:h8"]
     assert dc.parse_move(start, "a1:e5:h8") == dc.legal_moves(start)[0]
+    a1, e5, h8 = map(dc.RUSSIAN.parse_square, ("a1", "E5", "4"))
+    assert dc.next_squares(start, [a1, e5]) == {h8}
 
 
 @pytest.mark.parametrize(

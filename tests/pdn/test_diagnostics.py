@@ -7,6 +7,7 @@ from helpers import ROOT, codes, game, played
 from draughts_core import pdn
 from draughts_core.pdn._diagnostics import Code
 
+ERRORS = {code.label for code in Code if code.severity is pdn.Severity.ERROR}
 FORKED = '[FEN "B:W15,16,23,24:B11"] '
 SHUFFLE = '[FEN "B:WK32:BK1"] ' + "1-5 32-28 5-1 28-32 " * 2
 
@@ -18,12 +19,13 @@ FAULTS = [
     (FORKED + "11x27 *", "ambiguous-move", "11x27"),
     (FORKED + "11x27 1-5 *", "ambiguous-move", "11x27"),
     ("11-15 22-l8 15x22 25x *", "damaged-move", "22-l8"),
-    ("11-15 22-18 15x 25x18 *".replace("25x18", "25-18"), "damaged-move", "15x"),
+    ("11-15 22-18 15x 25-18 *", "damaged-move", "15x"),
     ("11-15 z2-18 *", "damaged-move", "z2"),
     ("11-15 22 18 *", "damaged-move", "22"),
     ("11-15\n2218\n*", "damaged-move", "2218"),
     ("11-15 22-1B *", "damaged-move", "22"),
-    ("11-15 - 9-13 *".replace("11-15 -", "11-15 1... -"), "unknown-move", "- 9"),
+    ("11-15 1... - 9-13 *", "unknown-move", "- 9"),
+    ("11-15 23-19 2. ?? ?? 3. 8-11 *", "unknown-move", "?? ??"),
     ('[FEN "B:W33:Bx"] [GameType "21"] 11-15 *', "bad-fen", "[FEN"),
     ('11-15 /FEN "W:W3:B1"/ 3-7 *', "bad-fen", "/FEN"),
     ('[Event "a"\n11-15 *', "damaged-tag", "[Event"),
@@ -45,6 +47,8 @@ FAULTS = [
     ('[Event "a "b" c"] *', "guessed-tag", "[Event"),
     ('[Event "a] *', "guessed-tag", "[Event"),
     ("11-15 and so on 22-18 *", "passed-over", "and"),
+    ("11-15 23-19 ; 8-11 22-17\n*", "passed-over", "; 8"),
+    ('[Event "a"]\n1994.\n1. 11-15 *', "passed-over", "1994"),
     ("11-15 . 22-18 *", "passed-over", ". "),
     ("11-15 [ 22-18 *", "passed-over", "["),
     ("11-15\nPlayed on the 2nd of May\n22-18 *", "passed-over", "Played"),
@@ -96,7 +100,9 @@ def test_the_message_names_the_game_the_move_the_cause_and_the_legal_moves():
     )
 
 
-@pytest.mark.parametrize("text", [text for text, code, _ in FAULTS[:27]], ids=lambda t: t[:30])
+@pytest.mark.parametrize(
+    "text", [text for text, code, _ in FAULTS if code in ERRORS], ids=lambda t: t[:30]
+)
 def test_a_wrong_main_line_is_never_a_silent_prefix(text):
     read = game(text)
     if text.startswith(("11-15 (11-18)", '[Event "a"\n', "[Event Club")):
@@ -106,6 +112,11 @@ def test_a_wrong_main_line_is_never_a_silent_prefix(text):
         with pytest.raises(pdn.PdnError) as caught:
             replay()
         assert caught.value.diagnostic == read.check()[0]
+
+
+@pytest.mark.parametrize("line", ["2. 31x resigns 1-0", "22-l8 Black resigned", "l5x22 and wins"])
+def test_a_damaged_move_is_not_hidden_by_words_beside_it(line):
+    assert codes(f"1. 11-15 22-18\n{line}") == ["damaged-move", "passed-over"]
 
 
 def test_a_game_with_no_rules_still_has_its_syntax_checked():

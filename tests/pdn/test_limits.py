@@ -75,3 +75,11 @@ def test_a_very_long_shuffle_keeps_a_bounded_history():
     final = game(text).boards()[-1]
     assert (final.quiet_plies, codes(text)) == (4000, [])
     assert 100 < final.repetitions <= 251
+
+
+@pytest.mark.parametrize("piece", ['a" ', "1. 11-15 (abc *", "11- ", "a3- ", "{", "[a ", '[a "'])
+def test_long_runs_of_junk_are_reported_and_kept(piece):
+    """Each of these invites a scan to the end of the line from every word."""
+    games = pdn.loads("1. 11-15 " + piece * 8000)
+    assert games[0].check()
+    assert pdn.dumps(games).count(piece.strip()) >= 8000

@@ -124,6 +124,10 @@ def test_tags_are_ordered_read_only_and_found_in_any_case():
         ("1. 11-15 1-0 *\n\n1. 9-13 *", [1, 1]),
         ('[FEN "W:W6:BK1"] [GameType "21"] 6-2 1-5 1-0', [2]),
         ('[FEN "B:W6,30:BK1"] 1-10 1-0', [1]),
+        ("1. 11-15 23-19\n\n1. 9-14 22-17 \n \n1. 10-14 *", [2, 2, 1]),
+        ("1. 11-15\n\n1. 23-19\n\n2. 8-11", [3]),
+        ('[Black "A"]\n[Result "1-0"]\n\n[Event "E"]\n[Black "C"]\n1. 11-15 *', [0, 1]),
+        ('[FEN "B:W21:B1"]\n{one}\n[FEN "B:W22:B2"]\n{two}', [0, 0]),
         ("  \n", []),
     ],
 )
@@ -131,10 +135,24 @@ def test_where_games_end(text, plies):
     assert [len(game.moves()) for game in pdn.loads(text)] == plies
 
 
+@pytest.mark.parametrize("tail", ['\n[Result "1-0"]', ' *\n[Result "1-0"]', " 1-0"])
+def test_a_result_below_the_moves_stays_with_its_game(tail):
+    first, second = pdn.loads(f'[Event "A"]\n1. 11-15{tail}\n\n[Event "B"]\n1. 9-13 *')
+    assert (first.tags["Result"], dict(second.tags)) == ("1-0", {"Event": "B"})
+
+
+@pytest.mark.parametrize("unknown", ["", "?"])
+def test_the_terminator_fills_a_result_that_says_nothing(unknown):
+    read = game(f'[Result "{unknown}"] 11-15 1-0')
+    assert (read.outcome().winner, read.check()) == (dc.Color.BLACK, ())
+
+
 def test_comments_between_games_go_to_the_nearer_one():
     first, second = pdn.loads('11-15 1-0 {on time}\n\n{Round two}\n[Event "b"] 9-13 *\n\n{end}')
     assert (first.mainline[0].comments, second.comments) == (("on time",), ("Round two",))
     assert second.mainline[0].comments == ("end",)
+    first, second = pdn.loads('11-15 *\n{White resigned}\n\n[Event "b"] 9-13 *')
+    assert (first.mainline[0].comments, second.comments) == (("White resigned",), ())
 
 
 @pytest.mark.parametrize(
@@ -155,7 +173,7 @@ def test_comments_between_games_go_to_the_nearer_one():
 )
 def test_which_rules(text, asked, rules):
     read = game(text, rules=asked)
-    assert read.boards()[0].rules == rules == game(pdn.dumps(read)).boards()[0].rules
+    assert read.rules == read.boards()[0].rules == rules == game(pdn.dumps(read)).rules
 
 
 def test_the_encoding_can_be_given():

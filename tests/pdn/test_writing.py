@@ -186,7 +186,7 @@ def test_with_tags_leaves_the_game_alone():
     ]
     assert read.tags["Event"] == "a"
     assert played(game("c3-d4").with_tags({"GameType": "25"})) == "c3-d4"
-    assert "11-19 22-l8" in pdn.dumps(game("11-19 22-l8").with_tags({"Event": "b"}))
+    assert "11-19 22-18" in pdn.dumps(game("11-19 22-18").with_tags({"Event": "b"}))
     with pytest.raises(pdn.PdnError, match="no closing }"):
         game("11-15 {oops").with_tags({"Event": "b"})
 
@@ -195,6 +195,13 @@ def test_with_tags_leaves_the_game_alone():
 def test_a_game_that_cannot_be_replayed_is_written_as_it_was(text):
     assert pdn.dumps(game(text)) == text + "\n"
     assert len(pdn.loads(pdn.dumps([game(text), game("9-13 *")]))) == 2
+
+
+@pytest.mark.parametrize(
+    "text", ['1. 11-15 , [Site Leeds"]', '[Event "a"]\n1. 11-15 {oops *\n1. see the book']
+)
+def test_text_after_a_game_with_no_terminator_is_kept(text):
+    assert pdn.dumps(pdn.loads(text)).endswith(text[-13:] + "\n")
 
 
 def test_write_takes_a_path_or_either_kind_of_file(tmp_path):

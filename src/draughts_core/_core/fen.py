@@ -32,7 +32,9 @@ def read_fen(rules: Rules, text: str) -> State:
     try:
         return _read(rules, text)
     except FenError as cause:
-        raise FenError(f"bad FEN {quoted(text)}: {cause}") from None
+        foreign = not rules._algebraic and re.search("[a-h][1-8]", text)
+        doubt = f" (read as {rules.name.title()} draughts; are those the rules?)" if foreign else ""
+        raise FenError(f"bad FEN {quoted(text)}: {cause}{doubt}") from None
 
 
 def _read(rules: Rules, text: str) -> State:

@@ -8,7 +8,13 @@ from typing import Any
 from attrs import evolve, frozen
 
 from draughts_core._core.endgames import MANY, EndgameLimit, KingsOnBothSides, LoneKing
-from draughts_core._core.errors import DraughtsError, require_int, require_type, require_version
+from draughts_core._core.errors import (
+    DraughtsError,
+    NotationError,
+    require_int,
+    require_type,
+    require_version,
+)
 from draughts_core._core.geometry import BOARD_8X8, BOARD_8X8_MIRRORED, BOARD_10X10, Geometry
 from draughts_core._core.notation import Notation
 from draughts_core._core.pieces import Color
@@ -141,6 +147,16 @@ class Rules:
         """Return a square as this rule set writes it: ``"22"`` or ``"c3"``."""
         self._geometry.require_square(square)
         return notation_of(self).name_of[square]
+
+    def parse_square(self, name: str) -> int:
+        """Return the number of a square such as ``"22"`` or ``"c3"``.
+
+        Raises :class:`NotationError` if the board has no such square.
+        """
+        require_type("name", name, str)
+        if (square := notation_of(self).square_named(name.strip())) is None:
+            raise NotationError(f"the {self.name.title()} board has no square {quoted(name)}")
+        return square
 
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in _house_rules(self).items())

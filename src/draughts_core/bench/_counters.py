@@ -71,7 +71,8 @@ class CommandCounter:
 
     def __init__(self, command: str, time_limit: float) -> None:
         try:
-            self._words = shlex.split(command, posix=os.name == "posix")
+            # On Windows a backslash is part of a path, and no escape.
+            self._words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
         except ValueError as cause:
             raise DraughtsError(f"the command {quoted(command)} cannot be split: {cause}") from None
         if "{fen}" not in command or "{depth}" not in command:

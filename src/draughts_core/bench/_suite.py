@@ -102,7 +102,7 @@ def saved_seconds(path: Path, plan: Plan) -> dict[tuple[object, ...], float]:
         times = {row.key: float(row.seconds) for row in rows if not row.fault}
     except DraughtsError:
         raise
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         raise DraughtsError(f"{name} is no run that bench --json saved") from None
     if hashed != bool(plan.hash_mb):
         raise DraughtsError(

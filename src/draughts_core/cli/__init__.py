@@ -16,6 +16,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # it is None where it was closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

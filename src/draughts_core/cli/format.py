@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from draughts_core import DraughtsError
 from draughts_core._atomic import replacing
-from draughts_core._core.text import printable
+from draughts_core._core.text import printable, quoted
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report
@@ -17,6 +17,9 @@ from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, say
 from draughts_core.pdn import PdnError
 from draughts_core.pdn._record import Record
 from draughts_core.pdn._writer import write_games
+
+# Western words seldom have three accents in a row, but a misread alphabet has little else.
+_GARBLED = re.compile("[\xc0-\xff]{3,}")
 
 
 class _UnchangedError(Exception):
@@ -50,15 +53,19 @@ def run(options: argparse.Namespace) -> int:
     return max(status, FAULTS if report.failed else OK)
 
 
-def _texts(files: list[Input], report: Report) -> Iterator[str]:
+def _texts(files: list[Input], report: Report, *, replaces: bool = False) -> Iterator[str]:
     label = ""
 
     def records() -> Iterator[Record]:
         nonlocal label
         for file in files:
-            label = file.label
+            label, guessed = file.label, False
             for game in file.games():
                 report.check(label, game)
+                excerpt = game._record.source.excerpt
+                guessed = guessed or excerpt.guessed_encoding == "cp1252"
+                if replaces and guessed and (word := _GARBLED.search(excerpt.text or "")):
+                    raise PdnError(f"{quoted(word[0])} looks misread as cp1252; give --encoding")
                 yield game._record
 
     try:
@@ -82,7 +89,7 @@ def _format_one(name: str, options: argparse.Namespace, report: Report) -> int:
     file, digest = Input(name, options), hashlib.sha256()
     try:
         with contextlib.nullcontext() if options.check else replacing(name) as draft:
-            for text in _texts([file], report):
+            for text in _texts([file], report, replaces=options.in_place):
                 digest.update(text.encode())
                 if draft:
                     draft.write(text.encode())

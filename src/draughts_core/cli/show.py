@@ -66,7 +66,7 @@ def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
     file, number = Input(name, options), options.game or 1
     try:
         game = _nth_game(file, number)
-        moves, boards = game.moves(), game.boards()
+        moves, boards = game._replay(options.ply)  # a later fault does not matter
     except PdnError as error:
         raise PdnError(f"{file.label}: {error}") from None
     ply = len(moves) if options.ply is None else options.ply

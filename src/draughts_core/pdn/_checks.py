@@ -12,13 +12,14 @@ from draughts_core._core.state import COLOR_OF, by_color
 from draughts_core._core.text import quoted
 from draughts_core._kernel import legal_moves
 from draughts_core._referee import outcome
-from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError, Severity
 from draughts_core.pdn._node import Line, Node, set_up_fen
 from draughts_core.pdn._record import Layout, Record
 from draughts_core.pdn._replay import play_line, start_board
 from draughts_core.pdn._rule_choice import Choice, choose_rules
 from draughts_core.pdn._tag_checks import check_ending, check_tags
+
+_NO_MOVE = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 
 
 def examine(record: Record, *, strict: bool) -> list[Finding]:
@@ -39,7 +40,7 @@ def main_line_error(record: Record) -> PdnError:
     findings = [
         *([choice.finding] if choice.finding else []),
         *_Referee(choice, strict=False, variations=False).check_game(record),
-        *(f for f in record.source.findings if f.code is Code.DAMAGED_MOVE and f.offset in offsets),
+        *(f for f in record.source.findings if f.code in _NO_MOVE and f.offset in offsets),
     ]
     return record.error(next(finding for finding in findings if finding.is_error))
 
@@ -60,7 +61,7 @@ class _Referee:
     def check_game(self, record: Record) -> list[Finding]:
         if self._choice.rules is None:
             return []
-        self._damaged = {f.offset for f in record.source.findings if f.code is Code.DAMAGED_MOVE}
+        self._damaged = {f.offset for f in record.source.findings if f.code in _NO_MOVE}
         fen, offset = record.tags.given("FEN"), record.tag_offset("FEN")
         try:
             board = start_board(self._choice.rules, fen, record.mainline)
@@ -84,7 +85,7 @@ class _Referee:
                 move, after, guessed = next(plies)
             except DraughtsError as error:
                 if layout.offset(index) not in self._damaged:
-                    self._note(*_fault(node, error), board, ply, layout.offset(index))
+                    self._note(*_fault(error), board, ply, layout.offset(index))
                 return None
             if move is None:
                 self._check_set_up(set_up_fen(node) or "", after, layout.offset(index))
@@ -132,10 +133,8 @@ def move_number(board: Board, plies_played: int) -> int:
     return (plies_played + (board.turn is board.rules.first_player)) // 2 + 1
 
 
-def _fault(node: Node, error: DraughtsError) -> tuple[Code, str]:
+def _fault(error: DraughtsError) -> tuple[Code, str]:
     if isinstance(error, FenError):
         return Code.BAD_FEN, str(error)
-    if g.UNKNOWN_MOVE.fullmatch(node.text):
-        return Code.UNKNOWN_MOVE, "the move is not known, so the rest cannot be replayed"
     code = Code.AMBIGUOUS_MOVE if isinstance(error, AmbiguousMoveError) else Code.ILLEGAL_MOVE
     return code, str(error)

@@ -10,11 +10,12 @@ from draughts_core._core.board import Board
 from draughts_core._core.errors import DraughtsError, require_type, require_version
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
+from draughts_core._core.rules import Rules
 from draughts_core._core.text import counted, quoted
 from draughts_core.pdn import _stored
 from draughts_core.pdn._canonical import canonical
 from draughts_core.pdn._checks import examine, main_line_error
-from draughts_core.pdn._diagnostics import Code, Diagnostic, PdnError, exported
+from draughts_core.pdn._diagnostics import Diagnostic, PdnError, exported
 from draughts_core.pdn._node import Node, as_comments, as_line, several
 from draughts_core.pdn._record import Record
 from draughts_core.pdn._recording import record_play, recorded_outcome
@@ -86,11 +87,19 @@ class Game:
         """The comments before the first move."""
         return self._record.comments
 
+    @property
+    def rules(self) -> Rules | None:
+        """The rules that the game is replayed under, or None if they are unknown or lacking."""
+        return choose_rules(self._record).rules
+
     def with_tags(self, tags: Mapping[str, str | None]) -> "Game":
-        """Return this game with some tags set, and those given as None removed."""
+        """Return this game with some tags set, and those given as None removed.
+
+        A game with a syntax error raises :class:`PdnError`.
+        """
         record = self._record
         for finding in record.source.findings:
-            if finding.is_error and finding.code is not Code.DAMAGED_MOVE:
+            if finding.is_error:
                 raise record.error(finding)  # writing it anew would lose the part not read
         return make_game(record._replace(tags=record.tags.changed(tags), retagged=True))
 
@@ -113,19 +122,21 @@ class Game:
         """Return all that is wrong with the game, variations included. This never raises."""
         return tuple(self._record.diagnose(examine(self._record, strict=strict)))
 
-    def _replay(self) -> tuple[tuple[Move, ...], tuple[Board, ...]]:
+    def _replay(self, plies: int | None = None) -> tuple[tuple[Move, ...], tuple[Board, ...]]:
         record = self._record
         if record.source.fatal:
             raise record.error(record.source.fatal)
-        if rules := choose_rules(record).rules:
+        if rules := self.rules:
             try:
                 moves, boards = [], [start_board(rules, record.tags.given("FEN"), record.mainline)]
-                for move, board, _ in play_line(boards[0], record.mainline):
+                for move, board, _ in play_line(boards[0], record.mainline) if plies != 0 else ():
                     if move is None:
                         boards[-1] = board
                     else:
                         moves.append(move)
                         boards.append(board)
+                        if len(moves) == plies:
+                            break
                 return tuple(moves), tuple(boards)
             except DraughtsError:
                 pass  # the checks say what is wrong, and where

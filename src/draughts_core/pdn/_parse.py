@@ -8,16 +8,15 @@ from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._comments import read_comment
 from draughts_core.pdn._diagnostics import Code, Finding
 from draughts_core.pdn._node import NAG_OF_STRENGTH
-from draughts_core.pdn._record import Record, Source
+from draughts_core.pdn._record import Excerpt, Record, Source
 from draughts_core.pdn._results import same_result, standard_result
 from draughts_core.pdn._rule_choice import RULE_TAGS, with_rules_recorded
-from draughts_core.pdn._split import Excerpt, Scanned
-from draughts_core.pdn._tags import Tags, standard_name
+from draughts_core.pdn._split import Scanned
+from draughts_core.pdn._tags import Tags, says_nothing, standard_name
 from draughts_core.pdn._tokens import Token
 from draughts_core.pdn._tree import LineBuilder
 
 _FORCED_MOVE_NAG = 7
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
 
 
@@ -65,7 +64,7 @@ class _Parser:
                 "if names look wrong, give --encoding",
                 excerpt.guess_offset,
             )
-        if not self._text.isascii() and (bad := _SURROGATE.search(self._text)):
+        if not self._text.isascii() and (bad := g.NO_TEXT.search(self._text)):
             message = "these bytes are no text in the file's encoding; check --encoding"
             self._report(Code.BAD_ENCODING, message, bad.start())
 
@@ -81,7 +80,7 @@ class _Parser:
             elif kind == "run":
                 moves = list(g.MOVE_IN_RUN.finditer(self._text, start, end))
                 line.add_moves([move[1] for move in moves], [move.start(1) for move in moves])
-            elif kind in ("move", "set_up", "unknown_move"):
+            elif kind == "move":
                 line.add_move(text.replace("\n", ""), start)
             elif kind == "terminator":
                 self._terminator, self._terminator_offset = standard_result(text), start
@@ -147,10 +146,18 @@ class _Parser:
                 line.notes.add_comment(text)
             case "prose":
                 self._read_prose(text[1:-1], offset, "in parentheses is no variation")
-            case "damaged_move":
-                if not line.damaged:
+            case "set_up":
+                line.add_other(text, offset)
+            case "damaged_move" | "unknown_move":
+                if not line.damaged and token.kind == "damaged_move":
                     self._report(Code.DAMAGED_MOVE, f"{quoted(text)} is no whole move", offset)
-                line.add_damaged(text, offset)
+                elif not line.damaged:
+                    message = (
+                        f"the move {quoted(text)} is not known, so the rest cannot be replayed"
+                    )
+                    self._report(Code.UNKNOWN_MOVE, message, offset)
+                line.damaged = True
+                line.add_other(text, offset)
             case "damaged_tag":
                 self._read_damaged_tag(token, text, offset)
             case "unclosed_comment":
@@ -165,7 +172,7 @@ class _Parser:
         name = g.KNOWN_TAGS.get(token.name.lower())
         harmless = name not in (None, "FEN", *RULE_TAGS) and not re.search(g.MOVE, text)
         report = self._report if harmless else self._give_up
-        message = f'{quoted(text)} lacks a quote or a bracket; a tag is [Name "value"] on one line'
+        message = f'{quoted(text)} is no whole tag; write [Name "value"], on one line'
         report(Code.DAMAGED_TAG, message, offset)
 
     def _read_prose(self, text: str, offset: int, how: str) -> None:
@@ -188,6 +195,9 @@ class _Parser:
         if self._terminator not in (None, "*"):
             self._keep_result(self._terminator or "")
         mainline = main.finish(is_variation=False)
+        has_error = any(finding.is_error for finding in self._findings)
+        if not (mainline or self._tags or main.opening.comments or has_error):
+            self._give_up(Code.NO_GAME, "this text has no tag and no move", 0)
         source = Source(
             self._excerpt,
             self._findings,
@@ -202,8 +212,10 @@ class _Parser:
 
     def _keep_result(self, terminator: str) -> None:
         """Games are written with a star at their end, so the result needs another home."""
-        _, tagged = self._tags.setdefault("result", ("Result", terminator))
-        if not same_result(standard_result(tagged) or tagged, terminator):
+        _, tagged = self._tags.get("result", ("", ""))
+        if says_nothing(tagged):
+            self._tags["result"] = "Result", terminator
+        elif not same_result(standard_result(tagged) or tagged, terminator):
             message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
             self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
             self._lines[0].notes.add_aside(f" The moves ended with {terminator}")

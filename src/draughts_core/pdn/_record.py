@@ -6,8 +6,18 @@ from typing import NamedTuple
 
 from draughts_core.pdn._diagnostics import Diagnostic, Finding, PdnError
 from draughts_core.pdn._node import Line
-from draughts_core.pdn._split import Excerpt
 from draughts_core.pdn._tags import Tags
+
+
+class Excerpt(NamedTuple):
+    """One game's text, and its place in the file."""
+
+    text: str | None  # None for a game past the size limit
+    number: int
+    line: int
+    column: int
+    guessed_encoding: str = ""  # set on the first game that needed the guess
+    guess_offset: int = 0
 
 
 class Layout(NamedTuple):

@@ -28,10 +28,11 @@ def record_play(
 ) -> Record:
     """Check some moves, and complete their tags."""
     board = start = start or _start_in_tags(record)
-    for node, given in zip(record.mainline, played, strict=True):
+    for index, node in enumerate(record.mainline):
         if (fen := set_up_fen(node)) is not None:
-            board = set_up(board.rules, fen, ())
+            board = set_up(board.rules, fen, record.mainline[index + 1 : index + 2])
         else:
+            given = played[index]
             board = apply(board, given if isinstance(given, Move) else node.text)
     record = _with_start(record, start)
     record = record._replace(tags=_with_ending(record.tags, board, outcome))

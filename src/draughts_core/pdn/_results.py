@@ -1,6 +1,5 @@
 """Results as text. The first number is the first player's, whichever colour that is."""
 
-import functools
 import re
 
 from draughts_core._core.pieces import Color
@@ -12,9 +11,10 @@ FIRST_WINS, DRAW, SECOND_WINS = ("1-0", "2-0"), ("1/2-1/2", "1-1"), ("0-1", "0-2
 DECIDED = FIRST_WINS + DRAW + SECOND_WINS
 
 
-@functools.lru_cache(maxsize=64)
 def standard_result(text: str) -> str | None:
     """Spell a result or a terminator as PDN does; None if the text is neither."""
+    if text in DECIDED:
+        return text
     text = text.strip()
     if not re.fullmatch(g.TERMINATOR, text):
         return None

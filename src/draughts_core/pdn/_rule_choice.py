@@ -36,6 +36,7 @@ _SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
 _FIRST_SQUARES = {ENGLISH: range(9, 13), ITALIAN: range(21, 25), INTERNATIONAL: range(31, 36)}
 _LITERALS = {"true": True, "false": False, "none": None}
 _MOVE = re.compile(g.MOVE)
+_LONGEST_CLUE = 200  # what is cached must be small
 
 
 class Choice(NamedTuple):
@@ -55,8 +56,8 @@ def choose_rules(record: Record) -> Choice:
     """Return the rules that a game's own text calls for."""
     tags = record.tags
     if game_type := tags.given("GameType"):
-        choice = _placed(record, "GameType", _from_game_type(game_type))
-    elif named := _from_variant(tags.given("Variant")):
+        choice = _placed(record, "GameType", _from_game_type(game_type[:_LONGEST_CLUE]))
+    elif named := _from_variant(tags.given("Variant")[:_LONGEST_CLUE]):
         choice = _placed(record, "Variant", named)
     else:
         choice = _from_clues(record)
@@ -126,7 +127,7 @@ def _from_variant(value: str) -> Choice | None:
 
 def _from_clues(record: Record) -> Choice:
     fen, mainline = record.tags.given("FEN"), record.mainline
-    if not fen and mainline and (opening := _from_first_move(mainline[0].text)):
+    if not fen and mainline and (opening := _from_first_move(mainline[0].text[:_LONGEST_CLUE])):
         return _guess(record, *opening)
     names = [*_squares_in_fen(fen), *_squares_in(mainline)]
     if not all(name.isdigit() for name in names):

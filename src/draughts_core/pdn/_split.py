@@ -2,29 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._decode import Guess
 from draughts_core.pdn._diagnostics import no_game
-from draughts_core.pdn._tokens import Scanner, Token, skip_blanks
+from draughts_core.pdn._record import Excerpt
+from draughts_core.pdn._scanner import Scanner
+from draughts_core.pdn._tokens import Token, skip_blanks
 
 _MARGIN = 4096  # more than the scanner looks ahead without saying so
 _LEAST_READ = 1 << 16
 _NEXT_GAME = re.compile(
     rf"(?<=[^\s\]])\s*+(?={g.TAG_START})|(?<!\S){g.TERMINATOR}(?=\s++{g.FIRST_NUMBER})"
 )
-
-
-class Excerpt(NamedTuple):
-    """One game's text, and its place in the file."""
-
-    text: str | None  # None for a game past the size limit
-    number: int
-    line: int
-    column: int
-    guessed_encoding: str = ""  # set on the first game that needed the guess
-    guess_offset: int = 0
 
 
 #: An excerpt, its tokens, and the offset that they count from.
@@ -115,16 +105,10 @@ def split(chunks: Iterator[str]) -> Iterator[Scanned]:
         number += 1
         scanner = window.scan()
         start = window.at
-        if (
-            scanner.end - start > g.MAX_GAME_SIZE
-            and scanner.tokens[-1].end - start > g.MAX_GAME_SIZE
-        ):
+        if scanner.tokens and scanner.tokens[-1].end - start > g.MAX_GAME_SIZE:
             yield Excerpt(None, number, window.line, window.column), [], start
             window.skip_to_next_game()
-        elif scanner.has_game:
-            yield window.take(scanner.end, number), scanner.tokens, start
-        elif number == 1 and window.final:
+        elif not scanner.has_game and number == 1 and window.final:
             raise no_game("the text has no tag and no move")
         else:
-            number -= 1
-            window.advance(scanner.end)
+            yield window.take(scanner.end, number), scanner.tokens, start

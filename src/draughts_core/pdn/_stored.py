@@ -3,8 +3,7 @@
 from typing import Any
 
 from draughts_core.pdn._diagnostics import Code, Finding
-from draughts_core.pdn._record import BUILT, Layout, Record, Source
-from draughts_core.pdn._split import Excerpt
+from draughts_core.pdn._record import BUILT, Excerpt, Layout, Record, Source
 from draughts_core.pdn._tags import Tags
 
 _CODES = {code.label: code for code in Code}

@@ -14,6 +14,7 @@ from draughts_core.pdn._record import Record
 from draughts_core.pdn._results import DECIDED, standard_result, winner_of, write_result
 
 _LEAP_YEAR = 2000
+_LONGEST_DATE = 60  # what is cached must be small
 _PART = rf"\s*+[{DASHES}./]\s*+([0-9?]{{1,2}})"
 _YEAR_FIRST = re.compile(rf"([0-9?]{{4}}){_PART}{_PART}")
 _YEAR_LAST = re.compile(rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}})")
@@ -22,7 +23,7 @@ _YEAR_LAST = re.compile(rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}
 def check_tags(record: Record) -> Iterator[Finding]:
     """Check what needs no board."""
     tags, source = record.tags, record.source
-    if (date := tags.given("Date")) and (fault := _date_fault(date)):
+    if (date := tags.given("Date")) and (fault := _date_fault(date[:_LONGEST_DATE])):
         yield Finding(*fault, record.tag_offset("Date"))
     if (result := tags.given("Result")) and not standard_result(result):
         message = f"the Result {quoted(result)} is none of 1-0, 0-1, 1/2-1/2, 2-0, 0-2, 1-1, 0-0, *"

@@ -17,9 +17,14 @@ def standard_name(name: str) -> str:
     """Spell a tag's name as PDN does: with a capital, and in full if it is a known one."""
     if not re.fullmatch(g.TAG_NAME, name):
         raise PdnError(
-            f"{quoted(name)} is no tag name: it takes letters, digits and _, and a letter first"
+            f"{quoted(name)} is no tag name: use a letter, then up to 254 letters, digits or _"
         )
     return g.KNOWN_TAGS.get(name.lower()) or name[0].upper() + name[1:]
+
+
+def says_nothing(value: str) -> bool:
+    """Tell whether a value is empty, or one of the marks for a fact that is not known."""
+    return not value.strip(" ?-")
 
 
 class Tags(Mapping[str, str]):
@@ -49,7 +54,7 @@ class Tags(Mapping[str, str]):
     def given(self, name: str) -> str:
         """Return a tag's value, or nothing if it is missing or says that it is not known."""
         pair = self._pairs.get(name.lower())
-        return pair[1].strip() if pair and pair[1].strip(" ?-") else ""
+        return pair[1].strip() if pair and not says_nothing(pair[1]) else ""
 
     def __getitem__(self, name: str) -> str:
         if not isinstance(name, str) or name.lower() not in self._pairs:

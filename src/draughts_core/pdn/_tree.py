@@ -8,10 +8,10 @@ from attrs import Factory, define
 
 from draughts_core._core.move_text import square_names
 from draughts_core._core.text import CAPTURE_SIGNS
-from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._node import ASIDE, COMMENT, VARIATION, Line, Node, make_node, plain_node
 from draughts_core.pdn._record import Layout
 
+_LONGEST_MOVE = 100  # in characters
 _LONGEST_STEP = 6  # in square numbers, on any board
 
 
@@ -46,8 +46,6 @@ class Notes:
 @functools.lru_cache(maxsize=4096)
 def _ends(text: str) -> tuple[Node, str, str | None]:
     """Return a move's node, its first square, and its last one if another hop could follow."""
-    if not re.fullmatch(g.MOVE, text):
-        return plain_node(text), "", None
     first, *_, last = square_names(text)
     if first.isdigit():
         far = abs(int(first) - int(last)) > _LONGEST_STEP
@@ -93,7 +91,7 @@ class LineBuilder:
     def add_move(self, text: str, offset: int) -> None:
         """Add a move, or the next hop of the one before."""
         node, origin, landing = _ends(text)
-        if origin == self._landing and len(self.nodes[-1].text) < 200:
+        if origin == self._landing and len(self.nodes[-1].text + text) < _LONGEST_MOVE:
             # The opponent has no piece where a capture just landed, so this is the same move.
             hops = re.sub(r"^[a-hA-H]?[0-9]+", "", text)
             self.nodes[-1] = plain_node(self.nodes[-1].text + hops)
@@ -102,11 +100,11 @@ class LineBuilder:
             self.layout.offsets.append(offset)
         self._landing = landing
 
-    def add_damaged(self, text: str, offset: int) -> None:
-        """Add a word that was meant as a move. The replay of this line stops there."""
+    def add_other(self, text: str, offset: int) -> None:
+        """Add a set-up command, or a word that was meant as a move."""
         self.nodes.append(make_node(text))
         self.layout.offsets.append(offset)
-        self.damaged, self._landing = True, None
+        self._landing = None
 
     def add_variation(self, variation: "LineBuilder") -> None:
         """Add an alternative to the latest move."""

@@ -1,7 +1,6 @@
 """Games as PDN 3.0 text. Nothing is changed or dropped in silence: it is kept, or refused."""
 
 import contextlib
-import re
 from collections.abc import Iterable, Iterator
 
 from draughts_core._core.pieces import Color
@@ -14,10 +13,9 @@ from draughts_core.pdn._diagnostics import Code, PdnError
 from draughts_core.pdn._node import ASIDE, COMMENT, NAG_OF_STRENGTH, Line, Node, set_up_fen
 from draughts_core.pdn._record import BUILT, Record
 from draughts_core.pdn._rule_choice import choose_rules
-from draughts_core.pdn._tokens import Scanner
+from draughts_core.pdn._scanner import Scanner
 
 _WIDTH = 80
-_NO_TEXT = re.compile("[\ud800-\udfff]")
 
 
 def write_games(records: Iterable[Record]) -> Iterator[str]:
@@ -88,7 +86,7 @@ def _refusal(what: str, text: str, holding: str) -> PdnError:
 def _format_tag(name: str, value: str) -> str:
     if "\n" in value or "\r" in value:
         raise _refusal(f"{name} tag", value, "a line break")
-    if _NO_TEXT.search(value):
+    if g.NO_TEXT.search(value):
         raise _refusal(f"{name} tag", value, "a lone surrogate")
     escaped = value.replace('"', '\\"')
     text = f'[{name} "{escaped}"]'
@@ -126,9 +124,9 @@ class _Movetext:
         for sign, words in (("}", "a }"), ("\r", "a carriage return")):
             if sign in comment:
                 raise _refusal("comment", comment, words)
-        if _NO_TEXT.search(comment):
+        if g.NO_TEXT.search(comment):
             raise _refusal("comment", comment, "a lone surrogate")
-        if re.search(g.GAME_START, comment):
+        if g.GAME_START.search(comment):
             self.doubtful_comment = comment
         for word in comment_words(comment):
             self.add(word)
