@@ -1,6 +1,6 @@
 import pytest
 from helpers import played
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from invariants import PDN_PIECES, read_any_pdn
 
@@ -26,6 +26,7 @@ def test_damage_to_one_game_leaves_the_others_alone(between, texts, data):
     at = data.draw(st.integers(0, len(victim)))
     piece = data.draw(st.sampled_from(["", *PDN_PIECES]))
     damaged = victim[:at] + piece + victim[at + data.draw(st.integers(0, 4)) :]
+    assume(not damaged.rstrip("*\n ").endswith('"]'))  # a last tag could be either game's
     games = pdn.loads(between.join([before, damaged, after]))
     assert games[0] == pdn.loads(before)[0]
     (last,) = pdn.loads(after)

@@ -128,6 +128,8 @@ def test_tags_are_ordered_read_only_and_found_in_any_case():
         ("1. 11-15\n\n1. 23-19\n\n2. 8-11", [3]),
         ('[Black "A"]\n[Result "1-0"]\n\n[Event "E"]\n[Black "C"]\n1. 11-15 *', [0, 1]),
         ('[FEN "B:W21:B1"]\n{one}\n[FEN "B:W22:B2"]\n{two}', [0, 0]),
+        ('[Event "a"]\n\nThen 1. 11-15 22-18\n[Event "b"] 9-13', [2, 1]),
+        ('[Event "a"]\n% 1. 11-15 *\n[Event "b"] 9-13', [0, 1]),
         ("  \n", []),
     ],
 )

@@ -18,7 +18,7 @@ from draughts_core.pdn._tokens import (
     word_among_moves,
 )
 
-_MOVE_KINDS = ("move", "unknown_move", "set_up")
+_MOVE_KINDS = ("move", "damaged_move", "unknown_move", "set_up")
 _PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START.pattern}")
 _LETTER = re.compile(g.LETTER)
 _YEAR_OR_SCORE = re.compile(r"[\d.,/ ]{1,12}|\d{4}\W\d{1,4}")
@@ -26,8 +26,9 @@ _NO_MOVE_NUMBER = re.compile(rf"[0-9]{{4,}}+\.(?![.\s]*+{g.MOVE})")
 _FIRST_MOVE = re.compile(rf"1\.\s*+{g.MOVE}")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _NOTHING_MORE = re.compile(rf"{g.BLANK}*+(?:\Z|{g.TAG_START})")
-_RESULT_TAG_BELOW = re.compile(
-    rf'[^\S\n]*+\n?[^\S\n]*+(?=\[(?i:result) "){g.TAG}(?=\s*+\Z|[^\S\n]*+\n[^\S\n]*+\n\s*+\[)'
+# One tag that touches the moves above it, and stands apart from whatever follows.
+_TAG_BELOW = re.compile(
+    rf"[^\S\n]*+\n?[^\S\n]*+{g.TAG}(?=(?P<last>\s*+\Z)|[^\S\n]*+\n[^\S\n]*+\n\s*+\[)"
 )
 _MORE_MOVES = re.compile(
     rf"(?:\s|\{{[^{{}}]*+\}})*+(?!{g.FIRST_NUMBER})(?:{g.NUMBER}|{g.MOVE}|[()])"
@@ -99,8 +100,12 @@ class Scanner:
     def _scan_trailer(self) -> None:
         """Keep what follows a game, if it is nearer to this game than to another."""
         text = self._text
-        if "result" not in self._tags and (tag := _RESULT_TAG_BELOW.match(text, self._at)):
-            self._add(Token("tag", skip_blanks(text, self._at), tag.end(), "Result", tag["value"]))
+        if tag := _TAG_BELOW.match(text, self._at):
+            name = tag["name"].lower()
+            may_begin_a_game = name == "event" or (tag["last"] is not None and name != "result")
+            if name not in self._tags and not may_begin_a_game:
+                start = skip_blanks(text, self._at)
+                self._add(Token("tag", start, tag.end(), tag["name"], tag["value"]))
         end, kept = self._at, len(self.tokens)
         self._scan_between_games(after_game=True)
         if self._final and self._at == len(text):
@@ -138,7 +143,7 @@ class Scanner:
             elif kind == "run":
                 first = g.MOVE_IN_RUN.match(self._text, token.start)
                 self._moves += 2 if first and first.end() < token.end else 1
-            elif kind in _MOVE_KINDS:
+            elif kind in _MOVE_KINDS and self._text[token.end - 1] != "]":  # not a wrapped tag
                 self._moves += 1
             self._add(token)
             if kind in ("terminator", "unclosed_comment"):
@@ -150,8 +155,7 @@ class Scanner:
             return False
         name, index = tag.name.lower(), len(self.tokens)
         if self._tags and (
-            self.tokens[-1].kind in ("comment", "damaged_tag", "damaged_move")
-            or self._text.count("\n", self._at, tag.start) > 1
+            self.tokens[-1].kind != "tag" or self._text.count("\n", self._at, tag.start) > 1
         ):
             self._after_gap = index
         # A game with no moves and no terminator shows its end only once a name comes again.

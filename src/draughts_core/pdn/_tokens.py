@@ -47,7 +47,9 @@ _STARTS_MOVES = re.compile(
 _TITLE = re.compile(rf"(?:(?!{g.TAG_START}|(?<!\S){g.FIRST_NUMBER}\s*+{g.MOVE})[^\n{{])++")
 _LINE_END = re.compile(rf"\n|{g.TAG_START}|(?<!\S){g.TERMINATOR}")
 _REST_OF_TEXT = re.compile(rf"(?:(?!(?<!\S){g.TERMINATOR})[^\n{{}}\[])*+")
-_HEADING = re.compile(rf"(?<=\n\n){g.LETTER}{{2}}[^\n{{}}\[]*+(?=\n\s*+{g.TAG_START})")
+_HEADING = re.compile(
+    rf"(?<=\n\n){g.LETTER}{{2}}(?:(?!{g.NUMBER}\s*+{g.MOVE})[^\n{{}}\[*])*+(?=\n\s*+{g.TAG_START})"
+)
 _SHAPED_LIKE_A_MOVE = re.compile(rf"\w?\d\w?{g.SIGN}\w{{0,2}}(?!\S)|\w\w?{g.SIGN}\w?\d(?!\S)")
 
 
