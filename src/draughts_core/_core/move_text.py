@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from draughts_core._core.board import Board
@@ -34,6 +34,7 @@ def square_names(text: str) -> list[str]:
     return [name.lower().lstrip("0") or "0" for name in re.findall(_SQUARE, text)]
 
 
+@functools.lru_cache(maxsize=4096)
 def read_text(rules: Rules, text: str) -> Written:
     """Read the squares of a move. Raises :class:`NotationError`."""
     if not re.fullmatch(f"{_NUMERIC}|{_ALGEBRAIC}", text.strip()):
@@ -84,26 +85,15 @@ def choose_move(board: Board, text: str, written: Written, legal: Sequence[Move]
     raise min(errors, key=lambda error: error.reason in far_fetched)
 
 
-@functools.lru_cache(maxsize=64)
-def reader_for(rules: Rules) -> Callable[[Board, str, Sequence[Move]], Move]:
-    """Return :func:`read_move` for one rule set, which is quicker over many moves."""
-    read = functools.lru_cache(maxsize=4096)(functools.partial(read_text, rules))
-
-    def read_move(board: Board, text: str, legal: Sequence[Move]) -> Move:
-        written = read(text)
-        if len(written.paths) == 1:
-            path = written.paths[0]
-            for move in legal:
-                if move.path == path and (move.captured or not written.capture_sign):
-                    return move  # the usual case: the whole path, as the generator names it
-        return choose_move(board, text, written, legal)
-
-    return read_move
-
-
 def read_move(board: Board, text: str, legal: Sequence[Move]) -> Move:
     """Return the legal move that a text means."""
-    return reader_for(board.rules)(board, text, legal)
+    written = read_text(board.rules, text)
+    if len(written.paths) == 1:
+        path = written.paths[0]
+        for move in legal:
+            if move.path == path and (move.captured or not written.capture_sign):
+                return move  # the usual case: the whole path, as the generator names it
+    return choose_move(board, text, written, legal)
 
 
 def write_move(move: Move, legal: Sequence[Move], notation: Notation) -> str:

@@ -74,6 +74,7 @@ static Effect effect_of(const Turn *turn, const Move *move) {
 /* The latest list of moves. apply() mostly follows legal_moves(), and then need not generate. */
 static struct {
     PyObject *rules, *state, *moves;
+    Py_ssize_t next;
     Effect effects[SHORT_LIST];
 } latest;
 
@@ -113,10 +114,21 @@ static void sort_moves(Moves *moves, uint8_t order[SHORT_LIST]) {
         qsort(moves->items, moves->size, sizeof(Move), by_path);
         return;
     }
-    for (size_t i = 0, at; i < moves->size; i++) {
-        for (at = i; at && by_path(&moves->items[order[at - 1]], &moves->items[i]) > 0; at--)
-            order[at] = order[at - 1];
-        order[at] = (uint8_t)i;
+    /* A move's place is the number of moves before it, which takes no branch to count. */
+    int starts[SHORT_LIST];
+    for (size_t i = 0; i < moves->size; i++)
+        starts[i] = moves->items[i].route.path[0] << 8 | moves->items[i].route.path[1];
+    for (size_t i = 0; i < moves->size; i++) {
+        int place = 0, alike = 0;
+        for (size_t j = 0; j < moves->size; j++) {
+            place += starts[j] < starts[i];
+            alike += starts[j] == starts[i];
+        }
+        for (size_t j = 0; alike > 1 && j < moves->size; j++) {
+            int later = starts[j] == starts[i] ? by_path(&moves->items[i], &moves->items[j]) : -1;
+            place += later > 0 || (later == 0 && j < i);
+        }
+        order[place] = (uint8_t)i;
     }
 }
 
@@ -126,6 +138,7 @@ static void remember_moves(const Turn *turn, const uint8_t *order, PyObject *sta
     latest.rules = Py_NewRef(turn->game->owner);
     latest.state = Py_NewRef(state);
     latest.moves = Py_NewRef(moves);
+    latest.next = 0;
     for (size_t i = 0; i < turn->moves.size; i++)
         latest.effects[i] = effect_of(turn, &turn->moves.items[order[i]]);
     for (int i = 0; i < 3; i++) Py_XDECREF(old[i]); /* last, since this may run any code */
@@ -136,7 +149,11 @@ static bool recall_move(PyObject *board, PyObject *move, Effect *effect) {
         *slot(&board_class, board, BOARD_STATE) != latest.state ||
         *slot(&board_class, board, BOARD_RULES) != latest.rules)
         return false;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(latest.moves); i++) {
+    /* Searches take the moves in order, so look first after the one that was found last. */
+    Py_ssize_t size = PyTuple_GET_SIZE(latest.moves);
+    for (Py_ssize_t tries = 0; tries < size; tries++) {
+        Py_ssize_t i = latest.next < size ? latest.next : 0;
+        latest.next = i + 1;
         if (PyTuple_GET_ITEM(latest.moves, i) != move) continue;
         *effect = latest.effects[i];
         return true;

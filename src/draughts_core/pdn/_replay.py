@@ -1,14 +1,15 @@
 """The last stage of reading: the written moves are played on a board."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from draughts_core._core.board import Board, make_board
-from draughts_core._core.errors import AmbiguousMoveError, NotationError
+from draughts_core._core.errors import AmbiguousMoveError, IllegalMoveError, NotationError
 from draughts_core._core.generator import result_of
 from draughts_core._core.move import Move
-from draughts_core._core.move_text import moves_fitting, read_text, reader_for
+from draughts_core._core.move_text import moves_fitting, read_move, read_text
 from draughts_core._core.rules import Rules
 from draughts_core._kernel import apply, legal_moves
 from draughts_core.pdn._node import Line, Node, set_up_fen
@@ -40,25 +41,51 @@ def start_board(rules: Rules, fen: str, mainline: Line) -> Board:
 
 def play_line(board: Board, line: Line) -> Iterator[Ply]:
     """Yield a ply for each node, and raise at the first that cannot be played."""
-    read_move = reader_for(board.rules)
+    known = _known_moves(board.rules)
     for index, node in enumerate(line):
-        guessed = False
+        move, guessed = known.get(node.text), False
         try:
-            move = read_move(board, node.text, legal_moves(board))
-        except AmbiguousMoveError as error:
-            later = line[index + 1 : index + 1 + _LOOK_AHEAD_PLIES]
-            move, guessed = _settle(board, error, later), True
-        except NotationError:
-            if (fen := set_up_fen(node)) is None:
-                raise
-            board = set_up(board.rules, fen, line[index + 1 : index + 2])
-            yield None, board, False
-            continue
-        board = apply(board, move)
+            after = apply(board, move) if move else None
+        except IllegalMoveError:
+            after = None
+        if after is None:
+            move, after, guessed = _read_ply(board, line, index)
+            if move and _is_likely_to_recur(board.rules, move, node.text):
+                known[node.text] = move
+        board = after
         if len(board._history) > _LONGEST_HISTORY:
             recent = board._history[-_LONGEST_HISTORY // 2 :]
             board = make_board(board.rules, board._state, recent, board.quiet_plies, board._clocks)
         yield move, board, guessed
+
+
+@functools.lru_cache(maxsize=64)
+def _known_moves(_rules: Rules) -> dict[str, Move]:
+    """Return the moves that texts have meant before. To try one is quicker than to read it."""
+    return {}
+
+
+def _is_likely_to_recur(rules: Rules, move: Move, text: str) -> bool:
+    """Tell whether a text is a whole step or jump that nothing else could be meant by."""
+    if len(move.path) > 2 or (move.captured and rules._flying_kings):
+        return False
+    black_crowns, white_crowns = rules._geometry.crowning_row
+    may_crown = rules._geometry.bit_of[move.path[1]] & (black_crowns | white_crowns)
+    return not may_crown and text == str(move)
+
+
+def _read_ply(board: Board, line: Line, index: int) -> Ply:
+    node, guessed = line[index], False
+    try:
+        move = read_move(board, node.text, legal_moves(board))
+    except AmbiguousMoveError as error:
+        later = line[index + 1 : index + 1 + _LOOK_AHEAD_PLIES]
+        move, guessed = _settle(board, error, later), True
+    except NotationError:
+        if (fen := set_up_fen(node)) is None:
+            raise
+        return None, set_up(board.rules, fen, line[index + 1 : index + 2]), False
+    return move, apply(board, move), guessed
 
 
 def _fits(board: Board, node: Node) -> list[Move]:
