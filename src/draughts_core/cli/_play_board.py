@@ -1,10 +1,11 @@
 """The board as a player sees it in the terminal."""
 
+import functools
 import sys
 from collections.abc import Collection
 
 from draughts_core import Board, Color
-from draughts_core.cli._terminal import has_color
+from draughts_core.cli._terminal import has_color, paint
 
 _LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
 _NAME = "38;5;253"
@@ -14,10 +15,7 @@ _PIECES = {Color.BLACK: "1;38;5;231;48;5;16", Color.WHITE: "1;38;5;16;48;5;231"}
 def draw_board(board: Board, bottom: Color, marked: Collection[int]) -> str:
     """Draw each square with its name and its piece. Kings are capitals."""
     rules, colored = board.rules, has_color(sys.stdout)
-
-    def styled(text: str, style: str) -> str:
-        return f"\x1b[{style}m{text}\x1b[0m" if colored else text
-
+    styled = functools.partial(paint, stream=sys.stdout)
     cells = [[styled("     ", _LIGHT)] * rules.width for _ in range(rules.height)]
     for square in rules.squares:
         row, column = rules.locate(square)

@@ -90,9 +90,10 @@ def _format_one(name: str, options: argparse.Namespace, report: Report) -> int:
     try:
         with contextlib.nullcontext() if options.check else replacing(name) as draft:
             for text in _texts([file], report, replaces=options.in_place):
-                digest.update(text.encode())
+                data = text.encode()
+                digest.update(data)
                 if draft:
-                    draft.write(text.encode())
+                    draft.write(data)
             if digest.digest() == file.digest.digest():
                 raise _UnchangedError
     except _UnchangedError:

@@ -20,7 +20,7 @@ def canonical(record: Record) -> Record | None:
         return None
     tags, fen = record.tags, record.tags.given("FEN")
     try:
-        board = start_board(choice.rules, fen, record.mainline)
+        board = start_board(choice.rules, record)
         mainline = _line(board, record.mainline, choice.notation)
     except DraughtsError:
         return None

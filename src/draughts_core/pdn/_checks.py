@@ -64,7 +64,7 @@ class _Referee:
         self._damaged = {f.offset for f in record.source.findings if f.code in _NO_MOVE}
         fen, offset = record.tags.given("FEN"), record.tag_offset("FEN")
         try:
-            board = start_board(self._choice.rules, fen, record.mainline)
+            board = start_board(self._choice.rules, record)
         except FenError as error:
             return [Finding(Code.BAD_FEN, str(error), offset)]
         if fen:

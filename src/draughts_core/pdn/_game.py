@@ -128,7 +128,7 @@ class Game:
             raise record.error(record.source.fatal)
         if rules := self.rules:
             try:
-                moves, boards = [], [start_board(rules, record.tags.given("FEN"), record.mainline)]
+                moves, boards = [], [start_board(rules, record)]
                 for move, board, _ in play_line(boards[0], record.mainline) if plies != 0 else ():
                     if move is None:
                         boards[-1] = board

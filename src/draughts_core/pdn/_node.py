@@ -1,6 +1,5 @@
 """One move of a record, with its annotations."""
 
-import functools
 import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -123,12 +122,6 @@ def _parts(node: Node) -> tuple[Any, ...]:
 def make_node(*parts: Any) -> Node:
     """Build a node from parts that are known to be sound, in the order of its fields."""
     return _fill(object.__new__(Node), *parts)
-
-
-@functools.lru_cache(maxsize=4096)
-def plain_node(text: str) -> Node:
-    """Return the shared node for a move with no annotations."""
-    return make_node(text)
 
 
 def rewritten(node: Node, text: str, variations: tuple[Line, ...]) -> Node:

@@ -46,7 +46,7 @@ def _start_in_tags(record: Record) -> Board:
     if choice.rules is None:
         assert choice.finding is not None
         raise record.error(choice.finding)
-    return start_board(choice.rules, record.tags.given("FEN"), record.mainline)
+    return start_board(choice.rules, record)
 
 
 def _with_start(record: Record, start: Board) -> Record:
@@ -54,7 +54,7 @@ def _with_start(record: Record, start: Board) -> Record:
     rules, tags = start.rules, record.tags
     tagged = None
     with contextlib.suppress(DraughtsError):
-        tagged = start_board(rules, tags.given("FEN"), record.mainline).position
+        tagged = start_board(rules, record).position
     if tagged != start.position:
         usual = start.position == Board(rules).position
         tags = tags.changed({"SetUp": None, "FEN": None if usual else start.fen()})

@@ -13,6 +13,7 @@ from draughts_core._core.move_text import moves_fitting, read_move, read_text
 from draughts_core._core.rules import Rules
 from draughts_core._kernel import apply, legal_moves
 from draughts_core.pdn._node import Line, Node, set_up_fen
+from draughts_core.pdn._record import Record
 
 # These bound the work for each move, whatever the game.
 _LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS = 200, 64
@@ -34,9 +35,10 @@ def set_up(rules: Rules, fen: str, following: Sequence[Node]) -> Board:
     return second if only_second else first
 
 
-def start_board(rules: Rules, fen: str, mainline: Line) -> Board:
+def start_board(rules: Rules, record: Record) -> Board:
     """Return the board that a game begins with. Raises :class:`FenError`."""
-    return set_up(rules, fen, mainline) if fen else Board(rules)
+    fen = record.tags.given("FEN")
+    return set_up(rules, fen, record.mainline) if fen else Board(rules)
 
 
 def play_line(board: Board, line: Line) -> Iterator[Ply]:

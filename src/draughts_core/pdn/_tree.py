@@ -8,7 +8,7 @@ from attrs import Factory, define
 
 from draughts_core._core.move_text import square_names
 from draughts_core._core.text import CAPTURE_SIGNS
-from draughts_core.pdn._node import ASIDE, COMMENT, VARIATION, Line, Node, make_node, plain_node
+from draughts_core.pdn._node import ASIDE, COMMENT, VARIATION, Line, Node, make_node
 from draughts_core.pdn._record import Layout
 
 _LONGEST_MOVE = 100  # in characters
@@ -45,14 +45,14 @@ class Notes:
 
 @functools.lru_cache(maxsize=4096)
 def _ends(text: str) -> tuple[Node, str, str | None]:
-    """Return a move's node, its first square, and its last one if another hop could follow."""
+    """Return a move's shared node, its first square, and its last if another hop could follow."""
     first, *_, last = square_names(text)
     if first.isdigit():
         far = abs(int(first) - int(last)) > _LONGEST_STEP
     else:
         far = abs(ord(first[0]) - ord(last[0])) > 1
     may_jump = far or any(sign in text for sign in CAPTURE_SIGNS)
-    return plain_node(text), first, last if may_jump else None
+    return make_node(text), first, last if may_jump else None
 
 
 class LineBuilder:
@@ -94,7 +94,7 @@ class LineBuilder:
         if origin == self._landing and len(self.nodes[-1].text + text) < _LONGEST_MOVE:
             # The opponent has no piece where a capture just landed, so this is the same move.
             hops = re.sub(r"^[a-hA-H]?[0-9]+", "", text)
-            self.nodes[-1] = plain_node(self.nodes[-1].text + hops)
+            self.nodes[-1] = make_node(self.nodes[-1].text + hops)
         else:
             self.nodes.append(node)
             self.layout.offsets.append(offset)
