@@ -1,6 +1,16 @@
 """The rules of American checkers and six other draughts games: immutable, exact and fast."""
 
-from draughts_core._core.board import Board, Position
+from draughts_core._api.backend import apply, backend, legal_moves
+from draughts_core._api.perft import divide, perft
+from draughts_core._api.referee import (
+    find_move,
+    format_move,
+    must_capture,
+    next_squares,
+    outcome,
+    parse_move,
+)
+from draughts_core._core.board.board import Board, Position
 from draughts_core._core.errors import (
     AmbiguousMoveError,
     DraughtsError,
@@ -9,10 +19,10 @@ from draughts_core._core.errors import (
     NotationError,
     Refusal,
 )
-from draughts_core._core.move import Move
-from draughts_core._core.outcome import Outcome, Termination
-from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.rules import (
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.outcome import Outcome, Termination
+from draughts_core._core.rules.pieces import Color, Piece
+from draughts_core._core.rules.rule_set import (
     BRAZILIAN,
     CZECH,
     ENGLISH,
@@ -22,16 +32,6 @@ from draughts_core._core.rules import (
     RUSSIAN,
     Progress,
     Rules,
-)
-from draughts_core._kernel import apply, backend, legal_moves
-from draughts_core._perft import divide, perft
-from draughts_core._referee import (
-    find_move,
-    format_move,
-    must_capture,
-    next_squares,
-    outcome,
-    parse_move,
 )
 
 __version__ = "1.0.0"

@@ -8,7 +8,7 @@ import pytest
 from helpers import RULE_SETS, after, board, needs_kernel
 
 import draughts_core as dc
-from draughts_core._kernel import LeafCounter
+from draughts_core._api.backend import LeafCounter
 
 JUNK = [None, -1, 2**70, "x", (), (1, 2, 3), (-1, -1, -1, 0), (2**63, 1, 0, 0), (1, 1, 0, 9)]
 

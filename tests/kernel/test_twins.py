@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import strategies
-from draughts_core._core import play
-from draughts_core._kernel import LeafCounter
+from draughts_core._api.backend import LeafCounter
+from draughts_core._core import reference as play
 
 
 def attempt(function, *arguments):

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from draughts_core._core.public import Choice, exported
-from draughts_core._core.text import quoted
+from draughts_core._base.public import Choice, exported
+from draughts_core._base.wording import quoted
 
 if TYPE_CHECKING:
-    from draughts_core._core.move import Move
+    from draughts_core._core.game.move import Move
 
 
 @exported

@@ -1,11 +1,11 @@
 from collections.abc import Callable
 from typing import final
 
-from draughts_core._core.board import Board
-from draughts_core._core.endgames import Clocks
-from draughts_core._core.move import Move
-from draughts_core._core.rules import Rules
-from draughts_core._core.state import State
+from draughts_core._core.board.board import Board
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.state import State
+from draughts_core._core.rules.draws import Clocks
+from draughts_core._core.rules.rule_set import Rules
 
 def legal_moves(board: Board) -> tuple[Move, ...]: ...
 def apply(board: Board, move: Move | str) -> Board: ...

@@ -2,13 +2,13 @@
 
 import os
 
-from draughts_core._core import play
-from draughts_core._core.board import Board
+from draughts_core._core import reference as play
+from draughts_core._core.board.board import Board
 from draughts_core._core.errors import DraughtsError
-from draughts_core._core.move import Move
-from draughts_core._core.move_text import read_move
-from draughts_core._core.rules import Progress, Rules
-from draughts_core._core.state import State
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.state import State
+from draughts_core._core.rules.rule_set import Progress, Rules
+from draughts_core._core.text.move_text import read_move
 from draughts_core._kernel._native import Counter, apply, bind, legal_moves
 
 __all__ = ["LeafCounter", "apply", "legal_moves"]

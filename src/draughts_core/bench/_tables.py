@@ -7,9 +7,9 @@ from typing import Any
 
 from attrs import astuple, frozen
 
-from draughts_core._core.board import Board
-from draughts_core._core.public import exported_from
-from draughts_core._core.rules import rule_set_named
+from draughts_core._base.public import exported_from
+from draughts_core._core.board.board import Board
+from draughts_core._core.rules.rule_set import rule_set_named
 
 
 @exported_from("draughts_core.bench")

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 
 from draughts_core import ENGLISH, Board, Rules
-from draughts_core._core.rules import RULE_SETS
-from draughts_core._core.text import quoted
+from draughts_core._base.wording import quoted
+from draughts_core._core.rules.rule_set import RULE_SETS
 
 
 def whole_number(least: int) -> Callable[[str], int]:

@@ -8,11 +8,11 @@ from typing import TextIO
 
 from attrs import asdict
 
-from draughts_core._core.text import counted, printable
+from draughts_core._base.wording import counted, printable
 from draughts_core.cli._terminal import paint, say
 from draughts_core.pdn import Diagnostic, Game, Severity
-from draughts_core.pdn._checks import examine
-from draughts_core.pdn._diagnostics import Code, Finding
+from draughts_core.pdn._model.diagnostics import Code, Finding
+from draughts_core.pdn._replay.checks import examine
 
 _SHOWN_OF_EACH_CODE = 3
 _AROUND_THE_CARET = 50

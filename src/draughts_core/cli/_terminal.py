@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
-from draughts_core._core.text import printable
+from draughts_core._base.wording import printable
 
 OK, FAULTS, BAD_CALL = 0, 1, 2
 _QUIET_SECONDS = 0.5

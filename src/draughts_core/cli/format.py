@@ -8,15 +8,15 @@ import sys
 from collections.abc import Iterator
 
 from draughts_core import DraughtsError
-from draughts_core._atomic import replacing
-from draughts_core._core.text import printable, quoted
+from draughts_core._base.atomic import replacing
+from draughts_core._base.wording import printable, quoted
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, say
 from draughts_core.pdn import PdnError
-from draughts_core.pdn._record import Record
-from draughts_core.pdn._writer import write_games
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._write.writer import write_games
 
 # Western words seldom have three accents in a row, but a misread alphabet has little else.
 _GARBLED = re.compile("[\xc0-\xff]{3,}")

@@ -6,7 +6,7 @@ import sys
 import time
 
 from draughts_core import backend
-from draughts_core._perft import code_path, count_by_move, count_leaves
+from draughts_core._api.perft import code_path, count_by_move, count_leaves
 from draughts_core.cli._options import add_counting, add_rules, given_board, whole_number
 from draughts_core.cli._terminal import OK, progress, say
 

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from draughts_core import Board, Color, DraughtsError, Move, svg
-from draughts_core._atomic import replacing
-from draughts_core._core.text import counted
+from draughts_core._base.atomic import replacing
+from draughts_core._base.wording import counted
 from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_board, whole_number
 from draughts_core.cli._terminal import OK, say

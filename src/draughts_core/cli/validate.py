@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from draughts_core._core.text import quoted
+from draughts_core._base.wording import quoted
 from draughts_core.cli._inputs import Input, files_in
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import JsonReport, Report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain
 from draughts_core.pdn import PdnError
-from draughts_core.pdn._diagnostics import Code
+from draughts_core.pdn._model.diagnostics import Code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from itertools import accumulate
 from attrs import frozen
 
 from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
-from draughts_core._core.text import listed
+from draughts_core._base.wording import listed
 from draughts_core.coach._search import Analysis, Line, analyse
 
 _LONGEST_EXCHANGE = 7  # plies; a learner cannot follow more

@@ -7,16 +7,16 @@ from pathlib import Path
 from types import NoneType
 from typing import IO, Any, TypeAlias
 
-from draughts_core._atomic import replacing
+from draughts_core._base.atomic import replacing
 from draughts_core._core.errors import require_type
-from draughts_core._core.rules import Rules
-from draughts_core.pdn._decode import decode, require_encoding
-from draughts_core.pdn._diagnostics import Diagnostic, PdnError, no_game
+from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._game import Game, make_game
-from draughts_core.pdn._parse import parse
-from draughts_core.pdn._record import Record
-from draughts_core.pdn._split import split
-from draughts_core.pdn._writer import write_games
+from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, no_game
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._read.decode import decode, require_encoding
+from draughts_core.pdn._read.parse import parse
+from draughts_core.pdn._read.split import split
+from draughts_core.pdn._write.writer import write_games
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 

@@ -6,22 +6,22 @@ from typing import Any
 
 from attrs import frozen
 
-from draughts_core._core.board import Board
+from draughts_core._base.wording import counted, quoted
+from draughts_core._core.board.board import Board
 from draughts_core._core.errors import DraughtsError, require_type, require_version
-from draughts_core._core.move import Move
-from draughts_core._core.outcome import Outcome
-from draughts_core._core.rules import Rules
-from draughts_core._core.text import counted, quoted
-from draughts_core.pdn import _stored
-from draughts_core.pdn._canonical import canonical
-from draughts_core.pdn._checks import examine, main_line_error
-from draughts_core.pdn._diagnostics import Diagnostic, PdnError, exported
-from draughts_core.pdn._node import Node, as_comments, as_line, several
-from draughts_core.pdn._record import Record
-from draughts_core.pdn._recording import record_play, recorded_outcome
-from draughts_core.pdn._replay import play_line, start_board
-from draughts_core.pdn._rule_choice import choose_rules
-from draughts_core.pdn._tags import Tags
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.outcome import Outcome
+from draughts_core._core.rules.rule_set import Rules
+from draughts_core.pdn._model import stored
+from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, exported
+from draughts_core.pdn._model.node import Node, as_comments, as_line, several
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._model.tags import Tags
+from draughts_core.pdn._replay.checks import examine, main_line_error
+from draughts_core.pdn._replay.lines import play_line, start_board
+from draughts_core.pdn._replay.rule_choice import choose_rules
+from draughts_core.pdn._write.canonical import canonical
+from draughts_core.pdn._write.recording import record_play, recorded_outcome
 
 _PICKLE_VERSION = 1
 
@@ -162,12 +162,12 @@ class Game:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game._restore, (_PICKLE_VERSION, _stored.save(self._record))
+        return Game._restore, (_PICKLE_VERSION, stored.save(self._record))
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Game":
         require_version("pickled game", version, _PICKLE_VERSION)
-        return make_game(_stored.load(*data))
+        return make_game(stored.load(*data))
 
     def __copy__(self) -> "Game":
         return self

@@ -1,0 +1,1 @@
+"""The choice of back end, and the public functions that stand on it."""

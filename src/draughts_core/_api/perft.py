@@ -1,0 +1,219 @@
+"""Counting the leaves of the move tree, on one thread or on many workers."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Generator, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from draughts_core._api.backend import LeafCounter, backend
+from draughts_core._core.board.board import Board
+from draughts_core._core.errors import require_int, require_type
+from draughts_core._core.game.generator import generator_for
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.state import State
+from draughts_core._core.reference import next_ply
+from draughts_core._core.rules.rule_set import Rules
+
+# The pools are imported where they are used: they would double the library's import time.
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+MAX_DEPTH = 255
+_MAX_JOBS = 1024
+_MAX_HASH_MB = 2**18
+_PARTS_FOR_EACH_JOB = 100
+_EXECUTOR_PARTS, _EXECUTOR_TASKS = 2000, 128
+
+#: A subtree: the index of the root that it belongs to, its position, the ways to reach it from
+#: that root, and its depth.
+_Part: TypeAlias = tuple[int, State, int, int]
+_Totals: TypeAlias = list[tuple[int, int]]
+#: Told the number of parts that are done, and the number in all.
+OnProgress: TypeAlias = Callable[[int, int], None]
+
+
+def perft(
+    board: Board, depth: int, *, jobs: int = 1, hash_mb: int = 0, executor: "Executor | None" = None
+) -> int:
+    """Count the sequences of ``depth`` legal moves. Depth 0 counts 1, and draws are ignored.
+
+    :param jobs: the number of threads, or on the Python back end of processes.
+    :param hash_mb: the size of a table of counted subtrees. The count stays exact.
+    :param executor: runs the work instead, and then ``jobs`` is unused and each task has a
+        table of its own.
+    """
+    return count_leaves(board, depth, jobs=jobs, hash_mb=hash_mb, executor=executor)
+
+
+def divide(
+    board: Board, depth: int, *, jobs: int = 1, hash_mb: int = 0, executor: "Executor | None" = None
+) -> dict[Move, int]:
+    """Return :func:`perft` split by the first move, in the order of :func:`legal_moves`.
+
+    The depth includes that move, so it is at least 1.
+    """
+    return count_by_move(board, depth, jobs=jobs, hash_mb=hash_mb, executor=executor)
+
+
+def count_leaves(
+    board: Board,
+    depth: int,
+    *,
+    jobs: int,
+    hash_mb: int,
+    executor: "Executor | None" = None,
+    progress: OnProgress | None = None,
+) -> int:
+    """Do the work of :func:`perft`, and report progress."""
+    require_type("board", board, Board)
+    require_int("depth", depth, 0, MAX_DEPTH)
+    return _count(board.rules, [board._state], depth, jobs, hash_mb, executor, progress)[0]
+
+
+def count_by_move(
+    board: Board,
+    depth: int,
+    *,
+    jobs: int,
+    hash_mb: int,
+    executor: "Executor | None" = None,
+    progress: OnProgress | None = None,
+) -> dict[Move, int]:
+    """Do the work of :func:`divide`, and report progress."""
+    require_type("board", board, Board)
+    require_int("depth", depth, 1, MAX_DEPTH)
+    generator = generator_for(board.rules)
+    moves = generator.legal_moves(board._state)
+    roots = [generator.play(board._state, move) for move in moves]
+    counts = _count(board.rules, roots, depth - 1, jobs, hash_mb, executor, progress)
+    return dict(zip(moves, counts, strict=True))
+
+
+def code_path(rules: Rules) -> str:
+    """Name the code that counts a rule set's leaves on this machine."""
+    return LeafCounter(rules, 0).path
+
+
+def _count(
+    rules: Rules,
+    roots: Sequence[State],
+    depth: int,
+    jobs: int,
+    hash_mb: int,
+    executor: "Executor | None",
+    progress: OnProgress | None,
+) -> list[int]:
+    require_int("jobs", jobs, 1, _MAX_JOBS)
+    require_int("hash_mb", hash_mb, 0, _MAX_HASH_MB)
+    if executor is not None and not hasattr(executor, "submit"):
+        raise TypeError(f"executor must be an Executor or None, not {type(executor).__name__}")
+    if depth == 0 or not roots:
+        return [1] * len(roots)
+
+    if executor is not None:
+        parts = _split(rules, roots, depth, _EXECUTOR_PARTS, merge=True)
+        results = _on_executor(executor, rules, hash_mb, parts)
+    else:
+        # Merging equal positions is a kind of hashing, and would flatter a rate without a table.
+        wanted = _PARTS_FOR_EACH_JOB * jobs if jobs > 1 or progress else 1
+        parts = _split(rules, roots, depth, wanted, merge=hash_mb > 0)
+        run = _here if jobs == 1 else _on_threads if backend() == "c" else _on_processes
+        results = run(rules, hash_mb, parts, jobs)
+
+    totals, done = [0] * len(roots), 0
+    with contextlib.closing(results):
+        for batch in results:
+            for root, leaves in batch:
+                totals[root] += leaves
+            done += len(batch)
+            if progress:
+                progress(done, len(parts))
+    return totals
+
+
+def _split(
+    rules: Rules, roots: Sequence[State], depth: int, wanted: int, *, merge: bool
+) -> list[_Part]:
+    """Cut the trees into about the wanted number of subtrees, or more."""
+    groups = [(index, {root: 1}) for index, root in enumerate(roots)]
+    while depth > 1 and 0 < sum(len(positions) for _, positions in groups) < wanted:
+        depth -= 1
+        groups = [(index, next_ply(rules, positions)) for index, positions in groups]
+        if not merge:
+            groups = [
+                (index, {state: 1})
+                for index, positions in groups
+                for state, ways in positions.items()
+                for _ in range(ways)
+            ]
+    return [
+        (index, state, ways, depth)
+        for index, positions in groups
+        for state, ways in positions.items()
+    ]
+
+
+def _count_parts(count: Callable[[State, int], int], parts: Iterable[_Part]) -> _Totals:
+    return [(root, ways * count(state, depth)) for root, state, ways, depth in parts]
+
+
+def _task(rules: Rules, hash_mb: int, parts: list[_Part]) -> _Totals:
+    return _count_parts(LeafCounter(rules, hash_mb).count, parts)
+
+
+def _batches(parts: list[_Part], count: int) -> list[list[_Part]]:
+    """Group neighbours, since they have the most subtrees in common."""
+    size = len(parts) // count + 1
+    return [parts[start : start + size] for start in range(0, len(parts), size)]
+
+
+def _here(
+    rules: Rules, hash_mb: int, parts: list[_Part], _jobs: int
+) -> Generator[_Totals, None, None]:
+    counter = LeafCounter(rules, hash_mb)
+    for part in parts:
+        yield _count_parts(counter.count, [part])
+
+
+def _on_threads(
+    rules: Rules, hash_mb: int, parts: list[_Part], jobs: int
+) -> Generator[_Totals, None, None]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from draughts_core._kernel import native
+
+    counter = native.LeafCounter(rules, hash_mb)
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield from pool.map(lambda part: _count_parts(counter.count, [part]), parts)
+    finally:
+        counter.stop()
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_processes(
+    rules: Rules, hash_mb: int, parts: list[_Part], jobs: int
+) -> Generator[_Totals, None, None]:
+    import multiprocessing
+    import signal
+
+    # A table lasts for one batch, so with one there are few batches and they share the memory.
+    batches = _batches(parts, jobs if hash_mb else len(parts) or 1)
+    task = functools.partial(_task, rules, -(-hash_mb // jobs))
+    # Ctrl-C is for the parent, which ends the workers as it leaves the block.
+    with multiprocessing.Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.imap_unordered(task, batches)
+
+
+def _on_executor(
+    executor: "Executor", rules: Rules, hash_mb: int, parts: list[_Part]
+) -> Generator[_Totals, None, None]:
+    futures = [
+        executor.submit(_task, rules, hash_mb, batch) for batch in _batches(parts, _EXECUTOR_TASKS)
+    ]
+    try:
+        for future in futures:
+            yield future.result()
+    finally:
+        for future in futures:
+            future.cancel()

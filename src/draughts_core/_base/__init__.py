@@ -1,0 +1,1 @@
+"""Errors, argument checks, wording and atomic files. Nothing here knows a game."""

@@ -1,0 +1,1 @@
+"""A position with its past: playing on, judging, and its written forms."""

@@ -1,0 +1,1 @@
+"""Bare positions, and the moves that the rules allow in them."""

@@ -1,0 +1,101 @@
+"""How a game ends."""
+
+from types import NoneType
+from typing import Any
+
+from attrs import frozen
+
+from draughts_core._base.public import Choice, exported
+from draughts_core._core.board.board import Board
+from draughts_core._core.errors import DraughtsError, require_type
+from draughts_core._core.rules.pieces import Color
+
+
+@exported
+class Termination(Choice):
+    """What ended a game."""
+
+    #: The loser has no pieces.
+    NO_PIECES = "no-pieces"
+    #: The loser has pieces, but no move.
+    BLOCKED = "blocked"
+    #: A draw: too many moves without progress.
+    MOVE_LIMIT = "move-limit"
+    #: A draw: the same position too often.
+    REPETITION = "repetition"
+    #: A draw: an endgame was not won in the moves that the rule set allows.
+    ENDGAME_LIMIT = "endgame-limit"
+    #: In records only: the players agreed to a draw.
+    AGREEMENT = "agreement"
+    #: In records only: the loser resigned.
+    RESIGNATION = "resignation"
+    #: In records only: there is a result, and nothing says how it came about.
+    UNKNOWN = "unknown"
+    #: Four in a row: the winner has four checkers in a line.
+    FOUR_IN_A_ROW = "four-in-a-row"
+    #: Four in a row: a draw, as every cell is taken and nobody has a line.
+    GRID_FULL = "grid-full"
+
+
+WINS = (
+    Termination.NO_PIECES,
+    Termination.BLOCKED,
+    Termination.RESIGNATION,
+    Termination.FOUR_IN_A_ROW,
+)
+
+_IN_WORDS = {
+    Termination.NO_PIECES: "{winner} wins: {loser} has no pieces left",
+    Termination.BLOCKED: "{winner} wins: {loser} cannot move",
+    Termination.RESIGNATION: "{winner} wins: {loser} resigned",
+    Termination.FOUR_IN_A_ROW: "{winner} wins with four in a row",
+    Termination.MOVE_LIMIT: "Draw by the move limit",
+    Termination.REPETITION: "Draw by repetition",
+    Termination.ENDGAME_LIMIT: "Draw by the endgame limit",
+    Termination.AGREEMENT: "Draw by agreement",
+    Termination.GRID_FULL: "Draw: the grid is full",
+}
+
+
+@exported
+@frozen
+class Outcome:
+    """The end of a game. ``str(outcome)`` says it in words."""
+
+    #: What ended it.
+    termination: Termination
+    #: Who won, or None in a draw.
+    winner: Color | None = None
+
+    def __attrs_post_init__(self) -> None:
+        require_type("termination", self.termination, Termination)
+        require_type("winner", self.winner, Color, NoneType)
+        needs_winner = self.termination in WINS
+        if self.termination is not Termination.UNKNOWN and needs_winner == (self.winner is None):
+            problem = "needs a winner" if needs_winner else "is a draw, and has no winner"
+            raise DraughtsError(f"{self.termination!r} {problem}")
+
+    def __str__(self) -> str:
+        words = _IN_WORDS.get(self.termination, "{winner} wins" if self.winner else "Draw")
+        return words.format(winner=self.winner, loser=self.winner and self.winner.opponent)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Outcome, (self.termination, self.winner)
+
+
+def judge(board: Board, *, can_move: bool) -> Outcome | None:
+    """Return how the game stands. A win comes before any draw on the same ply."""
+    rules = board.rules
+    if not can_move:
+        termination = Termination.BLOCKED if board._state[0] else Termination.NO_PIECES
+        return Outcome(termination, board.turn.opponent)
+    if board._clocks and any(
+        plies >= 2 * limit.moves
+        for limit, plies in zip(rules._endgame_limits, board._clocks, strict=True)
+    ):
+        return Outcome(Termination.ENDGAME_LIMIT)
+    if rules.move_limit and board.quiet_plies >= 2 * rules.move_limit:
+        return Outcome(Termination.MOVE_LIMIT)
+    if board._history and rules.repetition_limit and board.repetitions >= rules.repetition_limit:
+        return Outcome(Termination.REPETITION)
+    return None

@@ -1,0 +1,1 @@
+"""What a rule set is made of, and the catalogue of them."""

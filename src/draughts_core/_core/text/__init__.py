@@ -1,0 +1,1 @@
+"""Moves as people write them, and the reasons for refusing one."""

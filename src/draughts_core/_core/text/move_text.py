@@ -1,0 +1,104 @@
+"""Moves as text: every form on the way in, PDN's form on the way out."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, listed, quoted, shortened
+from draughts_core._core.board.board import Board
+from draughts_core._core.errors import AmbiguousMoveError, NotationError, Refusal
+from draughts_core._core.game.generator import result_of
+from draughts_core._core.game.move import Move
+from draughts_core._core.rules.notation import Notation
+from draughts_core._core.rules.rule_set import Rules, notation_of
+from draughts_core._core.text.refusals import illegal, refuse
+from draughts_core._core.text.routes import fitting_legal
+
+_SIGN = rf"\s*+[{DASHES}{CAPTURE_SIGNS}]\s*+"
+_NUMERIC = rf"[0-9]++(?:{_SIGN}[0-9]++)++"
+_ALGEBRAIC = rf"[a-hA-H][0-9]?(?:(?:{_SIGN})?+[a-hA-H][0-9])++"
+_SQUARE = r"[a-hA-H][0-9]?|[0-9]+"
+
+
+class Written(NamedTuple):
+    """What a move's text says before any position is consulted."""
+
+    #: One path, or for shorthand such as ``cd4`` one from each square of the first file.
+    paths: tuple[tuple[int, ...], ...]
+    capture_sign: bool
+
+
+def square_names(text: str) -> list[str]:
+    """Return the squares in a move's text, spelled alike however they were typed."""
+    return [name.lower().lstrip("0") or "0" for name in re.findall(_SQUARE, text)]
+
+
+@functools.lru_cache(maxsize=4096)
+def read_text(rules: Rules, text: str) -> Written:
+    """Read the squares of a move. Raises :class:`NotationError`."""
+    if not re.fullmatch(f"{_NUMERIC}|{_ALGEBRAIC}", text.strip()):
+        example = "c3-d4" if rules._algebraic else "11-15 or 9x18x25"
+        raise NotationError(f"{quoted(text)} is no move; write squares and signs, as in {example}")
+    notation = notation_of(rules)
+
+    def squares_named(name: str) -> list[int]:
+        square = notation.square_named(name)
+        on_file = [number for number, full in notation.coordinates.items() if full[0] == name]
+        if square is None and not on_file:
+            raise NotationError(
+                f"{quoted(text)} is no move: the {rules.name.title()} board has no square "
+                f"{shortened(name)}"
+            )
+        return on_file if square is None else [square]
+
+    origins, *others = map(squares_named, square_names(text))
+    paths = tuple((origin, *(squares[0] for squares in others)) for origin in origins)
+    return Written(paths, capture_sign=any(sign in text for sign in CAPTURE_SIGNS))
+
+
+def moves_fitting(board: Board, written: Written, legal: Sequence[Move]) -> list[Move]:
+    """Return the legal moves that a text can mean."""
+    # The sign carries no meaning, but for choosing between a step and a capture.
+    captures = [move for move in legal if move.captured] if written.capture_sign else []
+    for moves in (captures, legal):
+        if fits := [move for path in written.paths for move in fitting_legal(board, path, moves)]:
+            return fits
+    return []
+
+
+def choose_move(board: Board, text: str, written: Written, legal: Sequence[Move]) -> Move:
+    """Return the one legal move that a text means, or raise the error that says why not."""
+    fits = moves_fitting(board, written, legal)
+    if len(fits) == 1 or len(set(map(result_of, fits))) == 1:
+        return fits[0]
+    text = shortened(text.strip())
+    if fits:
+        raise AmbiguousMoveError(f"{text} is ambiguous: it fits {listed(fits)}", tuple(fits))
+    if len(written.paths) == 1:
+        raise refuse(board, text, written.paths[0])
+    own = {square for square, piece in board.pieces().items() if piece.color is board.turn}
+    errors = [refuse(board, text, path) for path in written.paths if path[0] in own]
+    if not errors:
+        raise illegal(board, text, Refusal.NO_PIECE, f"{board.turn} has no piece on that file")
+    far_fetched = (Refusal.UNREACHABLE, Refusal.MAN_MOVES_FORWARD)
+    raise min(errors, key=lambda error: error.reason in far_fetched)
+
+
+def read_move(board: Board, text: str, legal: Sequence[Move]) -> Move:
+    """Return the legal move that a text means."""
+    written = read_text(board.rules, text)
+    if len(written.paths) == 1:
+        path = written.paths[0]
+        for move in legal:
+            if move.path == path and (move.captured or not written.capture_sign):
+                return move  # the usual case: the whole path, as the generator names it
+    return choose_move(board, text, written, legal)
+
+
+def write_move(move: Move, legal: Sequence[Move], notation: Notation) -> str:
+    """Write the two ends, or the whole path where another legal move has the same ends."""
+    path = move.path
+    if len(path) > 2 and sum(m.path[0] == path[0] and m.path[-1] == path[-1] for m in legal) == 1:
+        path = path[0], path[-1]
+    return notation.write(path, capture=bool(move.captured))

@@ -1,0 +1,133 @@
+"""Saying in plain words why a move is illegal."""
+
+from collections.abc import Sequence
+
+from draughts_core._base.wording import listed
+from draughts_core._core.board.board import Board
+from draughts_core._core.errors import IllegalMoveError, Refusal
+from draughts_core._core.game.generator import generator_for
+from draughts_core._core.game.move import Move
+from draughts_core._core.rules.pieces import Color
+from draughts_core._core.rules.rule_set import Priority
+from draughts_core._core.text.routes import begins_route, fitting
+
+_Cause = tuple[Refusal, str]
+
+_OUTRANKED: dict[Priority, _Cause] = {
+    Priority.MOST_PIECES: (
+        Refusal.LONGER_CAPTURE_REQUIRED,
+        "a longer capture is required, one that takes the most pieces",
+    ),
+    Priority.BY_KING: (Refusal.STRONGER_CAPTURE_REQUIRED, "the capture must be made by a king"),
+    Priority.MOST_KINGS: (
+        Refusal.STRONGER_CAPTURE_REQUIRED,
+        "the capture that takes the most kings is required",
+    ),
+    Priority.KINGS_EARLIEST: (
+        Refusal.STRONGER_CAPTURE_REQUIRED,
+        "the capture that takes a king first is required",
+    ),
+}
+
+
+def illegal(board: Board, text: str, reason: Refusal, why: str) -> IllegalMoveError:
+    """Build the error for a move, with the legal ones listed."""
+    legal = generator_for(board.rules).legal_moves(board._state)
+    instead = f"legal: {listed(legal)}" if legal else f"{board.turn} has no move and has lost"
+    return IllegalMoveError(f"{text} is illegal: {why}; {instead}", reason)
+
+
+def refuse(board: Board, text: str, path: Sequence[int]) -> IllegalMoveError:
+    """Build the error for squares that are not a legal move."""
+    cause = (
+        _wrong_piece(board, path)
+        or _wrong_capture(board, path)
+        or _wrong_target(board, path)
+        or _wrong_route(board, path)
+    )
+    return illegal(board, text, *cause)
+
+
+def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
+    for square in path:
+        if square not in board.rules.squares:
+            return Refusal.UNREACHABLE, f"this board has no square {square}"
+    origin, piece = board.rules.square_name(path[0]), board.piece_at(path[0])
+    if piece is None:
+        return Refusal.NO_PIECE, f"there is no piece on {origin}"
+    if piece.color is not board.turn:
+        why = f"the piece on {origin} is {piece.color}'s, and {board.turn} is to move"
+        return Refusal.WRONG_COLOR, why
+    return None
+
+
+def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
+    generator, state = generator_for(board.rules), board._state
+    captures = generator.captures(state)
+    required = generator.required(state, captures)
+    if fitting(board, path, required) or fitting(board, path, generator.legal_moves(state)):
+        return Refusal.FOREIGN_MOVE, "it was made for another position or other rules"
+    tried = fitting(board, path, captures)
+    if not tried and any(_stops_short(board, path, move) for move in required):
+        stop = board.rules.square_name(path[-1])
+        return Refusal.CAPTURE_UNFINISHED, f"the capture cannot stop on {stop}; it must go on"
+    tried = tried or [move for move in captures if _stops_short(board, path, move)]
+    for priority in board.rules._priorities if tried else ():
+        best = generator.rank(state, required[0], priority)
+        tried = [move for move in tried if generator.rank(state, move, priority) == best]
+        if not tried:
+            return _OUTRANKED[priority]
+    return None
+
+
+def _stops_short(board: Board, path: Sequence[int], move: Move) -> bool:
+    """Tell whether the squares stop behind a victim of a capture that goes on."""
+    if path[0] != move.origin or (len(path) > 2 and not begins_route(board, path[:-1], move)):
+        return False
+    geometry = board.rules._geometry
+    for takeoff, victim in zip(move.path, move.captured[:-1], strict=False):
+        flight = geometry.between(takeoff, path[-1]) or []
+        clear = all(board.piece_at(square) is None for square in {*flight, path[-1]} - {victim})
+        if victim in flight and clear and (len(flight) == 1 or _flies(board, move.origin)):
+            return True
+    return path[-1] in move.path[1:-1]
+
+
+def _flies(board: Board, square: int) -> bool:
+    piece = board.piece_at(square)
+    return piece is not None and piece.king and board.rules._flying_kings
+
+
+def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
+    rules = board.rules
+    for square in path[1:]:
+        if square != path[0] and board.piece_at(square):
+            return Refusal.OCCUPIED, f"{rules.square_name(square)} is occupied"
+    piece = board.piece_at(path[0])
+    if piece is None or piece.king:
+        return None
+    jumped = [board.piece_at(square) for square in rules._geometry.between(*path[:2]) or []]
+    rows_down = rules.locate(path[1])[0] - rules.locate(path[0])[0]
+    if rows_down < 0 if piece.color is Color.BLACK else rows_down > 0:
+        if not rules._men_capture_backwards:
+            return Refusal.MAN_MOVES_FORWARD, "a man moves and jumps forward only"
+        if not any(jumped):
+            return Refusal.MAN_MOVES_FORWARD, "a man steps forward only"
+    takes_king = len(jumped) == 1 and jumped[0] and jumped[0].king and jumped[0].color != board.turn
+    if takes_king and not rules._men_capture_kings:
+        return Refusal.MAN_CANNOT_CAPTURE_KING, "a man may not capture a king"
+    return None
+
+
+def _wrong_route(board: Board, path: Sequence[int]) -> _Cause:
+    generator, name = generator_for(board.rules), board.rules.square_name
+    legal = generator.legal_moves(board._state)
+    for move in legal:
+        if len(move.path) < len(path) and begins_route(board, path[: len(move.path)], move):
+            how = "the man is crowned, which ends the move" if move.crowns else "the move ends"
+            return Refusal.MOVE_ALREADY_ENDED, f"on {name(move.destination)} {how}"
+    steps = generator.steps(board._state, board._state[0])
+    if any(step.path == tuple(path[:2]) for step in steps):
+        return Refusal.CAPTURE_REQUIRED, "a capture is on the board, and capturing is compulsory"
+    route = "that way" if len(path) > 2 else f"to {name(path[1])}"
+    return Refusal.UNREACHABLE, f"the piece on {name(path[0])} cannot step or jump {route}"

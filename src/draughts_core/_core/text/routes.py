@@ -1,0 +1,54 @@
+"""Which moves a written list of squares can mean."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from draughts_core._core.board.board import Board
+from draughts_core._core.game.generator import generator_for, result_of
+from draughts_core._core.game.move import Move
+
+
+def landing_choices(board: Board, move: Move) -> list[list[int]]:
+    """Return, for each square of a move's path, every square that a player could use for it.
+
+    Only a flying king has a choice: it may land anywhere between two victims on one line.
+    """
+    choices = [[square] for square in move.path]
+    for index, victims in enumerate(pairwise(move.captured), start=1):
+        gap = board.rules._geometry.between(*victims)
+        if gap and move.path[index] in gap:
+            choices[index] = gap
+    return choices
+
+
+def begins_route(board: Board, path: Sequence[int], move: Move) -> bool:
+    """Tell whether the squares are the first landings, or all the landings, of a move."""
+    if len(path) > len(move.path) or path[0] != move.origin:
+        return False
+    choices = landing_choices(board, move)
+    return all(square in choice for square, choice in zip(path, choices, strict=False))
+
+
+def fitting(board: Board, path: Sequence[int], moves: Iterable[Move]) -> list[Move]:
+    """Return the moves whose whole route the squares are, or else those that they abridge."""
+    same_ends = [move for move in moves if move.path[0] == path[0] and move.path[-1] == path[-1]]
+    whole = [m for m in same_ends if len(m.path) == len(path) and begins_route(board, path, m)]
+    return whole or [move for move in same_ends if _passes_through(board, path[1:-1], move)]
+
+
+def _passes_through(board: Board, squares: Sequence[int], move: Move) -> bool:
+    if not squares:
+        return True
+    choices = iter(landing_choices(board, move)[1:-1])  # shared, so that the order must hold
+    return all(any(square in choice for choice in choices) for square in squares)
+
+
+def fitting_legal(board: Board, path: Sequence[int], legal: Sequence[Move]) -> list[Move]:
+    """Return the legal moves that the squares fit, by any route, merged away or not."""
+    if not (board.rules.merge_routes and any(move.captured for move in legal)):
+        return fitting(board, path, legal)
+    every_route = generator_for(board.rules).captures(board._state)
+    standing_for = {result_of(move): move for move in legal}
+    routes = [move for move in every_route if result_of(move) in standing_for]
+    fits = fitting(board, path, [*routes, *(move for move in legal if not move.captured)])
+    return list(dict.fromkeys(standing_for[result_of(move)] for move in fits))

@@ -1,0 +1,187 @@
+"""The dialogue of a game of draughts."""
+
+import contextlib
+import random
+import re
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+import draughts_core as dc
+from draughts_core import coach, pdn
+from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
+from draughts_core._core.rules.rule_set import notation_of
+from draughts_core._core.text.move_text import read_text
+from draughts_core.cli._terminal import say
+from draughts_core.cli.play.board import draw_board
+from draughts_core.cli.play.match import Match
+
+_HELP = """\
+Type a move as it is listed, or one square at a time. (b) and (w) are men, [B] and [W] kings.
+  hint       a good move, and why        undo       take your last move back
+  draw       offer a draw                resign     give up
+  save FILE  keep the game as PDN        rematch    start a new game
+  board      show the board again        quit       leave"""
+_AFTER_THE_END = "Type rematch, save FILE, undo or quit."
+
+
+class DraughtsTable:
+    """Shows the game, and does what the player types."""
+
+    def __init__(self, match: Match, rng: random.Random, resumed: Path | None) -> None:
+        self._match, self._rng = match, rng
+        self._path: tuple[int, ...] = ()  # of a move that is being typed hop by hop
+        self._file = resumed
+        self._saved = pdn.dumps(match.to_game()) if resumed else ""
+
+    def play(self) -> None:
+        """Go on until the player quits."""
+        say(_HELP)
+        self._begin(self._match)
+        while (line := input(self._prompt()).strip()).lower() not in ("quit", "q", "exit"):
+            try:
+                self._obey(line)
+            except dc.DraughtsError as error:
+                say(f"{error}.")
+            except OSError as error:
+                if isinstance(error, BrokenPipeError):
+                    raise
+                say(f"The game was not saved: {error.strerror}.")
+
+    def _prompt(self) -> str:
+        board = self._match.board
+        if self._match.outcome:
+            return "> "
+        return f"{board.turn}{' ' + self._names(self._path) if self._path else ''}> "
+
+    def _obey(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        always: dict[str, Callable[[], None]] = {
+            "": lambda: None,
+            "help": lambda: say(_HELP),
+            "?": lambda: say(_HELP),
+            "board": self._show,
+            "undo": self._undo,
+            "rematch": self._rematch,
+            "save": lambda: self._save(rest.strip().strip("\"'")),
+        }
+        in_play = {"hint": self._hint, "draw": self._offer_draw, "resign": self._resign}
+        if word.lower() in always:
+            always[word.lower()]()
+        elif self._match.outcome:
+            say(f"The game is over. {_AFTER_THE_END}")
+        elif word.lower() in in_play:
+            in_play[word.lower()]()
+        elif re.search("[0-9]", line):
+            self._move(line)
+        else:
+            say(f"{quoted(line)} is no move and no command. Type help for the commands.")
+
+    def _begin(self, match: Match) -> None:
+        game = f"{match.board.rules.name.title()} draughts"
+        if match.computer:
+            you, level = match.computer.opponent, match.level.value
+            say(f"\n{game}. You are {you}, against the computer at level {level}.")
+        else:
+            say(f"\n{game}, for two players.")
+        self._go_to(match)
+
+    def _go_to(self, match: Match) -> None:
+        self._match, self._path = match, ()
+        while not self._match.outcome and self._match.board.turn is match.computer:
+            move = coach.choose(self._match.board, level=match.level, rng=self._rng)
+            say(f"The computer plays {move}.")
+            self._match = self._match.play(move)
+        self._show()
+
+    def _show(self) -> None:
+        match, board = self._match, self._match.board
+        bottom = match.computer.opponent if match.computer else board.rules.first_player
+        say(f"\n{draw_board(board, bottom, match.moves[-1].path if match.moves else ())}\n")
+        if match.outcome:
+            say(f"{_in_words(match.outcome, board.rules)}. {_AFTER_THE_END}")
+            return
+        if dc.must_capture(board):
+            jumpers = self._names(tuple(sorted(dc.next_squares(board))), " or ")
+            say(f"{board.turn} must jump, with the piece on {jumpers}.")
+        moves = f"Moves: {'  '.join(map(str, dc.legal_moves(board)))}"
+        say(textwrap.fill(moves, 80, subsequent_indent=" " * 7, break_on_hyphens=False))
+
+    def _names(self, squares: tuple[int, ...], joint: str = "x") -> str:
+        return joint.join(map(self._match.board.rules.square_name, squares))
+
+    def _move(self, text: str) -> None:
+        board = self._match.board
+        square = notation_of(board.rules).square_named(text.lstrip(DASHES + CAPTURE_SIGNS + " "))
+        text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-hA-H])", "-", text)
+        paths = ((square,),) if square else read_text(board.rules, text).paths
+        typed = paths[0]
+        if self._path and typed[0] == self._path[-1]:
+            typed = self._path + typed[1:]
+        elif (
+            self._path and square and (len(self._path) > 1 or square not in dc.next_squares(board))
+        ):
+            typed = self._path + typed
+        if len(paths) == 1 and (landings := dc.next_squares(board, typed)):
+            self._path = typed
+            choices = self._names(tuple(sorted(landings)), " or ")
+            say(f"{'Jump on' if len(typed) > 1 else 'Move it'} to {choices}.")
+        elif len(typed) == 1:
+            say(f"No move starts on {self._names(typed)}.")
+        else:
+            move = dc.parse_move(board, text) if typed is paths[0] else dc.find_move(board, typed)
+            self._go_to(self._match.play(move))
+
+    def _hint(self) -> None:
+        hint = coach.hint(self._match.board)
+        say(f"Try {hint.move}. {hint.reason}")
+
+    def _undo(self) -> None:
+        if earlier := self._match if self._path else self._match.undo():
+            self._go_to(earlier)
+        else:
+            say("There is no move to take back.")
+
+    def _resign(self) -> None:
+        self._go_to(self._match.resign())
+
+    def _offer_draw(self) -> None:
+        match = self._match
+        question = f"{match.board.turn.opponent}, do you accept a draw?"
+        if match.computer_accepts_draw() if match.computer else _agrees(question):
+            self._go_to(match.agree_draw())
+        else:
+            say("The draw is declined.")
+
+    def _rematch(self) -> None:
+        if self._match.outcome or not self._match.moves or _agrees("Abandon this game?"):
+            self._file, self._saved = None, ""
+            self._begin(self._match.rematch())
+
+    def _save(self, name: str) -> None:
+        file = Path(name) if name else self._file
+        if file is None or "\0" in name:
+            say("Name a file, as in: save game.pdn")
+            return
+        with contextlib.suppress(RuntimeError):  # no such user
+            file = file.expanduser()
+        shown, game = printable(str(file)), self._match.to_game()
+        is_other = file.is_file() and file.read_bytes() != self._saved.encode()
+        if is_other and not _agrees(f"{shown} holds something else. Replace it?"):
+            say("The game was not saved.")
+            return
+        pdn.write(file, game)
+        self._file, self._saved = file, pdn.dumps(game)
+        say(f"Saved to {shown}. To go on later, give it to play --resume.")
+
+
+def _agrees(question: str) -> bool:
+    return input(f"{question} (yes/no) ").strip().lower() in ("y", "yes")
+
+
+def _in_words(outcome: dc.Outcome, rules: dc.Rules) -> str:
+    if outcome.termination is dc.Termination.MOVE_LIMIT:
+        return f"Draw by the {rules.move_limit}-move rule: neither side has made progress"
+    if outcome.termination is dc.Termination.REPETITION:
+        return f"Draw by repetition: this position has stood {rules.repetition_limit} times"
+    return str(outcome)

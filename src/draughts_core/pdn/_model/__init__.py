@@ -1,0 +1,1 @@
+"""What a recorded game is made of."""

@@ -1,0 +1,1 @@
+"""From bytes to a tree of moves. No board is consulted."""

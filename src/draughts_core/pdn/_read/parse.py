@@ -1,0 +1,234 @@
+"""The third stage of reading: tokens become a tree of moves. No board is consulted."""
+
+import re
+
+from draughts_core._base.wording import quoted
+from draughts_core._core.rules.rule_set import Rules
+from draughts_core.pdn._model import grammar as g
+from draughts_core.pdn._model.comments import read_comment
+from draughts_core.pdn._model.diagnostics import Code, Finding
+from draughts_core.pdn._model.node import NAG_OF_STRENGTH
+from draughts_core.pdn._model.record import Excerpt, Record, Source
+from draughts_core.pdn._model.results import same_result, standard_result
+from draughts_core.pdn._model.tags import Tags, says_nothing, standard_name
+from draughts_core.pdn._read.split import Scanned
+from draughts_core.pdn._read.tokens import Token
+from draughts_core.pdn._read.tree import LineBuilder
+from draughts_core.pdn._replay.rule_choice import RULE_TAGS, with_rules_recorded
+
+_FORCED_MOVE_NAG = 7
+_SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
+
+
+def parse(scanned: Scanned, rules: Rules | None) -> Record:
+    """Read one game. Its faults become findings, never exceptions."""
+    excerpt, tokens, base = scanned
+    parser = _Parser(excerpt)
+    parser.check_text()
+    parser.read_tokens(tokens, base)
+    record = parser.finish()
+    return with_rules_recorded(record, rules) if rules else record
+
+
+class _Parser:
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt = excerpt
+        self._text = excerpt.text or ""
+        self._findings: list[Finding] = []
+        self._fatal: Finding | None = None
+        self._tags: dict[str, tuple[str, str]] = {}
+        self._tag_offsets: dict[str, int] = {}
+        self._lines = [LineBuilder(0)]
+        self._terminator: str | None = None
+        self._terminator_offset = len(self._text.rstrip())
+
+    def _report(self, code: Code, message: str, offset: int) -> None:
+        self._findings.append(Finding(code, message, offset))
+
+    def _give_up(self, code: Code, message: str, offset: int) -> None:
+        """Report a fault in the structure. Those after the first are its consequences."""
+        if self._fatal is None:
+            self._fatal = Finding(code, message, offset)
+            self._findings.append(self._fatal)
+
+    def check_text(self) -> None:
+        """Report what went wrong before there were tokens."""
+        excerpt = self._excerpt
+        if excerpt.text is None:
+            size = g.MAX_GAME_SIZE >> 20
+            self._give_up(Code.TOO_LARGE, f"its text is over {size} MiB, and was not read", 0)
+        if excerpt.guessed_encoding:
+            self._report(
+                Code.GUESSED_ENCODING,
+                f"the text is not UTF-8, and is read as {excerpt.guessed_encoding}; "
+                "if names look wrong, give --encoding",
+                excerpt.guess_offset,
+            )
+        if not self._text.isascii() and (bad := g.NO_TEXT.search(self._text)):
+            message = "these bytes are no text in the file's encoding; check --encoding"
+            self._report(Code.BAD_ENCODING, message, bad.start())
+
+    def read_tokens(self, tokens: list[Token], base: int) -> None:
+        """Build the tags and the tree."""
+        last = Token("end", -1, -1)
+        for token in _joined_text(tokens, self._text, base):
+            kind, start, end = token.kind, token.start - base, token.end - base
+            line, text = self._lines[-1], self._text[start:end]
+            glued = last.end == token.start
+            if kind == "tag":
+                self._read_tag(token, text, start)
+            elif kind == "run":
+                moves = list(g.MOVE_IN_RUN.finditer(self._text, start, end))
+                line.add_moves([move[1] for move in moves], [move.start(1) for move in moves])
+            elif kind == "move":
+                line.add_move(text.replace("\n", ""), start)
+            elif kind == "terminator":
+                self._terminator, self._terminator_offset = standard_result(text), start
+            elif kind == "open" and len(self._lines) > g.MAX_NESTING:
+                self._give_up(Code.TOO_DEEP, f"variations nest over {g.MAX_NESTING} deep", start)
+                return
+            elif kind == "open":
+                self._lines.append(LineBuilder(start))
+            elif kind == "close" and len(self._lines) > 1:
+                self._lines[-2].add_variation(self._lines[-1])
+                self._lines.pop()
+            elif kind == "close" and glued and last.kind == "number":
+                pass  # moves numbered as in 1) 11-15
+            elif kind == "text" and glued and last.kind == "move" and text[0].isalpha():
+                self._read_prose(text, start, "is glued to a move")
+            elif kind in ("strength", "nag", "forced"):
+                self._read_mark(token, text, start)
+            elif kind != "number":
+                self._read_other(token, text, start)
+            last = token
+
+    def _read_tag(self, token: Token, text: str, offset: int) -> None:
+        name, value = standard_name(token.name), token.value
+        if not text.endswith('"]') and not g.LOOSE_TAG.match(text):
+            message = f"the {name} tag has no closing quote, and is read as {quoted(value)}"
+            self._report(Code.GUESSED_TAG, message, offset)
+        if '"' in value:
+            if '"' in value.replace('\\"', ""):
+                message = f'the {name} tag has a quote inside, read as part of it; write \\"'
+                self._report(Code.GUESSED_TAG, message, offset)
+            value = value.replace('\\"', '"')
+        if name.lower() not in self._tags:
+            self._tags[name.lower()] = name, value
+            self._tag_offsets[name] = offset
+            return
+        self._report(Code.REPEATED_TAG, f"the {name} tag is repeated; the first counts", offset)
+        self._lines[0].opening.add_aside(" " + text)
+
+    def _read_mark(self, token: Token, text: str, offset: int) -> None:
+        line = self._lines[-1]
+        if not line.nodes:
+            self._pass_over(text, offset)
+        elif token.kind != "strength":
+            line.notes.nags.append(int(text[1:]) if token.kind == "nag" else _FORCED_MOVE_NAG)
+        elif not line.notes.strength:
+            line.notes.strength = text
+        elif text in NAG_OF_STRENGTH:
+            line.notes.nags.append(NAG_OF_STRENGTH[text])
+        else:
+            self._pass_over(text, offset)
+
+    def _read_other(self, token: Token, text: str, offset: int) -> None:
+        line = self._lines[-1]
+        match token.kind:
+            case "comment":
+                line.notes.add_comment(read_comment(text[1:-1]))
+                if _SWALLOWED.search(text, 1):
+                    message = "this comment holds a { or a tag; is its own } missing?"
+                    self._report(Code.SUSPECT_COMMENT, message, offset)
+            case "line_comment":
+                line.notes.add_aside(text[1:])
+            case "inner_result":
+                line.notes.add_comment(text)
+            case "prose":
+                self._read_prose(text[1:-1], offset, "in parentheses is no variation")
+            case "set_up":
+                line.add_other(text, offset)
+            case "damaged_move" | "unknown_move":
+                if not line.damaged and token.kind == "damaged_move":
+                    self._report(Code.DAMAGED_MOVE, f"{quoted(text)} is no whole move", offset)
+                elif not line.damaged:
+                    message = (
+                        f"the move {quoted(text)} is not known, so the rest cannot be replayed"
+                    )
+                    self._report(Code.UNKNOWN_MOVE, message, offset)
+                line.damaged = True
+                line.add_other(text, offset)
+            case "damaged_tag":
+                self._read_damaged_tag(token, text, offset)
+            case "unclosed_comment":
+                self._give_up(Code.UNCLOSED_COMMENT, "this comment has no closing }", offset)
+            case "close" | "stray_brace":
+                why = "; comments do not nest" if text == "}" else ""
+                self._give_up(Code.UNMATCHED_BRACKET, f"this {text} closes nothing{why}", offset)
+            case _:
+                self._pass_over(text.rstrip(), offset)
+
+    def _read_damaged_tag(self, token: Token, text: str, offset: int) -> None:
+        name = g.KNOWN_TAGS.get(token.name.lower())
+        harmless = name not in (None, "FEN", *RULE_TAGS) and not re.search(g.MOVE, text)
+        report = self._report if harmless else self._give_up
+        message = f'{quoted(text)} is no whole tag; write [Name "value"], on one line'
+        report(Code.DAMAGED_TAG, message, offset)
+
+    def _read_prose(self, text: str, offset: int, how: str) -> None:
+        self._lines[-1].notes.add_comment(read_comment(text))
+        self._report(Code.PROSE, f"{quoted(text)} {how}, and is read as a comment", offset)
+
+    def _pass_over(self, text: str, offset: int) -> None:
+        self._lines[-1].notes.add_aside(" " + text)
+        self._report(Code.PASSED_OVER, f"{quoted(text)} is no PDN, and is passed over", offset)
+
+    def finish(self) -> Record:
+        """Return the game."""
+        main = self._lines[0]
+        if len(self._lines) > 1:
+            offset = self._lines[1].offset
+            self._give_up(Code.UNCLOSED_VARIATION, "this variation has no closing )", offset)
+        elif main.early and not main.nodes:
+            offset = main.early[0].offset
+            self._pass_over(self._text[offset : self._terminator_offset].rstrip(), offset)
+        if self._terminator not in (None, "*"):
+            self._keep_result(self._terminator or "")
+        mainline = main.finish(is_variation=False)
+        has_error = any(finding.is_error for finding in self._findings)
+        if not (mainline or self._tags or main.opening.comments or has_error):
+            self._give_up(Code.NO_GAME, "this text has no tag and no move", 0)
+        source = Source(
+            self._excerpt,
+            self._findings,
+            self._fatal,
+            main.layout,
+            self._tag_offsets,
+            self._terminator,
+            self._terminator_offset,
+        )
+        comments, asides = tuple(main.opening.comments), tuple(main.opening.asides)
+        return Record(Tags(self._tags.values()), comments, mainline, asides, source)
+
+    def _keep_result(self, terminator: str) -> None:
+        """Games are written with a star at their end, so the result needs another home."""
+        _, tagged = self._tags.get("result", ("", ""))
+        if says_nothing(tagged):
+            self._tags["result"] = "Result", terminator
+        elif not same_result(standard_result(tagged) or tagged, terminator):
+            message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
+            self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
+            self._lines[0].notes.add_aside(f" The moves ended with {terminator}")
+
+
+def _joined_text(tokens: list[Token], text: str, base: int) -> list[Token]:
+    """Join the words of a line that are passed over, so that they get one warning."""
+    joined: list[Token] = []
+    for token in tokens:
+        if token.kind == "text" and joined and joined[-1].kind == "text":
+            last = joined[-1]
+            if "\n" not in text[last.end - base : token.start - base]:
+                joined[-1] = last._replace(end=token.end)
+                continue
+        joined.append(token)
+    return joined

@@ -1,0 +1,1 @@
+"""Choosing the rules, playing the moves, and finding what is wrong."""

@@ -1,0 +1,72 @@
+"""Whether the tags are well formed, and agree with the moves."""
+
+import datetime
+import functools
+import re
+from collections.abc import Iterator
+
+from draughts_core._api.referee import outcome
+from draughts_core._base.wording import DASHES, counted, quoted
+from draughts_core._core.board.board import Board
+from draughts_core.pdn._model.diagnostics import Code, Finding
+from draughts_core.pdn._model.node import set_up_fen
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._model.results import DECIDED, standard_result, winner_of, write_result
+
+_LEAP_YEAR = 2000
+_LONGEST_DATE = 60  # what is cached must be small
+_PART = rf"\s*+[{DASHES}./]\s*+([0-9?]{{1,2}})"
+_YEAR_FIRST = re.compile(rf"([0-9?]{{4}}){_PART}{_PART}")
+_YEAR_LAST = re.compile(rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}})")
+
+
+def check_tags(record: Record) -> Iterator[Finding]:
+    """Check what needs no board."""
+    tags, source = record.tags, record.source
+    if (date := tags.given("Date")) and (fault := _date_fault(date[:_LONGEST_DATE])):
+        yield Finding(*fault, record.tag_offset("Date"))
+    if (result := tags.given("Result")) and not standard_result(result):
+        message = f"the Result {quoted(result)} is none of 1-0, 0-1, 1/2-1/2, 2-0, 0-2, 1-1, 0-0, *"
+        yield Finding(Code.BAD_RESULT, message, record.tag_offset("Result"))
+    if source.terminator != "*" and source.fatal is None:
+        message = f"it ends with {source.terminator or 'nothing'}; PDN 3.0 ends every game with *"
+        yield Finding(Code.TERMINATOR, message, source.terminator_offset)
+
+
+def check_ending(record: Record, final: Board) -> Iterator[Finding]:
+    """Check the tags against a main line that was played to its end."""
+    result, ending = record.tags.given("Result"), outcome(final)
+    # A draw must be claimed, so only a win on the board binds the result.
+    winner = ending.winner if ending else None
+    if winner and result in DECIDED and winner_of(final.rules, result) is not winner:
+        right = write_result(final.rules, winner)
+        message = f"the Result is {result}, but the final position is {right} ({ending})"
+        yield Finding(Code.RESULT_MISMATCH, message, record.tag_offset("Result"))
+    if claimed := record.tags.given("PlyCount"):
+        plies = sum(set_up_fen(node) is None for node in record.mainline)
+        if (claimed.lstrip("0") or "0") != str(plies):
+            message = f"the PlyCount is {quoted(claimed)}, but there are {counted(plies, 'move')}"
+            yield Finding(Code.BAD_PLY_COUNT, message, record.tag_offset("PlyCount"))
+
+
+@functools.lru_cache(maxsize=256)
+def _date_fault(date: str) -> tuple[Code, str] | None:
+    readings = []
+    if match := _YEAR_FIRST.fullmatch(date):
+        readings = [match.group(1, 2, 3)]
+    elif match := _YEAR_LAST.fullmatch(date):
+        readings = [match.group(3, 2, 1), match.group(3, 1, 2)]
+    if readings and not any(_exists(*reading) for reading in readings):
+        return Code.BAD_DATE, f"the Date {quoted(date)} is no day of the calendar"
+    if not re.fullmatch(r"[0-9?]{4}\.[0-9?]{2}\.[0-9?]{2}", date):
+        return Code.DATE_FORMAT, f"the Date is {quoted(date)}; PDN 3.0 writes YYYY.MM.DD"
+    return None
+
+
+def _exists(year: str, month: str, day: str) -> bool:
+    parts = zip((year, month, day), (_LEAP_YEAR, 1, 1), strict=True)
+    try:
+        datetime.date(*(unknown if "?" in part else int(part) for part, unknown in parts))
+    except ValueError:
+        return False
+    return True

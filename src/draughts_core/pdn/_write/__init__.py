@@ -1,0 +1,1 @@
+"""From a game to PDN 3.0."""

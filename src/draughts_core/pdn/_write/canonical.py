@@ -1,0 +1,49 @@
+"""A game with its moves and set-ups spelled as PDN 3.0 asks."""
+
+from draughts_core._api.backend import legal_moves
+from draughts_core._core.board.board import Board
+from draughts_core._core.board.fen import write_fen
+from draughts_core._core.errors import DraughtsError
+from draughts_core._core.rules.notation import Notation
+from draughts_core._core.text.move_text import write_move
+from draughts_core.pdn._model.node import Line, rewritten, set_up_fen
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._replay.checks import plain_fen
+from draughts_core.pdn._replay.lines import play_line, start_board
+from draughts_core.pdn._replay.rule_choice import choose_rules, with_rules_recorded
+
+
+def canonical(record: Record) -> Record | None:
+    """Return the game in its standard spelling, or None if some line cannot be replayed."""
+    choice = choose_rules(record)
+    if choice.rules is None or record.source.fatal:
+        return None
+    tags, fen = record.tags, record.tags.given("FEN")
+    try:
+        board = start_board(choice.rules, record)
+        mainline = _line(board, record.mainline, choice.notation)
+    except DraughtsError:
+        return None
+    if fen:
+        tags = tags.changed({"FEN": _fen(fen, board, choice.notation)})
+    record = record._replace(tags=tags, mainline=mainline)
+    # A shortened capture may have held the only clue to the rules.
+    still_told = choose_rules(record).rules == choice.rules
+    return record if still_told else with_rules_recorded(record, choice.rules)
+
+
+def _line(board: Board, line: Line, notation: Notation) -> Line:
+    nodes = []
+    for node, (move, after, _) in zip(line, play_line(board, line), strict=True):
+        if move is None:
+            text = f'/FEN "{_fen(set_up_fen(node) or "", after, notation)}"/'
+        else:
+            text = write_move(move, legal_moves(board), notation)
+        variations = tuple([_line(board, variation, notation) for variation in node.variations])
+        nodes.append(rewritten(node, text, variations))
+        board = after
+    return tuple(nodes)
+
+
+def _fen(fen: str, board: Board, notation: Notation) -> str:
+    return fen if plain_fen(fen) else write_fen(board.rules, board._state, notation)

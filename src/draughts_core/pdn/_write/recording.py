@@ -1,0 +1,93 @@
+"""The tags that say how a played game began and ended."""
+
+import contextlib
+from collections.abc import Sequence
+
+from draughts_core._api.backend import apply
+from draughts_core._api.referee import outcome as outcome_of
+from draughts_core._core.board.board import Board
+from draughts_core._core.errors import DraughtsError
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.outcome import Outcome, Termination
+from draughts_core.pdn._model.diagnostics import PdnError
+from draughts_core.pdn._model.node import set_up_fen
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._model.results import DECIDED, winner_of, write_result
+from draughts_core.pdn._model.tags import Tags
+from draughts_core.pdn._replay.checks import examine
+from draughts_core.pdn._replay.lines import set_up, start_board
+from draughts_core.pdn._replay.rule_choice import choose_rules, with_rules_recorded
+from draughts_core.pdn._write.canonical import canonical
+
+_OTHER_GAMES = (Termination.FOUR_IN_A_ROW, Termination.GRID_FULL)
+_TERMINATIONS = {ending.value: ending for ending in Termination if ending not in _OTHER_GAMES}
+
+
+def record_play(
+    record: Record, played: Sequence[object], start: Board | None, outcome: Outcome | None
+) -> Record:
+    """Check some moves, and complete their tags."""
+    board = start = start or _start_in_tags(record)
+    for index, node in enumerate(record.mainline):
+        if (fen := set_up_fen(node)) is not None:
+            board = set_up(board.rules, fen, record.mainline[index + 1 : index + 2])
+        else:
+            given = played[index]
+            board = apply(board, given if isinstance(given, Move) else node.text)
+    record = _with_start(record, start)
+    record = record._replace(tags=_with_ending(record.tags, board, outcome))
+    if standard := canonical(record):
+        return standard
+    raise record.error(next(f for f in examine(record, strict=False) if f.is_error))
+
+
+def _start_in_tags(record: Record) -> Board:
+    choice = choose_rules(record._replace(mainline=()))
+    if choice.rules is None:
+        assert choice.finding is not None
+        raise record.error(choice.finding)
+    return start_board(choice.rules, record)
+
+
+def _with_start(record: Record, start: Board) -> Record:
+    """Keep the caller's tags where they tell the same start, and replace them elsewhere."""
+    rules, tags = start.rules, record.tags
+    tagged = None
+    with contextlib.suppress(DraughtsError):
+        tagged = start_board(rules, record).position
+    if tagged != start.position:
+        usual = start.position == Board(rules).position
+        tags = tags.changed({"SetUp": None, "FEN": None if usual else start.fen()})
+    record = record._replace(tags=tags)
+    if choose_rules(record).rules != rules:
+        record = record._replace(tags=tags.changed({"GameType": None, "HouseRules": None}))
+    return with_rules_recorded(record, rules)
+
+
+def _with_ending(tags: Tags, final: Board, outcome: Outcome | None) -> Tags:
+    on_board = outcome_of(final)
+    if outcome is None:
+        if tags.given("Result") not in ("", "*"):
+            return tags
+        result = write_result(final.rules, on_board.winner) if on_board else "*"
+        return tags.changed({"Result": result})
+    if on_board and on_board.winner and on_board.winner is not outcome.winner:
+        raise PdnError(f"the outcome is '{outcome}', but the final position says '{on_board}'")
+    tags = tags.changed({"Result": write_result(final.rules, outcome.winner)})
+    if recorded_outcome(tags, final) != outcome:
+        tags = tags.changed({"Termination": outcome.termination.value})
+    return tags
+
+
+def recorded_outcome(tags: Tags, final: Board) -> Outcome | None:
+    """Read how a game ended. A win on the board counts before any tag."""
+    on_board, result = outcome_of(final), tags.given("Result")
+    if on_board and on_board.winner:
+        return on_board
+    if result not in DECIDED:
+        return None
+    winner = winner_of(final.rules, result)
+    if named := _TERMINATIONS.get(tags.given("Termination").lower()):
+        with contextlib.suppress(DraughtsError):  # it may contradict the result
+            return Outcome(named, winner)
+    return on_board if on_board and winner is None else Outcome(Termination.UNKNOWN, winner)
