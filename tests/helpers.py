@@ -73,5 +73,32 @@ def codes(source, **options):
 
 def python(code, **environment):
     return subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+        [sys.executable, "-c", code],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
+
+
+def has_avx2():
+    """Ask the system and not the kernel, whose choice is what is being tested."""
+    cpuinfo = Path("/proc/cpuinfo")
+    return cpuinfo.exists() and "avx2" in cpuinfo.read_text().split()
+
+
+def crowded(rules, rng):
+    """A set-up in which a few pieces, mostly kings, face many."""
+    squares = rng.sample(rules.squares, rng.randint(2, len(rules.squares) * 2 // 5))
+    inner = [s for s in squares if 0 < rules.locate(s)[0] < rules.height - 1]
+    names = [str(s) if s in inner and rng.random() < 0.4 else f"K{s}" for s in squares]
+    mover, other = rng.sample("BW", 2)
+    few = min(3, len(names) - 1)
+    return board(f"{mover}:{mover}{','.join(names[:few])}:{other}{','.join(names[few:])}", rules)
+
+
+def attempt(function, *arguments):
+    try:
+        return function(*arguments)
+    except (dc.DraughtsError, TypeError) as error:
+        return type(error), str(error), getattr(error, "reason", None)

@@ -1,6 +1,5 @@
 """What must hold for any input at all. The property tests and the fuzzer share these."""
 
-import contextlib
 import io
 import pickle
 
@@ -17,15 +16,19 @@ PDN_PIECES = [
 def read_any_pdn(data):
     """Reading raises only our errors, and what is written back says the same."""
     games, sound = [], []
-    with contextlib.suppress(pdn.PdnError):
+    try:
         games = list(pdn.read(io.BytesIO(data)))
+    except pdn.PdnError as error:
+        assert error.diagnostic.code == "no-game"
     for game in games:
         errors = [d for d in game.check(strict=True) if d.severity is pdn.Severity.ERROR]
         assert pickle.loads(pickle.dumps(game)) == game
         try:
-            assert len(game.boards()) == len(game.moves()) + 1
-        except pdn.PdnError:
-            assert errors
+            boards = game.boards()
+        except pdn.PdnError as error:
+            assert error.diagnostic in errors
+        else:
+            assert len(boards) == len(game.moves()) + 1
         if not errors:
             sound.append(game)
         elif not any(d.code == "bad-encoding" for d in errors):
@@ -33,8 +36,12 @@ def read_any_pdn(data):
     text = pdn.dumps(sound)
     assert pdn.loads(text) == sound
     assert pdn.dumps(pdn.loads(text)) == text
-    with contextlib.suppress(pdn.PdnError):
-        together = pdn.loads(pdn.dumps(games))
-        assert all(game in together for game in sound)
-        if games and data.isascii() and b"\0" not in data:
-            assert pdn.dumps(games).lower().count("word") == data.lower().count(b"word")
+    try:
+        text = pdn.dumps(games)
+    except pdn.PdnError as error:
+        assert "would run into" in str(error) or error.diagnostic.code == "bad-encoding"
+        return
+    together = pdn.loads(text)
+    assert all(game in together for game in sound)
+    if games and data.isascii() and b"\0" not in data:
+        assert text.lower().count("word") == data.lower().count(b"word")

@@ -1,28 +1,21 @@
 """The rules of American checkers and six other draughts games: immutable, exact and fast."""
 
-from draughts_core._api.backend import apply, backend, legal_moves
+from draughts_core._api.backend import apply, backend, legal_moves, outcome
 from draughts_core._api.perft import divide, perft
 from draughts_core._api.referee import (
     find_move,
     format_move,
     must_capture,
     next_squares,
-    outcome,
     parse_move,
 )
-from draughts_core._core.board.board import Board, Position
-from draughts_core._core.errors import (
-    AmbiguousMoveError,
-    DraughtsError,
-    FenError,
-    IllegalMoveError,
-    NotationError,
-    Refusal,
-)
+from draughts_core._base.errors import DraughtsError
+from draughts_core._core.board.board import Board
+from draughts_core._core.board.position import Position
+from draughts_core._core.errors import FenError, IllegalMoveError, NotationError, Refusal
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
-from draughts_core._core.rules.pieces import Color, Piece
-from draughts_core._core.rules.rule_set import (
+from draughts_core._core.rules.catalogue import (
     BRAZILIAN,
     CZECH,
     ENGLISH,
@@ -30,9 +23,11 @@ from draughts_core._core.rules.rule_set import (
     ITALIAN,
     POOL,
     RUSSIAN,
-    Progress,
-    Rules,
 )
+from draughts_core._core.rules.draws import Progress
+from draughts_core._core.rules.pieces import Color, Piece
+from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.text.move_text import AmbiguousMoveError
 
 __version__ = "1.0.0"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from draughts_core import ENGLISH, Board, Color, Move, Rules, apply, legal_moves, outcome, pdn
-from draughts_core._core.errors import require_int, require_type
+from draughts_core._base.checks import require_int, require_type
 
 try:
     from hypothesis import strategies as st

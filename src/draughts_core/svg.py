@@ -19,7 +19,7 @@ from draughts_core import (
     next_squares,
     outcome,
 )
-from draughts_core._core.errors import require_int, require_type
+from draughts_core._base.checks import require_int, require_type
 
 __all__ = ["render"]
 

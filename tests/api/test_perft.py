@@ -1,9 +1,9 @@
 import signal
 import subprocess
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
-from helpers import COMMAND, any_board, board, each_rule_set, posix_only
+from helpers import COMMAND, any_board, board, each_rule_set, posix_only, python
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -108,3 +108,30 @@ def test_ctrl_c_stops_an_endless_count(options):
     # The timer's thread can only run if the count lets go of the GIL.
     ran = subprocess.run([COMMAND[0], "-c", code], capture_output=True, text=True, timeout=60)
     assert (ran.returncode, ran.stderr.split()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
+
+
+@posix_only
+def test_a_worker_that_dies_is_an_error_and_no_hang():
+    ran = python(
+        "import draughts_core as dc, multiprocessing, threading\n"
+        "threading.Timer(1, lambda: multiprocessing.active_children()[0].kill()).start()\n"
+        "try: dc.perft(dc.Board(), 255, jobs=2)\n"
+        "except ChildProcessError as error: print(error, multiprocessing.active_children())",
+        DRAUGHTS_CORE_BACKEND="python",
+    )
+    assert (ran.stdout, ran.stderr) == ("a worker process died, so the work was given up []\n", "")
+
+
+def test_tasks_are_taken_back_if_the_executor_refuses_one():
+    sent = []
+
+    class Full:
+        def submit(self, *_task):
+            if len(sent) == 5:
+                raise RuntimeError("the queue is full")
+            sent.append(Future())
+            return sent[-1]
+
+    with pytest.raises(RuntimeError, match="the queue is full"):
+        dc.perft(dc.Board(), 7, executor=Full())
+    assert [future.cancelled() for future in sent] == [True] * 5

@@ -2,15 +2,18 @@ import contextlib
 import gc
 import random
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import RULE_SETS, after, board, needs_kernel
+from helpers import RULE_SETS, after, board, needs_kernel, python
 
 import draughts_core as dc
-from draughts_core._api.backend import LeafCounter
+from draughts_core._api.backend import leaf_counter
+from draughts_core._core import reference
 
-JUNK = [None, -1, 2**70, "x", (), (1, 2, 3), (-1, -1, -1, 0), (2**63, 1, 0, 0), (1, 1, 0, 9)]
+JUNK = [None, -1, 2**70, "x", (), (1, 2, 3), (1, 2, 0, 0)]
+JUNK += [(-1, -1, -1, 0, ()), (2**63, 1, 0, 0, ()), (1, 1, 0, 9, ()), (1, 2, 1, 0, ((1, 9),))]
 
 
 def forged(model, name, value):
@@ -21,29 +24,44 @@ def forged(model, name, value):
     return twin
 
 
+def answer(function, *arguments):
+    try:
+        return function(*arguments)
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+        return type(error), str(error)
+
+
+START = after(board("W:WK47:BK2", dc.INTERNATIONAL), "47-42 2-7")
+MOVE = dc.legal_moves(START)[0]
+
+
 @needs_kernel
-def test_forged_values_raise_and_never_crash():
-    start = after(board("W:WK47:BK2", dc.INTERNATIONAL), "47-42 2-7")
-    move = dc.legal_moves(start)[0]
-    calls = []
-    for value in (*JUNK, ...):
-        for name in ("rules", "_state", "_history", "quiet_plies", "_clocks"):
-            fake = forged(start, name, value)
-            calls += [(dc.legal_moves, fake), (dc.apply, fake, move), (dc.perft, fake, 3)]
-        calls += [(dc.apply, start, forged(move, n, value)) for n in ("path", "captured", "crowns")]
-    raised = 0
-    for function, *arguments in calls:
-        try:
-            function(*arguments)
-        except Exception:
-            raised += 1
-    assert len(calls) > raised > len(calls) // 3
+@pytest.mark.parametrize("value", [*JUNK, ...], ids=str)
+@pytest.mark.parametrize("name", ["rules", "_state", "_history", "quiet_plies", "_clocks"])
+def test_a_forged_board_gets_whatever_python_makes_of_it(name, value):
+    fake = forged(START, name, value)
+    assert answer(dc.legal_moves, fake) == answer(reference.legal_moves, fake)
+    assert answer(dc.apply, fake, MOVE) == answer(reference.apply, fake, MOVE)
+    assert answer(dc.outcome, fake) == answer(reference.outcome, fake)
+    if name in ("rules", "_state"):
+        with pytest.raises(ValueError if name == "_state" and value is not ... else AttributeError):
+            dc.perft(fake, 3)
+    else:
+        assert dc.perft(fake, 3) == dc.perft(START, 3)
+
+
+@needs_kernel
+@pytest.mark.parametrize("value", [*JUNK, ...], ids=str)
+@pytest.mark.parametrize("name", ["path", "captured", "crowns"])
+def test_a_forged_move_gets_whatever_python_makes_of_it(name, value):
+    fake = forged(MOVE, name, value)
+    assert answer(dc.apply, START, fake) == answer(reference.apply, START, fake)
 
 
 @needs_kernel
 @pytest.mark.parametrize("junk", JUNK, ids=str)
 def test_the_counter_checks_what_it_is_given(junk):
-    counter = LeafCounter(dc.ENGLISH, 0)
+    counter = leaf_counter(dc.ENGLISH, 0)
     with pytest.raises(ValueError, match="damaged"):
         counter.count(junk, 3)
     with pytest.raises((TypeError, ValueError, OverflowError)):
@@ -66,7 +84,8 @@ def test_a_million_calls_leak_nothing():
             with contextlib.suppress(TypeError):
                 dc.apply(kings, 5)
             if index % 20 == 0:
-                dc.apply(timed, "47-42")
+                dc.outcome(dc.apply(timed, "47-42"))
+                assert hash(kings.position) + len(kings.fen()) + len(kings.pieces())
                 dc.perft(kings, 4)
                 dc.legal_moves(dc.Board(dc.POOL.with_options(move_limit=9)))
                 with contextlib.suppress(dc.IllegalMoveError):
@@ -102,3 +121,46 @@ def test_threads_may_share_boards():
     finally:
         sys.setswitchinterval(interval)
     assert together == list(map(play, range(100)))
+
+
+def test_boards_that_are_kept_never_change():
+    """The kernel fills dropped boards again, and must leave all others alone."""
+    rng, now, kept = random.Random(1), dc.Board(dc.RUSSIAN), []
+    for _ in range(3000):
+        now = dc.Board(dc.RUSSIAN) if dc.outcome(now) else now
+        now = [dc.apply(now, rng.choice(dc.legal_moves(now))) for _ in range(2)][-1]
+        value = rng.choice([now, now.position, None, None])
+        kept.append((value, repr(value), hash(value)))
+    assert all((repr(value), hash(value)) == (text, key) for value, text, key in kept)
+
+
+def test_equal_rules_share_one_plan_which_goes_when_they_do():
+    data = dc.Board(dc.POOL.with_options(move_limit=777)).to_dict()
+    boards = [dc.Board.from_dict(data) for _ in range(9)]
+    assert len({id(dc.legal_moves(start)[0]) for start in boards}) == 1
+    plan = weakref.ref(boards[0].rules._plan)
+    del boards
+    assert [dc.apply(dc.Board(), move) for move in dc.legal_moves(dc.Board())]
+    gc.collect()
+    assert plan() is None
+
+
+USE = "assert len(dc.legal_moves(dc.apply(dc.Board(), dc.Move([11, 15])))) == 7"
+
+
+def test_a_second_import_leaves_the_first_working():
+    ran = python(
+        "import sys, draughts_core as first\n"
+        "for name in [n for n in sys.modules if 'draughts' in n]: del sys.modules[name]\n"
+        "import draughts_core as second\n"
+        f"for dc in first, second, first: {USE}\n"
+        "print(first.Board is second.Board, first.backend() == second.backend())"
+    )
+    assert (ran.stdout, ran.stderr) == ("False True\n", "")
+
+
+def test_a_sub_interpreter_leaves_the_first_working():
+    pytest.importorskip("_testcapi")
+    inner = f"import draughts_core as dc; {USE}"
+    ran = python(f"import _testcapi; {inner}\nprint(_testcapi.run_in_subinterp({inner!r})); {USE}")
+    assert (ran.stdout, ran.stderr) == ("0\n", "")

@@ -1,21 +1,14 @@
 """The C kernel is held to the Python code."""
 
 import pytest
-from helpers import any_board, board, each_rule_set, needs_kernel, python
+from helpers import any_board, attempt, board, each_rule_set, has_avx2, needs_kernel, python
 from hypothesis import given
 from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import strategies
-from draughts_core._api.backend import LeafCounter
+from draughts_core._api.backend import leaf_counter
 from draughts_core._core import reference as play
-
-
-def attempt(function, *arguments):
-    try:
-        return function(*arguments)
-    except (dc.DraughtsError, TypeError) as error:
-        return type(error), str(error), getattr(error, "reason", None)
 
 
 @needs_kernel
@@ -24,6 +17,7 @@ def test_moves_their_order_boards_and_errors(start, elsewhere):
     legal = play.legal_moves(start)
     assert dc.legal_moves(start) == legal
     assert list(map(str, dc.legal_moves(start))) == list(map(str, legal))
+    assert dc.outcome(start) == play.outcome(start)
     moves = [*legal, *play.legal_moves(elsewhere)]
     for move in (*moves, *map(str, moves), None, "x"):
         assert attempt(dc.apply, start, move) == attempt(play.apply, start, move)
@@ -35,19 +29,19 @@ def test_moves_their_order_boards_and_errors(start, elsewhere):
 def test_counts(rules, data):
     start = data.draw(strategies.boards(rules=rules))
     depth = 4 if len(dc.legal_moves(start)) < 4 else 2
-    assert dc.perft(start, depth) == play.LeafCounter(rules, 0).count(start._state, depth)
+    assert dc.perft(start, depth) == leaf_counter(rules, 0).count(start._state, depth)
 
 
 @needs_kernel
 @given(strategies.boards(), st.integers(1, 7), st.sampled_from([0, 1]))
 def test_the_vector_path_counts_as_the_scalar_one(start, depth, hash_mb):
-    vector = LeafCounter(dc.ENGLISH, hash_mb)
-    if not vector.path.startswith("vector"):
+    vector = leaf_counter(dc.ENGLISH, hash_mb)
+    if not has_avx2():
         pytest.skip("this CPU has no vector path")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DRAUGHTS_CORE_VECTOR", "0")
-        scalar = LeafCounter(dc.ENGLISH, 0)
-    assert scalar.path == "scalar"
+        scalar = leaf_counter(dc.ENGLISH, 0)
+    assert (vector.path, scalar.path) == ("vector, AVX2", "scalar")
     assert vector.count(start._state, depth) == scalar.count(start._state, depth)
 
 
@@ -67,7 +61,7 @@ def test_the_fullest_boards_and_the_longest_lists(rules, fen, least):
     legal = play.legal_moves(start)
     assert len(legal) >= least
     assert dc.legal_moves(start) == legal
-    assert dc.perft(start, 3) == play.LeafCounter(start.rules, 0).count(start._state, 3)
+    assert dc.perft(start, 3) == leaf_counter(start.rules, 0).count(start._state, 3)
 
 
 def test_the_environment_picks_the_back_end():
@@ -77,3 +71,31 @@ def test_the_environment_picks_the_back_end():
     assert python(unbuilt, DRAUGHTS_CORE_BACKEND="").stdout == "python\n"
     assert "the C kernel is not built" in python(unbuilt, DRAUGHTS_CORE_BACKEND="c").stderr
     assert "must be 'c' or 'python'" in python(ask, DRAUGHTS_CORE_BACKEND="rust").stderr
+
+
+@needs_kernel
+@given(any_board)
+def test_what_a_board_says_of_itself(start):
+    from draughts_core._kernel.native import REPLACED
+
+    assert start.fen() == REPLACED["fen"](start)
+    assert list(start.pieces().items()) == list(REPLACED["pieces"](start).items())
+    assert start.position == REPLACED["position"].fget(start)
+    assert hash(start.position) == dc.Position.__hash__(start.position)
+
+
+@needs_kernel
+@pytest.mark.parametrize(
+    ("rules", "path"),
+    [
+        (dc.ENGLISH, "scalar"),
+        (dc.ENGLISH.with_options(move_limit=9), "scalar"),
+        (dc.INTERNATIONAL, "scalar"),
+        (dc.RUSSIAN, "scalar, diagonal"),
+        (dc.ENGLISH.with_options(merge_routes=True), "scalar, diagonal"),
+    ],
+    ids=repr,
+)
+def test_each_rule_set_gets_its_code_path(rules, path, monkeypatch):
+    monkeypatch.setenv("DRAUGHTS_CORE_VECTOR", "0")
+    assert leaf_counter(rules, 0).path == path

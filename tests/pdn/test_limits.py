@@ -79,7 +79,7 @@ def test_a_very_long_shuffle_keeps_a_bounded_history():
 
 @pytest.mark.parametrize("piece", ['a" ', "1. 11-15 (abc *", "11- ", "a3- ", "{", "[a ", '[a "'])
 def test_long_runs_of_junk_are_reported_and_kept(piece):
-    """Each of these invites a scan to the end of the line from every word."""
+    """test_work.py bounds the work that these take."""
     games = pdn.loads("1. 11-15 " + piece * 8000)
     assert any(read.check() for read in games)
     assert pdn.dumps(games).count(piece.strip()) >= 8000

@@ -3,7 +3,10 @@
 import os
 from typing import TYPE_CHECKING
 
-__all__ = ["LeafCounter", "apply", "backend", "legal_moves"]
+from draughts_core._core.game import counting
+from draughts_core._core.rules.rule_set import Rules
+
+__all__ = ["apply", "backend", "engine_for", "leaf_counter", "legal_moves", "outcome"]
 
 
 def _choose() -> str:
@@ -26,12 +29,26 @@ def _choose() -> str:
 
 _BACKEND = _choose()
 
-if _BACKEND == "python" or TYPE_CHECKING:
-    from draughts_core._core.reference import LeafCounter, apply, legal_moves
+if _BACKEND == "c" or TYPE_CHECKING:
+    from draughts_core._kernel import native
+    from draughts_core._kernel.native import apply, engine_for, legal_moves, outcome
 else:
-    from draughts_core._kernel.native import LeafCounter, apply, legal_moves
+    from draughts_core._core.reference import apply, legal_moves, outcome
+
+    def engine_for(_rules: Rules) -> None:
+        """Return no engine, as every rule set runs in Python."""
 
 
 def backend() -> str:
     """Return ``"c"`` if the compiled kernel is in use, and otherwise ``"python"``."""
     return _BACKEND
+
+
+def leaf_counter(rules: Rules, hash_mb: int) -> "native.LeafCounter | counting.LeafCounter":
+    """Return the fastest counter for a rule set."""
+    engine = engine_for(rules)
+    return (
+        native.LeafCounter(rules, engine, hash_mb)
+        if engine
+        else counting.LeafCounter(rules, hash_mb)
+    )

@@ -5,16 +5,15 @@ import functools
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from draughts_core._api.backend import LeafCounter, backend
+from draughts_core._api.backend import leaf_counter
+from draughts_core._base.checks import require_int, require_type
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import require_int, require_type
-from draughts_core._core.game.generator import generator_for
+from draughts_core._core.game.counting import LeafCounter, next_ply
 from draughts_core._core.game.move import Move
+from draughts_core._core.game.plan import plan_of
 from draughts_core._core.game.state import State
-from draughts_core._core.reference import next_ply
 from draughts_core._core.rules.rule_set import Rules
 
-# The pools are imported where they are used: they would double the library's import time.
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
@@ -82,7 +81,7 @@ def count_by_move(
     """Do the work of :func:`divide`, and report progress."""
     require_type("board", board, Board)
     require_int("depth", depth, 1, MAX_DEPTH)
-    generator = generator_for(board.rules)
+    generator = plan_of(board.rules).generator
     moves = generator.legal_moves(board._state)
     roots = [generator.play(board._state, move) for move in moves]
     counts = _count(board.rules, roots, depth - 1, jobs, hash_mb, executor, progress)
@@ -91,7 +90,7 @@ def count_by_move(
 
 def code_path(rules: Rules) -> str:
     """Name the code that counts a rule set's leaves on this machine."""
-    return LeafCounter(rules, 0).path
+    return leaf_counter(rules, 0).path
 
 
 def _count(
@@ -112,16 +111,13 @@ def _count(
 
     if executor is not None:
         parts = _split(rules, roots, depth, _EXECUTOR_PARTS, merge=True)
-        results = _on_executor(executor, rules, hash_mb, parts)
     else:
         # Merging equal positions is a kind of hashing, and would flatter a rate without a table.
         wanted = _PARTS_FOR_EACH_JOB * jobs if jobs > 1 or progress else 1
         parts = _split(rules, roots, depth, wanted, merge=hash_mb > 0)
-        run = _here if jobs == 1 else _on_threads if backend() == "c" else _on_processes
-        results = run(rules, hash_mb, parts, jobs)
 
     totals, done = [0] * len(roots), 0
-    with contextlib.closing(results):
+    with contextlib.closing(_results(rules, parts, jobs, hash_mb, executor)) as results:
         for batch in results:
             for root, leaves in batch:
                 totals[root] += leaves
@@ -158,7 +154,7 @@ def _count_parts(count: Callable[[State, int], int], parts: Iterable[_Part]) -> 
 
 
 def _task(rules: Rules, hash_mb: int, parts: list[_Part]) -> _Totals:
-    return _count_parts(LeafCounter(rules, hash_mb).count, parts)
+    return _count_parts(leaf_counter(rules, hash_mb).count, parts)
 
 
 def _batches(parts: list[_Part], count: int) -> list[list[_Part]]:
@@ -167,53 +163,22 @@ def _batches(parts: list[_Part], count: int) -> list[list[_Part]]:
     return [parts[start : start + size] for start in range(0, len(parts), size)]
 
 
-def _here(
-    rules: Rules, hash_mb: int, parts: list[_Part], _jobs: int
+def _results(
+    rules: Rules, parts: list[_Part], jobs: int, hash_mb: int, executor: "Executor | None"
 ) -> Generator[_Totals, None, None]:
-    counter = LeafCounter(rules, hash_mb)
-    for part in parts:
-        yield _count_parts(counter.count, [part])
+    if jobs == 1 and executor is None:
+        count = leaf_counter(rules, hash_mb).count
+        return (_count_parts(count, [part]) for part in parts)
 
+    from draughts_core._api import workers  # the pools would double the library's import time
 
-def _on_threads(
-    rules: Rules, hash_mb: int, parts: list[_Part], jobs: int
-) -> Generator[_Totals, None, None]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from draughts_core._kernel import native
-
-    counter = native.LeafCounter(rules, hash_mb)
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield from pool.map(lambda part: _count_parts(counter.count, [part]), parts)
-    finally:
-        counter.stop()
-        pool.shutdown(cancel_futures=True)
-
-
-def _on_processes(
-    rules: Rules, hash_mb: int, parts: list[_Part], jobs: int
-) -> Generator[_Totals, None, None]:
-    import multiprocessing
-    import signal
-
+    if executor is not None:
+        task = functools.partial(_task, rules, hash_mb)
+        return workers.on_executor(executor, task, _batches(parts, _EXECUTOR_TASKS))
+    counter = leaf_counter(rules, hash_mb)
+    if not isinstance(counter, LeafCounter):
+        count_parts = functools.partial(_count_parts, counter.count)
+        return workers.on_threads(jobs, count_parts, ([part] for part in parts), counter.stop)
     # A table lasts for one batch, so with one there are few batches and they share the memory.
-    batches = _batches(parts, jobs if hash_mb else len(parts) or 1)
     task = functools.partial(_task, rules, -(-hash_mb // jobs))
-    # Ctrl-C is for the parent, which ends the workers as it leaves the block.
-    with multiprocessing.Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap_unordered(task, batches)
-
-
-def _on_executor(
-    executor: "Executor", rules: Rules, hash_mb: int, parts: list[_Part]
-) -> Generator[_Totals, None, None]:
-    futures = [
-        executor.submit(_task, rules, hash_mb, batch) for batch in _batches(parts, _EXECUTOR_TASKS)
-    ]
-    try:
-        for future in futures:
-            yield future.result()
-    finally:
-        for future in futures:
-            future.cancel()
+    return workers.on_processes(jobs, task, _batches(parts, jobs if hash_mb else len(parts) or 1))

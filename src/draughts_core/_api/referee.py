@@ -3,22 +3,13 @@
 from collections.abc import Iterable
 
 from draughts_core._api.backend import legal_moves
+from draughts_core._base.checks import require_type
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import NotationError, require_type
+from draughts_core._core.errors import NotationError
 from draughts_core._core.game.move import Move
-from draughts_core._core.game.outcome import Outcome, judge
-from draughts_core._core.rules.rule_set import notation_of
 from draughts_core._core.text.move_text import Written, choose_move, read_move, write_move
 from draughts_core._core.text.refusals import refuse
 from draughts_core._core.text.routes import begins_route
-
-
-def outcome(board: Board) -> Outcome | None:
-    """Return how the game has ended, or None if it goes on.
-
-    Draws are reported, never enforced: :func:`legal_moves` and :func:`apply` ignore them.
-    """
-    return judge(board, can_move=bool(legal_moves(board)))
 
 
 def must_capture(board: Board) -> bool:
@@ -43,7 +34,7 @@ def format_move(board: Board, move: Move) -> str:
     require_type("move", move, Move)
     if move not in legal:
         raise refuse(board, str(move), move.path)
-    return write_move(move, legal, notation_of(board.rules))
+    return write_move(move, legal, board.rules._notation)
 
 
 def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:
@@ -68,7 +59,7 @@ def find_move(board: Board, path: Iterable[int]) -> Move:
     clicked = _squares(board, path)
     if len(clicked) < 2:
         raise NotationError("a move needs at least two squares")
-    text = notation_of(board.rules).write(clicked, capture=False)
+    text = board.rules._notation.write(clicked, capture=False)
     return choose_move(board, text, Written((clicked,), capture_sign=False), legal)
 
 

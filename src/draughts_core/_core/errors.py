@@ -1,12 +1,9 @@
-"""The errors that bad input raises."""
+"""The errors about positions and moves."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import Choice, exported
-from draughts_core._base.wording import quoted
-
-if TYPE_CHECKING:
-    from draughts_core._core.game.move import Move
 
 
 @exported
@@ -44,11 +41,6 @@ class Refusal(Choice):
 
 
 @exported
-class DraughtsError(ValueError):
-    """The base of every error about bad input."""
-
-
-@exported
 class FenError(DraughtsError):
     """The text is no FEN, or sets up an impossible position."""
 
@@ -71,41 +63,3 @@ class IllegalMoveError(DraughtsError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.reason)
-
-
-@exported
-class AmbiguousMoveError(DraughtsError):
-    """The text fits legal moves with different results."""
-
-    #: The moves that it fits.
-    candidates: "tuple[Move, ...]"
-
-    def __init__(self, message: str, candidates: "tuple[Move, ...]") -> None:
-        super().__init__(message)
-        self.candidates = candidates
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (str(self), self.candidates)
-
-
-def require_type(name: str, value: object, *kinds: type) -> None:
-    """Raise TypeError unless the value is of one of the kinds. A bool is no int here."""
-    if not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
-        wanted = " or ".join("None" if kind is type(None) else kind.__name__ for kind in kinds)
-        raise TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
-
-
-def require_int(name: str, value: int, least: int, most: int) -> None:
-    """Raise unless the value is a whole number within the bounds."""
-    require_type(name, value, int)
-    if not least <= value <= most:
-        raise DraughtsError(f"{name} must be from {least} to {most}, not {quoted(value)}")
-
-
-def require_version(what: str, found: object, known: int) -> None:
-    """Refuse stored data in a format that this release does not know."""
-    if type(found) is not int or found != known:
-        raise DraughtsError(
-            f"the {what} has format version {quoted(found)}, and this release of draughts_core "
-            f"reads version {known}; a newer release may read it"
-        )

@@ -1,39 +1,40 @@
 """The C back end, behind the same names as the Python one. Unbuilt, it fails to import."""
 
+import functools
 import os
 
-from draughts_core._core import reference as play
+from draughts_core._base.errors import DraughtsError
+from draughts_core._core import reference
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import DraughtsError
+from draughts_core._core.board.position import Position
+from draughts_core._core.game.captures import too_many_routes
+from draughts_core._core.game.counting import next_ply
 from draughts_core._core.game.move import Move
+from draughts_core._core.game.outcome import Outcome, Termination
+from draughts_core._core.game.plan import plan_of
 from draughts_core._core.game.state import State
-from draughts_core._core.rules.rule_set import Progress, Rules
+from draughts_core._core.rules.pieces import Color
+from draughts_core._core.rules.rule_set import Rules
 from draughts_core._core.text.move_text import read_move
-from draughts_core._kernel._native import Counter, apply, bind, legal_moves
+from draughts_core._kernel import _native
+from draughts_core._kernel._native import apply, legal_moves, outcome
+from draughts_core._kernel.description import make_engine
 
-__all__ = ["LeafCounter", "apply", "legal_moves"]
-
-
-def _movement(rules: Rules) -> tuple[int, ...]:
-    """Flatten a rule set in the order that read_rules() in module.c expects."""
-    geometry = rules._geometry
-    return (
-        geometry.everywhere,
-        *geometry.crowning_row,
-        geometry.width // 2,
-        rules._men_capture_backwards,
-        rules._men_capture_kings,
-        rules._flying_kings,
-        rules._crowns_in_passing,
-        sum(1 << priority.value - 1 for priority in rules._priorities),
-        rules.forced_capture,
-        rules.merge_routes,
-    )
+__all__ = ["LeafCounter", "apply", "engine_for", "legal_moves", "outcome"]
 
 
-def _describe(rules: Rules) -> tuple[tuple[int, ...], bool, bool]:
-    man_moves_are_progress = rules.progress is Progress.CAPTURE_OR_MAN_MOVE
-    return _movement(rules), man_moves_are_progress, bool(rules._endgame_limits)
+def engine_for(rules: Rules) -> _native.Engine | None:
+    """Return a rule set's engine, or None if it must run in Python."""
+    plan = rules._plan or plan_of(rules)
+    if plan.engine is ...:
+        plan.engine = make_engine(rules)
+    engine: _native.Engine | None = plan.engine
+    return engine
+
+
+@functools.cache
+def _make_outcome(termination: str, winner: str | None) -> Outcome:
+    return Outcome(Termination(termination), Color(winner) if winner else None)
 
 
 def _apply_slowly(board: Board, move: Move | str) -> Board:
@@ -41,20 +42,38 @@ def _apply_slowly(board: Board, move: Move | str) -> Board:
     if type(board) is Board and isinstance(move, str):
         found = read_move(board, move, legal_moves(board))
         return apply(board, found)
-    return play.apply(board, move)
+    return reference.apply(board, move)
 
 
 _apply_slowly.__qualname__ = "apply"  # the name in a TypeError about its arguments
-bind(Board, Move, _describe, play.clocks_after, play.legal_moves, _apply_slowly)
+_native.bind(
+    board_type=Board,
+    move_type=Move,
+    position_type=Position,
+    engine_for=engine_for,
+    make_outcome=_make_outcome,
+    too_many_routes=too_many_routes,
+    legal_moves=reference.legal_moves,
+    apply=_apply_slowly,
+    outcome=reference.outcome,
+    fen=Board.fen,
+    pieces=Board.pieces,
+)
+
+#: Python's own versions of the members of Board that the kernel takes over.
+REPLACED = {name: vars(Board)[name] for name in ("fen", "pieces", "position")}
+Board.fen = _native.as_method(_native.fen)  # type: ignore[method-assign]
+Board.pieces = _native.as_method(_native.pieces)  # type: ignore[method-assign]
+Board.position = property(_native.position, doc=REPLACED["position"].__doc__)  # type: ignore[assignment, method-assign]
 
 
 class LeafCounter:
     """Counts leaves without the GIL. Threads may share one, and then share its table."""
 
-    def __init__(self, rules: Rules, hash_mb: int) -> None:
+    def __init__(self, rules: Rules, engine: _native.Engine, hash_mb: int) -> None:
         vector = os.environ.get("DRAUGHTS_CORE_VECTOR") != "0"
         try:
-            self._counter = Counter(_movement(rules), hash_mb, vector)
+            self._counter = _native.Counter(engine, hash_mb, vector)
         except MemoryError:
             raise DraughtsError(f"hash_mb={hash_mb} is more memory than there is") from None
         self._rules = rules
@@ -72,7 +91,7 @@ class LeafCounter:
                     too_large[position] = ways
                 else:
                     total += ways * leaves
-            positions, depth = play.next_ply(self._rules, too_large), depth - 1
+            positions, depth = next_ply(self._rules, too_large), depth - 1
         return total
 
     def stop(self) -> None:

@@ -19,9 +19,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable, quoted
-from draughts_core._core.errors import DraughtsError
 
 CountFunction: TypeAlias = Callable[[str, int], int]
 _MOST_OUTPUT = 1 << 20

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from draughts_core._api.backend import backend
 from draughts_core._api.perft import code_path, perft
+from draughts_core._base.checks import require_version
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import printable
-from draughts_core._core.errors import DraughtsError, require_version
 from draughts_core.bench._counters import CounterError, TimedCounter
 from draughts_core.bench._find_bug import find_bug
 from draughts_core.bench._tables import Table

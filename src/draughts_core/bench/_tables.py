@@ -9,7 +9,7 @@ from attrs import astuple, frozen
 
 from draughts_core._base.public import exported_from
 from draughts_core._core.board.board import Board
-from draughts_core._core.rules.rule_set import rule_set_named
+from draughts_core._core.rules.rule_set import stored_rules
 
 
 @exported_from("draughts_core.bench")
@@ -38,6 +38,6 @@ def tables() -> tuple[Table, ...]:
 
 
 def _table(row: dict[str, Any]) -> Table:
-    rules = rule_set_named(row["rules"]).with_options(merge_routes=row["merge_routes"])
+    rules = stored_rules(row["rules"], {"merge_routes": row["merge_routes"]})
     board = Board.from_fen(row["fen"], rules=rules)
     return Table(row["name"], board, tuple(row["counts"]), row["source"])

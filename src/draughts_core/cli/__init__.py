@@ -7,9 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from draughts_core import DraughtsError, __version__, backend
-from draughts_core.cli import bench, format, perft, show, validate
+from draughts_core.cli import bench, format, perft, play, show, validate
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, complain
-from draughts_core.cli.play import command as play
 from draughts_core.pdn import PdnError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
@@ -53,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (validate, format, perft, bench, show, play):
-        name = module.__name__.split(".")[2]
+        name = module.__name__.rpartition(".")[2]
         # With abbreviations, every new flag would break somebody's script.
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False

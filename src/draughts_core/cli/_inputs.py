@@ -13,7 +13,7 @@ from typing import IO, cast
 from draughts_core import pdn
 from draughts_core.cli._options import given_rules
 from draughts_core.cli._terminal import progress
-from draughts_core.pdn._files import at_least_one
+from draughts_core.pdn._for_commands import at_least_one
 
 STANDARD_INPUT = "-"
 

@@ -11,13 +11,10 @@ from attrs import asdict
 from draughts_core._base.wording import counted, printable
 from draughts_core.cli._terminal import paint, say
 from draughts_core.pdn import Diagnostic, Game, Severity
-from draughts_core.pdn._model.diagnostics import Code, Finding
-from draughts_core.pdn._replay.checks import examine
+from draughts_core.pdn._for_commands import Remark, review
 
 _SHOWN_OF_EACH_CODE = 3
-_AROUND_THE_CARET = 50
 _STYLES = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.STYLE: "1;36"}
-_NO_RULES = (Code.UNSUPPORTED_RULES, Code.RULES_NEEDED)
 
 
 class Report:
@@ -41,15 +38,13 @@ class Report:
 
     def check(self, file: str, game: Game) -> None:
         """Report on one game."""
-        record = game._record
-        findings = examine(record, strict=self._strict)
-        errors = [finding.code for finding in findings if finding.is_error]
-        broken = any(code not in _NO_RULES for code in errors)
+        verdict, remarks = review(game, strict=self._strict)
         self.totals["games"] += 1
-        self.totals["invalid" if broken else "not_replayed" if errors else "valid"] += 1
-        for finding, diagnostic in zip(findings, record.diagnose(findings), strict=True):
-            if self.add(file, diagnostic) and finding.is_error and self._stream.isatty():
-                self._show_place(record.source.excerpt.text or "", finding)
+        self.totals[verdict] += 1
+        for remark in remarks:
+            is_error = remark.diagnostic.severity is Severity.ERROR
+            if self.add(file, remark.diagnostic) and is_error and self._stream.isatty():
+                self._show_place(remark)
 
     def add(self, file: str, diagnostic: Diagnostic) -> bool:
         """Count a diagnostic, and tell whether a line was printed for it."""
@@ -69,13 +64,11 @@ class Report:
         say(f"{place}: {level}: {diagnostic.message} [{code}]", self._stream)
         return True
 
-    def _show_place(self, text: str, finding: Finding) -> None:
-        at = finding.offset
-        before = printable(text[max(at - _AROUND_THE_CARET, 0) : at].rpartition("\n")[2])
-        rest = printable(text[at : at + _AROUND_THE_CARET].partition("\n")[0])
+    def _show_place(self, remark: Remark) -> None:
+        before, rest = printable(remark.before), printable(remark.after)
         caret = " " * len(before) + paint("^", _STYLES[Severity.ERROR], self._stream)
         lines = [before + rest, caret] if rest else []
-        lines += [str(finding.board)] if finding.board else []
+        lines += [str(remark.board)] if remark.board else []
         if lines:
             say(textwrap.indent("\n".join(lines), "    "), self._stream)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from draughts_core import ENGLISH, DraughtsError, __version__, backend
 from draughts_core._base.wording import counted, listed, quoted
-from draughts_core._core.rules.rule_set import RULE_SETS
+from draughts_core._core.rules.catalogue import RULE_SETS
 from draughts_core.bench import Table, tables
 from draughts_core.bench._counters import CommandCounter, PythonCounter, TimedCounter
 from draughts_core.bench._suite import RUN_VERSION, Plan, Row, run_table, saved_seconds

@@ -9,17 +9,13 @@ from collections.abc import Iterator
 
 from draughts_core import DraughtsError
 from draughts_core._base.atomic import replacing
-from draughts_core._base.wording import printable, quoted
+from draughts_core._base.wording import printable
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, say
-from draughts_core.pdn import PdnError
-from draughts_core.pdn._model.record import Record
-from draughts_core.pdn._write.writer import write_games
-
-# Western words seldom have three accents in a row, but a misread alphabet has little else.
-_GARBLED = re.compile("[\xc0-\xff]{3,}")
+from draughts_core.pdn import Game, PdnError
+from draughts_core.pdn._for_commands import texts_of
 
 
 class _UnchangedError(Exception):
@@ -56,20 +52,16 @@ def run(options: argparse.Namespace) -> int:
 def _texts(files: list[Input], report: Report, *, replaces: bool = False) -> Iterator[str]:
     label = ""
 
-    def records() -> Iterator[Record]:
+    def games() -> Iterator[Game]:
         nonlocal label
         for file in files:
-            label, guessed = file.label, False
+            label = file.label
             for game in file.games():
                 report.check(label, game)
-                excerpt = game._record.source.excerpt
-                guessed = guessed or excerpt.guessed_encoding == "cp1252"
-                if replaces and guessed and (word := _GARBLED.search(excerpt.text or "")):
-                    raise PdnError(f"{quoted(word[0])} looks misread as cp1252; give --encoding")
-                yield game._record
+                yield game
 
     try:
-        yield from write_games(records())
+        yield from texts_of(games(), replaces=replaces)
     except PdnError as error:
         raise PdnError(f"{label} was not formatted: {error}") from None
 

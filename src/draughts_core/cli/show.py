@@ -10,6 +10,7 @@ from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_board, whole_number
 from draughts_core.cli._terminal import OK, say
 from draughts_core.pdn import Game, PdnError
+from draughts_core.pdn._for_commands import replay_to
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +67,7 @@ def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
     file, number = Input(name, options), options.game or 1
     try:
         game = _nth_game(file, number)
-        moves, boards = game._replay(options.ply)  # a later fault does not matter
+        moves, boards = replay_to(game, options.ply)  # a later fault does not matter
     except PdnError as error:
         raise PdnError(f"{file.label}: {error}") from None
     ply = len(moves) if options.ply is None else options.ply

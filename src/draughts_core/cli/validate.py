@@ -9,7 +9,7 @@ from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import JsonReport, Report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain
 from draughts_core.pdn import PdnError
-from draughts_core.pdn._model.diagnostics import Code
+from draughts_core.pdn._for_commands import CODES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _codes(text: str) -> list[str]:
-    known, codes = [code.label for code in Code], [code.strip() for code in text.split(",")]
+    codes = [code.strip() for code in text.split(",")]
     for code in codes:
-        if code not in known:
-            message = f"{quoted(code)} is no code; there are {', '.join(known)}"
+        if code not in CODES:
+            message = f"{quoted(code)} is no code; there are {', '.join(CODES)}"
             raise argparse.ArgumentTypeError(message)
     return codes
 

@@ -1,9 +1,8 @@
 """A guess at who stands better, in hundredths of a man."""
 
-import functools
 from typing import TypeAlias
 
-from draughts_core import Board, Color, Move, Piece, Rules, legal_moves
+from draughts_core import Board, Color, Move, Piece, Rules
 
 #: The lead of the side to move, and the number of pieces. The search carries it from move to
 #: move, which is several times cheaper than reading the whole board at every leaf.
@@ -25,7 +24,7 @@ class Evaluator:
     def __init__(self, root: Board) -> None:
         rules = root.rules
         endgame = len(root.pieces()) <= _ENDGAME_PIECES
-        flying = _kings_fly(rules)
+        flying = rules._movement.flying_kings
         self._hunting = endgame and not flying
         self._cell_of = {square: rules.locate(square) for square in rules.squares}
         kings = {square: _king_worth(rules, square, flying=flying) for square in rules.squares}
@@ -86,13 +85,6 @@ class Evaluator:
             for prey_row, prey_column in prey
         ]
         return 2 * sum(gaps) // len(gaps) if gaps else 0
-
-
-@functools.lru_cache(maxsize=64)
-def _kings_fly(rules: Rules) -> bool:
-    """Tell whether a king may go more than one square, by setting one on an empty board."""
-    lone_king = Board.from_fen("B:W:BK1", rules=rules)
-    return len(legal_moves(lone_king)) > 4
 
 
 def _king_worth(rules: Rules, square: int, *, flying: bool) -> int:

@@ -5,8 +5,8 @@ from typing import Any
 from attrs import frozen
 
 from draughts_core import Board, Move
+from draughts_core._base.checks import require_type
 from draughts_core._base.public import exported_from
-from draughts_core._core.errors import require_type
 from draughts_core.coach._levels import NODES, Level
 from draughts_core.coach._reasons import explain
 from draughts_core.coach._search import analyse, playable_moves

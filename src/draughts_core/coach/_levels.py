@@ -4,8 +4,8 @@ import random
 from types import NoneType
 
 from draughts_core import Board, Move
+from draughts_core._base.checks import require_type
 from draughts_core._base.public import Choice, exported_from
-from draughts_core._core.errors import require_type
 from draughts_core.coach._search import analyse, playable_moves
 
 

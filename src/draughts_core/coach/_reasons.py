@@ -10,6 +10,7 @@ from attrs import frozen
 
 from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
 from draughts_core._base.wording import listed
+from draughts_core._core.board.play import turn_passed
 from draughts_core.coach._search import Analysis, Line, analyse
 
 _LONGEST_EXCHANGE = 7  # plies; a learner cannot follow more
@@ -139,8 +140,7 @@ def _exchanges(board: Board, line: Line) -> list[_Exchange]:
 
 def _threatened(board: Board) -> tuple[int, ...]:
     """Return the squares of the pieces that the opponent would win if it could move now."""
-    turn = board.turn.opponent.name[0]
-    passed = Board.from_fen(turn + board.fen()[1:], rules=board.rules)
+    passed = turn_passed(board)
     if not _can_jump(passed):
         return ()
     threat = analyse(passed, nodes=_THREAT_NODES).line

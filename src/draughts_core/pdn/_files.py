@@ -8,7 +8,7 @@ from types import NoneType
 from typing import IO, Any, TypeAlias
 
 from draughts_core._base.atomic import replacing
-from draughts_core._core.errors import require_type
+from draughts_core._base.checks import require_type
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._game import Game, make_game
 from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, no_game
@@ -16,6 +16,7 @@ from draughts_core.pdn._model.record import Record
 from draughts_core.pdn._read.decode import decode, require_encoding
 from draughts_core.pdn._read.parse import parse
 from draughts_core.pdn._read.split import split
+from draughts_core.pdn._replay.rule_choice import with_rules_recorded
 from draughts_core.pdn._write.writer import write_games
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
@@ -45,7 +46,8 @@ def _read(source: PathOrFile, rules: Rules | None, encoding: str | None) -> Iter
             yield from _read(file, rules, encoding)
     else:
         for scanned in split(decode(source, encoding)):
-            yield make_game(parse(scanned, rules))
+            record = parse(scanned)
+            yield make_game(with_rules_recorded(record, rules) if rules else record)
 
 
 def loads(text: str, *, rules: Rules | None = None) -> list[Game]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from attrs import frozen
 
+from draughts_core._base.checks import require_type, require_version
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import DraughtsError, require_type, require_version
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome
 from draughts_core._core.rules.rule_set import Rules

@@ -1,48 +1,24 @@
 """The state of a game."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import frozen
 
+from draughts_core._base.checks import require_type
 from draughts_core._base.public import exported
 from draughts_core._core.board import saved_state
 from draughts_core._core.board.diagram import draw_diagram
 from draughts_core._core.board.fen import read_fen, write_fen
-from draughts_core._core.errors import require_type, require_version
-from draughts_core._core.game.state import COLOR_OF, State
-from draughts_core._core.rules.draws import Clocks
-from draughts_core._core.rules.geometry import bits_of
+from draughts_core._core.board.position import Position
+from draughts_core._core.game.clocks import Clocks
+from draughts_core._core.game.plan import plan_of
+from draughts_core._core.game.state import SIDE, State
+from draughts_core._core.rules.catalogue import ENGLISH
+from draughts_core._core.rules.geometry import Geometry
 from draughts_core._core.rules.pieces import Color, Piece
-from draughts_core._core.rules.rule_set import ENGLISH, Rules, start_state
-
-_POSITION_PICKLE_VERSION = 1
-_MAN_AND_KING_OF = [(Piece(color, king=False), Piece(color, king=True)) for color in COLOR_OF]
-
-
-@exported
-@frozen(repr=False)
-class Position:
-    """An opaque key for the pieces, the side to move and the rules: see :attr:`Board.position`."""
-
-    _state: State
-    _rules: Rules
-
-    def __hash__(self) -> int:
-        return hash(self._state)
-
-    def __repr__(self) -> str:
-        return f"<Position {write_fen(self._rules, self._state)}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        fen = write_fen(self._rules, self._state)
-        return Position._restore, (_POSITION_PICKLE_VERSION, self._rules, fen)
-
-    @classmethod
-    def _restore(cls, version: int, *data: Any) -> "Position":
-        require_version("pickled position", version, _POSITION_PICKLE_VERSION)
-        rules, fen = data
-        return cls(read_fen(rules, fen), rules)
+from draughts_core._core.rules.rule_set import Rules
 
 
 @exported
@@ -64,13 +40,14 @@ class Board:
 
     def __init__(self, rules: Rules = ENGLISH) -> None:
         require_type("rules", rules, Rules)
-        self.__attrs_init__(rules, start_state(rules), (), 0, ())
+        self.__attrs_init__(rules, plan_of(rules).start, (), 0, ())
 
     @classmethod
     def from_fen(cls, text: str, *, rules: Rules = ENGLISH) -> "Board":
         """Set a position up, with no history. Raises :class:`FenError`."""
-        require_type("text", text, str)
-        require_type("rules", rules, Rules)
+        if type(text) is not str or type(rules) is not Rules:
+            require_type("text", text, str)
+            require_type("rules", rules, Rules)
         return make_board(rules, read_fen(rules, text))
 
     def fen(self) -> str:
@@ -80,19 +57,19 @@ class Board:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Board":
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
-        require_type("data", data, Mapping)
+        if type(data) is not dict:
+            require_type("data", data, Mapping)
         return make_board(*saved_state.load(data))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole state, draw history included, as versioned data that JSON can hold."""
-        return saved_state.save(
-            self.rules, self._state, self._history, self.quiet_plies, self._clocks
-        )
+        history = [make_board(self.rules, state).fen() for state in self._history]
+        return saved_state.save(self.rules, self.fen(), history, self.quiet_plies, self._clocks)
 
     @property
     def turn(self) -> Color:
         """The side to move."""
-        return COLOR_OF[self._state[3]]
+        return self.rules._geometry.colors[self._state[SIDE]]
 
     @property
     def repetitions(self) -> int:
@@ -107,19 +84,22 @@ class Board:
     def piece_at(self, square: int) -> Piece | None:
         """Return the piece on the square with this PDN number, or None."""
         geometry = self.rules._geometry
-        geometry.require_square(square)
-        bit = geometry.bit_of[square]
-        return self._piece_on(bit) if bit & (self._state[0] | self._state[1]) else None
+        if type(square) is not int or square not in geometry.bit_of:
+            geometry.require_square(square)
+        bit, (own, enemy, kings, side, _) = geometry.bit_of[square], self._state
+        if not bit & (own | enemy):
+            return None
+        return pieces_on(geometry)[side if bit & own else 1 - side][bit & kings != 0]
 
     def pieces(self) -> dict[int, Piece]:
         """Return a new dict of every piece by its square, ascending."""
-        square_of = self.rules._geometry.square_of
-        occupied = self._state[0] | self._state[1]
-        return {square_of[bit]: self._piece_on(bit) for bit in bits_of(occupied)}
-
-    def _piece_on(self, bit: int) -> Piece:
-        own, _, kings, side = self._state
-        return _MAN_AND_KING_OF[side if bit & own else 1 - side][bool(bit & kings)]
+        geometry, (own, enemy, kings, side, _) = self.rules._geometry, self._state
+        ours, theirs = pieces_on(geometry)[side], pieces_on(geometry)[1 - side]
+        square_of, occupied, found = geometry.square_of, own | enemy, {}
+        while bit := occupied & -occupied:
+            occupied ^= bit
+            found[square_of[bit]] = (ours if bit & own else theirs)[bit & kings != 0]
+        return found
 
     def __str__(self) -> str:
         return draw_diagram(self.rules, self._state)
@@ -143,6 +123,12 @@ class Board:
 
     def __deepcopy__(self, _memo: object) -> "Board":
         return self
+
+
+@functools.cache
+def pieces_on(geometry: Geometry) -> tuple[tuple[Piece, Piece], ...]:
+    """Return the man and the king of each side."""
+    return tuple((Piece(color), Piece(color, king=True)) for color in geometry.colors)
 
 
 # A board that is not frozen yet, so that its slots are filled at full speed.

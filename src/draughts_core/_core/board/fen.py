@@ -1,40 +1,86 @@
 """PDN's text form of a position: ``B:W21,K30:B1,K9``."""
 
+import functools
 import re
 from collections.abc import Iterator
 
 from draughts_core._base.wording import DASHES, quoted
 from draughts_core._core.errors import FenError
-from draughts_core._core.game.state import COLOR_OF, State, by_color, make_state
-from draughts_core._core.rules.geometry import bits_of
+from draughts_core._core.game.state import State, by_side, make_state
 from draughts_core._core.rules.notation import Notation
 from draughts_core._core.rules.pieces import Color
-from draughts_core._core.rules.rule_set import Rules, notation_of
+from draughts_core._core.rules.rule_set import Rules
 
 _COLOR_NAMED = {"B": Color.BLACK, "W": Color.WHITE}
 _ENTRY = rf"(K?)\s*+(?:([A-Z][0-9]+)|([0-9]+)(?:\s*+[{DASHES}]\s*+([0-9]+))?)"
 
 
+class _Spelling:
+    """The words of a FEN in one notation."""
+
+    def __init__(self, notation: Notation) -> None:
+        geometry = notation.geometry
+        self.letters = "".join(color.name[0] for color in geometry.colors)
+        self.white = self.letters.index("W")
+        self.man = {bit: notation.name_of[square] for bit, square in geometry.square_of.items()}
+        self.king = {bit: f"K{name}" for bit, name in self.man.items()}
+        #: An entry as a number: its square's bit, and for a king that bit again this far up.
+        self.king_shift = geometry.everywhere.bit_length() + 1
+        values = {name: bit for bit, name in self.man.items()} | {
+            name: bit | bit << self.king_shift for bit, name in self.king.items()
+        }
+        self.value = values.__getitem__
+        self.side_after = {f"{letter}:W": side for side, letter in enumerate(self.letters)}
+
+
+_spelling = functools.cache(_Spelling)
+
+
 def write_fen(rules: Rules, state: State, notation: Notation | None = None) -> str:
     """Write a position: White first, squares ascending."""
-    name_of = (notation or notation_of(rules)).name_of
-    square_of = rules._geometry.square_of
-    _, _, kings, side = state
-    black, white = (
-        ",".join(("K" if bit & kings else "") + name_of[square_of[bit]] for bit in bits_of(pieces))
-        for pieces in by_color(state)
-    )
-    return f"{COLOR_OF[side].name[0]}:W{white}:B{black}"
+    spelling = _spelling(notation or rules._notation)
+    _, _, kings, side, _ = state
+    man, king, lists = spelling.man, spelling.king, []
+    for pieces in by_side(state):
+        names = []
+        while bit := pieces & -pieces:
+            pieces ^= bit
+            names.append(king[bit] if bit & kings else man[bit])
+        lists.append(",".join(names))
+    return f"{spelling.letters[side]}:W{lists[spelling.white]}:B{lists[1 - spelling.white]}"
 
 
 def read_fen(rules: Rules, text: str) -> State:
     """Read a position, and make sure that it could stand on a board."""
     try:
-        return _read(rules, text)
+        return _read_as_written(rules, text) or _read(rules, text)
     except FenError as cause:
         foreign = not rules._algebraic and re.search("[a-h][1-8]", text)
         doubt = f" (read as {rules.name.title()} draughts; are those the rules?)" if foreign else ""
         raise FenError(f"bad FEN {quoted(text)}: {cause}{doubt}") from None
+
+
+def _read_as_written(rules: Rules, text: str) -> State | None:
+    """Read a sound FEN that is spelled as ours are, quickly; None for any other."""
+    spelling, geometry = _spelling(rules._notation), rules._geometry
+    white_list, _, black_list = text[3:].partition(":B")
+    whites, blacks, value = white_list.split(","), black_list.split(","), spelling.value
+    try:
+        side = spelling.side_after[text[:3]]
+        white, black = sum(map(value, whites)), sum(map(value, blacks))
+    except KeyError:
+        return None
+    low, high = (black, white) if spelling.white else (white, black)
+    everywhere, (low_crowns, high_crowns) = geometry.everywhere, geometry.crowning_row
+    kings = (low | high) >> spelling.king_shift
+    low &= everywhere
+    high &= everywhere
+    # A square that is used twice leaves too few bits.
+    if (low | high).bit_count() != len(whites) + len(blacks):
+        return None
+    if (low & low_crowns | high & high_crowns) & ~kings:
+        return None
+    return (high, low, kings, side, ()) if side else (low, high, kings, side, ())
 
 
 def _read(rules: Rules, text: str) -> State:
@@ -50,11 +96,12 @@ def _read(rules: Rules, text: str) -> State:
         if color is None:
             raise FenError(f"the list {quoted(piece_list)} must begin with its colour, B or W")
         pieces.setdefault(color, 0)
+        crowning_row = geometry.crowning_row[geometry.colors.index(color)]
         for square, king in _entries(rules, piece_list[1:]):
             bit = geometry.bit_of[square]
             if bit & occupied:
                 raise FenError(f"square {rules.square_name(square)} is used twice")
-            if not king and bit & geometry.crowning_row[COLOR_OF.index(color)]:
+            if not king and bit & crowning_row:
                 name = rules.square_name(square)
                 raise FenError(
                     f"{color} has a man on {name}, its own crowning row; a king is K{name}"
@@ -69,7 +116,8 @@ def _read(rules: Rules, text: str) -> State:
         # A missing list is far more often a FEN cut short than a side with no pieces.
         if color not in pieces:
             raise FenError(f"it has no list for {color}; an empty one is :{color.name[0]}")
-    return make_state(pieces[Color.BLACK], pieces[Color.WHITE], kings, _COLOR_NAMED[turn])
+    low, high = geometry.colors
+    return make_state((pieces[low], pieces[high]), kings, geometry.colors.index(_COLOR_NAMED[turn]))
 
 
 def _entries(rules: Rules, piece_list: str) -> Iterator[tuple[int, bool]]:
@@ -87,7 +135,7 @@ def _entries(rules: Rules, piece_list: str) -> Iterator[tuple[int, bool]]:
 
 
 def _square(rules: Rules, name: str) -> int:
-    square = notation_of(rules).square_named(name)
+    square = rules._notation.square_named(name)
     if square is None:
         raise FenError(f"the {rules.name.title()} board has no square {quoted(name.lower())}")
     return square

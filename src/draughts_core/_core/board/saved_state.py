@@ -1,20 +1,19 @@
 """The stored form of a board: JSON-safe, versioned, and checked when it comes back."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
+from draughts_core._base.checks import require_int, require_version
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core._core.board.fen import read_fen, write_fen
-from draughts_core._core.errors import DraughtsError, require_int, require_version
-from draughts_core._core.game.generator import generator_for
+from draughts_core._core.board.fen import read_fen
+from draughts_core._core.game.clocks import Clocks, stands
+from draughts_core._core.game.plan import plan_of
 from draughts_core._core.game.state import State
-from draughts_core._core.rules.draws import Clocks
+from draughts_core._core.rules.house_rules import options_to_data
 from draughts_core._core.rules.rule_set import (
     Rules,
-    options_from_data,
-    options_to_data,
-    rule_set_named,
+    stored_rules,
 )
 
 VERSION = 1
@@ -26,18 +25,18 @@ BoardParts: TypeAlias = tuple[Rules, State, tuple[State, ...], int, Clocks]
 
 
 def save(
-    rules: Rules, state: State, history: tuple[State, ...], quiet_plies: int, clocks: Clocks
+    rules: Rules, fen: str, history: list[str], quiet_plies: int, clocks: Clocks
 ) -> dict[str, Any]:
     """Turn the parts of a board into plain data."""
-    limits = zip(rules._endgame_limits, clocks, strict=False)
+    timed = zip(rules._endgames, clocks, strict=False)
     return {
         "version": VERSION,
         "rules": rules.name,
-        "options": options_to_data(rules),
-        "fen": write_fen(rules, state),
-        "history": [write_fen(rules, earlier) for earlier in history],
+        "options": options_to_data(rules._house_rules),
+        "fen": fen,
+        "history": history,
         "quiet_plies": quiet_plies,
-        "endgame_plies": {limit.name: plies for limit, plies in limits if plies},
+        "endgame_plies": {endgame.name: plies for endgame, plies in timed if plies},
     }
 
 
@@ -53,43 +52,50 @@ def load(data: Mapping[str, Any]) -> BoardParts:
 
 
 def _load(data: Mapping[str, Any]) -> BoardParts:
-    for key in (*_KEYS, *data):
+    for key in (*_KEYS, *data) if tuple(data) != _KEYS else ():
         if key not in _KEYS or key not in data:
             raise DraughtsError(f"{quoted(key)} is {'unknown' if key in data else 'missing'}")
-    rules = rule_set_named(data["rules"])
-    rules = options_from_data(rules, _typed("options", data["options"], dict))
+    rules = stored_rules(data["rules"], _typed("options", data["options"], dict))
     state = read_fen(rules, _typed("fen", data["fen"], str))
-    history = tuple(
-        read_fen(rules, _typed("each entry of history", fen, str))
-        for fen in _typed("history", data["history"], list)
-    )
-    generator = generator_for(rules)
-    for index, (before, after) in enumerate(pairwise((*history, state))):
-        king_steps = generator.steps(before, before[0] & before[2])
-        if all(generator.play(before, step) != after for step in king_steps):
-            raise DraughtsError(f"no king's step leads from history[{index}] to the next position")
+    history = _history(rules, _typed("history", data["history"], list), state)
     quiet_plies = _plies("quiet_plies", data["quiet_plies"], least=len(history))
     clocks = _clocks(rules, state, _typed("endgame_plies", data["endgame_plies"], dict))
     return rules, state, history, quiet_plies, clocks
 
 
+def _history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
+    if not fens:
+        return ()
+    history = [read_fen(rules, _typed("each entry of history", fen, str)) for fen in fens]
+    follows = list(map(plan_of(rules).generator.is_king_step, history, [*history[1:], now]))
+    if not all(follows):
+        index = follows.index(False)
+        raise DraughtsError(f"no king's step leads from history[{index}] to the next position")
+    return tuple(history)
+
+
 def _clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
-    limits = rules._endgame_limits
-    running = [limit.name for limit in limits if limit.holds(state, rules._geometry)]
+    if not plies:
+        return ()
+    endgames = rules._endgames
+    running = [endgame.name for endgame in endgames if stands(rules, endgame, state)]
     for name in plies:
         if name not in running:
             raise DraughtsError(f"the position is no endgame called {quoted(name)}")
-    clocks = tuple(_plies("endgame_plies", plies.get(limit.name, 0), least=0) for limit in limits)
+    clocks = tuple(_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames)
     return clocks if any(clocks) else ()
 
 
 def _plies(name: str, value: object, *, least: int) -> int:
     plies = _typed(name, value, int)
-    require_int(name, plies, least, _MOST_PLIES)
+    if not least <= plies <= _MOST_PLIES:
+        require_int(name, plies, least, _MOST_PLIES)
     return plies
 
 
 def _typed(name: str, value: object, kind: type[_T]) -> _T:
+    if type(value) is kind:
+        return value
     if not isinstance(value, kind) or isinstance(value, bool):
         raise DraughtsError(f"{name} must be {kind.__name__}, not {type(value).__name__}")
     return value

@@ -5,9 +5,11 @@ from typing import Any
 
 from attrs import field, frozen
 
+from draughts_core._base.checks import require_int, require_type, require_version
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported
-from draughts_core._core.errors import DraughtsError, require_int, require_type, require_version
-from draughts_core._core.rules.rule_set import ENGLISH, Rules, notation_of
+from draughts_core._core.rules.catalogue import ENGLISH
+from draughts_core._core.rules.rule_set import Rules
 
 _PICKLE_VERSION = 1
 _LARGEST_SQUARE = 9999
@@ -52,7 +54,7 @@ class Move:
         return self.path[-1]
 
     def __str__(self) -> str:
-        return notation_of(self._rules).write(self.path, capture=bool(self.captured))
+        return self._rules._notation.write(self.path, capture=bool(self.captured))
 
     def __repr__(self) -> str:
         return f"<Move {self}>"

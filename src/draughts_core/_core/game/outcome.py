@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import frozen
 
+from draughts_core._base.checks import require_type
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import Choice, exported
-from draughts_core._core.board.board import Board
-from draughts_core._core.errors import DraughtsError, require_type
 from draughts_core._core.rules.pieces import Color
 
 
@@ -35,6 +35,12 @@ class Termination(Choice):
     FOUR_IN_A_ROW = "four-in-a-row"
     #: Four in a row: a draw, as every cell is taken and nobody has a line.
     GRID_FULL = "grid-full"
+    #: Breakthrough: a man has been crowned.
+    FIRST_KING = "first-king"
+    #: Giveaway: the winner has no pieces.
+    GIVEAWAY_NO_PIECES = "giveaway-no-pieces"
+    #: Giveaway: the winner has pieces, but no move.
+    GIVEAWAY_BLOCKED = "giveaway-blocked"
 
 
 WINS = (
@@ -42,6 +48,9 @@ WINS = (
     Termination.BLOCKED,
     Termination.RESIGNATION,
     Termination.FOUR_IN_A_ROW,
+    Termination.FIRST_KING,
+    Termination.GIVEAWAY_NO_PIECES,
+    Termination.GIVEAWAY_BLOCKED,
 )
 
 _IN_WORDS = {
@@ -49,6 +58,9 @@ _IN_WORDS = {
     Termination.BLOCKED: "{winner} wins: {loser} cannot move",
     Termination.RESIGNATION: "{winner} wins: {loser} resigned",
     Termination.FOUR_IN_A_ROW: "{winner} wins with four in a row",
+    Termination.FIRST_KING: "{winner} wins: the first king has been crowned",
+    Termination.GIVEAWAY_NO_PIECES: "{winner} wins by having no pieces left",
+    Termination.GIVEAWAY_BLOCKED: "{winner} wins by having no move",
     Termination.MOVE_LIMIT: "Draw by the move limit",
     Termination.REPETITION: "Draw by repetition",
     Termination.ENDGAME_LIMIT: "Draw by the endgame limit",
@@ -81,21 +93,3 @@ class Outcome:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Outcome, (self.termination, self.winner)
-
-
-def judge(board: Board, *, can_move: bool) -> Outcome | None:
-    """Return how the game stands. A win comes before any draw on the same ply."""
-    rules = board.rules
-    if not can_move:
-        termination = Termination.BLOCKED if board._state[0] else Termination.NO_PIECES
-        return Outcome(termination, board.turn.opponent)
-    if board._clocks and any(
-        plies >= 2 * limit.moves
-        for limit, plies in zip(rules._endgame_limits, board._clocks, strict=True)
-    ):
-        return Outcome(Termination.ENDGAME_LIMIT)
-    if rules.move_limit and board.quiet_plies >= 2 * rules.move_limit:
-        return Outcome(Termination.MOVE_LIMIT)
-    if board._history and rules.repetition_limit and board.repetitions >= rules.repetition_limit:
-        return Outcome(Termination.REPETITION)
-    return None

@@ -1,23 +1,28 @@
 """The bare position that the generators work on."""
 
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
-from draughts_core._core.rules.pieces import Color
+#: The kings whose steps in a row are being counted, as their bit and that count, ascending.
+#: Each side has one at most.
+Runs: TypeAlias = tuple[tuple[int, int], ...]
 
-#: The mover's pieces, the opponent's pieces, the kings of both, and the side to move.
+#: The mover's pieces, the opponent's pieces, the kings of both, the side to move, and the runs.
 #: A plain tuple, because making, hashing and comparing it is the hot path of the library.
-State: TypeAlias = tuple[int, int, int, int]
+State: TypeAlias = tuple[int, int, int, int, Runs]
 
-BLACK, WHITE = 0, 1
-COLOR_OF = (Color.BLACK, Color.WHITE)
-
-
-def make_state(black: int, white: int, kings: int, turn: Color) -> State:
-    """Build a state from the sets of each colour."""
-    return (black, white, kings, BLACK) if turn is Color.BLACK else (white, black, kings, WHITE)
+OWN: Final = 0
+ENEMY: Final = 1
+KINGS: Final = 2
+SIDE: Final = 3
+RUNS: Final = 4
 
 
-def by_color(state: State) -> tuple[int, int]:
-    """Return Black's pieces and White's."""
-    own, enemy, _, side = state
-    return (own, enemy) if side == BLACK else (enemy, own)
+def make_state(by_side: tuple[int, int], kings: int, side: int, runs: Runs = ()) -> State:
+    """Build a state from the pieces of side 0 and of side 1."""
+    return by_side[side], by_side[1 - side], kings, side, runs
+
+
+def by_side(state: State) -> tuple[int, int]:
+    """Return the pieces of side 0 and of side 1."""
+    own, enemy, _, side, _ = state
+    return (enemy, own) if side else (own, enemy)

@@ -1,8 +1,8 @@
 """Where the squares are, as rows and columns and as bits.
 
-Rows and columns count from 0 at the top left, seen from White. A set of squares is an int
-with one bit for each. Every second row is followed by a ghost bit that is no square, so a
-diagonal step is the same shift everywhere and a step off the side lands on a ghost::
+Rows and columns count from 0 at square 1's corner. A set of squares is an int with one bit for
+each, in the order of their numbers. Between the rows lie ghost bits that are no squares, so a
+step is the same shift everywhere and a step off the side lands on a ghost::
 
     .  0  .  1  .  2  .  3
     4  .  5  .  6  .  7  .   (8)
@@ -10,8 +10,28 @@ diagonal step is the same shift everywhere and a step off the side lands on a gh
 """
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
-from draughts_core._core.errors import require_int
+from draughts_core._base.checks import require_int
+from draughts_core._core.rules.pieces import Color
+
+
+class Direction(NamedTuple):
+    """One way along a line, as the piece's owner sees it. Each part is -1, 0 or 1."""
+
+    ahead: int
+    across: int
+
+
+Directions: TypeAlias = frozenset[Direction]
+
+DIAGONAL = frozenset(Direction(ahead, across) for ahead in (-1, 1) for across in (-1, 1))
+ORTHOGONAL = frozenset({Direction(1, 0), Direction(-1, 0), Direction(0, 1), Direction(0, -1)})
+
+
+def never_back(directions: Directions) -> Directions:
+    """Keep the directions that lead forwards or sideways."""
+    return frozenset(direction for direction in directions if direction.ahead >= 0)
 
 
 def bits_of(squares: int) -> Iterator[int]:
@@ -22,59 +42,92 @@ def bits_of(squares: int) -> Iterator[int]:
         squares ^= bit
 
 
-def shifted(squares: int, direction: int) -> int:
+def shifted(squares: int, shift: int) -> int:
     """Move a set one step. The result may hold ghosts: mask it with real squares."""
-    return squares << direction if direction > 0 else squares >> -direction
+    return squares << shift if shift > 0 else squares >> -shift
 
 
 class Geometry:
-    """The look-up tables of one shape of board. Each shape exists once."""
+    """The look-up tables of one board.
 
-    def __init__(self, width: int, height: int, *, mirrored: bool = False) -> None:
+    Its sides are numbered: side 0 starts on the low squares, and side 1 on the high ones.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        *,
+        lines: Directions = DIAGONAL,
+        mirrored: bool = False,
+        on_low_squares: Color = Color.BLACK,
+    ) -> None:
         self.width = width
         self.height = height
+        self.lines = lines
+        #: The colour of each side.
+        self.colors = (on_low_squares, on_low_squares.opponent)
+        #: Whether play keeps to the squares of one colour.
+        self.dark_only = lines >= DIAGONAL
+        # A row of dark squares is walked two columns at a time, which needs a wider margin.
+        self._stride = width + (3 if lines > DIAGONAL else 1)
         cells = [
             (row, column)
             for row in range(height)
             for column in range(width)
-            if (row + column) % 2 == (0 if mirrored else 1)
+            if not self.dark_only or (row + column) % 2 != mirrored
         ]
-        self.cell_of = dict(enumerate(cells, start=1))
-        self.squares = tuple(self.cell_of)
+        self._cell_of = dict(enumerate(cells, start=1))
+        self.squares = tuple(self._cell_of)
         self.bit_of = {
-            square: 1 << (row * (width + 1) + column) // 2
-            for square, (row, column) in self.cell_of.items()
+            square: 1 << (row * self._stride + column) // (2 if self.dark_only else 1)
+            for square, (row, column) in self._cell_of.items()
         }
         self.square_of = {bit: square for square, bit in self.bit_of.items()}
         self.everywhere = sum(self.square_of)
-
-        near, far = width // 2, width // 2 + 1
-        self.directions = (-far, -near, near, far)
-        # These two are indexed by side: Black, then White.
-        self.forward = ((near, far), (-far, -near))
+        #: The shift for each way along the board's lines.
+        self.every_shift = self.shifts(lines, side=0)
+        #: For each side.
         self.crowning_row = (self.rows([height - 1]), self.rows([0]))
         self.long_diagonal = sum(
             self.bit_of[square]
-            for square, (row, column) in self.cell_of.items()
+            for square, (row, column) in self._cell_of.items()
             if column == (row if mirrored else height - 1 - row)
         )
+
+    def shifts(self, directions: Directions, side: int) -> tuple[int, ...]:
+        """Return the shifts that move one side's pieces in some directions, ascending."""
+        sign = -1 if side else 1
+        return tuple(
+            sorted(
+                sign * (ahead * self._stride + across) // (2 if ahead and across else 1)
+                for ahead, across in directions
+            )
+        )
+
+    def locate(self, square: int) -> tuple[int, int]:
+        """Return a square's row and column, from 0 at the top left as White sees the board."""
+        row, column = self._cell_of[square]
+        if self.colors[0] is Color.WHITE:
+            return self.height - 1 - row, self.width - 1 - column
+        return row, column
 
     def rows(self, wanted: Iterable[int]) -> int:
         """Return the set of all the squares in some rows."""
         rows = set(wanted)
-        return sum(self.bit_of[square] for square, cell in self.cell_of.items() if cell[0] in rows)
+        return sum(self.bit_of[square] for square, (row, _) in self._cell_of.items() if row in rows)
 
-    def ray(self, start: int, direction: int, free: int) -> list[int]:
+    def ray(self, start: int, shift: int, free: int) -> list[int]:
         """Return the free squares in a line from a square, up to the first that is not."""
         squares = []
-        while start := shifted(start, direction) & free:
+        while start := (start << shift if shift > 0 else start >> -shift) & free:
             squares.append(start)
         return squares
 
     def between(self, one: int, other: int) -> list[int] | None:
-        """Return the square numbers between two others, or None if they share no diagonal."""
-        for direction in self.directions:
-            ray = self.ray(self.bit_of[one], direction, self.everywhere)
+        """Return the square numbers between two others, or None if they share no line."""
+        for shift in self.every_shift:
+            ray = self.ray(self.bit_of[one], shift, self.everywhere)
             line = [self.square_of[bit] for bit in ray]
             if other in line:
                 return line[: line.index(other)]
@@ -84,8 +137,3 @@ class Geometry:
         """Raise unless the value is the number of a square."""
         if type(square) is not int or square not in self.bit_of:
             require_int("a square", square, 1, len(self.squares))
-
-
-BOARD_8X8 = Geometry(8, 8)
-BOARD_8X8_MIRRORED = Geometry(8, 8, mirrored=True)
-BOARD_10X10 = Geometry(10, 10)

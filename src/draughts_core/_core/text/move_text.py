@@ -3,15 +3,17 @@
 import functools
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from draughts_core._base.errors import DraughtsError
+from draughts_core._base.public import exported
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, listed, quoted, shortened
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import AmbiguousMoveError, NotationError, Refusal
-from draughts_core._core.game.generator import result_of
+from draughts_core._core.errors import NotationError, Refusal
+from draughts_core._core.game.captures import result_of
 from draughts_core._core.game.move import Move
 from draughts_core._core.rules.notation import Notation
-from draughts_core._core.rules.rule_set import Rules, notation_of
+from draughts_core._core.rules.rule_set import Rules
 from draughts_core._core.text.refusals import illegal, refuse
 from draughts_core._core.text.routes import fitting_legal
 
@@ -19,6 +21,21 @@ _SIGN = rf"\s*+[{DASHES}{CAPTURE_SIGNS}]\s*+"
 _NUMERIC = rf"[0-9]++(?:{_SIGN}[0-9]++)++"
 _ALGEBRAIC = rf"[a-hA-H][0-9]?(?:(?:{_SIGN})?+[a-hA-H][0-9])++"
 _SQUARE = r"[a-hA-H][0-9]?|[0-9]+"
+
+
+@exported
+class AmbiguousMoveError(DraughtsError):
+    """The text fits legal moves with different results."""
+
+    #: The moves that it fits.
+    candidates: tuple[Move, ...]
+
+    def __init__(self, message: str, candidates: tuple[Move, ...]) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.candidates)
 
 
 class Written(NamedTuple):
@@ -40,7 +57,7 @@ def read_text(rules: Rules, text: str) -> Written:
     if not re.fullmatch(f"{_NUMERIC}|{_ALGEBRAIC}", text.strip()):
         example = "c3-d4" if rules._algebraic else "11-15 or 9x18x25"
         raise NotationError(f"{quoted(text)} is no move; write squares and signs, as in {example}")
-    notation = notation_of(rules)
+    notation = rules._notation
 
     def squares_named(name: str) -> list[int]:
         square = notation.square_named(name)

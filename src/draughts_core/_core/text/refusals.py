@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from draughts_core._base.wording import listed
 from draughts_core._core.board.board import Board
 from draughts_core._core.errors import IllegalMoveError, Refusal
-from draughts_core._core.game.generator import generator_for
 from draughts_core._core.game.move import Move
+from draughts_core._core.game.plan import plan_of
+from draughts_core._core.game.state import OWN
+from draughts_core._core.rules.movement import Priority
 from draughts_core._core.rules.pieces import Color
-from draughts_core._core.rules.rule_set import Priority
 from draughts_core._core.text.routes import begins_route, fitting
 
 _Cause = tuple[Refusal, str]
@@ -32,7 +33,7 @@ _OUTRANKED: dict[Priority, _Cause] = {
 
 def illegal(board: Board, text: str, reason: Refusal, why: str) -> IllegalMoveError:
     """Build the error for a move, with the legal ones listed."""
-    legal = generator_for(board.rules).legal_moves(board._state)
+    legal = plan_of(board.rules).generator.legal_moves(board._state)
     instead = f"legal: {listed(legal)}" if legal else f"{board.turn} has no move and has lost"
     return IllegalMoveError(f"{text} is illegal: {why}; {instead}", reason)
 
@@ -62,9 +63,9 @@ def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
 
 
 def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
-    generator, state = generator_for(board.rules), board._state
-    captures = generator.captures(state)
-    required = generator.required(state, captures)
+    generator, state = plan_of(board.rules).generator, board._state
+    captures = generator.captures.routes(state, generator.captures.capturers(state))
+    required = generator.captures.required(state, captures)
     if fitting(board, path, required) or fitting(board, path, generator.legal_moves(state)):
         return Refusal.FOREIGN_MOVE, "it was made for another position or other rules"
     tried = fitting(board, path, captures)
@@ -72,9 +73,9 @@ def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
         stop = board.rules.square_name(path[-1])
         return Refusal.CAPTURE_UNFINISHED, f"the capture cannot stop on {stop}; it must go on"
     tried = tried or [move for move in captures if _stops_short(board, path, move)]
-    for priority in board.rules._priorities if tried else ():
-        best = generator.rank(state, required[0], priority)
-        tried = [move for move in tried if generator.rank(state, move, priority) == best]
+    for priority in board.rules._movement.ranking if tried else ():
+        best = generator.captures.rank(state, required[0], priority)
+        tried = [move for move in tried if generator.captures.rank(state, move, priority) == best]
         if not tried:
             return _OUTRANKED[priority]
     return None
@@ -95,7 +96,7 @@ def _stops_short(board: Board, path: Sequence[int], move: Move) -> bool:
 
 def _flies(board: Board, square: int) -> bool:
     piece = board.piece_at(square)
-    return piece is not None and piece.king and board.rules._flying_kings
+    return piece is not None and piece.king and board.rules._movement.flying_kings
 
 
 def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
@@ -109,24 +110,24 @@ def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
     jumped = [board.piece_at(square) for square in rules._geometry.between(*path[:2]) or []]
     rows_down = rules.locate(path[1])[0] - rules.locate(path[0])[0]
     if rows_down < 0 if piece.color is Color.BLACK else rows_down > 0:
-        if not rules._men_capture_backwards:
+        if all(way.ahead > 0 for way in rules._movement.man_captures):
             return Refusal.MAN_MOVES_FORWARD, "a man moves and jumps forward only"
         if not any(jumped):
             return Refusal.MAN_MOVES_FORWARD, "a man steps forward only"
     takes_king = len(jumped) == 1 and jumped[0] and jumped[0].king and jumped[0].color != board.turn
-    if takes_king and not rules._men_capture_kings:
+    if takes_king and not rules._movement.men_capture_kings:
         return Refusal.MAN_CANNOT_CAPTURE_KING, "a man may not capture a king"
     return None
 
 
 def _wrong_route(board: Board, path: Sequence[int]) -> _Cause:
-    generator, name = generator_for(board.rules), board.rules.square_name
+    generator, name = plan_of(board.rules).generator, board.rules.square_name
     legal = generator.legal_moves(board._state)
     for move in legal:
         if len(move.path) < len(path) and begins_route(board, path[: len(move.path)], move):
             how = "the man is crowned, which ends the move" if move.crowns else "the move ends"
             return Refusal.MOVE_ALREADY_ENDED, f"on {name(move.destination)} {how}"
-    steps = generator.steps(board._state, board._state[0])
+    steps = generator.steps(board._state, board._state[OWN])
     if any(step.path == tuple(path[:2]) for step in steps):
         return Refusal.CAPTURE_REQUIRED, "a capture is on the board, and capturing is compulsory"
     route = "that way" if len(path) > 2 else f"to {name(path[1])}"

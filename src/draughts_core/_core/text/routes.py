@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from draughts_core._core.board.board import Board
-from draughts_core._core.game.generator import generator_for, result_of
+from draughts_core._core.game.captures import result_of
 from draughts_core._core.game.move import Move
+from draughts_core._core.game.plan import plan_of
 
 
 def landing_choices(board: Board, move: Move) -> list[list[int]]:
@@ -14,6 +15,8 @@ def landing_choices(board: Board, move: Move) -> list[list[int]]:
     Only a flying king has a choice: it may land anywhere between two victims on one line.
     """
     choices = [[square] for square in move.path]
+    if board.rules._movement.lands_right_behind:
+        return choices
     for index, victims in enumerate(pairwise(move.captured), start=1):
         gap = board.rules._geometry.between(*victims)
         if gap and move.path[index] in gap:
@@ -47,7 +50,11 @@ def fitting_legal(board: Board, path: Sequence[int], legal: Sequence[Move]) -> l
     """Return the legal moves that the squares fit, by any route, merged away or not."""
     if not (board.rules.merge_routes and any(move.captured for move in legal)):
         return fitting(board, path, legal)
-    every_route = generator_for(board.rules).captures(board._state)
+    same_ends = [move for move in legal if (move.origin, move.destination) == (path[0], path[-1])]
+    if (len(path) == 2 and len(same_ends) == 1) or not same_ends:
+        return same_ends
+    origin = board.rules._geometry.bit_of[path[0]]
+    every_route = plan_of(board.rules).generator.captures.routes(board._state, origin)
     standing_for = {result_of(move): move for move in legal}
     routes = [move for move in every_route if result_of(move) in standing_for]
     fits = fitting(board, path, [*routes, *(move for move in legal if not move.captured)])

@@ -1,19 +1,27 @@
-/* One perft count in progress, as the counters and their caller see it. */
+/* One count in progress, as the counting methods and perft.c see it. */
 #ifndef COUNT_H
 #define COUNT_H
 
-#include "../engine/kernel.h"
+#include "perft.h"
 #include "table.h"
 
-typedef enum { RUNNING, INTERRUPTED, OVERFLOWED, OUT_OF_MEMORY } Status;
+/* Where this is set, some code is built for newer CPUs and chosen at run time. */
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
+#define CHOOSES_BY_CPU 1
+#define WITH_POPCNT __attribute__((target("popcnt")))
+#else
+#define CHOOSES_BY_CPU 0
+#define WITH_POPCNT
+#endif
 
-typedef struct Count {
-    const Rules *rules;
+typedef struct {
+    const Movement *movement;
     Table *table;      /* or NULL */
     int vector_depth;  /* subtrees this shallow go to the vector path; 0 for none */
     struct Ply *plies; /* the vector path's buffers, made on first use */
     uint64_t work;
-    bool (*interrupted)(struct Count *);
+    Interrupted *interrupted;
+    void *context;
     Status status;
 } Count;
 
@@ -21,18 +29,22 @@ typedef struct Count {
 #define WORK_BETWEEN_POLLS (1u << 22)
 
 INLINE void note_work(Count *count, uint64_t work) {
-    if ((count->work += work) < WORK_BETWEEN_POLLS || count->status != RUNNING) return;
+    if ((count->work += work) < WORK_BETWEEN_POLLS || count->status != FINE) return;
     count->work = 0;
-    if (count->interrupted(count)) count->status = INTERRUPTED;
+    if (count->interrupted(count->context)) count->status = INTERRUPTED;
 }
 
-/* Counts to a depth of at least 1. The result means nothing unless the status is RUNNING. */
-typedef uint64_t CountFunction(Count *count, Position position, int side, int depth);
+/* The scalar counter, as one file has built it. */
+typedef struct {
+    bool (*accepts)(const Movement *movement);
+    uint64_t (*count)(Count *count, const State *state, int depth);
+    int key_words;
+} Method;
 
-CountFunction count_any_rules, count_short_8x8, count_flying_10x10, count_vector;
-extern const Rules SHORT_8X8, FLYING_10X10;
+extern const Method SHORT_8X8, FLYING_10X10, ANY_DIAGONAL, ANY_NARROW, ANY_WIDE;
 
 #define MAX_VECTOR_DEPTH 12
+uint64_t count_vector(Count *count, const State *state, int depth);
 void release_vector_buffers(Count *count);
 
 #endif

@@ -1,15 +1,12 @@
-/* Perft with the rules fixed at compile time, for any rule set that moves as English does. */
+/* Perft for any rule set that moves as English does. */
 #include "count.h"
 
-const Rules SHORT_8X8 = {
-    .everywhere = 0x7fbfdfeffu,
-    .crowning_row = {0x780000000u, 0xfu},
-    .near = 4,
-    .men_capture_kings = true,
-    .forced_capture = true,
-};
-
-#define FIXED_RULES SHORT_8X8
+#define ASSUMED(X) \
+    DIAGONAL_PLAY(X) X(everywhere, 0x7fbfdfeffu) X(crowning_row[0], 0x780000000u) \
+    X(crowning_row[1], 0xfu) X(axes[1], 4) X(axes[2], 5) X(man_captures, FORWARD_DIAGONALS) \
+    X(flying_kings, false) X(men_capture_kings, true) X(crowns_in_passing, false) RANKED_BY(X, 0) \
+    X(forced_capture, true) X(merge_routes, false)
+#define BITS uint64_t
 #define TARGET WITH_POPCNT
-#define COUNT_FUNCTION count_short_8x8
+#define METHOD SHORT_8X8
 #include "counter.h"

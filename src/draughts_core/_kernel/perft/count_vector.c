@@ -14,6 +14,7 @@
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2,popcnt")))
+#define FOR_EACH_DIRECTION(way, count) UNROLLED for (int way = 0; way < (count); way++)
 #define LANES 8
 #define BATCH 512           /* a ply is emptied when it holds this many positions */
 #define SLACK (LANES * 128) /* room for all that one vector can add: 32 squares, 4 directions */
@@ -85,14 +86,14 @@ AVX2 INLINE Boards pop(Stack *stack) {
 
 /* Ways 0 and 1 are forward for the side; 2 and 3 are their reverses. Negative steps go back. */
 AVX2 INLINE Lanes moved(Lanes set, int side, int way, int steps) {
-    if ((side == BLACK) != (way < 2)) steps = -steps;
+    if ((side == 0) != (way < 2)) steps = -steps;
     if (way & 1) return set >> (7 * steps & 31) | set << (-7 * steps & 31);
     return steps > 0 ? set << steps : set >> -steps;
 }
 
 /* The squares that have a neighbour one way. */
 AVX2 INLINE Lanes inside(int side, int way) {
-    bool down = (side == BLACK) == (way < 2);
+    bool down = (side == 0) == (way < 2);
     return ~((Lanes){0} + ((down ? BOTTOM : TOP) | (down == !(way & 1) ? RIGHT : LEFT)));
 }
 
@@ -136,7 +137,7 @@ AVX2 INLINE void play_all(Stack *stack, Boards b, Lanes *pieces, int side, int w
             Lanes to = (next ^ victim) | (far & ~(Lanes)(victim == 0));
             Lanes own = b.own ^ origin ^ to, enemy = b.enemy ^ victim;
             Lanes king = ways > 2 ? ~(Lanes)((origin & b.kings) == 0) : (Lanes){0};
-            king |= side == BLACK ? BOTTOM : TOP; /* no hop that goes on lands a man there */
+            king |= side == 0 ? BOTTOM : TOP; /* no hop that goes on lands a man there */
             Lanes kings = (b.kings & ~(origin | victim)) | (to & king);
             push(stack, ends ? (Boards){enemy, own, kings, enemy} : (Boards){own, enemy, kings, to},
                  origin);
@@ -188,7 +189,7 @@ AVX2 INLINE uint64_t work_on(Ply *ply, int side, bool last) {
 
 static bool make_room(Count *count, Stack *stack) {
     if (!has_room(stack) && !enlarge(stack)) count->status = OUT_OF_MEMORY;
-    return count->status == RUNNING;
+    return count->status == FINE;
 }
 
 /* Empties one ply. The plies below it may be left with less than a batch. */
@@ -197,16 +198,16 @@ AVX2 static uint64_t empty_ply(Count *count, Ply *ply, int side, int depth) {
     while ((ply->positions.size || ply->multi_jumps.size) && make_room(count, &ply->multi_jumps)) {
         note_work(count, ply->positions.size / 4);
         if (depth == 1) {
-            leaves += side == BLACK ? work_on(ply, BLACK, true) : work_on(ply, WHITE, true);
+            leaves += side == 0 ? work_on(ply, 0, true) : work_on(ply, 1, true);
             continue;
         }
-        side == BLACK ? work_on(ply, BLACK, false) : work_on(ply, WHITE, false);
+        side == 0 ? work_on(ply, 0, false) : work_on(ply, 1, false);
         if (ply[1].positions.size >= BATCH) leaves += empty_ply(count, ply + 1, !side, depth - 1);
     }
     return leaves;
 }
 
-static uint32_t wrapped(Squares set) {
+static uint32_t wrapped(uint64_t set) {
     uint32_t result = 0;
     for (; set; set &= set - 1) {
         int cell = 2 * index_of(set) + 1, row = cell / 9, column = cell % 9;
@@ -215,22 +216,22 @@ static uint32_t wrapped(Squares set) {
     return result;
 }
 
-uint64_t count_vector(Count *count, Position position, int side, int depth) {
+uint64_t count_vector(Count *count, const State *state, int depth) {
     if (!count->plies) {
         count->plies = calloc(MAX_VECTOR_DEPTH + 1, sizeof(Ply));
         if (!count->plies) count->status = OUT_OF_MEMORY;
-        for (int i = 0; i < count->vector_depth && count->status == RUNNING; i++)
+        for (int i = 0; i < count->vector_depth && count->status == FINE; i++)
             make_room(count, &count->plies[i].positions);
     }
-    if (count->status != RUNNING) return 0;
+    if (count->status != FINE) return 0;
     Stack *root = &count->plies->positions;
-    root->own[0] = root->movers[0] = wrapped(position.own);
-    root->enemy[0] = wrapped(position.enemy);
-    root->kings[0] = wrapped(position.kings);
+    root->own[0] = root->movers[0] = wrapped((uint64_t)state->own);
+    root->enemy[0] = wrapped((uint64_t)state->enemy);
+    root->kings[0] = wrapped((uint64_t)state->kings);
     root->size = 1;
     uint64_t leaves = 0;
     for (int i = 0; i < depth; i++)
-        leaves += empty_ply(count, count->plies + i, side ^ (i & 1), depth - i);
+        leaves += empty_ply(count, count->plies + i, state->side ^ (i & 1), depth - i);
     return leaves;
 }
 

@@ -1,124 +1,221 @@
-/* Scalar perft, as a function named COUNT_FUNCTION. Takes generator.h's other settings too. */
+/* Scalar perft, as a Method named METHOD. It takes the settings of engine/captures.h. */
 #define KEEP_ROUTES 0
+#include "../engine/captures.h"
 #include "count.h"
-#include "../engine/generator.h"
 
 /* Anything shallower is counted faster than it is looked up. */
 #define SHALLOWEST_HASHED 3
 
+/* The usual boards leave a byte free above each set, so that a bucket is one cache line. */
+#ifdef ASSUMED
+#define KEY_WORDS 3
+#else
+#define KEY_WORDS (1 + 3 * (int)(sizeof(Bits) / sizeof(uint64_t)))
+#endif
+
 typedef struct {
     Count *count;
-    Moves moves; /* a stack, with the moves of every ply on the current line */
+    List stack; /* the positions after the moves of every ply on the current line */
 } Walk;
 
-INLINE int count_steps(const Rules *rules, Position p, int side) {
-    Squares empty = empty_in(rules, p);
+INLINE Position child_at(const List *stack, size_t index) {
+    return ((const Position *)stack->items)[index];
+}
+
+INLINE void make_key(uint64_t *key, Position p, Runs runs, int side, int depth) {
+#ifdef ASSUMED
+    (void)runs;
+    key[0] = p.own | (uint64_t)depth << DEPTH_SHIFT;
+    key[1] = p.enemy | (uint64_t)side << DEPTH_SHIFT;
+    key[2] = p.kings;
+#else
+    uint32_t run_bytes;
+    memcpy(&run_bytes, &runs, sizeof runs);
+    key[0] = (uint64_t)depth << DEPTH_SHIFT | (uint64_t)side << 32 | run_bytes;
+    memcpy(key + 1, &p, sizeof p);
+#endif
+}
+
+INLINE Runs runs_of_child(const Movement *movement, Position p, Position child, Runs runs,
+                          int side) {
+    if (!RULE(longest_king_run) || !p.kings) return (Runs){{0}, {0}};
+    Bits king_origin = child.own == p.enemy ? p.own & p.kings & ~child.enemy : 0;
+    return runs_after(runs, side, child.enemy, child.own, child.kings, king_origin,
+                      child.enemy & ~p.own);
+}
+
+INLINE void add_steps(const Movement *movement, List *stack, Position p, Runs runs, int side) {
+    Bits empty = empty_in(movement, p);
+    /* A square can be stepped on once from each way. */
+    if (!reserve(stack, WAYS * 8 * sizeof(Bits), sizeof(Position))) return;
+    Position *next = (Position *)stack->items + stack->size;
+    FOR_EACH_WAY(way) {
+        if (!GOES(RULE(man_steps), way)) continue;
+        Bits men = p.own & ~p.kings & moved(movement, empty, side, reverse_of(way));
+        for (; men; men &= men - 1) {
+            Bits to = moved(movement, LOWEST(men), side, way);
+            *next++ = played(p, LOWEST(men), to, 0, to & far_row(movement, side));
+        }
+    }
+    for (Bits kings = fresh_kings(movement, p, runs, side); kings; kings &= kings - 1) {
+        FOR_EACH_WAY(way) {
+            if (!GOES(RULE(king_steps), way)) continue;
+            for (Bits to = LOWEST(kings); (to = moved(movement, to, side, way) & empty);) {
+                *next++ = played(p, LOWEST(kings), to, 0, to);
+                if (!RULE(flying_kings)) break;
+            }
+        }
+    }
+    stack->size = (size_t)(next - (Position *)stack->items);
+}
+
+FOLDED void add_children(const Movement *movement, List *stack, Position p, Runs runs, int side) {
+    if (RULE(ends_with_a_king) && p.kings) return;
+    Bits pieces = capturers(movement, p, side);
+    if (pieces) add_captures(movement, stack, p, pieces, side);
+    if (!pieces || !RULE(forced_capture)) add_steps(movement, stack, p, runs, side);
+}
+
+INLINE int count_steps(const Movement *movement, Position p, Runs runs, int side) {
+    Bits empty = empty_in(movement, p), kings = fresh_kings(movement, p, runs, side);
     int total = 0;
-    FOR_EACH_DIRECTION(which, 4) {
-        Squares reached = which < 2 ? p.own : p.own & p.kings;
-        int direction = direction_of(rules, side, which);
-        total += count_of(shifted(reached, direction) & empty);
-        if (!rules->flying_kings) continue;
-        for (reached = shifted(reached & p.kings, direction) & empty; reached;) {
-            reached = shifted(reached, direction) & empty;
+    FOR_EACH_WAY(way) {
+        Bits men = GOES(RULE(man_steps), way) ? p.own & ~p.kings : 0;
+        Bits reached = GOES(RULE(king_steps), way) ? kings : 0;
+        if (!GOES(RULE(man_steps) | RULE(king_steps), way)) continue;
+        total += count_of(moved(movement, men | reached, side, way) & empty);
+        if (!RULE(flying_kings)) continue;
+        for (reached = moved(movement, reached, side, way) & empty; reached;) {
+            reached = moved(movement, reached, side, way) & empty;
             total += count_of(reached);
         }
     }
     return total;
 }
 
-TARGET static uint64_t count_any_moves(Moves *moves, Position p, int side) {
-    const Rules *rules = rules_of(moves);
-    Squares pieces = side == BLACK ? capturers(rules, p, BLACK) : capturers(rules, p, WHITE);
-    size_t first = moves->size;
-    add_captures(moves, p, pieces, side);
-    uint64_t total = moves->size - first;
-    moves->size = first;
-    if (pieces && rules->forced_capture) return total;
-    return total + (uint64_t)(side == BLACK ? count_steps(rules, p, BLACK)
-                                            : count_steps(rules, p, WHITE));
+TARGET static uint64_t count_any_moves(const Movement *movement, List *stack, Position p, Runs runs,
+                                       int side) {
+    if (RULE(ends_with_a_king) && p.kings) return 0;
+    Bits pieces = side ? capturers(movement, p, 1) : capturers(movement, p, 0);
+    size_t first = stack->size;
+    if (pieces && side) add_captures(movement, stack, p, pieces, 1);
+    if (pieces && !side) add_captures(movement, stack, p, pieces, 0);
+    uint64_t total = stack->size - first;
+    stack->size = first;
+    if (pieces && RULE(forced_capture)) return total;
+    return total + (uint64_t)(side ? count_steps(movement, p, runs, 1)
+                                   : count_steps(movement, p, runs, 0));
+}
+
+/* Whether a position's moves depend on the kings of the side that is not to move. */
+INLINE bool all_kings_matter(const Movement *movement) {
+    bool matter = RULE(ends_with_a_king);
+    UNROLLED for (int i = 0; i < MAX_PRIORITIES; i++)
+        matter |= RULE(ranking[i]) && RULE(ranking[i]) != MOST_PIECES && RULE(ranking[i]) != BY_KING;
+    return matter;
 }
 
 /* The last ply. Steps and single jumps by men are counted together without being made, and with
- * no branch between them, since the CPU could not predict it. */
-INLINE uint64_t count_moves(Moves *moves, Position p, int side) {
-    const Rules *rules = rules_of(moves);
-    Squares kings_that_matter = rules->priorities & (MOST_KINGS | KINGS_EARLIEST) ? ~0ull : p.own;
-    if (p.kings & kings_that_matter) return count_any_moves(moves, p, side);
-
-    Squares empty = empty_in(rules, p), landings = 0;
-    Squares goes_on_from = rules->crowns_in_passing ? rules->crowning_row[side] : 0;
+ * no branch between them, since the CPU could not predict it. Returns -1 if there is more. */
+INLINE int count_simple_moves(const Movement *movement, Position p, int side) {
+    Bits empty = empty_in(movement, p), landings = 0;
+    Bits goes_on_from = RULE(crowns_in_passing) ? far_row(movement, side) : 0;
     int steps = 0, jumps = 0;
-    FOR_EACH_DIRECTION(which, 4) {
-        if (which >= 2 && !rules->men_capture_backwards) continue;
-        int direction = direction_of(rules, side, which);
-        Squares takeoff = takeoffs(prey_of_men(rules, p), empty, direction);
+    FOR_EACH_WAY(way) {
+        if (GOES(RULE(man_steps), way))
+            steps += count_of(moved(movement, empty, side, reverse_of(way)) & p.own);
+        if (!GOES(RULE(man_captures), way)) continue;
+        Bits takeoff = takeoffs(movement, prey_of_men(movement, p), empty, side, way);
         goes_on_from |= takeoff;
-        landings |= shifted(takeoff & p.own, 2 * direction);
+        landings |= moved(movement, moved(movement, takeoff & p.own, side, way), side, way);
         jumps += count_of(takeoff & p.own);
-        if (which < 2) steps += count_of(shifted(empty, -direction) & p.own);
     }
-    if (landings & goes_on_from) return count_any_moves(moves, p, side);
-    return (uint64_t)(jumps + (rules->forced_capture ? steps & -(jumps == 0) : steps));
+    if (landings & goes_on_from) return -1;
+    return jumps + (RULE(forced_capture) ? steps & -(jumps == 0) : steps);
 }
 
-INLINE uint64_t count_two_plies(Moves *moves, Position p, int side) {
-    size_t first = moves->size;
+INLINE uint64_t count_two_plies(const Movement *restrict movement, List *stack, Position p,
+                                Runs runs, int side) {
+    size_t first = stack->size;
     uint64_t leaves = 0;
-    add_legal_moves(moves, p, side);
-    for (size_t i = first, end = moves->size; i < end; i++)
-        leaves += count_moves(moves, moves->items[i].after, !side);
-    moves->size = first;
+    Bits any_king = all_kings_matter(movement) ? ~(Bits)0 : 0;
+    add_children(movement, stack, p, runs, side);
+    for (size_t i = first, end = stack->size; i < end; i++) {
+        Position child = child_at(stack, i);
+        bool has_kings = child.kings & (child.own | any_king);
+        int simple = has_kings ? -1 : count_simple_moves(movement, child, !side);
+        leaves += simple >= 0 ? (uint64_t)simple
+                              : count_any_moves(movement, stack, child,
+                                                runs_of_child(movement, p, child, runs, side), !side);
+    }
+    stack->size = first;
     return leaves;
 }
 
-TARGET static uint64_t count_tree(Walk *walk, Position p, int side, int depth);
+TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side, int depth);
 
-INLINE uint64_t count_children(Walk *walk, Position p, int side, int depth) {
+INLINE uint64_t count_children(Walk *walk, Position p, Runs runs, int side, int depth) {
     Count *count = walk->count;
-    Moves *moves = &walk->moves;
-    size_t first = moves->size;
-    add_legal_moves(moves, p, side);
-    size_t end = moves->size;
+    const Movement *movement = count->movement;
+    List *stack = &walk->stack;
+    size_t first = stack->size;
+    add_children(movement, stack, p, runs, side);
+    size_t end = stack->size;
     for (size_t i = first; count->table && depth > SHALLOWEST_HASHED && i < end; i++) {
-        Position key = key_of(moves->items[i].after, !side, depth - 1);
-        PREFETCH(&count->table->buckets[slot_of(count->table, key)]);
+        uint64_t key[KEY_WORDS];
+        Position child = child_at(stack, i);
+        make_key(key, child, runs_of_child(movement, p, child, runs, side), !side, depth - 1);
+        PREFETCH(bucket_at(count->table, slot_of(count->table, key, KEY_WORDS), KEY_WORDS));
     }
     uint64_t leaves = 0;
-    for (size_t i = first; i < end && count->status == RUNNING; i++) {
-        Position child = moves->items[i].after;
-        uint64_t more = depth == 3 ? count_two_plies(moves, child, !side)
-                                   : count_tree(walk, child, !side, depth - 1);
+    for (size_t i = first; i < end && count->status == FINE && stack->status == FINE; i++) {
+        Position child = child_at(stack, i);
+        Runs later = runs_of_child(movement, p, child, runs, side);
+        uint64_t more = depth == 3 ? count_two_plies(movement, stack, child, later, !side)
+                                   : count_tree(walk, child, later, !side, depth - 1);
         if ((leaves += more) < more) count->status = OVERFLOWED;
         note_work(count, depth == 3 ? more + 1 : 16);
     }
-    if (moves->out_of_memory) count->status = OUT_OF_MEMORY;
-    moves->size = first;
+    if (stack->status != FINE) count->status = stack->status;
+    stack->size = first;
     return leaves;
 }
 
-TARGET static uint64_t count_tree(Walk *walk, Position p, int side, int depth) {
+TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side, int depth) {
     Count *count = walk->count;
-    if (depth == 1) return count_any_moves(&walk->moves, p, side);
-    if (depth == 2) return count_two_plies(&walk->moves, p, side);
-    uint64_t leaves;
-    if (count->table && look_up(count->table, key_of(p, side, depth), &leaves)) return leaves;
+    if (depth == 1) return count_any_moves(count->movement, &walk->stack, p, runs, side);
+    if (depth == 2)
+        return side ? count_two_plies(count->movement, &walk->stack, p, runs, 1)
+                    : count_two_plies(count->movement, &walk->stack, p, runs, 0);
+    uint64_t leaves, key[KEY_WORDS];
+    make_key(key, p, runs, side, depth);
+    if (count->table && look_up(count->table, key, KEY_WORDS, &leaves)) return leaves;
 #if CHOOSES_BY_CPU
     if (depth <= count->vector_depth)
-        leaves = count_vector(count, p, side, depth);
+        leaves = count_vector(count, &(State){p.own, p.enemy, p.kings, side, runs}, depth);
     else
 #endif
-        leaves = side == BLACK ? count_children(walk, p, BLACK, depth)
-                               : count_children(walk, p, WHITE, depth);
-    if (count->table && count->status == RUNNING)
-        remember(count->table, key_of(p, side, depth), leaves);
+        leaves = side ? count_children(walk, p, runs, 1, depth)
+                      : count_children(walk, p, runs, 0, depth);
+    if (count->table && count->status == FINE) remember(count->table, key, KEY_WORDS, leaves);
     return leaves;
 }
 
-uint64_t COUNT_FUNCTION(Count *count, Position position, int side, int depth) {
-    Walk walk = {count, {.rules = count->rules}};
-    uint64_t leaves = grow(&walk.moves, 256) ? count_tree(&walk, position, side, depth) : 0;
-    if (walk.moves.out_of_memory) count->status = OUT_OF_MEMORY;
-    release(&walk.moves);
+static uint64_t count_from(Count *count, const State *state, int depth) {
+    Walk walk = {.count = count};
+    Position p = {(Bits)state->own, (Bits)state->enemy, (Bits)state->kings};
+    uint64_t leaves = count_tree(&walk, p, state->runs, state->side, depth);
+    if (walk.stack.status != FINE) count->status = walk.stack.status;
+    release_list(&walk.stack);
     return leaves;
 }
+
+static bool accepts(const Movement *movement) {
+#ifdef ASSUMED
+    return fits_assumptions(movement) && !(movement->everywhere >> DEPTH_SHIFT);
+#else
+    return (Bits)movement->everywhere == movement->everywhere;
+#endif
+}
+
+const Method METHOD = {accepts, count_from, KEY_WORDS};

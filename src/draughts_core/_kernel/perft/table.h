@@ -3,7 +3,9 @@
 #ifndef TABLE_H
 #define TABLE_H
 
-#include "../engine/kernel.h"
+#include "../engine/squares.h"
+
+#include <string.h>
 
 #if defined(__GNUC__)
 #define TRY_LOCK(lock) (!__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
@@ -17,62 +19,57 @@
 #endif
 
 #define LOCK_COUNT 1024
+/* A key is some words, of which the first has the depth in its top byte. */
+#define DEPTH_SHIFT 56
 
+/* An entry is a key and its leaves. A bucket is two: the deepest subtree seen, and the latest. */
 typedef struct {
-    Position key; /* with the depth above `own`, and the side above `enemy` */
-    uint64_t leaves;
-} Entry;
-
-/* One cache line: the deepest subtree seen, and the latest. */
-typedef struct {
-    Entry deepest, latest;
-} Bucket;
-
-typedef struct {
-    Bucket *buckets;
-    uint64_t size; /* at most 2^32 */
+    uint64_t *words;
+    uint64_t buckets; /* at most 2^32 */
     long locks[LOCK_COUNT];
 } Table;
 
-INLINE Position key_of(Position p, int side, int depth) {
-    return (Position){p.own | (uint64_t)depth << BOARD_BITS, p.enemy | (uint64_t)side << BOARD_BITS,
-                      p.kings};
+INLINE size_t bucket_words(int key_words) { return 2 * ((size_t)key_words + 1); }
+
+INLINE uint64_t slot_of(const Table *table, const uint64_t *key, int key_words) {
+    uint64_t hash = 0;
+    UNROLLED for (int i = 0; i < key_words; i++)
+        hash = (hash ^ hash >> 29 ^ key[i]) * 0xbf58476d1ce4e5b9u;
+    return (hash >> 32) * table->buckets >> 32;
 }
 
-INLINE uint64_t slot_of(const Table *table, Position key) {
-    uint64_t hash = key.own * 0x9e3779b97f4a7c15u;
-    hash = (hash ^ hash >> 29 ^ key.enemy) * 0xbf58476d1ce4e5b9u;
-    hash = (hash ^ hash >> 29 ^ key.kings) * 0x94d049bb133111ebu;
-    return (hash >> 32) * table->size >> 32;
+INLINE uint64_t *bucket_at(const Table *table, uint64_t slot, int key_words) {
+    return table->words + slot * bucket_words(key_words);
 }
 
-INLINE bool holds(const Entry *entry, Position key) {
-    return entry->key.own == key.own && entry->key.enemy == key.enemy &&
-           entry->key.kings == key.kings;
+INLINE bool holds(const uint64_t *entry, const uint64_t *key, int key_words) {
+    uint64_t differences = 0;
+    UNROLLED for (int i = 0; i < key_words; i++) differences |= entry[i] ^ key[i];
+    return !differences;
 }
 
 /* Neither function waits for a busy lock: a miss only costs time. */
-INLINE bool look_up(Table *table, Position key, uint64_t *leaves) {
-    uint64_t slot = slot_of(table, key);
+INLINE bool look_up(Table *table, const uint64_t *key, int key_words, uint64_t *leaves) {
+    uint64_t slot = slot_of(table, key, key_words);
     if (!TRY_LOCK(&table->locks[slot % LOCK_COUNT])) return false;
-    const Bucket *bucket = &table->buckets[slot];
-    const Entry *entry = holds(&bucket->deepest, key) ? &bucket->deepest : &bucket->latest;
-    bool found = holds(entry, key);
-    *leaves = entry->leaves;
+    const uint64_t *entry = bucket_at(table, slot, key_words);
+    if (!holds(entry, key, key_words)) entry += key_words + 1;
+    bool found = holds(entry, key, key_words);
+    *leaves = entry[key_words];
     UNLOCK(&table->locks[slot % LOCK_COUNT]);
     return found;
 }
 
-INLINE void remember(Table *table, Position key, uint64_t leaves) {
-    uint64_t slot = slot_of(table, key);
+INLINE void remember(Table *table, const uint64_t *key, int key_words, uint64_t leaves) {
+    uint64_t slot = slot_of(table, key, key_words);
     if (!TRY_LOCK(&table->locks[slot % LOCK_COUNT])) return;
-    Bucket *bucket = &table->buckets[slot];
-    if (key.own >> BOARD_BITS >= bucket->deepest.key.own >> BOARD_BITS) {
-        bucket->latest = bucket->deepest;
-        bucket->deepest = (Entry){key, leaves};
-    } else {
-        bucket->latest = (Entry){key, leaves};
+    uint64_t *deepest = bucket_at(table, slot, key_words), *entry = deepest + key_words + 1;
+    if (key[0] >> DEPTH_SHIFT >= deepest[0] >> DEPTH_SHIFT) {
+        memcpy(entry, deepest, ((size_t)key_words + 1) * sizeof(uint64_t));
+        entry = deepest;
     }
+    memcpy(entry, key, (size_t)key_words * sizeof(uint64_t));
+    entry[key_words] = leaves;
     UNLOCK(&table->locks[slot % LOCK_COUNT]);
 }
 

@@ -1,56 +1,152 @@
-/* The extension module, and the checks on everything that enters it from Python. */
+/* The extension module. All its state is in the module object, so that each copy has its own. */
 #include "module.h"
 
-bool read_rules(PyObject *description, Rules *rules) {
-    unsigned long long everywhere, black_crowns, white_crowns;
-    if (!PyTuple_Check(description)) {
-        PyErr_SetString(PyExc_TypeError, "the description of a rule set must be a tuple");
-        return false;
+#include <structmember.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static_assert(offsetof(Module, listed_moves) + sizeof(PyObject *) == sizeof((Module){0}.references),
+              "the references are those that are named");
+
+static const char *const BOARD_NAMES[] = {"rules", "_state", "_history", "quiet_plies", "_clocks"};
+static const char *const MOVE_NAMES[] = {"path", "captured", "crowns", "_rules"};
+static const char *const POSITION_NAMES[] = {"_state", "_rules"};
+
+static bool read_class(PyObject *type, const char *const *names, int count, Class *class) {
+    for (int i = 0; i < count; i++) {
+        PyObject *member = PyObject_GetAttrString(type, names[i]);
+        if (!member) return false;
+        bool is_slot = Py_IS_TYPE(member, &PyMemberDescr_Type) &&
+                       PyDescr_TYPE(member) == (PyTypeObject *)type &&
+                       PyType_IS_GC((PyTypeObject *)type) &&
+                       ((PyMemberDescrObject *)member)->d_member->type == T_OBJECT_EX;
+        if (is_slot) class->offsets[i] = ((PyMemberDescrObject *)member)->d_member->offset;
+        Py_DECREF(member);
+        if (!is_slot) {
+            PyErr_Format(PyExc_TypeError, "%s is not a slot", names[i]);
+            return false;
+        }
     }
-    if (!PyArg_ParseTuple(description, "KKKippppipp", &everywhere, &black_crowns, &white_crowns,
-                          &rules->near, &rules->men_capture_backwards, &rules->men_capture_kings,
-                          &rules->flying_kings, &rules->crowns_in_passing, &rules->priorities,
-                          &rules->forced_capture, &rules->merge_routes))
-        return false;
-    if (everywhere >> BOARD_BITS || rules->near < 2 || rules->near > 8) {
-        PyErr_SetString(PyExc_ValueError, "the kernel cannot hold this board");
-        return false;
-    }
-    rules->everywhere = everywhere;
-    rules->crowning_row[BLACK] = black_crowns;
-    rules->crowning_row[WHITE] = white_crowns;
+    class->type = (PyTypeObject *)type;
     return true;
 }
 
-bool read_state(const Rules *rules, PyObject *state, Position *position, int *side) {
-    uint64_t parts[4];
-    if (!state || !PyTuple_CheckExact(state) || PyTuple_GET_SIZE(state) != 4) return false;
-    for (int i = 0; i < 4; i++) {
-        PyObject *part = PyTuple_GET_ITEM(state, i);
-        int overflow;
-        if (!PyLong_CheckExact(part)) return false;
-        /* An overflow gives -1, which the checks below refuse. */
-        parts[i] = (uint64_t)PyLong_AsLongLongAndOverflow(part, &overflow);
-    }
-    *position = (Position){parts[0], parts[1], parts[2]};
-    *side = parts[3] == WHITE;
-    Squares occupied = position->own | position->enemy;
-    return parts[3] <= WHITE && !(occupied & ~rules->everywhere) &&
-           !(position->own & position->enemy) && !(position->kings & ~occupied);
+static PyObject *bind(PyObject *self, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"board_type", "move_type",   "position_type", "engine_for",
+                            "make_outcome", "too_many_routes", "legal_moves", "apply",
+                            "outcome", "fen", "pieces", NULL};
+    Module *module = PyModule_GetState(self);
+    PyObject *given[COUNT(names) - 1];
+    Class board, move, position;
+    /* A call that is under way may be using the first binding. */
+    if (module->board_type) return PyErr_Format(PyExc_RuntimeError, "the kernel is bound already");
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOOOOOOOO", names, &given[0], &given[1],
+                                     &given[2], &given[3], &given[4], &given[5], &given[6],
+                                     &given[7], &given[8], &given[9], &given[10]) ||
+        !read_class(given[0], BOARD_NAMES, BOARD_SLOTS, &board) ||
+        !read_class(given[1], MOVE_NAMES, MOVE_SLOTS, &move) ||
+        !read_class(given[2], POSITION_NAMES, POSITION_SLOTS, &position))
+        return NULL;
+    size_t first = offsetof(Module, board_type) / sizeof(PyObject *);
+    for (size_t i = 0; i < COUNT(given); i++) module->references[first + i] = Py_NewRef(given[i]);
+    module->board = board;
+    module->move = move;
+    module->position = position;
+    if (position.offsets[POSITION_STATE] == POSITION_STATE_OFFSET)
+        position.type->tp_hash = hash_position;
+    Py_RETURN_NONE;
 }
+
+Engine *switch_engine(Module *module, PyObject *rules) {
+    PyObject *found = rules ? PyObject_CallOneArg(module->engine_for, rules) : NULL;
+    if (!found || Py_TYPE(found) != (PyTypeObject *)module->engine_type) {
+        Py_XDECREF(found);
+        return NULL;
+    }
+    PyObject *old_engine = (PyObject *)module->engine, *old_moves = module->listed_moves;
+    module->engine = (Engine *)Py_NewRef(found);
+    module->listed_moves = NULL;
+    Py_XDECREF(old_engine); /* last, since these may run any code */
+    Py_XDECREF(old_moves);
+    return (Engine *)found;
+}
+
+PyObject *hand_over(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    if (PyErr_Occurred()) return NULL;
+    if (!function) return PyErr_Format(PyExc_RuntimeError, "bind() has not been called");
+    return PyObject_Vectorcall(function, args, (size_t)count, names);
+}
+
+PyObject *fail_with(Module *module, Status status) {
+    if (status != TOO_MANY_ROUTES) return PyErr_NoMemory();
+    PyObject *error = hand_over(module->too_many_routes, NULL, 0, NULL);
+    if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    return NULL;
+}
+
+static PyObject *add_type(PyObject *self, PyType_Spec *spec) {
+    PyObject *type = PyType_FromModuleAndSpec(self, spec, NULL);
+    if (type && PyModule_AddType(self, (PyTypeObject *)type) < 0) Py_CLEAR(type);
+    return type;
+}
+
+static int fill_module(PyObject *self) {
+    Module *module = PyModule_GetState(self);
+    bool filled = (module->engine_type = add_type(self, &engine_spec)) &&
+                  (module->counter_type = add_type(self, &counter_spec)) &&
+                  (module->no_items = PyTuple_New(0)) &&
+                  (module->sides[0] = PyLong_FromLong(0)) &&
+                  (module->sides[1] = PyLong_FromLong(1)) &&
+                  !PyModule_AddFunctions(self, play_functions) &&
+                  !PyModule_AddFunctions(self, view_functions) &&
+                  !PyModule_AddIntMacro(self, MOST_PIECES) &&
+                  !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&
+                  !PyModule_AddIntMacro(self, MOST_KINGS) &&
+                  !PyModule_AddIntMacro(self, KINGS_EARLIEST);
+    return filled ? 0 : -1;
+}
+
+static int traverse_module(PyObject *self, visitproc visit, void *arg) {
+    Module *module = PyModule_GetState(self);
+    for (size_t i = 0; i < COUNT(module->references); i++) Py_VISIT(module->references[i]);
+    return 0;
+}
+
+static int clear_module(PyObject *self) {
+    Module *module = PyModule_GetState(self);
+    module->board.type = module->move.type = module->position.type = NULL;
+    for (size_t i = COUNT(module->references); i--;) Py_CLEAR(module->references[i]);
+    return 0;
+}
+
+static void free_module(void *self) { clear_module(self); }
+
+static PyMethodDef functions[] = {
+    {"bind", (PyCFunction)(void (*)(void))bind, METH_VARARGS | METH_KEYWORDS,
+     "Introduce the Python classes and functions."},
+    {0},
+};
+
+/* The caches rely on the GIL, so free threading is not declared. */
+static PyModuleDef_Slot slots[] = {
+    {Py_mod_exec, fill_module},
+#ifdef Py_MOD_PER_INTERPRETER_GIL_SUPPORTED
+    {Py_mod_multiple_interpreters, Py_MOD_PER_INTERPRETER_GIL_SUPPORTED},
+#endif
+    {0},
+};
 
 static struct PyModuleDef definition = {
     PyModuleDef_HEAD_INIT,
     .m_name = "draughts_core._kernel._native",
     .m_doc = "The C twin of the hot paths.",
-    .m_size = -1,
-    .m_methods = move_functions,
+    .m_size = sizeof(Module),
+    .m_methods = functions,
+    .m_slots = slots,
+    .m_traverse = traverse_module,
+    .m_clear = clear_module,
+    .m_free = free_module,
 };
 
-PyMODINIT_FUNC PyInit__native(void) {
-    PyObject *module = PyModule_Create(&definition);
-    PyObject *counter = module ? PyType_FromSpec(&counter_spec) : NULL;
-    if (!counter || PyModule_AddObjectRef(module, "Counter", counter) < 0) Py_CLEAR(module);
-    Py_XDECREF(counter);
-    return module;
-}
+PyMODINIT_FUNC PyInit__native(void) { return PyModuleDef_Init(&definition); }

@@ -1,19 +1,126 @@
-/* What the Python-facing files share. */
+/* What the bindings share. They are the only C that touches Python objects. */
 #ifndef MODULE_H
 #define MODULE_H
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "../engine/kernel.h"
+#include "../engine/engine.h"
 
-/* Reads the tuple that native.py makes of a rule set. On failure an exception is set. */
-bool read_rules(PyObject *description, Rules *rules);
+/* The kernel fills the slots of the same classes that Python uses. */
+enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
+enum { MOVE_PATH, MOVE_CAPTURED, MOVE_CROWNS, MOVE_RULES, MOVE_SLOTS };
+enum { POSITION_STATE, POSITION_RULES, POSITION_SLOTS };
+/* The items of a state tuple. */
+enum { OWN, ENEMY, KINGS, SIDE, RUNS, STATE_ITEMS };
 
-/* Reads a state tuple, if it is a sound one. No exception is left set. */
-bool read_state(const Rules *rules, PyObject *state, Position *position, int *side);
+typedef struct {
+    PyTypeObject *type;
+    Py_ssize_t offsets[BOARD_SLOTS];
+} Class;
 
-extern PyMethodDef move_functions[];
-extern PyType_Spec counter_spec;
+#define KEPT_MOVES 2048
+#define LONGEST_NAME 3
+
+/* One rule set, with the Python objects that its answers are made of. */
+typedef struct {
+    PyObject_HEAD
+    Rules rules;
+    const Generator *generator;
+    PyObject *owner;  /* the Rules object */
+    PyObject *names;  /* of the squares, as bytes, from square 1 on */
+    PyObject *pieces; /* the man and the king of side 0, and those of side 1 */
+    int white;        /* White's side */
+    uint8_t square_of[SQUARE_BITS], index_of[SQUARE_BITS + 1];
+    /* Steps and single jumps are made once and reused. */
+    struct {
+        uint32_t key;
+        PyObject *move;
+    } kept[KEPT_MOVES];
+} Engine;
+
+#define SHORT_LIST 64
+
+/* Everything that this copy of the module holds. */
+typedef struct {
+    union {
+        PyObject *references[21];
+        struct {
+            PyObject *engine_type, *counter_type;
+            /* What bind() was given, in its order. */
+            PyObject *board_type, *move_type, *position_type;
+            PyObject *engine_for, *make_outcome, *too_many_routes;
+            /* These take every call that is not plainly sound, so both back ends raise alike. */
+            PyObject *slow_legal_moves, *slow_apply, *slow_outcome, *slow_fen, *slow_pieces;
+            PyObject *no_items, *sides[2];
+            Engine *engine;        /* the one last used */
+            PyObject *spares[2];   /* boards to fill again once nobody else holds them */
+            /* apply() mostly follows legal_moves(), and then need not check the move. */
+            PyObject *listed_state, *listed_moves;
+        };
+    };
+    Class board, move, position;
+    struct {
+        State state;
+        Move moves[SHORT_LIST];
+        Py_ssize_t next;
+    } listed;
+} Module;
+
+static inline PyObject **slot(const Class *class, PyObject *object, int which) {
+    return (PyObject **)((char *)object + class->offsets[which]);
+}
+
+/* Makes an instance from new references, any of which may be NULL after an error. The collector
+ * is not told of it. */
+static inline PyObject *instance_of(const Class *class, PyObject **parts, int count) {
+    bool complete = true;
+    for (int i = 0; i < count; i++) complete = complete && parts[i];
+    PyObject *object = complete ? PyObject_GC_New(PyObject, class->type) : NULL;
+    if (object) memset(object + 1, 0, (size_t)class->type->tp_basicsize - sizeof(PyObject));
+    for (int i = 0; i < count; i++) {
+        if (object)
+            *slot(class, object, i) = parts[i];
+        else
+            Py_XDECREF(parts[i]);
+    }
+    return object;
+}
+
+Engine *switch_engine(Module *module, PyObject *rules);
+
+/* Returns a new reference to a board's engine, as any allocation may run code that replaces it.
+ * If there is none, an exception may or may not be set. */
+static inline Engine *engine_of(Module *module, PyObject *board) {
+    if (Py_TYPE(board) != module->board.type) return NULL;
+    PyObject *rules = *slot(&module->board, board, BOARD_RULES);
+    if (!module->engine || module->engine->owner != rules) return switch_engine(module, rules);
+    return (Engine *)Py_NewRef(module->engine);
+}
+
+/* Calls a slow function, unless there is an exception already. */
+PyObject *hand_over(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names);
+/* Raises the error for a status that is not FINE. */
+PyObject *fail_with(Module *module, Status status);
+
+/* Answers a call that takes one board. NULL with no exception hands it to the slow function. */
+typedef PyObject *Answer(Module *module, Engine *engine, PyObject *board);
+
+INLINE PyObject *about_board(Module *module, Answer *answer, PyObject *slow, PyObject *const *args,
+                             Py_ssize_t count, PyObject *names) {
+    Engine *engine = count == 1 && !names ? engine_of(module, args[0]) : NULL;
+    PyObject *result = engine ? answer(module, engine, args[0]) : NULL;
+    Py_XDECREF(engine);
+    return result ? result : hand_over(slow, args, count, names);
+}
+
+#define FAST(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL | METH_KEYWORDS
+
+/* The same hash as Position.__hash__ gives, without a call into Python. */
+#define POSITION_STATE_OFFSET (sizeof(PyObject) + sizeof(PyObject *))
+Py_hash_t hash_position(PyObject *position);
+
+extern PyMethodDef play_functions[], view_functions[];
+extern PyType_Spec engine_spec, counter_spec;
 
 #endif

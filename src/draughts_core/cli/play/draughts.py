@@ -10,7 +10,6 @@ from pathlib import Path
 import draughts_core as dc
 from draughts_core import coach, pdn
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
-from draughts_core._core.rules.rule_set import notation_of
 from draughts_core._core.text.move_text import read_text
 from draughts_core.cli._terminal import say
 from draughts_core.cli.play.board import draw_board
@@ -112,7 +111,7 @@ class DraughtsTable:
 
     def _move(self, text: str) -> None:
         board = self._match.board
-        square = notation_of(board.rules).square_named(text.lstrip(DASHES + CAPTURE_SIGNS + " "))
+        square = board.rules._notation.square_named(text.lstrip(DASHES + CAPTURE_SIGNS + " "))
         text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-hA-H])", "-", text)
         paths = ((square,),) if square else read_text(board.rules, text).paths
         typed = paths[0]

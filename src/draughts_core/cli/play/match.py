@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from draughts_core import Board, Color, Move, Outcome, Termination, apply, outcome, pdn
 from draughts_core.coach import Level
-from draughts_core.pdn._model.node import rewritten
+from draughts_core.pdn._for_commands import in_full
 
 _COMPUTER = re.compile(rf"Computer \(({'|'.join(level.value for level in Level)})\)")
 
@@ -55,7 +55,7 @@ class Match:
         for ply, (now, then) in enumerate(zip(self.moves, record.moves(), strict=False)):
             if now != then:
                 break
-            moves[ply] = rewritten(record.mainline[ply], str(now), record.mainline[ply].variations)
+            moves[ply] = in_full(record.mainline[ply], now)
         return pdn.Game.from_moves(
             moves, start=self.boards[0], tags=tags, outcome=self.outcome, comments=record.comments
         )

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from attrs import astuple, frozen
 
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import Choice, exported_from
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import DraughtsError
 
 exported = exported_from("draughts_core.pdn")
 

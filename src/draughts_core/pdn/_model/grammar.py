@@ -18,6 +18,8 @@ KNOWN_TAGS = {
     )
 }
 
+RULE_TAGS = ("GameType", "Variant", "HouseRules")
+
 # Byte-order marks and Ctrl-Z turn up wherever files were joined.
 _INVISIBLE = r"\ufeff\u200b\x1a"
 BLANK = rf"[\s{_INVISIBLE}]"

@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
+from draughts_core._base.checks import require_int, require_type, require_version
 from draughts_core._base.wording import quoted
-from draughts_core._core.errors import NotationError, require_int, require_type, require_version
+from draughts_core._core.errors import NotationError
 from draughts_core._core.game.move import Move
 from draughts_core.pdn._model import grammar as g
 from draughts_core.pdn._model.diagnostics import PdnError, exported

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from draughts_core._base.checks import require_type
 from draughts_core._base.wording import quoted
-from draughts_core._core.errors import require_type
 from draughts_core.pdn._model import grammar as g
 from draughts_core.pdn._model.diagnostics import PdnError
 from draughts_core.pdn._model.results import standard_result

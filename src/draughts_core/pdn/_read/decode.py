@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from draughts_core._base.checks import require_type
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core._core.errors import DraughtsError, require_type
 from draughts_core.pdn._model.diagnostics import PdnError, no_game
 
 _CHUNK = 1 << 16

@@ -3,7 +3,6 @@
 import re
 
 from draughts_core._base.wording import quoted
-from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._model import grammar as g
 from draughts_core.pdn._model.comments import read_comment
 from draughts_core.pdn._model.diagnostics import Code, Finding
@@ -14,20 +13,18 @@ from draughts_core.pdn._model.tags import Tags, says_nothing, standard_name
 from draughts_core.pdn._read.split import Scanned
 from draughts_core.pdn._read.tokens import Token
 from draughts_core.pdn._read.tree import LineBuilder
-from draughts_core.pdn._replay.rule_choice import RULE_TAGS, with_rules_recorded
 
 _FORCED_MOVE_NAG = 7
 _SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
 
 
-def parse(scanned: Scanned, rules: Rules | None) -> Record:
+def parse(scanned: Scanned) -> Record:
     """Read one game. Its faults become findings, never exceptions."""
     excerpt, tokens, base = scanned
     parser = _Parser(excerpt)
     parser.check_text()
     parser.read_tokens(tokens, base)
-    record = parser.finish()
-    return with_rules_recorded(record, rules) if rules else record
+    return parser.finish()
 
 
 class _Parser:
@@ -170,7 +167,7 @@ class _Parser:
 
     def _read_damaged_tag(self, token: Token, text: str, offset: int) -> None:
         name = g.KNOWN_TAGS.get(token.name.lower())
-        harmless = name not in (None, "FEN", *RULE_TAGS) and not re.search(g.MOVE, text)
+        harmless = name not in (None, "FEN", *g.RULE_TAGS) and not re.search(g.MOVE, text)
         report = self._report if harmless else self._give_up
         message = f'{quoted(text)} is no whole tag; write [Name "value"], on one line'
         report(Code.DAMAGED_TAG, message, offset)

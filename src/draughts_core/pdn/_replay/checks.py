@@ -3,15 +3,15 @@
 import re
 from operator import attrgetter
 
-from draughts_core._api.backend import legal_moves
-from draughts_core._api.referee import outcome
+from draughts_core._api.backend import legal_moves, outcome
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import AmbiguousMoveError, DraughtsError, FenError
+from draughts_core._core.errors import FenError
 from draughts_core._core.game.move import Move
-from draughts_core._core.game.state import COLOR_OF, by_color
-from draughts_core._core.rules.rule_set import start_state
-from draughts_core._core.text.move_text import write_move
+from draughts_core._core.game.plan import plan_of
+from draughts_core._core.game.state import OWN, by_side
+from draughts_core._core.text.move_text import AmbiguousMoveError, write_move
 from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, Severity
 from draughts_core.pdn._model.node import Line, Node, set_up_fen
 from draughts_core.pdn._model.record import Layout, Record
@@ -121,8 +121,8 @@ class _Referee:
             report(Code.GUESSED_TURN, f"the FEN has no side to move; {board.turn} is assumed")
         if not plain_fen(fen):
             report(Code.FEN_FORMAT, f"PDN 3.0 writes this FEN as {board.fen()}")
-        full = start_state(board.rules)[0].bit_count()
-        for color, pieces in zip(COLOR_OF, by_color(board._state), strict=True):
+        full = plan_of(board.rules).start[OWN].bit_count()
+        for color, pieces in zip(board.rules._geometry.colors, by_side(board._state), strict=True):
             if pieces.bit_count() > full:
                 message = f"{color} has {pieces.bit_count()} pieces, and a game begins with {full}"
                 report(Code.TOO_MANY_PIECES, message)

@@ -7,11 +7,16 @@ from typing import TypeAlias
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._core.board.board import Board, make_board
-from draughts_core._core.errors import AmbiguousMoveError, IllegalMoveError, NotationError
-from draughts_core._core.game.generator import result_of
+from draughts_core._core.errors import IllegalMoveError, NotationError
+from draughts_core._core.game.captures import result_of
 from draughts_core._core.game.move import Move
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core._core.text.move_text import moves_fitting, read_move, read_text
+from draughts_core._core.text.move_text import (
+    AmbiguousMoveError,
+    moves_fitting,
+    read_move,
+    read_text,
+)
 from draughts_core.pdn._model.node import Line, Node, set_up_fen
 from draughts_core.pdn._model.record import Record
 
@@ -69,7 +74,7 @@ def _known_moves(_rules: Rules) -> dict[str, Move]:
 
 def _is_likely_to_recur(rules: Rules, move: Move, text: str) -> bool:
     """Tell whether a text is a whole step or jump that nothing else could be meant by."""
-    if len(move.path) > 2 or (move.captured and rules._flying_kings):
+    if len(move.path) > 2 or (move.captured and rules._movement.flying_kings):
         return False
     black_crowns, white_crowns = rules._geometry.crowning_row
     may_crown = rules._geometry.bit_of[move.path[1]] & (black_crowns | white_crowns)

@@ -5,27 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core._core.errors import DraughtsError
+from draughts_core._core.rules.catalogue import ENGLISH, INTERNATIONAL, ITALIAN, RULE_SETS
+from draughts_core._core.rules.house_rules import options_from_data, options_to_data
 from draughts_core._core.rules.notation import Notation
 from draughts_core._core.rules.pieces import Color
-from draughts_core._core.rules.rule_set import (
-    ENGLISH,
-    INTERNATIONAL,
-    ITALIAN,
-    RULE_SETS,
-    Rules,
-    notation_of,
-    options_from_data,
-    options_to_data,
-)
+from draughts_core._core.rules.rule_set import Rules
 from draughts_core._core.text.move_text import square_names
 from draughts_core.pdn._model import grammar as g
 from draughts_core.pdn._model.diagnostics import Code, Finding
 from draughts_core.pdn._model.node import Line, set_up_fen
 from draughts_core.pdn._model.record import Record
-
-RULE_TAGS = ("GameType", "Variant", "HouseRules")
 
 _BY_GAME_TYPE = {rules._game_type: rules for rules in RULE_SETS.values()}
 _GAME_TYPE = re.compile(
@@ -49,7 +40,8 @@ class Choice(NamedTuple):
     @property
     def notation(self) -> Notation:
         """The notation that the game is to be written in."""
-        return notation_of(self.rules, self.algebraic)
+        assert self.rules is not None
+        return self.rules._notation_in(self.algebraic)
 
 
 def choose_rules(record: Record) -> Choice:
@@ -63,7 +55,8 @@ def choose_rules(record: Record) -> Choice:
         choice = _from_clues(record)
     if choice.rules and (options := tags.given("HouseRules")):
         try:
-            return choice._replace(rules=options_from_data(choice.rules, _read_options(options)))
+            house_rules = options_from_data(_read_options(options))
+            return choice._replace(rules=choice.rules.with_options(**house_rules))
         except DraughtsError as cause:
             finding = Finding(Code.BAD_RULES_TAG, f"the HouseRules tag is wrong: {cause}")
             return _placed(record, "HouseRules", Choice(None, finding))
@@ -76,7 +69,7 @@ def with_rules_recorded(record: Record, rules: Rules) -> Record:
         own = choose_rules(record._replace(tags=record.tags.changed({"HouseRules": None})))
         if own.finding or own.rules != RULE_SETS[rules.name]:
             record = record._replace(tags=record.tags.changed({"GameType": str(rules._game_type)}))
-    options = options_to_data(rules)
+    options = options_to_data(rules._house_rules)
     if options and not record.tags.given("HouseRules"):
         tagged = choose_rules(record).rules
         if tagged and tagged.name == rules.name and tagged != rules:
@@ -108,7 +101,7 @@ def _from_game_type(value: str) -> Choice:
         return _unsupported("GameType", value)
     if first:
         rules = rules.with_options(first_player=Color.WHITE if first == "W" else Color.BLACK)
-    has_files = bool(notation_of(rules).coordinates)
+    has_files = bool(rules._notation.coordinates)
     return Choice(rules, algebraic=letter != "N" and has_files if letter else None)
 
 

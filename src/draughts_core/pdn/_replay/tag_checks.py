@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Iterator
 
-from draughts_core._api.referee import outcome
+from draughts_core._api.backend import outcome
 from draughts_core._base.wording import DASHES, counted, quoted
 from draughts_core._core.board.board import Board
 from draughts_core.pdn._model.diagnostics import Code, Finding

@@ -1,9 +1,9 @@
 """A game with its moves and set-ups spelled as PDN 3.0 asks."""
 
 from draughts_core._api.backend import legal_moves
+from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
 from draughts_core._core.board.fen import write_fen
-from draughts_core._core.errors import DraughtsError
 from draughts_core._core.rules.notation import Notation
 from draughts_core._core.text.move_text import write_move
 from draughts_core.pdn._model.node import Line, rewritten, set_up_fen

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Sequence
 
 from draughts_core._api.backend import apply
-from draughts_core._api.referee import outcome as outcome_of
+from draughts_core._api.backend import outcome as outcome_of
+from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import DraughtsError
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core.pdn._model.diagnostics import PdnError

@@ -1,0 +1,69 @@
+"""Running perft's tasks on threads, on processes, or on somebody's executor."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection, wait
+from typing import TypeVar
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+
+def on_executor(
+    executor: Executor, work: Callable[[_Task], _Result], tasks: Iterable[_Task]
+) -> Generator[_Result, None, None]:
+    """Yield each task's result. Whatever goes wrong, no task is left in the queue."""
+    futures: list[Future[_Result]] = []
+    try:
+        for task in tasks:
+            futures.append(executor.submit(work, task))
+        for future in futures:
+            yield future.result()
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def on_threads(
+    jobs: int, work: Callable[[_Task], _Result], tasks: Iterable[_Task], stop: Callable[[], None]
+) -> Generator[_Result, None, None]:
+    """Yield each task's result. ``stop`` ends those that are running."""
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            yield from on_executor(pool, work, tasks)
+        finally:
+            stop()
+
+
+def on_processes(
+    jobs: int, work: Callable[[_Task], _Result], tasks: Iterable[_Task]
+) -> Generator[_Result, None, None]:
+    """Yield each task's result. The workers end when the caller stops, or dies."""
+    ending, end = multiprocessing.Pipe(duplex=False)
+    with ending, end, ProcessPoolExecutor(jobs, None, _work_until, (ending,)) as pool:
+        try:
+            # Nothing is cancelled: before Python 3.12 a pool that then breaks prints a traceback.
+            for future in [pool.submit(work, task) for task in tasks]:
+                yield future.result()
+        except BrokenProcessPool:
+            raise ChildProcessError("a worker process died, so the work was given up") from None
+        except BaseException:
+            end.send(None)
+            raise
+
+
+def _work_until(ending: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        wait([ending, parent.sentinel])
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,35 @@
+"""All that is worked out once for a rule set. Equal rules are one object, and share it."""
+
+import functools
+from typing import Any
+
+from draughts_core._core.game.generator import Generator
+from draughts_core._core.game.state import make_state
+from draughts_core._core.rules.rule_set import Rules
+
+
+class Plan:
+    """A rule set, made ready to play."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        geometry = rules._geometry
+        low = geometry.rows(rules._start_rows)
+        high = geometry.rows(geometry.height - 1 - row for row in rules._start_rows)
+        #: The position that a game starts from.
+        self.start = make_state((low, high), 0, geometry.colors.index(rules.first_player))
+        #: The kernel's form of the rules once it has been asked, or None if it cannot hold them.
+        self.engine: Any = ...
+
+    @functools.cached_property
+    def generator(self) -> Generator:
+        """The Python generator."""
+        return Generator(self._rules)
+
+
+def plan_of(rules: Rules) -> Plan:
+    """Return a rule set's plan, which lasts as long as the rule set does."""
+    plan: Plan | None = rules._plan
+    if plan is None:
+        object.__setattr__(rules, "_plan", plan := Plan(rules))
+    return plan

@@ -1,0 +1,13 @@
+"""How a game is won."""
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Goal:
+    """By default the side that cannot move loses."""
+
+    #: Whether the first king wins, after which there are no moves.
+    first_king: bool = False
+    #: Whether whatever would lose wins instead.
+    giveaway: bool = False

@@ -1,0 +1,62 @@
+/* What the engine accepts, which generator it uses, and its lists. */
+#include "engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const Generator DIAGONAL_GENERATOR, NARROW_GENERATOR, WIDE_GENERATOR;
+bool is_diagonal(const Movement *movement);
+
+const Generator *generator_for(const Movement *movement) {
+#if HAS_WIDE_BOARDS
+    if (upper_half(movement->everywhere)) return &WIDE_GENERATOR;
+#endif
+    return is_diagonal(movement) ? &DIAGONAL_GENERATOR : &NARROW_GENERATOR;
+}
+
+/* Only a square with a neighbour on each side of it can hold a victim. */
+static int most_victims(const Movement *movement) {
+    Squares all = movement->everywhere, inner = 0;
+    FOR_EACH_WAY(way) {
+        int shift = movement->axes[way % AXES];
+        if ((movement->man_captures | movement->king_captures) >> way & 1)
+            inner |= all & all << shift & all >> shift;
+    }
+    return count_of(inner);
+}
+
+bool holds_rules(const Rules *rules) {
+    const Movement *movement = &rules->movement;
+    unsigned ways = movement->man_steps | movement->man_captures | movement->king_steps |
+                    movement->king_captures;
+    for (int axis = 0; axis < AXES; axis++) {
+        bool used = (ways | ways >> AXES) >> axis & 1;
+        if (movement->axes[axis] < used || movement->axes[axis] > 31) return false;
+    }
+    int rank_bits = 0, room_for_victims = MAX_VICTIMS;
+    for (int i = 0; i < MAX_PRIORITIES; i++) {
+        rank_bits += bits_of_score(movement->ranking[i]);
+        if (movement->ranking[i] == KINGS_EARLIEST) room_for_victims = EARLIEST_BITS;
+    }
+    return rank_bits <= 64 && most_victims(movement) <= room_for_victims &&
+           (unsigned)movement->longest_king_run <= UINT8_MAX &&
+           (unsigned)rules->endgame_count <= MAX_ENDGAMES;
+}
+
+bool grow_list(List *list, size_t extra, size_t item_size) {
+    size_t capacity = 2 * (list->size + extra);
+    void *items = realloc(list->on_heap ? list->items : NULL, capacity * item_size);
+    if (!items) {
+        list->status = OUT_OF_MEMORY;
+        return false;
+    }
+    if (!list->on_heap && list->size) memcpy(items, list->items, list->size * item_size);
+    list->items = items;
+    list->capacity = capacity;
+    list->on_heap = true;
+    return true;
+}
+
+void release_list(List *list) {
+    if (list->on_heap) free(list->items);
+}

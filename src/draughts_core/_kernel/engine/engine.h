@@ -1,0 +1,133 @@
+/* The engine: the C twin of _core/game/ and _core/board/play.py. It knows nothing of Python, and
+ * keeps no state of its own, so any number of threads may use it. */
+#ifndef ENGINE_H
+#define ENGINE_H
+
+#include "rules.h"
+
+/* For each side, the bit index of the king whose steps are being counted, and that count. */
+typedef struct {
+    uint8_t king[2], steps[2];
+} Runs;
+
+typedef struct {
+    Squares own, enemy, kings;
+    int side;
+    Runs runs;
+} State;
+
+/* What a move does. Squares are bit indices. */
+typedef struct {
+    Squares taken;
+    uint8_t origin, destination;
+    bool crowns;
+} Move;
+
+/* A move with its way. A step has no victims. */
+typedef struct {
+    Move move;
+    uint8_t victim_count;
+    uint8_t victims[MAX_VICTIMS], landings[MAX_VICTIMS];
+} Route;
+
+typedef enum { FINE, OUT_OF_MEMORY, TOO_MANY_ROUTES, INTERRUPTED, OVERFLOWED } Status;
+
+/* A list that may begin in its caller's room, and grows on the heap. */
+typedef struct {
+    void *items;
+    size_t size, capacity;
+    bool on_heap;
+    Status status;
+} List;
+
+bool grow_list(List *list, size_t extra, size_t item_size);
+void release_list(List *list);
+
+INLINE bool reserve(List *list, size_t extra, size_t item_size) {
+    return list->size + extra <= list->capacity || grow_list(list, extra, item_size);
+}
+
+/* Whether the engine can play by these rules. Nothing else here may be called if not. */
+bool holds_rules(const Rules *rules);
+/* Whether a state from outside is one that the functions below may be given. */
+INLINE bool is_sound(const Movement *movement, const State *state) {
+    Squares occupied = state->own | state->enemy;
+    return (unsigned)state->side <= 1 && !(occupied & ~movement->everywhere) &&
+           !(state->own & state->enemy) && !(state->kings & ~occupied);
+}
+
+/* The generator, built for one kind of board. */
+typedef struct {
+    /* Fills a list of Route with the legal moves, sorted by path, or sets its status. */
+    void (*generate)(const Movement *movement, const State *state, List *routes);
+    bool (*can_move)(const Movement *movement, const State *state);
+    /* Whether there is a legal step between a move's two ends. If so, the move is completed. */
+    bool (*find_step)(const Movement *movement, const State *state, Move *move);
+} Generator;
+
+const Generator *generator_for(const Movement *movement);
+
+/* The runs once a side has moved. The sets are those after the move. */
+Runs runs_after(Runs runs, int side, Squares mover, Squares other, Squares kings,
+                Squares king_origin, Squares king_destination);
+
+/* Sets `after` to the position that a legal move leads to. */
+INLINE void play(const Movement *movement, const State *state, const Move *move, State *after) {
+    Squares origin = square_at(move->origin), destination = square_at(move->destination);
+    bool by_king = state->kings & origin;
+    after->own = state->enemy ^ move->taken;
+    after->enemy = (state->own ^ origin) | destination;
+    after->kings = (state->kings & ~(origin | move->taken)) | (by_king || move->crowns ? destination : 0);
+    after->side = !state->side;
+    after->runs = (Runs){{0}, {0}};
+    if (movement->longest_king_run)
+        after->runs = runs_after(state->runs, state->side, after->enemy, after->own, after->kings,
+                                 by_king && !move->taken ? origin : 0, destination);
+}
+
+/* Only a king's step can be undone, so any other move ends all chance of repetition. */
+INLINE bool is_reversible(const State *before, const Move *move) {
+    return !move->taken && (before->kings & square_at(move->origin));
+}
+
+/* The counts that the draws need. */
+typedef struct {
+    uint64_t quiet_plies;
+    uint64_t clocks[MAX_ENDGAMES];
+} Past;
+
+void advance_clocks(const Rules *rules, Past *past, const State *before, const Move *move,
+                    const State *after);
+
+INLINE void advance(const Rules *rules, Past *past, const State *before, const Move *move,
+                    const State *after) {
+    bool progress = rules->man_moves_are_progress ? !is_reversible(before, move)
+                                                  : move->taken || move->crowns;
+    past->quiet_plies = progress ? 0 : past->quiet_plies + 1;
+    if (rules->endgame_count) advance_clocks(rules, past, before, move, after);
+}
+
+typedef enum {
+    GOES_ON,
+    NO_PIECES,
+    BLOCKED,
+    FIRST_KING,
+    GIVEAWAY_NO_PIECES,
+    GIVEAWAY_BLOCKED,
+    ENDGAME_LIMIT,
+    MOVE_LIMIT,
+    REPETITION,
+} Ending;
+
+#define NOBODY (-1)
+
+typedef struct {
+    Ending ending;
+    int winner; /* a side, or NOBODY */
+} Verdict;
+
+/* `history` holds the positions since the last move that cannot be undone. */
+Verdict judge(const Rules *rules, const State *state, const Past *past, const State *history,
+              size_t history_size);
+
+#endif

@@ -1,0 +1,4 @@
+/* The generator for any rules, on the widest boards. */
+#define BITS Squares
+#define GENERATOR WIDE_GENERATOR
+#include "generator.h"

@@ -1,0 +1,109 @@
+/* What a move does to the runs and the draw counts, and how a game ends. */
+#include "engine.h"
+
+#include <string.h>
+
+Runs runs_after(Runs runs, int side, Squares mover, Squares other, Squares kings,
+                Squares king_origin, Squares king_destination) {
+    /* A run lasts only while its side has a man. */
+    if (!(other & ~kings) || !(other & square_at(runs.king[!side])))
+        runs.king[!side] = runs.steps[!side] = 0;
+    bool counted = king_origin && (mover & ~kings);
+    int before = king_origin == square_at(runs.king[side]) ? runs.steps[side] : 0;
+    runs.king[side] = counted ? (uint8_t)index_of(king_destination) : 0;
+    runs.steps[side] = counted ? (uint8_t)(before + 1) : 0;
+    return runs;
+}
+
+/* One side's material. */
+typedef struct {
+    int pieces, kings;
+    bool on_long_diagonal;
+} Army;
+
+typedef struct {
+    Army own, enemy;
+} Armies;
+
+static Army army_of(const Rules *rules, Squares pieces, Squares kings) {
+    return (Army){count_of(pieces), count_of(pieces & kings),
+                  (pieces & kings & rules->long_diagonal) != 0};
+}
+
+static Armies armies_of(const Rules *rules, const State *state) {
+    return (Armies){army_of(rules, state->own, state->kings),
+                    army_of(rules, state->enemy, state->kings)};
+}
+
+static bool within(Range range, int count) { return range.least <= count && count <= range.most; }
+
+static bool has(const Force *force, Army army) {
+    return within(force->kings, army.kings) && within(force->pieces, army.pieces) &&
+           within(force->men, army.pieces - army.kings) &&
+           (!force->on_long_diagonal || army.on_long_diagonal);
+}
+
+static bool stands(const Endgame *endgame, const Armies *armies) {
+    return within(endgame->pieces, armies->own.pieces + armies->enemy.pieces) &&
+           ((has(&endgame->other, armies->own) && has(&endgame->one, armies->enemy)) ||
+            (has(&endgame->other, armies->enemy) && has(&endgame->one, armies->own)));
+}
+
+void advance_clocks(const Rules *rules, Past *past, const State *before, const Move *move,
+                    const State *after) {
+    bool material_changed = move->taken || move->crowns;
+    if (!(after->own & after->kings) || !(after->enemy & after->kings)) {
+        memset(past->clocks, 0, sizeof past->clocks);
+        return;
+    }
+    Armies was = armies_of(rules, before), now = armies_of(rules, after);
+    for (int i = 0; i < rules->endgame_count; i++) {
+        const Endgame *endgame = &rules->endgames[i];
+        bool runs_on = stands(endgame, &now) && stands(endgame, &was) &&
+                       !(material_changed && endgame->restarts);
+        past->clocks[i] = runs_on ? past->clocks[i] + 1 : 0;
+    }
+}
+
+static Verdict win(const Rules *rules, const State *state) {
+    int mover = state->side;
+    if (rules->movement.ends_with_a_king && state->kings) {
+        int crowned = state->own & state->kings ? mover : !mover;
+        return (Verdict){FIRST_KING, rules->giveaway ? !crowned : crowned};
+    }
+    if (rules->giveaway) return (Verdict){state->own ? GIVEAWAY_BLOCKED : GIVEAWAY_NO_PIECES, mover};
+    return (Verdict){state->own ? BLOCKED : NO_PIECES, !mover};
+}
+
+static bool has_run_out(const Rules *rules, const State *state, const Past *past) {
+    for (int i = 0; i < rules->endgame_count; i++) {
+        if (past->clocks[i] < 2 * (uint64_t)rules->endgames[i].moves) continue;
+        Armies armies = armies_of(rules, state);
+        if (stands(&rules->endgames[i], &armies)) return true;
+    }
+    return false;
+}
+
+static size_t repetitions(const State *state, const State *history, size_t history_size) {
+    size_t times = 1;
+    for (const State *then = history; history_size--; then++)
+        times += then->own == state->own && then->enemy == state->enemy &&
+                 then->kings == state->kings && then->side == state->side &&
+                 !memcmp(&then->runs, &state->runs, sizeof(Runs));
+    return times;
+}
+
+Verdict judge(const Rules *rules, const State *state, const Past *past, const State *history,
+              size_t history_size) {
+    const Movement *movement = &rules->movement;
+    Ending draw = GOES_ON;
+    if (!generator_for(movement)->can_move(movement, state)) return win(rules, state);
+    if (has_run_out(rules, state, past))
+        draw = ENDGAME_LIMIT;
+    else if (rules->move_limit && past->quiet_plies >= 2 * (uint64_t)rules->move_limit)
+        draw = MOVE_LIMIT;
+    else if (rules->repetition_limit &&
+             repetitions(state, history, history_size) >= (size_t)rules->repetition_limit)
+        draw = REPETITION;
+    return (Verdict){draw, NOBODY};
+}

@@ -1,0 +1,73 @@
+/* A rule set as data: the C form of _core/rules/, whose comments explain each field. */
+#ifndef RULES_H
+#define RULES_H
+
+#include "squares.h"
+
+/* The lines of a board: along a row, the two diagonals, and along a column. */
+#define AXES 4
+/* Way w leads along axis w % AXES, up the bits for side 0 if w < AXES, and otherwise down.
+ * For side 1 each is the reverse. A set of ways is a bit mask. */
+#define WAYS (2 * AXES)
+#define FOR_EACH_WAY(way) UNROLLED for (int way = 0; way < WAYS; way++)
+
+typedef enum { MOST_PIECES = 1, MOST_VALUE, BY_KING, MOST_KINGS, KINGS_EARLIEST } Priority;
+#define MAX_PRIORITIES 5
+
+#define MAX_VICTIMS 63
+#define MAX_ENDGAMES 8
+
+/* All that decides the legal moves. */
+typedef struct {
+    Squares everywhere, crowning_row[2];
+    int axes[AXES]; /* the shift of one step along each */
+    unsigned man_steps, man_captures, king_steps, king_captures;
+    int flying_kings, lands_right_behind, victims_leave_at_once, turns_back;
+    int men_capture_kings, crowns_in_passing;
+    int ranking[MAX_PRIORITIES]; /* zeros after the last */
+    int longest_king_run;
+    int forced_capture, merge_routes, ends_with_a_king;
+    int most_jumps;
+} Movement;
+
+typedef struct {
+    int least, most;
+} Range;
+
+typedef struct {
+    Range pieces, kings, men;
+    int on_long_diagonal;
+} Force;
+
+typedef struct {
+    int moves;
+    Force one, other;
+    Range pieces;
+    int restarts;
+} Endgame;
+
+typedef struct {
+    Movement movement;
+    int giveaway;
+    int move_limit, repetition_limit; /* 0 for none */
+    int man_moves_are_progress;
+    Squares long_diagonal;
+    int endgame_count;
+    Endgame endgames[MAX_ENDGAMES];
+} Rules;
+
+/* A capture's rank is the scores of its priorities side by side in 64 bits. */
+#define EARLIEST_BITS 42
+
+INLINE int bits_of_score(int priority) {
+    switch (priority) {
+    case MOST_PIECES:
+    case MOST_KINGS: return 6;
+    case MOST_VALUE: return 13;
+    case BY_KING: return 1;
+    case KINGS_EARLIEST: return EARLIEST_BITS;
+    default: return 0;
+    }
+}
+
+#endif

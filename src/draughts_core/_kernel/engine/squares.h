@@ -1,0 +1,70 @@
+/* Sets of squares, in the bit layout of _core/rules/geometry.py. */
+#ifndef SQUARES_H
+#define SQUARES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define INLINE static inline __attribute__((always_inline))
+#define NOT_INLINE static __attribute__((noinline))
+#else
+#define INLINE static __forceinline
+#define NOT_INLINE static __declspec(noinline)
+#endif
+
+/* GCC would copy a recursive function many times, which slows the build and gains nothing. */
+#if defined(__clang__)
+#define UNROLLED _Pragma("unroll")
+#define RECURSIVE static
+#elif defined(__GNUC__)
+#define UNROLLED _Pragma("GCC unroll 8")
+#define RECURSIVE static __attribute__((noclone))
+#else
+#define UNROLLED
+#define RECURSIVE static
+#endif
+
+/* A compiler with no 128-bit integer leaves the widest boards to Python. */
+#if defined(__SIZEOF_INT128__)
+#define HAS_WIDE_BOARDS 1
+__extension__ typedef unsigned __int128 Squares;
+#else
+#define HAS_WIDE_BOARDS 0
+typedef uint64_t Squares;
+#endif
+
+#define SQUARE_BITS (8 * (int)sizeof(Squares))
+#define LOWEST(set) ((set) & (0 - (set)))
+
+INLINE Squares square_at(int index) { return (Squares)1 << (index & (SQUARE_BITS - 1)); }
+
+/* This folds to 0 where the set came from 64 bits, so narrow boards pay nothing below. */
+INLINE uint64_t upper_half(Squares set) { return (uint64_t)(set >> 32 >> 32); }
+
+INLINE int count_of_word(uint64_t set) {
+#if defined(__GNUC__)
+    return __builtin_popcountll(set);
+#else
+    set -= set >> 1 & 0x5555555555555555u;
+    set = (set & 0x3333333333333333u) + (set >> 2 & 0x3333333333333333u);
+    return (int)(((set + (set >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+#endif
+}
+
+INLINE int count_of(Squares set) {
+    return count_of_word((uint64_t)set) + (upper_half(set) ? count_of_word(upper_half(set)) : 0);
+}
+
+/* The index of the lowest bit of a set that is not empty. */
+INLINE int index_of(Squares set) {
+#if defined(__GNUC__)
+    if (upper_half(set) && !(uint64_t)set) return 64 + __builtin_ctzll(upper_half(set));
+    return __builtin_ctzll((uint64_t)set);
+#else
+    return count_of(LOWEST(set) - 1);
+#endif
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* Move objects, made from routes and compared with them. */
+#ifndef MOVES_H
+#define MOVES_H
+
+#include "states.h"
+
+static inline int hops_of(const Route *route) {
+    return route->victim_count ? route->victim_count : 1;
+}
+
+/* The squares at some bit indices, after that at `first` unless it is negative. */
+static inline PyObject *square_tuple(const Engine *engine, int first, const uint8_t *rest,
+                                     int count) {
+    int extra = first >= 0;
+    PyObject *tuple = PyTuple_New(extra + count);
+    for (int i = 0; tuple && i < extra + count; i++) {
+        PyObject *square = PyLong_FromLong(engine->square_of[i < extra ? first : rest[i - extra]]);
+        if (square)
+            PyTuple_SET_ITEM(tuple, i, square);
+        else
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static inline PyObject *move_object(Module *module, Engine *engine, const Route *route) {
+    const Move *move = &route->move;
+    uint32_t key = (uint32_t)move->origin << 17 | (uint32_t)move->destination << 9 | move->crowns |
+                   (route->victim_count ? route->victims[0] + 1u : 0) << 1;
+    uint32_t place = key * 0x9e3779b1u / (UINT32_MAX / KEPT_MOVES + 1);
+    bool is_simple = route->victim_count <= 1;
+    if (is_simple && engine->kept[place].key == key) return Py_NewRef(engine->kept[place].move);
+
+    PyObject *parts[MOVE_SLOTS] = {
+        square_tuple(engine, move->origin, route->landings, hops_of(route)),
+        square_tuple(engine, -1, route->victims, route->victim_count),
+        PyBool_FromLong(move->crowns), Py_NewRef(engine->owner)};
+    PyObject *object = instance_of(&module->move, parts, MOVE_SLOTS);
+    if (object && is_simple) {
+        PyObject_GC_Track(object); /* it closes a cycle, through its rules */
+        engine->kept[place].key = key;
+        Py_XSETREF(engine->kept[place].move, Py_NewRef(object));
+    }
+    return object;
+}
+
+/* The bit index of a square in a tuple, or -1. */
+static inline int index_at(const Engine *engine, PyObject *squares, Py_ssize_t at) {
+    uint64_t square;
+    bool exists = read_count(PyTuple_GET_ITEM(squares, at), &square) && square &&
+                  square <= (uint64_t)PyTuple_GET_SIZE(engine->names);
+    return exists ? engine->index_of[square] : -1;
+}
+
+static inline bool is_along(const Engine *engine, const Route *route, PyObject *path,
+                            PyObject *captured) {
+    if (PyTuple_GET_SIZE(captured) != route->victim_count ||
+        PyTuple_GET_SIZE(path) != route->victim_count + 1)
+        return false;
+    for (int i = 0; i < route->victim_count; i++)
+        if (index_at(engine, path, i + 1) != route->landings[i] ||
+            index_at(engine, captured, i) != route->victims[i])
+            return false;
+    return index_at(engine, path, 0) == route->move.origin;
+}
+
+#endif

@@ -1,0 +1,181 @@
+/* legal_moves, apply and outcome. Only a sound call is answered here. */
+#include "boards.h"
+#include "moves.h"
+
+#define HISTORY_ON_STACK 128
+
+static PyObject *state_slot(Module *module, PyObject *board) {
+    return *slot(&module->board, board, BOARD_STATE);
+}
+
+static bool is_listed(Module *module, const Engine *engine, PyObject *board) {
+    return module->listed_moves && engine == module->engine &&
+           state_slot(module, board) == module->listed_state;
+}
+
+static void note_listing(Module *module, PyObject *state_tuple, const State *state,
+                         PyObject *moves, const Route *routes) {
+    PyObject *old_state = module->listed_state, *old_moves = module->listed_moves;
+    module->listed_state = Py_NewRef(state_tuple);
+    module->listed_moves = Py_NewRef(moves);
+    module->listed.state = *state;
+    module->listed.next = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(moves); i++)
+        module->listed.moves[i] = routes[i].move;
+    Py_XDECREF(old_state); /* last, since these may run any code */
+    Py_XDECREF(old_moves);
+}
+
+static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
+    State state;
+    if (is_listed(module, engine, board)) return Py_NewRef(module->listed_moves);
+    if (!state_of(module, engine, board, &state)) return NULL;
+    PyObject *state_tuple = Py_NewRef(state_slot(module, board));
+    Route room[SHORT_LIST];
+    List list = {.items = room, .capacity = SHORT_LIST};
+    engine->generator->generate(&engine->rules.movement, &state, &list);
+    const Route *routes = list.items;
+    PyObject *moves =
+        list.status ? fail_with(module, list.status) : PyTuple_New((Py_ssize_t)list.size);
+    for (size_t i = 0; moves && i < list.size; i++) {
+        PyObject *move = move_object(module, engine, &routes[i]);
+        if (move)
+            PyTuple_SET_ITEM(moves, (Py_ssize_t)i, move);
+        else
+            Py_CLEAR(moves);
+    }
+    if (moves && list.size <= SHORT_LIST && engine == module->engine)
+        note_listing(module, state_tuple, &state, moves, routes);
+    release_list(&list);
+    Py_DECREF(state_tuple);
+    return moves;
+}
+
+static const Move *recall_move(Module *module, PyObject *wanted) {
+    /* Searches take the moves in order, so look first after the one that was found last. */
+    Py_ssize_t size = PyTuple_GET_SIZE(module->listed_moves), i = module->listed.next;
+    for (Py_ssize_t tries = 0; tries < size; tries++, i++) {
+        if (i >= size) i = 0;
+        if (PyTuple_GET_ITEM(module->listed_moves, i) != wanted) continue;
+        module->listed.next = i + 1;
+        return &module->listed.moves[i];
+    }
+    return NULL;
+}
+
+static bool find_capture(const Engine *engine, const State *state, PyObject *path,
+                         PyObject *captured, Move *move) {
+    Route room[SHORT_LIST];
+    List list = {.items = room, .capacity = SHORT_LIST};
+    engine->generator->generate(&engine->rules.movement, state, &list);
+    bool found = false;
+    for (size_t i = 0; !found && list.status == FINE && i < list.size; i++) {
+        const Route *route = (const Route *)list.items + i;
+        if ((found = is_along(engine, route, path, captured))) *move = route->move;
+    }
+    release_list(&list);
+    return found;
+}
+
+static bool find_move(Module *module, const Engine *engine, const State *state, PyObject *wanted,
+                      Move *move) {
+    if (Py_TYPE(wanted) != module->move.type) return false;
+    PyObject *path = *slot(&module->move, wanted, MOVE_PATH);
+    PyObject *captured = *slot(&module->move, wanted, MOVE_CAPTURED);
+    if (!is_tuple(path) || !is_tuple(captured) || PyTuple_GET_SIZE(path) < 2) return false;
+    if (PyTuple_GET_SIZE(captured)) {
+        if (!find_capture(engine, state, path, captured, move)) return false;
+    } else {
+        int origin = index_at(engine, path, 0), destination = index_at(engine, path, 1);
+        if (PyTuple_GET_SIZE(path) > 2 || origin < 0 || destination < 0) return false;
+        *move = (Move){.origin = (uint8_t)origin, .destination = (uint8_t)destination};
+        if (!engine->generator->find_step(&engine->rules.movement, state, move)) return false;
+    }
+    return *slot(&module->move, wanted, MOVE_CROWNS) == (move->crowns ? Py_True : Py_False);
+}
+
+static PyObject *board_after(Module *module, Engine *engine, PyObject *board, PyObject *wanted) {
+    const Rules *rules = &engine->rules;
+    State unlisted, now;
+    const State *was = &module->listed.state;
+    Move found;
+    const Move *move = is_listed(module, engine, board) ? recall_move(module, wanted) : NULL;
+    Past past;
+    if (!move) {
+        if (!state_of(module, engine, board, &unlisted) ||
+            !find_move(module, engine, &unlisted, wanted, &found))
+            return NULL;
+        was = &unlisted;
+        move = &found;
+    }
+    if (!read_past(module, rules, board, &past)) return NULL;
+    play(&rules->movement, was, move, &now);
+    advance(rules, &past, was, move, &now);
+    return next_board(module, engine, board, was, &now, is_reversible(was, move), &past);
+}
+
+static const char *const TERMINATIONS[] = {
+    [NO_PIECES] = "no-pieces",
+    [BLOCKED] = "blocked",
+    [FIRST_KING] = "first-king",
+    [GIVEAWAY_NO_PIECES] = "giveaway-no-pieces",
+    [GIVEAWAY_BLOCKED] = "giveaway-blocked",
+    [ENDGAME_LIMIT] = "endgame-limit",
+    [MOVE_LIMIT] = "move-limit",
+    [REPETITION] = "repetition",
+};
+
+static PyObject *judge_board(Module *module, Engine *engine, PyObject *board) {
+    const Rules *rules = &engine->rules;
+    State state, room[HISTORY_ON_STACK];
+    Past past;
+    if (!state_of(module, engine, board, &state) || !read_past(module, rules, board, &past))
+        return NULL;
+    /* A position comes again only with the same side to move, and four plies on at the soonest. */
+    PyObject *states = *slot(&module->board, board, BOARD_HISTORY);
+    Py_ssize_t size = PyTuple_GET_SIZE(states);
+    if (!rules->repetition_limit || size / 4 < rules->repetition_limit - 1) size = 0;
+    List list = {.items = room, .capacity = HISTORY_ON_STACK};
+    if (!reserve(&list, (size_t)size / 2, sizeof(State))) return PyErr_NoMemory();
+    State *history = list.items;
+    bool sound = true;
+    for (Py_ssize_t i = size - 4; sound && i >= 0; i -= 2)
+        sound = read_state(&rules->movement, PyTuple_GET_ITEM(states, i), &history[list.size++]);
+    Verdict verdict = judge(rules, &state, &past, history, sound ? list.size : 0);
+    release_list(&list);
+    if (!sound) return NULL;
+    if (verdict.ending == GOES_ON) Py_RETURN_NONE;
+    const char *winner = verdict.winner == engine->white ? "white" : "black";
+    return PyObject_CallFunction(module->make_outcome, "sz", TERMINATIONS[verdict.ending],
+                                 verdict.winner == NOBODY ? NULL : winner);
+}
+
+static PyObject *legal_moves(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                             PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, list_moves, module->slow_legal_moves, args, count, names);
+}
+
+static PyObject *outcome(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, judge_board, module->slow_outcome, args, count, names);
+}
+
+static PyObject *apply(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    Engine *engine = count == 2 && !names ? engine_of(module, args[0]) : NULL;
+    PyObject *board = engine ? board_after(module, engine, args[0], args[1]) : NULL;
+    Py_XDECREF(engine);
+    return board ? board : hand_over(module->slow_apply, args, count, names);
+}
+
+PyMethodDef play_functions[] = {
+    {"legal_moves", FAST(legal_moves),
+     "legal_moves($module, /, board)\n--\n\nReturn every legal move, sorted by path."},
+    {"apply", FAST(apply),
+     "apply($module, /, board, move)\n--\n\n"
+     "Return the board after a move, given as a Move or as text. The move is always checked."},
+    {"outcome", FAST(outcome),
+     "outcome($module, /, board)\n--\n\nReturn how the game has ended, or None if it goes on."},
+    {0},
+};

@@ -1,0 +1,52 @@
+/* The rarer parts of states.h: boards past 63 bits, and king runs. */
+#include "states.h"
+
+bool read_wide_squares(PyObject *number, Squares *set) {
+    if (!HAS_WIDE_BOARDS || !number || !PyLong_CheckExact(number)) return false;
+    PyObject *shift = PyLong_FromLong(64), *upper = shift ? PyNumber_Rshift(number, shift) : NULL;
+    uint64_t upper_bits = 0;
+    bool fits = read_count(upper, &upper_bits);
+    Py_XDECREF(shift);
+    Py_XDECREF(upper);
+    PyErr_Clear();
+    *set = (Squares)upper_bits << 32 << 32 | PyLong_AsUnsignedLongLongMask(number);
+    return fits;
+}
+
+PyObject *wide_squares_object(Squares set) {
+    PyObject *upper = PyLong_FromUnsignedLongLong(upper_half(set)), *shift = PyLong_FromLong(64);
+    PyObject *lower = PyLong_FromUnsignedLongLong((uint64_t)set);
+    PyObject *raised = upper && shift ? PyNumber_Lshift(upper, shift) : NULL;
+    PyObject *whole = raised && lower ? PyNumber_Or(raised, lower) : NULL;
+    Py_XDECREF(upper);
+    Py_XDECREF(shift);
+    Py_XDECREF(lower);
+    Py_XDECREF(raised);
+    return whole;
+}
+
+bool read_runs(const Movement *movement, PyObject *runs, State *state) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(runs); i++) {
+        PyObject *run = PyTuple_GET_ITEM(runs, i);
+        Squares king;
+        uint64_t steps;
+        if (!is_tuple(run) || PyTuple_GET_SIZE(run) != 2 ||
+            !read_squares(PyTuple_GET_ITEM(run, 0), &king) || !(king & state->kings) ||
+            !read_count(PyTuple_GET_ITEM(run, 1), &steps) ||
+            steps > (uint64_t)movement->longest_king_run)
+            return false;
+        int side = king & state->own ? state->side : !state->side;
+        state->runs.king[side] = (uint8_t)index_of(king);
+        state->runs.steps[side] = (uint8_t)steps;
+    }
+    return true;
+}
+
+PyObject *runs_object(const State *state) {
+    const Runs *runs = &state->runs;
+    int first = !runs->steps[0] || (runs->steps[1] && runs->king[1] < runs->king[0]);
+    PyObject *king = squares_object(square_at(runs->king[first]));
+    if (!runs->steps[!first]) return Py_BuildValue("((Ni))", king, runs->steps[first]);
+    return Py_BuildValue("((Ni)(Ni))", king, runs->steps[first],
+                         squares_object(square_at(runs->king[!first])), runs->steps[!first]);
+}

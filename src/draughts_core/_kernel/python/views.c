@@ -1,0 +1,84 @@
+/* What a board says of itself: its position, its pieces and its FEN. */
+#include "states.h"
+
+static PyObject *make_pieces(Module *module, Engine *engine, PyObject *board) {
+    State state;
+    PyObject *found = state_of(module, engine, board, &state) ? PyDict_New() : NULL;
+    for (Squares set = found ? state.own | state.enemy : 0; set && found; set &= set - 1) {
+        int side = state.own & LOWEST(set) ? state.side : !state.side;
+        PyObject *piece = PyTuple_GET_ITEM(engine->pieces, 2 * side + !!(state.kings & LOWEST(set)));
+        PyObject *square = PyLong_FromLong(engine->square_of[index_of(set)]);
+        if (!square || PyDict_SetItem(found, square, piece) < 0) Py_CLEAR(found);
+        Py_XDECREF(square);
+    }
+    return found;
+}
+
+static char *write_list(char *end, const Engine *engine, char color, Squares set, Squares kings) {
+    *end++ = ':';
+    *end++ = color;
+    for (; set; set &= set - 1) {
+        PyObject *name = PyTuple_GET_ITEM(engine->names, engine->square_of[index_of(set)] - 1);
+        if (kings & LOWEST(set)) *end++ = 'K';
+        for (const char *letter = PyBytes_AS_STRING(name); *letter;) *end++ = *letter++;
+        if (set & (set - 1)) *end++ = ',';
+    }
+    return end;
+}
+
+static PyObject *make_fen(Module *module, Engine *engine, PyObject *board) {
+    State state;
+    if (!state_of(module, engine, board, &state) || state.runs.steps[0] || state.runs.steps[1])
+        return NULL;
+    bool white_moves = state.side == engine->white;
+    char text[8 + SQUARE_BITS * (LONGEST_NAME + 2)], *end = text;
+    *end++ = white_moves ? 'W' : 'B';
+    end = write_list(end, engine, 'W', white_moves ? state.own : state.enemy, state.kings);
+    end = write_list(end, engine, 'B', white_moves ? state.enemy : state.own, state.kings);
+    return PyUnicode_DecodeASCII(text, end - text, NULL);
+}
+
+static PyObject *pieces(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, make_pieces, module->slow_pieces, args, count, names);
+}
+
+static PyObject *fen(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, make_fen, module->slow_fen, args, count, names);
+}
+
+/* A new reference to the value in a slot. */
+static PyObject *part_of(const Class *class, PyObject *object, int which) {
+    bool filled = class->type && PyObject_TypeCheck(object, class->type) && *slot(class, object, which);
+    return filled ? Py_NewRef(*slot(class, object, which))
+                  : PyErr_Format(PyExc_AttributeError, "the value is damaged");
+}
+
+static PyObject *position(PyObject *self, PyObject *board) {
+    Module *module = PyModule_GetState(self);
+    PyObject *parts[POSITION_SLOTS] = {part_of(&module->board, board, BOARD_STATE),
+                                       part_of(&module->board, board, BOARD_RULES)};
+    return instance_of(&module->position, parts, POSITION_SLOTS);
+}
+
+/* A type's hash function is given no module, but bind() has checked where this slot lies. */
+Py_hash_t hash_position(PyObject *position) {
+    PyObject *state = *(PyObject **)((char *)position + POSITION_STATE_OFFSET);
+    return state ? PyObject_Hash(state) : PyObject_HashNotImplemented(position);
+}
+
+static PyObject *as_method(PyObject *Py_UNUSED(self), PyObject *function) {
+    return PyInstanceMethod_New(function);
+}
+
+PyMethodDef view_functions[] = {
+    {"pieces", FAST(pieces),
+     "pieces($module, /, self)\n--\n\nReturn a new dict of every piece by its square, ascending."},
+    {"fen", FAST(fen),
+     "fen($module, /, self)\n--\n\n"
+     "Return the position as PDN FEN, such as B:W21,K30:B1,K9. It has no history."},
+    {"position", position, METH_O, "Return a board's position."},
+    {"as_method", as_method, METH_O, "Wrap a function so that a class can hold it as a method."},
+    {0},
+};

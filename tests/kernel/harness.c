@@ -1,0 +1,56 @@
+/* Runs the engine and perft with no Python, so that the sanitizers see every leak and race.
+ * It prints what it finds, and test_sanitized.py knows the right answers. */
+#include "perft/perft.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#define THREADS 4
+
+static const Movement ENGLISH = {
+    .everywhere = 0x7fbfdfeffu, .crowning_row = {0x780000000u, 0xfu}, .axes = {0, 4, 5, 0},
+    .man_steps = 0x06, .man_captures = 0x06, .king_steps = 0x66, .king_captures = 0x66,
+    .men_capture_kings = true, .forced_capture = true, .most_jumps = 1000,
+};
+static const State START = {0x1effu, 0x7fbc00000u, 0, 0, {{0}, {0}}};
+
+static bool never(void *context) { return context; }
+static bool at_once(void *context) { return !context; }
+
+static void *count(void *counter) {
+    uint64_t leaves;
+    Status status = count_leaves(counter, &START, 8, never, NULL, &leaves);
+    printf("%d %llu\n", status, (unsigned long long)leaves);
+    return NULL;
+}
+
+/* Each list starts with no room, so each is on the heap. */
+static uint64_t walk(const State *state, int depth) {
+    List routes = {0};
+    generator_for(&ENGLISH)->generate(&ENGLISH, state, &routes);
+    uint64_t leaves = depth == 1 ? routes.size : 0;
+    for (size_t i = 0; depth > 1 && i < routes.size; i++) {
+        State after;
+        play(&ENGLISH, state, &((Route *)routes.items)[i].move, &after);
+        leaves += walk(&after, depth - 1);
+    }
+    release_list(&routes);
+    return leaves;
+}
+
+int main(void) {
+    printf("%llu\n", (unsigned long long)walk(&START, 5));
+    for (int vectors = 0; vectors < 2; vectors++) {
+        Counter *shared = new_counter(&ENGLISH, 1, vectors);
+        pthread_t threads[THREADS];
+        for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, count, shared);
+        for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+        free_counter(shared);
+
+        uint64_t leaves;
+        Counter *stopped = new_counter(&ENGLISH, 0, vectors);
+        printf("%d\n", count_leaves(stopped, &START, 30, at_once, NULL, &leaves) == INTERRUPTED);
+        free_counter(stopped);
+    }
+    return 0;
+}
