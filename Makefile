@@ -13,8 +13,8 @@ demo: $(VENV)/.package
 	$(BIN)/draughts-core bench --rules english
 
 test: $(VENV)/.extra-test
-	$(BIN)/python -m pytest -q
-	DRAUGHTS_CORE_BACKEND=python $(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	DRAUGHTS_CORE_BACKEND=python $(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
 lint: $(VENV)/.extra-lint $(VENV)/.extra-strategies
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ from draughts_core import pdn, strategies
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
-RULE_SETS = [dc.ENGLISH, dc.INTERNATIONAL, dc.BRAZILIAN, dc.RUSSIAN, dc.POOL, dc.ITALIAN, dc.CZECH]
+RULE_SETS = list(dc.RULE_SETS.values())
 COMMAND = [sys.executable, "-m", "draughts_core"]
 
 each_rule_set = pytest.mark.parametrize("rules", RULE_SETS, ids=lambda rules: rules.name)
@@ -29,7 +29,7 @@ def house_rules(draw, bases=RULE_SETS):
     rules = draw(st.sampled_from(bases))
     if draw(st.booleans()):
         return rules
-    may_decline = rules in (dc.ENGLISH, dc.RUSSIAN, dc.POOL)
+    may_decline = rules in (dc.ENGLISH, dc.RUSSIAN, dc.POOL, dc.THAI, dc.SPANTSIRETTI)
     return rules.with_options(
         forced_capture=draw(st.booleans()) or not may_decline,
         first_player=draw(st.sampled_from(dc.Color)),
@@ -37,6 +37,9 @@ def house_rules(draw, bases=RULE_SETS):
         progress=draw(st.sampled_from(dc.Progress)),
         repetition_limit=draw(st.none() | st.integers(2, 4)),
         merge_routes=draw(st.booleans()),
+        giveaway=draw(st.booleans()),
+        flying_kings=draw(st.booleans()) or rules is dc.BREAKTHROUGH,
+        men_capture_backwards=draw(st.booleans()),
     )
 
 

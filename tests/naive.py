@@ -1,98 +1,165 @@
-"""The rules of all seven games on rows and columns, sharing no code with the library."""
+"""The rules of every game on rows and columns, sharing no code with the library."""
 
+import re
 from typing import NamedTuple
+
+DIAGONALS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
+STRAIGHT = ((-1, 0), (0, -1), (0, 1), (1, 0))
+STRAIGHT_OVER_DARK = ((-2, 0), (0, -2), (0, 2), (2, 0))
 
 
 class Game(NamedTuple):
-    size: int = 8
-    mirrored: bool = False
+    width: int = 8
+    height: int = 8
+    colour: tuple = (1,)  # of the playing squares, as the parity of row plus column
+    on_top: str = "black"  # the side that starts at square 1
+    steps: tuple = DIAGONALS
+    jumps: tuple = DIAGONALS
     men_jump_back: bool = False
     men_jump_kings: bool = True
-    kings_fly: bool = False
+    kings_fly: bool = True
     crowned_at_once: bool = False
+    lands_close: bool = False
+    lifts: bool = False
+    turns_back: bool = False
+    counts_runs: bool = False
+    king_wins: bool = False
+    giveaway: bool = False
     order: tuple = ()
 
 
+POLISH = Game(10, 10, men_jump_back=True, order=("most",))
+RUSSIAN = Game(men_jump_back=True, crowned_at_once=True)
+FRISIAN = POLISH._replace(
+    jumps=DIAGONALS + STRAIGHT_OVER_DARK, counts_runs=True, order=("value", "king")
+)
+SPANISH = Game(colour=(0,), on_top="white", order=("most", "kings"))
 GAMES = {
-    "english": Game(),
-    "international": Game(size=10, men_jump_back=True, kings_fly=True, order=("most",)),
-    "brazilian": Game(men_jump_back=True, kings_fly=True, order=("most",)),
-    "russian": Game(men_jump_back=True, kings_fly=True, crowned_at_once=True),
-    "pool": Game(men_jump_back=True, kings_fly=True),
-    "italian": Game(mirrored=True, men_jump_kings=False, order=("most", "king", "kings", "early")),
-    "czech": Game(kings_fly=True, order=("king",)),
+    "english": Game(kings_fly=False),
+    "international": POLISH,
+    "brazilian": POLISH._replace(width=8, height=8),
+    "russian": RUSSIAN,
+    "pool": Game(men_jump_back=True),
+    "italian": Game(
+        colour=(0,), kings_fly=False, men_jump_kings=False, order=("most", "king", "kings", "early")
+    ),
+    "czech": Game(order=("king",)),
+    "frisian": FRISIAN,
+    "frysk": FRISIAN,
+    "antidraughts": POLISH._replace(giveaway=True),
+    "breakthrough": POLISH._replace(king_wins=True),
+    "canadian": POLISH._replace(width=12, height=12),
+    "spanish": SPANISH,
+    "portuguese": SPANISH,
+    "turkish": Game(colour=(0, 1), steps=STRAIGHT, jumps=STRAIGHT, lifts=True, order=("most",)),
+    "thai": Game(on_top="white", lands_close=True, lifts=True, turns_back=True),
+    "spantsiretti": RUSSIAN._replace(width=10),
 }
-DIAGONALS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
+HOUSE_RULES = {
+    "flying_kings": "kings_fly",
+    "men_capture_backwards": "men_jump_back",
+    "giveaway": "giveaway",
+}
+
+
+def game_of(board):
+    options = board.to_dict()["options"]
+    changes = {ours: options[name] for name, ours in HOUSE_RULES.items() if name in options}
+    return GAMES[board.rules.name]._replace(**changes)
+
+
+def runs_of(board):
+    """Map a colour to its king's square and count."""
+    runs = zip(("black", "white"), re.findall(r"\+(\d)(\d*)", board.fen()), strict=False)
+    return {color: (int(square), int(count)) for color, (count, square) in runs if square}
+
+
+def winner(board):
+    """Say who has won a position with no move."""
+    game, mover, other = game_of(board), board.turn, board.turn.opponent
+    crowned = {piece.color for piece in board.pieces().values() if piece.king}
+    usual = mover if game.king_wins and mover in crowned else other
+    return usual.opponent if game.giveaway else usual
 
 
 def results(board):
-    """List each move as its origin, its victims in order, its end, and the pieces after it."""
-    rules, game, side = board.rules, GAMES[board.rules.name], board.turn.value
+    """List each move as its origin, its victims in order, its end, and all that is left."""
+    rules, game, side, runs = board.rules, game_of(board), board.turn.value, runs_of(board)
     cells = [
         (row, column)
-        for row in range(game.size)
-        for column in range(game.size)
-        if (row + column) % 2 != game.mirrored
+        for row in range(game.height)
+        for column in range(game.width)
+        if (row + column) % 2 in game.colour
     ]
     number = {cell: index for index, cell in enumerate(cells, start=1)}
     grid = {cells[n - 1]: (piece.color.value, piece.king) for n, piece in board.pieces().items()}
-    down, far_row = (1, game.size - 1) if side == "black" else (-1, 0)
+    down, far_row = (1, game.height - 1) if side == game.on_top else (-1, 0)
+    if game.king_wins and any(king for _, king in grid.values()):
+        return []
 
-    def line(cell, way, origin):
+    def line(cell, way, gone):
         """The free cells one way, and the first cell that is not free."""
         free = []
         while True:
             cell = (cell[0] + way[0], cell[1] + way[1])
-            if cell not in number or (cell in grid and cell != origin):
+            if cell not in number or (cell in grid and cell not in gone):
                 return free, cell
             free.append(cell)
 
-    def jumps(origin, at, king, victims):
+    def jumps(origin, at, king, victims, ways):
+        """Two captures are one if they take the same victims from the same directions."""
         found = set()
-        flies = king and game.kings_fly
-        for way in DIAGONALS:
-            run_up, victim = line(at, way, origin)
+        flies, gone = king and game.kings_fly, (origin, *victims * game.lifts)
+        for way in game.jumps:
+            run_up, victim = line(at, way, gone)
             color, is_king = grid.get(victim, (side, False))
             if color == side or victim in victims or (run_up and not flies):
                 continue
-            if not king and way[0] != down and not game.men_jump_back:
+            if not king and way[0] * down < 0 and not game.men_jump_back:
                 continue
             if not king and is_king and not game.men_jump_kings:
                 continue
-            landings = line(victim, way, origin)[0][: None if flies else 1]
-            taken, longer, ending = (*victims, victim), set(), set()
+            if ways[-1:] == ((-way[0], -way[1]),) and not game.turns_back:
+                continue
+            landings = line(victim, way, gone)[0][: None if flies and not game.lands_close else 1]
+            taken, route, longer, ending = (*victims, victim), (*ways, way), set(), set()
             for landing in landings:
                 crowned = king or (game.crowned_at_once and landing[0] == far_row)
-                longer |= jumps(origin, landing, crowned, taken)
-                ending.add((origin, taken, landing, crowned or landing[0] == far_row))
+                longer |= jumps(origin, landing, crowned, taken, route)
+                ending.add((origin, taken, landing, crowned or landing[0] == far_row, route))
             found |= longer or ending
         return found
 
     captures, steps = set(), set()
     for origin, (color, king) in grid.items():
         if color == side:
-            captures |= jumps(origin, origin, king, ())
-            for way in DIAGONALS:
-                if king or way[0] == down:
-                    for to in line(origin, way, origin)[0][
-                        : None if king and game.kings_fly else 1
-                    ]:
-                        steps.add((origin, (), to, king or to[0] == far_row))
+            captures |= jumps(origin, origin, king, (), ())
+            for way in game.steps if runs.get(side) != (number[origin], 3) else ():
+                reach = None if king and game.kings_fly else 1
+                for to in line(origin, way, ())[0][:reach] if king or way[0] * down >= 0 else ():
+                    steps.add((origin, (), to, king or to[0] == far_row, ()))
 
     def rank(capture):
         kings = [grid[victim][1] for victim in capture[1]]
         scores = {"most": len(kings), "king": grid[capture[0]][1], "kings": sum(kings)}
+        scores["value"] = sum(199 if king else 100 for king in kings)
         return [scores.get(step, kings) for step in game.order]
 
     best = max(map(rank, captures), default=None)
     captures = {capture for capture in captures if rank(capture) == best}
     listed = []
-    for origin, victims, to, king in (
+    for origin, victims, to, king, _ in (
         captures if captures and rules.forced_capture else captures | steps
     ):
         left = {number[c]: piece for c, piece in grid.items() if c != origin and c not in victims}
         left[number[to]] = (side, king)
         taken = tuple(number[victim] for victim in victims)
+        later = {c: run for c, run in runs.items() if c != side and run[0] not in taken}
+        if game.counts_runs and grid[origin][1] and not victims:
+            square, count = runs.get(side, (0, 0))
+            later[side] = number[to], count + 1 if square == number[origin] else 1
+        later = {color: run for color, run in later.items() if (color, False) in left.values()}
         taken = tuple(sorted(taken)) if rules.merge_routes else taken
-        listed.append((number[origin], taken, number[to], tuple(sorted(left.items()))))
+        after = tuple(sorted(left.items())), tuple(sorted(later.items()))
+        listed.append((number[origin], taken, number[to], *after))
     return sorted(set(listed) if rules.merge_routes else listed)

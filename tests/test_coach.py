@@ -2,6 +2,7 @@ import copy
 import os
 import pickle
 import random
+import re
 import subprocess
 import sys
 
@@ -292,3 +293,39 @@ class TestRefusals:
 def test_an_option_of_the_wrong_type(options):
     with pytest.raises(TypeError, match="must be"):
         coach.choose(dc.Board(), **options)
+
+
+GIVEAWAY = dc.ENGLISH.with_options(giveaway=True)
+
+
+@pytest.mark.parametrize("rules", [GIVEAWAY, dc.BREAKTHROUGH, dc.TURKISH, dc.THAI], ids=repr)
+def test_the_coach_plays_for_the_goal(rules):
+    wins, games = 0, 6 if dc.backend() == "c" else 2
+    for seed in range(games):
+        rng, now, side = random.Random(seed), dc.Board(rules), list(dc.Color)[seed % 2]
+        while not (ending := dc.outcome(now)):
+            mine = now.turn is side and coach.choose(now, level=Level.MEDIUM, rng=rng)
+            now = dc.apply(now, mine or rng.choice(dc.legal_moves(now)))
+        wins += ending.winner is side
+    assert wins >= games - games // 4
+
+
+@pytest.mark.parametrize(
+    ("rules", "fen", "reason"),
+    [
+        (dc.BREAKTHROUGH, "W:W6,40:B20", "It crowns the first king, and wins the game."),
+        (GIVEAWAY, "B:W18:B10", "It wins the game against any defence, for example 10-1"),
+        (GIVEAWAY, "B:W18:B14", "It is forced: you must jump"),
+    ],
+)
+def test_hints_follow_the_goal(rules, fen, reason):
+    assert coach.hint(dc.Board.from_fen(fen, rules=rules)).reason.startswith(reason)
+
+
+def test_in_giveaway_winning_a_piece_is_no_reason():
+    rng, now, reasons = random.Random(1), dc.Board(GIVEAWAY), []
+    while not dc.outcome(now):
+        reasons.append(explain(now, analyse(now, nodes=300)))
+        now = dc.apply(now, rng.choice(dc.legal_moves(now)))
+    assert any(reason.startswith("It gives") for reason in reasons)
+    assert not [r for r in reasons if re.match(r"It (wins \w+ piece|saves|crowns|trades)", r)]

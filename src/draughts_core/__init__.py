@@ -1,4 +1,4 @@
-"""The rules of American checkers and six other draughts games: immutable, exact and fast."""
+"""The rules of American checkers and sixteen other draughts games: immutable, exact and fast."""
 
 from draughts_core._api.backend import apply, backend, legal_moves, outcome
 from draughts_core._api.perft import divide, perft
@@ -16,13 +16,24 @@ from draughts_core._core.errors import FenError, IllegalMoveError, NotationError
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core._core.rules.catalogue import (
+    ANTIDRAUGHTS,
     BRAZILIAN,
+    BREAKTHROUGH,
+    CANADIAN,
     CZECH,
     ENGLISH,
+    FRISIAN,
+    FRYSK,
     INTERNATIONAL,
     ITALIAN,
     POOL,
+    PORTUGUESE,
+    RULE_SETS,
     RUSSIAN,
+    SPANISH,
+    SPANTSIRETTI,
+    THAI,
+    TURKISH,
 )
 from draughts_core._core.rules.draws import Progress
 from draughts_core._core.rules.pieces import Color, Piece
@@ -32,13 +43,24 @@ from draughts_core._core.text.move_text import AmbiguousMoveError
 __version__ = "1.0.0"
 
 __all__ = [
+    "ANTIDRAUGHTS",
     "BRAZILIAN",
+    "BREAKTHROUGH",
+    "CANADIAN",
     "CZECH",
     "ENGLISH",
+    "FRISIAN",
+    "FRYSK",
     "INTERNATIONAL",
     "ITALIAN",
     "POOL",
+    "PORTUGUESE",
+    "RULE_SETS",
     "RUSSIAN",
+    "SPANISH",
+    "SPANTSIRETTI",
+    "THAI",
+    "TURKISH",
     "AmbiguousMoveError",
     "Board",
     "Color",

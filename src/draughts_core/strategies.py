@@ -2,7 +2,18 @@
 
 from collections.abc import Sequence
 
-from draughts_core import ENGLISH, Board, Color, Move, Rules, apply, legal_moves, outcome, pdn
+from draughts_core import (
+    ENGLISH,
+    Board,
+    Color,
+    DraughtsError,
+    Move,
+    Rules,
+    apply,
+    legal_moves,
+    outcome,
+    pdn,
+)
 from draughts_core._base.checks import require_int, require_type
 
 try:
@@ -26,7 +37,9 @@ def boards(
     of men and kings, and ``reachable=True`` leaves those out.
     """
     played = _rule_sets(rules).flatmap(_played_boards)
-    return played if reachable else played | _rule_sets(rules).flatmap(_set_ups)
+    return (
+        played if reachable else played | _rule_sets(rules).flatmap(_set_ups).filter(_can_be_listed)
+    )
 
 
 def games(
@@ -71,6 +84,7 @@ def _set_ups(draw: st.DrawFn, rules: Rules) -> Board:
     size = len(rules.squares)
     crowded, whites, kings = (draw(st.integers(1, 15)) for _ in range(3))
     dice = draw(st.binary(min_size=3 * size, max_size=3 * size))
+    rarer = 8 if rules._goal.first_king else 0
     lists: dict[str, list[str]] = {"W": [], "B": []}
     certain = draw(st.sampled_from(rules.squares))  # a board needs a piece
     for index, square in enumerate(rules.squares):
@@ -78,6 +92,18 @@ def _set_ups(draw: st.DrawFn, rules: Rules) -> Board:
         if filled < crowded or square == certain:
             side = "W" if white < whites else "B"
             crowned = rules.locate(square)[0] == (0 if side == "W" else rules.height - 1)
-            lists[side].append(f"K{square}" if crowned or king < kings else str(square))
+            # Where the first king ends the game, few boards should have one.
+            if not rules._goal.first_king or square == certain:
+                lists[side].append(f"K{square}" if crowned or king < kings - rarer else str(square))
+            elif not crowned:
+                lists[side].append(str(square))
     turn = draw(st.sampled_from(Color)).name[0]
     return Board.from_fen(f"{turn}:W{','.join(lists['W'])}:B{','.join(lists['B'])}", rules=rules)
+
+
+def _can_be_listed(board: Board) -> bool:
+    try:
+        legal_moves(board)
+    except DraughtsError:  # it has too many capture routes
+        return False
+    return True

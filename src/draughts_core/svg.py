@@ -97,7 +97,7 @@ def render(
     width, height = rules.width * _SQUARE + 2 * _FRAME, rules.height * _SQUARE + 2 * _FRAME
     return _element(
         "svg",
-        _element("title", f"{rules.name.title()} draughts. {_status(board)}"),
+        _element("title", f"{rules._title.rstrip('!')}. {_status(board)}"),
         _element("desc", _description(board, view.bottom, marks)),
         _element("rect", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=_FRAME_COLOR),
         *shapes,
@@ -137,7 +137,10 @@ def _empty_board(view: _View) -> Iterator[str]:
     rules = view.rules
     width, height = rules.width * _SQUARE, rules.height * _SQUARE
     yield _element("rect", width=width, height=height, fill=_LIGHT_SQUARE)
-    yield _element("g", *(_tile(view, square) for square in rules.squares), fill=_DARK_SQUARE)
+    # Where every square is played on, lines keep them apart.
+    grid = {} if rules._geometry.dark_only else {"stroke": _LIGHT_SQUARE, "stroke_width": 3}
+    tiles = (_tile(view, square) for square in rules.squares)
+    yield _element("g", *tiles, fill=_DARK_SQUARE, **grid)
 
 
 def _trail(view: _View, move: Move) -> Iterator[str]:

@@ -135,3 +135,8 @@ def test_tasks_are_taken_back_if_the_executor_refuses_one():
     with pytest.raises(RuntimeError, match="the queue is full"):
         dc.perft(dc.Board(), 7, executor=Full())
     assert [future.cancelled() for future in sent] == [True] * 5
+
+
+def test_every_rule_set_has_a_table_and_each_says_whether_it_is_published():
+    assert {table.board.rules.name for table in bench.tables()} == set(dc.RULE_SETS)
+    assert all(t.published != t.source.startswith("unpublished") for t in bench.tables())

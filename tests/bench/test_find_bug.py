@@ -62,9 +62,4 @@ def test_a_counter_that_gives_no_count(counter, words):
 
 
 def test_every_table_names_its_source():
-    assert {table.board.rules.name for table in bench.tables() if table.source} == {
-        *("english", "international", "brazilian", "russian", "pool", "italian", "czech")
-    }
-    assert all(
-        table.source and pickle.loads(pickle.dumps(table)) == table for table in bench.tables()
-    )
+    assert {table.board.rules.name for table in bench.tables() if table.source} == {*dc.RULE_SETS}

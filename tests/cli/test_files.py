@@ -33,7 +33,7 @@ def test_validate_takes_folders_and_standard_input_and_goes_on_past_a_missing_fi
     Path("a/b").mkdir(parents=True)
     Path("a/b/one.PDN").write_text("11-15 *")
     Path("a/notes.txt").write_text("11-19 *")
-    ran = cli("validate", "missing.pdn", "a", "-", stdin='[GameType "40"] 32-28 *')
+    ran = cli("validate", "missing.pdn", "a", "-", stdin='[GameType "55"] 32-28 *')
     assert (ran.status, ran.err) == (2, "draughts-core: missing.pdn: No such file or directory\n")
     assert ran.out.startswith("<stdin>:1:1: error: game 1: not replayed")
     assert "2 games in 2 files: 1 valid, 1 not replayed" in ran.out

@@ -136,7 +136,8 @@ def test_any_saved_value_is_refused_or_kept_whole(key, value):
         lambda: dc.format_move(dc.Board(), "11-15"),
         lambda: dc.next_squares(dc.Board(), ["11"]),
         lambda: dc.ENGLISH.with_options(move_limit="40"),
-        lambda: dc.ENGLISH.with_options(flying_kings=True),
+        lambda: dc.ENGLISH.with_options(flying_kings="yes"),
+        lambda: dc.ENGLISH.with_options(flying_men=True),
     ],
 )
 def test_a_wrong_type_is_a_type_error(call):

@@ -24,3 +24,14 @@ def test_refusals(case):
         dc.apply(board(case["fen"]), case.get("play", ""))
     if "reason" in case:
         assert caught.value.reason is dc.Refusal[case["reason"]]
+
+
+FURTHER = json.loads((DATA / "further_rules.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("case", FURTHER, ids=lambda c: f"{c['rules']}: {c['about']}")
+def test_the_further_rule_sets(case):
+    start = board(case["fen"], dc.RULE_SETS[case["rules"]].with_options(**case.get("options", {})))
+    assert {str(m): dc.apply(start, m).fen() for m in dc.legal_moves(start)} == case["moves"]
+    if "winner" in case:
+        assert dc.outcome(start).winner is dc.Color(case["winner"])

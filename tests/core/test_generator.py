@@ -13,10 +13,11 @@ from draughts_core import strategies
 def results(start):
     listed = []
     for move in dc.legal_moves(start):
-        pieces = dc.apply(start, move).pieces()
+        later = dc.apply(start, move)
+        pieces, runs = later.pieces(), tuple(sorted(naive.runs_of(later).items()))
         left = tuple((square, (piece.color.value, piece.king)) for square, piece in pieces.items())
         taken = tuple(sorted(move.captured)) if start.rules.merge_routes else move.captured
-        listed.append((move.origin, taken, move.destination, left))
+        listed.append((move.origin, taken, move.destination, left, runs))
     return sorted(listed)
 
 
@@ -25,20 +26,35 @@ def results(start):
 def test_agrees_with_the_naive_rules(rules, data):
     start = data.draw(strategies.boards(rules=house_rules([rules])))
     assert results(start) == naive.results(start)
+    if not dc.legal_moves(start):
+        assert dc.outcome(start).winner is naive.winner(start)
 
 
 @each_rule_set
 def test_agrees_with_the_naive_rules_among_many_kings(rules):
     rng, long_captures = random.Random(1), 0
+    has_runs, kings = rules in (dc.FRISIAN, dc.FRYSK), rules is not dc.BREAKTHROUGH
     for _ in range(400):
-        squares = rng.sample(rules.squares, len(rules.squares) * 2 // 5)
+        squares = rng.sample(rules.squares, min(len(rules.squares) * 2 // 5, 20 - 6 * has_runs))
         inner = [s for s in squares if 0 < rules.locate(s)[0] < rules.height - 1]
         names = [str(s) if s in inner and rng.random() < 0.4 else f"K{s}" for s in squares]
+        names = names if kings else list(map(str, inner))
         mover, other = rng.sample("BW", 2)
         start = board(f"{mover}:{mover}{','.join(names[:3])}:{other}{','.join(names[3:])}", rules)
         assert results(start) == naive.results(start), start.fen()
         long_captures += any(len(move.captured) > 2 for move in dc.legal_moves(start))
     assert long_captures > 5
+
+
+def test_agrees_with_the_naive_rules_as_kings_run():
+    rng, rests = random.Random(1), 0
+    for _ in range(60):
+        now = board("W:WK46,K48,36,45:BK5,6,15", dc.FRISIAN)
+        while legal := [m for m in dc.legal_moves(now) if now.quiet_plies < 20]:
+            assert results(now) == naive.results(now), now.fen()
+            rests += "+3" in now.fen()
+            now = dc.apply(now, rng.choice(legal))
+    assert rests > 20
 
 
 @given(any_board)
@@ -56,7 +72,9 @@ def turned(start):
     for square, piece in start.pieces().items():
         lists[piece.color.opponent].append("K" * piece.king + str(last - square))
     white, black = (",".join(lists[color]) for color in (dc.Color.WHITE, dc.Color.BLACK))
-    return board(f"{start.turn.opponent.name[0]}:W{white}:B{black}", start.rules)
+    runs = naive.runs_of(start)
+    ends = [f"{runs[c][1]}{last - runs[c][0]:02}" if c in runs else "0" for c in ("white", "black")]
+    return board(f"{start.turn.opponent.name[0]}:W{white}:B{black}:+{'+'.join(ends)}", start.rules)
 
 
 @given(any_board)

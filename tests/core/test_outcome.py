@@ -15,7 +15,7 @@ def aged(start, quiet_plies):
 
 @given(house_rules([dc.ENGLISH, dc.ITALIAN]), st.integers(0, 2**32))
 def test_outcome_agrees_with_a_recount_of_the_whole_game(rules, seed):
-    rng = random.Random(seed)
+    rng, rules = random.Random(seed), rules.with_options(giveaway=False)
     now = board(rng.choice(["B:WK29,K32:BK1,K4", "W:WK29,21,28:BK4,5,12"]), rules)
     seen, quiet = [now.fen()], 0
     while (legal := dc.legal_moves(now)) and len(seen) < 130:
@@ -76,6 +76,16 @@ def test_a_repetition_needs_the_same_side_to_move():
         (dc.POOL, 30, 3),
         (dc.ITALIAN, 40, 4),
         (dc.CZECH, 15, 3),
+        (dc.FRISIAN, None, None),
+        (dc.FRYSK, None, None),
+        (dc.ANTIDRAUGHTS, None, 3),
+        (dc.BREAKTHROUGH, None, None),
+        (dc.CANADIAN, 25, 3),
+        (dc.SPANISH, 20, 3),
+        (dc.PORTUGUESE, 20, 3),
+        (dc.TURKISH, None, 3),
+        (dc.THAI, None, 3),
+        (dc.SPANTSIRETTI, None, 3),
     ],
 )
 def test_each_rule_set_has_its_limits(rules, moves, times):
@@ -101,6 +111,12 @@ def test_each_rule_set_has_its_limits(rules, moves, times):
         (dc.POOL, "W:WK30,K31,32:BK1", "30-26 1-5 26-30 5-1", None),
         (dc.RUSSIAN, "W:WKc1,Ke1,g1:BKb8", "c1-d2 b8-a7 d2-c1 a7-b8", 30),
         (dc.ENGLISH, "W:WK30,K31,K32:BK1", "30-26 1-5 26-30 5-1", None),
+        (dc.FRISIAN, "W:WK47,K50:BK1", "47-42 1-6 42-47 6-1", 7),
+        (dc.FRYSK, "W:WK47:BK1", "47-42 1-6 42-47 6-1", 2),
+        (dc.ANTIDRAUGHTS, "W:WK47:BK2", "47-42 2-7 42-47 7-2", None),
+        (dc.CANADIAN, "W:WK68,K70,K71:BK1", "68-62 1-7 62-68 7-1", 16),
+        (dc.SPANISH, "W:WK1,K2,K3:BK29", "2-6 29-25 6-2 25-29", 12),
+        (dc.PORTUGUESE, "W:WK2,K3,K8:BK29", "2-6 29-25 6-2 25-29", None),
     ],
 )
 def test_endgame_limits(rules, fen, shuffle, moves):

@@ -92,7 +92,8 @@ def test_a_million_calls_leak_nothing():
                     dc.apply(kings, jump)
 
     def held():
-        gc.collect()
+        while gc.collect():
+            pass
         watched = (kings, kings._state, kings._history[0], jump, dc.ENGLISH, dc.Board, dc.Move)
         return sys.getallocatedblocks(), [sys.getrefcount(value) for value in watched]
 

@@ -36,9 +36,9 @@ FAULTS = [
     ("11-15 9-13) 22-18 *", "unmatched-bracket", ")"),
     ('[GameType "twenty"] 11-15 *', "bad-rules-tag", "[Game"),
     ('[HouseRules "move_limit=x"] 11-15 *', "bad-rules-tag", "[House"),
-    ('[GameType "40"] 32-28 *', "unsupported-rules", "[Game"),
+    ('[GameType "55"] 32-28 *', "unsupported-rules", "[Game"),
     ('[GameType "20,W,12,12,N2,0"] 32-28 *', "unsupported-rules", "[Game"),
-    ('[Variant "Frisian"] 32-28 *', "unsupported-rules", "[Var"),
+    ('[Variant "Lasca"] 32-28 *', "unsupported-rules", "[Var"),
     ("c3-d4 *", "rules-needed", "c3"),
     ("11-15 " + "(9-13 " * 101 + ")" * 101 + " *", "too-deep", "(9-13 )"),
     ("22-18 *", "guessed-rules", "22"),
@@ -120,7 +120,7 @@ def test_a_damaged_move_is_not_hidden_by_words_beside_it(line):
 
 
 def test_a_game_with_no_rules_still_has_its_syntax_checked():
-    assert codes('[GameType "40"] 32-28 19x *') == ["unsupported-rules", "damaged-move"]
+    assert codes('[GameType "55"] 32-28 19x *') == ["unsupported-rules", "damaged-move"]
 
 
 def test_a_result_of_either_scale_names_the_first_player():

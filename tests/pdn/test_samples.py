@@ -43,7 +43,8 @@ def test_own_file(case):
 
 
 def test_every_public_file_gets_its_verdicts(archive):
-    for expected in json.loads((archive / "expected.json").read_text(encoding="utf-8")):
+    lists = [archive / "expected.json", archive / "expected_further.json"]
+    for expected in [file for path in lists for file in json.loads(path.read_bytes())]:
         (rules,) = [rules for rules in RULE_SETS if rules.name == expected["rules"]]
         told = expected["file"] in ("russian/ussr.pdn", "czech/championship_2007.pdn")
         games = list(pdn.read(archive / expected["file"], rules=rules if told else None))
@@ -56,6 +57,16 @@ def test_every_public_file_gets_its_verdicts(archive):
         assert sum(len(game.moves()) for game in good) == expected["plies"]
         assert {game.boards()[0].rules for game in good[:1000]} == {rules}
         assert_round_trip(games[:1000])
+
+
+def test_games_that_were_played_out_have_the_winner_of_their_result(archive):
+    decided = 0
+    for expected in json.loads((archive / "expected_further.json").read_bytes()):
+        for game in pdn.read(archive / expected["file"]):
+            if (ending := dc.outcome(game.boards()[-1])) and ending.winner:
+                assert game.tags["Result"].startswith("0") == (ending.winner is dc.Color.BLACK)
+                decided += 1
+    assert decided > 15
 
 
 def test_the_one_error_in_tinsley(archive):

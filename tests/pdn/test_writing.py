@@ -191,7 +191,7 @@ def test_with_tags_leaves_the_game_alone():
         game("11-15 {oops").with_tags({"Event": "b"})
 
 
-@pytest.mark.parametrize("text", ["11-19  22-18", '[GameType "40"]  32-28 (oh) *', "11-15 {oops"])
+@pytest.mark.parametrize("text", ["11-19  22-18", '[GameType "55"]  32-28 (oh) *', "11-15 {oops"])
 def test_a_game_that_cannot_be_replayed_is_written_as_it_was(text):
     assert pdn.dumps(game(text)) == text + "\n"
     assert len(pdn.loads(pdn.dumps([game(text), game("9-13 *")]))) == 2

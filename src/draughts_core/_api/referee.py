@@ -9,7 +9,7 @@ from draughts_core._core.errors import NotationError
 from draughts_core._core.game.move import Move
 from draughts_core._core.text.move_text import Written, choose_move, read_move, write_move
 from draughts_core._core.text.refusals import refuse
-from draughts_core._core.text.routes import begins_route
+from draughts_core._core.text.routes import begins_route, every_route
 
 
 def must_capture(board: Board) -> bool:
@@ -48,8 +48,10 @@ def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:
     clicked = _squares(board, path)
     size = len(clicked)
     begun = [move for move in legal if move.path[:size] == clicked]
-    if not begun and clicked:  # a flying king may have landed anywhere between two victims
-        begun = [move for move in legal if begins_route(board, clicked, move)]
+    if not begun and clicked:
+        # The route may be one that was merged away, and a flying king has a choice of landings.
+        routes = every_route(board, clicked[0], legal)
+        begun = [move for move in routes if begins_route(board, clicked, move)]
     return frozenset(move.path[size] for move in begun if len(move.path) > size)
 
 

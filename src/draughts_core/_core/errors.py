@@ -24,7 +24,7 @@ class Refusal(Choice):
     CAPTURE_UNFINISHED = "capture-unfinished"
     #: Another capture takes more pieces.
     LONGER_CAPTURE_REQUIRED = "longer-capture-required"
-    #: Another capture comes first, as it is made by a king or takes kings.
+    #: Another capture comes first, as it is made by a king, takes kings or is worth more.
     STRONGER_CAPTURE_REQUIRED = "stronger-capture-required"
     #: A man would jump a king, which these rules forbid.
     MAN_CANNOT_CAPTURE_KING = "man-cannot-capture-king"
@@ -36,8 +36,10 @@ class Refusal(Choice):
     FOREIGN_MOVE = "foreign-move"
     #: Four in a row: the column has no free cell.
     COLUMN_FULL = "column-full"
-    #: Four in a row: the game has ended.
+    #: The game has ended: with four in a row, or with Breakthrough's first king.
     GAME_OVER = "game-over"
+    #: Frisian: the king has made all the steps in a row that it may.
+    KING_MUST_REST = "king-must-rest"
 
 
 @exported

@@ -25,6 +25,8 @@ class Table:
     counts: tuple[int, ...]
     #: Where the counts come from.
     source: str
+    #: False for counts that two programs agreed on, but that nobody has published.
+    published: bool = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, astuple(self, recurse=False)
@@ -40,4 +42,4 @@ def tables() -> tuple[Table, ...]:
 def _table(row: dict[str, Any]) -> Table:
     rules = stored_rules(row["rules"], {"merge_routes": row["merge_routes"]})
     board = Board.from_fen(row["fen"], rules=rules)
-    return Table(row["name"], board, tuple(row["counts"]), row["source"])
+    return Table(row["name"], board, tuple(row["counts"]), row["source"], row["published"])

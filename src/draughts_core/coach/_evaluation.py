@@ -24,8 +24,9 @@ class Evaluator:
     def __init__(self, root: Board) -> None:
         rules = root.rules
         endgame = len(root.pieces()) <= _ENDGAME_PIECES
-        flying = rules._movement.flying_kings
-        self._hunting = endgame and not flying
+        flying = rules.flying_kings
+        self._giveaway = rules.giveaway
+        self._hunting = endgame and not (flying or rules.giveaway)
         self._cell_of = {square: rules.locate(square) for square in rules.squares}
         kings = {square: _king_worth(rules, square, flying=flying) for square in rules.squares}
         black_men, white_men = (
@@ -60,6 +61,8 @@ class Evaluator:
     def score(self, board: Board, tally: Tally) -> int:
         """Judge a position without looking ahead."""
         lead, pieces = tally
+        if self._giveaway:
+            return -lead
         if self._hunting and lead >= _CLEAR_LEAD:
             lead -= self._distance_to_prey(board, board.turn)
         elif self._hunting and lead <= -_CLEAR_LEAD:
@@ -97,6 +100,8 @@ def _king_worth(rules: Rules, square: int, *, flying: bool) -> int:
 def _man_worth(rules: Rules, square: int, color: Color, *, endgame: bool) -> int:
     row, column = rules.locate(square)
     advance = row if color is Color.BLACK else rules.height - 1 - row
+    if rules._goal.first_king:  # a race, in which the last rows count most
+        return _MAN + advance * advance + (_BACK_ROW_GUARD if advance == 0 else 0)
     if endgame:
         return _MAN + 3 * advance
     guard = _BACK_ROW_GUARD if advance == 0 else 0

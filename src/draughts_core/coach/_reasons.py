@@ -25,12 +25,26 @@ def explain(board: Board, analysis: Analysis) -> str:
         _ends_the_game(board, line[0])
         or _is_forced(board)
         or _decides_the_game(board, analysis)
-        or _wins_pieces(board, line)
+        or (_gives_away(board, line) if board.rules.giveaway else _gains(board, line))
+        or _is_best_found(board, line)
+    )
+
+
+def _gains(board: Board, line: Line) -> str | None:
+    return (
+        _wins_pieces(board, line)
         or _crowns(board, line[0])
         or _saves_pieces(board, line)
         or _trades(board, line)
-        or _is_best_found(board, line)
     )
+
+
+def _gives_away(board: Board, line: Line) -> str | None:
+    for exchange in _exchanges(board, line):
+        if _gain(line) <= exchange.gain < 0:
+            price = f" and takes {_number(exchange.taken)}" if exchange.taken else ""
+            return f"It gives {_pieces(exchange.given)} away{price}{exchange.evidence()}."
+    return None
 
 
 def _ends_the_game(board: Board, move: Move) -> str | None:
@@ -41,6 +55,10 @@ def _ends_the_game(board: Board, move: Move) -> str | None:
         return f"It leaves {board.turn.opponent} with no pieces, and wins the game."
     if ending.termination is Termination.BLOCKED:
         return f"It leaves {board.turn.opponent} with no move, and wins the game."
+    if ending.winner is board.turn:
+        return "It crowns the first king, and wins the game."
+    if ending.winner:
+        return None  # only giveaway is lost by one's own move, and then no better one was found
     return f"It ends the game in a {str(ending).lower()}."
 
 
@@ -97,7 +115,7 @@ def _trades(board: Board, line: Line) -> str | None:
 def _is_best_found(board: Board, line: Line) -> str:
     if must_capture(board):
         return "You must jump, and this is the best jump that the search found."
-    if _can_jump(apply(board, line[0])) or _gain(line) < 0:
+    if board.rules.giveaway or _can_jump(apply(board, line[0])) or _gain(line) < 0:
         return f"The search found nothing better, and expects {_written(line[:_LONGEST_EXCHANGE])}."
     return f"It leaves {board.turn.opponent} no jump, and the search found nothing better."
 
@@ -141,7 +159,7 @@ def _exchanges(board: Board, line: Line) -> list[_Exchange]:
 def _threatened(board: Board) -> tuple[int, ...]:
     """Return the squares of the pieces that the opponent would win if it could move now."""
     passed = turn_passed(board)
-    if not _can_jump(passed):
+    if outcome(passed) or not _can_jump(passed):
         return ()
     threat = analyse(passed, nodes=_THREAT_NODES).line
     exchanges = _exchanges(passed, threat)

@@ -110,11 +110,11 @@ class _Search:
         self._nodes_left -= 1
         if self._nodes_left < 0:
             raise _OutOfNodesError
+        if ending := outcome(board):
+            if ending.winner is None:
+                return 0, ()
+            return (_WIN - ply if ending.winner is board.turn else ply - _WIN), ()
         moves: Sequence[Move] = legal_moves(board)
-        if not moves:
-            return ply - _WIN, ()
-        if outcome(board):
-            return 0, ()
 
         must_jump = board.rules.forced_capture and moves[0].captured
         if must_jump:

@@ -16,8 +16,9 @@ def draw_diagram(rules: Rules, state: State) -> str:
         letter = low_letter if bit & low else high_letter if bit & high else "."
         pieces[row][column] = letter.upper() if bit & kings else letter
         names[row][column] = f"{notation.name_of[square]:>2}"
+    gap = "" if geometry.dark_only else " "
     rows = [
-        f"| {' '.join(left)} |  {''.join(right)}".rstrip()
+        f"| {' '.join(left)} |  {gap.join(right)}".rstrip()
         for left, right in zip(pieces, names, strict=True)
     ]
     edge = "+" + "-" * (2 * geometry.width + 1) + "+"

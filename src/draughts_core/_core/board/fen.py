@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from draughts_core._base.wording import DASHES, quoted
+from draughts_core._core.board.fen_runs import read_runs, write_runs
 from draughts_core._core.errors import FenError
 from draughts_core._core.game.state import State, by_side, make_state
 from draughts_core._core.rules.notation import Notation
@@ -12,7 +13,8 @@ from draughts_core._core.rules.pieces import Color
 from draughts_core._core.rules.rule_set import Rules
 
 _COLOR_NAMED = {"B": Color.BLACK, "W": Color.WHITE}
-_ENTRY = rf"(K?)\s*+(?:([A-Z][0-9]+)|([0-9]+)(?:\s*+[{DASHES}]\s*+([0-9]+))?)"
+_ENTRY = rf"(?i)({{king}})\s*+(?:([A-Z][0-9]+)|([0-9]+)(?:\s*+[{DASHES}]\s*+([0-9]+))?)"
+_COUNTER = "[HFhf][0-9]+"  # lidraughts' half-move clock and move number
 
 
 class _Spelling:
@@ -39,7 +41,7 @@ _spelling = functools.cache(_Spelling)
 def write_fen(rules: Rules, state: State, notation: Notation | None = None) -> str:
     """Write a position: White first, squares ascending."""
     spelling = _spelling(notation or rules._notation)
-    _, _, kings, side, _ = state
+    _, _, kings, side, runs = state
     man, king, lists = spelling.man, spelling.king, []
     for pieces in by_side(state):
         names = []
@@ -47,7 +49,8 @@ def write_fen(rules: Rules, state: State, notation: Notation | None = None) -> s
             pieces ^= bit
             names.append(king[bit] if bit & kings else man[bit])
         lists.append(",".join(names))
-    return f"{spelling.letters[side]}:W{lists[spelling.white]}:B{lists[1 - spelling.white]}"
+    fen = f"{spelling.letters[side]}:W{lists[spelling.white]}:B{lists[1 - spelling.white]}"
+    return f"{fen}:{write_runs(rules, state)}" if runs else fen
 
 
 def read_fen(rules: Rules, text: str) -> State:
@@ -56,7 +59,7 @@ def read_fen(rules: Rules, text: str) -> State:
         return _read_as_written(rules, text) or _read(rules, text)
     except FenError as cause:
         foreign = not rules._algebraic and re.search("[a-h][1-8]", text)
-        doubt = f" (read as {rules.name.title()} draughts; are those the rules?)" if foreign else ""
+        doubt = f" (read as {rules._title}; are those the rules?)" if foreign else ""
         raise FenError(f"bad FEN {quoted(text)}: {cause}{doubt}") from None
 
 
@@ -84,20 +87,29 @@ def _read_as_written(rules: Rules, text: str) -> State | None:
 
 
 def _read(rules: Rules, text: str) -> State:
-    turn, *lists = (part.strip() for part in text.upper().strip().removesuffix(".").split(":"))
-    if turn not in _COLOR_NAMED:
+    turn, *lists = (part.strip() for part in text.strip().removesuffix(".").split(":"))
+    if (turn := turn.upper()) not in _COLOR_NAMED:
         raise FenError("it must begin with the side to move, B or W, and a colon")
+    runs = ""
+    while lists and (re.fullmatch(_COUNTER, lists[-1]) or (lists[-1][:1] == "+" and not runs)):
+        runs = last if (last := lists.pop())[0] == "+" else runs
+    others = [part[:1].upper() for part in lists[1:]]
+    if lists and (second := lists[0].upper()) != turn and second in _COLOR_NAMED.keys() & others:
+        raise FenError(f"it has two sides to move, {turn} and {second}; keep the right one")
 
+    # K3 is a king on square 3, but among algebraic squares it is a square of the k file.
+    named = re.search("(?i)[a-jl][0-9]|kk", ",".join(part[1:] for part in lists))
+    has_k_file = "k" in rules._notation.files and bool(named or (rules._algebraic and "k" in text))
     geometry = rules._geometry
     pieces: dict[Color, int] = {}
     occupied = kings = 0
     for piece_list in filter(None, lists):
-        color = _COLOR_NAMED.get(piece_list[0])
+        color = _COLOR_NAMED.get(piece_list[0].upper())
         if color is None:
             raise FenError(f"the list {quoted(piece_list)} must begin with its colour, B or W")
         pieces.setdefault(color, 0)
         crowning_row = geometry.crowning_row[geometry.colors.index(color)]
-        for square, king in _entries(rules, piece_list[1:]):
+        for square, king in _entries(rules, piece_list[1:], has_k_file=has_k_file):
             bit = geometry.bit_of[square]
             if bit & occupied:
                 raise FenError(f"square {rules.square_name(square)} is used twice")
@@ -117,13 +129,14 @@ def _read(rules: Rules, text: str) -> State:
         if color not in pieces:
             raise FenError(f"it has no list for {color}; an empty one is :{color.name[0]}")
     low, high = geometry.colors
-    return make_state((pieces[low], pieces[high]), kings, geometry.colors.index(_COLOR_NAMED[turn]))
+    by_sides, side = (pieces[low], pieces[high]), geometry.colors.index(_COLOR_NAMED[turn])
+    return make_state(by_sides, kings, side, read_runs(rules, runs, pieces, kings) if runs else ())
 
 
-def _entries(rules: Rules, piece_list: str) -> Iterator[tuple[int, bool]]:
+def _entries(rules: Rules, piece_list: str, *, has_k_file: bool) -> Iterator[tuple[int, bool]]:
     """Yield each square of a list such as ``1-3,K9``, and whether it holds a king."""
     for entry in filter(None, map(str.strip, piece_list.split(","))):
-        match = re.fullmatch(_ENTRY, entry)
+        match = re.fullmatch(_ENTRY.format(king="K??" if has_k_file else "K?"), entry)
         if match is None:
             raise FenError(f"{quoted(entry)} is no square, king or range")
         first = _square(rules, match[2] or match[3])

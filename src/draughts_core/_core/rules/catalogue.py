@@ -6,7 +6,8 @@ from types import MappingProxyType
 from attrs import evolve
 
 from draughts_core._core.rules.draws import MANY, Endgame, Force
-from draughts_core._core.rules.geometry import DIAGONAL, Geometry
+from draughts_core._core.rules.geometry import DIAGONAL, ORTHOGONAL, Geometry, never_back
+from draughts_core._core.rules.goal import Goal
 from draughts_core._core.rules.movement import Movement, Priority
 from draughts_core._core.rules.pieces import Color
 from draughts_core._core.rules.rule_set import STANDARD, Rules, shared
@@ -145,5 +146,149 @@ CZECH = _listed(
             _against_one("long-diagonal", 5, _UP_TO_THREE_KINGS, _LONE_KING_ON_DIAGONAL),
             _TWO_AGAINST_ONE,
         ),
+    )
+)
+
+_EIGHT_WAYS = DIAGONAL | ORTHOGONAL
+
+#: Frisian draughts, whose captures follow rows and columns too.
+FRISIAN = _listed(
+    evolve(
+        INTERNATIONAL,
+        name="frisian",
+        game_type=40,
+        geometry=Geometry(10, 10, lines=_EIGHT_WAYS),
+        movement=Movement(  # official rules of 2011, articles 7 to 17
+            man_captures=_EIGHT_WAYS,
+            king_captures=_EIGHT_WAYS,
+            flying_kings=True,
+            ranking=(Priority.MOST_VALUE, Priority.BY_KING),
+            longest_king_run=3,
+        ),
+        two_point_wins=False,
+        move_limit=None,
+        repetition_limit=None,
+        endgames=(
+            _against_one("two-kings-against-one", 7, Force(pieces=(2, 2), men=_NO_MEN)),
+            _against_one("king-against-king", 2, _LONE_KING),
+        ),
+    )
+)
+
+#: Frysk!: Frisian draughts with five men a side.
+FRYSK = _listed(
+    evolve(
+        FRISIAN,
+        name="frysk",
+        own_title="Frysk!",
+        game_type=97,
+        start_rows=(0,),
+        two_point_wins=True,
+    )
+)
+
+#: Antidraughts: International draughts as giveaway.
+ANTIDRAUGHTS = _listed(
+    evolve(
+        INTERNATIONAL,
+        name="antidraughts",
+        own_title="Antidraughts",
+        game_type=98,
+        goal=Goal(giveaway=True),
+        move_limit=None,
+        endgames=(),
+    )
+)
+
+#: Breakthrough: International draughts, won by the first king.
+BREAKTHROUGH = _listed(
+    evolve(
+        ANTIDRAUGHTS,
+        name="breakthrough",
+        own_title="Breakthrough",
+        game_type=96,
+        goal=Goal(first_king=True),
+        repetition_limit=None,
+    )
+)
+
+#: Canadian draughts: International rules on 12x12.
+CANADIAN = _listed(
+    evolve(
+        INTERNATIONAL,
+        name="canadian",
+        game_type=27,
+        geometry=Geometry(12, 12),
+        start_rows=(0, 1, 2, 3, 4),
+    )
+)
+
+#: Spanish draughts.
+SPANISH = _listed(
+    Rules(
+        name="spanish",
+        game_type=24,
+        geometry=Geometry(8, 8, mirrored=True, on_low_squares=Color.WHITE),
+        first_player=Color.WHITE,
+        movement=Movement(flying_kings=True, ranking=(Priority.MOST_PIECES, Priority.MOST_KINGS)),
+        move_limit=20,  # this and the endgame: Portuguese federation's rules, 3.2
+        endgames=(_against_one("long-diagonal", 12, evolve(_THREE_KINGS, on_long_diagonal=True)),),
+    )
+)
+
+#: Portuguese draughts, which is played as Spanish is.
+PORTUGUESE = _listed(evolve(SPANISH, name="portuguese", game_type=28))
+
+_ONE_PIECE = Force(pieces=(1, 1), kings=(0, 1))
+
+#: Turkish draughts, along the rows and columns of all 64 squares.
+TURKISH = _listed(
+    Rules(
+        name="turkish",
+        game_type=30,
+        geometry=Geometry(8, 8, lines=ORTHOGONAL),
+        start_rows=(1, 2),
+        first_player=Color.WHITE,
+        movement=Movement(
+            man_steps=never_back(ORTHOGONAL),
+            man_captures=never_back(ORTHOGONAL),
+            king_steps=ORTHOGONAL,
+            king_captures=ORTHOGONAL,
+            flying_kings=True,
+            victims_leave_at_once=True,
+            ranking=(Priority.MOST_PIECES,),
+        ),
+        merge_routes=True,
+        algebraic=True,
+        move_limit=None,
+        endgames=(_against_one("one-piece-each", 0, _ONE_PIECE, _ONE_PIECE),),
+    )
+)
+
+#: Thai draughts, or makhos.
+THAI = _listed(
+    Rules(
+        name="thai",
+        game_type=31,
+        geometry=Geometry(8, 8, on_low_squares=Color.WHITE),
+        start_rows=(0, 1),
+        first_player=Color.BLACK,
+        movement=Movement(
+            flying_kings=True, lands_right_behind=True, victims_leave_at_once=True, turns_back=True
+        ),
+        capture_sign="-",
+        move_limit=None,
+    )
+)
+
+#: Spantsiretti draughts: Russian rules on a board ten squares wide.
+SPANTSIRETTI = _listed(
+    evolve(
+        RUSSIAN,
+        name="spantsiretti",
+        game_type=41,
+        geometry=Geometry(10, 8),
+        move_limit=None,
+        endgames=(),
     )
 )

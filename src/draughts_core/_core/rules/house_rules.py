@@ -22,6 +22,9 @@ OPTIONS: dict[str, type] = {
     "progress": Progress,
     "repetition_limit": int,
     "merge_routes": bool,
+    "giveaway": bool,
+    "flying_kings": bool,
+    "men_capture_backwards": bool,
 }
 
 

@@ -2,9 +2,9 @@
 
 import enum
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from draughts_core._core.rules.geometry import DIAGONAL, Directions, never_back
+from draughts_core._core.rules.geometry import DIAGONAL, Direction, Directions, never_back
 
 
 class Priority(enum.Enum):
@@ -41,3 +41,15 @@ class Movement:
     ranking: tuple[Priority, ...] = ()
     #: The steps that one king may make in a row while its side has a man; 0 for any number.
     longest_king_run: int = 0
+
+    @property
+    def men_capture_backwards(self) -> bool:
+        """Whether any of a man's captures leads backwards."""
+        return self.man_captures != never_back(self.man_captures)
+
+    def changed(self, *, flying_kings: bool, men_capture_backwards: bool) -> "Movement":
+        """Return this movement under house rules. Men capture back along their own lines."""
+        ways = never_back(self.man_captures)
+        if men_capture_backwards:
+            ways |= {Direction(-ahead, across) for ahead, across in ways}
+        return evolve(self, flying_kings=flying_kings, man_captures=ways)

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from draughts_core._core.rules.geometry import Geometry
 
-_FILES = string.ascii_lowercase[:8]
+_FILES = string.ascii_lowercase
+#: Match the name of a file and of a row, on any of our boards.
+FILE, ROW = "[a-lA-L]", "(?:1[0-2]|[0-9])"
 
 
 class Notation:
@@ -20,7 +22,7 @@ class Notation:
         self.capture_sign = capture_sign
         numbers = {square: str(square) for square in geometry.squares}
         self.coordinates: dict[int, str] = {}
-        for square in geometry.squares if geometry.width <= len(_FILES) else ():
+        for square in geometry.squares:
             row, column = geometry.locate(square)
             self.coordinates[square] = (
                 f"{_FILES[geometry.width - 1 - column]}{row + 1}"
@@ -31,10 +33,14 @@ class Notation:
         self._square_named = {
             name: square for names in (numbers, self.coordinates) for square, name in names.items()
         }
+        #: The letters of the files. Some programs skip j, and call the last of ten k.
+        self.files = {letter: letter for letter in _FILES[: geometry.width]}
+        self.files |= {"k": "j"} if geometry.width == 10 else {}
 
     def square_named(self, name: str) -> int | None:
         """Read ``9``, ``09`` or ``c3``; None if this board has no such square."""
-        return self._square_named.get(name.lower().lstrip("0"))
+        name = name.lower().lstrip("0")
+        return self._square_named.get(self.files.get(name[:1], name[:1]) + name[1:])
 
     def write(self, path: Sequence[int], *, capture: bool) -> str:
         """Join the names of some squares as a step or as a capture."""

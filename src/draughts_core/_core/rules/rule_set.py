@@ -61,6 +61,7 @@ class Rules:
     _goal: Goal = Goal()
     _endgames: tuple[Endgame, ...] = ()
 
+    _own_title: str = ""  # where it is not the name and "draughts"
     _game_type: int  # PDN's number for the rule set
     _algebraic: bool = False
     _capture_sign: str = "x"
@@ -94,20 +95,50 @@ class Rules:
         progress: Progress | EllipsisType = ...,
         repetition_limit: int | EllipsisType | None = ...,
         merge_routes: bool | EllipsisType = ...,
+        giveaway: bool | EllipsisType = ...,
+        flying_kings: bool | EllipsisType = ...,
+        men_capture_backwards: bool | EllipsisType = ...,
     ) -> "Rules":
         """Return these rules with house rules. An option left out stays as it is."""
-        given = (forced_capture, first_player, move_limit, progress, repetition_limit, merge_routes)
-        changes: dict[str, Any] = {
-            name: value for name, value in zip(OPTIONS, given, strict=True) if value is not ...
-        }
+        given = locals()
+        changes: dict[str, Any] = {name: given[name] for name in OPTIONS if given[name] is not ...}
         for name, value in changes.items():
             require_option(name, value)
         if forced_capture is False and self._movement.ranking:
             raise DraughtsError(
-                f"forced_capture=False makes no sense in {self.name.title()} draughts, "
+                f"forced_capture=False makes no sense in {self._title}, "
                 "whose rules say which capture must be played"
             )
-        return shared(evolve(self, **changes))
+        if self._goal.first_king and flying_kings not in (..., self.flying_kings):
+            raise DraughtsError(
+                f"flying_kings={flying_kings} makes no sense in {self._title}, "
+                "which ends before a king can move"
+            )
+        goal = evolve(self._goal, giveaway=changes.pop("giveaway", self.giveaway))
+        movement = self._movement.changed(
+            flying_kings=changes.pop("flying_kings", self.flying_kings),
+            men_capture_backwards=changes.pop("men_capture_backwards", self.men_capture_backwards),
+        )
+        return shared(evolve(self, goal=goal, movement=movement, **changes))
+
+    @property
+    def giveaway(self) -> bool:
+        """Whether the side that cannot move wins."""
+        return self._goal.giveaway
+
+    @property
+    def flying_kings(self) -> bool:
+        """Whether a king goes any distance along a line."""
+        return self._movement.flying_kings
+
+    @property
+    def men_capture_backwards(self) -> bool:
+        """Whether a man may jump backwards."""
+        return self._movement.men_capture_backwards
+
+    @property
+    def _title(self) -> str:
+        return self._own_title or f"{self.name.title()} draughts"
 
     @property
     def width(self) -> int:

@@ -12,15 +12,15 @@ from draughts_core._core.board.board import Board
 from draughts_core._core.errors import NotationError, Refusal
 from draughts_core._core.game.captures import result_of
 from draughts_core._core.game.move import Move
-from draughts_core._core.rules.notation import Notation
+from draughts_core._core.rules.notation import FILE, ROW, Notation
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core._core.text.refusals import illegal, refuse
 from draughts_core._core.text.routes import fitting_legal
 
 _SIGN = rf"\s*+[{DASHES}{CAPTURE_SIGNS}]\s*+"
 _NUMERIC = rf"[0-9]++(?:{_SIGN}[0-9]++)++"
-_ALGEBRAIC = rf"[a-hA-H][0-9]?(?:(?:{_SIGN})?+[a-hA-H][0-9])++"
-_SQUARE = r"[a-hA-H][0-9]?|[0-9]+"
+_ALGEBRAIC = rf"{FILE}{ROW}?(?:(?:{_SIGN})?+{FILE}{ROW})++"
+_SQUARE = rf"{FILE}{ROW}?|[0-9]+"
 
 
 @exported
@@ -61,7 +61,8 @@ def read_text(rules: Rules, text: str) -> Written:
 
     def squares_named(name: str) -> list[int]:
         square = notation.square_named(name)
-        on_file = [number for number, full in notation.coordinates.items() if full[0] == name]
+        file = notation.files.get(name)
+        on_file = [number for number, full in notation.coordinates.items() if full[0] == file]
         if square is None and not on_file:
             raise NotationError(
                 f"{quoted(text)} is no move: the {rules.name.title()} board has no square "

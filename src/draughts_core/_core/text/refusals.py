@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from draughts_core._base.wording import listed
 from draughts_core._core.board.board import Board
+from draughts_core._core.board.play import judge
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import OWN
+from draughts_core._core.game.state import KINGS
 from draughts_core._core.rules.movement import Priority
 from draughts_core._core.rules.pieces import Color
 from draughts_core._core.text.routes import begins_route, fitting
@@ -18,6 +19,10 @@ _OUTRANKED: dict[Priority, _Cause] = {
     Priority.MOST_PIECES: (
         Refusal.LONGER_CAPTURE_REQUIRED,
         "a longer capture is required, one that takes the most pieces",
+    ),
+    Priority.MOST_VALUE: (
+        Refusal.STRONGER_CAPTURE_REQUIRED,
+        "a more valuable capture is required, where a king is worth just under two men",
     ),
     Priority.BY_KING: (Refusal.STRONGER_CAPTURE_REQUIRED, "the capture must be made by a king"),
     Priority.MOST_KINGS: (
@@ -34,19 +39,28 @@ _OUTRANKED: dict[Priority, _Cause] = {
 def illegal(board: Board, text: str, reason: Refusal, why: str) -> IllegalMoveError:
     """Build the error for a move, with the legal ones listed."""
     legal = plan_of(board.rules).generator.legal_moves(board._state)
-    instead = f"legal: {listed(legal)}" if legal else f"{board.turn} has no move and has lost"
+    ending = None if legal else judge(board)
+    fate = "won" if ending and ending.winner is board.turn else "lost"
+    instead = f"legal: {listed(legal)}" if legal else f"{board.turn} has no move and has {fate}"
     return IllegalMoveError(f"{text} is illegal: {why}; {instead}", reason)
 
 
 def refuse(board: Board, text: str, path: Sequence[int]) -> IllegalMoveError:
     """Build the error for squares that are not a legal move."""
     cause = (
-        _wrong_piece(board, path)
+        _too_late(board)
+        or _wrong_piece(board, path)
         or _wrong_capture(board, path)
         or _wrong_target(board, path)
         or _wrong_route(board, path)
     )
     return illegal(board, text, *cause)
+
+
+def _too_late(board: Board) -> _Cause | None:
+    if board.rules._goal.first_king and board._state[KINGS]:
+        return Refusal.GAME_OVER, "the first king has ended the game"
+    return None
 
 
 def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
@@ -62,9 +76,14 @@ def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
     return None
 
 
+def _captures(board: Board) -> list[Move]:
+    captures = plan_of(board.rules).generator.captures
+    return captures.routes(board._state, captures.capturers(board._state))
+
+
 def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
     generator, state = plan_of(board.rules).generator, board._state
-    captures = generator.captures.routes(state, generator.captures.capturers(state))
+    captures = _captures(board)
     required = generator.captures.required(state, captures)
     if fitting(board, path, required) or fitting(board, path, generator.legal_moves(state)):
         return Refusal.FOREIGN_MOVE, "it was made for another position or other rules"
@@ -89,20 +108,26 @@ def _stops_short(board: Board, path: Sequence[int], move: Move) -> bool:
     for takeoff, victim in zip(move.path, move.captured[:-1], strict=False):
         flight = geometry.between(takeoff, path[-1]) or []
         clear = all(board.piece_at(square) is None for square in {*flight, path[-1]} - {victim})
-        if victim in flight and clear and (len(flight) == 1 or _flies(board, move.origin)):
+        if victim in flight and clear and _can_fly(board, move.origin, flight, victim):
             return True
     return path[-1] in move.path[1:-1]
 
 
-def _flies(board: Board, square: int) -> bool:
-    piece = board.piece_at(square)
-    return piece is not None and piece.king and board.rules._movement.flying_kings
+def _can_fly(board: Board, origin: int, flight: list[int], victim: int) -> bool:
+    """Tell whether a piece can pass over some squares in one jump."""
+    piece, movement = board.piece_at(origin), board.rules._movement
+    if piece is None or not (piece.king and movement.flying_kings):
+        return len(flight) == 1
+    return flight[-1] == victim or not movement.lands_right_behind
 
 
 def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
     rules = board.rules
-    for square in path[1:]:
-        if square != path[0] and board.piece_at(square):
+    vacated = {path[0]}
+    if rules._movement.victims_leave_at_once:
+        vacated.update(*(move.captured for move in _captures(board) if move.origin == path[0]))
+    for index, square in enumerate(path[1:]):
+        if board.piece_at(square) and square not in (vacated if index else path[:1]):
             return Refusal.OCCUPIED, f"{rules.square_name(square)} is occupied"
     piece = board.piece_at(path[0])
     if piece is None or piece.king:
@@ -110,10 +135,12 @@ def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
     jumped = [board.piece_at(square) for square in rules._geometry.between(*path[:2]) or []]
     rows_down = rules.locate(path[1])[0] - rules.locate(path[0])[0]
     if rows_down < 0 if piece.color is Color.BLACK else rows_down > 0:
-        if all(way.ahead > 0 for way in rules._movement.man_captures):
-            return Refusal.MAN_MOVES_FORWARD, "a man moves and jumps forward only"
+        sideways = any(way.ahead == 0 for way in rules._movement.man_steps)
+        ways = "forward or sideways" if sideways else "forward"
+        if not rules.men_capture_backwards:
+            return Refusal.MAN_MOVES_FORWARD, f"a man moves and jumps {ways} only"
         if not any(jumped):
-            return Refusal.MAN_MOVES_FORWARD, "a man steps forward only"
+            return Refusal.MAN_MOVES_FORWARD, f"a man steps {ways} only"
     takes_king = len(jumped) == 1 and jumped[0] and jumped[0].king and jumped[0].color != board.turn
     if takes_king and not rules._movement.men_capture_kings:
         return Refusal.MAN_CANNOT_CAPTURE_KING, "a man may not capture a king"
@@ -127,8 +154,14 @@ def _wrong_route(board: Board, path: Sequence[int]) -> _Cause:
         if len(move.path) < len(path) and begins_route(board, path[: len(move.path)], move):
             how = "the man is crowned, which ends the move" if move.crowns else "the move ends"
             return Refusal.MOVE_ALREADY_ENDED, f"on {name(move.destination)} {how}"
-    steps = generator.steps(board._state, board._state[OWN])
-    if any(step.path == tuple(path[:2]) for step in steps):
+    own, enemy, kings, side, runs = board._state
+    if any(
+        step.path == tuple(path[:2]) for step in generator.steps((own, enemy, kings, side, ()), own)
+    ):
+        if generator.resting(runs) & board.rules._geometry.bit_of[path[0]]:
+            steps = board.rules._movement.longest_king_run
+            why = f"the king on {name(path[0])} has made {steps} plain moves running, and must rest"
+            return Refusal.KING_MUST_REST, why
         return Refusal.CAPTURE_REQUIRED, "a capture is on the board, and capturing is compulsory"
     route = "that way" if len(path) > 2 else f"to {name(path[1])}"
     return Refusal.UNREACHABLE, f"the piece on {name(path[0])} cannot step or jump {route}"

@@ -51,11 +51,18 @@ def fitting_legal(board: Board, path: Sequence[int], legal: Sequence[Move]) -> l
     if not (board.rules.merge_routes and any(move.captured for move in legal)):
         return fitting(board, path, legal)
     same_ends = [move for move in legal if (move.origin, move.destination) == (path[0], path[-1])]
-    if (len(path) == 2 and len(same_ends) == 1) or not same_ends:
+    if not same_ends or (len(path) == 2 and len(same_ends) == 1):
         return same_ends
-    origin = board.rules._geometry.bit_of[path[0]]
-    every_route = plan_of(board.rules).generator.captures.routes(board._state, origin)
-    standing_for = {result_of(move): move for move in legal}
-    routes = [move for move in every_route if result_of(move) in standing_for]
-    fits = fitting(board, path, [*routes, *(move for move in legal if not move.captured)])
+    standing_for = {result_of(move): move for move in same_ends}
+    steps = [move for move in same_ends if not move.captured]
+    fits = fitting(board, path, [*every_route(board, path[0], same_ends), *steps])
     return list(dict.fromkeys(standing_for[result_of(move)] for move in fits))
+
+
+def every_route(board: Board, origin: int, legal: Iterable[Move]) -> list[Move]:
+    """Return the routes of the legal captures from a square, those merged away included."""
+    if not (results := {result_of(m) for m in legal if m.captured and m.origin == origin}):
+        return []
+    captures = plan_of(board.rules).generator.captures
+    routes = captures.routes(board._state, board.rules._geometry.bit_of[origin])
+    return [move for move in routes if result_of(move) in results]

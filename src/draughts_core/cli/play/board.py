@@ -8,6 +8,7 @@ from draughts_core import Board, Color
 from draughts_core.cli._terminal import has_color, paint
 
 _LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
+_DARKER = "48;5;59"  # where every square is played on
 _NAME = "38;5;253"
 _PIECES = {Color.BLACK: "1;38;5;231;48;5;16", Color.WHITE: "1;38;5;16;48;5;231"}
 
@@ -19,7 +20,8 @@ def draw_board(board: Board, bottom: Color, marked: Collection[int]) -> str:
     cells = [[styled("     ", _LIGHT)] * rules.width for _ in range(rules.height)]
     for square in rules.squares:
         row, column = rules.locate(square)
-        ground = _MARKED if square in marked else _DARK
+        darker = not rules._geometry.dark_only and (row + column) % 2
+        ground = _MARKED if square in marked else _DARKER if darker else _DARK
         cell = styled(f"{rules.square_name(square):>2}", f"{_NAME};{ground}")
         if piece := board.piece_at(square):
             letter = piece.color.name[0] if piece.king else piece.color.value[0]

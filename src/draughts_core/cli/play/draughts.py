@@ -77,12 +77,14 @@ class DraughtsTable:
             say(f"{quoted(line)} is no move and no command. Type help for the commands.")
 
     def _begin(self, match: Match) -> None:
-        game = f"{match.board.rules.name.title()} draughts"
+        game = match.board.rules._title
         if match.computer:
             you, level = match.computer.opponent, match.level.value
-            say(f"\n{game}. You are {you}, against the computer at level {level}.")
+            say(f"\n{game.rstrip('!')}. You are {you}, against the computer at level {level}.")
         else:
             say(f"\n{game}, for two players.")
+        if goal := _unusual_goal(match.board.rules):
+            say(goal)
         self._go_to(match)
 
     def _go_to(self, match: Match) -> None:
@@ -112,7 +114,7 @@ class DraughtsTable:
     def _move(self, text: str) -> None:
         board = self._match.board
         square = board.rules._notation.square_named(text.lstrip(DASHES + CAPTURE_SIGNS + " "))
-        text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-hA-H])", "-", text)
+        text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-lA-L])", "-", text)
         paths = ((square,),) if square else read_text(board.rules, text).paths
         typed = paths[0]
         if self._path and typed[0] == self._path[-1]:
@@ -176,6 +178,12 @@ class DraughtsTable:
 
 def _agrees(question: str) -> bool:
     return input(f"{question} (yes/no) ").strip().lower() in ("y", "yes")
+
+
+def _unusual_goal(rules: dc.Rules) -> str:
+    if rules._goal.first_king:
+        return f"The first side to crown a man {'loses' if rules.giveaway else 'wins'}."
+    return "The side that has no piece left, or no move, wins." if rules.giveaway else ""
 
 
 def _in_words(outcome: dc.Outcome, rules: dc.Rules) -> str:

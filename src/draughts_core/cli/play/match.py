@@ -97,7 +97,9 @@ class Match:
         """Tell whether the computer is not ahead, counting a king as a man and a half."""
         worth: Counter[Color] = Counter()
         for piece in self.board.pieces().values():
-            worth[piece.color] += 3 if piece.king else 2
+            worth[piece.color] += (3 if piece.king else 2) * (
+                -1 if self.board.rules.giveaway else 1
+            )
         return self.computer is None or worth[self.computer] <= worth[self.computer.opponent]
 
     def rematch(self) -> "Match":

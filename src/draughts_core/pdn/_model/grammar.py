@@ -3,6 +3,7 @@
 import re
 
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES
+from draughts_core._core.rules.notation import FILE, ROW
 
 MAX_NESTING = 100
 MAX_GAME_SIZE = 4 << 20
@@ -51,8 +52,8 @@ def _spaced(square: str) -> str:
     return rf"{square}(?:{'|'.join(hops)})(?!\.)"
 
 
-_NUMERIC, _ALGEBRAIC = "[0-9]{1,2}", "[a-hA-H][0-9]"
-_TIGHT = rf"{_NUMERIC}(?:{SIGN}{_NUMERIC}){_HOPS}|[a-hA-H][0-9]?(?:{SIGN}?{_ALGEBRAIC}){_HOPS}"
+_NUMERIC, _ALGEBRAIC = "[0-9]{1,2}", FILE + ROW
+_TIGHT = rf"{_NUMERIC}(?:{SIGN}{_NUMERIC}){_HOPS}|{FILE}{ROW}?(?:{SIGN}?{_ALGEBRAIC}){_HOPS}"
 # One letter after a move is a slip of the finger; several are prose.
 _WHOLE = rf"(?![0-9]|{SIGN}(?!{LETTER}{{2}})|{LETTER}(?!{LETTER}))"
 MOVE = rf"(?!{RESULT})(?:{_TIGHT}|{_spaced(_NUMERIC)}|{_spaced(_ALGEBRAIC)}){_WHOLE}"
@@ -88,7 +89,7 @@ GAME_START = re.compile(rf"(?={TAG_START})|(?<!\S){TERMINATOR}(?={BLANK}++{FIRST
 #: Most of a file is plain moves with their numbers, and those are taken in one go.
 _PLAIN_MOVE = (
     r"(?:(?![012]-0|1-1\s|0-)[0-9]{1,2}+(?:[-x][0-9]{1,2}+){1,9}+"
-    r"|[a-h][1-8]?+(?:[-x:]?[a-h][1-8]){1,9}+)"
+    r"|[a-j][1-8]?+(?:[-x:]?[a-j][1-8]){1,9}+)"
 )
 _NUMBERED = rf"(?:[0-9]{{1,9}}+\.++[ \n]*+)?+{_PLAIN_MOVE}[ \n]++"
 _RUN = rf"{_NUMBERED}(?:(?!1\.){_NUMBERED})*+"  # another move 1 may begin another game

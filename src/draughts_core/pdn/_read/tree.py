@@ -7,12 +7,13 @@ import re
 from attrs import Factory, define
 
 from draughts_core._base.wording import CAPTURE_SIGNS
+from draughts_core._core.rules.notation import FILE
 from draughts_core._core.text.move_text import square_names
 from draughts_core.pdn._model.node import ASIDE, COMMENT, VARIATION, Line, Node, make_node
 from draughts_core.pdn._model.record import Layout
 
-_LONGEST_MOVE = 100  # in characters
-_LONGEST_STEP = 6  # in square numbers, on any board
+_LONGEST_MOVE = 150  # in characters
+_LONGEST_STEP = 6  # in square numbers, on most boards
 
 
 @define
@@ -93,7 +94,7 @@ class LineBuilder:
         node, origin, landing = _ends(text)
         if origin == self._landing and len(self.nodes[-1].text + text) < _LONGEST_MOVE:
             # The opponent has no piece where a capture just landed, so this is the same move.
-            hops = re.sub(r"^[a-hA-H]?[0-9]+", "", text)
+            hops = re.sub(f"^{FILE}?[0-9]+", "", text)
             self.nodes[-1] = make_node(self.nodes[-1].text + hops)
         else:
             self.nodes.append(node)

@@ -47,7 +47,7 @@ def main_line_error(record: Record) -> PdnError:
 
 def plain_fen(fen: str) -> bool:
     """Tell whether a FEN is spelled as PDN 3.0 asks: no blanks, and capitals for the sides."""
-    return bool(re.fullmatch(r"[BW?](?::[BW][-Ka-h0-9,]*+){2}\.?", fen))
+    return bool(re.fullmatch(r"[BW?](?::[BW][-Ka-l0-9,]*+){2}(?::(?:\+[0-9]++){2})?\.?", fen))
 
 
 class _Referee:

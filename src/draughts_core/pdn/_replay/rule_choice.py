@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core._core.rules.catalogue import ENGLISH, INTERNATIONAL, ITALIAN, RULE_SETS
+from draughts_core._core.rules.catalogue import ENGLISH, INTERNATIONAL, ITALIAN, RULE_SETS, TURKISH
 from draughts_core._core.rules.house_rules import options_from_data, options_to_data
 from draughts_core._core.rules.notation import Notation
 from draughts_core._core.rules.pieces import Color
@@ -19,10 +19,13 @@ from draughts_core.pdn._model.node import Line, set_up_fen
 from draughts_core.pdn._model.record import Record
 
 _BY_GAME_TYPE = {rules._game_type: rules for rules in RULE_SETS.values()}
+_BY_GAME_TYPE[43] = TURKISH  # hcheckers' number
 _GAME_TYPE = re.compile(
     r"([0-9]{1,4})(?:,([WB])(?:,([0-9]{1,3}),([0-9]{1,3})(?:,([ANS])[0-3]?(?:,[01])?)?)?)?"
 )
 _VARIANT_ALIASES = {"american": "english", "checkers": "english", "polish": "international"}
+_VARIANT_ALIASES |= {"makhos": "thai", "spanciretti": "spantsiretti"}
+_GIVEAWAY_WORDS = {"giveaway", "suicide", "losing", "poddavki"}
 _SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
 _FIRST_SQUARES = {ENGLISH: range(9, 13), ITALIAN: range(21, 25), INTERNATIONAL: range(31, 36)}
 _LITERALS = {"true": True, "false": False, "none": None}
@@ -101,21 +104,22 @@ def _from_game_type(value: str) -> Choice:
         return _unsupported("GameType", value)
     if first:
         rules = rules.with_options(first_player=Color.WHITE if first == "W" else Color.BLACK)
-    has_files = bool(rules._notation.coordinates)
-    return Choice(rules, algebraic=letter != "N" and has_files if letter else None)
+    return Choice(rules, algebraic=letter != "N" if letter else None)
 
 
 @functools.lru_cache(maxsize=64)
 def _from_variant(value: str) -> Choice | None:
     words = set(re.findall(r"\w+", value.lower())) - _SAYS_NOTHING
+    giveaway, words = bool(words & _GIVEAWAY_WORDS), words - _GIVEAWAY_WORDS
     if "pool" in words:
         words -= {"american"}
     if len(words) > 1:
         words -= {"checkers"}
     names = {_VARIANT_ALIASES.get(word, word) for word in words}
     if len(names) == 1 and names <= RULE_SETS.keys():
-        return Choice(RULE_SETS[names.pop()])
-    return _unsupported("Variant", value) if names else None
+        rules = RULE_SETS[names.pop()]
+        return Choice(rules.with_options(giveaway=True) if giveaway else rules)
+    return _unsupported("Variant", value) if names or giveaway else None
 
 
 def _from_clues(record: Record) -> Choice:
@@ -147,7 +151,7 @@ def _from_first_move(text: str) -> tuple[Rules, str] | None:
 def _guess(record: Record, rules: Rules, clue: str) -> Choice:
     if rules is ENGLISH:
         return Choice(rules)
-    message = f"read as {rules.name.title()} draughts, since {clue}; add a GameType tag to be sure"
+    message = f"read as {rules._title}, since {clue}; add a GameType tag to be sure"
     offset = record.source.layout.offset(0) if record.mainline else record.tag_offset("FEN")
     return Choice(rules, Finding(Code.GUESSED_RULES, message, offset))
 
