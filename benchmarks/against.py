@@ -1,9 +1,10 @@
 """Times this tree beside an earlier commit, taking turns in one run.
 
-python benchmarks/against.py c5a077d [--only walk perft]
+python benchmarks/against.py c5a077d [--only walk perft] [--pdn FILE ...]
 """
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -44,14 +45,38 @@ class Version:
         return float(self._process.stdout.readline())
 
 
+class Program:
+    """Whole processes on one version, which read the files that were given."""
+
+    def __init__(self, folder: Path, files: list[Path]) -> None:
+        self._environment = os.environ | {"PYTHONPATH": str(folder)}
+        compileall.compile_dir(folder, quiet=1)  # as pip does
+        validate = [sys.executable, "-m", "draughts_core", "validate"]
+        replay = "import sys, draughts_core.pdn as p\nfor g in p.read(sys.argv[1]): g.moves()"
+        self.jobs = {f"validate {file.name}": [*validate, file] for file in files}
+        self.jobs |= {
+            f"moves() {file.name}": [sys.executable, "-c", replay, file] for file in files
+        }
+
+    def seconds(self, job: str) -> float:
+        """Time a job once."""
+        started = time.perf_counter()
+        subprocess.run(self.jobs[job], env=self._environment, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - started
+
+
 def main() -> None:
     """Print each job's best time on both versions."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
     parser.add_argument("--only", nargs="*", default=[""], help="parts of the jobs' names")
     parser.add_argument("--seconds", type=float, default=3, help="to spend on each job")
+    parser.add_argument(
+        "--pdn", nargs="*", type=Path, help="time reading these sound files instead"
+    )
     options = parser.parse_args()
-    versions = Version(built(options.commit)), Version(ROOT / "src")
+    folders = built(options.commit), ROOT / "src"
+    versions = [Program(f, options.pdn) if options.pdn else Version(f) for f in folders]
     print(f"| job | {options.commit}, µs | now, µs | times as fast |\n|---|--:|--:|--:|")
     for job in versions[0].jobs:
         if any(part in job for part in options.only):

@@ -9,7 +9,7 @@ import atheris
 
 with atheris.instrument_imports(include=["draughts_core"]):
     from helpers import DATA, ROOT, RULE_SETS, after, board
-    from invariants import PDN_PIECES, read_any_pdn
+    from invariants import PDN_PIECES, read_any_pdn, read_both_ways
 
     import draughts_core as dc
 
@@ -59,6 +59,7 @@ def numbered(texts):
 
 TARGETS = {
     "pdn": (read_any_pdn, [file.read_bytes()[:300] for file in (DATA / "pdn").glob("*.pdn")]),
+    "readers": (read_both_ways, [file.read_bytes()[:400] for file in DATA.glob("pdn*/*.pdn")]),
     "fen": (fen, numbered(start.fen() for start in BOARDS)),
     "move": (move, numbered(str(dc.legal_moves(start)[0]) for start in BOARDS)),
     "saved": (saved, [json.dumps(start.to_dict()).encode() for start in BOARDS]),

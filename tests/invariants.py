@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from unittest import mock
 
 from draughts_core import pdn
 
@@ -45,3 +46,27 @@ def read_any_pdn(data):
     assert all(game in together for game in sound)
     if games and data.isascii() and b"\0" not in data:
         assert text.lower().count("word") == data.lower().count(b"word")
+
+
+def read_both_ways(data, rules=None):
+    """The kernel's reader and the Python one say the same of every game."""
+
+    def answer(call):
+        try:
+            return call()
+        except pdn.PdnError as error:
+            return str(error)
+
+    def facts():
+        return [
+            (
+                *(game.rules, list(game.tags.items()), game.check(), game._excerpt[:4]),
+                *map(answer, (game.moves, game.boards, game.outcome)),
+                *(game.check(strict=True), game.comments, game.mainline, game._record.tags),
+            )
+            for game in pdn.read(io.BytesIO(data), rules=rules)
+        ]
+
+    with_kernel = answer(facts)
+    with mock.patch("draughts_core.pdn._read.plain.outline_game", return_value=None):
+        assert with_kernel == answer(facts)

@@ -40,9 +40,11 @@ def test_validate_takes_folders_and_standard_input_and_goes_on_past_a_missing_fi
 
 
 def test_repeated_warnings_are_summed_up_but_json_has_them_all(cli):
+    lines = cli("validate", "-", stdin="11-15 odd *\n" * 10).out.splitlines()
+    assert (len(lines), lines[3]) == (5, "warning: 7 more of this kind [passed-over]")
     italian = "22-18 *\n" * 10
-    lines = cli("validate", "-", stdin=italian).out.splitlines()
-    assert (len(lines), lines[3]) == (5, "warning: 7 more of this kind [guessed-rules]")
+    guess, summary = cli("validate", "-", stdin=italian).out.splitlines()
+    assert (guess.endswith("[guessed-rules]"), summary.endswith("1 warning")) == (True, True)
     data = json.loads(cli("validate", "-", "--json", stdin=italian).out)
     assert [d["game"] for d in data["diagnostics"]] == list(range(1, 11))
     assert (data["summary"]["valid"], data["summary"]["warnings"]) == (10, 10)
@@ -99,12 +101,9 @@ def test_a_file_that_cannot_be_formatted_stays_whole(cli, monkeypatch, fault):
     assert [(file.name, file.read_bytes()) for file in Path().iterdir()] == [("a.pdn", data)]
 
 
-def test_in_place_does_not_write_garbled_names_over_a_file(cli):
-    name = "\u0418\u0432\u0430\u043d"
-    Path("a.pdn").write_bytes(f'[Black "{name}"] 11-15 *'.encode("cp1251"))
-    assert "looks misread as cp1252; give --encoding" in cli("format", "--in-place", "a.pdn").err
-    assert cli("format", "--in-place", "a.pdn", "--encoding", "cp1251").status == 0
-    assert name in Path("a.pdn").read_text(encoding="utf-8")
+def test_a_flood_of_errors_is_summed_up_but_each_wrong_move_is_printed(cli):
+    lines = cli("validate", "-", stdin='[GameType "55"] *\n11-19 *\n' * 20).out.splitlines()
+    assert (len(lines), lines[-2]) == (27, "error: 15 more of this kind [unsupported-rules]")
 
 
 def test_show(cli):

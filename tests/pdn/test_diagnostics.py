@@ -30,7 +30,7 @@ FAULTS = [
     ('11-15 /FEN "W:W3:B1"/ 3-7 *', "bad-fen", "/FEN"),
     ('[Event "a"\n11-15 *', "damaged-tag", "[Event"),
     ('[Site "a"]\nFEN "B:W30:B1"]\n1-5 *', "damaged-tag", "FEN"),
-    ("[Event Club match]\n11-15 *", "damaged-tag", "[Event"),
+    ('[Event Club match"]\n11-15 *', "damaged-tag", "[Event"),
     ("11-15 (9-13 {oops) 22-18 *", "unclosed-comment", "{"),
     ("11-15 (9-13 22-18 *", "unclosed-variation", "("),
     ("11-15 9-13) 22-18 *", "unmatched-bracket", ")"),
@@ -39,9 +39,16 @@ FAULTS = [
     ('[GameType "55"] 32-28 *', "unsupported-rules", "[Game"),
     ('[GameType "20,W,12,12,N2,0"] 32-28 *', "unsupported-rules", "[Game"),
     ('[Variant "Lasca"] 32-28 *', "unsupported-rules", "[Var"),
-    ("c3-d4 *", "rules-needed", "c3"),
+    ("22-18 11-15 18x11 *", "rules-needed", "22"),
     ("11-15 " + "(9-13 " * 101 + ")" * 101 + " *", "too-deep", "(9-13 )"),
     ("22-18 *", "guessed-rules", "22"),
+    ("c3-d4 *", "guessed-rules", "c3"),
+    ('[GameType "23"] [Variant "American checkers"] 11-15 *', "rules-mismatch", "[Var"),
+    ("[Event Club match]\n11-15 *", "guessed-tag", "[Event"),
+    ('[Clock one "1"] 11-15 *', "guessed-tag", "[Clock"),
+    ('[Event "a\nb"] 11-15 *', "guessed-tag", "[Event"),
+    ("11-15 [White resigns] 22-18 *", "passed-over", "[White"),
+    ('[FEN "W:B:W30:B1"] *', "bad-fen", "[FEN"),
     (FORKED + "11x27 15-10 *", "guessed-move", "11x27"),
     ('[FEN "?:W30:B1"] *', "guessed-turn", "[FEN"),
     ('[Event "a "b" c"] *', "guessed-tag", "[Event"),
@@ -68,6 +75,9 @@ STYLE = [
     ("11x15 *", "move-notation", "11x15"),
     ('[FEN "B:W8,16:B3"] 3x12x19 *', "move-notation", "3x12"),
     ("11-15 1-0", "terminator", "1-0"),
+    ('[Result "2-0"] 11-15 *', "result-scale", "[Result"),
+    ('[FEN "B:W30:B1."] *', "fen-format", "[FEN"),
+    ('[FEN "B:W30,:B1"] *', "fen-format", "[FEN"),
     ('[Date "2024-02-29"] *', "date-format", "[Date"),
     ('[FEN "B:W30, 31:B1"] *', "fen-format", "[FEN"),
     (SHUFFLE + "1-6 32-28 *", "play-after-draw", "1-6"),
@@ -85,7 +95,14 @@ def test_one_fault_gives_one_diagnostic_in_its_place(text, code, at):
 
 
 def test_every_code_is_tested_and_documented():
-    elsewhere = {"bad-encoding", "guessed-encoding", "too-large", "no-game"}
+    elsewhere = {
+        "bad-encoding",
+        "guessed-encoding",
+        "too-large",
+        "no-game",
+        "not-pdn",
+        "escaped-line-ends",
+    }
     assert {code for _, code, _ in FAULTS + STYLE} | elsewhere == {code.label for code in Code}
     manual = (ROOT / "docs" / "pdn.md").read_text(encoding="utf-8")
     documented = re.findall(r"^\| `([a-z-]+)` \| (error|warning|style) \|", manual, re.MULTILINE)

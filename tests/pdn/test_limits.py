@@ -83,3 +83,33 @@ def test_long_runs_of_junk_are_reported_and_kept(piece):
     games = pdn.loads("1. 11-15 " + piece * 8000)
     assert any(read.check() for read in games)
     assert pdn.dumps(games).count(piece.strip()) >= 8000
+
+
+@pytest.mark.parametrize(
+    ("piece", "code"),
+    [('[A "', "damaged-tag"), ("[", "not-pdn"), ("(", "too-deep"), (") ", "unmatched-bracket")],
+)
+def test_a_hopeless_game_is_given_up_and_kept_and_the_next_is_read(piece, code):
+    junk = '[Event "junk"] ' + "11-15 " * (piece != '[A "') + piece * 50_000
+    first, second = pdn.loads(f"{junk}\n\n{GOOD}")
+    assert code in {found.code for found in first.check()}
+    assert len(first.check()) <= 5001
+    assert (second, pdn.dumps(first).strip()) == (game(GOOD), junk.strip())
+
+
+@pytest.mark.parametrize(
+    "end", ["} 1-0\n\n11-15 22-18 *", "}\n\n1. 11-15 22-18 *", f"[%c]\n{GOOD}"]
+)
+def test_a_game_that_is_too_large_never_swallows_the_next(end):
+    huge, following = pdn.loads('[Event "huge"] {' + "x" * 9 * MIB + end)
+    assert ([d.code for d in huge.check()], played(following)) == (["too-large"], "11-15 22-18")
+
+
+def test_the_moves_of_a_long_shuffle_need_memory_in_step_with_its_text():
+    read = game('[FEN "B:WK32:BK1"] ' + "1-5 32-28 5-1 28-32 " * 2000 + "*")
+    tracemalloc.start()
+    try:
+        assert (len(read.moves()), read.outcome()) == (8000, None)
+        assert tracemalloc.get_traced_memory()[1] < MIB
+    finally:
+        tracemalloc.stop()

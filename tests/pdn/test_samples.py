@@ -24,7 +24,9 @@ def assert_round_trip(games):
     text = pdn.dumps(games)
     again = pdn.loads(text)
     assert again == games
-    assert [game.tags for game in again] == [game.tags for game in games]
+    for before, after in zip(games, again, strict=True):
+        if dict(before.tags) != dict(after.tags):  # only a FEN is ever spelled another way
+            assert dict(before.tags) | {"FEN": before.boards()[0].fen()} == dict(after.tags)
     assert pdn.dumps(again) == text
 
 
@@ -46,8 +48,7 @@ def test_every_public_file_gets_its_verdicts(archive):
     lists = [archive / "expected.json", archive / "expected_further.json"]
     for expected in [file for path in lists for file in json.loads(path.read_bytes())]:
         (rules,) = [rules for rules in RULE_SETS if rules.name == expected["rules"]]
-        told = expected["file"] in ("russian/ussr.pdn", "czech/championship_2007.pdn")
-        games = list(pdn.read(archive / expected["file"], rules=rules if told else None))
+        games = list(pdn.read(archive / expected["file"]))
         if dc.backend() == "python" and len(games) > 5000:
             assert invalid(games[::10]) == []  # all of them take a minute
             continue

@@ -1,6 +1,7 @@
 import copy
 import io
 import pickle
+import re
 
 import pytest
 from helpers import RULE_SETS, after, board, game, house_rules, played, posix_only
@@ -11,7 +12,7 @@ import draughts_core as dc
 from draughts_core import Outcome, Termination, pdn, strategies
 
 AWKWARD = st.sampled_from(
-    [*' \n\t"\\[]%{()*;$', "1-0", " 1. ", "11-15", "word " * 20, "\u00e9\u00a0"]
+    [*' \n\t"\\[]%{()*;$', "1-0", " 1. ", "11-15", "word " * 20, "\u2060", "\u00e9\u00a0"]
 )
 TEXT = st.lists(AWKWARD | st.text(st.characters(codec="utf-8"), max_size=3), max_size=8).map(
     "".join
@@ -19,7 +20,7 @@ TEXT = st.lists(AWKWARD | st.text(st.characters(codec="utf-8"), max_size=3), max
 COMMENTS = st.lists(TEXT.map(lambda text: text.replace("}", "").replace("\r", "")), max_size=2)
 TAGS = st.dictionaries(
     st.sampled_from(["Event", "white", "My_tag1"]),
-    TEXT.map(lambda text: text.replace("\n", "").replace("\r", "").rstrip("\\")),
+    TEXT.map(lambda text: text.replace("\n", "").replace("\r", "").replace('"]', "")),
 )
 
 
@@ -67,6 +68,7 @@ def test_annotated_trees_round_trip(built):
     assert first == second == built
     assert first.boards() == built.boards()
     assert pdn.dumps([first, second]) == text
+    assert not re.search(r"[^\S\n]\n", text)
     assert {d.code for d in first.check(strict=True)} <= {
         *("suspect-comment", "too-many-pieces", "play-after-draw")
     }
@@ -102,11 +104,61 @@ def test_a_long_comment_is_wrapped_and_reads_back_the_same():
     assert game(text).mainline[0].comments == (comment,)
 
 
+def test_a_wrapped_comment_survives_an_editor_and_the_first_releases_still_reads():
+    comment = "many words, " * 40 + "a blank \nbefore a break,\n and one after"
+    text = pdn.dumps(pdn.Game(mainline=[pdn.Node("11-15", comments=[comment])]))
+    assert "\n".join(line.rstrip() for line in text.split("\n")) == text
+    assert game(text).mainline[0].comments == (comment,)
+    assert game("11-15 {a \nb \n\nc\n d} *").mainline[0].comments == ("a b \nc\n d",)
+
+
+def test_a_last_backslash_is_kept_off_the_quote():
+    text = pdn.dumps(game('[Site "C:\\games\\"] 11-15 *'))
+    assert text.startswith('[Site "C:\\games\\ "]\n')
+    assert game(text).tags["Site"] == "C:\\games\\"
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("11-15 2-0", '[Result "1-0"]'),
+        ('[Event "a"] 11-15 1-1', '[Result "1/2-1/2"]'),
+        ('[GameType "20"] 32-28 0-1', '[Result "0-2"]'),
+        ('[FEN "B:W30,:B1."] *', '[FEN "B:W30:B1"]'),
+        ('[FEN "B:W30:B1:H4:F31"] *', "% The FEN ended with :H4:F31"),
+        ('[Num\u00e9ro de table "4"] 11-15 *', '[Numero_de_table "4"]'),
+        ("11-15 +- 22-18 \u00b1 *", "11-15 {+-} 1... 22-18 {\u00b1} *"),
+        ("22-18 *", '[GameType "22"]'),
+    ],
+)
+def test_what_other_programs_expect(text, written):
+    assert written in pdn.dumps(game(text))
+
+
+def test_every_byte_reaches_a_file_that_takes_few_at_a_time():
+    class Narrow(io.RawIOBase):
+        taken = b""
+
+        def writable(self):
+            return True
+
+        def write(self, data):
+            self.taken += bytes(data[:5]) * (len(self.taken) < 200)
+            return len(data[:5]) * (len(self.taken) < 200)
+
+    read = game("11-15 22-18 *")
+    for wrap in (lambda raw: raw, lambda raw: io.TextIOWrapper(raw, write_through=True)):
+        pdn.write(file := wrap(raw := Narrow()), read)
+        assert raw.taken.decode() == pdn.dumps(read)
+        with pytest.raises(OSError, match="no more bytes"):
+            pdn.write(file, [read] * 20)
+
+
 @pytest.mark.parametrize(
     ("rules", "fen", "move", "tags", "written"),
     [
-        (dc.ENGLISH, "B:W15:B11", "11x18", '[Result "1-0"]', "1. 11x18"),
-        (dc.ENGLISH, "W:W15:B11", "15x8", '[Result "0-1"]', "1... 15x8"),
+        (dc.ENGLISH, "B:W15:B11", "11x18", '[GameType "21"]\n[Result "1-0"]', "1. 11x18"),
+        (dc.ENGLISH, "W:W15:B11", "15x8", '[GameType "21"]\n[Result "0-1"]', "1... 15x8"),
         (dc.RUSSIAN, "W:Wc3:Bd4", "c3xe5", '[GameType "25"]\n[Result "1-0"]', "1. c3:e5"),
         (dc.INTERNATIONAL, "W:W32:B28", "32x23", '[GameType "20"]\n[Result "2-0"]', "1. 32x23"),
     ],

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 from draughts_core._core.game import counting
 from draughts_core._core.rules.rule_set import Rules
 
-__all__ = ["apply", "backend", "engine_for", "leaf_counter", "legal_moves", "outcome"]
+__all__ = [
+    "apply",
+    "backend",
+    "engine_for",
+    "leaf_counter",
+    "legal_moves",
+    "moves_of_words",
+    "outcome",
+    "outline_game",
+    "replay_words",
+]
 
 
 def _choose() -> str:
@@ -31,12 +41,15 @@ _BACKEND = _choose()
 
 if _BACKEND == "c" or TYPE_CHECKING:
     from draughts_core._kernel import native
+    from draughts_core._kernel._native import moves_of_words, outline_game, replay_words
     from draughts_core._kernel.native import apply, engine_for, legal_moves, outcome
 else:
     from draughts_core._core.reference import apply, legal_moves, outcome
 
-    def engine_for(_rules: Rules) -> None:
-        """Return no engine, as every rule set runs in Python."""
+    def _leave_it_to_python(*_arguments: object) -> None:
+        """Stand in for a call that may always answer None."""
+
+    engine_for = outline_game = replay_words = moves_of_words = _leave_it_to_python
 
 
 def backend() -> str:

@@ -16,6 +16,22 @@ def fen(self: Board) -> str: ...
 def pieces(self: Board) -> dict[int, Piece]: ...
 def position(board: Board, /) -> Position: ...
 def as_method(function: Callable[..., object], /) -> Any: ...
+def outline_game(
+    text: str, at: int, final: bool, line: int, column: int, /
+) -> (
+    tuple[
+        int,
+        int,
+        int,
+        int,
+        tuple[str, str, str, str, int, int],
+        tuple[str, str, str, str, int, int],
+        bytes,
+    ]
+    | None
+): ...
+def replay_words(start: Board, words: bytes, /) -> tuple[int, int | None] | None: ...
+def moves_of_words(start: Board, words: bytes, /) -> tuple[Move, ...] | None: ...
 def bind(
     board_type: type[Board],
     move_type: type[Move],
@@ -38,6 +54,7 @@ class Engine:
         rules: dict[str, Any],
         endgames: tuple[dict[str, Any], ...],
         names: tuple[bytes, ...],
+        coordinates: tuple[bytes, ...],
         pieces: tuple[Piece, ...],
         white: int,
     ) -> Engine: ...

@@ -33,6 +33,7 @@ def make_engine(rules: Rules) -> _native.Engine | None:
             rules=fields,
             endgames=tuple(map(_endgame, rules._endgames)),
             names=tuple(name.encode() for name in rules._notation.name_of.values()),
+            coordinates=tuple(name.encode() for name in rules._notation.coordinates.values()),
             pieces=tuple(piece for pair in pieces_on(geometry) for piece in pair),
             white=geometry.colors.index(Color.WHITE),
         )

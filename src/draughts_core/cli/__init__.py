@@ -1,26 +1,27 @@
 """The ``draughts-core`` command. Its modules parse and print; the library does the work."""
 
 import argparse
-import io
+import importlib
 import os
 import sys
 from collections.abc import Sequence
 
 from draughts_core import DraughtsError, __version__, backend
-from draughts_core.cli import bench, format, perft, play, show, validate
-from draughts_core.cli._terminal import BAD_CALL, FAULTS, complain
+from draughts_core.cli._terminal import BAD_CALL, FAULTS, complain, prepare_streams
 from draughts_core.pdn import PdnError
 
+_COMMANDS = ("validate", "format", "perft", "bench", "show", "play")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # it is None where it was closed
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        options = _parser().parse_args(arguments)
+        prepare_streams()
+        # Loading only the command that is named makes it start sooner.
+        named = [name for name in arguments[:1] if name in _COMMANDS]
+        options = _parser(named or _COMMANDS).parse_args(arguments)
         status: int = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -32,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (DraughtsError, OSError) as error:
         complain(error)
         try:
-            sys.stdout.flush()
+            (sys.stdout or sys.stderr).flush()
         except OSError:
             _discard_output()
         return FAULTS if isinstance(error, PdnError) else BAD_CALL
@@ -44,15 +45,15 @@ def _discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(names: Sequence[str] = _COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="draughts-core", description="Rules, PDN and perft for draughts.", allow_abbrev=False
     )
     version = f"%(prog)s {__version__} ({backend()} back end)"
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (validate, format, perft, bench, show, play):
-        name = module.__name__.rpartition(".")[2]
+    for name in names:
+        module = importlib.import_module(f"{__name__}.{name}")
         # With abbreviations, every new flag would break somebody's script.
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False

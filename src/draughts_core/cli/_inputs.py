@@ -3,10 +3,9 @@
 import argparse
 import contextlib
 import errno
-import hashlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -37,24 +36,35 @@ def files_in(name: str) -> list[str]:
     return found
 
 
+def is_output(name: str, output: str | None) -> bool:
+    """Tell whether a file is the one being written, which with no name is standard output."""
+    try:
+        written = Path(output).stat() if output else os.fstat(sys.stdout.fileno())
+        return os.path.samestat(Path(name).stat(), written)
+    except (OSError, ValueError):
+        return False
+
+
 class Input:
     """One file, read with progress."""
 
     def __init__(self, name: str, options: argparse.Namespace) -> None:
-        self._name, self._options = name, options
+        self.name, self._options = name, options
         #: The name for messages.
         self.label = "<stdin>" if name == STANDARD_INPUT else name
-        #: Of the bytes read so far.
-        self.digest = hashlib.sha256()
+        #: Given all the bytes that are read.
+        self.on_bytes: Callable[[bytes], object] = len
+        #: Whether the encoding had to be guessed.
+        self.is_guessed = False
         self._done = 0
 
     def games(self) -> Iterator[pdn.Game]:
         """Yield the games. A file without one raises :class:`PdnError`."""
         with contextlib.ExitStack() as stack:
-            if self._name == STANDARD_INPUT:
+            if self.name == STANDARD_INPUT:
                 self._file, self._size = sys.stdin.buffer, 0
             else:
-                self._file = stack.enter_context(open(self._name, "rb"))  # noqa: PTH123
+                self._file = stack.enter_context(open(self.name, "rb"))  # noqa: PTH123
                 self._size = os.fstat(self._file.fileno()).st_size
             shown = not getattr(self._options, "quiet", False)
             self._report = stack.enter_context(progress(self.label, shown=shown))
@@ -65,6 +75,6 @@ class Input:
         """Hand the reader its next bytes."""
         data = self._file.read(size)
         self._done += len(data)
-        self.digest.update(data)
+        self.on_bytes(data)
         self._report(self._done, self._size)
         return data

@@ -33,7 +33,7 @@ def add_rules(parser: argparse.ArgumentParser, meaning: str = "the rule set (eng
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """Add the options for reading PDN."""
     add_rules(parser, "the rule set, where no GameType tag gives one")
-    parser.add_argument("--encoding", help="of files with no byte-order mark, such as cp1251")
+    parser.add_argument("--encoding", help="of text that is not UTF-8, such as cp1251")
 
 
 def add_counting(parser: argparse.ArgumentParser) -> None:

@@ -14,6 +14,8 @@ from draughts_core.pdn import Diagnostic, Game, Severity
 from draughts_core.pdn._for_commands import Remark, review
 
 _SHOWN_OF_EACH_CODE = 3
+_ERRORS_SHOWN_IN_A_FILE = 5
+_WRONG_MOVES = ("illegal-move", "ambiguous-move", "damaged-move", "unknown-move")
 _STYLES = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.STYLE: "1;36"}
 
 
@@ -30,6 +32,9 @@ class Report:
     ) -> None:
         self._stream, self._strict, self._quiet, self._ignored = stream, strict, quiet, ignored
         self._codes: Counter[tuple[Severity, str]] = Counter()
+        self._hidden: Counter[tuple[Severity, str]] = Counter()
+        self._file = ""
+        self._in_file: Counter[str] = Counter()
         self.totals = dict.fromkeys(
             ("files", "unreadable_files", "games", "valid", "invalid", "not_replayed"), 0
         )
@@ -52,12 +57,33 @@ class Report:
             return False
         fails = self._strict or diagnostic.severity is Severity.ERROR
         self.failed |= fails
+        if file != self._file:
+            self._file, self._in_file = file, Counter()
+        if self._is_said(diagnostic):
+            return False
         self._codes[diagnostic.severity, diagnostic.code] += 1
+        self._in_file[diagnostic.code] += 1
         return (fails or not self._quiet) and self._print(file, diagnostic)
+
+    def _is_said(self, diagnostic: Diagnostic) -> bool:
+        """A guess at the rules is said once for a file."""
+        if diagnostic.code != "guessed-rules":
+            return False
+        guess = diagnostic.message.partition(": ")[2].partition(",")[0]
+        self._in_file[guess] += 1
+        return self._in_file[guess] > 1
 
     def _print(self, file: str, diagnostic: Diagnostic) -> bool:
         severity, code = diagnostic.severity, diagnostic.code
-        if severity is not Severity.ERROR and self._codes[severity, code] > _SHOWN_OF_EACH_CODE:
+        if severity is Severity.ERROR:
+            is_flood = code not in _WRONG_MOVES and self._in_file[code] > _ERRORS_SHOWN_IN_A_FILE
+        else:
+            is_once_a_file = (
+                code in ("guessed-rules", "guessed-encoding") and self._in_file[code] == 1
+            )
+            is_flood = self._codes[severity, code] > _SHOWN_OF_EACH_CODE and not is_once_a_file
+        if is_flood:
+            self._hidden[severity, code] += 1
             return False
         level = paint(severity.value, _STYLES[severity], self._stream)
         place = f"{printable(file)}:{diagnostic.line}:{diagnostic.column}"
@@ -77,10 +103,8 @@ class Report:
 
     def sum_up_repeats(self) -> None:
         """Say how many diagnostics were not shown."""
-        for (severity, code), count in self._codes.items():
-            hidden = count - _SHOWN_OF_EACH_CODE
-            if severity is not Severity.ERROR and hidden > 0 and (self._strict or not self._quiet):
-                say(f"{severity.value}: {hidden:,} more of this kind [{code}]", self._stream)
+        for (severity, code), hidden in self._hidden.items():
+            say(f"{severity.value}: {hidden:,} more of this kind [{code}]", self._stream)
 
     def finish(self) -> None:
         """End the run with a summary."""
@@ -109,6 +133,9 @@ class JsonReport(Report):
 
     _OPENING = '{"diagnostics": ['
     _started = False
+
+    def _is_said(self, diagnostic: Diagnostic) -> bool:
+        return False
 
     def _print(self, file: str, diagnostic: Diagnostic) -> bool:
         fields = {"file": file, **asdict(diagnostic), "severity": diagnostic.severity.value}

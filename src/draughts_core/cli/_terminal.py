@@ -1,10 +1,13 @@
 """Exit statuses, colour, progress and complaints."""
 
 import contextlib
+import errno
+import io
 import os
+import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from draughts_core._base.wording import printable
@@ -30,6 +33,28 @@ def say(text: str, stream: TextIO | None = None) -> None:
     for clear in _clear_progress:
         clear()
     print(text, file=stream or sys.stdout)
+
+
+def print_pdn(texts: Iterable[str]) -> None:
+    """Print games as UTF-8, or on a terminal as text that it cannot obey."""
+    for text in texts:
+        if sys.stdout.isatty():
+            say(re.sub(r"[^\n\t]+", lambda line: printable(line[0]), text).removesuffix("\n"))
+        else:
+            sys.stdout.buffer.write(text.encode())
+
+
+def prepare_streams() -> None:
+    """Stand in for closed streams, and make sure that no short write goes unnoticed."""
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stderr = sys.stderr or io.TextIOWrapper(io.BytesIO())
+    if sys.stdout is None:
+        raise OSError(errno.EBADF, "standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.FileIO):  # as python -u leaves it
+            encoding, number = sys.stdout.encoding, sys.stdout.fileno()
+            sys.stdout = open(number, "w", 1, encoding, closefd=False)  # noqa: SIM115
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def complain(problem: Exception | str) -> None:

@@ -67,13 +67,12 @@ def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
     file, number = Input(name, options), options.game or 1
     try:
         game = _nth_game(file, number)
-        moves, boards = replay_to(game, options.ply)  # a later fault does not matter
+        plies, last_move, board = replay_to(game, options.ply)
     except PdnError as error:
         raise PdnError(f"{file.label}: {error}") from None
-    ply = len(moves) if options.ply is None else options.ply
-    if ply > len(moves):
-        raise DraughtsError(f"game {number} has plies 0 to {len(moves)}, and no ply {ply}")
-    return boards[ply], moves[ply - 1] if ply else None
+    if options.ply not in (None, plies):
+        raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {options.ply}")
+    return board, last_move
 
 
 def _nth_game(file: Input, wanted: int) -> Game:

@@ -1,23 +1,22 @@
 """The functions that read and write whole files."""
 
+import contextlib
 import io
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import NoneType
 from typing import IO, Any, TypeAlias
 
-from draughts_core._base.atomic import replacing
+from draughts_core._base.atomic import keep_original, replacing, write_all
 from draughts_core._base.checks import require_type
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._game import Game, make_game
-from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, no_game
-from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding, PdnError, no_game
 from draughts_core.pdn._read.decode import decode, require_encoding
-from draughts_core.pdn._read.parse import parse
 from draughts_core.pdn._read.split import split
-from draughts_core.pdn._replay.rule_choice import with_rules_recorded
-from draughts_core.pdn._write.writer import write_games
+from draughts_core.pdn._replay.settling import settled
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 
@@ -31,7 +30,7 @@ def read(
     any other file without one raises :class:`PdnError`.
 
     :param rules: the rules for games with no GameType tag.
-    :param encoding: the encoding of a file with no byte-order mark, if it is not to be guessed.
+    :param encoding: the encoding of text that is not UTF-8, if it is not to be guessed.
     """
     _require_file("source", source, "read")
     require_type("rules", rules, Rules, NoneType)
@@ -41,13 +40,10 @@ def read(
 
 
 def _read(source: PathOrFile, rules: Rules | None, encoding: str | None) -> Iterator[Game]:
-    if isinstance(source, str | os.PathLike):
-        with Path(source).open("rb") as file:
-            yield from _read(file, rules, encoding)
-    else:
-        for scanned in split(decode(source, encoding)):
-            record = parse(scanned)
-            yield make_game(with_rules_recorded(record, rules) if rules else record)
+    with contextlib.ExitStack() as stack:
+        if isinstance(source, str | os.PathLike):
+            source = stack.enter_context(Path(source).open("rb"))
+        yield from map(make_game, settled(split(decode(source, encoding)), rules))
 
 
 def loads(text: str, *, rules: Rules | None = None) -> list[Game]:
@@ -91,33 +87,74 @@ def dumps(games: Game | Iterable[Game]) -> str:
     A game that was read with errors is written as it was read. Text that PDN cannot hold,
     and an illegal move in a game that a program built, raise :class:`PdnError`.
     """
-    return "".join(write_games(_records(games)))
+    return "".join(texts_of(games))
 
 
 def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
     """Write as :func:`dumps` does, to an open file or to a path.
 
-    A path gets UTF-8, and is replaced only once every game is written.
+    A path gets UTF-8, and is replaced only once every game is written. If games that were read in
+    a guessed encoding replace such a file, the original is kept beside it, with a warning.
     """
     _require_file("target", target, "write")
     if isinstance(target, str | os.PathLike):
-        with replacing(target) as draft:
-            write(draft, games)
+        if kept := write_path(target, games):
+            warnings.warn(
+                f"the encoding was guessed, so the original is kept as {kept}", stacklevel=2
+            )
         return
     file: IO[Any] = target
     try:
         file.write("")  # wrappers such as tempfile's do not say which kind they are
-        is_text = True
     except TypeError:
-        is_text = False
-    for text in write_games(_records(games)):
-        file.write(text if is_text else text.encode())
+        for text in texts_of(games):
+            write_all(file, text.encode())
+        return
+    # Text straight onto an unbuffered file would lose whatever a short write leaves over.
+    if isinstance(file, io.TextIOWrapper) and isinstance(file.buffer, io.RawIOBase):
+        file.flush()
+        for text in texts_of(games):
+            write_all(file.buffer, text.encode(file.encoding, file.errors or "strict"))
+        return
+    for text in texts_of(games):
+        file.write(text)
 
 
-def _records(games: Game | Iterable[Game]) -> Iterator[Record]:
+def write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> Path | None:
+    """Replace a file. If the original had to be kept, return its new name."""
+    guessed = False
+
+    def watched() -> Iterator[Game]:
+        nonlocal guessed
+        for game in _each(games):
+            guessed |= game._excerpt.is_guessed
+            yield game
+
+    with replacing(path) as draft:
+        draft.writelines(text.encode() for text in texts_of(watched()))
+        return keep_original(path) if guessed and _needs_a_guess(path) else None
+
+
+def _needs_a_guess(path: str | os.PathLike[str]) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file, contextlib.suppress(PdnError):
+        findings = (piece for piece in decode(file, None) if isinstance(piece, Finding))
+        return any(finding.code is Code.GUESSED_ENCODING for finding in findings)
+    return False
+
+
+def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
+    """Yield the games as PDN."""
+    from draughts_core.pdn._write.writer import write_games  # only writers need to load it
+
+    return write_games(game._record for game in _each(games))
+
+
+def _each(games: Game | Iterable[Game]) -> Iterator[Game]:
     for game in games if isinstance(games, Iterable) else [games]:
         require_type("a game", game, Game)
-        yield game._record
+        yield game
 
 
 def _require_file(name: str, value: object, method: str) -> None:

@@ -1,11 +1,14 @@
 """The record of one game."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from types import NoneType
 from typing import Any
 
 from attrs import frozen
 
+from draughts_core._api.backend import moves_of_words
 from draughts_core._base.checks import require_type, require_version
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, quoted
@@ -14,17 +17,22 @@ from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._model import stored
-from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, exported
+from draughts_core.pdn._model.diagnostics import Diagnostic, Finding, PdnError, exported
+from draughts_core.pdn._model.grammar import RULE_TAGS
 from draughts_core.pdn._model.node import Node, as_comments, as_line, several
-from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._model.record import Excerpt, Record
 from draughts_core.pdn._model.tags import Tags
+from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._replay.checks import examine, main_line_error
-from draughts_core.pdn._replay.lines import play_line, start_board
-from draughts_core.pdn._replay.rule_choice import choose_rules
+from draughts_core.pdn._replay.lines import boards_along, play_line, start_board
+from draughts_core.pdn._replay.plain_checks import examine_plain
+from draughts_core.pdn._replay.settling import chosen, completed, with_choice
+from draughts_core.pdn._replay.trials import plain_start
 from draughts_core.pdn._write.canonical import canonical
 from draughts_core.pdn._write.recording import record_play, recorded_outcome
 
 _PICKLE_VERSION = 1
+_DEFAULT_GAME_TYPE = "GameType", "21"
 
 
 @exported
@@ -37,7 +45,7 @@ class Game:
     moves and annotations are, however the moves were spelled.
     """
 
-    _record: Record
+    _held: Record | PlainGame
 
     def __init__(
         self,
@@ -50,7 +58,7 @@ class Game:
         if line and line[0].starting_comments:
             raise PdnError("give the comments before the first move as the game's comments")
         tagged = Tags().changed({} if tags is None else tags)
-        self.__attrs_init__(Record(tagged, as_comments("comments", comments), line))
+        self.__attrs_init__(chosen(Record(tagged, as_comments("comments", comments), line)))
 
     @classmethod
     def from_moves(
@@ -76,7 +84,7 @@ class Game:
     @property
     def tags(self) -> Mapping[str, str]:
         """The tags in their order, read-only. Names are found in any letter case."""
-        return self._record.tags
+        return self._tags
 
     @property
     def mainline(self) -> tuple[Node, ...]:
@@ -91,7 +99,7 @@ class Game:
     @property
     def rules(self) -> Rules | None:
         """The rules that the game is replayed under, or None if they are unknown or lacking."""
-        return choose_rules(self._record).rules
+        return self._held.choice.rules
 
     def with_tags(self, tags: Mapping[str, str | None]) -> "Game":
         """Return this game with some tags set, and those given as None removed.
@@ -102,51 +110,102 @@ class Game:
         for finding in record.source.findings:
             if finding.is_error:
                 raise record.error(finding)  # writing it anew would lose the part not read
-        return make_game(record._replace(tags=record.tags.changed(tags), retagged=True))
+        new = record._replace(tags=record.tags.changed(tags), retagged=True)
+        same_rules = all(
+            new.tags.get(name) == record.tags.get(name) for name in (*RULE_TAGS, "FEN")
+        )
+        return make_game(new if same_rules else chosen(new))
 
     def moves(self) -> tuple[Move, ...]:
         """Replay the main line. If any of it is wrong or was not read, raise :class:`PdnError`."""
-        return self._replay()[0]
+        if plain := self._plain_line():
+            return plain[1]
+        return tuple([move for move, _ in self._replay() if move])
 
     def boards(self) -> tuple[Board, ...]:
         """Return the board before each of :meth:`moves`, and then the final one."""
-        return self._replay()[1]
+        boards: list[Board] = []
+        for move, board in self._replay():
+            boards[len(boards) - (move is None and bool(boards)) :] = [board]
+        return tuple(boards)
 
     def outcome(self) -> Outcome | None:
         """Return how the game ended, by its final position and its tags, or None.
 
         The main line is replayed, so this raises where :meth:`moves` does.
         """
-        return recorded_outcome(self._record.tags, self.boards()[-1])
+        ((_, final),) = deque(self._replay(), maxlen=1)
+        return recorded_outcome(self._tags, final)
 
     def check(self, *, strict: bool = False) -> tuple[Diagnostic, ...]:
         """Return all that is wrong with the game, variations included. This never raises."""
-        return tuple(self._record.diagnose(examine(self._record, strict=strict)))
+        findings = self._findings(strict=strict)
+        return tuple(self._excerpt.diagnose(findings)) if findings else ()
 
-    def _replay(self, plies: int | None = None) -> tuple[tuple[Move, ...], tuple[Board, ...]]:
+    def _findings(self, *, strict: bool) -> list[Finding]:
+        held = self._held
+        if (
+            isinstance(held, PlainGame)
+            and not strict
+            and (found := examine_plain(held)) is not None
+        ):
+            return found
+        return examine(self._record, strict=strict)
+
+    def _plain_line(self) -> tuple[Board, tuple[Move, ...]] | None:
+        """Return the start and the main line, if the kernel is sure of them."""
+        held = self._held
+        if isinstance(held, PlainGame) and (rules := held.choice.rules):
+            start = plain_start(held, rules)
+            if start and (moves := moves_of_words(start, held.words)) is not None:
+                return start, moves
+        return None
+
+    def _replay(self) -> Iterator[tuple[Move | None, Board]]:
+        """Yield each move of the main line with the board after it, and each set-up with none."""
+        if plain := self._plain_line():
+            yield from zip((None, *plain[1]), boards_along(*plain), strict=True)
+            return
         record = self._record
         if record.source.fatal:
             raise record.error(record.source.fatal)
-        if rules := self.rules:
-            try:
-                moves, boards = [], [start_board(rules, record)]
-                for move, board, _ in play_line(boards[0], record.mainline) if plies != 0 else ():
-                    if move is None:
-                        boards[-1] = board
-                    else:
-                        moves.append(move)
-                        boards.append(board)
-                        if len(moves) == plies:
-                            break
-                return tuple(moves), tuple(boards)
-            except DraughtsError:
-                pass  # the checks say what is wrong, and where
+        if rules := record.choice.rules:
+            with contextlib.suppress(DraughtsError):  # the checks say what is wrong, and where
+                yield None, (start := start_board(rules, record))
+                for move, board, _ in play_line(start, record.mainline):
+                    yield move, board
+                return
         raise main_line_error(record)
+
+    @property
+    def _record(self) -> Record:
+        held = self._held
+        if not isinstance(held, PlainGame):
+            return held
+        if held.record is None:
+            held.record = with_choice(held.parsed(), held.choice)
+        return held.record
+
+    @property
+    def _tags(self) -> Tags:
+        held = self._held
+        if not isinstance(held, PlainGame):
+            return held.tags
+        if held.tags is None:
+            held.tags = completed(*held.written_tags(), held.choice)
+        return held.tags
+
+    @property
+    def _excerpt(self) -> Excerpt:
+        held = self._held
+        return held.excerpt if isinstance(held, PlainGame) else held.source.excerpt
 
     def _identity(self) -> tuple[object, ...]:
         record = canonical(self._record) or self._record
         unread = record.source.fatal and (record.source.excerpt.text or "").rstrip("*\n ")
-        return tuple(record.tags.items()), record.comments, record.mainline, unread
+        # English is the default, which the writer names wherever it must.
+        tags = tuple(tag for tag in record.tags.items() if tag != _DEFAULT_GAME_TYPE)
+        return tags, record.comments, record.mainline, unread
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
@@ -168,7 +227,8 @@ class Game:
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Game":
         require_version("pickled game", version, _PICKLE_VERSION)
-        return make_game(stored.load(*data))
+        record = stored.load(*data)
+        return make_game(record if record.choice.rules or record.choice.doubts else chosen(record))
 
     def __copy__(self) -> "Game":
         return self
@@ -177,8 +237,11 @@ class Game:
         return self
 
 
-def make_game(record: Record) -> Game:
-    """Wrap a record."""
+_hold = vars(Game)["_held"].__set__
+
+
+def make_game(held: Record | PlainGame) -> Game:
+    """Wrap a game whose rules have been chosen."""
     game = object.__new__(Game)
-    game.__attrs_init__(record)
+    _hold(game, held)
     return game

@@ -69,7 +69,7 @@ class Rules:
 
     # These follow from the rest.
     _notation: Notation = field(init=False, eq=False)
-    _house_rules: dict[str, object] = field(init=False, eq=False)  # what is not standard
+    _house_rules: dict[str, Any] = field(init=False, eq=False)  # what is not standard
     _plan: Any = field(init=False, eq=False, default=None)  # see game/plan.py
 
     @_notation.default

@@ -87,13 +87,26 @@ static bool number_squares(Engine *engine) {
     return square == PyTuple_GET_SIZE(engine->names);
 }
 
+static bool name_squares(Engine *engine, PyObject *coordinates) {
+    if (PyTuple_GET_SIZE(coordinates) > PyTuple_GET_SIZE(engine->names)) return false;
+    for (int square = 1; square <= PyTuple_GET_SIZE(engine->names); square++) {
+        bool has_name = square <= PyTuple_GET_SIZE(coordinates);
+        PyObject *name = has_name ? PyTuple_GET_ITEM(coordinates, square - 1) : NULL;
+        if (name && !PyBytes_Check(name)) return false;
+        name_square(&engine->squares, engine->index_of[square], square,
+                    name ? PyBytes_AS_STRING(name) : "");
+    }
+    return true;
+}
+
 static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"owner", "rules", "endgames", "names", "pieces", "white", NULL};
-    PyObject *owner, *rules, *endgames, *square_names, *pieces;
+    static char *names[] = {"owner", "rules", "endgames", "names",
+                            "coordinates", "pieces", "white", NULL};
+    PyObject *owner, *rules, *endgames, *square_names, *coordinates, *pieces;
     int white;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOO!O!O!p", names, &owner, &rules,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOO!O!O!O!p", names, &owner, &rules,
                                      &PyTuple_Type, &endgames, &PyTuple_Type, &square_names,
-                                     &PyTuple_Type, &pieces, &white))
+                                     &PyTuple_Type, &coordinates, &PyTuple_Type, &pieces, &white))
         return NULL;
     Engine *self = (Engine *)type->tp_alloc(type, 0);
     if (!self) return NULL;
@@ -102,6 +115,7 @@ static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     self->pieces = Py_NewRef(pieces);
     self->white = white;
     if (!read_rules(rules, endgames, &self->rules) || !number_squares(self) ||
+        !name_squares(self, coordinates) ||
         PyTuple_GET_SIZE(pieces) != 4) {
         Py_DECREF(self);
         return PyErr_Format(PyExc_NotImplementedError, "the kernel cannot hold these rules");

@@ -100,6 +100,7 @@ static int fill_module(PyObject *self) {
                   (module->sides[1] = PyLong_FromLong(1)) &&
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, view_functions) &&
+                  !PyModule_AddFunctions(self, pdn_functions) &&
                   !PyModule_AddIntMacro(self, MOST_PIECES) &&
                   !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&
                   !PyModule_AddIntMacro(self, MOST_KINGS) &&

@@ -6,6 +6,7 @@
 #include <Python.h>
 
 #include "../engine/engine.h"
+#include "../pdn/pdn.h"
 
 /* The kernel fills the slots of the same classes that Python uses. */
 enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
@@ -32,6 +33,7 @@ typedef struct {
     PyObject *pieces; /* the man and the king of side 0, and those of side 1 */
     int white;        /* White's side */
     uint8_t square_of[SQUARE_BITS], index_of[SQUARE_BITS + 1];
+    SquareCodes squares;
     /* Steps and single jumps are made once and reused. */
     struct {
         uint32_t key;
@@ -120,7 +122,7 @@ INLINE PyObject *about_board(Module *module, Answer *answer, PyObject *slow, PyO
 #define POSITION_STATE_OFFSET (sizeof(PyObject) + sizeof(PyObject *))
 Py_hash_t hash_position(PyObject *position);
 
-extern PyMethodDef play_functions[], view_functions[];
+extern PyMethodDef play_functions[], view_functions[], pdn_functions[];
 extern PyType_Spec engine_spec, counter_spec;
 
 #endif

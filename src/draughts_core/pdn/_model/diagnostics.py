@@ -79,10 +79,13 @@ class Code(enum.Enum):
     BAD_ENCODING = "bad-encoding", Severity.ERROR
     TOO_DEEP = "too-deep", Severity.ERROR
     TOO_LARGE = "too-large", Severity.ERROR
+    NOT_PDN = "not-pdn", Severity.ERROR
     NO_GAME = "no-game", Severity.ERROR
 
     GUESSED_ENCODING = "guessed-encoding", Severity.WARNING
+    ESCAPED_LINE_ENDS = "escaped-line-ends", Severity.WARNING
     GUESSED_RULES = "guessed-rules", Severity.WARNING
+    RULES_MISMATCH = "rules-mismatch", Severity.WARNING
     GUESSED_MOVE = "guessed-move", Severity.WARNING
     GUESSED_TURN = "guessed-turn", Severity.WARNING
     GUESSED_TAG = "guessed-tag", Severity.WARNING
@@ -98,6 +101,7 @@ class Code(enum.Enum):
 
     MOVE_NOTATION = "move-notation", Severity.STYLE
     TERMINATOR = "terminator", Severity.STYLE
+    RESULT_SCALE = "result-scale", Severity.STYLE
     DATE_FORMAT = "date-format", Severity.STYLE
     FEN_FORMAT = "fen-format", Severity.STYLE
     PLAY_AFTER_DRAW = "play-after-draw", Severity.STYLE

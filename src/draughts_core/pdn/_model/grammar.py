@@ -1,12 +1,14 @@
-"""The words of PDN as regular expressions: the standard's, widened to what people type."""
+"""The words of PDN as regular expressions: the standard's, widened to what people type.
 
-import re
+They are kept as text, since a file of plain games needs none of them compiled.
+"""
 
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES
 from draughts_core._core.rules.notation import FILE, ROW
 
 MAX_NESTING = 100
 MAX_GAME_SIZE = 4 << 20
+MAX_ODD_WORDS = 5000
 
 #: The names whose spelling is known, by their lower case.
 KNOWN_TAGS = {
@@ -14,6 +16,7 @@ KNOWN_TAGS = {
     for name in (
         *("Event", "Site", "Date", "Round", "White", "Black", "Result", "Annotator", "ECO"),
         *("FEN", "SetUp", "GameType", "Variant", "HouseRules", "PlyCount", "Termination"),
+        "ResultFormat",
         *("Time", "TimeControl", "UTCDate", "UTCTime", "EventDate"),
         *(side + kind for side in ("White", "Black") for kind in ("Elo", "Rating", "Time")),
     )
@@ -61,21 +64,30 @@ SET_UP = rf"/{_GAP}*+(?i:FEN){_GAP}*+{_QUOTE}(?P<fen>[^{_QUOTES}\n]*+){_QUOTE}{_
 STRENGTH = r"[!?]++|\([!?]++\)"
 
 TAG_NAME = r"[A-Za-z][A-Za-z0-9_]{0,254}+"
-TAG_START = rf"\[{_GAP}*+{TAG_NAME}{_GAP}*+{_QUOTE}"
+_SPACE = r"\s{0,80}+"
+TAG_START = rf"\[{_SPACE}{TAG_NAME}{_SPACE}{_QUOTE}"
 #: A tag as the standard has it.
-TAG = rf'\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+"(?P<value>(?:[^"\\\n]++|\\"?+)*+)"{_GAP}*+\]'
+TAG = rf'\[{_SPACE}(?P<name>{TAG_NAME}){_SPACE}"(?P<value>(?:[^"\\\n]++|\\"?+)*+)"{_SPACE}\]'
 #: A tag with curly quotes, with quotes in its value, or with a backslash at the end of it.
-LOOSE_TAG = re.compile(
+LOOSE_TAG = (
     rf"\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+{_QUOTE}"
     rf"(?P<value>(?:(?!{TAG_START})[^\n])*?){_QUOTE}{_GAP}*+\]"
 )
 #: A tag that lacks its closing quote, but whose bracket shows where the value ends.
-ONE_QUOTE_TAG = re.compile(
-    rf"\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+{_QUOTE}(?P<value>[^\[\]\n{_QUOTES}]*+)\]"
+ONE_QUOTE_TAG = rf"\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+{_QUOTE}(?P<value>[^\[\]\n{_QUOTES}]*+)\]"
+_BARE = rf"[^\[\]\n{_QUOTES}]"
+#: A tag whose name has a blank or an accent, or whose value runs over several lines.
+ODD_TAG = (
+    rf"\[{_GAP}*+(?P<name>{LETTER}[-\w .']{{0,60}}?){_GAP}{{0,9}}+{_QUOTE}"
+    rf"(?P<value>{_BARE}{{0,300}}+(?:\n{_BARE}{{0,300}}+){{0,3}}+){_QUOTE}{_GAP}*+\]"
+)
+#: A tag with no quotes, or with single ones.
+UNQUOTED_TAG = (
+    rf"\[{_GAP}*+(?P<name>{TAG_NAME})(?:(?:{_GAP}|[:=])++(?P<value>{_BARE}{{0,999}}+))?\]"
 )
 _KNOWN = f"(?i:{'|'.join(KNOWN_TAGS)})"
 #: What was meant as a tag: it has a known name or a quote.
-DAMAGED_TAG = re.compile(
+DAMAGED_TAG = (
     rf"(?:\[{_GAP}*+(?:{_KNOWN}\b|(?=[^\[\]\n{_QUOTES}]*+{_QUOTE}))"
     rf"|{TAG_NAME}{_GAP}*+(?={_QUOTE}[^\[\]\n]{{0,300}}{_QUOTE}\]))"
     # With no bracket to end it, it must not swallow the moves on its line.
@@ -84,7 +96,7 @@ DAMAGED_TAG = re.compile(
 )
 
 #: Matches just ahead of a game: at its tags, or after the end of the one before.
-GAME_START = re.compile(rf"(?={TAG_START})|(?<!\S){TERMINATOR}(?={BLANK}++{FIRST_NUMBER})")
+GAME_START = rf"(?={TAG_START})|(?<!\S){TERMINATOR}(?={BLANK}++{FIRST_NUMBER})"
 
 #: Most of a file is plain moves with their numbers, and those are taken in one go.
 _PLAIN_MOVE = (
@@ -92,10 +104,10 @@ _PLAIN_MOVE = (
     r"|[a-j][1-8]?+(?:[-x:]?[a-j][1-8]){1,9}+)"
 )
 _NUMBERED = rf"(?:[0-9]{{1,9}}+\.++[ \n]*+)?+{_PLAIN_MOVE}[ \n]++"
-_RUN = rf"{_NUMBERED}(?:(?!1\.){_NUMBERED})*+"  # another move 1 may begin another game
-MOVE_IN_RUN = re.compile(r"(?:[0-9]++\.++[ \n]*+)?+([^ \n]++)[ \n]++")
+_RUN = rf"{_NUMBERED}(?:(?!1\.){_NUMBERED}){{0,500}}+"  # another move 1 may begin another game
+MOVE_IN_RUN = r"(?:[0-9]++\.++[ \n]*+)?+([^ \n]++)[ \n]++"
 
-TOKEN = re.compile(
+TOKEN = (
     rf"(?:[\s{_INVISIBLE},]++|(?<=\S);)*+(?:"
     rf"(?P<pgn_comment>;(?:(?!{TAG_START})[^\n])*+)|"
     rf"(?P<tag>{TAG})|(?P<run>{_RUN})|(?P<terminator>{TERMINATOR})|(?P<move>{MOVE})"
@@ -105,7 +117,11 @@ TOKEN = re.compile(
     rf"|(?P<text>\[?[^\s{_INVISIBLE}{{}}()\[*]++|\[)|(?P<end>\Z))"
 )
 #: A lone surrogate, which marks bytes that could not be decoded and which UTF-8 cannot hold.
-NO_TEXT = re.compile("[\ud800-\udfff]")
-UNKNOWN_MOVE = re.compile(rf"{_DASH}{{1,2}}")
+NO_TEXT = "[\ud800-\udfff]"
+UNKNOWN_MOVE = rf"{_DASH}{{1,2}}"
+#: A chess player's verdict on the position.
+EVALUATION = (
+    rf"[=\u00b1\u2213\u221e\u2a71\u2a72#]|\+/?[{DASHES}=]|[{DASHES}=]/?\+|\+\+?|\+{_DASH}{{2}}"
+)
 #: A word that is no token, and was meant as a move.
-DAMAGED_MOVE = re.compile(rf"\d|.*(?:\d{SIGN}|{SIGN}{LETTER}?\d\d?$)|{LETTER}{{1,2}}\d$")
+DAMAGED_MOVE = rf"\d|.*(?:\d{SIGN}|{SIGN}{LETTER}?\d\d?$)|{LETTER}{{1,2}}\d$"

@@ -14,8 +14,6 @@ from draughts_core.pdn._model import grammar as g
 from draughts_core.pdn._model.diagnostics import PdnError, exported
 
 _PICKLE_VERSION = 1
-_TEXT = re.compile(f"{g.MOVE}|{g.SET_UP}")
-_SET_UP = re.compile(g.SET_UP)
 
 NAG_OF_STRENGTH = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 #: The letters of a node's order: what followed its move in the text.
@@ -61,7 +59,7 @@ class Node:
         starting_comments: Iterable[str] = (),
     ) -> None:
         require_type("text", text, Move, str)
-        if not _TEXT.fullmatch(str(text)):
+        if not re.fullmatch(f"{g.MOVE}|{g.SET_UP}", str(text)):
             raise NotationError(f"{quoted(text)} is no move, and no set-up command")
         require_type("strength", strength, str)
         if strength and not re.fullmatch(g.STRENGTH, strength):
@@ -135,7 +133,7 @@ def rewritten(node: Node, text: str, variations: tuple[Line, ...]) -> Node:
 
 def set_up_fen(node: Node) -> str | None:
     """Return the FEN of a set-up command, or None for a move."""
-    match = _SET_UP.match(node.text)
+    match = re.match(g.SET_UP, node.text) if node.text[0] == "/" else None
     return match["fen"] if match else None
 
 

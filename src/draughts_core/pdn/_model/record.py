@@ -1,10 +1,11 @@
 """A game as data: what the parser makes, and what replay and the writer work on."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from draughts_core.pdn._model.diagnostics import Diagnostic, Finding, PdnError
+from draughts_core._core.rules.notation import Notation
+from draughts_core._core.rules.rule_set import Rules
+from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding, PdnError
 from draughts_core.pdn._model.node import Line
 from draughts_core.pdn._model.tags import Tags
 
@@ -16,8 +17,22 @@ class Excerpt(NamedTuple):
     number: int
     line: int
     column: int
-    guessed_encoding: str = ""  # set on the first game that needed the guess
-    guess_offset: int = 0
+    #: What decoding found here. It says each thing once for a file.
+    findings: tuple[Finding, ...] = ()
+    #: Whether the file's encoding has been guessed, here or earlier.
+    is_guessed: bool = False
+
+    def diagnose(self, findings: Iterable[Finding]) -> Iterator[Diagnostic]:
+        """Give findings, which are in the order of the text, their game and their place."""
+        text, number, line, column, _, _ = self
+        at = 0
+        for finding in findings:
+            code, passed = finding.code, (text or "")[at : finding.offset]
+            line += passed.count("\n")
+            column = len(passed) - passed.rfind("\n") if "\n" in passed else column + len(passed)
+            at = finding.offset
+            message = f"game {number}{', ' if finding.board else ': '}{finding.message}"
+            yield Diagnostic(code.severity, code.label, message, number, line, column)
 
 
 class Layout(NamedTuple):
@@ -51,6 +66,37 @@ class Source(NamedTuple):
 BUILT = Source(Excerpt("", 1, 1, 1), [], None, Layout([], {}), {}, "*", 0)
 
 
+#: A game's GameType, Variant, HouseRules and FEN tags; its first move's square, which is negative
+#: if that has no number; and the largest square number among its moves.
+Clues: TypeAlias = tuple[str, str, str, str, int, int]
+
+
+class Doubt(NamedTuple):
+    """A finding about the choice of rules. It stands at a tag, or else at the first move."""
+
+    code: Code
+    message: str
+    tag: str = ""
+
+
+class Choice(NamedTuple):
+    """The rules that a game is read under, if there are any."""
+
+    rules: Rules | None
+    doubts: tuple[Doubt, ...] = ()
+    #: Whether a tag or the caller gave them.
+    is_stated: bool = True
+    #: Whether the game's own text speaks against them, so that they must not be written into it.
+    is_disputed: bool = False
+    algebraic: bool | None = None  # as the GameType tag asks
+
+    @property
+    def notation(self) -> Notation:
+        """The notation that the game is to be written in."""
+        assert self.rules is not None
+        return self.rules._notation_in(self.algebraic)
+
+
 class Record(NamedTuple):
     """The parts of a game."""
 
@@ -62,26 +108,22 @@ class Record(NamedTuple):
     source: Source = BUILT
     #: Whether the tags are no longer those of the source.
     retagged: bool = False
+    choice: Choice = Choice(None)
 
     def tag_offset(self, name: str) -> int:
         """Return where a tag stands in the text."""
         return self.source.tag_offsets.get(name, 0)
 
-    def diagnose(self, findings: Iterable[Finding]) -> Iterator[Diagnostic]:
-        """Give findings, which are in the order of the text, their game and their place."""
-        text, number, line, column, *_ = self.source.excerpt
-        at = 0
-        for code, message, offset, _ in findings:
-            passed = (text or "")[at:offset]
-            line += passed.count("\n")
-            column = len(passed) - passed.rfind("\n") if "\n" in passed else column + len(passed)
-            at = offset
-            joint = ", " if re.match(r"move \d", message) else ": "
-            message = f"game {number}{joint}{message}"
-            yield Diagnostic(code.severity, code.label, message, number, line, column)
+    def doubts(self) -> list[Finding]:
+        """Return what is doubtful about the choice of rules, each in its place."""
+        first = self.source.layout.offset(0) if self.mainline else self.tag_offset("FEN")
+        return [
+            Finding(code, message, self.tag_offset(tag) if tag else first)
+            for code, message, tag in self.choice.doubts
+        ]
 
     def error(self, finding: Finding) -> PdnError:
         """Turn a finding into an exception."""
-        (diagnostic,) = self.diagnose([finding])
+        (diagnostic,) = self.source.excerpt.diagnose([finding])
         place = f"line {diagnostic.line}, column {diagnostic.column}: "
         return PdnError(("" if self.source is BUILT else place) + diagnostic.message, diagnostic)

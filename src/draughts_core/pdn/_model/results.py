@@ -13,7 +13,7 @@ DECIDED = FIRST_WINS + DRAW + SECOND_WINS
 
 def standard_result(text: str) -> str | None:
     """Spell a result or a terminator as PDN does; None if the text is neither."""
-    if text in DECIDED:
+    if text in DECIDED or text == "*":
         return text
     text = text.strip()
     if not re.fullmatch(g.TERMINATOR, text):
@@ -39,3 +39,8 @@ def write_result(rules: Rules, winner: Color | None) -> str:
     """Return the result for a winner, or for a draw."""
     kind = DRAW if winner is None else FIRST_WINS if winner is rules.first_player else SECOND_WINS
     return kind[rules._two_point_wins]
+
+
+def on_own_scale(rules: Rules, result: str) -> str:
+    """Return a result as a rule set writes it. Some programs take English 2-0 for a draw."""
+    return write_result(rules, winner_of(rules, result)) if result in DECIDED else result

@@ -3,7 +3,7 @@
 from typing import Any
 
 from draughts_core.pdn._model.diagnostics import Code, Finding
-from draughts_core.pdn._model.record import BUILT, Excerpt, Layout, Record, Source
+from draughts_core.pdn._model.record import BUILT, Choice, Doubt, Excerpt, Layout, Record, Source
 from draughts_core.pdn._model.tags import Tags
 
 _CODES = {code.label: code for code in Code}
@@ -11,6 +11,7 @@ _CODES = {code.label: code for code in Code}
 
 def save(record: Record) -> dict[str, Any]:
     """Take a record apart."""
+    choice = record.choice
     return {
         "tags": tuple(record.tags.items()),
         "comments": record.comments,
@@ -18,14 +19,17 @@ def save(record: Record) -> dict[str, Any]:
         "asides": record.asides,
         "retagged": record.retagged,
         "source": None if record.source is BUILT else _save_source(record.source),
+        "choice": (choice.rules, [(d.code.label, *d[1:]) for d in choice.doubts], *choice[2:]),
     }
 
 
 def load(data: dict[str, Any]) -> Record:
-    """Put a record together again."""
+    """Put a record together again. Its choice of rules is left out where none was stored."""
     source = BUILT if data["source"] is None else _load_source(data["source"])
     parts = data["comments"], data["mainline"], data["asides"]
-    return Record(Tags(data["tags"]), *parts, source, data["retagged"])
+    rules, doubts, *rest = data.get("choice", (None, ()))
+    choice = Choice(rules, tuple(Doubt(_CODES[label], *parts) for label, *parts in doubts), *rest)
+    return Record(Tags(data["tags"]), *parts, source, data["retagged"], choice)
 
 
 def _save_source(source: Source) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -20,6 +21,24 @@ def standard_name(name: str) -> str:
             f"{quoted(name)} is no tag name: use a letter, then up to 254 letters, digits or _"
         )
     return g.KNOWN_TAGS.get(name.lower()) or name[0].upper() + name[1:]
+
+
+def mended_name(name: str) -> str:
+    """Turn a name with blanks or accents into one that PDN can hold, if it has Latin letters."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    joined = re.sub("[-. ']+", "_", plain.strip(" ."))
+    return g.KNOWN_TAGS.get(joined.replace("_", "").lower(), joined)
+
+
+def read_value(written: str) -> str:
+    """Return the value between a tag's quotes."""
+    value = written.replace('\\"', '"')
+    return value[:-1] if value[-1:] == " " and value.rstrip(" ")[-1:] == "\\" else value
+
+
+def write_value(value: str) -> str:
+    """Return what stands between a tag's quotes. A blank keeps a last backslash off the quote."""
+    return value.replace('"', '\\"') + " " * value.rstrip(" ").endswith("\\")
 
 
 def says_nothing(value: str) -> bool:
@@ -57,9 +76,11 @@ class Tags(Mapping[str, str]):
         return pair[1].strip() if pair and not says_nothing(pair[1]) else ""
 
     def __getitem__(self, name: str) -> str:
-        if not isinstance(name, str) or name.lower() not in self._pairs:
-            raise KeyError(name)
-        return self._pairs[name.lower()][1]
+        if isinstance(name, str) and (
+            pair := self._pairs.get(name.lower()) or self._pairs.get(mended_name(name).lower())
+        ):
+            return pair[1]
+        raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
         return (name for name, _ in self._pairs.values())

@@ -11,21 +11,17 @@ from typing import IO, Any
 from draughts_core._base.checks import require_type
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core.pdn._model.diagnostics import PdnError, no_game
+from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, no_game
+from draughts_core.pdn._read.wide_text import marked, stretches, unmarked_utf16
+
+#: Text, or a finding about the text that comes next.
+Piece = str | Finding
 
 _CHUNK = 1 << 16
 _HEAD = 1024
 _UNDECODABLE = "\udcff"  # a lone surrogate, which no real text holds
-_MARK_ERRORS = "draughts_core.mark"
-_BYTE_ORDER_MARKS = (  # UTF-32's begins like UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, None),
-)
-# The five bytes that cp1252 lacks stay as they are, so that a wrong guess loses nothing.
-_LATIN_1_TO_CP1252 = {b: bytes([b]).decode("cp1252", "ignore") or chr(b) for b in range(128, 160)}
+_MARK_ERRORS, _KEEP_ERRORS = "draughts_core.mark", "draughts_core.keep"
+_ESCAPED_LINE_END = r'(?m)(?:"\] *|^|[0-9][-x:][a-l]?[0-9]+ *|\s\* *)\\r$'
 
 
 def _mark(error: UnicodeError) -> tuple[str, int]:
@@ -33,13 +29,14 @@ def _mark(error: UnicodeError) -> tuple[str, int]:
     return _UNDECODABLE, error.end
 
 
+def _keep(error: UnicodeError) -> tuple[str, int]:
+    """Keep the bytes that a guessed code page lacks as they are, so that nothing is lost."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("latin-1"), error.end
+
+
 codecs.register_error(_MARK_ERRORS, _mark)
-
-
-class Guess(str):
-    """Yielded ahead of the first text whose encoding was guessed. It names that encoding."""
-
-    __slots__ = ()
+codecs.register_error(_KEEP_ERRORS, _keep)
 
 
 def require_encoding(encoding: str) -> None:
@@ -53,49 +50,87 @@ def require_encoding(encoding: str) -> None:
         ) from None
 
 
-def decode(file: IO[bytes] | IO[str], encoding: str | None) -> Iterator[str]:
+def decode(file: IO[bytes] | IO[str], encoding: str | None) -> Iterator[Piece]:
     """Yield a file's text piece by piece."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     try:
-        for text in _texts(file, encoding):
-            yield text if isinstance(text, Guess) else newlines.decode(text)
+        yield from _with_plain_line_ends(_pieces(file, encoding))
     except UnicodeError as cause:
         raise PdnError(
             f"the file cannot be decoded ({cause}); give its path, or open it in binary mode"
         ) from None
-    yield newlines.decode("", final=True)
 
 
-def _texts(file: IO[Any], encoding: str | None) -> Iterator[str]:
+def _with_plain_line_ends(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Some programs end each line with a backslash and an r, as well as with a line end."""
+    newlines, held, escaped = io.IncrementalNewlineDecoder(None, translate=True), "", False
+    for piece in itertools.chain(pieces, [None]):
+        if isinstance(piece, Finding):
+            yield piece
+            continue
+        text, held = held + newlines.decode(piece or "", final=piece is None), ""
+        if "\\" in text:
+            if piece is not None and text.endswith(("\\", "\\r")):
+                cut = max(text.rfind("\n") + 1, len(text) - _HEAD)
+                text, held = text[:cut], text[cut:]
+            if not escaped and (escaped := bool(found := re.search(_ESCAPED_LINE_END, text))):
+                assert found is not None
+                yield _unescaped(text[: found.end()])
+                message = "lines end with a backslash and an r, which are read as the line's end"
+                yield Finding(Code.ESCAPED_LINE_ENDS, message)
+                text = text[found.end() :]
+            text = _unescaped(text) if escaped else text
+        yield text
+
+
+def _unescaped(text: str) -> str:
+    return text.replace("\\r\n", "\n").removesuffix("\\r")
+
+
+def _pieces(file: IO[Any], encoding: str | None) -> Iterator[Piece]:
     head = file.read(_CHUNK)
     if isinstance(head, str):
         return itertools.chain([head], iter(functools.partial(file.read, _CHUNK), ""))
-    rest: Iterator[bytes] = iter(functools.partial(file.read, _CHUNK), b"")
-    while 0 < len(head) < _HEAD and (more := next(rest, b"")):
-        head += more  # a pipe may hand over a few bytes at a time
-    return _decode_bytes(head[:_HEAD], itertools.chain([head], rest), encoding)
+    return _decode_bytes(_full_chunks(head, file), encoding and codecs.lookup(encoding).name)
 
 
-def _decode_bytes(head: bytes, chunks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
-    for mark, marked_encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            encoding = marked_encoding
-            break
-    else:
-        if encoding is None and (encoding := _unmarked_utf16(head)):
-            yield Guess(encoding)
-        elif encoding and codecs.lookup(encoding).name == "utf-16":
-            encoding = _unmarked_utf16(head) or "utf-16-le"
-    if _is_binary(head.decode(encoding or "latin-1", _MARK_ERRORS)):
+def _full_chunks(chunk: bytes, file: IO[bytes]) -> Iterator[bytes]:
+    """A pipe may hand over a few bytes at a time, and the guesses must not depend on that."""
+    while chunk:
+        while len(chunk) < _CHUNK // 2 and (more := file.read(_CHUNK - len(chunk))):
+            chunk += more
+        yield chunk
+        chunk = file.read(_CHUNK) if len(chunk) >= _CHUNK // 2 else b""
+
+
+def _decode_bytes(chunks: Iterator[bytes], asked: str | None) -> Iterator[Piece]:
+    first = next(chunks, b"")
+    chunks, head = itertools.chain([first] if first else [], chunks), first[:_HEAD]
+    wide = marked(head)
+    if asked and asked.startswith(("utf-16", "utf-32")):
+        if not wide and b"\0" in head:
+            wide = asked if asked.endswith("e") else unmarked_utf16(head) or f"{asked}-le"
+        asked = None
+    elif not wide and (wide := unmarked_utf16(head)):
+        yield _guess(wide)
+    if _is_binary(head.decode(wide or "latin-1", _MARK_ERRORS)):
         raise no_game("the file is binary, not text; if it is compressed, unpack it first")
-    yield from codecs.iterdecode(chunks, encoding, _MARK_ERRORS) if encoding else _mixed(chunks)
+    if asked and not wide and b'[1 "+a-\x1b$B"]'.decode(asked, "replace") != '[1 "+a-\x1b$B"]':
+        yield from codecs.iterdecode(chunks, asked, _MARK_ERRORS)  # it changes even ASCII
+        return
+    narrow = _SingleBytes(asked)
+    for encoding, run in itertools.groupby(stretches(chunks, wide), lambda part: part.encoding):
+        start = next(run)
+        if start.is_guess:
+            yield _guess(encoding or "utf-8", "the encoding changes here")
+        data = (part.data for part in itertools.chain([start], run))
+        yield from (
+            codecs.iterdecode(data, encoding, _MARK_ERRORS) if encoding else narrow.read(data)
+        )
 
 
-def _unmarked_utf16(head: bytes) -> str | None:
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) * 4 > len(head) and min(even, odd) * 40 < len(head):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+def _guess(encoding: str, cause: str = "the text is not UTF-8") -> Finding:
+    message = f"{cause}, and is read as {encoding}; if names look wrong, give --encoding"
+    return Finding(Code.GUESSED_ENCODING, message)
 
 
 def _is_binary(head: str) -> bool:
@@ -103,20 +138,42 @@ def _is_binary(head: str) -> bool:
     return controls * 50 > len(head) and not re.search(r'^(?:1\.|\{)|\[[A-Za-z]\w* "', head)
 
 
-def _mixed(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Read UTF-8, and cp1252 for each line or tag that is not: archives join both kinds."""
-    guessed = False
-    for block in _whole_characters(chunks):
-        if (text := _utf8(block)) is not None:
-            yield text
-            continue
-        for segment in re.split(rb"(?=[\r\n\[])", block):
-            if (text := _utf8(segment)) is None:
-                text = segment.decode("latin-1").translate(_LATIN_1_TO_CP1252)
-                if not guessed:
-                    guessed = True
-                    yield Guess("cp1252")
-            yield text
+class _SingleBytes:
+    """Reads UTF-8 as UTF-8, and the rest in a code page: archives join both kinds."""
+
+    def __init__(self, asked: str | None) -> None:
+        self._asked = asked
+        self._guessed: str | None = None
+
+    def read(self, chunks: Iterable[bytes]) -> Iterator[Piece]:
+        for block in _whole_characters(chunks):
+            if (text := _utf8(block)) is not None:
+                yield text
+            elif self._asked in ("utf-8", "utf-8-sig"):
+                yield block.decode(errors=_MARK_ERRORS)
+            else:
+                yield from self._read_mixed(block)
+
+    def _read_mixed(self, block: bytes) -> Iterator[Piece]:
+        from draughts_core.pdn._read.code_pages import CODE_PAGES, guess_code_page, pieces_of
+
+        parts: list[str | bytes] = []
+        # Where a character takes two bytes, as in Shift JIS, a line cannot be taken apart.
+        whole = self._asked and len(bytes(range(128, 256)).decode(self._asked, "replace")) < 128
+        for line in block.splitlines(keepends=True):
+            text = _utf8(line)
+            parts += [text] if text is not None else [line] if whole else pieces_of(line)
+        odd = [part for part in parts if isinstance(part, bytes) and not part.isascii()]
+        page = self._asked or guess_code_page(odd, self._guessed or CODE_PAGES[0])
+        errors = _MARK_ERRORS if self._asked else _KEEP_ERRORS
+        texts = [part if isinstance(part, str) else part.decode(page, errors) for part in parts]
+        if odd and not self._asked and page != self._guessed:
+            self._guessed, first = page, parts.index(odd[0])
+            plain = len(re.match(rb"[\0-\x7f]*", odd[0])[0])  # type: ignore[index]
+            yield "".join([*texts[:first], texts[first][:plain]])
+            yield _guess(page)
+            texts = [texts[first][plain:], *texts[first + 1 :]]
+        yield "".join(texts)
 
 
 def _utf8(data: bytes) -> str | None:
@@ -127,15 +184,14 @@ def _utf8(data: bytes) -> str | None:
 
 
 def _whole_characters(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Cut the chunks anew: at a line or a tag, or failing that where a character begins."""
+    """Cut the chunks anew: at a line, or failing that at a blank or where a character begins."""
     held = b""
-    for chunk in chunks:
-        held += chunk
-        cut = max(map(held.rfind, b"\r\n["))
-        if cut <= 0 and len(held) > _CHUNK:
+    for chunk, following in itertools.pairwise(itertools.chain(chunks, [None])):
+        held += chunk or b""
+        cut = len(held) if following is None else max(held.rfind(b"\n"), held.rfind(b"\r"))
+        if cut <= 0 and len(held) > _CHUNK // 2:
             starts = (at for at in range(len(held) - 4, len(held)) if held[at] & 0xC0 != 0x80)
-            cut = next(starts, len(held))
+            cut = blank if (blank := held.rfind(b" ")) > 0 else next(starts, len(held))
         if cut > 0:
             yield held[:cut]
             held = held[cut:]
-    yield held

@@ -9,18 +9,17 @@ from draughts_core.pdn._model.diagnostics import Code, Finding
 from draughts_core.pdn._model.node import NAG_OF_STRENGTH
 from draughts_core.pdn._model.record import Excerpt, Record, Source
 from draughts_core.pdn._model.results import same_result, standard_result
-from draughts_core.pdn._model.tags import Tags, says_nothing, standard_name
-from draughts_core.pdn._read.split import Scanned
-from draughts_core.pdn._read.tokens import Token
+from draughts_core.pdn._model.tags import Tags, mended_name, read_value, says_nothing, standard_name
+from draughts_core.pdn._read.tokens import MOVE_IN_RUN, Token
 from draughts_core.pdn._read.tree import LineBuilder
 
 _FORCED_MOVE_NAG = 7
+_TAG = re.compile(g.TAG)
 _SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
 
 
-def parse(scanned: Scanned) -> Record:
-    """Read one game. Its faults become findings, never exceptions."""
-    excerpt, tokens, base = scanned
+def parse(excerpt: Excerpt, tokens: list[Token], base: int) -> Record:
+    """Read one game, whose tokens count from an offset. Faults are findings, never exceptions."""
     parser = _Parser(excerpt)
     parser.check_text()
     parser.read_tokens(tokens, base)
@@ -54,14 +53,8 @@ class _Parser:
         if excerpt.text is None:
             size = g.MAX_GAME_SIZE >> 20
             self._give_up(Code.TOO_LARGE, f"its text is over {size} MiB, and was not read", 0)
-        if excerpt.guessed_encoding:
-            self._report(
-                Code.GUESSED_ENCODING,
-                f"the text is not UTF-8, and is read as {excerpt.guessed_encoding}; "
-                "if names look wrong, give --encoding",
-                excerpt.guess_offset,
-            )
-        if not self._text.isascii() and (bad := g.NO_TEXT.search(self._text)):
+        self._findings += excerpt.findings
+        if not self._text.isascii() and (bad := re.search(g.NO_TEXT, self._text)):
             message = "these bytes are no text in the file's encoding; check --encoding"
             self._report(Code.BAD_ENCODING, message, bad.start())
 
@@ -75,12 +68,15 @@ class _Parser:
             if kind == "tag":
                 self._read_tag(token, text, start)
             elif kind == "run":
-                moves = list(g.MOVE_IN_RUN.finditer(self._text, start, end))
+                moves = list(MOVE_IN_RUN.finditer(self._text, start, end))
                 line.add_moves([move[1] for move in moves], [move.start(1) for move in moves])
             elif kind == "move":
                 line.add_move(text.replace("\n", ""), start)
             elif kind == "terminator":
-                self._terminator, self._terminator_offset = standard_result(text), start
+                self._terminator, self._terminator_offset = (
+                    token.value or standard_result(text),
+                    start,
+                )
             elif kind == "open" and len(self._lines) > g.MAX_NESTING:
                 self._give_up(Code.TOO_DEEP, f"variations nest over {g.MAX_NESTING} deep", start)
                 return
@@ -100,15 +96,17 @@ class _Parser:
             last = token
 
     def _read_tag(self, token: Token, text: str, offset: int) -> None:
-        name, value = standard_name(token.name), token.value
-        if not text.endswith('"]') and not g.LOOSE_TAG.match(text):
-            message = f"the {name} tag has no closing quote, and is read as {quoted(value)}"
-            self._report(Code.GUESSED_TAG, message, offset)
-        if '"' in value:
-            if '"' in value.replace('\\"', ""):
-                message = f'the {name} tag has a quote inside, read as part of it; write \\"'
+        name, value = token.name, read_value(token.value)
+        if not _TAG.fullmatch(text):
+            name = name if re.fullmatch(g.TAG_NAME, name) else mended_name(name)
+            value = re.sub(r"\s*\n\s*", " ", value)
+            if not re.fullmatch(g.TAG_NAME, name):
+                self._pass_over(text, offset)
+                return
+            if fault := _fault_in_tag(token, text, name):
+                message = f"the {name} tag {fault}, and is read as {quoted(value)}"
                 self._report(Code.GUESSED_TAG, message, offset)
-            value = value.replace('\\"', '"')
+        name = standard_name(name)
         if name.lower() not in self._tags:
             self._tags[name.lower()] = name, value
             self._tag_offsets[name] = offset
@@ -133,13 +131,16 @@ class _Parser:
         line = self._lines[-1]
         match token.kind:
             case "comment":
-                line.notes.add_comment(read_comment(text[1:-1]))
+                line.notes.add_comment(read_comment(self._text, offset + 1, offset + len(text) - 1))
                 if _SWALLOWED.search(text, 1):
                     message = "this comment holds a { or a tag; is its own } missing?"
                     self._report(Code.SUSPECT_COMMENT, message, offset)
             case "line_comment":
                 line.notes.add_aside(text[1:])
-            case "inner_result":
+            case "abandoned":
+                message = f"over {g.MAX_ODD_WORDS:,} of its words are no PDN, so it was not read"
+                self._give_up(Code.NOT_PDN, message, offset)
+            case "inner_result" | "evaluation":
                 line.notes.add_comment(text)
             case "prose":
                 self._read_prose(text[1:-1], offset, "in parentheses is no variation")
@@ -169,11 +170,11 @@ class _Parser:
         name = g.KNOWN_TAGS.get(token.name.lower())
         harmless = name not in (None, "FEN", *g.RULE_TAGS) and not re.search(g.MOVE, text)
         report = self._report if harmless else self._give_up
-        message = f'{quoted(text)} is no whole tag; write [Name "value"], on one line'
+        message = f'{quoted(text)} is no whole tag; write [Name "value"]'
         report(Code.DAMAGED_TAG, message, offset)
 
     def _read_prose(self, text: str, offset: int, how: str) -> None:
-        self._lines[-1].notes.add_comment(read_comment(text))
+        self._lines[-1].notes.add_comment(read_comment(text, 0, len(text)))
         self._report(Code.PROSE, f"{quoted(text)} {how}, and is read as a comment", offset)
 
     def _pass_over(self, text: str, offset: int) -> None:
@@ -210,12 +211,28 @@ class _Parser:
     def _keep_result(self, terminator: str) -> None:
         """Games are written with a star at their end, so the result needs another home."""
         _, tagged = self._tags.get("result", ("", ""))
+        if terminator == tagged.strip():
+            return
         if says_nothing(tagged):
             self._tags["result"] = "Result", terminator
+            self._tag_offsets.pop("Result", None)
         elif not same_result(standard_result(tagged) or tagged, terminator):
             message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
             self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
             self._lines[0].notes.add_aside(f" The moves ended with {terminator}")
+
+
+def _fault_in_tag(token: Token, text: str, name: str) -> str:
+    """Say what had to be guessed. Curly quotes and a last backslash need no guess."""
+    if name != token.name:
+        return f"is written {quoted(token.name)}"
+    if "\n" in token.value:
+        return "runs over several lines"
+    if re.fullmatch(g.UNQUOTED_TAG, text):
+        return "has no quotes"
+    if not re.match(g.LOOSE_TAG, text):
+        return "has no closing quote"
+    return 'has a quote inside that is not written \\"' * ('"' in token.value.replace('\\"', ""))
 
 
 def _joined_text(tokens: list[Token], text: str, base: int) -> list[Token]:

@@ -6,8 +6,12 @@ Whatever is left open ends where the next game starts, so a fault stays in its o
 import re
 
 from draughts_core.pdn._model import grammar as g
+from draughts_core.pdn._model.results import standard_result
+from draughts_core.pdn._read.endings import next_game, own_result
 from draughts_core.pdn._read.tokens import (
     ANY_MOVE,
+    GAME_START,
+    MOVE_IN_RUN,
     Kind,
     Token,
     comment_at,
@@ -15,11 +19,15 @@ from draughts_core.pdn._read.tokens import (
     skip_blanks,
     title_at,
     token_at,
+    unquoted_tag,
     word_among_moves,
 )
 
 _MOVE_KINDS = ("move", "damaged_move", "unknown_move", "set_up")
-_PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START.pattern}")
+_ODD_KINDS = {"text", "damaged_tag", "damaged_move", "unknown_move", "stray_brace", "prose"}
+_SELDOM_TWICE = {"number", "strength"}
+_LONGEST_RESULT = 40
+_PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START}")
 _LETTER = re.compile(g.LETTER)
 _YEAR_OR_SCORE = re.compile(r"[\d.,/ ]{1,12}|\d{4}\W\d{1,4}")
 _NO_MOVE_NUMBER = re.compile(rf"[0-9]{{4,}}+\.(?![.\s]*+{g.MOVE})")
@@ -47,6 +55,8 @@ class Scanner:
         self._after_gap = 0  # the latest tag that stands apart from those before it
         self._open: list[int] = []  # the parentheses
         self._not_prose: set[int] = set()  # the offsets of those that were tried
+        self._odd_words = 0
+        self._result: Token | None = None  # the last word, where that is an unusual Result
         self.tokens: list[Token] = []
         #: How far the text was looked at. Near its end, more text could change the result.
         self.reach = start
@@ -55,16 +65,38 @@ class Scanner:
         #: Whether there is a game here at all.
         self.has_game = self._at < len(text)
         self._scan_game()
-        self._scan_trailer()
+        if self._is_hopeless():
+            self._abandon()
+        else:
+            self._scan_trailer()
         self.end = self._at
         self.reach = max(self.reach, self.end)
 
     def _add(self, token: Token) -> None:
+        kind = token.kind
+        if kind in _ODD_KINDS or (
+            kind in _SELDOM_TWICE and self.tokens and self.tokens[-1].kind == kind
+        ):
+            self._odd_words += 1
         self.tokens.append(token)
         self._at = token.end
 
+    def _is_hopeless(self) -> bool:
+        return self._odd_words > g.MAX_ODD_WORDS or len(self._open) > g.MAX_NESTING + 1
+
+    def _goes_on(self) -> bool:
+        return self._at - self._start <= g.MAX_GAME_SIZE and not self._is_hopeless()
+
+    def _abandon(self) -> None:
+        """Take all up to the next game as one token, as reading it would only cost time."""
+        end = next_game(self._text, self._at)
+        self._add(Token("abandoned", self._at, len(self._text) if end is None else end))
+
     def _next(self) -> Token:
-        token = token_at(self._text, self._at)
+        result = self._result if self._result and self._result.start >= self._at else None
+        token = token_at(self._text, self._at, result.start if result else None)
+        if result and token.kind == "end":
+            return result
         reach = token.end
         if token.kind == "comment":
             token, reach = comment_at(self._text, token.start)
@@ -75,7 +107,7 @@ class Scanner:
     def _scan_between_games(self, *, after_game: bool) -> None:
         """Take the comments and text that stand before a game's first tag or move."""
         text, commented = self._text, False
-        while self._at - self._start <= g.MAX_GAME_SIZE:
+        while self._goes_on():
             token = self._next()
             kind, start, end, _, _ = token
             after_game = after_game and "\n" not in text[self._at : start]
@@ -119,13 +151,18 @@ class Scanner:
             count = next(
                 (n for n, lines in enumerate(breaks) if least and lines >= least), len(trailer)
             )
+            # A comment that is as far from both games is a last word on the one before it.
+            if all(token.kind == "comment" for token in trailer) and breaks[-1] == max(breaks) > 1:
+                count = len(trailer)
             end, kept = ends[count], kept + count
         del self.tokens[kept:]
         self._at = end
 
     def _scan_game(self) -> None:
-        while self._at - self._start <= g.MAX_GAME_SIZE:
+        while self._goes_on():
             token = self._next()
+            if token.kind == "text" and self.tokens and self.tokens[-1].kind == "tag":
+                token = unquoted_tag(self._text, token.start) or token
             if token.kind in ("tag", "damaged_tag"):
                 if not self._take_tag(token):
                     return
@@ -140,8 +177,10 @@ class Scanner:
                 self._open.append(len(self.tokens))
             elif kind == "close" and self._open:
                 self._open.pop()
+            elif kind == "close" and self.tokens[-1:] and self.tokens[-1].kind != "number":
+                self._odd_words += 1
             elif kind == "run":
-                first = g.MOVE_IN_RUN.match(self._text, token.start)
+                first = MOVE_IN_RUN.match(self._text, token.start)
                 self._moves += 2 if first and first.end() < token.end else 1
             elif kind in _MOVE_KINDS and self._text[token.end - 1] != "]":  # not a wrapped tag
                 self._moves += 1
@@ -155,7 +194,8 @@ class Scanner:
             return False
         name, index = tag.name.lower(), len(self.tokens)
         if self._tags and (
-            self.tokens[-1].kind != "tag" or self._text.count("\n", self._at, tag.start) > 1
+            self.tokens[-1].kind not in ("tag", "damaged_tag")
+            or self._text.count("\n", self._at, tag.start) > 1
         ):
             self._after_gap = index
         # A game with no moves and no terminator shows its end only once a name comes again.
@@ -163,8 +203,19 @@ class Scanner:
             del self.tokens[self._after_gap :]
             self._at = self.tokens[-1].end
             return False
+        self._odd_words += self._tags[name] != index
+        if name == "result" and self._tags[name] == index:
+            self._find_result(tag)
         self._add(tag)
         return True
+
+    def _find_result(self, tag: Token) -> None:
+        """A score such as 4-6 ends its game, even where it would be a legal move."""
+        result = tag.value.strip()
+        if 0 < len(result) < _LONGEST_RESULT and not standard_result(result):
+            found, reach = own_result(self._text, tag.end, result)
+            self.reach = max(self.reach, reach)
+            self._result = found and Token("terminator", *found.span(), value=result)
 
     def _starts_again(self, token: Token) -> bool:
         """Tell whether move 1 follows a blank line, in a game that is past that move."""
@@ -182,7 +233,7 @@ class Scanner:
             if words and words.start < token.start:
                 self.tokens.pop()
             return words or word_among_moves(text, token)
-        if token.kind == "terminator":
+        if token.kind == "terminator" and token is not self._result:
             return Token(self._meaning_of_terminator(token, last), token.start, token.end)
         if token.kind == "number" and _NO_MOVE_NUMBER.match(text, token.start):
             return token._replace(kind="text")
@@ -197,7 +248,7 @@ class Scanner:
             return "forced"  # PDN 2.0's mark for the only good move
         if not self._open or _NOTHING_MORE.match(text, token.end):
             return "terminator"
-        return "terminator" if g.GAME_START.match(text, token.start) else "inner_result"
+        return "terminator" if GAME_START.match(text, token.start) else "inner_result"
 
     def _shows_prose(self, token: Token) -> bool:
         """Tell whether a token shows that the innermost parenthesis holds no variation."""

@@ -22,6 +22,8 @@ Kind: TypeAlias = Literal[
     "line_comment",
     "pgn_comment",
     "prose",
+    "evaluation",
+    "abandoned",
     "text",
     "open",
     "close",
@@ -35,8 +37,26 @@ _GLANCE = 200  # how far a guess about a line looks, so that a file of one line 
 
 ANY_MOVE = re.compile(rf"(?<![^\s.(*]){g.MOVE}")
 _BLANKS = re.compile(f"{g.BLANK}*+")
+_TOKEN = re.compile(g.TOKEN)
 _TAG = re.compile(g.TAG)
-_BRACE = re.compile("[{}]")
+_LOOSE_TAGS = [re.compile(form) for form in (g.LOOSE_TAG, g.ONE_QUOTE_TAG, g.ODD_TAG)]
+_UNQUOTED_TAG = re.compile(g.UNQUOTED_TAG)
+_DAMAGED_TAG = re.compile(g.DAMAGED_TAG)
+_ANOTHER_TAG = re.compile(r"\s*+\[")
+GAME_START = re.compile(g.GAME_START)
+MOVE_IN_RUN = re.compile(g.MOVE_IN_RUN)
+_KINDS_OF_WORD: list[tuple[re.Pattern[str], Kind]] = [
+    (re.compile(rf"(?:{g.UNKNOWN_MOVE})\Z"), "unknown_move"),
+    (re.compile(rf"(?:{g.EVALUATION})\Z"), "evaluation"),
+    (re.compile(g.DAMAGED_MOVE), "damaged_move"),
+]
+_BRACE = re.compile(r"\{[{\s]*+|\}")
+# These start with a few letters, and so pass over all others quickly.
+_NEAR_GAME_START = re.compile(
+    rf"[\[*0125\u00bd](?:(?<=\[)(?<=(?={g.TAG_START}).)|(?<!\[)(?={g.BLANK}++{g.FIRST_NUMBER}))"
+)
+_ENDS_IN_TERMINATOR = re.compile(rf"(?<!\S){g.TERMINATOR}\Z")
+_LONGEST_RESULT = 16
 _WORD = re.compile(rf"{g.LETTER}{{3}}")
 _ONLY_WORDS = (
     rf"[^\S\n]++{_WORD.pattern}(?![^\n]{{0,{_GLANCE}}}?\s(?<!\n)(?:{g.MOVE}|{g.TERMINATOR}))"
@@ -44,9 +64,11 @@ _ONLY_WORDS = (
 _STARTS_MOVES = re.compile(
     rf"{g.NUMBER}[\s.]*+(?:{g.MOVE}|[{{(/])|(?:[0-9]++\)?\s++)?{g.MOVE}(?!{_ONLY_WORDS})|{g.SET_UP}"
 )
-_TITLE = re.compile(rf"(?:(?!{g.TAG_START}|(?<!\S){g.FIRST_NUMBER}\s*+{g.MOVE})[^\n{{])++")
+_TITLE = re.compile(
+    rf"(?:[^\n{{\[1]++|(?!{g.TAG_START}|(?<!\S){g.FIRST_NUMBER}\s*+{g.MOVE})[\[1])++"
+)
 _LINE_END = re.compile(rf"\n|{g.TAG_START}|(?<!\S){g.TERMINATOR}")
-_REST_OF_TEXT = re.compile(rf"(?:(?!(?<!\S){g.TERMINATOR})[^\n{{}}\[])*+")
+_REST_OF_TEXT = re.compile(rf"(?:[^\n{{}}\[*012\u00bd]++|(?!(?<!\S){g.TERMINATOR})[^\n{{}}\[])*+")
 _HEADING = re.compile(
     rf"(?<=\n\n){g.LETTER}{{2}}(?:(?!{g.NUMBER}\s*+{g.MOVE})[^\n{{}}\[*])*+(?=\n\s*+{g.TAG_START})"
 )
@@ -69,9 +91,9 @@ def skip_blanks(text: str, at: int) -> int:
     return blanks.end() if blanks else at
 
 
-def token_at(text: str, at: int) -> Token:
+def token_at(text: str, at: int, stop: int | None = None) -> Token:
     """Return the next token. Of a comment that is its opening brace."""
-    match = g.TOKEN.match(text, at)
+    match = _TOKEN.match(text, at, len(text) if stop is None else stop)
     assert match is not None  # its last choices take any character, and the end
     kind = cast(Kind, match.lastgroup)
     start = match.start(kind)
@@ -81,12 +103,29 @@ def token_at(text: str, at: int) -> Token:
 
 
 def _odd_tag(text: str, at: int) -> Token | None:
-    if match := g.LOOSE_TAG.match(text, at) or g.ONE_QUOTE_TAG.match(text, at):
-        return Token("tag", at, match.end(), match["name"], match["value"])
-    if match := g.DAMAGED_TAG.match(text, at):
+    for form in _LOOSE_TAGS if text[at] == "[" else ():
+        if match := form.match(text, at):
+            return Token("tag", at, match.end(), match["name"], match["value"])
+    if tag := unquoted_tag(text, at):
+        # Only a known name at the head of a line, or beside other tags, is sure to be no prose.
+        before = text[max(at - _GLANCE, 0) : at].rstrip(" \t\ufeff")[-1:]
+        is_apart = before in ("", "\n", "]") or _ANOTHER_TAG.match(text, tag.end)
+        return tag if tag.name.lower() in g.KNOWN_TAGS and is_apart else tag._replace(kind="text")
+    if match := _DAMAGED_TAG.match(text, at):
         name = re.search(g.TAG_NAME, match[0])
         return Token("damaged_tag", at, match.end(), name[0] if name else "")
     return None
+
+
+def unquoted_tag(text: str, at: int) -> Token | None:
+    """Return what could be a tag whose value has no quotes, unless it may hide a move."""
+    if not (match := _UNQUOTED_TAG.match(text, at)):
+        return None
+    value = (match["value"] or "").strip()
+    if match["name"].lower() not in g.KNOWN_TAGS and ANY_MOVE.search(value):
+        return None
+    is_quoted = len(value) > 1 and value[0] == value[-1] == "'"
+    return Token("tag", at, match.end(), match["name"], value[1:-1] if is_quoted else value)
 
 
 def title_at(text: str, at: int) -> Token | None:
@@ -118,10 +157,9 @@ def line_of_words(text: str, word: Token, last: Token, game: int) -> Token | Non
 
 def word_among_moves(text: str, word: Token) -> Token:
     """Tell a damaged move from text that was never meant as a move."""
-    if g.UNKNOWN_MOVE.fullmatch(text, word.start, word.end):
-        return word._replace(kind="unknown_move")
-    if g.DAMAGED_MOVE.match(text, word.start, word.end):
-        return word._replace(kind="damaged_move")
+    for pattern, kind in _KINDS_OF_WORD if not word.name else ():
+        if pattern.match(text, word.start, min(word.end, word.start + _GLANCE)):
+            return word._replace(kind=kind)
     return word
 
 
@@ -131,12 +169,22 @@ def comment_at(text: str, start: int) -> tuple[Token, int]:
     while True:
         brace = _BRACE.search(text, at)
         stop = brace.start() if brace else len(text)
-        game = g.GAME_START.search(text, at, stop)
-        if brace and brace[0] == "}" and not (game and _is_quoted(text, game.end(), stop)):
+        game = game_start(text, at, stop)
+        if brace and brace[0][0] == "}" and not (game and _is_quoted(text, game, stop)):
             return Token("comment", start, stop + 1), stop
         if game or not brace:
-            return Token("unclosed_comment", start, game.end() if game else stop), stop
-        at = stop + 1
+            return Token("unclosed_comment", start, game or stop), stop
+        at = brace.end()
+
+
+def game_start(text: str, at: int, stop: int) -> int | None:
+    """Return where the next game begins: at its tags, or after the end of the one before."""
+    for sign in _NEAR_GAME_START.finditer(text, at, stop):
+        if sign[0] == "[":
+            return sign.start()
+        if _ENDS_IN_TERMINATOR.search(text, max(at, sign.start() - _LONGEST_RESULT), sign.end()):
+            return sign.end()
+    return None
 
 
 def _is_quoted(text: str, start: int, brace: int) -> bool:

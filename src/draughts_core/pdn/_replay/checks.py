@@ -5,19 +5,18 @@ from operator import attrgetter
 
 from draughts_core._api.backend import legal_moves, outcome
 from draughts_core._base.errors import DraughtsError
-from draughts_core._base.wording import quoted
+from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board.board import Board
 from draughts_core._core.errors import FenError
 from draughts_core._core.game.move import Move
-from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import OWN, by_side
+from draughts_core._core.rules.rule_set import Rules
 from draughts_core._core.text.move_text import AmbiguousMoveError, write_move
 from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, Severity
 from draughts_core.pdn._model.node import Line, Node, set_up_fen
-from draughts_core.pdn._model.record import Layout, Record
+from draughts_core.pdn._model.record import Choice, Layout, Record
 from draughts_core.pdn._replay.lines import play_line, start_board
-from draughts_core.pdn._replay.rule_choice import Choice, choose_rules
-from draughts_core.pdn._replay.tag_checks import check_ending, check_tags
+from draughts_core.pdn._replay.tag_checks import check_ending, check_tags, too_many_pieces
+from draughts_core.pdn._replay.trials import others_that_fit
 
 _NO_MOVE = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 
@@ -26,28 +25,28 @@ def examine(record: Record, *, strict: bool) -> list[Finding]:
     """Return a game's findings in the order of its text."""
     findings = [*record.source.findings, *check_tags(record)]
     if record.source.fatal is None:
-        choice = choose_rules(record)
-        findings += [choice.finding] if choice.finding else []
-        findings += _Referee(choice, strict=strict, variations=True).check_game(record)
+        findings += record.doubts()
+        findings += _Referee(record.choice, strict=strict, variations=True).check_game(record)
     shown = (f for f in findings if strict or f.code.severity is not Severity.STYLE)
     return sorted(shown, key=attrgetter("offset"))
 
 
 def main_line_error(record: Record) -> PdnError:
     """Say why a game's main line cannot be replayed."""
-    choice = choose_rules(record)
     offsets = set(record.source.layout.offsets)
     findings = [
-        *([choice.finding] if choice.finding else []),
-        *_Referee(choice, strict=False, variations=False).check_game(record),
+        *record.doubts(),
+        *_Referee(record.choice, strict=False, variations=False).check_game(record),
         *(f for f in record.source.findings if f.code in _NO_MOVE and f.offset in offsets),
     ]
     return record.error(next(finding for finding in findings if finding.is_error))
 
 
 def plain_fen(fen: str) -> bool:
-    """Tell whether a FEN is spelled as PDN 3.0 asks: no blanks, and capitals for the sides."""
-    return bool(re.fullmatch(r"[BW?](?::[BW][-Ka-l0-9,]*+){2}(?::(?:\+[0-9]++){2})?\.?", fen))
+    """Tell whether a FEN is spelled as PDN 3.0 asks: no blank, empty item or final dot."""
+    entry = r"K?(?:[a-l]?[1-9][0-9]?|0[1-9])(?:-[0-9]++)?"
+    runs = r"(?::(?:\+[0-9]++){2})?"
+    return bool(re.fullmatch(rf"[BW?](?::[BW](?:{entry}(?:,{entry})*+)?){{2}}{runs}", fen))
 
 
 class _Referee:
@@ -71,7 +70,17 @@ class _Referee:
             self._check_set_up(fen, board, offset)
         if final := self._check_line(board, record.mainline, record.source.layout, 0):
             self._findings += check_ending(record, final)
+        elif self._findings and not (self._choice.is_stated or self._damaged):
+            self._name_other_rules(record, self._choice.rules)
         return self._findings
+
+    def _name_other_rules(self, record: Record, rules: Rules) -> None:
+        """The error stands, as a slip may fit other rules by chance. But the user should know."""
+        fault = self._findings[-1]
+        if fault.code is Code.ILLEGAL_MOVE and (others := others_that_fit(record, rules)):
+            names = listed(other.name for other in others)
+            message = f"{fault.message}; the whole game would be legal with --rules {names}"
+            self._findings[-1] = fault._replace(message=message)
 
     def _check_line(self, board: Board, line: Line, layout: Layout, ply: int) -> Board | None:
         """Return the last board, or None after a fault."""
@@ -121,11 +130,8 @@ class _Referee:
             report(Code.GUESSED_TURN, f"the FEN has no side to move; {board.turn} is assumed")
         if not plain_fen(fen):
             report(Code.FEN_FORMAT, f"PDN 3.0 writes this FEN as {board.fen()}")
-        full = plan_of(board.rules).start[OWN].bit_count()
-        for color, pieces in zip(board.rules._geometry.colors, by_side(board._state), strict=True):
-            if pieces.bit_count() > full:
-                message = f"{color} has {pieces.bit_count()} pieces, and a game begins with {full}"
-                report(Code.TOO_MANY_PIECES, message)
+        for message in too_many_pieces(board):
+            report(Code.TOO_MANY_PIECES, message)
 
 
 def move_number(board: Board, plies_played: int) -> int:

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from draughts_core._api.backend import apply, legal_moves
@@ -59,11 +59,22 @@ def play_line(board: Board, line: Line) -> Iterator[Ply]:
             move, after, guessed = _read_ply(board, line, index)
             if move and _is_likely_to_recur(board.rules, move, node.text):
                 known[node.text] = move
-        board = after
-        if len(board._history) > _LONGEST_HISTORY:
-            recent = board._history[-_LONGEST_HISTORY // 2 :]
-            board = make_board(board.rules, board._state, recent, board.quiet_plies, board._clocks)
+        board = after if len(after._history) <= _LONGEST_HISTORY else _with_less_history(after)
         yield move, board, guessed
+
+
+def boards_along(board: Board, moves: Iterable[Move]) -> Iterator[Board]:
+    """Yield a board, and the one after each of some legal moves."""
+    yield board
+    for move in moves:
+        board = apply(board, move)
+        board = board if len(board._history) <= _LONGEST_HISTORY else _with_less_history(board)
+        yield board
+
+
+def _with_less_history(board: Board) -> Board:
+    recent = board._history[-_LONGEST_HISTORY // 2 :]
+    return make_board(board.rules, board._state, recent, board.quiet_plies, board._clocks)
 
 
 @functools.lru_cache(maxsize=64)

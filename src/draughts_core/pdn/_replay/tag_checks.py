@@ -1,36 +1,56 @@
 """Whether the tags are well formed, and agree with the moves."""
 
 import datetime
-import functools
 import re
 from collections.abc import Iterator
 
 from draughts_core._api.backend import outcome
 from draughts_core._base.wording import DASHES, counted, quoted
 from draughts_core._core.board.board import Board
+from draughts_core._core.game.plan import plan_of
+from draughts_core._core.game.state import OWN, by_side
 from draughts_core.pdn._model.diagnostics import Code, Finding
 from draughts_core.pdn._model.node import set_up_fen
 from draughts_core.pdn._model.record import Record
-from draughts_core.pdn._model.results import DECIDED, standard_result, winner_of, write_result
+from draughts_core.pdn._model.results import (
+    DECIDED,
+    on_own_scale,
+    standard_result,
+    winner_of,
+    write_result,
+)
 
 _LEAP_YEAR = 2000
-_LONGEST_DATE = 60  # what is cached must be small
 _PART = rf"\s*+[{DASHES}./]\s*+([0-9?]{{1,2}})"
-_YEAR_FIRST = re.compile(rf"([0-9?]{{4}}){_PART}{_PART}")
-_YEAR_LAST = re.compile(rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}})")
+_YEAR_FIRST = rf"([0-9?]{{4}}){_PART}{_PART}"
+_YEAR_LAST = rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}})"
 
 
 def check_tags(record: Record) -> Iterator[Finding]:
     """Check what needs no board."""
     tags, source = record.tags, record.source
-    if (date := tags.given("Date")) and (fault := _date_fault(date[:_LONGEST_DATE])):
+    if (date := tags.given("Date")) and (fault := date_fault(date)):
         yield Finding(*fault, record.tag_offset("Date"))
-    if (result := tags.given("Result")) and not standard_result(result):
+    result, rules = "" if tags.given("ResultFormat") else tags.given("Result"), record.choice.rules
+    if rules and result != (usual := on_own_scale(rules, result)):
+        message = f"the Result is {result}, which {rules._title} writes as {usual}"
+        yield Finding(Code.RESULT_SCALE, message, record.tag_offset("Result"))
+    if result and not standard_result(result):
         message = f"the Result {quoted(result)} is none of 1-0, 0-1, 1/2-1/2, 2-0, 0-2, 1-1, 0-0, *"
         yield Finding(Code.BAD_RESULT, message, record.tag_offset("Result"))
     if source.terminator != "*" and source.fatal is None:
         message = f"it ends with {source.terminator or 'nothing'}; PDN 3.0 ends every game with *"
         yield Finding(Code.TERMINATOR, message, source.terminator_offset)
+
+
+def too_many_pieces(board: Board) -> list[str]:
+    """Say which sides of a set-up have more pieces than a game begins with."""
+    full = plan_of(board.rules).start[OWN].bit_count()
+    return [
+        f"{color} has {pieces.bit_count()} pieces, and a game begins with {full}"
+        for color, pieces in zip(board.rules._geometry.colors, by_side(board._state), strict=True)
+        if pieces.bit_count() > full
+    ]
 
 
 def check_ending(record: Record, final: Board) -> Iterator[Finding]:
@@ -49,12 +69,12 @@ def check_ending(record: Record, final: Board) -> Iterator[Finding]:
             yield Finding(Code.BAD_PLY_COUNT, message, record.tag_offset("PlyCount"))
 
 
-@functools.lru_cache(maxsize=256)
-def _date_fault(date: str) -> tuple[Code, str] | None:
+def date_fault(date: str) -> tuple[Code, str] | None:
+    """Say what is wrong with a Date."""
     readings = []
-    if match := _YEAR_FIRST.fullmatch(date):
+    if match := re.fullmatch(_YEAR_FIRST, date):
         readings = [match.group(1, 2, 3)]
-    elif match := _YEAR_LAST.fullmatch(date):
+    elif match := re.fullmatch(_YEAR_LAST, date):
         readings = [match.group(3, 2, 1), match.group(3, 1, 2)]
     if readings and not any(_exists(*reading) for reading in readings):
         return Code.BAD_DATE, f"the Date {quoted(date)} is no day of the calendar"

@@ -1,5 +1,7 @@
 """A game with its moves and set-ups spelled as PDN 3.0 asks."""
 
+import re
+
 from draughts_core._api.backend import legal_moves
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
@@ -10,13 +12,12 @@ from draughts_core.pdn._model.node import Line, rewritten, set_up_fen
 from draughts_core.pdn._model.record import Record
 from draughts_core.pdn._replay.checks import plain_fen
 from draughts_core.pdn._replay.lines import play_line, start_board
-from draughts_core.pdn._replay.rule_choice import choose_rules, with_rules_recorded
 
 
 def canonical(record: Record) -> Record | None:
     """Return the game in its standard spelling, or None if some line cannot be replayed."""
-    choice = choose_rules(record)
-    if choice.rules is None or record.source.fatal:
+    choice = record.choice
+    if choice.rules is None or choice.is_disputed or record.source.fatal:
         return None
     tags, fen = record.tags, record.tags.given("FEN")
     try:
@@ -24,12 +25,12 @@ def canonical(record: Record) -> Record | None:
         mainline = _line(board, record.mainline, choice.notation)
     except DraughtsError:
         return None
+    asides = record.asides
     if fen:
         tags = tags.changed({"FEN": _fen(fen, board, choice.notation)})
-    record = record._replace(tags=tags, mainline=mainline)
-    # A shortened capture may have held the only clue to the rules.
-    still_told = choose_rules(record).rules == choice.rules
-    return record if still_told else with_rules_recorded(record, choice.rules)
+        if (counters := re.findall(r":[HF][0-9]+", fen)) not in ([], [":H0", ":F1"]):
+            asides += (f" The FEN ended with {''.join(counters)}",)
+    return record._replace(tags=tags, mainline=mainline, asides=asides)
 
 
 def _line(board: Board, line: Line, notation: Notation) -> Line:

@@ -16,7 +16,8 @@ from draughts_core.pdn._model.results import DECIDED, winner_of, write_result
 from draughts_core.pdn._model.tags import Tags
 from draughts_core.pdn._replay.checks import examine
 from draughts_core.pdn._replay.lines import set_up, start_board
-from draughts_core.pdn._replay.rule_choice import choose_rules, with_rules_recorded
+from draughts_core.pdn._replay.rule_tags import with_game_type, with_options
+from draughts_core.pdn._replay.settling import chosen
 from draughts_core.pdn._write.canonical import canonical
 
 _OTHER_GAMES = (Termination.FOUR_IN_A_ROW, Termination.GRID_FULL)
@@ -42,11 +43,10 @@ def record_play(
 
 
 def _start_in_tags(record: Record) -> Board:
-    choice = choose_rules(record._replace(mainline=()))
-    if choice.rules is None:
-        assert choice.finding is not None
-        raise record.error(choice.finding)
-    return start_board(choice.rules, record)
+    tagged = chosen(record._replace(mainline=()))
+    if tagged.choice.rules is None:
+        raise record.error(tagged.doubts()[0])
+    return start_board(tagged.choice.rules, record)
 
 
 def _with_start(record: Record, start: Board) -> Record:
@@ -58,10 +58,18 @@ def _with_start(record: Record, start: Board) -> Record:
     if tagged != start.position:
         usual = start.position == Board(rules).position
         tags = tags.changed({"SetUp": None, "FEN": None if usual else start.fen()})
-    record = record._replace(tags=tags)
-    if choose_rules(record).rules != rules:
-        record = record._replace(tags=tags.changed({"GameType": None, "HouseRules": None}))
-    return with_rules_recorded(record, rules)
+    record = chosen(record._replace(tags=tags))
+    choice = record.choice
+    # Without a GameType, only the usual start and its first moves tell English from the rest.
+    is_told = choice.is_stated or not (choice.doubts or tags.given("FEN"))
+    if choice.rules is None or choice.rules.name != rules.name or not is_told:
+        record = chosen(record._replace(tags=with_game_type(tags, rules)))
+    if record.choice.rules != rules:
+        record = chosen(record._replace(tags=with_options(record.tags, rules)))
+    if record.choice.rules != rules:
+        tags = with_game_type(record.tags, rules).changed({"Variant": None})
+        record = chosen(record._replace(tags=tags))
+    return record
 
 
 def _with_ending(tags: Tags, final: Board, outcome: Outcome | None) -> Tags:

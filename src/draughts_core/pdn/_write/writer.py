@@ -1,28 +1,29 @@
 """Games as PDN 3.0 text. Nothing is changed or dropped in silence: it is kept, or refused."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 
 from draughts_core._base.wording import quoted
 from draughts_core._core.rules.pieces import Color
 from draughts_core.pdn._model import grammar as g
-from draughts_core.pdn._model.comments import comment_words
+from draughts_core.pdn._model.comments import WIDTH, comment_words
 from draughts_core.pdn._model.diagnostics import Code, PdnError
 from draughts_core.pdn._model.node import ASIDE, COMMENT, NAG_OF_STRENGTH, Line, Node, set_up_fen
 from draughts_core.pdn._model.record import BUILT, Record
+from draughts_core.pdn._model.tags import write_value
 from draughts_core.pdn._read.scanner import Scanner
+from draughts_core.pdn._read.tokens import game_start
 from draughts_core.pdn._replay.checks import examine
-from draughts_core.pdn._replay.rule_choice import choose_rules
 from draughts_core.pdn._write.canonical import canonical
-
-_WIDTH = 80
+from draughts_core.pdn._write.mixing import kept_apart
 
 
 def write_games(records: Iterable[Record]) -> Iterator[str]:
     """Yield the text of each game, with a blank line between them."""
     joint = ""
     broken = ""  # the game before, if it was kept as it was read
-    for record in records:
+    for record in kept_apart(records):
         rewritten = _rewritten(record, asides_first=not broken)
         text = rewritten or (record.source.excerpt.text or "").strip() + "\n"
         yield (_joint_after(broken, text) if broken else joint) + text
@@ -58,7 +59,7 @@ def _rewritten(record: Record, *, asides_first: bool) -> str | None:
 def _format(record: Record, *, asides_first: bool) -> str:
     if not (record.tags or record.comments or record.mainline):
         raise PdnError("PDN cannot hold a game with no tag, no comment and no move")
-    rules = choose_rules(record).rules
+    rules = record.choice.rules
     movetext = _Movetext(rules.first_player if rules else None)
     for comment in record.comments:
         movetext.add_comment(comment)
@@ -86,15 +87,11 @@ def _refusal(what: str, text: str, holding: str) -> PdnError:
 def _format_tag(name: str, value: str) -> str:
     if "\n" in value or "\r" in value:
         raise _refusal(f"{name} tag", value, "a line break")
-    if g.NO_TEXT.search(value):
+    if re.search(g.NO_TEXT, value):
         raise _refusal(f"{name} tag", value, "a lone surrogate")
-    escaped = value.replace('"', '\\"')
-    text = f'[{name} "{escaped}"]'
-    if value.endswith("\\"):
-        reread = g.LOOSE_TAG.match(text)
-        if reread is None or reread["value"] != escaped:
-            raise _refusal(f"{name} tag", value, "both a quote and a final backslash")
-    return text
+    if value.endswith("\\") and '"]' in value:
+        raise _refusal(f"{name} tag", value, 'both "] and a final backslash')
+    return f'[{name} "{write_value(value)}"]'
 
 
 class _Movetext:
@@ -124,9 +121,9 @@ class _Movetext:
         for sign, words in (("}", "a }"), ("\r", "a carriage return")):
             if sign in comment:
                 raise _refusal("comment", comment, words)
-        if g.NO_TEXT.search(comment):
+        if re.search(g.NO_TEXT, comment):
             raise _refusal("comment", comment, "a lone surrogate")
-        if g.GAME_START.search(comment):
+        if game_start(comment, 0, len(comment)) is not None:
             self.doubtful_comment = comment
         for word in comment_words(comment):
             self.add(word)
@@ -181,7 +178,7 @@ class _Movetext:
         parts, column = [], 0
         for joint, word in self._words:
             first_line = len(word.partition("\n")[0])
-            if joint == "\n" or (column and column + len(joint) + first_line > _WIDTH):
+            if joint == "\n" or (column and column + len(joint) + first_line > WIDTH):
                 joint, column = "\n", 0
             else:
                 column += len(joint)

@@ -1,0 +1,60 @@
+/* Reading games that are plainly well formed. It knows nothing of Python.
+ *
+ * It never finds a fault: it either is sure of a game, or leaves it to the Python reader in pdn/.
+ * So each function here may refuse anything, and must agree with that reader on all it accepts.
+ */
+#ifndef PDN_H
+#define PDN_H
+
+#include "../engine/engine.h"
+
+#define MAX_PLAIN_NESTING 32
+#define MAX_PLAIN_SIZE (1 << 21)
+#define MAX_PLAIN_SQUARES 24
+
+typedef struct {
+    const void *data;
+    int width; /* of a character, in bytes */
+    size_t size;
+} Text;
+
+typedef struct {
+    size_t start, end;
+} Span;
+
+enum { GAME_TYPE, VARIANT, HOUSE_RULES, FEN, RESULT, DATE, PLY_COUNT, KNOWN_TAGS };
+enum { NO_MOVE = -1, LETTERED = -2 };
+
+/* A game's moves are kept as words of bytes. A move is the number of its squares, with
+ * HAS_CAPTURE_SIGN where it has one, and then a code for each square. */
+enum { HAS_CAPTURE_SIGN = 0x40, OPEN_VARIATION = 0x80, CLOSE_VARIATION };
+/* A square's code is its number, or one of these plus its file and row. */
+#define FILES 12
+enum { FIRST_LETTERED = 100, FIRST_FILE = FIRST_LETTERED + FILES * FILES };
+
+typedef struct {
+    Span values[KNOWN_TAGS], terminator;
+    size_t tags_end, first_move, end;
+    size_t following; /* where the next game starts */
+    int opening;      /* the first move's square */
+    int largest;      /* of the square numbers */
+} Outline;
+
+/* Scans the game at an offset, and fills a list of bytes with its words. */
+bool outline_game(const Text *text, size_t at, bool is_final, Outline *outline, List *words);
+
+/* For each code, the squares that it can mean on one board. */
+typedef struct {
+    Squares of_code[256];
+} SquareCodes;
+
+void name_square(SquareCodes *codes, int index, int number, const char *coordinates);
+
+/* Told each move of the main line. It may refuse, which ends the replay. */
+typedef bool OnMove(void *context, const Route *route, const State *after);
+
+/* Plays every line, and leaves the main line's last position in `state`. */
+bool replay_words(const Movement *movement, const SquareCodes *codes, const uint8_t *words,
+                  size_t size, State *state, OnMove *on_move, void *context);
+
+#endif

@@ -1,0 +1,96 @@
+/* Playing a game's words: the plain cases of _core/text/move_text.py. */
+#include "pdn.h"
+
+#include <stdlib.h>
+
+#define ROUTES_ON_STACK 32
+
+void name_square(SquareCodes *codes, int index, int number, const char *coordinates) {
+    int file = coordinates[0] - 'a', row = coordinates[0] ? atoi(coordinates + 1) : 0;
+    if (number < FIRST_LETTERED) codes->of_code[number] = square_at(index);
+    if (file < 0 || file >= FILES || row < 1 || row > FILES) return;
+    codes->of_code[FIRST_LETTERED + file * FILES + row - 1] = square_at(index);
+    codes->of_code[FIRST_FILE + file] |= square_at(index);
+}
+
+typedef struct {
+    const Movement *movement;
+    const Generator *generator;
+    const SquareCodes *codes;
+    List routes;
+} Replay;
+
+static bool is_whole_path(const SquareCodes *codes, const Route *route, const uint8_t *squares,
+                          int count) {
+    if (count - 1 != (route->victim_count ? route->victim_count : 1)) return false;
+    for (int i = 1; i < count; i++)
+        if (codes->of_code[squares[i]] != square_at(route->landings[i - 1])) return false;
+    return true;
+}
+
+/* The one legal move with these ends, or the one with this whole path. Otherwise NULL. */
+static const Route *find_route(Replay *replay, const State *state, const uint8_t *word, Route *step) {
+    int count = word[0] & ~HAS_CAPTURE_SIGN;
+    const uint8_t *squares = word + 1;
+    Squares origins = replay->codes->of_code[squares[0]];
+    Squares destination = replay->codes->of_code[squares[count - 1]];
+    bool is_shorthand = squares[0] >= FIRST_FILE;
+    if (!origins || !destination) return NULL;
+    if (word[0] == 2 && !is_shorthand) {
+        step->move.origin = (uint8_t)index_of(origins);
+        step->move.destination = step->landings[0] = (uint8_t)index_of(destination);
+        step->victim_count = 0;
+        if (replay->generator->find_step(replay->movement, state, &step->move)) return step;
+    }
+    replay->routes.size = 0;
+    replay->generator->generate(replay->movement, state, &replay->routes);
+    const Route *found = NULL, *whole = NULL;
+    int alike = 0;
+    for (size_t i = 0; replay->routes.status == FINE && i < replay->routes.size; i++) {
+        const Route *route = (const Route *)replay->routes.items + i;
+        if (!(origins & square_at(route->move.origin)) ||
+            destination != square_at(route->move.destination))
+            continue;
+        alike++;
+        found = route;
+        if (route->victim_count && is_whole_path(replay->codes, route, squares, count)) whole = route;
+    }
+    if (whole && (alike == 1 || !is_shorthand)) return whole;
+    return alike == 1 && count == 2 ? found : NULL;
+}
+
+bool replay_words(const Movement *movement, const SquareCodes *codes, const uint8_t *words,
+                  size_t size, State *state, OnMove *on_move, void *context) {
+    Route room[ROUTES_ON_STACK], step;
+    Replay replay = {movement, generator_for(movement), codes, {room, 0, ROUTES_ON_STACK, false, FINE}};
+    /* For each line that is open, the positions on either side of its latest move. */
+    struct {
+        State states[2];
+        int now;
+    } lines[MAX_PLAIN_NESTING + 1], *line = lines;
+    line->states[0] = line->states[1] = *state;
+    line->now = 0;
+    const uint8_t *word = words, *end = words + size;
+    for (; word < end; word++) {
+        if (*word == OPEN_VARIATION && line < lines + MAX_PLAIN_NESTING) {
+            line[1].states[0] = line[1].states[1] = line->states[!line->now];
+            (++line)->now = 0;
+            continue;
+        }
+        if (*word == CLOSE_VARIATION && line > lines) {
+            line--;
+            continue;
+        }
+        int count = *word & ~HAS_CAPTURE_SIGN;
+        if (count < 2 || count > MAX_PLAIN_SQUARES || count >= end - word) break;
+        const Route *route = find_route(&replay, &line->states[line->now], word, &step);
+        if (!route) break;
+        play(movement, &line->states[line->now], &route->move, &line->states[!line->now]);
+        line->now = !line->now;
+        if (line == lines && !on_move(context, route, &line->states[line->now])) break;
+        word += count;
+    }
+    release_list(&replay.routes);
+    *state = lines->states[lines->now];
+    return word == end;
+}

@@ -1,0 +1,131 @@
+/* The plain reader. Each function answers None for what it leaves to Python. */
+#include "moves.h"
+
+#define WORDS_ON_STACK 2048
+
+static PyObject *slice_of(PyObject *text, Span span) {
+    return PyUnicode_Substring(text, (Py_ssize_t)span.start, (Py_ssize_t)span.end);
+}
+
+/* A tuple of new references, any of which may be NULL after an error. */
+static PyObject *tuple_of(PyObject **items, int count) {
+    PyObject *tuple = PyTuple_New(count);
+    bool complete = tuple;
+    for (int i = 0; i < count; i++) {
+        complete = complete && items[i];
+        if (tuple)
+            PyTuple_SET_ITEM(tuple, i, items[i]);
+        else
+            Py_XDECREF(items[i]);
+    }
+    if (!complete) Py_CLEAR(tuple);
+    return tuple;
+}
+
+#define TUPLE(...) \
+    tuple_of((PyObject *[]){__VA_ARGS__}, sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
+
+/* Moves a line and a column over some text, as pdn/_read/window.py does. */
+static void pass_over(PyObject *text, size_t start, size_t end, uint64_t *line, uint64_t *column) {
+    Py_ssize_t last = PyUnicode_FindChar(text, '\n', (Py_ssize_t)start, (Py_ssize_t)end, -1);
+    int kind = PyUnicode_KIND(text);
+    const void *data = PyUnicode_DATA(text);
+    uint32_t wanted = last >= 0 ? '\n' : 0xfeff;
+    uint32_t found = 0;
+    if (kind == PyUnicode_1BYTE_KIND && last >= 0)
+        for (size_t i = start; i < end; i++) found += ((const uint8_t *)data)[i] == '\n';
+    else
+        for (size_t i = start; i < end; i++) found += PyUnicode_READ(kind, data, i) == wanted;
+    *line += last >= 0 ? found : 0;
+    *column = last >= 0 ? end - (size_t)last : *column + end - start - found;
+}
+
+static PyObject *outline_of(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t count) {
+    uint64_t at, line, column;
+    if (count != 5 || !PyUnicode_Check(args[0]) || !read_count(args[1], &at) ||
+        !read_count(args[3], &line) || !read_count(args[4], &column))
+        return PyErr_Format(PyExc_TypeError, "give a text, an offset, a bool, a line and a column");
+    PyObject *source = args[0], *result;
+    Text text = {PyUnicode_DATA(source), PyUnicode_KIND(source), (size_t)PyUnicode_GET_LENGTH(source)};
+    uint8_t room[WORDS_ON_STACK];
+    List words = {.items = room, .capacity = WORDS_ON_STACK};
+    Outline o;
+    if (outline_game(&text, at, args[2] == Py_True, &o, &words)) {
+        pass_over(source, at, o.following, &line, &column);
+        PyObject *clues = TUPLE(slice_of(source, o.values[GAME_TYPE]), slice_of(source, o.values[VARIANT]),
+                                slice_of(source, o.values[HOUSE_RULES]), slice_of(source, o.values[FEN]),
+                                PyLong_FromLong(o.opening), PyLong_FromLong(o.largest));
+        PyObject *facts = TUPLE(slice_of(source, o.values[RESULT]), slice_of(source, o.values[DATE]),
+                                slice_of(source, o.values[PLY_COUNT]), slice_of(source, o.terminator),
+                                PyLong_FromSize_t(o.tags_end - at),
+                                PyLong_FromSize_t(words.size ? o.first_move - at : 0));
+        result = TUPLE(PyLong_FromSize_t(o.end), PyLong_FromSize_t(o.following),
+                       PyLong_FromUnsignedLongLong(line), PyLong_FromUnsignedLongLong(column), clues,
+                       facts, PyBytes_FromStringAndSize(words.items, (Py_ssize_t)words.size));
+    } else {
+        result = Py_NewRef(Py_None);
+    }
+    release_list(&words);
+    return result;
+}
+
+/* A replay in progress. */
+typedef struct {
+    Module *module;
+    Engine *engine;
+    State state;
+    size_t plies;
+    PyObject *moves; /* a list, or NULL to count them only */
+} Line;
+
+static bool note_move(void *context, const Route *route, const State *Py_UNUSED(after)) {
+    Line *line = context;
+    line->plies++;
+    if (!line->moves) return true;
+    PyObject *move = move_object(line->module, line->engine, route);
+    bool noted = move && !PyList_Append(line->moves, move);
+    Py_XDECREF(move);
+    return noted;
+}
+
+/* The arguments are a board and some words. The caller releases the line's engine. */
+static bool replay(Line *line, PyObject *const *args, Py_ssize_t count, OnMove *on_move) {
+    if (count < 2 || !PyBytes_Check(args[1])) {
+        PyErr_SetString(PyExc_TypeError, "give a board and its words");
+        return false;
+    }
+    return (line->engine = engine_of(line->module, args[0])) &&
+           state_of(line->module, line->engine, args[0], &line->state) &&
+           replay_words(&line->engine->rules.movement, &line->engine->squares,
+                        (const uint8_t *)PyBytes_AS_STRING(args[1]),
+                        (size_t)PyBytes_GET_SIZE(args[1]), &line->state, on_move, line);
+}
+
+static PyObject *finish(Line *line, PyObject *result) {
+    Py_XDECREF(line->engine);
+    Py_XDECREF(line->moves);
+    return result || PyErr_Occurred() ? result : Py_NewRef(Py_None);
+}
+
+static PyObject *ending_of(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    Line line = {.module = PyModule_GetState(self)};
+    if (!replay(&line, args, count, note_move)) return finish(&line, NULL);
+    int winner = judge(&line.engine->rules, &line.state, &(Past){0}, NULL, 0).winner;
+    return finish(&line, TUPLE(PyLong_FromSize_t(line.plies),
+                               Py_NewRef(winner == NOBODY ? Py_None : line.module->sides[winner])));
+}
+
+static PyObject *moves_of(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    Line line = {.module = PyModule_GetState(self), .moves = PyList_New(0)};
+    bool sure = line.moves && replay(&line, args, count, note_move);
+    return finish(&line, sure ? PyList_AsTuple(line.moves) : NULL);
+}
+
+#define POSITIONAL(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL
+
+PyMethodDef pdn_functions[] = {
+    {"outline_game", POSITIONAL(outline_of), "Scan the plain game at an offset."},
+    {"replay_words", POSITIONAL(ending_of), "Return a game's plies, and the side that has won."},
+    {"moves_of_words", POSITIONAL(moves_of), "Return a game's main line."},
+    {0},
+};

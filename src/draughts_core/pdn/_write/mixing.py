@@ -1,0 +1,33 @@
+"""Games of several rule sets in one file, where a game with no clue would follow its neighbours."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from draughts_core._core.rules.catalogue import ENGLISH
+from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._replay.neighbours import MOST_GAMES_AHEAD
+from draughts_core.pdn._replay.rule_tags import with_game_type
+from draughts_core.pdn._replay.settling import tells_english
+
+
+def kept_apart(records: Iterable[Record]) -> Iterator[Record]:
+    """Give a GameType to each English game that a reader could take to be like its neighbours."""
+    waiting: deque[Record] = deque()
+    after_other = False
+    for record in records:
+        rules = record.choice.rules
+        is_english = rules is not None and rules.name == ENGLISH.name
+        if is_english and not tells_english(record):
+            waiting.append(_tagged(record) if after_other else record)
+            if after_other or len(waiting) > MOST_GAMES_AHEAD:
+                yield waiting.popleft()
+            continue
+        after_other = rules is not None and rules is not ENGLISH
+        yield from map(_tagged, waiting) if after_other else waiting
+        waiting.clear()
+        yield record
+    yield from waiting
+
+
+def _tagged(record: Record) -> Record:
+    return record._replace(tags=with_game_type(record.tags, ENGLISH))

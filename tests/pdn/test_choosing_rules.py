@@ -1,0 +1,120 @@
+"""Which rules a game is read under, in the light of its whole file."""
+
+import io
+import pickle
+
+import pytest
+from helpers import codes, game, played
+
+import draughts_core as dc
+from draughts_core import pdn
+
+ENGLISH, ITALIAN = '[Event "e"] 1. 11-15 22-18 *', '[Event "i"] 1. 22-18 10-14 *'
+LARGE, FORFEIT = '[Event "l"] 1. 32-28 19-23 *', '[Event "f"] [Result "1-0"] 1-0'
+SET_UP = '[Event "i"] [FEN "W:W22:B1"] 22-18 *'
+# White's man on e5 must take backwards in Russian, and may not in Czech.
+RUSSIAN = '[Event "r"] [FEN "W:We5:Bd4,h8"] e5:c3 *'
+CZECH = '[Event "c"] [FEN "W:We5:Bd4,b8"] e5-f6 *'
+FRISIAN = '[Event "z"] [FEN "W:W28,50:B29,1"] 28x30 *'
+
+
+def read(*games, **options):
+    return pdn.loads("\n\n".join(games), **options)
+
+
+@pytest.mark.parametrize(
+    ("games", "names"),
+    [
+        ([FORFEIT], "english"),
+        ([FORFEIT, FORFEIT, CZECH], "czech czech czech"),
+        ([LARGE, FORFEIT], "international international"),
+        (['[GameType "20"] 32-28 *', FORFEIT], "international international"),
+        ([SET_UP, ITALIAN], "italian italian"),
+        ([ENGLISH, SET_UP, ITALIAN], "english italian italian"),
+        ([ITALIAN, FORFEIT, ENGLISH, FORFEIT], "italian italian english english"),
+        (['[GameType "22"] 22-18 *', SET_UP], "italian english"),
+        ([RUSSIAN, SET_UP], "russian english"),
+        (["c3-d4 *"], "russian"),
+        (["c3-d4 *", CZECH], "czech czech"),
+        (['[GameType "26"] c3-d4 *', "c3-d4 *"], "brazilian brazilian"),
+        (["e3-e4 f6-f5 *"], "turkish"),
+        ([LARGE, FRISIAN], "frisian frisian"),
+        (["43-37 25-31 *"], "canadian"),
+    ],
+)
+def test_the_file_decides(games, names):
+    found = read(*games)
+    assert " ".join(game.rules.name for game in found) == names
+    for again in (pdn.loads(pdn.dumps(found)), pickle.loads(pickle.dumps(found))):
+        assert [(g, g.rules, g.outcome()) for g in again] == [
+            (g, g.rules, g.outcome()) for g in found
+        ]
+    assert [game(pdn.dumps(each)).rules for each in found] == [each.rules for each in found]
+
+
+def test_a_forfeit_has_the_right_winner_and_a_warning():
+    forfeit, _ = read(FORFEIT, CZECH)
+    assert (forfeit.outcome().winner, [d.code for d in forfeit.check()]) == (
+        dc.Color.WHITE,
+        ["guessed-rules"],
+    )
+
+
+def test_games_from_different_files_keep_their_rules_in_one():
+    games = [game(FORFEIT), game(CZECH), game(FORFEIT), game(SET_UP), game(ITALIAN)]
+    assert [g.rules for g in pdn.loads(pdn.dumps(games))] == [g.rules for g in games]
+
+
+@pytest.mark.parametrize(
+    ("games", "fitting"),
+    [([CZECH, CZECH, RUSSIAN], "brazilian, russian"), (['[FEN "B:W15:B19"] 19x10 *'], "pool")],
+)
+def test_an_error_stands_and_names_the_rules_that_would_fit(games, fitting):
+    *_, error = read(*games)[-1].check()
+    assert (error.code, fitting in error.message) == ("illegal-move", True)
+
+
+def test_a_guess_that_the_neighbours_bear_out_makes_an_early_slip_an_error():
+    slip = "22-18 11-15 18x11 *"
+    assert codes(slip) == ["rules-needed"]
+    assert codes(f"{ITALIAN}\n{ITALIAN}\n{slip}")[-1] == "illegal-move"
+
+
+def test_the_look_ahead_is_bounded():
+    source = io.StringIO(f"{FORFEIT}\n\n" * 20_000 + LARGE)
+    assert next(pdn.read(source)).rules is dc.ENGLISH
+    assert source.tell() < 200_000
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [('[Variant "Russian"] c3-d4 *', dc.CZECH), ("22-18 *", dc.RUSSIAN), ("c3-d4 *", dc.POOL)],
+)
+def test_rules_that_the_game_speaks_against_are_used_but_never_written(text, asked):
+    disputed = game(text, rules=asked)
+    assert (disputed.rules, [d.code for d in disputed.check()]) == (asked, ["rules-mismatch"])
+    assert (pdn.dumps(disputed), pickle.loads(pickle.dumps(disputed)).rules) == (f"{text}\n", asked)
+
+
+@pytest.mark.parametrize(
+    ("text", "winner", "moves"),
+    [
+        ('[GameType "21,W,8,8,N1,0"] 11-15 1-0', "Black", "11-15"),
+        ('[GameType "21,W,8,8,N1,0"] 22-18 1-0', "White", "22-18"),
+        ('[GameType "21,W"] [FEN "W:W22:B1"] 1-0', "Black", ""),
+        ('[GameType "20,W,10,10,N1,0"] 32-28 2-0', "White", "32-28"),
+        ('[GameType "20,W,10,10,N1,0"] 19-23 32-28 2-0', "White", "32-28 19-23"),
+        ('[GameType "20,W,10,10,N1,0"] [FEN "W:W1-3,K9:B50"] 1-6 2-0', "White", "50-45"),
+    ],
+)
+def test_a_game_types_details_count_only_where_the_moves_bear_them_out(text, winner, moves):
+    for found in (game(text), game(pdn.dumps(game(text)))):
+        assert (str(found.outcome().winner), played(found)) == (winner, moves)
+
+
+@pytest.mark.parametrize("result", ["7-3", "-", "1+ - 1-", "1 1/2 - 1/2", "1.02-0.98"])
+def test_a_result_as_the_last_word_is_no_move(result):
+    text = f'[Result "{result}"] [ResultFormat "x"] [FEN "W:WK7,40:B20"]\n\n40-34 20-25 {result}'
+    games = read(text, text.replace("\n\n", " ") + " {agreed}", ENGLISH)
+    assert [played(each) for each in games] == ["40-34 20-25", "40-34 20-25", "11-15 22-18"]
+    assert {d.code for each in games for d in each.check()} == {"guessed-rules"}
