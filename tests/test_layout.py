@@ -11,9 +11,9 @@ PACKAGE = ROOT / "src" / "draughts_core"
 #: Each may import from itself and from those before it. The empty name is the package's root.
 LAYERS = [
     *("_base", "_core.errors", "_core.rules", "_core.game", "_core.board", "_core.text", "_core"),
-    *("_kernel", "_api", ""),
+    *("_kernel", "_api", "", "svg"),
     *("pdn._model", "pdn._read", "pdn._replay", "pdn._write", "pdn"),
-    *("svg", "four_in_a_row", "coach", "bench", "strategies", "cli", "__main__"),
+    *("four_in_a_row", "coach", "bench", "strategies", "cli", "__main__"),
 ]
 FOR_NOTEBOOKS = {("_core.board.board", "svg")}
 

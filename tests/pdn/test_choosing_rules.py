@@ -35,6 +35,11 @@ def read(*games, **options):
         (['[GameType "22"] 22-18 *', SET_UP], "italian english"),
         ([RUSSIAN, SET_UP], "russian english"),
         (["c3-d4 *"], "russian"),
+        (['[GameType "25"] c3-d4 *', '[Result "1-0"] *'], "russian english"),
+        ([SET_UP, '[FEN "B:W22,33:B1"] *'], "english international"),
+        (['[GameType "21"] 11-15 *', "c3-d4 f6-e5 *"], "english russian"),
+        (['[GameType "97"] 46-41 *', LARGE], "frysk international"),
+        (['[FEN "B:Wb8:Bg3"] g3-f4 *'], "english"),
         (["c3-d4 *", CZECH], "czech czech"),
         (['[GameType "26"] c3-d4 *', "c3-d4 *"], "brazilian brazilian"),
         (["e3-e4 f6-f5 *"], "turkish"),
@@ -118,3 +123,38 @@ def test_a_result_as_the_last_word_is_no_move(result):
     games = read(text, text.replace("\n\n", " ") + " {agreed}", ENGLISH)
     assert [played(each) for each in games] == ["40-34 20-25", "40-34 20-25", "11-15 22-18"]
     assert {d.code for each in games for d in each.check()} == {"guessed-rules"}
+
+
+def test_a_start_colour_that_one_game_bears_out_holds_for_the_set_ups_after_it():
+    tag = '[GameType "21,W,8,8,N1,0"]'
+    assert [str(g.outcome().winner) for g in read(f"{tag} 22-18 1-0", f"{tag} 1-0")] == [
+        "White"
+    ] * 2
+    assert codes(f"{tag} 1-0") == ["rules-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("tags", "asked"),
+    [('[GameType "25"] [Variant "Giveaway"]', None), ('[Variant "Russian giveaway"]', dc.RUSSIAN)],
+)
+def test_a_variant_may_ask_for_giveaway(tags, asked):
+    assert game(f'{tags} [FEN "W:Wc3:Bd4"] c3:e5 *', rules=asked).outcome().winner is dc.Color.BLACK
+
+
+def test_tagged_neighbours_speak_against_the_callers_rules_too():
+    *_, forfeit = read('[GameType "21"] 11-15 *', FORFEIT, rules=dc.RUSSIAN)
+    assert ([d.code for d in forfeit.check()], "GameType" in forfeit.tags) == (
+        ["rules-mismatch"],
+        False,
+    )
+
+
+def test_writing_never_turns_an_error_into_a_pass():
+    text = pdn.dumps(read(ITALIAN, '[FEN "W:W22:B1"] 22-17 *'))
+    assert (codes(text), pdn.dumps(pdn.loads(text))) == (["illegal-move"], text)
+
+
+@pytest.mark.parametrize("after", ["\x1a", "\n\nRound two\n", "\n% end\n", "{x}"])
+def test_what_follows_a_score_does_not_make_it_a_move(after):
+    text = f'[Result "3-7"] {{[Event "x"] 3-7 }} 11-15 23-19 7-11 26-23 3-7{after}'
+    assert played(read(text, ENGLISH)[0]) == "11-15 23-19 7-11 26-23"

@@ -101,6 +101,7 @@ def test_every_code_is_tested_and_documented():
         "too-large",
         "no-game",
         "not-pdn",
+        "damaged-archive",
         "escaped-line-ends",
     }
     assert {code for _, code, _ in FAULTS + STYLE} | elsewhere == {code.label for code in Code}

@@ -9,9 +9,9 @@ from draughts_core import pdn
 NAMES = {
     "cp1252": ["André Müller", "Sørensen", "Città", "São Paulo", "Jean-Noël", "l’été – ½"],
     "cp1250": ["Dvořák", "Černý, Jiří", "Łukasz Wałęsa", "Šťastný"],
-    "cp1251": ["Иванов", "Ли", "Шварцман А.", "Пётр Чижов"],
+    "cp1251": ["Иванов", "Ли", "Шварцман А.", "Пётр Чижов", "Рёв", "Иванов Сергей, ВІТ"],
     "cp866": ["Иванов", "Шварцман А.", "Абрамов"],
-    "mac_roman": ["André Müller", "Jürgen Höß"],
+    "mac_roman": ["André Müller", "Sébastien"],
 }
 
 
@@ -52,6 +52,12 @@ def test_files_of_different_widths_that_were_joined(first, second, times):
         second = first
     data = (tagged("Иванов") * times).encode(first) + tagged("Петров").encode(second)
     assert whites(data) == ["Иванов"] * times + ["Петров"]
+
+
+def test_a_second_mark_is_heeded():
+    for mark, order in ((b"\xfe\xff", "utf-16-be"), (b"\xef\xbb\xbf", "utf-8")):
+        data = tagged("Ли").encode("utf-16") + mark + ("{Партия}\n" + tagged("Юн")).encode(order)
+        assert (whites(data), codes(data)) == (["Ли", "Юн"], [])
 
 
 def test_unmarked_utf16_that_is_nearly_all_russian():

@@ -16,6 +16,7 @@ __all__ = [
     "outcome",
     "outline_game",
     "replay_words",
+    "words_reach",
 ]
 
 
@@ -41,7 +42,12 @@ _BACKEND = _choose()
 
 if _BACKEND == "c" or TYPE_CHECKING:
     from draughts_core._kernel import native
-    from draughts_core._kernel._native import moves_of_words, outline_game, replay_words
+    from draughts_core._kernel._native import (
+        moves_of_words,
+        outline_game,
+        replay_words,
+        words_reach,
+    )
     from draughts_core._kernel.native import apply, engine_for, legal_moves, outcome
 else:
     from draughts_core._core.reference import apply, legal_moves, outcome
@@ -49,7 +55,7 @@ else:
     def _leave_it_to_python(*_arguments: object) -> None:
         """Stand in for a call that may always answer None."""
 
-    engine_for = outline_game = replay_words = moves_of_words = _leave_it_to_python
+    engine_for = outline_game = replay_words = moves_of_words = words_reach = _leave_it_to_python
 
 
 def backend() -> str:

@@ -2,38 +2,25 @@
 
 import argparse
 import contextlib
-import errno
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, cast
 
 from draughts_core import pdn
 from draughts_core.cli._options import given_rules
 from draughts_core.cli._terminal import progress
-from draughts_core.pdn._for_commands import at_least_one
+from draughts_core.pdn import _for_commands as for_commands
 
 STANDARD_INPUT = "-"
 
 
 def files_in(name: str) -> list[str]:
     """Return a file's name, or those of all the PDN files under a folder."""
-    if name == STANDARD_INPUT or not (name and Path(name).is_dir()):
-        return [name]
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    found = sorted(
-        str(Path(folder, file))
-        for folder, _, files in os.walk(name, onerror=fail)
-        for file in files
-        if file.lower().endswith(".pdn") and not file.startswith("._")  # macOS's own notes
-    )
-    if not found:
-        raise FileNotFoundError(errno.ENOENT, "no .pdn file in this folder", name)
-    return found
+    return [name] if name == STANDARD_INPUT else for_commands.files_in(name)
 
 
 def is_output(name: str, output: str | None) -> bool:
@@ -52,29 +39,39 @@ class Input:
         self.name, self._options = name, options
         #: The name for messages.
         self.label = "<stdin>" if name == STANDARD_INPUT else name
-        #: Given all the bytes that are read.
+        #: Given all the bytes that are read, unpacked.
         self.on_bytes: Callable[[bytes], object] = len
         #: Whether the encoding had to be guessed.
         self.is_guessed = False
-        self._done = 0
+
+    def parts(self) -> Iterator[tuple[str, Iterator[pdn.Game]]]:
+        """Yield the name and the games of the file, or of each file in a zip.
+
+        Going through the games raises :class:`PdnError` if there are none.
+        """
+        rules, encoding = given_rules(self._options), self._options.encoding
+        pdn.read(io.BytesIO(), encoding=encoding)  # this checks the encoding's name
+        with contextlib.ExitStack() as stack:
+            is_piped = self.name == STANDARD_INPUT
+            file = sys.stdin.buffer if is_piped else stack.enter_context(open(self.name, "rb"))  # noqa: PTH123
+            size = 0 if is_piped or not file.seekable() else os.fstat(file.fileno()).st_size
+            shown = not getattr(self._options, "quiet", False)
+            report = stack.enter_context(progress(self.label, shown=shown))
+            for member, unpacked in for_commands.members(file):
+                label = f"{self.label}/{member}" if member else self.label
+                watched = self._watched(unpacked, lambda: report(file.tell() if size else 0, size))
+                games = for_commands.games_in(watched, rules, encoding, label)
+                yield label, for_commands.at_least_one(games)
 
     def games(self) -> Iterator[pdn.Game]:
-        """Yield the games. A file without one raises :class:`PdnError`."""
-        with contextlib.ExitStack() as stack:
-            if self.name == STANDARD_INPUT:
-                self._file, self._size = sys.stdin.buffer, 0
-            else:
-                self._file = stack.enter_context(open(self.name, "rb"))  # noqa: PTH123
-                self._size = os.fstat(self._file.fileno()).st_size
-            shown = not getattr(self._options, "quiet", False)
-            self._report = stack.enter_context(progress(self.label, shown=shown))
-            rules, encoding = given_rules(self._options), self._options.encoding
-            yield from at_least_one(pdn.read(cast(IO[bytes], self), rules=rules, encoding=encoding))
+        """Yield all the games."""
+        for _, games in self.parts():
+            yield from games
 
-    def read(self, size: int) -> bytes:
-        """Hand the reader its next bytes."""
-        data = self._file.read(size)
-        self._done += len(data)
-        self.on_bytes(data)
-        self._report(self._done, self._size)
-        return data
+    def _watched(self, file: IO[bytes], on_read: Callable[[], None]) -> IO[bytes]:
+        def read(size: int) -> bytes:
+            self.on_bytes(data := file.read(size))
+            on_read()
+            return data
+
+        return cast(IO[bytes], SimpleNamespace(read=read))

@@ -1,5 +1,6 @@
 """Printing diagnostics, so that a run over a whole archive stays readable."""
 
+import argparse
 import json
 import textwrap
 from collections import Counter
@@ -8,15 +9,36 @@ from typing import TextIO
 
 from attrs import asdict
 
-from draughts_core._base.wording import counted, printable
+from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._terminal import paint, say
 from draughts_core.pdn import Diagnostic, Game, Severity
-from draughts_core.pdn._for_commands import Remark, review
+from draughts_core.pdn._for_commands import CODES, Remark, review
 
 _SHOWN_OF_EACH_CODE = 3
 _ERRORS_SHOWN_IN_A_FILE = 5
 _WRONG_MOVES = ("illegal-move", "ambiguous-move", "damaged-move", "unknown-move")
 _STYLES = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.STYLE: "1;36"}
+
+
+def add_ignore(parser: argparse.ArgumentParser) -> None:
+    """Add ``--ignore``."""
+    parser.add_argument(
+        "--ignore",
+        action="extend",
+        type=_codes,
+        default=[],
+        metavar="CODE",
+        help="leave a kind of diagnostic out; repeat it, or join codes with commas",
+    )
+
+
+def _codes(text: str) -> list[str]:
+    codes = [code.strip() for code in text.split(",")]
+    for code in codes:
+        if code not in CODES:
+            message = f"{quoted(code)} is no code; there are {', '.join(CODES)}"
+            raise argparse.ArgumentTypeError(message)
+    return codes
 
 
 class Report:
@@ -44,8 +66,16 @@ class Report:
     def check(self, file: str, game: Game) -> None:
         """Report on one game."""
         verdict, remarks = review(game, strict=self._strict)
-        self.totals["games"] += 1
-        self.totals[verdict] += 1
+        self.count(verdict, 1)
+        self.add_remarks(file, remarks)
+
+    def count(self, verdict: str, games: int) -> None:
+        """Count games that have been checked."""
+        self.totals["games"] += games
+        self.totals[verdict] += games
+
+    def add_remarks(self, file: str, remarks: list[Remark]) -> None:
+        """Report what a check found."""
         for remark in remarks:
             is_error = remark.diagnostic.severity is Severity.ERROR
             if self.add(file, remark.diagnostic) and is_error and self._stream.isatty():
@@ -138,7 +168,8 @@ class JsonReport(Report):
         return False
 
     def _print(self, file: str, diagnostic: Diagnostic) -> bool:
-        fields = {"file": file, **asdict(diagnostic), "severity": diagnostic.severity.value}
+        fields = {"file": file} | asdict(diagnostic)
+        fields |= {"file": file, "severity": diagnostic.severity.value}
         self._stream.write(f"{',' if self._started else self._OPENING}\n  {json.dumps(fields)}")
         self._started = True
         return False

@@ -69,7 +69,8 @@ def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
         game = _nth_game(file, number)
         plies, last_move, board = replay_to(game, options.ply)
     except PdnError as error:
-        raise PdnError(f"{file.label}: {error}") from None
+        text = str(error)
+        raise PdnError(text if text.startswith(file.label) else f"{file.label}: {text}") from None
     if options.ply not in (None, plies):
         raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {options.ply}")
     return board, last_move

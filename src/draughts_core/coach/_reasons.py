@@ -58,7 +58,7 @@ def _ends_the_game(board: Board, move: Move) -> str | None:
     if ending.winner is board.turn:
         return "It crowns the first king, and wins the game."
     if ending.winner:
-        return None  # only giveaway is lost by one's own move, and then no better one was found
+        return "It loses the game, but so does every other move."  # as only giveaway allows
     return f"It ends the game in a {str(ending).lower()}."
 
 

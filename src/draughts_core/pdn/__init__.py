@@ -1,9 +1,11 @@
 """Reading, checking and writing Portable Draughts Notation."""
 
+from draughts_core.pdn._archive.walking import Step
 from draughts_core.pdn._files import dumps, loads, read, validate, write
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, Severity
+from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, Severity, Suggestion
 from draughts_core.pdn._model.node import Node
+from draughts_core.pdn._search import find, unique
 
 __all__ = [
     "Diagnostic",
@@ -11,9 +13,13 @@ __all__ = [
     "Node",
     "PdnError",
     "Severity",
+    "Step",
+    "Suggestion",
     "dumps",
+    "find",
     "loads",
     "read",
+    "unique",
     "validate",
     "write",
 ]

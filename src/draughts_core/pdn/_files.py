@@ -9,12 +9,15 @@ from pathlib import Path
 from types import NoneType
 from typing import IO, Any, TypeAlias
 
+from attrs import evolve
+
 from draughts_core._base.atomic import keep_original, replacing, write_all
 from draughts_core._base.checks import require_type
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._game import Game, make_game
 from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding, PdnError, no_game
 from draughts_core.pdn._read.decode import decode, require_encoding
+from draughts_core.pdn._read.sources import files_in, kind_by_name, members, packing
 from draughts_core.pdn._read.split import split
 from draughts_core.pdn._replay.settling import settled
 
@@ -24,7 +27,9 @@ PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 def read(
     source: PathOrFile, *, rules: Rules | None = None, encoding: str | None = None
 ) -> Iterator[Game]:
-    """Yield the games of a path or an open file, one at a time.
+    """Yield the games of a path, a folder or an open file, one at a time.
+
+    Files may be packed with gzip, bzip2, xz or zip.
 
     A broken game is yielded too: see :meth:`Game.check`. An empty file has no games, and
     any other file without one raises :class:`PdnError`.
@@ -40,10 +45,36 @@ def read(
 
 
 def _read(source: PathOrFile, rules: Rules | None, encoding: str | None) -> Iterator[Game]:
-    with contextlib.ExitStack() as stack:
-        if isinstance(source, str | os.PathLike):
-            source = stack.enter_context(Path(source).open("rb"))
-        yield from map(make_game, settled(split(decode(source, encoding)), rules))
+    for label, file in _files(source):
+        try:
+            yield from games_in(file, rules, encoding, label)
+        except PdnError as error:
+            raise _in_file(error, label) from None
+
+
+def _files(source: PathOrFile) -> Iterator[tuple[str | None, IO[Any]]]:
+    """Yield each file of a source, unpacked, with its name if there may be several."""
+    if not isinstance(source, str | os.PathLike):
+        yield from members(source)
+        return
+    for name in files_in(os.fspath(source)):
+        label = None if name == os.fspath(source) else name
+        with Path(name).open("rb") as file:
+            for member, unpacked in members(file):
+                yield f"{name}/{member}" if member else label, unpacked
+
+
+def games_in(
+    file: IO[Any], rules: Rules | None, encoding: str | None, label: str | None
+) -> Iterator[Game]:
+    """Yield the games of one unpacked file."""
+    return map(make_game, settled(split(decode(file, encoding), label), rules))
+
+
+def _in_file(error: PdnError, label: str | None) -> PdnError:
+    if label is None:
+        return error
+    return PdnError(f"{label}: {error}", error.diagnostic and evolve(error.diagnostic, file=label))
 
 
 def loads(text: str, *, rules: Rules | None = None) -> list[Game]:
@@ -60,17 +91,21 @@ def validate(
     strict: bool = False,
 ) -> Iterator[Diagnostic]:
     """Yield everything wrong with a file, in its order. With ``strict``, style counts too."""
-    return _validate(read(source, rules=rules, encoding=encoding), strict=strict)
+    read(source, rules=rules, encoding=encoding)  # this checks the arguments at once
+    return _validate(source, rules, encoding, strict=strict)
 
 
-def _validate(games: Iterator[Game], *, strict: bool) -> Iterator[Diagnostic]:
-    try:
-        for game in at_least_one(games):
-            yield from game.check(strict=strict)
-    except PdnError as error:
-        if error.diagnostic is None:
-            raise
-        yield error.diagnostic
+def _validate(
+    source: PathOrFile, rules: Rules | None, encoding: str | None, *, strict: bool
+) -> Iterator[Diagnostic]:
+    for label, file in _files(source):
+        try:
+            for game in at_least_one(games_in(file, rules, encoding, label)):
+                yield from game.check(strict=strict)
+        except PdnError as error:
+            if error.diagnostic is None:
+                raise
+            yield evolve(error.diagnostic, file=label)
 
 
 def at_least_one(games: Iterator[Game]) -> Iterator[Game]:
@@ -93,8 +128,9 @@ def dumps(games: Game | Iterable[Game]) -> str:
 def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
     """Write as :func:`dumps` does, to an open file or to a path.
 
-    A path gets UTF-8, and is replaced only once every game is written. If games that were read in
-    a guessed encoding replace such a file, the original is kept beside it, with a warning.
+    A path gets UTF-8, packed if it ends with ``.gz``, ``.bz2`` or ``.xz``. It is replaced only
+    once every game is written. If games that were read in a guessed encoding replace such a file,
+    the original is kept beside it, with a warning.
     """
     _require_file("target", target, "write")
     if isinstance(target, str | os.PathLike):
@@ -126,12 +162,13 @@ def write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> Pa
 
     def watched() -> Iterator[Game]:
         nonlocal guessed
-        for game in _each(games):
+        for game in each_game(games):
             guessed |= game._excerpt.is_guessed
             yield game
 
     with replacing(path) as draft:
-        draft.writelines(text.encode() for text in texts_of(watched()))
+        with packing(draft, kind_by_name(path)) as file:
+            file.writelines(text.encode() for text in texts_of(watched()))
         return keep_original(path) if guessed and _needs_a_guess(path) else None
 
 
@@ -139,7 +176,8 @@ def _needs_a_guess(path: str | os.PathLike[str]) -> bool:
     if not Path(path).is_file():
         return False
     with Path(path).open("rb") as file, contextlib.suppress(PdnError):
-        findings = (piece for piece in decode(file, None) if isinstance(piece, Finding))
+        pieces = (piece for _, unpacked in members(file) for piece in decode(unpacked, None))
+        findings = (piece for piece in pieces if isinstance(piece, Finding))
         return any(finding.code is Code.GUESSED_ENCODING for finding in findings)
     return False
 
@@ -148,10 +186,11 @@ def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
     """Yield the games as PDN."""
     from draughts_core.pdn._write.writer import write_games  # only writers need to load it
 
-    return write_games(game._record for game in _each(games))
+    return write_games(game._record for game in each_game(games))
 
 
-def _each(games: Game | Iterable[Game]) -> Iterator[Game]:
+def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
+    """Check a user's game or games."""
     for game in games if isinstance(games, Iterable) else [games]:
         require_type("a game", game, Game)
         yield game

@@ -1,22 +1,43 @@
 """What the commands need beyond the public names. They import nothing else that is private."""
 
-from typing import Literal, NamedTuple
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, Literal, NamedTuple
 
+from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
-from draughts_core.pdn._files import at_least_one, texts_of
+from draughts_core.pdn._files import at_least_one, games_in, texts_of
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._model.diagnostics import Code, Diagnostic
-from draughts_core.pdn._model.node import Node, rewritten
+from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding
+from draughts_core.pdn._model.grammar import NO_TEXT
+from draughts_core.pdn._model.node import Line, Node, rewritten
+from draughts_core.pdn._read.decode import decode
+from draughts_core.pdn._read.plain import PlainGame
+from draughts_core.pdn._read.sources import ZIP, files_in, kind_by_name, kind_of, members, packing
 
 __all__ = [
     "CODES",
+    "ZIP",
     "Remark",
+    "as_read",
     "at_least_one",
+    "files_in",
+    "fixed",
+    "games_in",
     "in_full",
+    "is_broken",
     "is_guessed",
+    "kind_by_name",
+    "kind_of",
+    "legal_part",
+    "members",
+    "packing",
+    "place_of",
     "replay_to",
     "review",
+    "text_in",
     "texts_of",
 ]
 
@@ -46,11 +67,11 @@ def review(game: Game, *, strict: bool) -> tuple[Verdict, list[Remark]]:
     remarks = [
         Remark(
             diagnostic,
-            text[max(at - _AROUND, 0) : at].rpartition("\n")[2],
-            text[at : at + _AROUND].partition("\n")[0],
-            board,
+            text[max(finding.offset - _AROUND, 0) : finding.offset].rpartition("\n")[2],
+            text[finding.offset : finding.offset + _AROUND].partition("\n")[0],
+            finding.board,
         )
-        for (_, _, at, board), diagnostic in zip(findings, excerpt.diagnose(findings), strict=True)
+        for finding, diagnostic in zip(findings, excerpt.diagnose(findings), strict=True)
     ]
     errors = [finding.code for finding in findings if finding.is_error]
     broken = any(code not in _NO_RULES for code in errors)
@@ -74,3 +95,69 @@ def is_guessed(game: Game) -> bool:
 def in_full(node: Node, move: Move) -> Node:
     """Return a node whose text is a move's whole path, so that it needs no later move."""
     return rewritten(node, str(move), node.variations)
+
+
+def is_broken(game: Game) -> bool:
+    """Tell whether a game has an error, without looking for what was meant."""
+    findings = game._findings(strict=False, suggest=False)
+    return bool(findings) and any(finding.is_error for finding in findings)
+
+
+def legal_part(game: Game) -> tuple[Move, ...]:
+    """Return the main line as far as it can be played."""
+    plain = game._plain_line()
+    return plain[1] if plain else tuple(step.move for step in game.walk() if len(step.path) == 1)
+
+
+def place_of(game: Game) -> tuple[str, int, int]:
+    """Return a game's file, its number there, and its first line."""
+    excerpt = game._excerpt
+    return excerpt.file or "", excerpt.number, excerpt.line
+
+
+def as_read(games: Iterable[Game]) -> Iterator[str]:
+    """Yield each game's own text, with whatever keeps it apart from the one before."""
+    before: Game | None = None
+    for game in games:
+        text = _own_text(game)
+        if before is None or isinstance(before._held, PlainGame):
+            yield "\n" * (before is not None) + text
+        else:
+            from draughts_core.pdn._write.writer import joint_after
+
+            yield joint_after(_own_text(before), text) + text
+        before = game
+
+
+def _own_text(game: Game) -> str:
+    text = (game._excerpt.text or "").strip()
+    return re.sub(NO_TEXT, "\ufffd", text) + "\n"
+
+
+def text_in(file: IO[bytes], encoding: str | None) -> str:
+    """Return all of a file's text, as the reader sees it."""
+    return "".join(piece for piece in decode(file, encoding) if isinstance(piece, str))
+
+
+def fixed(game: Game) -> tuple[Game, list[Diagnostic]]:
+    """Apply a game's suggestions, and keep what was written in comments. Also return them."""
+    applied: list[Diagnostic] = []
+    findings = [finding for finding in game._findings(strict=False) if finding.suggestion]
+    places = list(game._excerpt.diagnose(findings))
+    for finding, diagnostic in sorted(zip(findings, places, strict=True), key=_depth):
+        path, meant = finding.suggestion_path, diagnostic.suggestion
+        assert meant is not None
+        with contextlib.suppress(DraughtsError):  # an earlier change may have undone its ground
+            node = _node_at(game.mainline, path).replace(text=meant.meant)
+            game = game.with_node(path, node).with_comment(path, f"Written as {meant.written}")
+            applied.append(diagnostic)
+    return game, applied
+
+
+def _depth(pair: tuple[Finding, Diagnostic]) -> int:
+    return len(pair[0].suggestion_path)
+
+
+def _node_at(line: Line, path: tuple[int, ...]) -> Node:
+    node = line[path[0]]
+    return _node_at(node.variations[path[1]], path[2:]) if path[1:] else node

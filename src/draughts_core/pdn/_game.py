@@ -16,6 +16,8 @@ from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome
 from draughts_core._core.rules.rule_set import Rules
+from draughts_core.pdn._archive import editing
+from draughts_core.pdn._archive.walking import Step, walk
 from draughts_core.pdn._model import stored
 from draughts_core.pdn._model.diagnostics import Diagnostic, Finding, PdnError, exported
 from draughts_core.pdn._model.grammar import RULE_TAGS
@@ -26,13 +28,12 @@ from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._replay.checks import examine, main_line_error
 from draughts_core.pdn._replay.lines import boards_along, play_line, start_board
 from draughts_core.pdn._replay.plain_checks import examine_plain
-from draughts_core.pdn._replay.settling import chosen, completed, with_choice
+from draughts_core.pdn._replay.settling import as_first_released, chosen, completed, with_choice
 from draughts_core.pdn._replay.trials import plain_start
 from draughts_core.pdn._write.canonical import canonical
 from draughts_core.pdn._write.recording import record_play, recorded_outcome
 
 _PICKLE_VERSION = 1
-_DEFAULT_GAME_TYPE = "GameType", "21"
 
 
 @exported
@@ -58,7 +59,8 @@ class Game:
         if line and line[0].starting_comments:
             raise PdnError("give the comments before the first move as the game's comments")
         tagged = Tags().changed({} if tags is None else tags)
-        self.__attrs_init__(chosen(Record(tagged, as_comments("comments", comments), line)))
+        asides = tags.asides if isinstance(tags, Tags) else ()
+        self.__attrs_init__(chosen(Record(tagged, as_comments("comments", comments), line, asides)))
 
     @classmethod
     def from_moves(
@@ -84,7 +86,8 @@ class Game:
     @property
     def tags(self) -> Mapping[str, str]:
         """The tags in their order, read-only. Names are found in any letter case."""
-        return self._tags
+        held = self._held
+        return held.tags.with_asides(held.asides) if isinstance(held, Record) else self._tags
 
     @property
     def mainline(self) -> tuple[Node, ...]:
@@ -116,6 +119,39 @@ class Game:
         )
         return make_game(new if same_rules else chosen(new))
 
+    def with_comment(self, path: Iterable[int], text: str) -> "Game":
+        """Return this game with one more comment after a move, or for ``()`` before the first.
+
+        Like every edit, this takes a path as :meth:`walk` gives it, keeps all other text, and
+        raises :class:`PdnError` for a game with a syntax error.
+        """
+        return make_game(editing.with_comment(self._record, editing.as_path(path), text))
+
+    def with_variation(self, path: Iterable[int], moves: Iterable[Node | Move | str]) -> "Game":
+        """Return this game with a line that could have been played instead of a move."""
+        line = as_line("moves", moves)
+        return make_game(editing.with_variation(self._record, editing.as_path(path), line))
+
+    def with_node(self, path: Iterable[int], node: Node | Move | str) -> "Game":
+        """Return this game with a node replaced. The later moves must still be legal."""
+        new = node if isinstance(node, Node) else Node(node)
+        return make_game(editing.with_node(self._record, editing.as_path(path), new))
+
+    def promoted(self, path: Iterable[int]) -> "Game":
+        """Return this game with a move's variation in place of the line that it branches from."""
+        return make_game(editing.promoted(self._record, editing.as_path(path)))
+
+    def truncated(self, path: Iterable[int]) -> "Game":
+        """Return this game without a move, its variations, and the rest of its line."""
+        return make_game(editing.truncated(self._record, editing.as_path(path)))
+
+    def walk(self) -> Iterator[Step]:
+        """Yield every move that can be played, variations included, in the order of the text.
+
+        A line stops where it goes wrong. This never raises.
+        """
+        return walk(self._record)
+
     def moves(self) -> tuple[Move, ...]:
         """Replay the main line. If any of it is wrong or was not read, raise :class:`PdnError`."""
         if plain := self._plain_line():
@@ -142,7 +178,7 @@ class Game:
         findings = self._findings(strict=strict)
         return tuple(self._excerpt.diagnose(findings)) if findings else ()
 
-    def _findings(self, *, strict: bool) -> list[Finding]:
+    def _findings(self, *, strict: bool, suggest: bool = True) -> list[Finding]:
         held = self._held
         if (
             isinstance(held, PlainGame)
@@ -150,7 +186,7 @@ class Game:
             and (found := examine_plain(held)) is not None
         ):
             return found
-        return examine(self._record, strict=strict)
+        return examine(self._record, strict=strict, suggest=suggest)
 
     def _plain_line(self) -> tuple[Board, tuple[Move, ...]] | None:
         """Return the start and the main line, if the kernel is sure of them."""
@@ -203,9 +239,12 @@ class Game:
     def _identity(self) -> tuple[object, ...]:
         record = canonical(self._record) or self._record
         unread = record.source.fatal and (record.source.excerpt.text or "").rstrip("*\n ")
-        # English is the default, which the writer names wherever it must.
-        tags = tuple(tag for tag in record.tags.items() if tag != _DEFAULT_GAME_TYPE)
-        return tags, record.comments, record.mainline, unread
+        # The writer names the rules wherever it must, which makes no other game of it.
+        rules = record.choice.rules
+        tags = tuple(
+            t for t in record.tags.items() if not rules or t != ("GameType", str(rules._game_type))
+        )
+        return rules, tags, record.comments, record.mainline, unread
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
@@ -221,6 +260,11 @@ class Game:
             f"<Game {quoted(event) + ', ' if event else ''}{counted(len(self.mainline), 'move')}>"
         )
 
+    def _repr_html_(self) -> str:
+        from draughts_core.pdn._archive.notebook import as_html
+
+        return as_html(self._record)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Game._restore, (_PICKLE_VERSION, stored.save(self._record))
 
@@ -228,7 +272,9 @@ class Game:
     def _restore(cls, version: int, *data: Any) -> "Game":
         require_version("pickled game", version, _PICKLE_VERSION)
         record = stored.load(*data)
-        return make_game(record if record.choice.rules or record.choice.doubts else chosen(record))
+        return make_game(
+            record if record.choice.rules or record.choice.doubts else as_first_released(record)
+        )
 
     def __copy__(self) -> "Game":
         return self

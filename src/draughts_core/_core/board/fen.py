@@ -99,6 +99,14 @@ def _read(rules: Rules, text: str) -> State:
 
     # K3 is a king on square 3, but among algebraic squares it is a square of the k file.
     named = re.search("(?i)[a-jl][0-9]|kk", ",".join(part[1:] for part in lists))
+    # On the large boards a G among numbers is lidraughts' sign for a captured man, and no file.
+    if (
+        named
+        and rules.width > 8
+        and not rules._algebraic
+        and re.search(r"(?i)(?:,|:\s*[WB])\s*[0-9]", text)
+    ):
+        raise FenError("it mixes numbered squares with letters")
     has_k_file = "k" in rules._notation.files and bool(named or (rules._algebraic and "k" in text))
     geometry = rules._geometry
     pieces: dict[Color, int] = {}

@@ -104,13 +104,14 @@ def _stops_short(board: Board, path: Sequence[int], move: Move) -> bool:
     """Tell whether the squares stop behind a victim of a capture that goes on."""
     if path[0] != move.origin or (len(path) > 2 and not begins_route(board, path[:-1], move)):
         return False
-    geometry = board.rules._geometry
-    for takeoff, victim in zip(move.path, move.captured[:-1], strict=False):
+    geometry, hops = board.rules._geometry, list(zip(move.path, move.captured[:-1], strict=False))
+    # Two squares may abridge a route, but more must follow it hop by hop.
+    for takeoff, victim in hops if len(path) == 2 else hops[len(path) - 2 : len(path) - 1]:
         flight = geometry.between(takeoff, path[-1]) or []
         clear = all(board.piece_at(square) is None for square in {*flight, path[-1]} - {victim})
         if victim in flight and clear and _can_fly(board, move.origin, flight, victim):
             return True
-    return path[-1] in move.path[1:-1]
+    return len(path) < len(move.path) and path[-1] in move.path[len(path) - 1 : -1]
 
 
 def _can_fly(board: Board, origin: int, flight: list[int], victim: int) -> bool:

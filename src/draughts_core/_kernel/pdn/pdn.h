@@ -50,8 +50,8 @@ typedef struct {
 
 void name_square(SquareCodes *codes, int index, int number, const char *coordinates);
 
-/* Told each move of the main line. It may refuse, which ends the replay. */
-typedef bool OnMove(void *context, const Route *route, const State *after);
+/* Told each move. It may refuse, which ends the replay. */
+typedef bool OnMove(void *context, const Route *route, const State *after, bool in_main_line);
 
 /* Plays every line, and leaves the main line's last position in `state`. */
 bool replay_words(const Movement *movement, const SquareCodes *codes, const uint8_t *words,

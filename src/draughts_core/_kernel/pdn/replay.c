@@ -87,7 +87,7 @@ bool replay_words(const Movement *movement, const SquareCodes *codes, const uint
         if (!route) break;
         play(movement, &line->states[line->now], &route->move, &line->states[!line->now]);
         line->now = !line->now;
-        if (line == lines && !on_move(context, route, &line->states[line->now])) break;
+        if (!on_move(context, route, &line->states[line->now], line == lines)) break;
         word += count;
     }
     release_list(&replay.routes);

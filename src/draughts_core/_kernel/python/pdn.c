@@ -76,10 +76,15 @@ typedef struct {
     State state;
     size_t plies;
     PyObject *moves; /* a list, or NULL to count them only */
+    /* What a search looks for: a position, or else each side's kings and men. */
+    State goal;
+    uint64_t material[4];
+    bool by_material, found;
 } Line;
 
-static bool note_move(void *context, const Route *route, const State *Py_UNUSED(after)) {
+static bool note_move(void *context, const Route *route, const State *Py_UNUSED(after), bool is_main) {
     Line *line = context;
+    if (!is_main) return true;
     line->plies++;
     if (!line->moves) return true;
     PyObject *move = move_object(line->module, line->engine, route);
@@ -88,17 +93,20 @@ static bool note_move(void *context, const Route *route, const State *Py_UNUSED(
     return noted;
 }
 
-/* The arguments are a board and some words. The caller releases the line's engine. */
-static bool replay(Line *line, PyObject *const *args, Py_ssize_t count, OnMove *on_move) {
-    if (count < 2 || !PyBytes_Check(args[1])) {
+/* The first arguments are a board and some words. finish() must follow. */
+static bool open_line(Line *line, PyObject *const *args, Py_ssize_t count, Py_ssize_t wanted) {
+    if (count != wanted || !PyBytes_Check(args[1])) {
         PyErr_SetString(PyExc_TypeError, "give a board and its words");
         return false;
     }
     return (line->engine = engine_of(line->module, args[0])) &&
-           state_of(line->module, line->engine, args[0], &line->state) &&
-           replay_words(&line->engine->rules.movement, &line->engine->squares,
-                        (const uint8_t *)PyBytes_AS_STRING(args[1]),
-                        (size_t)PyBytes_GET_SIZE(args[1]), &line->state, on_move, line);
+           state_of(line->module, line->engine, args[0], &line->state);
+}
+
+static bool replay(Line *line, PyObject *words, OnMove *on_move) {
+    return replay_words(&line->engine->rules.movement, &line->engine->squares,
+                        (const uint8_t *)PyBytes_AS_STRING(words), (size_t)PyBytes_GET_SIZE(words),
+                        &line->state, on_move, line);
 }
 
 static PyObject *finish(Line *line, PyObject *result) {
@@ -109,7 +117,8 @@ static PyObject *finish(Line *line, PyObject *result) {
 
 static PyObject *ending_of(PyObject *self, PyObject *const *args, Py_ssize_t count) {
     Line line = {.module = PyModule_GetState(self)};
-    if (!replay(&line, args, count, note_move)) return finish(&line, NULL);
+    if (!open_line(&line, args, count, 2) || !replay(&line, args[1], note_move))
+        return finish(&line, NULL);
     int winner = judge(&line.engine->rules, &line.state, &(Past){0}, NULL, 0).winner;
     return finish(&line, TUPLE(PyLong_FromSize_t(line.plies),
                                Py_NewRef(winner == NOBODY ? Py_None : line.module->sides[winner])));
@@ -117,8 +126,40 @@ static PyObject *ending_of(PyObject *self, PyObject *const *args, Py_ssize_t cou
 
 static PyObject *moves_of(PyObject *self, PyObject *const *args, Py_ssize_t count) {
     Line line = {.module = PyModule_GetState(self), .moves = PyList_New(0)};
-    bool sure = line.moves && replay(&line, args, count, note_move);
+    bool sure = line.moves && open_line(&line, args, count, 2) && replay(&line, args[1], note_move);
     return finish(&line, sure ? PyList_AsTuple(line.moves) : NULL);
+}
+
+static bool has_material(const uint64_t *counts, Squares pieces, Squares kings) {
+    return counts[0] == (uint64_t)count_of(pieces & kings) &&
+           counts[1] == (uint64_t)count_of(pieces & ~kings);
+}
+
+static bool is_goal(const Line *line, const State *at) {
+    const uint64_t *one = line->material, *other = one + 2;
+    if (!line->by_material)
+        return at->own == line->goal.own && at->enemy == line->goal.enemy &&
+               at->kings == line->goal.kings && at->side == line->goal.side;
+    return (has_material(one, at->own, at->kings) && has_material(other, at->enemy, at->kings)) ||
+           (has_material(other, at->own, at->kings) && has_material(one, at->enemy, at->kings));
+}
+
+static bool look(void *context, const Route *Py_UNUSED(route), const State *after,
+                 bool Py_UNUSED(is_main)) {
+    Line *line = context;
+    return !(line->found = is_goal(line, after));
+}
+
+static PyObject *reaches(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    Line line = {.module = PyModule_GetState(self)};
+    if (!open_line(&line, args, count, 3)) return finish(&line, NULL);
+    line.by_material = is_tuple(args[2]) && PyTuple_GET_SIZE(args[2]) == 4;
+    bool sound = line.by_material || read_state(&line.engine->rules.movement, args[2], &line.goal);
+    for (int i = 0; line.by_material && i < 4; i++)
+        sound = sound && read_count(PyTuple_GET_ITEM(args[2], i), &line.material[i]);
+    bool sure = sound && ((line.found = is_goal(&line, &line.state)) ||
+                          replay(&line, args[1], look) || line.found);
+    return finish(&line, sure ? PyBool_FromLong(line.found) : NULL);
 }
 
 #define POSITIONAL(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL
@@ -127,5 +168,6 @@ PyMethodDef pdn_functions[] = {
     {"outline_game", POSITIONAL(outline_of), "Scan the plain game at an offset."},
     {"replay_words", POSITIONAL(ending_of), "Return a game's plies, and the side that has won."},
     {"moves_of_words", POSITIONAL(moves_of), "Return a game's main line."},
+    {"words_reach", POSITIONAL(reaches), "Tell whether some line reaches a state or a material."},
     {0},
 };

@@ -7,6 +7,7 @@ from attrs import astuple, frozen
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import Choice, exported_from
+from draughts_core._base.wording import printable
 from draughts_core._core.board.board import Board
 
 exported = exported_from("draughts_core.pdn")
@@ -26,6 +27,22 @@ class Severity(Choice):
 
 @exported
 @frozen
+class Suggestion:
+    """The one change of a move with which the rest of its line replays."""
+
+    #: The move's place, from 1. It may come before the one that could not be played.
+    ply: int
+    #: What the file says.
+    written: str
+    #: What was most likely meant.
+    meant: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Suggestion, astuple(self)
+
+
+@exported
+@frozen
 class Diagnostic:
     """One thing wrong with a file. ``str()`` gives ``line:column: severity: message [code]``."""
 
@@ -41,12 +58,21 @@ class Diagnostic:
     line: int
     #: The character in that line, from 1.
     column: int
+    #: For a move, its place in the game, from 1.
+    ply: int | None = None
+    #: For a move, the position that it is played in.
+    fen: str | None = None
+    #: For a wrong move, what was meant, where one answer is clearly the best.
+    suggestion: Suggestion | None = None
+    #: The file, where a folder or a zip was read. ``str()`` then begins with it.
+    file: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.line}:{self.column}: {self.severity.value}: {self.message} [{self.code}]"
+        place = f"{printable(self.file) + ':' if self.file else ''}{self.line}:{self.column}"
+        return f"{place}: {self.severity.value}: {self.message} [{self.code}]"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Diagnostic, astuple(self)
+        return Diagnostic, astuple(self, recurse=False)
 
 
 @exported
@@ -79,6 +105,7 @@ class Code(enum.Enum):
     BAD_ENCODING = "bad-encoding", Severity.ERROR
     TOO_DEEP = "too-deep", Severity.ERROR
     TOO_LARGE = "too-large", Severity.ERROR
+    DAMAGED_ARCHIVE = "damaged-archive", Severity.ERROR
     NOT_PDN = "not-pdn", Severity.ERROR
     NO_GAME = "no-game", Severity.ERROR
 
@@ -118,6 +145,9 @@ class Finding(NamedTuple):
     message: str
     offset: int = 0  # in the game's text
     board: Board | None = None  # the position that a faulty move was played in
+    ply: int | None = None
+    suggestion: Suggestion | None = None
+    suggestion_path: tuple[int, ...] = ()
 
     @property
     def is_error(self) -> bool:
@@ -125,7 +155,18 @@ class Finding(NamedTuple):
         return self.code.severity is Severity.ERROR
 
 
-def no_game(cause: str) -> PdnError:
+def file_error(code: Code, message: str) -> PdnError:
     """Build the error for a whole file."""
-    message = f"no game found: {cause}"
-    return PdnError(message, Diagnostic(Severity.ERROR, Code.NO_GAME.label, message, 1, 1, 1))
+    return PdnError(message, Diagnostic(code.severity, code.label, message, 1, 1, 1))
+
+
+def no_game(cause: str) -> PdnError:
+    """Build the error for a file that holds no game."""
+    return file_error(Code.NO_GAME, f"no game found: {cause}")
+
+
+def undecodable(cause: UnicodeError) -> PdnError:
+    """Build the error for a file that was opened as text in the wrong encoding."""
+    return PdnError(
+        f"the file cannot be decoded ({cause}); give its path, or open it in binary mode"
+    )

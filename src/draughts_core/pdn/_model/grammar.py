@@ -71,7 +71,7 @@ TAG = rf'\[{_SPACE}(?P<name>{TAG_NAME}){_SPACE}"(?P<value>(?:[^"\\\n]++|\\"?+)*+
 #: A tag with curly quotes, with quotes in its value, or with a backslash at the end of it.
 LOOSE_TAG = (
     rf"\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+{_QUOTE}"
-    rf"(?P<value>(?:(?!{TAG_START})[^\n])*?){_QUOTE}{_GAP}*+\]"
+    rf"(?P<value>(?:(?!{TAG_START})[^\n]){{0,9999}}?){_QUOTE}{_GAP}*+\]"
 )
 #: A tag that lacks its closing quote, but whose bracket shows where the value ends.
 ONE_QUOTE_TAG = rf"\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+{_QUOTE}(?P<value>[^\[\]\n{_QUOTES}]*+)\]"

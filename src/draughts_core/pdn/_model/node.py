@@ -14,6 +14,9 @@ from draughts_core.pdn._model import grammar as g
 from draughts_core.pdn._model.diagnostics import PdnError, exported
 
 _PICKLE_VERSION = 1
+_COMMAND = r'\[%(\w++)((?:[^\[\]"]|"[^"]*+")*+)\]'
+_TIME = r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-9]{1,2}(?:\.[0-9]+)?)"
+_FIELDS = ("text", "comments", "nags", "variations", "strength", "starting_comments", "asides")
 
 NAG_OF_STRENGTH = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 #: The letters of a node's order: what followed its move in the text.
@@ -75,6 +78,38 @@ class Node:
         if self._nesting > g.MAX_NESTING:
             raise PdnError(f"variations nest at most {g.MAX_NESTING} deep")
 
+    def replace(
+        self,
+        *,
+        text: Move | str | None = None,
+        comments: Iterable[str] | None = None,
+        nags: Iterable[int] | None = None,
+        variations: Iterable[Iterable["Node | Move | str"]] | None = None,
+        strength: str | None = None,
+        starting_comments: Iterable[str] | None = None,
+    ) -> "Node":
+        """Return this node with some parts replaced. Its ``%`` lines stay with it."""
+        given = {name: value for name, value in locals().items() if value is not None}
+        del given["self"]
+        checked = Node(**{"text": "11-15", **given})
+        parts = {name: getattr(checked, name) for name in given}
+        if strength is not None and nags is None:  # the old mark's glyph goes with it
+            parts["nags"] = tuple(n for n in self.nags if n != NAG_OF_STRENGTH.get(self.strength))
+        return changed(self, **parts)
+
+    def commands(self) -> dict[str, str]:
+        """Return the text of each command in the comments, such as ``[%clk 0:09:00]``, by name."""
+        found = re.findall(_COMMAND, " ".join(self.comments))
+        return {name: value.strip() for name, value in found}
+
+    def clock(self) -> float | None:
+        """Return the seconds left to the player who made this move, if a command gives them."""
+        commands = self.commands()
+        # Of two times, the one with a small letter is the clock that has just been stopped.
+        times = " ".join(commands.get(name, "") for name in ("clk", "clock"))
+        time = re.search(rf"(?<!\S)[wb]?{_TIME}(?!\S)", times)
+        return time and 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
+
     def __repr__(self) -> str:
         notes = {"comments": self.comments, "nags": self.nags, "variations": self.variations}
         counts = "".join(f" {name}={len(values)}" for name, values in notes.items() if values)
@@ -121,6 +156,20 @@ def _parts(node: Node) -> tuple[Any, ...]:
 def make_node(*parts: Any) -> Node:
     """Build a node from parts that are known to be sound, in the order of its fields."""
     return _fill(object.__new__(Node), *parts)
+
+
+def changed(node: Node, **parts: Any) -> Node:
+    """Return a node with some sound parts replaced. An empty variation goes, and its place too."""
+    new = dict(zip(_FIELDS, _parts(node), strict=False)) | parts
+    left = {
+        COMMENT: list(new["comments"]),
+        VARIATION: list(new["variations"]),
+        ASIDE: list(new["asides"]),
+    }
+    order = [kind for kind in node._order if left[kind] and left[kind].pop(0) != ()]
+    order += [kind for kind, rest in left.items() for _ in rest]
+    new["variations"] = tuple(filter(None, new["variations"]))
+    return make_node(*new.values(), "".join(order))
 
 
 def rewritten(node: Node, text: str, variations: tuple[Line, ...]) -> Node:

@@ -21,18 +21,26 @@ class Excerpt(NamedTuple):
     findings: tuple[Finding, ...] = ()
     #: Whether the file's encoding has been guessed, here or earlier.
     is_guessed: bool = False
+    file: str | None = None
 
     def diagnose(self, findings: Iterable[Finding]) -> Iterator[Diagnostic]:
         """Give findings, which are in the order of the text, their game and their place."""
-        text, number, line, column, _, _ = self
+        text, number, line, column, _, _, file = self
         at = 0
         for finding in findings:
             code, passed = finding.code, (text or "")[at : finding.offset]
             line += passed.count("\n")
             column = len(passed) - passed.rfind("\n") if "\n" in passed else column + len(passed)
             at = finding.offset
-            message = f"game {number}{', ' if finding.board else ': '}{finding.message}"
-            yield Diagnostic(code.severity, code.label, message, number, line, column)
+            joint = ", " if finding.message.startswith("move ") else ": "
+            yield Diagnostic(
+                *(code.severity, code.label, f"game {number}{joint}{finding.message}"),
+                *(number, line, column),
+                ply=finding.ply,
+                fen=finding.board.fen() if finding.board else None,
+                suggestion=finding.suggestion,
+                file=file,
+            )
 
 
 class Layout(NamedTuple):
@@ -125,5 +133,6 @@ class Record(NamedTuple):
     def error(self, finding: Finding) -> PdnError:
         """Turn a finding into an exception."""
         (diagnostic,) = self.source.excerpt.diagnose([finding])
-        place = f"line {diagnostic.line}, column {diagnostic.column}: "
+        place = f"{diagnostic.file}, " if diagnostic.file else ""
+        place += f"line {diagnostic.line}, column {diagnostic.column}: "
         return PdnError(("" if self.source is BUILT else place) + diagnostic.message, diagnostic)

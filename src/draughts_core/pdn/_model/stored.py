@@ -36,6 +36,7 @@ def _save_source(source: Source) -> dict[str, Any]:
     return {
         "text": source.excerpt.text,
         "place": (source.excerpt.number, source.excerpt.line, source.excerpt.column),
+        "file": (source.excerpt.is_guessed, source.excerpt.file),
         "findings": [(f.code.label, f.message, f.offset) for f in source.findings],
         "fatal": source.findings.index(source.fatal) if source.fatal else None,
         "layout": _save_layout(source.layout),
@@ -46,8 +47,9 @@ def _save_source(source: Source) -> dict[str, Any]:
 
 def _load_source(data: dict[str, Any]) -> Source:
     findings = [Finding(_CODES[label], text, offset) for label, text, offset in data["findings"]]
+    is_guessed, file = data.get("file", (False, None))
     return Source(
-        Excerpt(data["text"], *data["place"]),
+        Excerpt(data["text"], *data["place"])._replace(is_guessed=is_guessed, file=file),
         findings,
         None if data["fatal"] is None else findings[data["fatal"]],
         _load_layout(data["layout"]),

@@ -49,10 +49,12 @@ def says_nothing(value: str) -> bool:
 class Tags(Mapping[str, str]):
     """An ordered, read-only mapping whose names are found in any letter case."""
 
-    __slots__ = ("_pairs",)
+    __slots__ = ("_pairs", "asides")
 
     def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
         self._pairs = {name.lower(): (standard_name(name), value) for name, value in pairs}
+        #: The game's own ``%`` lines, which so stay with a game that is built from its tags.
+        self.asides: tuple[str, ...] = ()
         if "result" in self._pairs:
             value = self._pairs["result"][1]
             self._pairs["result"] = "Result", standard_result(value) or value
@@ -69,6 +71,14 @@ class Tags(Mapping[str, str]):
                 require_type(f"the tag {quoted(name)}", value, str)
                 pairs[name.lower()] = pairs.get(name.lower(), (name,))[0], value
         return Tags(pairs.values())
+
+    def with_asides(self, asides: tuple[str, ...]) -> "Tags":
+        """Return these tags with the lines that stood among them."""
+        if not asides:
+            return self
+        tags = Tags(self._pairs.values())
+        tags.asides = asides
+        return tags
 
     def given(self, name: str) -> str:
         """Return a tag's value, or nothing if it is missing or says that it is not known."""

@@ -45,13 +45,17 @@ _BAD_BYTES = re.compile("([\udc80-\udcff]+)")
 
 def pieces_of(line: bytes) -> Iterator[str | bytes]:
     """Cut a line that is not all UTF-8 into the text that is, and the bytes that are not."""
-    if len(line.decode(errors="surrogateescape")) == len(line):
+    text = line.decode(errors="surrogateescape")
+    gained = len(line) - len(text)  # one or more for each character that is UTF-8
+    if not gained or gained < min(4, len("".join(_BAD_BYTES.findall(text))) / 2):
         yield line
         return
     held = b""
     for part in _HIGH_BYTES.split(line):
         text = part.decode(errors="surrogateescape")
-        if part.isascii() or 3 * len("".join(_LIKELY.findall(text)).encode()) < 2 * len(part):
+        likely = "".join(_LIKELY.findall(text))
+        is_cut = len(likely) > 1 and 3 * len(likely.encode()) >= 2 * len(part)
+        if not (likely and (likely == text or is_cut)):
             held += part
             continue
         yield held

@@ -11,7 +11,7 @@ from typing import IO, Any
 from draughts_core._base.checks import require_type
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, no_game
+from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, no_game, undecodable
 from draughts_core.pdn._read.wide_text import marked, stretches, unmarked_utf16
 
 #: Text, or a finding about the text that comes next.
@@ -55,9 +55,7 @@ def decode(file: IO[bytes] | IO[str], encoding: str | None) -> Iterator[Piece]:
     try:
         yield from _with_plain_line_ends(_pieces(file, encoding))
     except UnicodeError as cause:
-        raise PdnError(
-            f"the file cannot be decoded ({cause}); give its path, or open it in binary mode"
-        ) from None
+        raise undecodable(cause) from None
 
 
 def _with_plain_line_ends(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -96,8 +94,12 @@ def _pieces(file: IO[Any], encoding: str | None) -> Iterator[Piece]:
 def _full_chunks(chunk: bytes, file: IO[bytes]) -> Iterator[bytes]:
     """A pipe may hand over a few bytes at a time, and the guesses must not depend on that."""
     while chunk:
-        while len(chunk) < _CHUNK // 2 and (more := file.read(_CHUNK - len(chunk))):
-            chunk += more
+        try:
+            while len(chunk) < _CHUNK // 2 and (more := file.read(_CHUNK - len(chunk))):
+                chunk += more
+        except PdnError:
+            yield chunk  # all that a damaged archive still gave
+            raise
         yield chunk
         chunk = file.read(_CHUNK) if len(chunk) >= _CHUNK // 2 else b""
 

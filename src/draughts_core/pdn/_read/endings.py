@@ -14,8 +14,10 @@ _FIRST_MOVE = re.compile(rf"1\.(?<=[*0125\u00bd\s]\s1\.)(?=\s{{0,80}}+(?:{g.MOVE
 _BLANK_LINE = re.compile(r"\n(?<=[*0125\u00bd ]\n)[^\S\n]*+\n")
 _AFTER_A_GAME = re.compile(rf"(?:(?<!\S){g.TERMINATOR}\s*+|\n[^\S\n]*+\n)\Z")
 _MORE_TAGS = re.compile(r"(?:[^\S\n]*+\n?[^\S\n]*+\[[^\[\]]{0,999}+\]){0,99}+")
-_NEXT_TAG = re.compile(g.TAG_START)
-_NOTHING_BUT_COMMENTS = rf"(?=(?:{g.BLANK}|\{{[^{{}}]*+\}})*+(?:\Z|\[|{g.FIRST_NUMBER}))"
+_COMMENT = r"\{[^{}]{0,9999}+\}"
+_NEXT_TAG = re.compile(rf"{_COMMENT}|({g.TAG_START})")
+_TITLE = rf"(?<=\n){g.LETTER}{{2}}(?![^\n]{{0,200}}?\d{g.SIGN}\d)[^\n]*+"
+_NOTHING_MORE = rf"(?=(?:{g.BLANK}|{_COMMENT}|%[^\n]*+|{_TITLE})*+(?:\Z|\[|{g.FIRST_NUMBER}))"
 
 
 def next_game(text: str, at: int) -> int | None:
@@ -39,9 +41,12 @@ def own_result(text: str, at: int, result: str) -> tuple[re.Match[str] | None, i
     """Find an unusual Result as its game's last word. Also return how far the text was read."""
     if tags := _MORE_TAGS.match(text, at):
         at = tags.end()
-    following = _NEXT_TAG.search(text, at)
+    following = next((found for found in _NEXT_TAG.finditer(text, at) if found[1]), None)
     stop = following.start() if following else len(text)
-    return _as_last_word(result).search(text, at, stop), stop
+    for found in _as_last_word(result).finditer(text, at, stop):
+        if text.rfind("{", at, found.start()) <= text.rfind("}", at, found.start()):
+            return found, stop
+    return None, stop
 
 
 @functools.lru_cache(maxsize=64)
@@ -49,4 +54,4 @@ def _as_last_word(result: str) -> re.Pattern[str]:
     parts = [r"\s*+".join(map(re.escape, part.split())) for part in re.split(g.SIGN, result)]
     # A blank may stand on either side of a sign, but not before the first word.
     spelled = rf" ?{g.SIGN} ?".join(parts).removeprefix(" ?")
-    return re.compile(rf"(?<!\S){spelled}(?<=\S)(?!\S){_NOTHING_BUT_COMMENTS}")
+    return re.compile(rf"(?<![^\s}}]){spelled}(?<=\S)(?![^\s{{\x1a]){_NOTHING_MORE}")

@@ -24,7 +24,7 @@ class PlainGame:
     def __init__(
         self,
         text: str,
-        place: tuple[int, int, int, bool],
+        place: tuple[int, int, int, bool, str | None],
         clues: Clues,
         facts: tuple[str, str, str, str, int, int],
         words: bytes,
@@ -41,8 +41,8 @@ class PlainGame:
     @property
     def excerpt(self) -> Excerpt:
         """The text, with its place in the file."""
-        number, line, column, is_guessed = self._place
-        return Excerpt(self.text, number, line, column, (), is_guessed)
+        number, line, column, is_guessed, file = self._place
+        return Excerpt(self.text, number, line, column, (), is_guessed, file)
 
     def written_tags(self) -> tuple[Tags, bool]:
         """Return the tags as the parser does, and whether the Result is the terminator's."""
@@ -64,11 +64,11 @@ class PlainGame:
 def plain_games(window: Window) -> Iterator[PlainGame]:
     """Yield the games at a window's place, up to the first that is not plain."""
     text, at, final, is_guessed = window.text, window.at, window.final, window.is_guessed
-    number, line, column = window.games, window.line, window.column
+    number, line, column, file = window.games, window.line, window.column, window.file
     stop = window.findings[0].offset if window.findings else len(text) + 1
     while (outline := outline_game(text, at, final, line, column)) and outline[0] < stop:
         end, following, next_line, next_column, clues, facts, words = outline
         number += 1
-        yield PlainGame(text[at:end], (number, line, column, is_guessed), clues, facts, words)
+        yield PlainGame(text[at:end], (number, line, column, is_guessed, file), clues, facts, words)
         at, line, column = following, next_line, next_column
     window.at, window.games, window.line, window.column = at, number, line, column

@@ -15,11 +15,11 @@ def read_game(window: Window) -> Record:
     if scanner.tokens and scanner.tokens[-1].end - start > g.MAX_GAME_SIZE:
         del scanner
         window.games += 1
-        excerpt = Excerpt(None, window.games, window.line, window.column)
+        excerpt = Excerpt(None, window.games, window.line, window.column, file=window.file)
         _skip_to_next_game(window)
         return parse(excerpt, [], start)
     if not scanner.has_game and not window.games and window.final:
-        raise no_game("the text has no tag and no move")
+        raise window.error or no_game("the text has no tag and no move")
     return parse(window.take(scanner.end), scanner.tokens, start)
 
 

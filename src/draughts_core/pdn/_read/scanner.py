@@ -25,7 +25,7 @@ from draughts_core.pdn._read.tokens import (
 
 _MOVE_KINDS = ("move", "damaged_move", "unknown_move", "set_up")
 _ODD_KINDS = {"text", "damaged_tag", "damaged_move", "unknown_move", "stray_brace", "prose"}
-_SELDOM_TWICE = {"number", "strength"}
+_SELDOM_TWICE = {"number", "strength", "evaluation", "nag"}
 _LONGEST_RESULT = 40
 _PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START}")
 _LETTER = re.compile(g.LETTER)
@@ -176,7 +176,7 @@ class Scanner:
             if kind == "open":
                 self._open.append(len(self.tokens))
             elif kind == "close" and self._open:
-                self._open.pop()
+                self._odd_words += self._open.pop() == len(self.tokens) - 1
             elif kind == "close" and self.tokens[-1:] and self.tokens[-1].kind != "number":
                 self._odd_words += 1
             elif kind == "run":

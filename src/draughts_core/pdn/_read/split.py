@@ -11,9 +11,9 @@ from draughts_core.pdn._read.window import LEAST_READ, Window
 Read = PlainGame | Record
 
 
-def split(pieces: Iterator[Piece]) -> Iterator[Read]:
+def split(pieces: Iterator[Piece], file: str | None) -> Iterator[Read]:
     """Yield each game of a text. Text with no game in it raises :class:`PdnError`."""
-    window = Window(pieces)
+    window = Window(pieces, file)
     while window.find_text():
         yield from plain_games(window)
         if not window.final and len(window.text) - window.at < LEAST_READ // 2:
@@ -23,3 +23,5 @@ def split(pieces: Iterator[Piece]) -> Iterator[Read]:
             from draughts_core.pdn._read.reference import read_game
 
             yield read_game(window)
+    if window.error:
+        raise window.error

@@ -14,7 +14,7 @@ _MARKS = {  # UTF-32's begins like UTF-16's
 _ASCII = rb"[\t\n\r -~]"
 _UTF16 = re.compile(rb"\0(?:%s\0){4}" % _ASCII)
 _SINGLE_BYTES = re.compile(rb'\[[A-Za-z]{3,30} ?"|1\. ?[0-9a-h][0-9]?[-x][0-9a-h]')
-_PRINTABLE = bytes([9, 10, 13, *range(32, 127), *codecs.BOM_UTF8])
+_PRINTABLE = bytes([9, 10, 13, *range(32, 127)])
 _SAMPLE = 1024
 
 
@@ -65,11 +65,8 @@ def stretches(chunks: Iterator[bytes], encoding: str | None) -> Iterator[Stretch
 
 def _change(data: bytes, encoding: str | None, offset: int) -> tuple[int, str | None] | None:
     if encoding is not None:
-        if not (found := _SINGLE_BYTES.search(data, 2 * (offset == 0))):
-            return None
-        # Back to the last wide character, whose second byte may look like text too.
-        start = max(len(data[: found.start()].rstrip(_PRINTABLE)), 2 * (offset == 0))
-        return start + (offset + start) % 2, None
+        ends = (_other_order(data, encoding, offset), _single_bytes(data, offset))
+        return min(filter(None, ends), key=lambda end: end[0], default=None)
     if not (found := _UTF16.search(data, int(offset == 0))):
         return None
     zero = found.start()
@@ -81,6 +78,24 @@ def _change(data: bytes, encoding: str | None, offset: int) -> tuple[int, str | 
     if data[zero - 1 : zero] in (b"\n", b"\r"):
         readings.reverse()
     return max(readings, key=lambda reading: _punctuation(data, *reading))
+
+
+def _other_order(data: bytes, encoding: str, offset: int) -> tuple[int, str | None] | None:
+    other = {"utf-16-le": codecs.BOM_UTF16_BE, "utf-16-be": codecs.BOM_UTF16_LE}.get(encoding)
+    marks = (found.start() for found in re.finditer(other, data)) if other else ()
+    return next(((at, marked(data[at : at + 2])) for at in marks if (offset + at) % 2 == 0), None)
+
+
+def _single_bytes(data: bytes, offset: int) -> tuple[int, str | None] | None:
+    least = 2 * (offset == 0)
+    if not (found := _SINGLE_BYTES.search(data, least)):
+        return None
+    at = found.start()
+    if (mark := data.rfind(codecs.BOM_UTF8, max(at - _SAMPLE // 2, least), at)) >= 0:
+        return mark, None
+    # Back to the last wide character, whose second byte may look like text too.
+    start = max(len(data[:at].rstrip(_PRINTABLE)), least)
+    return start + (offset + start) % 2, None
 
 
 def _punctuation(data: bytes, at: int, encoding: str) -> int:

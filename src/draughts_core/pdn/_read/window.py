@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from draughts_core.pdn._model import grammar as g
-from draughts_core.pdn._model.diagnostics import Code, Finding
+from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._model.record import Excerpt
 from draughts_core.pdn._read.decode import Piece
 
@@ -15,8 +15,11 @@ _BLANKS = re.compile(f"{g.BLANK}*+")
 class Window:
     """Some text, a place in it, and that place's line and column in the file."""
 
-    def __init__(self, pieces: Iterator[Piece]) -> None:
-        self._pieces = pieces
+    def __init__(self, pieces: Iterator[Piece], file: str | None) -> None:
+        self._pieces = self._until_damage(pieces)
+        self.file = file
+        #: What cut the file short. It is raised after the games before it.
+        self.error: PdnError | None = None
         self.text = ""
         self.at = 0
         self.line = self.column = 1
@@ -26,6 +29,12 @@ class Window:
         #: What decoding found ahead, with offsets in the text.
         self.findings: list[Finding] = []
         self.is_guessed = False
+
+    def _until_damage(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
+        try:
+            yield from pieces
+        except PdnError as error:
+            self.error = error
 
     def read_more(self) -> None:
         """Double the text ahead, so that scanning it again costs linear time in all."""
@@ -71,6 +80,8 @@ class Window:
         findings = [f._replace(offset=max(f.offset - self.at, 0)) for f in self.findings[:count]]
         del self.findings[:count]
         place = self.games, self.line, self.column
-        excerpt = Excerpt(self.text[self.at : end], *place, tuple(findings), self.is_guessed)
+        excerpt = Excerpt(
+            self.text[self.at : end], *place, tuple(findings), self.is_guessed, self.file
+        )
         self.advance(end)
         return excerpt

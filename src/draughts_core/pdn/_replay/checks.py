@@ -1,45 +1,49 @@
 """Everything that is wrong with one game."""
 
 import re
+from collections import deque
+from collections.abc import Sequence
 from operator import attrgetter
 
 from draughts_core._api.backend import legal_moves, outcome
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import FenError
+from draughts_core._core.errors import FenError, NotationError
 from draughts_core._core.game.move import Move
-from draughts_core._core.rules.rule_set import Rules
 from draughts_core._core.text.move_text import AmbiguousMoveError, write_move
-from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, Severity
+from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, Severity, Suggestion
+from draughts_core.pdn._model.grammar import MOVE
 from draughts_core.pdn._model.node import Line, Node, set_up_fen
-from draughts_core.pdn._model.record import Choice, Layout, Record
+from draughts_core.pdn._model.record import Layout, Record
 from draughts_core.pdn._replay.lines import play_line, start_board
+from draughts_core.pdn._replay.repair import FURTHEST_BACK, Repairer
 from draughts_core.pdn._replay.tag_checks import check_ending, check_tags, too_many_pieces
 from draughts_core.pdn._replay.trials import others_that_fit
 
 _NO_MOVE = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
+_SLIPS = (Code.ILLEGAL_MOVE, *_NO_MOVE)
 
 
-def examine(record: Record, *, strict: bool) -> list[Finding]:
+def examine(record: Record, *, strict: bool, suggest: bool = True) -> list[Finding]:
     """Return a game's findings in the order of its text."""
     findings = [*record.source.findings, *check_tags(record)]
     if record.source.fatal is None:
-        findings += record.doubts()
-        findings += _Referee(record.choice, strict=strict, variations=True).check_game(record)
+        played = _Referee(record, strict=strict, variations=True, suggest=suggest).check_game()
+        # The parser knew of a damaged move, but not of its position.
+        placed = {(finding.code, finding.offset) for finding in played}
+        findings = [
+            f for f in findings if f.code not in _NO_MOVE or (f.code, f.offset) not in placed
+        ]
+        findings += [*record.doubts(), *played]
     shown = (f for f in findings if strict or f.code.severity is not Severity.STYLE)
     return sorted(shown, key=attrgetter("offset"))
 
 
 def main_line_error(record: Record) -> PdnError:
     """Say why a game's main line cannot be replayed."""
-    offsets = set(record.source.layout.offsets)
-    findings = [
-        *record.doubts(),
-        *_Referee(record.choice, strict=False, variations=False).check_game(record),
-        *(f for f in record.source.findings if f.code in _NO_MOVE and f.offset in offsets),
-    ]
-    return record.error(next(finding for finding in findings if finding.is_error))
+    played = _Referee(record, strict=False, variations=False, suggest=True).check_game()
+    return record.error(next(f for f in (*record.doubts(), *played) if f.is_error))
 
 
 def plain_fen(fen: str) -> bool:
@@ -52,52 +56,48 @@ def plain_fen(fen: str) -> bool:
 class _Referee:
     """Replays every line of a game, and notes the first fault in each."""
 
-    def __init__(self, choice: Choice, *, strict: bool, variations: bool) -> None:
-        self._choice, self._strict, self._variations = choice, strict, variations
+    def __init__(self, record: Record, *, strict: bool, variations: bool, suggest: bool) -> None:
+        self._record, self._choice = record, record.choice
+        self._strict, self._variations, self._suggest = strict, variations, suggest
         self._findings: list[Finding] = []
-        self._damaged: set[int] = set()  # the offsets of moves that the parser has reported
+        self._repairers: dict[bool, Repairer] = {}  # the main line has a budget of its own
 
-    def check_game(self, record: Record) -> list[Finding]:
-        if self._choice.rules is None:
+    def check_game(self) -> list[Finding]:
+        record, rules = self._record, self._choice.rules
+        if rules is None:
             return []
-        self._damaged = {f.offset for f in record.source.findings if f.code in _NO_MOVE}
         fen, offset = record.tags.given("FEN"), record.tag_offset("FEN")
         try:
-            board = start_board(self._choice.rules, record)
+            board = start_board(rules, record)
         except FenError as error:
             return [Finding(Code.BAD_FEN, str(error), offset)]
         if fen:
             self._check_set_up(fen, board, offset)
-        if final := self._check_line(board, record.mainline, record.source.layout, 0):
+        if final := self._check_line(board, record.mainline, record.source.layout, 0, ()):
             self._findings += check_ending(record, final)
-        elif self._findings and not (self._choice.is_stated or self._damaged):
-            self._name_other_rules(record, self._choice.rules)
         return self._findings
 
-    def _name_other_rules(self, record: Record, rules: Rules) -> None:
-        """The error stands, as a slip may fit other rules by chance. But the user should know."""
-        fault = self._findings[-1]
-        if fault.code is Code.ILLEGAL_MOVE and (others := others_that_fit(record, rules)):
-            names = listed(other.name for other in others)
-            message = f"{fault.message}; the whole game would be legal with --rules {names}"
-            self._findings[-1] = fault._replace(message=message)
-
-    def _check_line(self, board: Board, line: Line, layout: Layout, ply: int) -> Board | None:
+    def _check_line(
+        self, board: Board, line: Line, layout: Layout, ply: int, path: tuple[int, ...]
+    ) -> Board | None:
         """Return the last board, or None after a fault."""
         plies = play_line(board, line)
+        recent = deque([board], maxlen=FURTHEST_BACK)
         watch_draws = self._strict and ply == 0
         for index, node in enumerate(line):
-            if node.variations and self._variations:
-                for number, variation in enumerate(node.variations):
-                    self._check_line(board, variation, layout.variation(index, number), ply)
+            for which, other in enumerate(node.variations) if self._variations else ():
+                self._check_line(
+                    board, other, layout.variation(index, which), ply, (*path, index, which)
+                )
             try:
                 move, after, guessed = next(plies)
             except DraughtsError as error:
-                if layout.offset(index) not in self._damaged:
-                    self._note(*_fault(error), board, ply, layout.offset(index))
+                fault = self._fault(error, node, board, ply, layout.offset(index))
+                self._findings.append(self._with_help(fault, line, recent, (*path, index)))
                 return None
             if move is None:
                 self._check_set_up(set_up_fen(node) or "", after, layout.offset(index))
+                recent.clear()
             elif guessed:
                 message = f"{node.text} is ambiguous; the later moves fit only {move}"
                 self._note(Code.GUESSED_MOVE, message, board, ply, layout.offset(index))
@@ -107,14 +107,52 @@ class _Referee:
                 watch_draws = False
                 message = f"play goes on, though a {str(draw).lower()} could have been claimed"
                 self._note(Code.PLAY_AFTER_DRAW, message, board, ply, layout.offset(index))
-            board = after
+            recent.append(board := after)
             ply += move is not None
         return board
 
-    def _note(self, code: Code, message: str, board: Board, ply: int, offset: int) -> None:
-        self._findings.append(
-            Finding(code, f"move {move_number(board, ply)}: {message}", offset, board)
+    def _fault(self, error: DraughtsError, node: Node, board: Board, ply: int, at: int) -> Finding:
+        for finding in self._record.source.findings:
+            if finding.code in _NO_MOVE and finding.offset == at:
+                return finding._replace(board=board, ply=ply + 1)
+        code = Code.AMBIGUOUS_MOVE if isinstance(error, AmbiguousMoveError) else Code.ILLEGAL_MOVE
+        if isinstance(error, NotationError) and not re.fullmatch(MOVE, node.text):
+            code = Code.DAMAGED_MOVE  # in a game that has been edited
+        return _about(
+            Code.BAD_FEN if isinstance(error, FenError) else code, str(error), board, ply, at
         )
+
+    def _with_help(
+        self, fault: Finding, line: Line, recent: Sequence[Board], path: tuple[int, ...]
+    ) -> Finding:
+        """Add the rules that the game would fit, and the move that was meant."""
+        rules, is_main, index = self._choice.rules, len(path) == 1, path[-1]
+        if not (self._suggest and rules and fault.ply and fault.code in _SLIPS):
+            return fault
+        is_doubtful = is_main and fault.code is Code.ILLEGAL_MOVE and not self._choice.is_stated
+        if is_doubtful and (others := others_that_fit(self._record, rules)):
+            # The error stands, as a slip may fit other rules by chance.
+            names = listed(other.name for other in others)
+            fault = fault._replace(
+                message=f"{fault.message}; it would all be legal with --rules {names}"
+            )
+        repairer = self._repairers.setdefault(is_main, Repairer(self._choice.notation))
+        if not (repair := repairer.repair(line, recent, index)):
+            return fault
+        assert fault.ply is not None
+        ply, written = fault.ply - index + repair.at, line[repair.at].text
+        where = f" for {written} at move {move_number(repair.before, ply - 1)}" * (
+            repair.at < index
+        )
+        later = " The later moves fit." * (repair.at + 1 < len(line))
+        return fault._replace(
+            message=f"{fault.message}; did you mean {repair.meant}{where}?{later}",
+            suggestion=Suggestion(ply, written, repair.meant),
+            suggestion_path=(*path[:-1], repair.at),
+        )
+
+    def _note(self, code: Code, message: str, board: Board, ply: int, offset: int) -> None:
+        self._findings.append(_about(code, message, board, ply, offset))
 
     def _check_spelling(self, node: Node, move: Move, board: Board, ply: int, offset: int) -> None:
         standard = write_move(move, legal_moves(board), self._choice.notation)
@@ -139,8 +177,5 @@ def move_number(board: Board, plies_played: int) -> int:
     return (plies_played + (board.turn is board.rules.first_player)) // 2 + 1
 
 
-def _fault(error: DraughtsError) -> tuple[Code, str]:
-    if isinstance(error, FenError):
-        return Code.BAD_FEN, str(error)
-    code = Code.AMBIGUOUS_MOVE if isinstance(error, AmbiguousMoveError) else Code.ILLEGAL_MOVE
-    return code, str(error)
+def _about(code: Code, message: str, board: Board, ply: int, offset: int) -> Finding:
+    return Finding(code, f"move {move_number(board, ply)}: {message}", offset, board, ply + 1)

@@ -16,15 +16,15 @@ from draughts_core.pdn._model.diagnostics import Code
 from draughts_core.pdn._model.node import Line, set_up_fen
 from draughts_core.pdn._model.record import Choice, Clues, Doubt, Record
 from draughts_core.pdn._model.tags import says_nothing
-from draughts_core.pdn._replay.rule_tags import read_game_type, read_variant
+from draughts_core.pdn._replay.rule_tags import names_giveaway, read_game_type, read_variant
 
 #: Rule sets that a game's squares cannot tell apart. The first wins a tie.
 Family = tuple[Rules, ...]
 
 _ITALIAN = (sets.ITALIAN,)
 _LARGE = (sets.INTERNATIONAL, sets.FRISIAN, sets.FRYSK, sets.CANADIAN)
-_ALGEBRAIC: Family = (sets.RUSSIAN, sets.BRAZILIAN, sets.CZECH, sets.ENGLISH, sets.ITALIAN)
-_ALGEBRAIC += (sets.SPANISH, sets.TURKISH, sets.SPANTSIRETTI, sets.INTERNATIONAL)
+LETTERS: Family = (sets.RUSSIAN, sets.BRAZILIAN, sets.CZECH, sets.ENGLISH, sets.ITALIAN)
+LETTERS += (sets.SPANISH, sets.TURKISH, sets.SPANTSIRETTI, sets.INTERNATIONAL)
 _ENGLISH_OPENINGS, _ITALIAN_OPENINGS, _LARGE_OPENINGS = range(9, 13), range(21, 25), range(31, 36)
 _LONGEST_CLUE = 1000  # what is cached must be small
 #: In place of the first move's square.
@@ -70,12 +70,14 @@ def lead_of(clues: Clues, asked: Rules | None) -> Lead:
         return Lead(named) if named else lead
     if named and (named.rules is None or named.rules.name != asked.name):
         return Lead(disputed(asked, f"its Variant is {quoted(variant)}", "Variant"))
-    lettered = lead.family is _ALGEBRAIC
-    if not named and (fen or opening != NO_MOVE) and lettered != asked._algebraic:
-        # The FEN of a game with lettered moves may have numbers, so a FEN alone may too.
+    lettered = lead.family is LETTERS
+    # The FEN of a game with lettered moves may have numbers, so those alone say nothing.
+    if not named and (lettered or opening != NO_MOVE) and lettered != asked._algebraic:
         return Lead(disputed(asked, f"its squares are {'lettered' if lettered else 'numbered'}"))
     if not (named or fen or opening < 0 or _may_open(asked, opening)):
         return Lead(disputed(asked, f"its first move is from {opening}"))
+    if named and named.rules and named.rules.giveaway:
+        asked = asked.with_options(giveaway=True)
     return Lead(Choice(asked)) if named or lead.choice or lead.family else lead
 
 
@@ -92,9 +94,15 @@ def _from_game_type(value: str, named: Choice | None, variant: str, opening: int
     if first_player and opening > 0 and not _may_open(rules, opening):
         other = rules.with_options(first_player=first_player)
         rules = other if _may_open(other, opening) else rules
-    if named and named.rules and named.rules.name == rules.name:
-        rules = rules.with_options(giveaway=named.rules.giveaway)
-    elif named and named.rules:
+    if first_player not in (None, rules.first_player):
+        message = (
+            f"the GameType lets {first_player} start, but no move bears that out, "
+            f"so 1-0 is a win for {rules.first_player}"
+        )
+        choice = choice._replace(doubts=(Doubt(Code.RULES_MISMATCH, message, "GameType"),))
+    if names_giveaway(variant):
+        rules = rules.with_options(giveaway=True)
+    if named and named.rules and named.rules.name != rules.name:
         message = f"the GameType decides for {rules._title}, but the Variant is {quoted(variant)}"
         choice = choice._replace(doubts=(Doubt(Code.RULES_MISMATCH, message, "Variant"),))
     return Lead(choice._replace(rules=rules), corner=corner)
@@ -113,7 +121,7 @@ def _from_squares(fen: str, opening: int, largest: int) -> Lead:
         return Lead(family=family, reason=f"the first move is from {opening}")
     names = _squares_in_fen(fen)
     if opening == LETTERED or not all(map(str.isdigit, names)):
-        return Lead(family=_ALGEBRAIC, reason="its squares are lettered")
+        return Lead(family=LETTERS, reason="its squares are lettered")
     largest = max([largest, *map(int, names)])
     if len(sets.ENGLISH.squares) < largest <= len(sets.CANADIAN.squares):
         return Lead(family=_LARGE, reason="it has squares above 32")

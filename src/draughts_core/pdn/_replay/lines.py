@@ -1,6 +1,5 @@
 """The last stage of reading: the written moves are played on a board."""
 
-import contextlib
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
@@ -36,7 +35,9 @@ def set_up(rules: Rules, fen: str, following: Sequence[Node]) -> Board:
         Board.from_fen(fen.replace("?", color.name[0], 1), rules=rules)
         for color in (rules.first_player, rules.first_player.opponent)
     )
-    only_second = following and _fits(second, following[0]) and not _fits(first, following[0])
+    only_second = (
+        following and fitting_moves(second, following[0]) and not fitting_moves(first, following[0])
+    )
     return second if only_second else first
 
 
@@ -106,10 +107,17 @@ def _read_ply(board: Board, line: Line, index: int) -> Ply:
     return move, apply(board, move), guessed
 
 
-def _fits(board: Board, node: Node) -> list[Move]:
-    with contextlib.suppress(NotationError):
-        return moves_fitting(board, read_text(board.rules, node.text), legal_moves(board))
-    return []
+def fitting_moves(board: Board, node: Node) -> list[Move]:
+    """Return the legal moves that a node can mean."""
+    try:
+        written, legal = read_text(board.rules, node.text), legal_moves(board)
+    except NotationError:
+        return []
+    origins, end = [path[0] for path in written.paths], written.paths[0][-1]
+    same_ends = [move for move in legal if move.path[-1] == end and move.path[0] in origins]
+    if not same_ends or (len(same_ends) == 1 and len(written.paths[0]) == 2):
+        return same_ends
+    return moves_fitting(board, written, legal)
 
 
 def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
@@ -120,7 +128,11 @@ def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
         futures = {
             move: after
             for move, boards in futures.items()
-            if (after := {apply(before, fit) for before in boards for fit in _fits(before, node)})
+            if (
+                after := {
+                    apply(before, fit) for before in boards for fit in fitting_moves(before, node)
+                }
+            )
         }
         if len(futures) == 1:
             return next(iter(futures))

@@ -16,6 +16,7 @@ from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._read.split import Read
 from draughts_core.pdn._replay.clues import (
     LETTERED,
+    LETTERS,
     NO_MOVE,
     Family,
     Lead,
@@ -40,18 +41,14 @@ _Entry = tuple[Read, Clues, Lead]
 
 class _Vote(NamedTuple):
     winner: Rules
-    #: Whether most of the games that were asked replay under it.
+    #: Whether it rests on more than one slip could explain, and most of the games fit it.
     is_settled: bool
     had_rivals: bool
 
-    @property
-    def to_follow(self) -> Rules | None:
-        """The rules for games with no clue, unless the clue may have been a slip."""
-        return self.winner if self.is_settled or self.had_rivals else None
-
     def guess(self, reason: str) -> Choice:
         """Return the choice for one game of the family."""
-        return _guess(self.winner, reason + " and the file fits these rules best" * self.had_rivals)
+        reason += " and the file fits these rules best" * self.had_rivals
+        return _guess(self.winner, reason, is_own=True)
 
 
 class Neighbours:
@@ -118,22 +115,25 @@ class Neighbours:
         return refused or vote.guess(lead.reason)
 
     def _vote(self, family: Family) -> _Vote:
-        """Ask the first games of a family, once for the file. A tagged game counts double."""
+        """Ask the first games of a family, and tagged ones in its notation, once for the file."""
         if family not in self._votes:
             near = self._near(_VOTERS)
             games = [game for game, _, lead in near if lead.family is family]
-            stated = [lead.choice.rules for *_, lead in near if lead.choice and _is_stated(lead)]
-            scores: dict[Rules, tuple[int, int]] = {}
+            stated = [
+                lead.choice.rules
+                for _, (_, _, _, _, opening, _), lead in near
+                if lead.choice and _is_stated(lead) and (opening == LETTERED) == (family is LETTERS)
+            ]
+            scores: dict[Rules, tuple[int, int, int]] = {}
             for rules in family:
                 trials = [trial(game, rules) for game in games]
-                fits = sum(tried.fits for tried in trials) + 2 * stated.count(rules)
-                scores[rules] = fits, 0 if fits else sum(tried.plies for tried in trials)
+                fits, plies = (sum(column) for column in zip(*trials, strict=True))
+                scores[rules] = fits + stated.count(rules), fits, plies
                 if fits == len(games) and not stated:
                     break
-            winner = max(scores, key=scores.__getitem__)
-            # A lone move from 22 may be all that is left of a damaged English game.
-            is_telling = len(family) > 1 or sum(tried.plies for tried in trials) > 1
-            is_settled = is_telling and 2 * scores[winner][0] >= len(games)
+            winner = max(scores, key=lambda rules: scores[rules][: 2 if scores[rules][1] else 3])
+            votes, _, plies = scores[winner]
+            is_settled = (votes > 1 or plies > 1) and 2 * votes >= len(games)
             self._votes[family] = _Vote(winner, is_settled, len(family) > 1)
         return self._votes[family]
 
@@ -141,31 +141,51 @@ class Neighbours:
         """Give a game with no clue the rules of the nearest game before it or after it."""
         (game, (_, _, _, fen, opening, _), _), near = entry, self._near(1)
         if self._asked:
-            if any(lead.choice and lead.choice.is_disputed for *_, lead in near):
-                return disputed(self._asked, "the games beside it are not")
-            return Choice(self._asked)
-        found: dict[Rules, tuple[Read, Lead]] = {}
+            return _asked_beside(self._asked, [lead for *_, lead in near], bool(fen))
+        found: dict[Rules | None, tuple[Read, Lead]] = {}
         for other, (_, _, _, _, other_opening, _), lead in near:
-            rules = lead.choice.rules if lead.choice else self._vote(lead.family).to_follow
-            if rules and (opening == NO_MOVE or other_opening != LETTERED):
+            vote = None if lead.choice else self._vote(lead.family)
+            is_sure = vote is None or vote.is_settled or lead.family is LETTERS
+            if is_sure and (opening == NO_MOVE or other_opening != LETTERED):
+                rules = vote.winner if vote else lead.choice and lead.choice.rules
                 found.setdefault(rules, (other, lead))
         if not found or list(found) == [ENGLISH]:
             return _DEFAULT
+        tags = _tags(game)
+        is_empty = not fen and opening == NO_MOVE and tags.given("Result") not in DECIDED
 
-        def likeness(rules: Rules) -> tuple[bool, bool]:
-            return trial(game, rules).fits, _tags(found[rules][0]).given("Event") == _tags(
-                game
-            ).given("Event")
+        def likeness(rules: Rules | None) -> tuple[bool, bool]:
+            same_event = _tags(found[rules][0]).given("Event") == tags.given("Event")
+            return rules is not None and trial(game, rules).fits, same_event
 
         rules = max(found, key=likeness) if len(found) > 1 else next(iter(found))
-        if rules is ENGLISH:
-            return _DEFAULT
+        if rules is ENGLISH or is_empty:  # with no move and no result, nothing hangs on it
+            return Choice(rules or ENGLISH, is_stated=False)
+        if rules is None:
+            return _guess(ENGLISH, "the rules of the games beside it are not known")
         # Programs that tag other games leave English untagged, as our first release did.
-        if fen and _is_stated(found[rules][1]) and trial(game, ENGLISH).fits:
+        is_as_ours = _terminator(game) == "*" and tags.given("Result") in ("1-0", "0-1")
+        if (fen or is_as_ours) and _is_stated(found[rules][1]) and trial(game, ENGLISH).fits:
             return _guess(ENGLISH, f"it has no GameType, unlike the {rules._title} beside it")
-        if not fen and opening == NO_MOVE and _tags(game).given("Result") not in DECIDED:
-            return Choice(rules, is_stated=False)  # nothing hangs on it
         return _guess(rules, "the games beside it are")
+
+
+def _asked_beside(asked: Rules, near: list[Lead], has_fen: bool) -> Choice:
+    """Give a game with no clue the caller's rules, which its neighbours may speak against."""
+    choices = [lead.choice for lead in near if lead.choice]
+    agree = [c for c in choices if c.rules and c.rules.name == asked.name and not c.is_disputed]
+    if any(choice.is_disputed for choice in choices) or (choices and not agree):
+        return disputed(asked, "the games beside it are not")
+    if has_fen and asked._algebraic and not agree:
+        return disputed(asked, "its squares are numbered")
+    return Choice(asked)
+
+
+def _terminator(game: Read) -> str | None:
+    if not isinstance(game, PlainGame):
+        return game.source.terminator
+    _, _, _, terminator, _, _ = game.facts
+    return terminator
 
 
 def _is_stated(lead: Lead) -> bool:
@@ -181,9 +201,11 @@ def _tags(game: Read) -> Tags:
 
 
 @functools.lru_cache(maxsize=64)
-def _guess(rules: Rules, reason: str) -> Choice:
+def _guess(rules: Rules, reason: str, *, is_own: bool = False) -> Choice:
     message = f"read as {rules._title}, since {reason}; {_TO_BE_SURE}"
-    return Choice(rules, (Doubt(Code.GUESSED_RULES, message),), is_stated=False)
+    # English that was written in letters is told from the default by having a notation.
+    notation = rules._algebraic if is_own else None
+    return Choice(rules, (Doubt(Code.GUESSED_RULES, message),), is_stated=False, algebraic=notation)
 
 
 def _rules_needed(game: Read, rules: Rules, lead: Lead, plies: int) -> Choice | None:

@@ -75,6 +75,11 @@ def read_variant(value: str) -> Choice | None:
     return _unsupported("Variant", value) if names or giveaway else None
 
 
+def names_giveaway(value: str) -> bool:
+    """Tell whether a Variant tag says that the goal is to lose."""
+    return not _GIVEAWAY_WORDS.isdisjoint(re.findall(r"\w+", value.lower()))
+
+
 def with_house_rules(choice: Choice, value: str) -> Choice:
     """Apply a HouseRules tag."""
     if not (value and choice.rules):

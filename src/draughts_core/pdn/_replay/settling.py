@@ -13,9 +13,11 @@ from draughts_core.pdn._model.results import on_own_scale
 from draughts_core.pdn._model.tags import Tags, says_nothing
 from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._read.split import Read
-from draughts_core.pdn._replay.clues import clues_in, lead_of
+from draughts_core.pdn._replay.clues import NO_MOVE, clues_in, lead_of
 from draughts_core.pdn._replay.neighbours import Neighbours
 from draughts_core.pdn._replay.rule_tags import (
+    names_giveaway,
+    read_game_type,
     read_variant,
     with_game_type,
     with_house_rules,
@@ -26,8 +28,15 @@ from draughts_core.pdn._replay.trials import trial
 
 def settled(games: Iterator[Read], asked: Rules | None) -> Iterator[Read]:
     """Choose the rules for each game of a file. This is the one place where that is done."""
+    borne_out: tuple[str, Choice] | None = None
     for (game, clues, lead), choice in Neighbours(games, asked).choices():
-        game_type, _, house_rules, _, _, _ = clues
+        game_type, _, house_rules, fen, opening, _ = clues
+        if game_type and choice.rules:
+            # A start colour that one game's moves bear out holds for the set-ups after it.
+            if "first_player" in choice.rules._house_rules:
+                borne_out = game_type, choice
+            elif borne_out and borne_out[0] == game_type and (fen or opening == NO_MOVE):
+                choice = borne_out[1]
         if house_rules and not says_nothing(house_rules):
             choice = with_house_rules(choice, house_rules.strip())
         elif asked and game_type and choice.rules and choice.rules.name == asked.name:
@@ -45,6 +54,16 @@ def chosen(record: Record) -> Record:
     """Choose the rules for a game on its own, and leave its tags as they are."""
     ((_, choice),) = Neighbours(iter([record]), None).choices()
     return record._replace(choice=with_house_rules(choice, record.tags.given("HouseRules")))
+
+
+def as_first_released(record: Record) -> Record:
+    """Choose the rules for a game that was stored without them: its GameType counted whole."""
+    record = chosen(record)
+    rules, (_, first_player, _) = record.choice.rules, read_game_type(record.tags.given("GameType"))
+    if rules and first_player and "first_player" not in record.tags.given("HouseRules"):
+        rules = rules.with_options(first_player=first_player)
+        return record._replace(choice=record.choice._replace(rules=rules, doubts=()))
+    return record
 
 
 def tells_english(record: Record) -> bool:
@@ -68,13 +87,14 @@ def completed(tags: Tags, result_is_added: bool, choice: Choice) -> Tags:
         tags = tags.changed({"Result": on_own_scale(rules, result)})
     named = None if tags.given("GameType") else read_variant(tags.given("Variant"))
     if not (tags.given("GameType") or named):
-        is_lettered_english = any(doubt.code is Code.GUESSED_RULES for doubt in choice.doubts)
-        if rules.name != ENGLISH.name or (is_lettered_english and not tags.given("FEN")):
-            tags = with_game_type(tags, rules)
+        tags = (
+            tags
+            if rules.name == ENGLISH.name and choice.algebraic is None
+            else with_game_type(tags, rules)
+        )
     if rules._house_rules and not tags.given("HouseRules"):
-        is_told = (named and named.rules == rules) or set(rules._house_rules) == {"first_player"}
-        if not is_told or not (named or "," in tags.given("GameType")):
-            tags = with_options(tags, rules)
+        told = {"giveaway"} if names_giveaway(tags.given("Variant")) else set()
+        tags = with_options(tags, rules) if rules._house_rules.keys() - told else tags
     return tags
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from draughts_core._core.rules.catalogue import ENGLISH
-from draughts_core.pdn._model.record import Record
+from draughts_core.pdn._model.record import BUILT, Record
 from draughts_core.pdn._replay.neighbours import MOST_GAMES_AHEAD
 from draughts_core.pdn._replay.rule_tags import with_game_type
 from draughts_core.pdn._replay.settling import tells_english
@@ -16,13 +16,20 @@ def kept_apart(records: Iterable[Record]) -> Iterator[Record]:
     after_other = False
     for record in records:
         rules = record.choice.rules
+        is_new_set_up = record.tags.given("FEN") and (record.source is BUILT or record.retagged)
+        if (
+            rules
+            and is_new_set_up
+            and not (record.choice.is_stated or record.tags.given("GameType"))
+        ):
+            record = record._replace(tags=with_game_type(record.tags, rules))
         is_english = rules is not None and rules.name == ENGLISH.name
         if is_english and not tells_english(record):
             waiting.append(_tagged(record) if after_other else record)
             if after_other or len(waiting) > MOST_GAMES_AHEAD:
                 yield waiting.popleft()
             continue
-        after_other = rules is not None and rules is not ENGLISH
+        after_other = rules is not ENGLISH and not (rules is None and record.choice.doubts[0].tag)
         yield from map(_tagged, waiting) if after_other else waiting
         waiting.clear()
         yield record

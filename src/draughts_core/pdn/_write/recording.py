@@ -10,12 +10,11 @@ from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core.pdn._model.diagnostics import PdnError
-from draughts_core.pdn._model.node import set_up_fen
 from draughts_core.pdn._model.record import Record
 from draughts_core.pdn._model.results import DECIDED, winner_of, write_result
 from draughts_core.pdn._model.tags import Tags
 from draughts_core.pdn._replay.checks import examine
-from draughts_core.pdn._replay.lines import set_up, start_board
+from draughts_core.pdn._replay.lines import play_line, start_board
 from draughts_core.pdn._replay.rule_tags import with_game_type, with_options
 from draughts_core.pdn._replay.settling import chosen
 from draughts_core.pdn._write.canonical import canonical
@@ -29,12 +28,11 @@ def record_play(
 ) -> Record:
     """Check some moves, and complete their tags."""
     board = start = start or _start_in_tags(record)
-    for index, node in enumerate(record.mainline):
-        if (fen := set_up_fen(node)) is not None:
-            board = set_up(board.rules, fen, record.mainline[index + 1 : index + 2])
-        else:
-            given = played[index]
-            board = apply(board, given if isinstance(given, Move) else node.text)
+    plies = play_line(start, record.mainline)
+    for given in played:
+        if isinstance(given, Move):
+            apply(board, given)  # its text alone might be legal where the move is not
+        _, board, _ = next(plies)
     record = _with_start(record, start)
     record = record._replace(tags=_with_ending(record.tags, board, outcome))
     if standard := canonical(record):

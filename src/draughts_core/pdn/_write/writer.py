@@ -25,12 +25,20 @@ def write_games(records: Iterable[Record]) -> Iterator[str]:
     broken = ""  # the game before, if it was kept as it was read
     for record in kept_apart(records):
         rewritten = _rewritten(record, asides_first=not broken)
-        text = rewritten or (record.source.excerpt.text or "").strip() + "\n"
-        yield (_joint_after(broken, text) if broken else joint) + text
+        text = rewritten or _as_read(record)
+        yield (joint_after(broken, text) if broken else joint) + text
         joint, broken = "\n", "" if rewritten else text
 
 
-def _joint_after(broken: str, following: str) -> str:
+def _as_read(record: Record) -> str:
+    text, game_type = (record.source.excerpt.text or "").strip(), record.tags.given("GameType")
+    # Once its neighbours have their GameType, a set-up with none would be tried as English.
+    is_guess = game_type and not record.choice.is_stated and record.tags.given("FEN")
+    needs_tag = is_guess and record.choice.algebraic is None and not record.source.fatal
+    return f'[GameType "{game_type}"]\n' * bool(needs_tag) + text + "\n"
+
+
+def joint_after(broken: str, following: str) -> str:
     """Return what keeps two games apart, as the first may lack its terminator."""
     for joint in ("\n", "*\n\n"):
         if Scanner(broken + joint + following, 0, final=True).end <= len(broken + joint):

@@ -1,0 +1,152 @@
+"""Search PDN files, and print the games that meet every condition."""
+
+import argparse
+import csv
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from draughts_core import pdn
+from draughts_core._base.wording import counted, printable, quoted
+from draughts_core.cli._inputs import Input, files_in, is_output
+from draughts_core.cli._options import add_reading
+from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
+from draughts_core.pdn._for_commands import as_read, is_broken, legal_part, place_of
+
+_CONDITIONS = {
+    "player": ("NAME", "words in one player's name, in any letter case and with any accents"),
+    "date": ("DATE", "1985, 1985.03.17, or a range such as 1980..1989"),
+    "result": ("RESULT", "on either scale, or white, black or draw"),
+    "moves": ("MOVES", "the opening, such as '11-15 23-19'"),
+    "fen": ("FEN", "a position that some line reaches"),
+    "material": ("PIECES", "kings and men that some line reaches, such as 3Kv2K or 1K2Mv3M"),
+}
+_CSV_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, a folder, or -")
+    for name, (metavar, meaning) in _CONDITIONS.items():
+        parser.add_argument(f"--{name}", action="append", default=[], metavar=metavar, help=meaning)
+    parser.add_argument(
+        "--tag", action="append", type=_tag, default=[], metavar="NAME=TEXT", help="text in a tag"
+    )
+    parser.add_argument("--unique", action="store_true", help="drop games that repeat another")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--csv", action="store_true", help="print a row for each game")
+    form.add_argument("--json", action="store_true", help="print the result as JSON")
+    form.add_argument("--count", action="store_true", help="print only their number")
+    add_reading(parser)
+
+
+def _tag(text: str) -> dict[str, str]:
+    name, sign, value = text.partition("=")
+    if not (name.strip() and sign):
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not like Event=Open")
+    return {name.strip(): value}
+
+
+def run(options: argparse.Namespace) -> int:
+    """Print the games, and on standard error a summary."""
+    search = _Search(options)
+    games: Iterable[pdn.Game] = search.games()
+    for tags in options.tag:
+        games = pdn.find(games, tags=tags)
+    for name in _CONDITIONS:
+        for text in getattr(options, name):
+            games = pdn.find(games, **{name: text})
+    if options.unique:
+        games = pdn.unique(games, on_repeat=search.note_repeat)
+    found = search.counted(games)
+    if options.count:
+        say(str(sum(1 for _ in found)))
+    elif options.csv:
+        _print_csv(found)
+    elif options.json:
+        _print_json(found, search.totals)
+    else:
+        print_pdn(as_read(found))
+    sys.stdout.flush()
+    say(search.summary(), sys.stderr)
+    return search.status
+
+
+class _Search:
+    """Reads the files, and keeps count."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self.totals = dict.fromkeys(("files", "games", "found", "broken", "repeats"), 0)
+        self.status = OK
+
+    def games(self) -> Iterator[pdn.Game]:
+        pending = list(reversed(self._options.files))
+        while pending:
+            try:
+                name, *others = files_in(pending.pop())
+                pending += reversed(others)
+                yield from () if is_output(name, None) else self._games_in(name)
+            except OSError as error:
+                complain(error)
+                self.status = BAD_CALL
+
+    def _games_in(self, name: str) -> Iterator[pdn.Game]:
+        totals = self.totals
+        for label, games in Input(name, self._options).parts():
+            totals["files"] += 1
+            try:
+                for game in games:
+                    totals["games"] += 1
+                    totals["broken"] += is_broken(game)
+                    yield game
+            except pdn.PdnError as error:
+                complain(f"{label}: {error}")
+                self.status = max(self.status, FAULTS)
+
+    def note_repeat(self, dropped: pdn.Game, kept: pdn.Game) -> None:
+        self.totals["repeats"] += 1
+        one, other = ("{0}:{2}: game {1}".format(*place_of(game)) for game in (dropped, kept))
+        say(printable(f"{one} is dropped, as it repeats {other}"), sys.stderr)
+
+    def counted(self, games: Iterable[pdn.Game]) -> Iterator[pdn.Game]:
+        for game in games:
+            self.totals["found"] += 1
+            yield game
+
+    def summary(self) -> str:
+        files, games, found, broken, repeats = self.totals.values()
+        text = f"{found:,} of {counted(games, 'game')} in {counted(files, 'file')}"
+        text += f"; {counted(repeats, 'repeat')} dropped" * bool(self._options.unique)
+        return text + f"; {broken:,} broken, and searched as far as legal" * bool(broken)
+
+
+def _facts(game: pdn.Game) -> dict[str, Any]:
+    file, number, line = place_of(game)
+    return {"file": file, "game": number, "line": line, "rules": game.rules and game.rules.name}
+
+
+def _print_csv(games: Iterator[pdn.Game]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["file", "game", "line", "rules", *_CSV_TAGS, "plies"])
+    for game in games:
+        cells = [*_facts(game).values(), *(game.tags.get(name) for name in _CSV_TAGS)]
+        writer.writerow([*map(_as_text, cells), len(legal_part(game))])
+
+
+def _as_text(cell: object) -> object:
+    """Keep a spreadsheet from running a name as a formula, and a terminal from obeying it."""
+    if not isinstance(cell, str):
+        return cell
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
+    return "'" * is_formula + printable(cell.replace("\u00a0", " "))
+
+
+def _print_json(games: Iterator[pdn.Game], totals: dict[str, int]) -> None:
+    sys.stdout.write('{"games": [')
+    for index, game in enumerate(games):
+        moves = list(map(str, legal_part(game)))
+        fields = _facts(game) | {"tags": dict(game.tags), "moves": moves, "broken": is_broken(game)}
+        sys.stdout.write(f"{',' * bool(index)}\n  {json.dumps(fields)}")
+    say(f'\n], "summary": {json.dumps(totals)}}}')

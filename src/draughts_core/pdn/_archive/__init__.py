@@ -1,0 +1,1 @@
+"""Working with games: walking, editing and searching them."""
