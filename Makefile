@@ -3,7 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 KERNEL := src/draughts_core/_kernel
-PACKAGE := pyproject.toml setup.py $(wildcard $(KERNEL)/*/*.c $(KERNEL)/*/*.h)
+SOURCES := $(wildcard $(KERNEL)/*/*.c $(KERNEL)/*/*/*.c)
+PACKAGE := pyproject.toml setup.py $(SOURCES) $(wildcard $(KERNEL)/*/*.h $(KERNEL)/*/*/*.h)
 PYTHON_HEADERS = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 
 .PHONY: demo test lint docs dist sanitize fuzz clean
@@ -20,7 +21,7 @@ lint: $(VENV)/.extra-lint $(VENV)/.extra-strategies
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(CC) -std=c11 -Wall -Wextra -Werror -fsyntax-only -isystem $(PYTHON_HEADERS) $(KERNEL)/*/*.c
+	$(CC) -std=c11 -Wall -Wextra -Werror -fsyntax-only -isystem $(PYTHON_HEADERS) $(SOURCES)
 
 docs: $(VENV)/.extra-docs $(VENV)/.extra-test
 	$(BIN)/sphinx-build -q -W -b html docs build/docs/html
@@ -39,7 +40,7 @@ sanitize: $(VENV)/.extra-test
 	rm -rf build/sanitize && mkdir -p build/sanitize && cp -R src/draughts_core build/sanitize
 	rm -f build/sanitize/draughts_core/_kernel/*.so
 	gcc -std=c11 -O1 -g -shared -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-isystem $(PYTHON_HEADERS) $(KERNEL)/*/*.c -o build/sanitize/draughts_core/_kernel/_native.so
+		-isystem $(PYTHON_HEADERS) $(SOURCES) -o build/sanitize/draughts_core/_kernel/_native.so
 	LD_PRELOAD=$$(gcc -print-file-name=libasan.so) PYTHONMALLOC=malloc \
 		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 		PYTHONPATH=$(CURDIR)/build/sanitize DRAUGHTS_CORE_BACKEND=c $(BIN)/python -m pytest -q
@@ -47,7 +48,7 @@ sanitize: $(VENV)/.extra-test
 FUZZ_SECONDS ?= 150
 fuzz: $(VENV)/.extra-test
 	$(BIN)/pip install -q atheris
-	for target in pdn fen move saved; do \
+	for target in pdn readers fen move saved; do \
 		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) || exit 1; done
 
 clean:

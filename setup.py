@@ -19,8 +19,8 @@ flags += ["-fno-plt"] if sys.platform == "linux" else []  # quicker calls into P
 
 kernel = Extension(
     "draughts_core._kernel._native",
-    sources=sorted(path.as_posix() for path in KERNEL.glob("*/*.c")),
-    depends=sorted(path.as_posix() for path in KERNEL.glob("*/*.h")),
+    sources=sorted(path.as_posix() for path in KERNEL.rglob("*.c")),
+    depends=sorted(path.as_posix() for path in KERNEL.rglob("*.h")),
     extra_compile_args=flags,
     optional=mode == "optional",
 )

@@ -84,12 +84,6 @@ def python(code, **environment):
     )
 
 
-def has_avx2():
-    """Ask the system and not the kernel, whose choice is what is being tested."""
-    cpuinfo = Path("/proc/cpuinfo")
-    return cpuinfo.exists() and "avx2" in cpuinfo.read_text().split()
-
-
 def crowded(rules, rng):
     """A set-up in which a few pieces, mostly kings, face many."""
     squares = rng.sample(rules.squares, rng.randint(2, len(rules.squares) * 2 // 5))

@@ -315,7 +315,7 @@ def test_the_coach_plays_for_the_goal(rules):
     [
         (dc.BREAKTHROUGH, "W:W6,40:B20", "It crowns the first king, and wins the game."),
         (GIVEAWAY, "B:W18:B10", "It wins the game against any defence, for example 10-1"),
-        (GIVEAWAY, "B:W18:B14", "It is forced: you must jump"),
+        (GIVEAWAY, "B:W18:B14", "It loses the game, but so does every"),
     ],
 )
 def test_hints_follow_the_goal(rules, fen, reason):

@@ -69,7 +69,7 @@ def test_the_commands_have_one_way_into_pdn():
 
 
 def test_only_the_bindings_know_of_python():
-    for file in PACKAGE.glob("_kernel/*/*.[ch]"):
-        included = re.findall(r'#include [<"](?:\.\./)?([\w.]+)[/>]', file.read_text("utf-8"))
+    for file in PACKAGE.glob("_kernel/**/*.[ch]"):
+        included = re.findall(r'#include [<"](?:\.\./)*([\w.]+)[/>]', file.read_text("utf-8"))
         barred = {"engine": {"perft", "python", "Python.h"}, "python": set()}
         assert not set(included) & barred.get(file.parent.name, {"python", "Python.h"}), file

@@ -40,15 +40,15 @@ static uint64_t walk(const State *state, int depth) {
 
 int main(void) {
     printf("%llu\n", (unsigned long long)walk(&START, 5));
-    for (int vectors = 0; vectors < 2; vectors++) {
-        Counter *shared = new_counter(&ENGLISH, 1, vectors);
+    for (Instructions most = SCALAR; most <= WIDE_VECTORS; most++) {
+        Counter *shared = new_counter(&ENGLISH, 1, most);
         pthread_t threads[THREADS];
         for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, count, shared);
         for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
         free_counter(shared);
 
         uint64_t leaves;
-        Counter *stopped = new_counter(&ENGLISH, 0, vectors);
+        Counter *stopped = new_counter(&ENGLISH, 0, most);
         printf("%d\n", count_leaves(stopped, &START, 30, at_once, NULL, &leaves) == INTERRUPTED);
         free_counter(stopped);
     }

@@ -1,7 +1,8 @@
 """The C kernel is held to the Python code."""
 
 import pytest
-from helpers import any_board, attempt, board, each_rule_set, has_avx2, needs_kernel, python
+from attrs import evolve
+from helpers import any_board, attempt, board, each_rule_set, needs_kernel, python
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,6 +10,8 @@ import draughts_core as dc
 from draughts_core import strategies
 from draughts_core._api.backend import leaf_counter
 from draughts_core._core import reference as play
+from draughts_core._core.rules.geometry import DIAGONAL
+from draughts_core._core.rules.movement import Movement
 
 
 @needs_kernel
@@ -30,19 +33,6 @@ def test_counts(rules, data):
     start = data.draw(strategies.boards(rules=rules))
     depth = 4 if len(dc.legal_moves(start)) < 4 else 2
     assert dc.perft(start, depth) == leaf_counter(rules, 0).count(start._state, depth)
-
-
-@needs_kernel
-@given(strategies.boards(), st.integers(1, 7), st.sampled_from([0, 1]))
-def test_the_vector_path_counts_as_the_scalar_one(start, depth, hash_mb):
-    vector = leaf_counter(dc.ENGLISH, hash_mb)
-    if not has_avx2():
-        pytest.skip("this CPU has no vector path")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DRAUGHTS_CORE_VECTOR", "0")
-        scalar = leaf_counter(dc.ENGLISH, 0)
-    assert (vector.path, scalar.path) == ("vector, AVX2", "scalar")
-    assert vector.count(start._state, depth) == scalar.count(start._state, depth)
 
 
 @needs_kernel
@@ -91,12 +81,13 @@ def test_what_a_board_says_of_itself(start):
         (dc.ENGLISH, "scalar"),
         (dc.ENGLISH.with_options(move_limit=9), "scalar"),
         (dc.INTERNATIONAL, "scalar"),
-        (dc.RUSSIAN, "scalar, diagonal"),
+        (dc.RUSSIAN, "scalar"),
         (dc.ANTIDRAUGHTS, "scalar"),
-        (dc.FRISIAN, "scalar, any rules"),
+        (dc.FRISIAN, "scalar"),
+        (evolve(dc.ENGLISH, movement=Movement(man_steps=DIAGONAL)), "scalar, any rules"),
         (dc.CANADIAN, "scalar, any board"),
         (dc.TURKISH, "scalar, any board"),
-        (dc.ENGLISH.with_options(merge_routes=True), "scalar, diagonal"),
+        (dc.ENGLISH.with_options(merge_routes=True), "scalar"),
     ],
     ids=repr,
 )

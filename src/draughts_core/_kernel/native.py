@@ -71,9 +71,9 @@ class LeafCounter:
     """Counts leaves without the GIL. Threads may share one, and then share its table."""
 
     def __init__(self, rules: Rules, engine: _native.Engine, hash_mb: int) -> None:
-        vector = os.environ.get("DRAUGHTS_CORE_VECTOR") != "0"
+        bits = {"0": 0, "256": 256}.get(os.environ.get("DRAUGHTS_CORE_VECTOR", ""), 512)
         try:
-            self._counter = _native.Counter(engine, hash_mb, vector)
+            self._counter = _native.Counter(engine, hash_mb, bits)
         except MemoryError:
             raise DraughtsError(f"hash_mb={hash_mb} is more memory than there is") from None
         self._rules = rules

@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-from attrs import astuple, frozen
+from attrs import astuple, field, frozen
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import MAX_DEPTH, perft
@@ -13,7 +13,7 @@ from draughts_core._base.wording import counted
 from draughts_core._core.board.board import Board
 from draughts_core._core.board.position import Position
 from draughts_core._core.game.move import Move
-from draughts_core.bench._counters import CountFunction, ask
+from draughts_core.bench._counters import CountFunction, ask, require_function
 
 
 @exported_from("draughts_core.bench")
@@ -31,6 +31,10 @@ class Bug:
     expected: int
     #: The generator's count.
     found: int
+    #: The board that ``path`` starts from, or None if there is no path.
+    start: Board | None = field(default=None, eq=False)
+    #: What is likely wrong, in words, or None if it was not looked into.
+    cause: str | None = field(default=None, eq=False)
 
     def __str__(self) -> str:
         if self.depth == 1:
@@ -40,16 +44,22 @@ class Bug:
         else:
             verdict = (
                 f"It counts {self.found:,} here at depth {self.depth}, and should count "
-                f"{self.expected:,}.\nIts counts after the legal moves do not add up to that, so "
-                "one of its moves here leads to a wrong position."
+                f"{self.expected:,}."
             )
+            if not self.cause:
+                verdict += (
+                    "\nIts counts after the legal moves do not add up to that, so one of its "
+                    "moves here leads to a wrong position."
+                )
         return "\n".join(
             [
                 f"The generator goes wrong in {self.board.fen()}",
                 str(self.board),
-                f"Reached by: {' '.join(map(str, self.path)) or 'no moves'}",
+                *([f"Starting from: {self.start.fen()}"] if self.start else []),
+                *([f"Reached by: {' '.join(map(str, self.path))}"] if self.path else []),
                 f"Legal moves: {', '.join(map(str, legal_moves(self.board))) or 'none'}",
                 verdict,
+                *([f"Likely cause: {self.cause}."] if self.cause else []),
             ]
         )
 
@@ -63,8 +73,7 @@ def find_bug(counter: CountFunction, board: Board, depth: int) -> Bug | None:
     ``counter(fen, depth)`` is the generator's perft. It is asked about every depth from 1 to
     ``depth``. If it raises or returns no count, this raises :class:`CounterError`.
     """
-    if not callable(counter):
-        raise TypeError(f"counter must be a function, not {type(counter).__name__}")
+    require_function(counter)
     require_type("board", board, Board)
     require_int("depth", depth, 0, MAX_DEPTH)
     asked = functools.cache(functools.partial(ask, counter))
@@ -81,7 +90,8 @@ def find_bug(counter: CountFunction, board: Board, depth: int) -> Bug | None:
             children = [(apply(at, move), (*path, move)) for move in legal_moves(at)]
             if theirs(at, plies) != sum(theirs(child, plies - 1) for child, _ in children):
                 shown = 1 if theirs(at, 1) != len(children) else plies
-                return Bug(at, path, shown, perft(at, shown), theirs(at, shown))
+                start = board if path else None
+                return Bug(at, path, shown, perft(at, shown), theirs(at, shown), start)
             for child, child_path in children:
                 if theirs(child, plies - 1) != perft(child, plies - 1):
                     deeper.setdefault(child.position, (child, child_path))

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +11,11 @@ from draughts_core._api.perft import code_path, perft
 from draughts_core._base.checks import require_version
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import printable
-from draughts_core.bench._counters import CounterError, TimedCounter
+from draughts_core._core.board.board import Board
+from draughts_core.bench._counters import CounterError, CountFunction, TimedCounter
+from draughts_core.bench._diagnosis import diagnose
 from draughts_core.bench._find_bug import find_bug
+from draughts_core.bench._probes.setups import under
 from draughts_core.bench._tables import Table
 
 RUN_VERSION = 1
@@ -51,11 +55,22 @@ class Row(NamedTuple):
         return self.rules, self.table, self.merge_routes, self.depth
 
 
+def planned_depth(table: Table, plan: Plan) -> int:
+    """Return the depth that a table is run to, unless a slow generator cuts it short."""
+    most = _MOST_LEAVES[backend()][plan.deep]
+    return min(plan.depth or sum(count <= most for count in table.counts), len(table.counts))
+
+
+def recounted(table: Table, plan: Plan, *, merge_routes: bool) -> Table:
+    """Return a table's position with our own counts for the other way to count routes."""
+    board = under(table.board.rules.with_options(merge_routes=merge_routes), table.board)
+    counts = tuple(perft(board, depth + 1) for depth in range(planned_depth(table, plan)))
+    return Table(table.name, board, counts, "draughts_core", published=False)
+
+
 def run_table(table: Table, plan: Plan, other: TimedCounter | None) -> Row:
     """Count to each depth in turn, ours and theirs side by side."""
-    most = _MOST_LEAVES[backend()][plan.deep]
-    deepest = min(plan.depth or sum(count <= most for count in table.counts), len(table.counts))
-    for depth in range(1, deepest + 1):
+    for depth in range(1, planned_depth(table, plan) + 1):
         row = _measure(table, depth, plan, other)
         slow = plan.depth is None and (row.their_seconds or 0) > _SLOW_SECONDS[plan.deep]
         if row.fault or slow:
@@ -85,11 +100,18 @@ def _measure(table: Table, depth: int, plan: Plan, other: TimedCounter | None) -
         row = row._replace(their_leaves=their_leaves, their_seconds=their_seconds)
         if their_leaves != expected:
             fault.append(f"The generator counts {their_leaves:,}; the table has {expected:,}.")
-            bug = find_bug(lambda fen, plies: other.timed(fen, plies)[0], board, depth)
-            fault.append(str(bug or "Asked again it was right, so its counts vary."))
+            fault += _hunt(lambda fen, plies: other.timed(fen, plies)[0], board, depth)
     except CounterError as error:
         fault.append(str(error))
     return row._replace(fault="\n".join(fault) or None)
+
+
+def _hunt(counter: CountFunction, board: Board, depth: int) -> Iterator[str]:
+    bug = find_bug(counter, board, depth)
+    yield str(bug or "Asked again it was right, so its counts vary.")
+    if bug:
+        small = diagnose(counter, bug.board, bug.depth, bug.found)
+        yield f"Likely cause: {small.cause}." if small.board == bug.board else f"\nShrunk:\n{small}"
 
 
 def saved_seconds(path: Path, plan: Plan) -> dict[tuple[object, ...], float]:

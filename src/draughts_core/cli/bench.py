@@ -1,18 +1,29 @@
-"""Check and time perft against the published tables: ours, and your generator's."""
+"""Check and time perft against the published tables, and check your generator."""
 
 import argparse
 import contextlib
 import json
 import math
 import platform
+import re
 from pathlib import Path
 
-from draughts_core import ENGLISH, DraughtsError, __version__, backend
+from draughts_core import ENGLISH, Board, DraughtsError, Rules, __version__, backend
 from draughts_core._base.wording import counted, listed, quoted
 from draughts_core._core.rules.catalogue import RULE_SETS
 from draughts_core.bench import Table, tables
-from draughts_core.bench._counters import CommandCounter, PythonCounter, TimedCounter
-from draughts_core.bench._suite import RUN_VERSION, Plan, Row, run_table, saved_seconds
+from draughts_core.bench._conformance import Conformance, boards_in, run_conformance
+from draughts_core.bench._counters import PythonCounter, TimedCounter
+from draughts_core.bench._programs import CommandCounter, PipeCounter
+from draughts_core.bench._suite import (
+    RUN_VERSION,
+    Plan,
+    Row,
+    planned_depth,
+    recounted,
+    run_table,
+    saved_seconds,
+)
 from draughts_core.cli._options import add_counting, add_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, progress, say
 
@@ -36,6 +47,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     theirs = parser.add_mutually_exclusive_group()
     theirs.add_argument("--python", metavar="MODULE:FUNCTION", help="your (fen, depth) -> int")
     theirs.add_argument("--command", help="your program, as in 'prog {fen} {depth}'")
+    theirs.add_argument("--pipe", metavar="COMMAND", help="your program, sent lines 'FEN DEPTH'")
+    parser.add_argument(
+        "--count-regex", type=_pattern, metavar="REGEX", help=r"as in 'Nodes searched: (\d+)'"
+    )
+    parser.add_argument("--fen", action="append", default=[], help="check this position too")
+    parser.add_argument(
+        "--fens", type=Path, action="append", default=[], metavar="FILE", help="a FEN on each line"
+    )
     parser.add_argument(
         "--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each of your counts"
     )
@@ -48,56 +67,112 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{quoted(text)} is no time from over 0 to a million seconds")
 
 
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        pattern = re.compile(text, re.MULTILINE)
+    except re.error as cause:
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is no regex: {cause}") from None
+    if pattern.groups != 1:
+        raise argparse.ArgumentTypeError(f"{quoted(text)} needs one group, around the count")
+    return pattern
+
+
 def run(options: argparse.Namespace) -> int:
-    """Run the tables. Somebody else's generator stops at its first fault."""
+    """Run the check and the tables. Somebody else's generator stops at its first fault."""
     plan = Plan(options.deep, options.depth, options.jobs, options.hash_mb, options.repeat)
     saved = saved_seconds(options.compare, plan) if options.compare else None
-    chosen, rows = _chosen_tables(options), []
+    show = (lambda _text: None) if options.json else say
+    rules = _their_rules(options)
+    (chosen, left_out), boards = _chosen_tables(options, rules, plan), _boards(options, rules)
+    rows: list[Row] = []
+    checked = None
     with contextlib.ExitStack() as stack:
         if other := _their_counter(options):
             stack.callback(other.close)
-        report = stack.enter_context(progress("bench"))
-        if not options.json:
-            say(_heading(plan, theirs=other is not None, saved=saved is not None))
-        for table in chosen:
-            rows.append(row := run_table(table, plan, other))
-            if not options.json:
-                say(_line(row, saved))
-            report(len(rows), len(chosen))
-            if row.fault and other:
-                break
-    faults = sum(bool(row.fault) for row in rows)
+        if other and (boards or not options.table):
+            with progress("conformance") as report:
+                whole = None if options.table else rules
+                checked = run_conformance(other, whole, boards, plan.depth, report)
+            show(str(checked))
+        if not (checked and checked.fault):
+            report = stack.enter_context(progress("bench"))
+            show(_heading(plan, theirs=other is not None, saved=saved is not None))
+            for table in chosen:
+                rows.append(row := run_table(table, plan, other))
+                show(_line(row, saved))
+                report(len(rows), len(chosen))
+                if row.fault and other:
+                    break
     if options.json:
-        say(json.dumps(_as_data(plan, rows, saved), indent=2))
-    else:
-        say(
-            f"{counted(len(rows), 'table')}: {f'{faults} failed' if faults else 'all counts right'}"
-        )
-    return FAULTS if faults else OK
+        say(json.dumps(_as_data(plan, rows, saved, checked), indent=2))
+    elif rows:
+        if left_out:
+            say(f"Left out: {counted(left_out, 'table')} with routes counted the other way.")
+        short = sum(r.depth < planned_depth(t, plan) for r, t in zip(rows, chosen, strict=False))
+        say(_verdict(rows, short, unchecked=bool(other and options.table)))
+    return FAULTS if not rows or any(row.fault for row in rows) else OK
+
+
+def _verdict(rows: list[Row], cut_short: int, *, unchecked: bool) -> str:
+    tables_run = counted(len(rows), "table")
+    if faults := sum(bool(row.fault) for row in rows):
+        return f"{tables_run}: {faults} failed"
+    limits = [f"{cut_short} cut short for time (--depth N goes on)"] * bool(cut_short)
+    limits += ["--table leaves out the conformance check"] * unchecked
+    if limits:
+        return f"{tables_run}: no fault to the depths shown; {'; '.join(limits)}"
+    return f"{tables_run}: all counts right"
+
+
+def _their_rules(options: argparse.Namespace) -> Rules | None:
+    """One generator plays one game, one way."""
+    if options.count_regex and options.command is options.pipe is None:
+        raise DraughtsError("--count-regex reads a program's output: give --command or --pipe")
+    if options.python is options.command is options.pipe is None:
+        return None
+    rules, merged = RULE_SETS[options.rules or ENGLISH.name], options.merge_routes
+    return rules if merged is None else rules.with_options(merge_routes=merged)
 
 
 def _their_counter(options: argparse.Namespace) -> TimedCounter | None:
     if options.python is not None:
         return PythonCounter(options.python, options.timeout)
-    return None if options.command is None else CommandCounter(options.command, options.timeout)
+    if options.command is not None:
+        return CommandCounter(options.command, options.timeout, options.count_regex)
+    if options.pipe is not None:
+        return PipeCounter(options.pipe, options.timeout, options.count_regex)
+    return None
 
 
-def _chosen_tables(options: argparse.Namespace) -> list[Table]:
-    name, merged = options.rules, options.merge_routes
-    if options.python or options.command:  # one generator plays one game, one way
-        name = name or ENGLISH.name
-        merged = RULE_SETS[name].merge_routes if merged is None else merged
-    fitting = [
-        table
-        for table in tables()
-        if name in (None, table.board.rules.name)
-        and merged in (None, table.board.rules.merge_routes)
-    ]
-    chosen = [table for table in fitting if options.table in (None, table.name)]
-    if not chosen:
+def _boards(options: argparse.Namespace, rules: Rules | None) -> list[Board]:
+    if rules:
+        typed = [Board.from_fen(fen, rules=rules) for fen in options.fen]
+        return typed + [board for path in options.fens for board in boards_in(path, rules)]
+    if options.fen or options.fens:
+        raise DraughtsError("--fen and --fens check your generator; to time ours, use perft --fen")
+    return []
+
+
+def _chosen_tables(
+    options: argparse.Namespace, theirs: Rules | None, plan: Plan
+) -> tuple[list[Table], int]:
+    """Return the tables to run, and how many hold counts only for the other ``merge_routes``."""
+    name, merged = (
+        (theirs.name, theirs.merge_routes) if theirs else (options.rules, options.merge_routes)
+    )
+    fitting = [table for table in tables() if name in (None, table.board.rules.name)]
+    named = [table for table in fitting if options.table in (None, table.name)]
+    if not named:
         names = listed(dict.fromkeys(table.name for table in fitting))
         raise DraughtsError(f"there is no table {quoted(options.table)} here; there are {names}")
-    return chosen
+    chosen = [table for table in named if merged in (None, table.board.rules.merge_routes)]
+    have = {(table.board.rules.name, table.name) for table in chosen}
+    others = [table for table in named if (table.board.rules.name, table.name) not in have]
+    if theirs:
+        return chosen + [recounted(table, plan, merge_routes=merged) for table in others], 0
+    if not chosen:
+        raise DraughtsError("the tables chosen hold counts only for routes counted the other way")
+    return chosen, len(others)
 
 
 def _heading(plan: Plan, *, theirs: bool, saved: bool) -> str:
@@ -129,7 +204,10 @@ def _line(row: Row, saved: dict[tuple[object, ...], float] | None) -> str:
 
 
 def _as_data(
-    plan: Plan, rows: list[Row], saved: dict[tuple[object, ...], float] | None
+    plan: Plan,
+    rows: list[Row],
+    saved: dict[tuple[object, ...], float] | None,
+    checked: Conformance | None,
 ) -> dict[str, object]:
     results = [
         row._asdict()
@@ -145,5 +223,6 @@ def _as_data(
         "backend": backend(),
         "jobs": plan.jobs,
         "hash_mb": plan.hash_mb,
+        "conformance": checked and checked._asdict(),
         "results": results,
     }

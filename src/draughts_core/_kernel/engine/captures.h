@@ -4,6 +4,7 @@
  *   BITS         the integer type that holds the board
  *   KEEP_ROUTES  1 to list each move as a Route, 0 as the Position that it leads to
  *   ASSUMED      optionally, rules that are fixed: see assumptions.h
+ *   OWN_LAYOUT   optionally, to say that it has laid the bits out itself
  *   TARGET       optionally, an attribute that names the instructions it may use
  */
 #include "assumptions.h"
@@ -50,17 +51,27 @@ typedef struct {
 
 INLINE int reverse_of(int way) { return way ^ AXES; }
 
+#ifndef OWN_LAYOUT
+#define ALL_SQUARES ((Bits)RULE(everywhere))
+#define FAR_ROW(side) ((Bits)RULE(crowning_row[side]))
+
 /* One step. The result may hold ghosts: mask it with real squares. */
 INLINE Bits moved(const Movement *movement, Bits set, int side, int way) {
     int shift = RULE(axes[way % AXES]) & 31;
     return (way < AXES) == !side ? set << shift : set >> shift;
 }
 
-INLINE Bits empty_in(const Movement *movement, Position p) {
-    return (Bits)RULE(everywhere) ^ p.own ^ p.enemy;
+INLINE bool has_layout(const Movement *movement) {
+    return (Bits)movement->everywhere == movement->everywhere;
 }
 
-INLINE Bits far_row(const Movement *movement, int side) { return (Bits)RULE(crowning_row[side]); }
+#define in_layout(movement, squares) ((void)(movement), (Bits)(squares))
+#endif
+
+INLINE Bits empty_in(const Movement *movement, Position p) {
+    (void)movement;
+    return ALL_SQUARES ^ p.own ^ p.enemy;
+}
 
 INLINE Position played(Position p, Bits origin, Bits destination, Bits taken, Bits new_king) {
     return (Position){p.enemy ^ taken, (p.own ^ origin) | destination,
@@ -157,7 +168,7 @@ FOLDED void add_capture(Hunt *hunt, Bits destination, bool king, Bits taken, int
         hunt->best_rank = rank;
         list->size = hunt->first_of_piece = hunt->first;
     }
-    Bits new_king = king ? destination : destination & far_row(movement, side);
+    Bits new_king = king ? destination : destination & FAR_ROW(side);
 #if KEEP_ROUTES
     Route *item = &hunt->route;
     item->move = (Move){taken, (uint8_t)index_of(hunt->origin), (uint8_t)index_of(destination),
@@ -222,7 +233,7 @@ INLINE bool jump_on_as(Hunt *hunt, Bits at, bool king, Bits taken, int victims,
             hunt->route.victims[victims] = (uint8_t)index_of(victim);
             hunt->route.landings[victims] = (uint8_t)index_of(to);
 #endif
-            bool crowned = RULE(crowns_in_passing) && (to & far_row(movement, side));
+            bool crowned = RULE(crowns_in_passing) && (to & FAR_ROW(side));
             /* Keeping to the line is one move, named by the first landing square. */
             unsigned back = 1u << reverse_of(way);
             unsigned barred_next = to != behind ? back | 1u << way : RULE(turns_back) ? 0 : back;

@@ -44,7 +44,7 @@ INLINE Bits targets_of(const Movement *movement, Position p, Bits piece, int sid
 
 INLINE Move step_of(const Movement *movement, Position p, Bits piece, Bits target, int side) {
     return (Move){0, (uint8_t)index_of(piece), (uint8_t)index_of(target),
-                  !(piece & p.kings) && (target & far_row(movement, side))};
+                  !(piece & p.kings) && (target & FAR_ROW(side))};
 }
 
 /* Bits ascend with the square numbers, so the steps come out sorted. */

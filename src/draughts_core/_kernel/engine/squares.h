@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline))
 #define NOT_INLINE static __attribute__((noinline))
@@ -46,6 +50,8 @@ INLINE uint64_t upper_half(Squares set) { return (uint64_t)(set >> 32 >> 32); }
 INLINE int count_of_word(uint64_t set) {
 #if defined(__GNUC__)
     return __builtin_popcountll(set);
+#elif defined(_M_X64)
+    return (int)__popcnt64(set);
 #else
     set -= set >> 1 & 0x5555555555555555u;
     set = (set & 0x3333333333333333u) + (set >> 2 & 0x3333333333333333u);

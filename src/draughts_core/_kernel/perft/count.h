@@ -5,20 +5,30 @@
 #include "perft.h"
 #include "table.h"
 
-/* Where this is set, some code is built for newer CPUs and chosen at run time. */
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
-#define CHOOSES_BY_CPU 1
-#define WITH_POPCNT __attribute__((target("popcnt")))
+/* Some code is built for newer CPUs, and chosen at run time. MinGW misaligns vectors' stack. */
+#if (defined(__x86_64__) || defined(_M_X64)) && !defined(__MINGW32__)
+#define ON_X86 1
 #else
-#define CHOOSES_BY_CPU 0
-#define WITH_POPCNT
+#define ON_X86 0
 #endif
+#if defined(__aarch64__) || defined(_M_ARM64)
+#define ON_ARM 1
+#else
+#define ON_ARM 0
+#endif
+
+#if ON_X86 && (defined(__GNUC__) || defined(__clang__))
+#define TARGETING(instructions) __attribute__((target(instructions)))
+#else
+#define TARGETING(instructions)
+#endif
+#define WITH_POPCNT TARGETING("popcnt")
+
+Instructions instructions_here(void);
 
 typedef struct {
     const Movement *movement;
-    Table *table;      /* or NULL */
-    int vector_depth;  /* subtrees this shallow go to the vector path; 0 for none */
-    struct Ply *plies; /* the vector path's buffers, made on first use */
+    Table *table; /* or NULL */
     uint64_t work;
     Interrupted *interrupted;
     void *context;
@@ -34,17 +44,11 @@ INLINE void note_work(Count *count, uint64_t work) {
     if (count->interrupted(count->context)) count->status = INTERRUPTED;
 }
 
-/* The scalar counter, as one file has built it. */
+/* A counter, as one file in builds/ has made it. */
 typedef struct {
     bool (*accepts)(const Movement *movement);
     uint64_t (*count)(Count *count, const State *state, int depth);
     int key_words;
 } Method;
-
-extern const Method SHORT_8X8, FLYING_10X10, ANY_DIAGONAL, ANY_NARROW, ANY_WIDE;
-
-#define MAX_VECTOR_DEPTH 12
-uint64_t count_vector(Count *count, const State *state, int depth);
-void release_vector_buffers(Count *count);
 
 #endif

@@ -11,22 +11,28 @@
 #define MEGABYTE ((size_t)1 << 20)
 #define MOST_BUCKETS ((uint64_t)1 << 32)
 
-/* The vector path needs a wide tree and the table gains most on narrow ones. They meet here. */
-#define VECTOR_DEPTH_WITH_TABLE 4
-
-typedef enum { ANY_CPU, POPCNT, AVX2 } Instructions;
-
 typedef struct {
     const char *name;
     const Method *method;
     Instructions needs;
 } Path;
 
-/* The first that fits is taken. */
+#define EACH_KIND(X, tier) \
+    X(tier##_ENGLISH) X(tier##_8X8) X(tier##_INTERNATIONAL) X(tier##_10_WIDE) X(tier##_FRISIAN)
+#define DECLARED(method) extern const Method method;
+EACH_KIND(DECLARED, VECTOR_512) EACH_KIND(DECLARED, VECTOR_256) EACH_KIND(DECLARED, SCALAR)
+DECLARED(ANY_NARROW) DECLARED(ANY_WIDE)
+
+#define IN_WIDE_VECTORS(method) {"vector, AVX-512", &method, WIDE_VECTORS},
+#define IN_VECTORS(method) {ON_ARM ? "vector, NEON" : "vector, AVX2", &method, VECTORS},
+#define IN_SCALARS(method) {"scalar", &method, SCALAR},
+
+/* The first that this CPU can run, and that accepts the rules, is taken. */
 static const Path PATHS[] = {
-    {"vector, AVX2", &SHORT_8X8, AVX2},        {"scalar", &SHORT_8X8, POPCNT},
-    {"scalar", &FLYING_10X10, POPCNT},         {"scalar, diagonal", &ANY_DIAGONAL, POPCNT},
-    {"scalar, any rules", &ANY_NARROW, POPCNT}, {"scalar, any board", &ANY_WIDE, ANY_CPU},
+    EACH_KIND(IN_WIDE_VECTORS, VECTOR_512) EACH_KIND(IN_VECTORS, VECTOR_256)
+    EACH_KIND(IN_SCALARS, SCALAR)
+    {"scalar, any rules", &ANY_NARROW, SCALAR},
+    {"scalar, any board", &ANY_WIDE, ANY_CPU},
 };
 
 struct Counter {
@@ -35,15 +41,6 @@ struct Counter {
     void *memory; /* of the table, or NULL */
     Table table;
 };
-
-static Instructions instructions_here(bool may_use_vectors) {
-#if CHOOSES_BY_CPU
-    if (!__builtin_cpu_supports("popcnt")) return ANY_CPU;
-    if (may_use_vectors && __builtin_cpu_supports("avx2")) return AVX2;
-#endif
-    (void)may_use_vectors;
-    return POPCNT;
-}
 
 static bool make_table(Counter *counter, size_t megabytes) {
     counter->memory = calloc(megabytes + 1, MEGABYTE);
@@ -59,11 +56,11 @@ static bool make_table(Counter *counter, size_t megabytes) {
     return true;
 }
 
-Counter *new_counter(const Movement *movement, size_t hash_mb, bool may_use_vectors) {
+Counter *new_counter(const Movement *movement, size_t hash_mb, Instructions most) {
     Counter *counter = calloc(1, sizeof(Counter));
     if (!counter) return NULL;
     counter->movement = *movement;
-    Instructions here = instructions_here(may_use_vectors);
+    Instructions here = instructions_here() < most ? instructions_here() : most;
     for (counter->path = PATHS;; counter->path++)
         if (counter->path->needs <= here && counter->path->method->accepts(movement)) break;
     if (!hash_mb || make_table(counter, hash_mb)) return counter;
@@ -84,11 +81,6 @@ Status count_leaves(Counter *counter, const State *state, int depth, Interrupted
                    .table = counter->memory ? &counter->table : NULL,
                    .interrupted = interrupted,
                    .context = context};
-    if (counter->path->needs == AVX2)
-        count.vector_depth = count.table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH;
     *leaves = counter->path->method->count(&count, state, depth);
-#if CHOOSES_BY_CPU
-    release_vector_buffers(&count);
-#endif
     return count.status;
 }

@@ -10,8 +10,11 @@
 /* The fastest code for some rules on this CPU, and its hash table. Threads may share one. */
 typedef struct Counter Counter;
 
+/* Each includes those before it. VECTORS is AVX2 or NEON, and WIDE_VECTORS is AVX-512. */
+typedef enum { ANY_CPU, SCALAR, VECTORS, WIDE_VECTORS } Instructions;
+
 /* NULL if there is not the memory. */
-Counter *new_counter(const Movement *movement, size_t hash_mb, bool may_use_vectors);
+Counter *new_counter(const Movement *movement, size_t hash_mb, Instructions most);
 void free_counter(Counter *counter);
 const char *code_path(const Counter *counter);
 

@@ -16,19 +16,20 @@ typedef struct {
 } Call;
 
 static PyObject *counter_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"engine", "hash_mb", "vector", NULL};
+    static char *names[] = {"engine", "hash_mb", "vector_bits", NULL};
     Module *module = PyType_GetModuleState(type);
     Engine *engine;
-    int hash_mb, vector;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!ip", names, module->engine_type, &engine,
-                                     &hash_mb, &vector))
+    int hash_mb, bits;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!ii", names, module->engine_type, &engine,
+                                     &hash_mb, &bits))
         return NULL;
     if (hash_mb < 0 || hash_mb > MAX_HASH_MB)
         return PyErr_Format(PyExc_ValueError, "hash_mb must be from 0 to %d", MAX_HASH_MB);
     CounterObject *self = (CounterObject *)type->tp_alloc(type, 0);
     if (!self) return NULL;
     self->movement = engine->rules.movement;
-    if ((self->counter = new_counter(&self->movement, (size_t)hash_mb, vector)))
+    Instructions most = bits >= 512 ? WIDE_VECTORS : bits ? VECTORS : SCALAR;
+    if ((self->counter = new_counter(&self->movement, (size_t)hash_mb, most)))
         return (PyObject *)self;
     Py_DECREF(self);
     return PyErr_NoMemory();

@@ -1,21 +1,31 @@
-/* Scalar perft, as a Method named METHOD. It takes the settings of engine/captures.h. */
+/* Perft, as a Method named METHOD. It takes the settings of engine/captures.h. Where the lanes of a
+ * vector have been defined, it leaves the last plies to vector/. */
+#include "count.h"
+
 #define KEEP_ROUTES 0
 #include "../engine/captures.h"
-#include "count.h"
 
 /* Anything shallower is counted faster than it is looked up. */
 #define SHALLOWEST_HASHED 3
 
 /* The usual boards leave a byte free above each set, so that a bucket is one cache line. */
-#ifdef ASSUMED
+#ifndef HAS_LONG_KEYS
 #define KEY_WORDS 3
 #else
 #define KEY_WORDS (1 + 3 * (int)(sizeof(Bits) / sizeof(uint64_t)))
 #endif
 
+/* Vectors need a wide tree, and the table gains most on narrow ones. They meet at the second. */
+#define MAX_VECTOR_DEPTH 12
+#define VECTOR_DEPTH_WITH_TABLE 4
+
+#define NO_RUNS ((Runs){{0}, {0}})
+
 typedef struct {
     Count *count;
     List stack; /* the positions after the moves of every ply on the current line */
+    bool is_in_vectors;
+    struct Stack *stacks; /* the vector path's, made on first use */
 } Walk;
 
 INLINE Position child_at(const List *stack, size_t index) {
@@ -23,7 +33,7 @@ INLINE Position child_at(const List *stack, size_t index) {
 }
 
 INLINE void make_key(uint64_t *key, Position p, Runs runs, int side, int depth) {
-#ifdef ASSUMED
+#ifndef HAS_LONG_KEYS
     (void)runs;
     key[0] = p.own | (uint64_t)depth << DEPTH_SHIFT;
     key[1] = p.enemy | (uint64_t)side << DEPTH_SHIFT;
@@ -38,7 +48,7 @@ INLINE void make_key(uint64_t *key, Position p, Runs runs, int side, int depth) 
 
 INLINE Runs runs_of_child(const Movement *movement, Position p, Position child, Runs runs,
                           int side) {
-    if (!RULE(longest_king_run) || !p.kings) return (Runs){{0}, {0}};
+    if (!RULE(longest_king_run) || !p.kings) return NO_RUNS;
     Bits king_origin = child.own == p.enemy ? p.own & p.kings & ~child.enemy : 0;
     return runs_after(runs, side, child.enemy, child.own, child.kings, king_origin,
                       child.enemy & ~p.own);
@@ -54,7 +64,7 @@ INLINE void add_steps(const Movement *movement, List *stack, Position p, Runs ru
         Bits men = p.own & ~p.kings & moved(movement, empty, side, reverse_of(way));
         for (; men; men &= men - 1) {
             Bits to = moved(movement, LOWEST(men), side, way);
-            *next++ = played(p, LOWEST(men), to, 0, to & far_row(movement, side));
+            *next++ = played(p, LOWEST(men), to, 0, to & FAR_ROW(side));
         }
     }
     for (Bits kings = fresh_kings(movement, p, runs, side); kings; kings &= kings - 1) {
@@ -107,19 +117,16 @@ TARGET static uint64_t count_any_moves(const Movement *movement, List *stack, Po
                                    : count_steps(movement, p, runs, 0));
 }
 
-/* Whether a position's moves depend on the kings of the side that is not to move. */
-INLINE bool all_kings_matter(const Movement *movement) {
-    bool matter = RULE(ends_with_a_king);
-    UNROLLED for (int i = 0; i < MAX_PRIORITIES; i++)
-        matter |= RULE(ranking[i]) && RULE(ranking[i]) != MOST_PIECES && RULE(ranking[i]) != BY_KING;
-    return matter;
+/* Whether the ranking asks more of a capture than how many pieces it takes. */
+INLINE bool ranks_kings(const Movement *movement) {
+    return RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]);
 }
 
 /* The last ply. Steps and single jumps by men are counted together without being made, and with
  * no branch between them, since the CPU could not predict it. Returns -1 if there is more. */
 INLINE int count_simple_moves(const Movement *movement, Position p, int side) {
     Bits empty = empty_in(movement, p), landings = 0;
-    Bits goes_on_from = RULE(crowns_in_passing) ? far_row(movement, side) : 0;
+    Bits goes_on_from = RULE(crowns_in_passing) ? FAR_ROW(side) : 0;
     int steps = 0, jumps = 0;
     FOR_EACH_WAY(way) {
         if (GOES(RULE(man_steps), way))
@@ -138,7 +145,7 @@ INLINE uint64_t count_two_plies(const Movement *restrict movement, List *stack, 
                                 Runs runs, int side) {
     size_t first = stack->size;
     uint64_t leaves = 0;
-    Bits any_king = all_kings_matter(movement) ? ~(Bits)0 : 0;
+    Bits any_king = RULE(ends_with_a_king) || ranks_kings(movement) ? ~(Bits)0 : 0;
     add_children(movement, stack, p, runs, side);
     for (size_t i = first, end = stack->size; i < end; i++) {
         Position child = child_at(stack, i);
@@ -153,6 +160,10 @@ INLINE uint64_t count_two_plies(const Movement *restrict movement, List *stack, 
 }
 
 TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side, int depth);
+
+#ifdef LANES
+#include "vector/vector.h"
+#endif
 
 INLINE uint64_t count_children(Walk *walk, Position p, Runs runs, int side, int depth) {
     Count *count = walk->count;
@@ -183,16 +194,18 @@ INLINE uint64_t count_children(Walk *walk, Position p, Runs runs, int side, int 
 
 TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side, int depth) {
     Count *count = walk->count;
-    if (depth == 1) return count_any_moves(count->movement, &walk->stack, p, runs, side);
+    const Movement *movement = count->movement;
+    if (depth == 1) return count_any_moves(movement, &walk->stack, p, runs, side);
     if (depth == 2)
-        return side ? count_two_plies(count->movement, &walk->stack, p, runs, 1)
-                    : count_two_plies(count->movement, &walk->stack, p, runs, 0);
+        return side ? count_two_plies(movement, &walk->stack, p, runs, 1)
+                    : count_two_plies(movement, &walk->stack, p, runs, 0);
     uint64_t leaves, key[KEY_WORDS];
     make_key(key, p, runs, side, depth);
     if (count->table && look_up(count->table, key, KEY_WORDS, &leaves)) return leaves;
-#if CHOOSES_BY_CPU
-    if (depth <= count->vector_depth)
-        leaves = count_vector(count, &(State){p.own, p.enemy, p.kings, side, runs}, depth);
+#ifdef LANES
+    bool has_runs = RULE(longest_king_run) && (p.kings || walk->is_in_vectors);
+    if (depth <= (count->table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH) && !has_runs)
+        leaves = count_in_vectors(walk, p, side, depth);
     else
 #endif
         leaves = side ? count_children(walk, p, runs, 1, depth)
@@ -203,19 +216,28 @@ TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side
 
 static uint64_t count_from(Count *count, const State *state, int depth) {
     Walk walk = {.count = count};
-    Position p = {(Bits)state->own, (Bits)state->enemy, (Bits)state->kings};
+    const Movement *movement = count->movement;
+    Position p = {in_layout(movement, state->own), in_layout(movement, state->enemy),
+                  in_layout(movement, state->kings)};
     uint64_t leaves = count_tree(&walk, p, state->runs, state->side, depth);
     if (walk.stack.status != FINE) count->status = walk.stack.status;
     release_list(&walk.stack);
+#ifdef LANES
+    release_stacks(walk.stacks);
+#endif
     return leaves;
 }
 
 static bool accepts(const Movement *movement) {
-#ifdef ASSUMED
-    return fits_assumptions(movement) && !(movement->everywhere >> DEPTH_SHIFT);
-#else
-    return (Bits)movement->everywhere == movement->everywhere;
+#ifndef HAS_LONG_KEYS
+    if (movement->everywhere >> DEPTH_SHIFT) return false;
 #endif
+#ifdef ASSUMED
+    unsigned ways = movement->man_captures;
+    bool has_usual_men = IS_ASSUMED.man_captures || ways == FORWARD_DIAGONALS || ways == DIAGONALS;
+    if (!fits_assumptions(movement) || !has_usual_men) return false;
+#endif
+    return has_layout(movement);
 }
 
 const Method METHOD = {accepts, count_from, KEY_WORDS};

@@ -1,0 +1,5 @@
+/* Any rules and any board, on any CPU. */
+#define BITS Squares
+#define HAS_LONG_KEYS
+#define METHOD ANY_WIDE
+#include "../scalar.h"

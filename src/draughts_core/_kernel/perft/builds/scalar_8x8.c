@@ -1,0 +1,3 @@
+#define KIND_8X8
+#define METHOD SCALAR_8X8
+#include "../kinds.h"

@@ -1,0 +1,3 @@
+#define KIND_ENGLISH
+#define METHOD SCALAR_ENGLISH
+#include "../kinds.h"

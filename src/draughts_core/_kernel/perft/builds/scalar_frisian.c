@@ -1,0 +1,3 @@
+#define KIND_FRISIAN
+#define METHOD SCALAR_FRISIAN
+#include "../kinds.h"

@@ -1,0 +1,3 @@
+#define KIND_INTERNATIONAL
+#define METHOD SCALAR_INTERNATIONAL
+#include "../kinds.h"

@@ -1,0 +1,4 @@
+#define KIND_INTERNATIONAL
+#define VECTOR_BITS 256
+#define METHOD VECTOR_256_INTERNATIONAL
+#include "../kinds.h"

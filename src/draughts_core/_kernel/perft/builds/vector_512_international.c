@@ -1,0 +1,4 @@
+#define KIND_INTERNATIONAL
+#define VECTOR_BITS 512
+#define METHOD VECTOR_512_INTERNATIONAL
+#include "../kinds.h"

@@ -1,0 +1,31 @@
+"""The conformance check: many positions, each to a small depth."""
+
+from collections.abc import Iterable
+
+from draughts_core._base.checks import require_type
+from draughts_core._core.rules.catalogue import ENGLISH
+from draughts_core._core.rules.rule_set import Rules
+from draughts_core.bench._counters import CountFunction, ask, require_function
+from draughts_core.bench._diagnosis import diagnose
+from draughts_core.bench._find_bug import Bug
+from draughts_core.bench._probes.selection import selection
+from draughts_core.bench._probes.setups import Probe
+
+
+def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
+    """Run the whole conformance check, and return the first fault or None.
+
+    ``counter(fen, depth)`` is the generator's perft. The fault's position is shrunk until no
+    piece can go. If the counter raises or returns no count, this raises :class:`CounterError`.
+    """
+    require_function(counter)
+    require_type("rules", rules, Rules)
+    return first_fault(counter, selection(rules).probes)
+
+
+def first_fault(counter: CountFunction, probes: Iterable[Probe]) -> Bug | None:
+    """Put the probes to a counter until it gets one wrong."""
+    for board, depth, leaves in probes:
+        if (found := ask(counter, board.fen(), depth)) != leaves:
+            return diagnose(counter, board, depth, found)
+    return None

@@ -1,0 +1,128 @@
+"""From a wrong count to the smallest position that shows it, and its likely cause."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from itertools import combinations, pairwise
+from typing import TypeAlias
+
+from attrs import evolve
+
+from draughts_core._api.backend import legal_moves
+from draughts_core._api.perft import perft
+from draughts_core._base.wording import counted, listed
+from draughts_core._core.board.board import Board, make_board
+from draughts_core._core.game.move import Move
+from draughts_core._core.game.state import ENEMY, KINGS, OWN
+from draughts_core._core.rules.geometry import bits_of
+from draughts_core.bench._counters import CounterError, CountFunction, ask
+from draughts_core.bench._find_bug import Bug, find_bug
+from draughts_core.bench._misreadings import misreadings
+from draughts_core.bench._probes.setups import under
+
+_Theirs: TypeAlias = Callable[[str, int], int]
+_FEW_PIECES = 8  # with no more, taking two away at once is tried too
+_LONG_LIST = 12
+
+
+def diagnose(counter: CountFunction, board: Board, depth: int, found: int) -> Bug:
+    """Shrink a wrong count's position until no piece can go, and name the likely cause."""
+    theirs = functools.cache(functools.partial(ask, counter))
+    first = bug = Bug(board, (), depth, perft(board, depth), found)
+    # A crash on the way must not hide the wrong count that is known.
+    with contextlib.suppress(CounterError):
+        if theirs(board.fen(), depth) != found:
+            return evolve(bug, cause="asked again it gave another count, so it keeps some state")
+        if misread := _misreading(theirs, first):
+            first = bug = evolve(bug, cause=misread)
+        for smaller in _ever_smaller(theirs, board, depth):
+            bug = smaller
+        if first.cause and _misreading(theirs, bug, first):
+            return evolve(bug, cause=_misreading(theirs, bug, first))
+    return evolve(bug, cause=_kind_of_move(bug))
+
+
+def _ever_smaller(theirs: _Theirs, board: Board, depth: int) -> Iterator[Bug]:
+    smaller: Board | None = board
+    while smaller and (bug := find_bug(theirs, smaller, depth)):
+        yield evolve(bug, path=(), start=None)
+        depth = bug.depth
+        failing = (b for b in _with_fewer(bug.board) if theirs(b.fen(), depth) != perft(b, depth))
+        smaller = next(failing, None)
+
+
+def _with_fewer(board: Board) -> Iterator[Board]:
+    """Leave each side a piece, as some generators take an empty side for a finished game."""
+    own, enemy, kings, side, runs = board._state
+    pieces = list(bits_of(own | enemy))
+    halves = [sum(pieces[start :: 1 << power]) for power in (1, 2) for start in range(1 << power)]
+    pairs = map(sum, combinations(pieces, 2)) if len(pieces) <= _FEW_PIECES else ()
+    for gone in filter(None, (*halves, *pieces, *pairs)):
+        left = own & ~gone, enemy & ~gone
+        has_men = sum(each for each in left if each & ~kings)
+        if all(left):
+            kept = tuple(run for run in runs if run[0] & has_men)
+            yield make_board(board.rules, (*left, kings & ~gone, side, kept))
+
+
+def _misreading(theirs: _Theirs, *bugs: Bug) -> str | None:
+    """Name other rules that give the generator's count at every depth of all these."""
+
+    def explains(read: Callable[[Board], Board]) -> bool:
+        return all(
+            perft(read(bug.board), depth) == theirs(bug.board.fen(), depth)
+            for bug in bugs
+            for depth in range(bug.depth, 0, -1)
+        )
+
+    for words, rules in misreadings(bugs[0].board.rules).items():
+        if explains(functools.partial(under, rules)):
+            return words
+    for side, color in enumerate(bugs[0].board.rules._geometry.colors):
+        if explains(functools.partial(_with_turn, side)):
+            return f"the side to move is ignored, and {color.name.title()} always moves"
+    return None
+
+
+def _with_turn(side: int, board: Board) -> Board:
+    own, enemy, kings, now, runs = board._state
+    return board if side == now else make_board(board.rules, (enemy, own, kings, side, runs))
+
+
+def _kind_of_move(bug: Bug) -> str:
+    board, moves = bug.board, legal_moves(bug.board)
+    color = board.turn.name.title()
+    kinds = listed(dict.fromkeys(_described(board, move) for move in moves))
+    if bug.depth > 1:
+        fallen = any(move.captured for move in moves) and board._state[KINGS] & board._state[ENEMY]
+        flag = ", or a king's mark stays behind" if fallen or _has_king(board) else ""
+        return f"a piece ends up on the wrong square or as the wrong kind{flag}, after {kinds}"
+    if not moves:
+        return f"it moves a {color} piece that is blocked, or counts a lost position as a leaf"
+    if len(moves) > bug.found >= _LONG_LIST:
+        return f"its list holds only {bug.found} moves, or it misses {kinds}"
+    if bug.found > bug.expected and any(_keeps_to_a_line(board, move) for move in moves):
+        return "jumps along one line are one route, wherever the king touches down between them"
+    if any(move.captured for move in moves):
+        return f"it misses, cuts short or wrongly ranks {kinds}"
+    if bug.found < bug.expected:
+        return f"it misses {kinds}, or sees a capture where there is none"
+    return f"it allows a move that {color} does not have, beside {kinds}"
+
+
+def _keeps_to_a_line(board: Board, move: Move) -> bool:
+    """Tell whether a capture has a choice of squares between two victims on one line."""
+    between = board.rules._geometry.between
+    lines = (between(*pair) or () for pair in pairwise(move.captured))
+    return any(len(line) > 1 and at in line for line, at in zip(lines, move.path[1:], strict=False))
+
+
+def _has_king(board: Board) -> bool:
+    return bool(board._state[KINGS] & board._state[OWN])
+
+
+def _described(board: Board, move: Move) -> str:
+    king = board._state[KINGS] & board.rules._geometry.bit_of[move.origin]
+    what = f"a capture of {counted(len(move.captured), 'piece')}" if move.captured else "a step"
+    how = " that crowns" if move.crowns else " in a ring" * (move.origin == move.destination)
+    return f"{what}{how} by a {board.turn.name.title()} {'king' if king else 'man'}"

@@ -1,0 +1,1 @@
+"""The positions of the conformance check, made from the rules and a fixed seed."""

@@ -1,0 +1,195 @@
+"""The conformance check, tried on a right generator and on many with one fault each."""
+
+import hashlib
+import pickle
+from pathlib import Path
+
+import pytest
+from helpers import needs_kernel, python
+
+import draughts_core as dc
+from draughts_core import bench
+from draughts_core.bench._probes.selection import selection
+
+SOURCE = (Path(__file__).parent / "plain.py").read_text(encoding="utf-8")
+
+
+def entry(change):
+    return "# tables are ready", change
+
+
+def cap(most):
+    return "moves(board, kings, side, runs), 0", f"moves(board, kings, side, runs)[:{most}], 0"
+
+
+def most_jumps(most):
+    return "    found, far =", f"    if len(taken) == {most}: return []\n    found, far ="
+
+
+STALE_KING = "kings - {origin} - set(taken)", "kings - {origin}"
+STAYS_ON_ITS_START = "del lifted[origin]", "pass"
+MERGED = "(a, b, frozenset(c), d)"
+FAULTS = {
+    "english": {
+        "a missing step": entry("STEPS['B', False]['20', (1, -1)] = []"),
+        "a step to the wrong square": entry("STEPS['W', True]['14', (1, 1)] = ['19']"),
+        "a step round the edge": entry("STEPS['W', False]['13', (-1, -1)] = ['12']"),
+        "a missing jump": entry("JUMPS['W', True]['4', (1, -1)] = []"),
+        "a wrong landing": entry("JUMPS['B', False]['10', (1, 1)] = ['15', '20']"),
+        "a jump round the edge": entry("JUMPS['B', True]['16', (1, 1)] = ['20', '21']"),
+        "one square does not crown": entry("FAR_ROW['W'].remove('4')"),
+        "one square crowns too soon": entry("FAR_ROW['B'].add('28')"),
+        "a capture to 32 does not crown": (
+            "king or to in FAR_ROW[side]:",
+            "king or to in FAR_ROW[side] and not (taken and to == '32'):",
+        ),
+        "jumps on after crowning": ('GAME == "russian" and to', "to"),
+        "a list of 32": cap(32),
+        "eight jumps": most_jumps(8),
+        "a captured king's flag stays": STALE_KING,
+        "a white king's flag stays": (
+            "kings - {origin} -",
+            "kings - ({origin} if side == 'B' else set()) -",
+        ),
+        "no ring": STAYS_ON_ITS_START,
+        "merged routes": ("if SIZE == 10:", "if True:"),
+        "Black always moves": ("count(board, kings, side, {}", "count(board, kings, 'B', {}"),
+        "a lost position is a leaf": (
+            "    if depth == 1:",
+            "    if not legal: return 1\n    if depth == 1:",
+        ),
+    },
+    "international": {
+        "a short ray": entry("STEPS['B', True]['5', (1, -1)].pop()"),
+        "a short jump ray": entry("JUMPS['W', True]['47', (-1, 1)].pop()"),
+        "a missing jump back": entry("JUMPS['B', False]['45', (-1, -1)] = []"),
+        "a list of 100": cap(100),
+        "twelve jumps": most_jumps(12),
+        "victims leave at once": (
+            "longer += jumps(board,",
+            "longer += jumps({s: c for s, c in board.items() if s != line[gap]},",
+        ),
+        "crowns in passing": ('GAME == "russian" and to', "to"),
+        "merged by ends alone": (MERGED, "(a, b)"),
+        "routes apart": (MERGED, "(a, b, c)"),
+        "a king counts double": (
+            "return len(taken) if",
+            "return len(taken) + len(kings & set(taken)) if",
+        ),
+        "a captured king's flag stays": STALE_KING,
+        "no ring": STAYS_ON_ITS_START,
+    },
+    "russian": {
+        "Black is not crowned in passing": ('GAME == "russian" and to', 'side == "W" and to'),
+        "d8 does not crown in passing": ('GAME == "russian" and to', 'to != "d8" and to'),
+        "may stop short": ("longer or ending", "longer + ending[len(longer) > 0 :]"),
+        "the most pieces": ('if GAME == "international" else', "if True else"),
+        "loses its crown on leaving the row": (
+            "line[gap]), crowned))",
+            "line[gap]), at in kings))",
+        ),
+        "a wrong far landing": entry("JUMPS['B', True]['a1', (-1, 1)][-1] = 'f8'"),
+        "seven jumps": most_jumps(7),
+        "each touch-down is a route": ("way == barred or ", ""),
+        "merged routes": ("if SIZE == 10:", "if True:"),
+    },
+    "frisian": {
+        "a king is worth two men": ("1.99", "2"),
+        "a king is worth a man and a half": ("1.99", "1.5"),
+        "a man may capture before a king": ("), origin in kings\n", "), 0\n"),
+        "no limit on a run": ("(origin, 3)", "(origin, 9)"),
+        "a run of two": ("(origin, 3)", "(origin, 2)"),
+        "a limit with no men": ("and has_men ", ""),
+        "no limit for Black": ("and has_men ", "and has_men and side == 'W' "),
+        "a man's move ends no run": (
+            "if king and not taken else None",
+            "if king and not taken else runs.get(side)",
+        ),
+        "a missing jump along the edge": entry("JUMPS['W', False]['46', (0, 2)] = []"),
+        "a short file": entry("JUMPS['B', True]['3', (2, 0)].pop()"),
+    },
+}
+# The check is the same on both back ends, as a test below shows, so one runs the slow tests.
+slow = needs_kernel
+
+
+def generator(game, right="", wrong=""):
+    assert right in SOURCE
+    namespace = {}
+    exec(SOURCE.replace('"english"', repr(game), 1).replace(right, wrong, 1), namespace)
+    return namespace["perft"]
+
+
+def bug_of(game, fault):
+    return bench.check(generator(game, *FAULTS[game][fault]), rules=dc.RULE_SETS[game])
+
+
+@slow
+@pytest.mark.parametrize("game", FAULTS)
+def test_a_right_generator_passes(game):
+    assert bench.check(generator(game), rules=dc.RULE_SETS[game]) is None
+
+
+@slow
+@pytest.mark.parametrize(("game", "fault"), [(g, fault) for g in FAULTS for fault in FAULTS[g]])
+def test_a_planted_fault_is_caught(game, fault):
+    bug = bug_of(game, fault)
+    assert bug.expected == dc.perft(bug.board, bug.depth) != bug.found
+    assert bug.found == generator(game, *FAULTS[game][fault])(bug.board.fen(), bug.depth)
+
+
+@pytest.mark.parametrize(
+    ("fault", "pieces", "words"),
+    [
+        ("a missing step", 2, "misses a step by a Black man"),
+        ("eight jumps", 10, "9 pieces by a Black king"),
+        ("merged routes", 7, "as with --merge-routes"),
+        ("Black always moves", 2, "the side to move is ignored"),
+    ],
+)
+def test_the_position_is_shrunk_and_the_cause_named(fault, pieces, words):
+    bug = bug_of("english", fault)
+    assert len(bug.board.pieces()) == pieces
+    assert words in str(pickle.loads(pickle.dumps(bug)))
+
+
+@slow
+@pytest.mark.parametrize(
+    "rules", [*dc.RULE_SETS.values(), dc.RUSSIAN.with_options(flying_kings=False)], ids=repr
+)
+def test_every_step_and_jump_is_used_on_boards_that_a_fen_can_hold(rules):
+    chosen = selection(rules)
+    assert chosen.hops_used == chosen.hops_in_all
+    assert all(dc.Board.from_fen(p.board.fen(), rules=rules) == p.board for p in chosen.probes)
+
+
+def test_english_has_its_510_hops_and_its_longest_capture():
+    # 49 steps and 36 jumps each way: a man has one way of each, and a king two.
+    assert selection(dc.ENGLISH)[1:4] == (2 * 3 * (49 + 36), 510, 9)
+
+
+def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
+    code = (
+        "import hashlib, draughts_core as dc, draughts_core.bench._probes.selection as s;"
+        "print(hashlib.md5(repr(s.selection(dc.ENGLISH)).encode()).hexdigest())"
+    )
+    here = hashlib.md5(repr(selection(dc.ENGLISH)).encode()).hexdigest()
+    assert python(code, DRAUGHTS_CORE_BACKEND="python").stdout.strip() == here
+
+
+def test_the_way_to_count_jumps_along_one_line_is_explained():
+    assert "along one line" in bug_of("russian", "each touch-down is a route").cause
+
+
+def test_counts_that_vary_are_named_as_that():
+    answers = iter(range(1000, 2000))
+    assert "another count" in bench.check(lambda fen, depth: next(answers)).cause
+
+
+def test_bad_arguments():
+    with pytest.raises(TypeError, match="counter must be a function"):
+        bench.check("my:perft")
+    with pytest.raises(TypeError, match="rules"):
+        bench.check(len, rules="english")
+    with pytest.raises(bench.CounterError, match="crashed"):
+        bench.check(len)

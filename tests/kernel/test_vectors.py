@@ -1,0 +1,87 @@
+"""Each vector path counts as the scalar one does."""
+
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, crowded, needs_kernel
+
+import draughts_core as dc
+from draughts_core._api.backend import leaf_counter
+
+pytestmark = needs_kernel
+KERNEL = ROOT / "src" / "draughts_core" / "_kernel"
+ACCEPTED = [
+    rules.with_options(merge_routes=merged)
+    for rules in (
+        *(rules for rules in dc.RULE_SETS.values() if rules not in (dc.TURKISH, dc.CANADIAN)),
+        dc.ENGLISH.with_options(flying_kings=True),
+        dc.ENGLISH.with_options(men_capture_backwards=True, forced_capture=False),
+        dc.RUSSIAN.with_options(flying_kings=False),
+    )
+    for merged in (False, True)
+]
+
+
+def cases(rules, how_many):
+    """Crowded set-ups and positions from play, each with a depth that fills some vectors."""
+    rng, played = random.Random(1), dc.Board(rules)
+    for number in range(how_many):
+        for _ in range(rng.randint(1, 12)):
+            moves = dc.legal_moves(played)
+            played = dc.apply(played, rng.choice(moves)) if moves else dc.Board(rules)
+        start = played if number % 2 else crowded(rules, rng)
+        yield start, next((depth for depth in range(1, 9) if dc.perft(start, depth) > 20_000), 9)
+
+
+def counter(rules, bits, hash_mb=0):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DRAUGHTS_CORE_VECTOR", bits)
+        return leaf_counter(rules, hash_mb)
+
+
+@pytest.mark.parametrize("rules", ACCEPTED, ids=repr)
+@pytest.mark.parametrize(
+    ("bits", "flag", "path"), [("256", "avx2", "AVX2"), ("512", "avx512_vpopcntdq", "AVX-512")]
+)
+def test_on_this_cpu(rules, bits, flag, path):
+    # Ask the system and not the kernel, whose choice is being tested.
+    cpuinfo = Path("/proc/cpuinfo")
+    if not cpuinfo.exists() or flag not in cpuinfo.read_text().split():
+        pytest.skip(f"this CPU has no {path}")
+    scalar, vector, hashed = counter(rules, "0"), counter(rules, bits), counter(rules, bits, 1)
+    assert (scalar.path, vector.path) == ("scalar", f"vector, {path}")
+    for start, depth in cases(rules, 100):
+        counts = {each.count(start._state, depth) for each in (scalar, vector, hashed)}
+        assert len(counts) == 1, (start, depth)
+
+
+def in_c(value):
+    return f"{{{', '.join(map(in_c, value))}}}" if isinstance(value, tuple) else f"{int(value)}u"
+
+
+@pytest.mark.skipif(
+    not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64")),
+    reason="needs GCC and QEMU for Arm",
+)
+def test_neon_by_emulation(tmp_path):
+    from draughts_core._kernel.description import _movement
+
+    calls, expected = [], []
+    for rules in ACCEPTED:
+        fields = ", ".join(f".{k} = {in_c(v)}" for k, v in _movement(rules).items() if v != ())
+        for start, depth in cases(rules, 20):
+            if not start._state[4]:
+                calls.append(
+                    f"count((Movement){{{fields}}}, (State){in_c(start._state[:4])}, {depth});"
+                )
+                expected.append(f"vector, NEON {counter(rules, '0').count(start._state, depth)}")
+    (tmp_path / "calls.h").write_text("\n".join(calls))
+    sources = [*KERNEL.glob("engine/*.c"), *KERNEL.glob("perft/**/*.c")]
+    build = ["aarch64-linux-gnu-gcc", "-std=c11", "-O1", "-static", f"-I{KERNEL}", f"-I{tmp_path}"]
+    main, program = Path(__file__).parent / "emulated.c", tmp_path / "emulated"
+    subprocess.run([*build, *sources, main, "-o", program], check=True)
+    ran = subprocess.run(["qemu-aarch64", program], capture_output=True, text=True, check=True)
+    assert ran.stdout.splitlines() == expected
