@@ -90,7 +90,7 @@ FAULTS = {
         ),
         "a wrong far landing": entry("JUMPS['B', True]['a1', (-1, 1)][-1] = 'f8'"),
         "seven jumps": most_jumps(7),
-        "each touch-down is a route": ("way == barred or ", ""),
+        "each touch-down is a route": ("way == barred", "False"),
         "merged routes": ("if SIZE == 10:", "if True:"),
     },
     "frisian": {
