@@ -47,13 +47,17 @@ FAULTS = {
         "a list of 32": cap(32),
         "eight jumps": most_jumps(8),
         "a captured king's flag stays": STALE_KING,
+        "a flag stays on 18": (STALE_KING[0], "kings - {origin} - (set(taken) - {'18'})"),
         "a white king's flag stays": (
             "kings - {origin} -",
             "kings - ({origin} if side == 'B' else set()) -",
         ),
         "no ring": STAYS_ON_ITS_START,
         "merged routes": ("if SIZE == 10:", "if True:"),
-        "Black always moves": ("count(board, kings, side, {}", "count(board, kings, 'B', {}"),
+        "Black always moves": (
+            "count(board, kings, side, runs, depth)\n",
+            "count(board, kings, 'B', runs, depth)\n",
+        ),
         "a lost position is a leaf": (
             "    if depth == 1:",
             "    if not legal: return 1\n    if depth == 1:",
@@ -63,7 +67,7 @@ FAULTS = {
         "a short ray": entry("STEPS['B', True]['5', (1, -1)].pop()"),
         "a short jump ray": entry("JUMPS['W', True]['47', (-1, 1)].pop()"),
         "a missing jump back": entry("JUMPS['B', False]['45', (-1, -1)] = []"),
-        "a list of 100": cap(100),
+        "a list of 128": cap(128),
         "twelve jumps": most_jumps(12),
         "victims leave at once": (
             "longer += jumps(board,",
@@ -98,6 +102,8 @@ FAULTS = {
         "a king is worth a man and a half": ("1.99", "1.5"),
         "a man may capture before a king": ("), origin in kings\n", "), 0\n"),
         "no limit on a run": ("(origin, 3)", "(origin, 9)"),
+        "a capture adds to a run": ("if king and not taken else", "if king else"),
+        "another king takes the run over": ("if last == origin else 1", "if last else 1"),
         "a run of two": ("(origin, 3)", "(origin, 2)"),
         "a limit with no men": ("and has_men ", ""),
         "no limit for Black": ("and has_men ", "and has_men and side == 'W' "),
@@ -160,12 +166,15 @@ def test_the_position_is_shrunk_and_the_cause_named(fault, pieces, words):
 def test_every_step_and_jump_is_used_on_boards_that_a_fen_can_hold(rules):
     chosen = selection(rules)
     assert chosen.hops_used == chosen.hops_in_all
-    assert all(dc.Board.from_fen(p.board.fen(), rules=rules) == p.board for p in chosen.probes)
+    assert all(
+        dc.Board.from_fen(p.board.fen(), rules=rules) == p.board
+        for p in (*chosen.probes, *chosen.with_runs)
+    )
 
 
 def test_english_has_its_510_hops_and_its_longest_capture():
     # 49 steps and 36 jumps each way: a man has one way of each, and a king two.
-    assert selection(dc.ENGLISH)[1:4] == (2 * 3 * (49 + 36), 510, 9)
+    assert selection(dc.ENGLISH)[2:5] == (2 * 3 * (49 + 36), 510, 9)
 
 
 def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
@@ -179,6 +188,14 @@ def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end
 
 def test_the_way_to_count_jumps_along_one_line_is_explained():
     assert "along one line" in bug_of("russian", "each touch-down is a route").cause
+
+
+@slow
+def test_a_generator_need_not_read_a_run_from_the_fen():
+    def counter(fen, depth):
+        return dc.perft(dc.Board.from_fen(fen.partition(":+")[0], rules=dc.FRYSK), depth)
+
+    assert bench.check(counter, rules=dc.FRYSK) is None
 
 
 def test_counts_that_vary_are_named_as_that():

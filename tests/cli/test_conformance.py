@@ -86,7 +86,7 @@ def test_a_pipe_that_gives_no_count(cli, answer, words):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_users_positions(cli, encoding):
     Path("mine.txt").write_bytes(
-        "# mine\r\nB:W32:B1\r\n\r\nW:WK14:B1,2 # a king\r\n".encode(encoding)
+        '# mine\r\n[FEN "B:W32:B1"]\r\n\r\nW:WK14:B1,2 # a king\r\n'.encode(encoding)
     )
     assert (
         "3 positions of yours"

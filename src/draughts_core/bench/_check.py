@@ -1,13 +1,16 @@
 """The conformance check: many positions, each to a small depth."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Sequence
 
+from draughts_core._api.perft import perft
 from draughts_core._base.checks import require_type
 from draughts_core._core.rules.catalogue import ENGLISH
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core.bench._counters import CountFunction, ask, require_function
+from draughts_core.bench._counters import CounterError, CountFunction, ask, require_function
 from draughts_core.bench._diagnosis import diagnose
 from draughts_core.bench._find_bug import Bug
+from draughts_core.bench._probes.king_runs import without_runs
 from draughts_core.bench._probes.selection import selection
 from draughts_core.bench._probes.setups import Probe
 
@@ -20,7 +23,19 @@ def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
     """
     require_function(counter)
     require_type("rules", rules, Rules)
-    return first_fault(counter, selection(rules).probes)
+    ours = selection(rules)
+    return first_fault(counter, ours.probes) or first_fault(
+        counter, readable(counter, ours.with_runs)
+    )
+
+
+def readable(counter: CountFunction, with_runs: Sequence[Probe]) -> Sequence[Probe]:
+    """Return the probes, or none if a counter ignores or refuses the runs at the end of a FEN."""
+    for board, depth, _ in with_runs[:1]:
+        with contextlib.suppress(CounterError):
+            if ask(counter, board.fen(), depth) != perft(without_runs(board), depth):
+                return with_runs
+    return ()
 
 
 def first_fault(counter: CountFunction, probes: Iterable[Probe]) -> Bug | None:

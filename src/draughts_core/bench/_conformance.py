@@ -1,6 +1,7 @@
 """The conformance check as the command runs it: with the user's positions, and a summary."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,13 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, printable
 from draughts_core._core.board.board import Board
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core.bench._check import first_fault
+from draughts_core.bench._check import first_fault, readable
 from draughts_core.bench._counters import CounterError, TimedCounter
 from draughts_core.bench._probes.selection import selection
 from draughts_core.bench._probes.setups import Probe, probe_of
 
 _LEAVES_OF_A_USERS_POSITION = 2000
+_IN_A_TAG = re.compile(r'^\[FEN\s+"(.*)"\s*\]$')
 
 
 class Conformance(NamedTuple):
@@ -42,17 +44,23 @@ def run_conformance(
     report: Callable[[int, int], None],
 ) -> Conformance:
     """Check the user's boards, to a depth if one is given, and then a rule set's own."""
+
+    def counter(fen: str, plies: int) -> int:
+        return other.timed(fen, plies)[0]
+
     probes = [probe for board in boards for probe in _every_depth(board, depth)]
     covers = [f"Covered: {counted(len(boards), 'position')} of yours."] * bool(boards)
     if rules:
         ours = selection(rules)
-        probes += ours.probes
+        probes += [*ours.probes, *(with_runs := readable(counter, ours.with_runs))]
         depths = [probe.depth for probe in ours.probes]
         covers.append(
             f"Covered: {ours.hops_used:,} of the {ours.hops_in_all:,} steps and jumps of men and "
             f"kings of both colours, captures of up to {ours.longest_capture} pieces and lists of "
             f"up to {ours.longest_list} moves, at depths {min(depths)} to {max(depths)}."
         )
+        if ours.with_runs and not with_runs:
+            covers.append("Not covered: what ends a king's run, as it reads no run from a FEN.")
     right = 0
 
     def reported() -> Iterator[Probe]:
@@ -63,7 +71,7 @@ def run_conformance(
 
     fault: object
     try:
-        fault = first_fault(lambda fen, plies: other.timed(fen, plies)[0], reported())
+        fault = first_fault(counter, reported())
     except CounterError as error:
         fault = error
     return Conformance(len(probes), right, "\n".join(covers), str(fault) if fault else None)
@@ -79,7 +87,7 @@ def boards_in(path: Path, rules: Rules) -> list[Board]:
     name, data, boards = printable(str(path)), path.read_bytes(), []
     text = data.decode(json.detect_encoding(data), errors="replace")  # UTF-8, 16 or 32
     for number, line in enumerate(text.splitlines(), start=1):
-        if fen := line.partition("#")[0].strip():
+        if fen := _IN_A_TAG.sub(r"\1", line.partition("#")[0].strip()):
             try:
                 boards.append(Board.from_fen(fen, rules=rules))
             except DraughtsError as error:

@@ -10,19 +10,23 @@ from attrs import evolve
 
 from draughts_core._api.backend import legal_moves
 from draughts_core._api.perft import perft
+from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, listed
 from draughts_core._core.board.board import Board, make_board
 from draughts_core._core.game.move import Move
-from draughts_core._core.game.state import ENEMY, KINGS, OWN
+from draughts_core._core.game.state import ENEMY, KINGS, OWN, RUNS
 from draughts_core._core.rules.geometry import bits_of
-from draughts_core.bench._counters import CounterError, CountFunction, ask
+from draughts_core.bench._counters import CountFunction, ask
 from draughts_core.bench._find_bug import Bug, find_bug
 from draughts_core.bench._misreadings import misreadings
+from draughts_core.bench._probes.king_runs import without_runs
 from draughts_core.bench._probes.setups import under
 
 _Theirs: TypeAlias = Callable[[str, int], int]
 _FEW_PIECES = 8  # with no more, taking two away at once is tried too
 _LONG_LIST = 12
+_MOST_KINDS = 3
+_AFFORDABLE_LEAVES = 20_000
 
 
 def diagnose(counter: CountFunction, board: Board, depth: int, found: int) -> Bug:
@@ -30,7 +34,7 @@ def diagnose(counter: CountFunction, board: Board, depth: int, found: int) -> Bu
     theirs = functools.cache(functools.partial(ask, counter))
     first = bug = Bug(board, (), depth, perft(board, depth), found)
     # A crash on the way must not hide the wrong count that is known.
-    with contextlib.suppress(CounterError):
+    with contextlib.suppress(DraughtsError):
         if theirs(board.fen(), depth) != found:
             return evolve(bug, cause="asked again it gave another count, so it keeps some state")
         if misread := _misreading(theirs, first):
@@ -47,13 +51,21 @@ def _ever_smaller(theirs: _Theirs, board: Board, depth: int) -> Iterator[Bug]:
     while smaller and (bug := find_bug(theirs, smaller, depth)):
         yield evolve(bug, path=(), start=None)
         depth = bug.depth
-        failing = (b for b in _with_fewer(bug.board) if theirs(b.fen(), depth) != perft(b, depth))
-        smaller = next(failing, None)
+        most = max(2 * bug.expected, _AFFORDABLE_LEAVES)
+        smaller = next((b for b in _with_fewer(bug.board) if _fails(theirs, b, depth, most)), None)
+
+
+def _fails(theirs: _Theirs, board: Board, depth: int, most_leaves: int) -> bool:
+    """Fewer pieces can mean far more leaves, and then the generator is not asked."""
+    affordable = all(perft(board, plies) <= most_leaves for plies in range(1, depth + 1))
+    return affordable and theirs(board.fen(), depth) != perft(board, depth)
 
 
 def _with_fewer(board: Board) -> Iterator[Board]:
     """Leave each side a piece, as some generators take an empty side for a finished game."""
     own, enemy, kings, side, runs = board._state
+    if runs:
+        yield without_runs(board)
     pieces = list(bits_of(own | enemy))
     halves = [sum(pieces[start :: 1 << power]) for power in (1, 2) for start in range(1 << power)]
     pairs = map(sum, combinations(pieces, 2)) if len(pieces) <= _FEW_PIECES else ()
@@ -69,11 +81,14 @@ def _misreading(theirs: _Theirs, *bugs: Bug) -> str | None:
     """Name other rules that give the generator's count at every depth of all these."""
 
     def explains(read: Callable[[Board], Board]) -> bool:
-        return all(
-            perft(read(bug.board), depth) == theirs(bug.board.fen(), depth)
-            for bug in bugs
-            for depth in range(bug.depth, 0, -1)
-        )
+        # Shallow first: a tree that is small under our rules may be huge under others.
+        with contextlib.suppress(DraughtsError):
+            return all(
+                perft(read(bug.board), depth) == theirs(bug.board.fen(), depth)
+                for bug in bugs
+                for depth in range(1, bug.depth + 1)
+            )
+        return False
 
     for words, rules in misreadings(bugs[0].board.rules).items():
         if explains(functools.partial(under, rules)):
@@ -92,11 +107,14 @@ def _with_turn(side: int, board: Board) -> Board:
 def _kind_of_move(bug: Bug) -> str:
     board, moves = bug.board, legal_moves(bug.board)
     color = board.turn.name.title()
-    kinds = listed(dict.fromkeys(_described(board, move) for move in moves))
+    each_kind = list(dict.fromkeys(_described(board, move) for move in moves))
+    kinds = listed(each_kind) if len(each_kind) <= _MOST_KINDS else f"moves such as {each_kind[0]}"
+    if board._state[RUNS]:
+        return "a king's run of steps is counted or ended wrongly, or not read from the FEN"
     if bug.depth > 1:
         fallen = any(move.captured for move in moves) and board._state[KINGS] & board._state[ENEMY]
         flag = ", or a king's mark stays behind" if fallen or _has_king(board) else ""
-        return f"a piece ends up on the wrong square or as the wrong kind{flag}, after {kinds}"
+        return f"{kinds} takes the wrong pieces, or leaves the wrong piece or square{flag}"
     if not moves:
         return f"it moves a {color} piece that is blocked, or counts a lost position as a leaf"
     if len(moves) > bug.found >= _LONG_LIST:
@@ -104,7 +122,9 @@ def _kind_of_move(bug: Bug) -> str:
     if bug.found > bug.expected and any(_keeps_to_a_line(board, move) for move in moves):
         return "jumps along one line are one route, wherever the king touches down between them"
     if any(move.captured for move in moves):
-        return f"it misses, cuts short or wrongly ranks {kinds}"
+        if bug.found > bug.expected:
+            return f"it cuts short, repeats or wrongly ranks {kinds}, or allows an illegal move"
+        return f"it misses, merges, cuts short or wrongly ranks {kinds}"
     if bug.found < bug.expected:
         return f"it misses {kinds}, or sees a capture where there is none"
     return f"it allows a move that {color} does not have, beside {kinds}"
@@ -124,5 +144,5 @@ def _has_king(board: Board) -> bool:
 def _described(board: Board, move: Move) -> str:
     king = board._state[KINGS] & board.rules._geometry.bit_of[move.origin]
     what = f"a capture of {counted(len(move.captured), 'piece')}" if move.captured else "a step"
-    how = " that crowns" if move.crowns else " in a ring" * (move.origin == move.destination)
-    return f"{what}{how} by a {board.turn.name.title()} {'king' if king else 'man'}"
+    how = " that is crowned" if move.crowns else " in a ring" * (move.origin == move.destination)
+    return f"{what} by a {board.turn.name.title()} {'king' if king else 'man'}{how}"

@@ -48,7 +48,9 @@ def misreadings(rules: Rules) -> dict[str, Rules]:
     changes["kings capture as men do"] = {"king_captures": movement.man_captures}
     for place, priority in enumerate(ranking):
         before, after = ranking[:place], ranking[place + 1 :]
-        changes[f"the rule that {_PRIORITIES[priority]} is missing"] = {"ranking": before + after}
+        changes[f"the rule that {_PRIORITIES[priority]} is missing or wrong"] = {
+            "ranking": before + after
+        }
         if before:
             swapped = (*before[:-1], priority, before[-1], *after)
             changes[f"the rule that {_PRIORITIES[priority]} ranks too high"] = {"ranking": swapped}

@@ -156,8 +156,10 @@ class PipeCounter(_Program):
         try:
             count = self._answers.get(timeout=limit)
         except queue.Empty:
-            unread = self._other_line and f"its last line was {self._advice(self._other_line)}"
-            raise hung(limit, fen, depth, unread or "does it flush its output?") from None
+            if self._other_line:
+                advice = f"its last line was {self._advice(self._other_line)}"
+                raise failure(f"gave no count in {limit:g} s", fen, depth, advice) from None
+            raise hung(limit, fen, depth, "does it flush its output?") from None
         if count is not None:
             return count
         with contextlib.suppress(subprocess.TimeoutExpired):

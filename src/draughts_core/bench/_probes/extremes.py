@@ -14,7 +14,7 @@ from draughts_core.bench._probes.setups import Setup, pick, under, with_every_ro
 _Score: TypeAlias = Callable[[Sequence[Move]], int]
 _CLIMBS = 4
 _CHANGES_FOR_EACH_SQUARE = 20
-_MOST_ROUTES = 400  # a slow generator must still get through them
+_MOST_ROUTES = 600  # a slow generator must still get through them
 
 
 def longest_capture(moves: Sequence[Move]) -> int:
@@ -28,6 +28,12 @@ def climbs(rules: Rules, rng: Random) -> Iterator[list[Board]]:
         for king in (True, False):
             yield _climb(rules, rng, longest_capture, king=king, movers=1)
             yield _climb(rules, rng, _captures, king=king, movers=3)
+    # Under a ranking most climbs get stuck early.
+    tries = range(4 * _CLIMBS if rules._movement.ranking else _CLIMBS)
+    crowds = [_climb(rules, rng, _captures, king=True, movers=10) for _ in tries]
+    yield from sorted(crowds, key=lambda boards: len(legal_moves(boards[-1])))[-2:]
+    unranked = _climb(with_every_route(rules), rng, _captures, king=True, movers=6)
+    yield [under(rules, board) for board in unranked]
     for king in (True, True, False):
         yield _climb(rules, rng, _steps, king=king, movers=len(rules.squares))
 
@@ -54,10 +60,9 @@ def _climb(rules: Rules, rng: Random, score: _Score, *, king: bool, movers: int)
             changed = changed.cleared(pick(rng, bits_of(pieces)))
         crowned = king if own else score is not _steps and rng.random() < 0.2
         changed = changed.put(pick(rng, homes if own else squares), own=own, king=crowned)
-        routes = legal_moves(under(every_route, changed.board))
-        if not changed.enemy or len(routes) > _MOST_ROUTES:
+        if not changed.enemy or (reached := score(legal_moves(changed.board))) < best:
             continue
-        if (reached := score(legal_moves(changed.board))) >= best:
+        if len(legal_moves(under(every_route, changed.board))) <= _MOST_ROUTES:
             boards += [changed.board] * (reached > best)
             setup, best = changed, reached
     return [*boards, setup.board]

@@ -1,8 +1,6 @@
-"""Cramped kings, counted deep enough for a run of steps to end and to start again.
+"""Positions that show when a king must rest, and what ends its run of steps."""
 
-No FEN here holds a run, as not every generator reads that part.
-"""
-
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -11,17 +9,19 @@ from attrs import evolve
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import perft
-from draughts_core._core.board.board import Board
-from draughts_core._core.game.state import KINGS
+from draughts_core._core.board.board import Board, make_board
+from draughts_core._core.game.state import KINGS, OWN, RUNS
+from draughts_core._core.rules.geometry import bits_of
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core.bench._probes.setups import Probe, Setup, under
+from draughts_core.bench._probes.setups import Probe, Setup, pick, probe_of, under
 
 _SETUPS = 1000
 _FINALISTS = 6
+_EXAMPLES = 2
 
 
-def king_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
-    """Yield a run that is too long, one with no man beside it, and one that a man breaks."""
+def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
+    """Yield cramped kings, deep enough for a run to be too long, to have no man, or to break."""
     if not (run := rules._movement.longest_king_run):
         return
     unlimited = evolve(rules, movement=evolve(rules._movement, longest_king_run=0))
@@ -47,3 +47,61 @@ def _can_play(board: Board, turns: str) -> bool:
             if not turns[1:] or any(_can_play(each, turns[1:]) for each in replies):
                 return True
     return False
+
+
+def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
+    """Yield boards whose FEN holds a run. The first tells whether a generator reads that part."""
+    if not (run := rules._movement.longest_king_run):
+        return
+
+    def begun(men: int, kings: int, enemies: int, steps: int) -> Board:
+        everywhere = rules._geometry.everywhere
+        setup = Setup(rules).sprinkled(rng, men, enemies, 0, everywhere)
+        _, own, enemy, crowned = setup.sprinkled(rng, kings, 0, 1, everywhere)
+        runs = ((pick(rng, bits_of(own & crowned)), steps),) if own & ~crowned else ()
+        return make_board(rules, (own, enemy, crowned, 0, runs))
+
+    resting = (begun(1, 1, 1, run) for _ in range(_SETUPS))
+    board = next(b for b in resting if 0 < perft(b, 1) < perft(without_runs(b), 1))
+    yield Probe(board, 1, perft(board, 1))
+
+    seen: Counter[object] = Counter()
+    for number in range(4 * _SETUPS):
+        men, kings, enemies = pick(rng, (1, 2, 3)), pick(rng, (1, 2)), pick(rng, (2, 3, 4))
+        board = begun(men, kings, enemies, run - number % 2)
+        events = set(_events(board))
+        if any(seen[event] < _EXAMPLES for event in events):
+            seen.update(events)
+            yield probe_of(board, 300)
+
+    # The other king's run must start from nothing.
+    pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
+    fitting = (
+        b for b in pairs if b._state[RUNS] and _can_play(_without_runner(b), "K" * run + "M")
+    )
+    board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, 2 * run - 1))
+    yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
+
+
+def without_runs(board: Board) -> Board:
+    """Return the board as a generator sees it that ignores the end of the FEN."""
+    return make_board(board.rules, (*board._state[:RUNS], ()))
+
+
+def _without_runner(board: Board) -> Board:
+    own, enemy, kings, side, ((runner, _),) = board._state
+    return make_board(board.rules, (own ^ runner, enemy, kings ^ runner, side, ()))
+
+
+def _events(board: Board) -> Iterator[object]:
+    """Yield each kind of move and reply after which no capture hides whether a king may step."""
+    bit_of, kings = board.rules._geometry.bit_of, board._state[KINGS]
+    for king, steps in board._state[RUNS]:
+        for move in legal_moves(board):
+            origin, after = bit_of[move.origin], apply(board, move)
+            kind = steps, origin == king, bool(origin & kings), bool(move.captured), move.crowns
+            for reply in legal_moves(after):
+                later = apply(after, reply)
+                own, crowned = later._state[OWN], later._state[KINGS]
+                if own & crowned and not any(each.captured for each in legal_moves(later)):
+                    yield kind, bool(reply.captured), bool(own & ~crowned)

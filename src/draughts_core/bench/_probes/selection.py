@@ -1,21 +1,24 @@
 """All the probes of one rule set, hardest first."""
 
+import contextlib
 import functools
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, product, zip_longest
 from random import Random
 from typing import NamedTuple
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import perft
-from draughts_core._core.board.board import Board, make_board
+from draughts_core._base.errors import DraughtsError
+from draughts_core._core.board.board import Board
 from draughts_core._core.game.state import KINGS
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core.bench._misreadings import misreadings
 from draughts_core.bench._probes.every_move import hops, use_every_hop
 from draughts_core.bench._probes.extremes import climbs, longest_capture
-from draughts_core.bench._probes.king_runs import king_runs
+from draughts_core.bench._probes.king_runs import begun_runs, whole_runs, without_runs
 from draughts_core.bench._probes.setups import (
     Probe,
     Setup,
@@ -29,13 +32,17 @@ from draughts_core.bench._probes.setups import (
 _SEED = 1
 _POOL = 4000
 _EXAMPLES = 3  # of each rare thing
-_SMALL_HAUL = 5
+_SMALL_HAUL = 7
+_NEAR = 4.3
+_LEAST_AFTER_A_KING, _MOST_AFTER_A_KING = 10, 2000  # leaves
 
 
 class Selection(NamedTuple):
     """The probes, and what they hold between them for the two colours."""
 
     probes: tuple[Probe, ...]
+    #: Those whose FEN holds a king's run, which not every generator reads.
+    with_runs: tuple[Probe, ...]
     hops_used: int
     hops_in_all: int
     longest_capture: int
@@ -60,11 +67,17 @@ def selection(rules: Rules) -> Selection:
         [probe_of(board, 300) for board in _from_play(rules, rng)],
     ]
     mixed = [probe for probes in zip_longest(*groups) for probe in probes if probe]
-    probes = dict.fromkeys([*mixed, *every_hop, *king_runs(rules, rng)])
-    both = [each for p in probes for each in (p, p._replace(board=turned(p.board)))]
+    probes = dict.fromkeys(
+        [*mixed, *every_hop, *_in_a_kings_place(rules, rng), *whole_runs(rules, rng)]
+    )
     lists = [legal_moves(probe.board) for probe in probes]
     longest = max(map(longest_capture, lists)), max(map(len, lists))
-    return Selection(tuple(both), 2 * len(used), 2 * len(hops(rules)), *longest)
+    both = _for_both_colors(probes), _for_both_colors(begun_runs(rules, rng))
+    return Selection(*both, 2 * len(used), 2 * len(hops(rules)), *longest)
+
+
+def _for_both_colors(probes: Iterable[Probe]) -> tuple[Probe, ...]:
+    return tuple(each for p in probes for each in (p, p._replace(board=turned(p.board))))
 
 
 def _scattered(rules: Rules, rng: Random) -> Board:
@@ -76,14 +89,35 @@ def _scattered(rules: Rules, rng: Random) -> Board:
 
 def _melee(rules: Rules, rng: Random) -> Board:
     """A few pieces close together, so that men soon tread where kings have stood or fallen."""
-    geometry = rules._geometry
-    row, column = geometry.locate(pick(rng, rules.squares))
-    near = sum(
-        bit
-        for square, bit in geometry.bit_of.items()
-        if max(abs(geometry.locate(square)[0] - row), abs(geometry.locate(square)[1] - column)) < 4
+    return Setup(rules).sprinkled(rng, 4, 4, 0.3, pick(rng, _neighbourhoods(rules))).board
+
+
+@functools.lru_cache(1)
+def _neighbourhoods(rules: Rules) -> tuple[int, ...]:
+    cells = {bit: rules.locate(square) for square, bit in rules._geometry.bit_of.items()}
+    return tuple(
+        sum(bit for bit, cell in cells.items() if math.dist(cell, centre) < _NEAR)
+        for centre in cells.values()
     )
-    return Setup(rules).sprinkled(rng, 4, 4, 0.3, near).board
+
+
+def _in_a_kings_place(rules: Rules, rng: Random) -> Iterator[Probe]:
+    """Yield for each square a man that moves to where a king has just stood or fallen."""
+    bit_of, seen = rules._geometry.bit_of, Counter[object]()
+    for _ in range(_POOL):
+        board = _melee(rules, rng)
+        kings, places = board._state[KINGS], set()
+        for move in legal_moves(board):
+            if left := [s for s in (move.origin, *move.captured) if bit_of[s] & kings]:
+                places |= {
+                    (reply.destination, reply.destination == move.origin)
+                    for reply in legal_moves(apply(board, move))
+                    if reply.destination in left and not bit_of[reply.origin] & kings
+                }
+        rare = any(seen[place] < _EXAMPLES - 1 for place in places)
+        if rare and _LEAST_AFTER_A_KING < (leaves := perft(board, 4)) < _MOST_AFTER_A_KING:
+            seen.update(places)
+            yield Probe(board, 4, leaves)
 
 
 def _from_play(rules: Rules, rng: Random) -> Iterator[Board]:
@@ -92,7 +126,7 @@ def _from_play(rules: Rules, rng: Random) -> Iterator[Board]:
         for _ in range(7):
             moves = legal_moves(board)
             board = apply(board, pick(rng, moves)) if moves else Board(rules)
-        yield make_board(rules, (*board._state[:4], ()))
+        yield without_runs(board)
 
 
 def _rarities(pool: list[Board]) -> Iterator[Board]:
@@ -105,7 +139,8 @@ def _rarities(pool: list[Board]) -> Iterator[Board]:
             yield board
     for wrong in misreadings(pool[0].rules).values():
         telling = (b for b in pool if len(legal_moves(b)) != len(legal_moves(under(wrong, b))))
-        yield from islice(telling, _EXAMPLES)
+        with contextlib.suppress(DraughtsError):  # other rules may allow too many routes
+            yield from islice(telling, _EXAMPLES)
 
 
 def _shapes(board: Board) -> Iterator[tuple[str, bool]]:

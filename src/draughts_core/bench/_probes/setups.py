@@ -62,9 +62,10 @@ def with_every_route(rules: Rules) -> Rules:
 def turned(board: Board) -> Board:
     """Turn the board round and swap the colours."""
     opposite = _opposites(board.rules)
-    own, enemy, kings, side, _ = board._state
+    own, enemy, kings, side, runs = board._state
+    runs = tuple(sorted((opposite[king], steps) for king, steps in runs))
     own, enemy, kings = (sum(map(opposite.__getitem__, bits_of(s))) for s in (own, enemy, kings))
-    return make_board(board.rules, (own, enemy, kings, 1 - side, ()))
+    return make_board(board.rules, (own, enemy, kings, 1 - side, runs))
 
 
 @functools.lru_cache(1)
@@ -101,7 +102,8 @@ class Setup(NamedTuple):
 
     def sprinkled(self, rng: Random, own: int, enemy: int, kings: float, squares: int) -> "Setup":
         """Add about so many pieces for each side on some squares, with a share of kings."""
-        setup, free = self, tuple(bits_of(squares & ~(self.own | self.enemy)))
-        for number in range(own + enemy if free else 0):
-            setup = setup.put(pick(rng, free), own=number >= enemy, king=rng.random() < kings)
+        setup, free = self, list(bits_of(squares & ~(self.own | self.enemy)))
+        for number in range(min(own + enemy, len(free))):
+            free.remove(square := pick(rng, free))
+            setup = setup.put(square, own=number >= enemy, king=rng.random() < kings)
         return setup
