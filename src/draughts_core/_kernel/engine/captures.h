@@ -41,6 +41,7 @@ typedef struct {
     List *list;
     Position position;
     Bits origin, empty;
+    Bits takeoffs[WAYS]; /* a flying king can jump each way from these squares at most */
     size_t first, first_of_piece;
     uint64_t best_rank;
     int jumps_left;
@@ -84,6 +85,26 @@ INLINE Bits takeoffs(const Movement *movement, Bits prey, Bits empty, int side, 
     return moved(movement, moved(movement, empty, side, back) & prey, side, back);
 }
 
+/* Some empty squares, and all that lie open beyond them one way. The strides double, so that there
+ * is next to no branch for the CPU to predict. */
+INLINE Bits glided(const Movement *movement, Bits set, Bits empty, int side, int way) {
+#define ONE(set) moved(movement, set, side, way)
+    Bits open_2 = empty & ONE(empty), open_4 = open_2 & ONE(ONE(open_2));
+    set |= empty & ONE(set);
+    set |= open_2 & ONE(ONE(set));
+    set |= open_4 & ONE(ONE(ONE(ONE(set))));
+    while (ONE(set) & empty & ~set) set |= ONE(set) & empty;
+    return set;
+#undef ONE
+}
+
+INLINE Bits king_takeoffs(const Movement *movement, Bits prey, Bits empty, int side, int way) {
+    Bits near = takeoffs(movement, prey, empty, side, way);
+    if (!RULE(flying_kings)) return near;
+    int back = reverse_of(way);
+    return near | moved(movement, glided(movement, near & empty, empty, side, back), side, back);
+}
+
 INLINE Bits prey_of_men(const Movement *movement, Position p) {
     return RULE(men_capture_kings) ? p.enemy : p.enemy & ~p.kings;
 }
@@ -101,13 +122,8 @@ INLINE Bits capturers(const Movement *movement, Position p, int side) {
     Bits found = man_takeoffs(movement, prey_of_men(movement, p), empty, side) & p.own & ~p.kings;
     if (!own_kings) return found;
     FOR_EACH_WAY(way) {
-        if (!GOES(RULE(king_captures), way)) continue;
-        Bits takeoff = takeoffs(movement, p.enemy, empty, side, way);
-        found |= takeoff & own_kings;
-        while (RULE(flying_kings) && (takeoff & empty)) {
-            takeoff = moved(movement, takeoff & empty, side, reverse_of(way));
-            found |= takeoff & own_kings;
-        }
+        if (GOES(RULE(king_captures), way))
+            found |= king_takeoffs(movement, p.enemy, empty, side, way) & own_kings;
     }
     return found;
 }
@@ -216,6 +232,7 @@ INLINE bool jump_on_as(Hunt *hunt, Bits at, bool king, Bits taken, int victims,
     bool found = false;
     FOR_EACH_WAY(way) {
         if (!GOES(king ? RULE(king_captures) : RULE(man_captures), way)) continue;
+        if (flying && !(at & hunt->takeoffs[way])) continue;
         Bits victim = moved(movement, at, side, way);
         while (flying && (victim & empty)) victim = moved(movement, victim, side, way);
         Bits behind = moved(movement, victim & prey, side, way) & empty;
@@ -227,7 +244,11 @@ INLINE bool jump_on_as(Hunt *hunt, Bits at, bool king, Bits taken, int victims,
         if (RULE(ranking[0]) && (victim & p.kings))
             order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
         bool goes_on = false;
-        Bits landings = 0;
+        Bits landings = 0, onward = flying ? 0 : ~(Bits)0;
+        FOR_EACH_WAY(next) {
+            if (flying && GOES(RULE(king_captures), next) && (next != reverse_of(way) || RULE(turns_back)))
+                onward |= hunt->takeoffs[next];
+        }
         for (Bits to = behind; to; to = glides ? moved(movement, to, side, way) & empty : 0) {
 #if KEEP_ROUTES
             hunt->route.victims[victims] = (uint8_t)index_of(victim);
@@ -237,8 +258,9 @@ INLINE bool jump_on_as(Hunt *hunt, Bits at, bool king, Bits taken, int victims,
             /* Keeping to the line is one move, named by the first landing square. */
             unsigned back = 1u << reverse_of(way);
             unsigned barred_next = to != behind ? back | 1u << way : RULE(turns_back) ? 0 : back;
-            goes_on |= jump_on(hunt, to, king || crowned, taken | victim, victims + 1, order,
-                               barred_next, side);
+            if (to & onward)
+                goes_on |= jump_on(hunt, to, king || crowned, taken | victim, victims + 1, order,
+                                   barred_next, side);
             landings |= to;
         }
         for (; landings && !goes_on; landings &= landings - 1)
@@ -265,6 +287,14 @@ FOLDED void add_captures(const Movement *movement, List *list, Position p, Bits 
         hunt.origin = LOWEST(pieces);
         hunt.empty = empty_in(movement, p) | hunt.origin;
         hunt.first_of_piece = list->size;
+        if (RULE(flying_kings) && (hunt.origin & p.kings) && !RULE(victims_leave_at_once)) {
+            FOR_EACH_WAY(way) {
+                if (GOES(RULE(king_captures), way))
+                    hunt.takeoffs[way] = king_takeoffs(movement, p.enemy, hunt.empty, side, way);
+            }
+        } else if (RULE(flying_kings)) {
+            memset(hunt.takeoffs, 0xff, sizeof hunt.takeoffs);
+        }
         jump_on(&hunt, hunt.origin, (hunt.origin & p.kings) != 0, 0, 0, 0, 0, side);
     }
     if (hunt.jumps_left < 0) list->status = TOO_MANY_ROUTES;

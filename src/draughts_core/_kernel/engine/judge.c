@@ -3,18 +3,6 @@
 
 #include <string.h>
 
-Runs runs_after(Runs runs, int side, Squares mover, Squares other, Squares kings,
-                Squares king_origin, Squares king_destination) {
-    /* A run lasts only while its side has a man. */
-    if (!(other & ~kings) || !(other & square_at(runs.king[!side])))
-        runs.king[!side] = runs.steps[!side] = 0;
-    bool counted = king_origin && (mover & ~kings);
-    int before = king_origin == square_at(runs.king[side]) ? runs.steps[side] : 0;
-    runs.king[side] = counted ? (uint8_t)index_of(king_destination) : 0;
-    runs.steps[side] = counted ? (uint8_t)(before + 1) : 0;
-    return runs;
-}
-
 /* One side's material. */
 typedef struct {
     int pieces, kings;

@@ -94,11 +94,9 @@ INLINE int count_steps(const Movement *movement, Position p, Runs runs, int side
         Bits reached = GOES(RULE(king_steps), way) ? kings : 0;
         if (!GOES(RULE(man_steps) | RULE(king_steps), way)) continue;
         total += count_of(moved(movement, men | reached, side, way) & empty);
-        if (!RULE(flying_kings)) continue;
-        for (reached = moved(movement, reached, side, way) & empty; reached;) {
-            reached = moved(movement, reached, side, way) & empty;
-            total += count_of(reached);
-        }
+        if (!RULE(flying_kings) || !kings) continue;
+        reached = moved(movement, reached, side, way) & empty;
+        total += count_of(glided(movement, reached, empty, side, way) ^ reached);
     }
     return total;
 }
@@ -146,14 +144,14 @@ INLINE uint64_t count_two_plies(const Movement *restrict movement, List *stack, 
     size_t first = stack->size;
     uint64_t leaves = 0;
     Bits any_king = RULE(ends_with_a_king) || ranks_kings(movement) ? ~(Bits)0 : 0;
+    bool must_rest = RULE(longest_king_run) && runs.steps[!side] >= RULE(longest_king_run);
     add_children(movement, stack, p, runs, side);
     for (size_t i = first, end = stack->size; i < end; i++) {
         Position child = child_at(stack, i);
         bool has_kings = child.kings & (child.own | any_king);
         int simple = has_kings ? -1 : count_simple_moves(movement, child, !side);
-        leaves += simple >= 0 ? (uint64_t)simple
-                              : count_any_moves(movement, stack, child,
-                                                runs_of_child(movement, p, child, runs, side), !side);
+        Runs later = must_rest ? runs_of_child(movement, p, child, runs, side) : NO_RUNS;
+        leaves += simple >= 0 ? (uint64_t)simple : count_any_moves(movement, stack, child, later, !side);
     }
     stack->size = first;
     return leaves;

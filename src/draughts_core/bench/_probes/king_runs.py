@@ -1,5 +1,6 @@
 """Positions that show when a king must rest, and what ends its run of steps."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -24,7 +25,7 @@ def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield cramped kings, deep enough for a run to be too long, to have no man, or to break."""
     if not (run := rules._movement.longest_king_run):
         return
-    unlimited = evolve(rules, movement=evolve(rules._movement, longest_king_run=0))
+    unlimited = _unlimited(rules)
     everywhere, too_long = rules._geometry.everywhere, "K" * (run + 1)
     for men, turns in ((0, too_long), (1, too_long), (3, too_long), (2, "K" * run + "MK")):
         setups = (Setup(rules).sprinkled(rng, men, 1, 0, everywhere) for _ in range(_SETUPS))
@@ -77,7 +78,7 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     # The other king's run must start from nothing.
     pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
     fitting = (
-        b for b in pairs if b._state[RUNS] and _can_play(_without_runner(b), "K" * run + "M")
+        b for b in pairs if b._state[RUNS] and _can_play(_without_runner(b), "K" * (run + 1))
     )
     board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, 2 * run - 1))
     yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
@@ -88,9 +89,14 @@ def without_runs(board: Board) -> Board:
     return make_board(board.rules, (*board._state[:RUNS], ()))
 
 
+@functools.lru_cache(1)
+def _unlimited(rules: Rules) -> Rules:
+    return evolve(rules, movement=evolve(rules._movement, longest_king_run=0))
+
+
 def _without_runner(board: Board) -> Board:
     own, enemy, kings, side, ((runner, _),) = board._state
-    return make_board(board.rules, (own ^ runner, enemy, kings ^ runner, side, ()))
+    return make_board(_unlimited(board.rules), (own ^ runner, enemy, kings ^ runner, side, ()))
 
 
 def _events(board: Board) -> Iterator[object]:
