@@ -36,7 +36,7 @@ def apply(board: Board, move: Move | str) -> Board:
     if type(board) is not Board or type(move) is not Move:
         require_type("board", board, Board)
         require_type("move", move, Move, str)
-    generator = plan_of(board.rules).generator
+    generator = (board.rules._plan or plan_of(board.rules)).generator
     if isinstance(move, str):
         move = read_move(board, move, generator.legal_moves(board._state))
     elif not generator.is_legal(board._state, move):

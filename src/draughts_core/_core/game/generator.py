@@ -59,11 +59,20 @@ class Generator:
             return move in self.legal_moves(state)
         if self._rules.forced_capture and self.captures.capturers(state):
             return False
-        path = move.path
-        for step in self.steps(state, state[OWN] & self._bit_of.get(path[0], 0)):
-            if step.path == path:
-                return step.crowns == move.crowns
-        return False
+        own, enemy, kings, side, _ = state
+        path, crowning_row = move.path, self._geometry.crowning_row[side]
+        piece = own & self._bit_of.get(path[0], 0)
+        if piece & kings:
+            return not move.crowns and any(step.path == path for step in self.steps(state, piece))
+        target = self._bit_of.get(path[-1], 0) & ~(own | enemy)
+        is_step = target.bit_length() - piece.bit_length() in self._man_shifts[side]
+        return bool(
+            piece
+            and target
+            and is_step
+            and len(path) == 2
+            and move.crowns == bool(target & crowning_row)
+        )
 
     def is_king_step(self, before: State, after: State) -> bool:
         """Tell whether a king's step leads from one position to another, capture or no capture."""
