@@ -17,7 +17,7 @@ test: $(VENV)/.extra-test
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
 	DRAUGHTS_CORE_BACKEND=python $(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
-lint: $(VENV)/.extra-lint $(VENV)/.extra-strategies
+lint: $(VENV)/.extra-lint $(VENV)/.extra-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -8,46 +8,50 @@ import draughts_core as dc
 
 def new_game() -> str:
     """Return the state at the start."""
-    return _state(dc.Board(), [])
+    return _state(dc.LiveGame(), [])
 
 
 def click(state: str, square: int) -> str:
-    """Return the state after a click. A click that leads nowhere drops the picked piece."""
-    board, path = _read(state)
-    if dc.outcome(board):
-        return state
-    if square not in dc.next_squares(board, path):
-        return _state(board, [square] if square in dc.next_squares(board) else [])
-    path.append(square)
-    if dc.next_squares(board, path):
-        return _state(board, path)
-    return _state(dc.apply(board, dc.find_move(board, path)), [])
+    """Return the state after a click."""
+    game, path, _ = _read(state)
+    # Until it has jumped, the picked piece may be swapped for another.
+    if len(path) == 1 and square in game.board.pieces():
+        path = []
+    clicked = [*path, square]
+    if refusal := game.refusal(clicked):
+        return _state(game, path, str(refusal))
+    return _state(game, clicked) if game.next_squares(clicked) else _state(game.play(clicked), [])
+
+
+def undo(state: str) -> str:
+    """Return the state before the clicks so far, or else before the last move."""
+    game, path, _ = _read(state)
+    return _state(game if path or not game.moves else game.undo(), [])
 
 
 def view(state: str) -> dict[str, Any]:
-    """Return what the front end draws."""
-    board, path = _read(state)
-    ended = dc.outcome(board)
-    to_do = "must jump" if dc.must_capture(board) else "to move"
+    """Return what the front end draws, ready for ``json.dumps``."""
+    game, path, refusal = _read(state)
+    to_do = "must jump" if dc.must_capture(game.board) else "to move"
     return {
-        "pieces": {square: [p.color.value, p.king] for square, p in board.pieces().items()},
+        "pieces": {square: [p.color, p.king] for square, p in game.pieces(path).items()},
         "picked": path,
-        "clickable": [] if ended else sorted(dc.next_squares(board, path)),
-        "status": str(ended) if ended else f"{board.turn} {to_do}",
+        "clickable": sorted(game.next_squares(path)),
+        "status": refusal or str(game.outcome() or f"{game.board.turn} {to_do}"),
     }
 
 
-def _state(board: dc.Board, path: list[int]) -> str:
-    return json.dumps({"board": board.to_dict(), "path": path})
+def _state(game: dc.LiveGame, path: list[int], refusal: str = "") -> str:
+    return json.dumps({"game": game.to_dict(), "path": path, "refusal": refusal})
 
 
-def _read(state: str) -> tuple[dc.Board, list[int]]:
+def _read(state: str) -> tuple[dc.LiveGame, list[int], str]:
     data = json.loads(state)
-    return dc.Board.from_dict(data["board"]), data["path"]
+    return dc.LiveGame.from_dict(data["game"]), data["path"], data["refusal"]
 
 
 if __name__ == "__main__":
-    game = new_game()
-    for clicked in (11, 15, 22, 18):
-        game = click(game, clicked)
-        print(clicked, view(game)["status"], view(game)["clickable"])
+    now = new_game()
+    for picked in (11, 15, 22, 18, 9):
+        now = click(now, picked)
+        print(picked, view(now)["status"], view(now)["clickable"])

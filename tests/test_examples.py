@@ -3,8 +3,9 @@ import runpy
 import subprocess
 import sys
 
+import numpy as np
 import pytest
-from helpers import ROOT, board
+from helpers import ROOT, board, needs_kernel
 
 import draughts_core as dc
 
@@ -17,13 +18,24 @@ def load(name):
 
 def test_click_to_move():
     example = load("click_to_move")
-    state = json.dumps({"board": board("B:W8,16:B3,1").to_dict(), "path": []})
-    seen = []
-    for square in (1, 3, 7, 3, 12, 19, 19):
+    state = example["_state"](dc.LiveGame(board("B:W8,16:B3,1")), [])
+    views = []
+    for square in (1, 3, 7, 12, 1, 19, 19):
         state = example["click"](state, square)
-        seen.append(example["view"](state)["clickable"])
-    assert seen == [[3], [12], [3], [12], [19], [], []]
-    assert example["view"](state)["status"] == "Black wins: White has no pieces left"
+        views.append(json.loads(json.dumps(example["view"](state))))
+    assert [view["clickable"] for view in views] == [[3], [12], [12], [19], [19], [], []]
+    assert "capturing is compulsory" in views[0]["status"]
+    assert list(views[3]["pieces"]) == ["1", "12", "16"]
+    assert views[5]["status"] == "Black wins: White has no pieces left"
+    assert example["view"](example["undo"](state))["status"] == "Black must jump"
+
+
+@needs_kernel
+def test_self_play_learns_to_beat_random_play():
+    example, rng = load("self_play"), np.random.default_rng(1)
+    weights = example["train"](range(600), rng)
+    assert example["score_against_random"](0 * weights, 200, rng) < 0.7
+    assert example["score_against_random"](weights, 200, rng) > 0.85
 
 
 def test_the_search_gives_one_man_for_two():

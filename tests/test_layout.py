@@ -13,7 +13,18 @@ LAYERS = [
     *("_base", "_core.errors", "_core.rules", "_core.game", "_core.board", "_core.text", "_core"),
     *("_kernel", "_api", "", "svg"),
     *("pdn._model", "pdn._read", "pdn._replay", "pdn._write", "pdn"),
-    *("four_in_a_row", "coach", "bench", "strategies", "cli", "__main__"),
+    *(
+        "_live_game",
+        "four_in_a_row",
+        "endgames",
+        "coach",
+        "engines",
+        "ml",
+        "bench",
+        "strategies",
+        "cli",
+        "__main__",
+    ),
 ]
 FOR_NOTEBOOKS = {("_core.board.board", "svg")}
 
@@ -43,6 +54,8 @@ def imported_by(file):
 
 
 IMPORTS = {(name, other) for name, file in FILES.items() for other in imported_by(file)}
+# The root names the other modules for type checkers alone.
+IMPORTS -= {("", name) for name in FILES if not name.startswith(("_base", "_core", "_api"))}
 
 
 def layer_of(name):
@@ -65,7 +78,7 @@ def test_there_is_no_circle():
 
 def test_the_commands_have_one_way_into_pdn():
     private = {b for a, b in IMPORTS if b.startswith("pdn.") and not a.startswith("pdn")}
-    assert private == {"pdn._for_commands"}
+    assert private == {"pdn._for_features"}
 
 
 def test_only_the_bindings_know_of_python():

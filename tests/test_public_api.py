@@ -13,7 +13,7 @@ from helpers import DATA, ROOT, python
 import draughts_core
 from draughts_core.cli import _parser
 
-MODULES = ["", ".pdn", ".bench", ".coach", ".svg", ".strategies", ".four_in_a_row"]
+MODULES = ["", ".pdn", ".bench", ".coach", ".svg", ".strategies", ".four_in_a_row", ".ml"]
 
 
 def signature(function):

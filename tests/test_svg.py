@@ -1,9 +1,15 @@
+import pickle
+import re
 from xml.etree import ElementTree
 
 import pytest
 
 import draughts_core as dc
 from draughts_core import svg
+from draughts_core.svg import _shapes
+from draughts_core.svg._colors import palette
+
+COLORS = palette(None)
 
 RULE_SETS = [dc.ENGLISH, dc.INTERNATIONAL, dc.BRAZILIAN, dc.RUSSIAN, dc.POOL, dc.ITALIAN, dc.CZECH]
 every_rule_set = pytest.mark.parametrize("rules", RULE_SETS, ids=repr)
@@ -34,7 +40,7 @@ class Picture:
 
 
 def cell_at(x, y):
-    return int(y) // svg._SQUARE, int(x) // svg._SQUARE
+    return int(y) // _shapes.SQUARE, int(x) // _shapes.SQUARE
 
 
 def seen_by_white(*squares, rules=dc.ENGLISH):
@@ -51,14 +57,14 @@ def test_every_piece_stands_on_its_square(rules):
     picture = Picture(board, bottom=dc.Color.WHITE)
     for color in dc.Color:
         squares = [square for square, piece in board.pieces().items() if piece.color is color]
-        drawn = picture.cells("circle", fill=svg._BODY_OF[color])
+        drawn = picture.cells("circle", fill=COLORS[color])
         assert drawn == seen_by_white(*squares, rules=rules)
 
 
 @every_rule_set
 @pytest.mark.parametrize("bottom", dc.Color)
 def test_the_lower_left_square_is_dark_except_in_italian(rules, bottom):
-    (dark,) = Picture(dc.Board(rules), bottom=bottom).find("g", fill=svg._DARK_SQUARE)
+    (dark,) = Picture(dc.Board(rules), bottom=bottom).find("g", fill=COLORS["dark"])
     cells = {cell_at(tile.get("x"), tile.get("y")) for tile in dark}
     assert len(cells) == rules.width * rules.height // 2
     assert ((rules.height - 1, 0) in cells) == (rules != dc.ITALIAN)
@@ -68,7 +74,7 @@ def test_the_lower_left_square_is_dark_except_in_italian(rules, bottom):
     "rules", [*RULE_SETS, dc.ENGLISH.with_options(first_player=dc.Color.WHITE)], ids=repr
 )
 def test_the_first_player_is_at_the_bottom(rules):
-    cells = Picture(dc.Board(rules)).cells("circle", fill=svg._BODY_OF[rules.first_player])
+    cells = Picture(dc.Board(rules)).cells("circle", fill=COLORS[rules.first_player])
     assert min(row for row, _ in cells) > rules.height // 2
 
 
@@ -82,7 +88,7 @@ def test_the_other_side_sees_the_board_turned_and_not_mirrored():
 def test_only_kings_wear_a_crown():
     picture = Picture(JUMPS, bottom=dc.Color.WHITE)
     for color, square in [(dc.Color.BLACK, 1), (dc.Color.WHITE, 30)]:
-        (crown,) = picture.find("path", fill=svg._CROWN_OF[color])
+        (crown,) = picture.find("path", fill=_shapes._CROWN_OF[color])
         start = crown.get("d").removeprefix("M").partition("m")[0]
         assert cell_at(*start.split()) == dc.ENGLISH.locate(square)
 
@@ -102,7 +108,7 @@ def test_the_last_move_shows_its_path_and_its_captures():
     (line,) = picture.find("polyline")
     cells = [cell_at(*point.split(",")) for point in line.get("points").split()]
     assert cells == [dc.ENGLISH.locate(square) for square in (9, 18, 25)]
-    assert len(picture.find("path", stroke=svg._INK)) == 2
+    assert len(picture.find("path", stroke=_shapes._INK)) == 2
     assert "Last move: 9x18x25." in picture.description
 
 
@@ -112,14 +118,14 @@ def test_the_last_move_shows_its_path_and_its_captures():
 )
 def test_a_selection_shows_where_the_piece_may_land(selected, landings):
     picture = Picture(JUMPS, bottom=dc.Color.WHITE, selected=iter(selected))
-    assert picture.cells("rect", fill=svg._SELECTED) == seen_by_white(*selected)
-    assert picture.cells("circle", fill=svg._SELECTED) == seen_by_white(*landings)
+    assert picture.cells("rect", fill=COLORS["selected"]) == seen_by_white(*selected)
+    assert picture.cells("circle", fill=COLORS["selected"]) == seen_by_white(*landings)
 
 
 def test_pieces_are_ringed_only_when_they_must_jump():
     def rings(board, **options):
         return Picture(board, bottom=dc.Color.WHITE, **options).cells(
-            "circle", stroke=svg._MUST_JUMP
+            "circle", stroke=COLORS["must_jump"]
         )
 
     optional = dc.ENGLISH.with_options(forced_capture=False)
@@ -191,3 +197,43 @@ def test_a_wrong_type(options):
 def test_a_bad_value(options, message):
     with pytest.raises(dc.DraughtsError, match=message):
         svg.render(JUMPS, **options)
+
+
+def test_arrows_fills_and_colours():
+    move = dc.parse_move(dc.Board(), "11-15")
+    picture = svg.render(
+        dc.Board(),
+        arrows={move: "red", "9-14": "#00f8", (22, 15, 8): "rgb(1, 2, 3)"},
+        fill={15: "gold"},
+        colors={"dark": "teal", "black": "maroon"},
+    )
+    heads = re.findall(r'<polygon points="\S+ (\S+) \S+" fill="([^"]+)"', picture)
+    assert heads == [("350,450", "red"), ("550,450", "#00f8"), ("150,650", "rgb(1, 2, 3)")]
+    assert '<rect x="300" y="400" width="100" height="100" fill="gold"/>' in picture
+    assert (picture.count('"maroon"'), picture.count('"teal"')) == (12, 1)
+    assert "Arrows: 11 to 15, 9 to 14, 22 to 15 to 8. Coloured: 15." in picture
+
+
+@pytest.mark.parametrize("color", ['red"/><script>', "url(http://example.org)", "", "red\n", "#12"])
+def test_a_colour_cannot_be_anything_else(color):
+    for options in ({"fill": {1: color}}, {"colors": {"dark": color}}, {"arrows": {"1-5": color}}):
+        with pytest.raises(dc.DraughtsError, match="must be a colour"):
+            svg.render(dc.Board(), **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"arrows": [(1, 1)]}, {"arrows": [(1,)]}, {"fill": {33: "red"}}, {"colors": {"sky": "red"}}],
+)
+def test_marks_that_cannot_be_drawn_are_refused(options):
+    with pytest.raises(dc.DraughtsError):
+        svg.render(dc.Board(), **options)
+
+
+def test_the_picture_is_text_that_shows_itself_and_takes_clicks():
+    picture = svg.render(dc.Board(), numbers=True)
+    assert isinstance(picture, str) and picture._repr_svg_() == picture
+    assert pickle.loads(pickle.dumps(picture)) == picture
+    assert "paint-order" not in picture
+    on_top = picture[picture.rindex("<g ") :]
+    assert re.findall('data-square="([0-9]+)"', on_top) == [str(n) for n in range(1, 33)]

@@ -1,5 +1,8 @@
 """The rules of American checkers and sixteen other draughts games: immutable, exact and fast."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from draughts_core._api.backend import apply, backend, legal_moves, outcome
 from draughts_core._api.perft import divide, perft
 from draughts_core._api.referee import (
@@ -67,6 +70,7 @@ __all__ = [
     "DraughtsError",
     "FenError",
     "IllegalMoveError",
+    "LiveGame",
     "Move",
     "NotationError",
     "Outcome",
@@ -88,3 +92,30 @@ __all__ = [
     "parse_move",
     "perft",
 ]
+
+_MODULES = ("pdn", "svg", "bench", "coach", "endgames", "engines", "four_in_a_row")
+_MODULES_WITH_EXTRAS = ("ml", "strategies")  # unlisted, as some tools load all that dir() names
+
+if TYPE_CHECKING:
+    from draughts_core import bench as bench
+    from draughts_core import coach as coach
+    from draughts_core import four_in_a_row as four_in_a_row
+    from draughts_core import ml as ml
+    from draughts_core import pdn as pdn
+    from draughts_core import strategies as strategies
+    from draughts_core import svg as svg
+    from draughts_core._live_game import LiveGame
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load what few programs need when it is first used."""
+        if name in _MODULES or name in _MODULES_WITH_EXTRAS:
+            return importlib.import_module(f"{__name__}.{name}")
+        if name == "LiveGame":
+            return globals().setdefault(
+                name, importlib.import_module("._live_game", __name__).LiveGame
+            )
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__, *_MODULES})

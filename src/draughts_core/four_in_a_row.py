@@ -9,7 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from draughts_core import Color, IllegalMoveError, Outcome, Refusal, Termination
-from draughts_core._base.checks import require_int, require_version
+from draughts_core._base.checks import as_int, require_version
 
 __all__ = ["Board", "apply", "legal_moves", "outcome"]
 
@@ -45,8 +45,8 @@ class Board:
 
     def piece_at(self, column: int, row: int) -> Color | None:
         """Return the colour of the checker in a cell, or None. ``(1, 1)`` is the bottom left."""
-        require_int("column", column, 1, _WIDTH)
-        require_int("row", row, 1, _HEIGHT)
+        column = as_int("column", column, 1, _WIDTH)
+        row = as_int("row", row, 1, _HEIGHT)
         cell = _CELL[column, row]
         return Color.BLACK if cell & self._black else Color.WHITE if cell & self._white else None
 
@@ -89,7 +89,7 @@ def apply(board: Board, move: int) -> Board:
     number that is no column raises :class:`~draughts_core.DraughtsError`.
     """
     ending = outcome(board)
-    require_int("a column", move, 1, _WIDTH)
+    move = as_int("a column", move, 1, _WIDTH)
     if ending:
         raise IllegalMoveError(f"the game is over ({ending})", Refusal.GAME_OVER)
     occupied = board._black | board._white

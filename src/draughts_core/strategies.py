@@ -14,14 +14,11 @@ from draughts_core import (
     outcome,
     pdn,
 )
-from draughts_core._base.checks import require_int, require_type
+from draughts_core._base.checks import as_int, require_type
+from draughts_core._base.extras import from_extra
 
-try:
+with from_extra("strategies", "draughts_core.strategies"):
     from hypothesis import strategies as st
-except ImportError as cause:
-    raise ImportError(
-        "draughts_core.strategies needs Hypothesis: install draughts-core[strategies]"
-    ) from cause
 
 __all__ = ["boards", "games"]
 
@@ -46,7 +43,7 @@ def games(
     *, rules: Rules | st.SearchStrategy[Rules] = ENGLISH, max_plies: int = 120
 ) -> st.SearchStrategy[pdn.Game]:
     """Return a strategy for legal games from the start. They shrink to fewer moves."""
-    require_int("max_plies", max_plies, 0, _MOST_PLIES)
+    max_plies = as_int("max_plies", max_plies, 0, _MOST_PLIES)
 
     def record(rules: Rules, choices: bytes) -> pdn.Game:
         return pdn.Game.from_moves(_play(rules, choices)[0], start=Board(rules))

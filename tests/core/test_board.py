@@ -130,7 +130,7 @@ def test_any_saved_value_is_refused_or_kept_whole(key, value):
         lambda: dc.Board().piece_at(True),
         lambda: dc.legal_moves("B:W21:B1"),
         lambda: dc.legal_moves(),
-        lambda: dc.apply(dc.Board(), (11, 15)),
+        lambda: dc.apply(dc.Board(), 1115),
         lambda: dc.apply(None, "11-15"),
         lambda: dc.outcome(None),
         lambda: dc.format_move(dc.Board(), "11-15"),

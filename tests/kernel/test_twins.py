@@ -70,6 +70,8 @@ def test_what_a_board_says_of_itself(start):
 
     assert start.fen() == REPLACED["fen"](start)
     assert list(start.pieces().items()) == list(REPLACED["pieces"](start).items())
+    for name in ("bitboards", "key", "flipped"):
+        assert getattr(start, name)() == REPLACED[name](start)
     assert start.position == REPLACED["position"].fget(start)
     assert hash(start.position) == dc.Position.__hash__(start.position)
 

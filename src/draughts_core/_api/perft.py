@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from draughts_core._api.backend import leaf_counter
-from draughts_core._base.checks import require_int, require_type
+from draughts_core._base.checks import as_int, require_type
 from draughts_core._core.board.board import Board
 from draughts_core._core.game.counting import LeafCounter, next_ply
 from draughts_core._core.game.move import Move
@@ -65,7 +65,7 @@ def count_leaves(
 ) -> int:
     """Do the work of :func:`perft`, and report progress."""
     require_type("board", board, Board)
-    require_int("depth", depth, 0, MAX_DEPTH)
+    depth = as_int("depth", depth, 0, MAX_DEPTH)
     return _count(board.rules, [board._state], depth, jobs, hash_mb, executor, progress)[0]
 
 
@@ -80,7 +80,7 @@ def count_by_move(
 ) -> dict[Move, int]:
     """Do the work of :func:`divide`, and report progress."""
     require_type("board", board, Board)
-    require_int("depth", depth, 1, MAX_DEPTH)
+    depth = as_int("depth", depth, 1, MAX_DEPTH)
     generator = plan_of(board.rules).generator
     moves = generator.legal_moves(board._state)
     roots = [generator.play(board._state, move) for move in moves]
@@ -102,8 +102,8 @@ def _count(
     executor: "Executor | None",
     progress: OnProgress | None,
 ) -> list[int]:
-    require_int("jobs", jobs, 1, _MAX_JOBS)
-    require_int("hash_mb", hash_mb, 0, _MAX_HASH_MB)
+    jobs = as_int("jobs", jobs, 1, _MAX_JOBS)
+    hash_mb = as_int("hash_mb", hash_mb, 0, _MAX_HASH_MB)
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be an Executor or None, not {type(executor).__name__}")
     if depth == 0 or not roots:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from draughts_core._api.backend import legal_moves
+from draughts_core._api.backend import apply, legal_moves
 from draughts_core._base.checks import require_type
 from draughts_core._core.board.board import Board
-from draughts_core._core.errors import NotationError
+from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.game.move import Move
-from draughts_core._core.text.move_text import Written, choose_move, read_move, write_move
-from draughts_core._core.text.refusals import refuse
-from draughts_core._core.text.routes import begins_route, every_route
+from draughts_core._core.rules.pieces import Piece
+from draughts_core._core.text.move_text import as_path, read_move, read_path, write_move
+from draughts_core._core.text.refusals import refuse, refuse_move, refuse_pick
+from draughts_core._core.text.routes import fitting_legal, is_king_along, moves_begun
 
 
 def must_capture(board: Board) -> bool:
@@ -33,7 +34,7 @@ def format_move(board: Board, move: Move) -> str:
     legal = legal_moves(board)
     require_type("move", move, Move)
     if move not in legal:
-        raise refuse(board, str(move), move.path)
+        raise refuse_move(board, move)
     return write_move(move, legal, board.rules._notation)
 
 
@@ -45,28 +46,42 @@ def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:
     :func:`find_move` then returns the move, or says what is wrong.
     """
     legal = legal_moves(board)
-    clicked = _squares(board, path)
+    clicked = as_path(board.rules, path)
     size = len(clicked)
-    begun = [move for move in legal if move.path[:size] == clicked]
-    if not begun and clicked:
-        # The route may be one that was merged away, and a flying king has a choice of landings.
-        routes = every_route(board, clicked[0], legal)
-        begun = [move for move in routes if begins_route(board, clicked, move)]
+    begun = moves_begun(board, clicked, legal)
     return frozenset(move.path[size] for move in begun if len(move.path) > size)
 
 
 def find_move(board: Board, path: Iterable[int]) -> Move:
     """Return the legal move along some squares: :func:`parse_move` for clicks instead of text."""
     legal = legal_moves(board)
-    clicked = _squares(board, path)
-    if len(clicked) < 2:
-        raise NotationError("a move needs at least two squares")
-    text = board.rules._notation.write(clicked, capture=False)
-    return choose_move(board, text, Written((clicked,), capture_sign=False), legal)
+    return read_path(board, as_path(board.rules, path), legal)
 
 
-def _squares(board: Board, path: Iterable[int]) -> tuple[int, ...]:
-    squares = tuple(path)
-    for square in squares:
-        board.rules._geometry.require_square(square)
-    return squares
+def refusal_of(board: Board, path: tuple[int, ...]) -> IllegalMoveError | None:
+    """Return why some squares neither begin a legal move nor abridge one."""
+    legal = legal_moves(board)
+    if (
+        not path
+        or moves_begun(board, path, legal)
+        or (path[1:] and fitting_legal(board, path, legal))
+    ):
+        return None
+    if len(path) == 1:
+        return refuse_pick(board, path[0])
+    return refuse(board, board.rules._notation.write(path, capture=False), path)
+
+
+def pieces_along(board: Board, path: tuple[int, ...]) -> dict[int, Piece]:
+    """Return the pieces after some squares that have no refusal."""
+    pieces, legal = board.pieces(), legal_moves(board)
+    if len(path) < 2:
+        return pieces
+    begun = moves_begun(board, path, legal)
+    if not begun or len(begun[0].path) == len(path):
+        return apply(board, path).pieces()
+    for square in begun[0].captured[: len(path) - 1]:
+        del pieces[square]
+    piece = pieces.pop(path[0])
+    pieces[path[-1]] = Piece(piece.color, is_king_along(board, path))
+    return dict(sorted(pieces.items()))

@@ -20,8 +20,8 @@ def exported_from(module: str) -> Callable[[_Class], _Class]:
 exported = exported_from("draughts_core")
 
 
-class Choice(enum.Enum):
-    """An enum whose repr is the expression that names the member."""
+class Choice(str, enum.Enum):  # noqa: UP042  # StrEnum would change what str() gives
+    """An enum that JSON takes as its value, and whose repr names the member."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}.{self.name}"

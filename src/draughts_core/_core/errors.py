@@ -36,10 +36,12 @@ class Refusal(Choice):
     FOREIGN_MOVE = "foreign-move"
     #: Four in a row: the column has no free cell.
     COLUMN_FULL = "column-full"
-    #: The game has ended: with four in a row, or with Breakthrough's first king.
+    #: The game has ended: a :class:`LiveGame`, four in a row, or Breakthrough by its first king.
     GAME_OVER = "game-over"
     #: Frisian: the king has made all the steps in a row that it may.
     KING_MUST_REST = "king-must-rest"
+    #: The piece that was picked can neither step nor jump.
+    PIECE_BLOCKED = "piece-blocked"
 
 
 @exported

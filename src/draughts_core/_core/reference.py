@@ -1,13 +1,14 @@
 """The Python back end: listing moves, playing one, and judging the game."""
 
+from collections.abc import Iterable
+
 from draughts_core._base.checks import require_type
 from draughts_core._core.board.board import Board
 from draughts_core._core.board.play import board_after, judge
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome
 from draughts_core._core.game.plan import plan_of
-from draughts_core._core.text.move_text import read_move
-from draughts_core._core.text.refusals import refuse
+from draughts_core._core.text.move_text import read_any
 
 # The latest list of moves. apply() mostly follows legal_moves(), and then need not generate.
 _latest: tuple[Board | None, tuple[Move, ...]] = None, ()
@@ -23,24 +24,21 @@ def legal_moves(board: Board) -> tuple[Move, ...]:
     return moves
 
 
-def apply(board: Board, move: Move | str) -> Board:
-    """Return the board after a move, given as a :class:`Move` or as text.
+def apply(board: Board, move: Move | str | Iterable[int]) -> Board:
+    """Return the board after a move, given as a :class:`Move`, as text, or as a path of squares.
 
     The move is always checked against this board. An illegal one raises
-    :class:`IllegalMoveError`, and text may raise what :func:`parse_move` does.
+    :class:`IllegalMoveError`, and text or a path may raise what :func:`parse_move` does.
     """
     listed_board, listed_moves = _latest
     for listed in listed_moves if board is listed_board else ():
         if listed is move:
             return board_after(board, listed)
-    if type(board) is not Board or type(move) is not Move:
+    if type(board) is not Board:
         require_type("board", board, Board)
-        require_type("move", move, Move, str)
     generator = (board.rules._plan or plan_of(board.rules)).generator
-    if isinstance(move, str):
-        move = read_move(board, move, generator.legal_moves(board._state))
-    elif not generator.is_legal(board._state, move):
-        raise refuse(board, str(move), move.path)
+    if type(move) is not Move or not generator.is_legal(board._state, move):
+        move = read_any(board, move, listed_moves if board is listed_board else legal_moves(board))
     return board_after(board, move)
 
 

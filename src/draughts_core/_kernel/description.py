@@ -6,6 +6,7 @@ from attrs import asdict
 
 from draughts_core._core.board.board import pieces_on
 from draughts_core._core.game.captures import MOST_JUMPS
+from draughts_core._core.game.plan import plan_of
 from draughts_core._core.rules.draws import Endgame, Progress
 from draughts_core._core.rules.geometry import Direction, Directions
 from draughts_core._core.rules.pieces import Color
@@ -36,6 +37,7 @@ def make_engine(rules: Rules) -> _native.Engine | None:
             coordinates=tuple(name.encode() for name in rules._notation.coordinates.values()),
             pieces=tuple(piece for pair in pieces_on(geometry) for piece in pair),
             white=geometry.colors.index(Color.WHITE),
+            key=plan_of(rules).key,
         )
     except NotImplementedError:
         return None

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Mapping
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core import reference
@@ -13,9 +14,10 @@ from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core._core.game.plan import plan_of
 from draughts_core._core.game.state import State
-from draughts_core._core.rules.pieces import Color
+from draughts_core._core.rules.catalogue import ENGLISH
+from draughts_core._core.rules.pieces import Color, Piece
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core._core.text.move_text import read_move
+from draughts_core._core.text.move_text import AnyMove, read_any
 from draughts_core._kernel import _native
 from draughts_core._kernel._native import apply, legal_moves, outcome
 from draughts_core._kernel.description import make_engine
@@ -37,12 +39,23 @@ def _make_outcome(termination: str, winner: str | None) -> Outcome:
     return Outcome(Termination(termination), Color(winner) if winner else None)
 
 
-def _apply_slowly(board: Board, move: Move | str) -> Board:
+def _apply_slowly(board: Board, move: AnyMove) -> Board:
     """Take the calls that the kernel does not: text, illegal moves and wrong types."""
-    if type(board) is Board and isinstance(move, str):
-        found = read_move(board, move, legal_moves(board))
-        return apply(board, found)
+    if type(board) is Board and not isinstance(move, Move):
+        return apply(board, read_any(board, move, legal_moves(board)))
     return reference.apply(board, move)
+
+
+_METHODS = ("fen", "pieces", "bitboards", "key", "flipped")
+#: Python's own versions of the members of Board that the kernel takes over.
+REPLACED = {name: getattr(Board, name) for name in (*_METHODS, "position")}
+_from_pieces_slowly = Board.from_pieces
+
+
+@functools.wraps(Board.from_pieces)
+def _from_pieces(pieces: Mapping[int, Piece], *, turn: Color, rules: Rules = ENGLISH) -> Board:
+    board = _native.from_pieces(pieces, turn, rules) if type(rules) is Rules else None
+    return board or _from_pieces_slowly(pieces, turn=turn, rules=rules)
 
 
 _apply_slowly.__qualname__ = "apply"  # the name in a TypeError about its arguments
@@ -50,21 +63,19 @@ _native.bind(
     board_type=Board,
     move_type=Move,
     position_type=Position,
+    piece_type=Piece,
     engine_for=engine_for,
     make_outcome=_make_outcome,
     too_many_routes=too_many_routes,
     legal_moves=reference.legal_moves,
     apply=_apply_slowly,
     outcome=reference.outcome,
-    fen=Board.fen,
-    pieces=Board.pieces,
+    **{name: REPLACED[name] for name in _METHODS},
 )
-
-#: Python's own versions of the members of Board that the kernel takes over.
-REPLACED = {name: vars(Board)[name] for name in ("fen", "pieces", "position")}
-Board.fen = _native.as_method(_native.fen)  # type: ignore[method-assign]
-Board.pieces = _native.as_method(_native.pieces)  # type: ignore[method-assign]
+for _name in _METHODS:
+    setattr(Board, _name, _native.as_method(getattr(_native, _name)))
 Board.position = property(_native.position, doc=REPLACED["position"].__doc__)  # type: ignore[assignment, method-assign]
+Board.from_pieces = staticmethod(_from_pieces)  # type: ignore[method-assign]
 
 
 class LeafCounter:

@@ -7,7 +7,7 @@ from attrs import astuple, field, frozen
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import MAX_DEPTH, perft
-from draughts_core._base.checks import require_int, require_type
+from draughts_core._base.checks import as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
 from draughts_core._core.board.board import Board
@@ -75,7 +75,7 @@ def find_bug(counter: CountFunction, board: Board, depth: int) -> Bug | None:
     """
     require_function(counter)
     require_type("board", board, Board)
-    require_int("depth", depth, 0, MAX_DEPTH)
+    depth = as_int("depth", depth, 0, MAX_DEPTH)
     asked = functools.cache(functools.partial(ask, counter))
 
     def theirs(at: Board, plies: int) -> int:

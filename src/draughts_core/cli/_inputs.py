@@ -13,7 +13,7 @@ from typing import IO, cast
 from draughts_core import pdn
 from draughts_core.cli._options import given_rules
 from draughts_core.cli._terminal import progress
-from draughts_core.pdn import _for_commands as for_commands
+from draughts_core.pdn import _for_features as for_commands
 
 STANDARD_INPUT = "-"
 

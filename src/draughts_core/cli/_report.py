@@ -12,7 +12,7 @@ from attrs import asdict
 from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._terminal import paint, say
 from draughts_core.pdn import Diagnostic, Game, Severity
-from draughts_core.pdn._for_commands import CODES, Remark, review
+from draughts_core.pdn._for_features import CODES, Remark, review
 
 _SHOWN_OF_EACH_CODE = 3
 _ERRORS_SHOWN_IN_A_FILE = 5

@@ -12,7 +12,7 @@ from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
-from draughts_core.pdn._for_commands import as_read, is_broken, legal_part, place_of
+from draughts_core.pdn._for_features import as_read, is_broken, legal_part, place_of
 
 _CONDITIONS = {
     "player": ("NAME", "words in one player's name, in any letter case and with any accents"),

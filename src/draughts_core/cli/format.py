@@ -20,7 +20,7 @@ from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report, add_ignore
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn import Diagnostic, Game, PdnError
-from draughts_core.pdn._for_commands import (
+from draughts_core.pdn._for_features import (
     ZIP,
     fixed,
     is_guessed,

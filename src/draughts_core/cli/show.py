@@ -10,7 +10,7 @@ from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_board, whole_number
 from draughts_core.cli._terminal import OK, say
 from draughts_core.pdn import Game, PdnError
-from draughts_core.pdn._for_commands import replay_to
+from draughts_core.pdn._for_features import replay_to
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from draughts_core.cli._options import add_reading, whole_number
 from draughts_core.cli._report import JsonReport, Report, add_ignore
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress
 from draughts_core.pdn import Diagnostic, PdnError
-from draughts_core.pdn._for_commands import Remark, review
+from draughts_core.pdn._for_features import Remark, review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

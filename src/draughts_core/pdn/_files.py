@@ -189,6 +189,12 @@ def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
     return write_games(game._record for game in each_game(games))
 
 
+def games_from(source: PathOrFile | Iterable[Game], rules: Rules | None = None) -> Iterator[Game]:
+    """Read a file, or pass on games that have been read."""
+    is_file = isinstance(source, str | os.PathLike) or hasattr(source, "read")
+    return read(source, rules=rules) if is_file else each_game(source)  # type: ignore[arg-type]
+
+
 def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
     """Check a user's game or games."""
     for game in games if isinstance(games, Iterable) else [games]:

@@ -1,12 +1,11 @@
 """Finding games, and dropping those that repeat."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import NoneType
 
 from draughts_core._base.checks import require_type
 from draughts_core._core.game.captures import result_of
-from draughts_core.pdn._files import PathOrFile, each_game, read
+from draughts_core.pdn._files import PathOrFile, each_game, games_from
 from draughts_core.pdn._game import Game
 from draughts_core.pdn._model.diagnostics import PdnError
 from draughts_core.pdn._model.node import Line
@@ -56,8 +55,7 @@ def find(
     ):
         require_type(name, given, str, NoneType)
         tests += [] if given is None else [make_test(given)]
-    is_file = isinstance(source, str | os.PathLike) or hasattr(source, "read")
-    games = read(source) if is_file else each_game(source)  # type: ignore[arg-type]
+    games = games_from(source)
     for test in tests:
         games = filter(test, games)
     return games

@@ -11,10 +11,12 @@ from draughts_core._base.public import exported
 from draughts_core._core.board import saved_state
 from draughts_core._core.board.diagram import draw_diagram
 from draughts_core._core.board.fen import read_fen, write_fen
+from draughts_core._core.board.numbers import bitboards_of, key_of
 from draughts_core._core.board.position import Position
+from draughts_core._core.board.setting_up import set_up
 from draughts_core._core.game.clocks import Clocks
 from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import SIDE, State
+from draughts_core._core.game.state import SIDE, State, flipped_state
 from draughts_core._core.rules.catalogue import ENGLISH
 from draughts_core._core.rules.geometry import Geometry
 from draughts_core._core.rules.pieces import Color, Piece
@@ -50,6 +52,13 @@ class Board:
             require_type("rules", rules, Rules)
         return make_board(rules, read_fen(rules, text))
 
+    @classmethod
+    def from_pieces(
+        cls, pieces: Mapping[int, Piece], *, turn: Color, rules: Rules = ENGLISH
+    ) -> "Board":
+        """Set up what :meth:`pieces` returns, with no history. Raises :class:`FenError`."""
+        return make_board(rules, set_up(rules, pieces, turn))
+
     def fen(self) -> str:
         """Return the position as PDN FEN, such as ``B:W21,K30:B1,K9``. It has no history."""
         return write_fen(self.rules, self._state)
@@ -57,8 +66,6 @@ class Board:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Board":
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
-        if type(data) is not dict:
-            require_type("data", data, Mapping)
         return make_board(*saved_state.load(data))
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,7 +92,7 @@ class Board:
         """Return the piece on the square with this PDN number, or None."""
         geometry = self.rules._geometry
         if type(square) is not int or square not in geometry.bit_of:
-            geometry.require_square(square)
+            square = geometry.as_square(square)
         bit, (own, enemy, kings, side, _) = geometry.bit_of[square], self._state
         if not bit & (own | enemy):
             return None
@@ -100,6 +107,27 @@ class Board:
             occupied ^= bit
             found[square_of[bit]] = (ours if bit & own else theirs)[bit & kings != 0]
         return found
+
+    def bitboards(self) -> tuple[int, int, int, int]:
+        """Return Black's men, Black's kings, White's men and White's kings.
+
+        In each number, bit n-1 is square n.
+        """
+        return bitboards_of(self.rules._geometry, self._state)
+
+    def key(self) -> int:
+        """Return an unsigned 64-bit hash of :attr:`position`, the same in every release."""
+        return key_of(self.rules, self._state)
+
+    def flipped(self) -> "Board":
+        """Return the board turned round with the colours swapped, draw history included.
+
+        Of n squares, square s becomes n+1-s.
+        """
+        geometry = self.rules._geometry
+        history = tuple([flipped_state(geometry, state) for state in self._history])
+        state = flipped_state(geometry, self._state)
+        return make_board(self.rules, state, history, self.quiet_plies, self._clocks)
 
     def __str__(self) -> str:
         return draw_diagram(self.rules, self._state)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from draughts_core._base.wording import DASHES, quoted
 from draughts_core._core.board.fen_runs import read_runs, write_runs
+from draughts_core._core.board.setting_up import SetUp
 from draughts_core._core.errors import FenError
-from draughts_core._core.game.state import State, by_side, make_state
+from draughts_core._core.game.state import State, by_side
 from draughts_core._core.rules.notation import Notation
 from draughts_core._core.rules.pieces import Color
 from draughts_core._core.rules.rule_set import Rules
@@ -108,37 +109,21 @@ def _read(rules: Rules, text: str) -> State:
     ):
         raise FenError("it mixes numbered squares with letters")
     has_k_file = "k" in rules._notation.files and bool(named or (rules._algebraic and "k" in text))
-    geometry = rules._geometry
-    pieces: dict[Color, int] = {}
-    occupied = kings = 0
+    board, listed = SetUp(rules), set()
     for piece_list in filter(None, lists):
         color = _COLOR_NAMED.get(piece_list[0].upper())
         if color is None:
             raise FenError(f"the list {quoted(piece_list)} must begin with its colour, B or W")
-        pieces.setdefault(color, 0)
-        crowning_row = geometry.crowning_row[geometry.colors.index(color)]
+        listed.add(color)
         for square, king in _entries(rules, piece_list[1:], has_k_file=has_k_file):
-            bit = geometry.bit_of[square]
-            if bit & occupied:
-                raise FenError(f"square {rules.square_name(square)} is used twice")
-            if not king and bit & crowning_row:
-                name = rules.square_name(square)
-                raise FenError(
-                    f"{color} has a man on {name}, its own crowning row; a king is K{name}"
-                )
-            occupied |= bit
-            pieces[color] |= bit
-            kings |= bit if king else 0
+            board.put(square, color, king)
 
-    if not occupied:
-        raise FenError("it has no pieces")
+    own, enemy, kings, side, _ = board.state(_COLOR_NAMED[turn])
     for color in Color:
         # A missing list is far more often a FEN cut short than a side with no pieces.
-        if color not in pieces:
+        if color not in listed:
             raise FenError(f"it has no list for {color}; an empty one is :{color.name[0]}")
-    low, high = geometry.colors
-    by_sides, side = (pieces[low], pieces[high]), geometry.colors.index(_COLOR_NAMED[turn])
-    return make_state(by_sides, kings, side, read_runs(rules, runs, pieces, kings) if runs else ())
+    return own, enemy, kings, side, read_runs(rules, runs, board.pieces, kings) if runs else ()
 
 
 def _entries(rules: Rules, piece_list: str, *, has_k_file: bool) -> Iterator[tuple[int, bool]]:

@@ -1,9 +1,9 @@
 """The stored form of a board: JSON-safe, versioned, and checked when it comes back."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
-from draughts_core._base.checks import require_int, require_version
+from draughts_core._base.checks import as_int, damaged, require_saved, stored
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
 from draughts_core._core.board.fen import read_fen
@@ -11,16 +11,12 @@ from draughts_core._core.game.clocks import Clocks, stands
 from draughts_core._core.game.plan import plan_of
 from draughts_core._core.game.state import State
 from draughts_core._core.rules.house_rules import options_to_data
-from draughts_core._core.rules.rule_set import (
-    Rules,
-    stored_rules,
-)
+from draughts_core._core.rules.rule_set import Rules, stored_rules
 
 VERSION = 1
 _KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
 _MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
 
-_T = TypeVar("_T")
 BoardParts: TypeAlias = tuple[Rules, State, tuple[State, ...], int, Clocks]
 
 
@@ -42,31 +38,26 @@ def save(
 
 def load(data: Mapping[str, Any]) -> BoardParts:
     """Turn plain data back into the parts of a board."""
-    if "version" not in data:
-        raise DraughtsError("the data is no saved board: it has no 'version'")
-    require_version("saved board", data["version"], VERSION)
+    require_saved("saved board", data, VERSION, _KEYS)
     try:
         return _load(data)
     except DraughtsError as cause:
-        raise DraughtsError(f"the saved board is damaged: {cause}") from None
+        raise damaged("saved board", cause) from None
 
 
 def _load(data: Mapping[str, Any]) -> BoardParts:
-    for key in (*_KEYS, *data) if tuple(data) != _KEYS else ():
-        if key not in _KEYS or key not in data:
-            raise DraughtsError(f"{quoted(key)} is {'unknown' if key in data else 'missing'}")
-    rules = stored_rules(data["rules"], _typed("options", data["options"], dict))
-    state = read_fen(rules, _typed("fen", data["fen"], str))
-    history = _history(rules, _typed("history", data["history"], list), state)
+    rules = stored_rules(data["rules"], stored("options", data["options"], dict))
+    state = read_fen(rules, stored("fen", data["fen"], str))
+    history = _history(rules, stored("history", data["history"], list), state)
     quiet_plies = _plies("quiet_plies", data["quiet_plies"], least=len(history))
-    clocks = _clocks(rules, state, _typed("endgame_plies", data["endgame_plies"], dict))
+    clocks = _clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
     return rules, state, history, quiet_plies, clocks
 
 
 def _history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
     if not fens:
         return ()
-    history = [read_fen(rules, _typed("each entry of history", fen, str)) for fen in fens]
+    history = [read_fen(rules, stored("each entry of history", fen, str)) for fen in fens]
     follows = list(map(plan_of(rules).generator.is_king_step, history, [*history[1:], now]))
     if not all(follows):
         index = follows.index(False)
@@ -87,15 +78,4 @@ def _clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
 
 
 def _plies(name: str, value: object, *, least: int) -> int:
-    plies = _typed(name, value, int)
-    if not least <= plies <= _MOST_PLIES:
-        require_int(name, plies, least, _MOST_PLIES)
-    return plies
-
-
-def _typed(name: str, value: object, kind: type[_T]) -> _T:
-    if type(value) is kind:
-        return value
-    if not isinstance(value, kind) or isinstance(value, bool):
-        raise DraughtsError(f"{name} must be {kind.__name__}, not {type(value).__name__}")
-    return value
+    return as_int(name, stored(name, value, int), least, _MOST_PLIES)

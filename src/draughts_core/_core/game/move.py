@@ -1,17 +1,25 @@
 """One whole turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrs import field, frozen
 
-from draughts_core._base.checks import require_int, require_type, require_version
+from draughts_core._base.checks import (
+    as_bool,
+    as_int,
+    damaged,
+    require_saved,
+    require_version,
+    stored,
+)
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported
 from draughts_core._core.rules.catalogue import ENGLISH
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.rules.rule_set import Rules, stored_rules
 
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = _SAVED_VERSION = 1
+_SAVED_KEYS = ("version", "rules", "path", "captured", "crowns")
 _LARGEST_SQUARE = 9999
 
 
@@ -35,10 +43,11 @@ class Move:
     def __init__(
         self, path: Iterable[int], captured: Iterable[int] = (), crowns: bool = False
     ) -> None:
-        path, captured = tuple(path), tuple(captured)
-        for square in path + captured:
-            require_int("a square", square, 1, _LARGEST_SQUARE)
-        require_type("crowns", crowns, bool)
+        path, captured = (
+            tuple([as_int("a square", square, 1, _LARGEST_SQUARE) for square in squares])
+            for squares in (path, captured)
+        )
+        crowns = as_bool("crowns", crowns)
         if len(path) < 2:
             raise DraughtsError("the path of a move has at least two squares")
         self.__attrs_init__(path, captured, crowns, ENGLISH)
@@ -52,6 +61,25 @@ class Move:
     def destination(self) -> int:
         """The square where it ends."""
         return self.path[-1]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the move as versioned data that JSON can hold."""
+        parts = self._rules.name, list(self.path), list(self.captured), self.crowns
+        return dict(zip(_SAVED_KEYS, (_SAVED_VERSION, *parts), strict=True))
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Move":
+        """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
+        require_saved("saved move", data, _SAVED_VERSION, _SAVED_KEYS)
+        try:
+            rules = stored_rules(data["rules"], {})
+            path, captured = (stored(name, data[name], list) for name in ("path", "captured"))
+            move = cls(path, captured, data["crowns"])
+            for square in move.path + move.captured:
+                rules._geometry.as_square(square)
+        except (DraughtsError, TypeError) as cause:
+            raise damaged("saved move", cause) from None
+        return make_move(move.path, move.captured, move.crowns, rules)
 
     def __str__(self) -> str:
         return self._rules._notation.write(self.path, capture=bool(self.captured))

@@ -1,11 +1,12 @@
 """How a game ends."""
 
+from collections.abc import Mapping
 from types import NoneType
 from typing import Any
 
 from attrs import frozen
 
-from draughts_core._base.checks import require_type
+from draughts_core._base.checks import damaged, require_saved, require_type
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import Choice, exported
 from draughts_core._core.rules.pieces import Color
@@ -25,9 +26,9 @@ class Termination(Choice):
     REPETITION = "repetition"
     #: A draw: an endgame was not won in the moves that the rule set allows.
     ENDGAME_LIMIT = "endgame-limit"
-    #: In records only: the players agreed to a draw.
+    #: Not on the board: the players agreed to a draw.
     AGREEMENT = "agreement"
-    #: In records only: the loser resigned.
+    #: Not on the board: the loser resigned.
     RESIGNATION = "resignation"
     #: In records only: there is a result, and nothing says how it came about.
     UNKNOWN = "unknown"
@@ -41,6 +42,10 @@ class Termination(Choice):
     GIVEAWAY_NO_PIECES = "giveaway-no-pieces"
     #: Giveaway: the winner has pieces, but no move.
     GIVEAWAY_BLOCKED = "giveaway-blocked"
+    #: Not on the board: the loser ran out of time.
+    TIME_OUT = "time-out"
+    #: Not on the board: the loser did not give a legal move.
+    FORFEIT = "forfeit"
 
 
 WINS = (
@@ -51,12 +56,18 @@ WINS = (
     Termination.FIRST_KING,
     Termination.GIVEAWAY_NO_PIECES,
     Termination.GIVEAWAY_BLOCKED,
+    Termination.TIME_OUT,
+    Termination.FORFEIT,
 )
+
+_SAVED_VERSION = 1
 
 _IN_WORDS = {
     Termination.NO_PIECES: "{winner} wins: {loser} has no pieces left",
     Termination.BLOCKED: "{winner} wins: {loser} cannot move",
     Termination.RESIGNATION: "{winner} wins: {loser} resigned",
+    Termination.TIME_OUT: "{winner} wins: {loser} ran out of time",
+    Termination.FORFEIT: "{winner} wins: {loser} forfeited",
     Termination.FOUR_IN_A_ROW: "{winner} wins with four in a row",
     Termination.FIRST_KING: "{winner} wins: the first king has been crowned",
     Termination.GIVEAWAY_NO_PIECES: "{winner} wins by having no pieces left",
@@ -86,6 +97,21 @@ class Outcome:
         if self.termination is not Termination.UNKNOWN and needs_winner == (self.winner is None):
             problem = "needs a winner" if needs_winner else "is a draw, and has no winner"
             raise DraughtsError(f"{self.termination!r} {problem}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the outcome as versioned data that JSON can hold."""
+        winner = self.winner and self.winner.value
+        return {"version": _SAVED_VERSION, "termination": self.termination.value, "winner": winner}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Outcome":
+        """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
+        require_saved("saved outcome", data, _SAVED_VERSION, ("version", "termination", "winner"))
+        try:
+            winner = None if data["winner"] is None else Color(data["winner"])
+            return cls(Termination(data["termination"]), winner)
+        except ValueError as cause:
+            raise damaged("saved outcome", cause) from None
 
     def __str__(self) -> str:
         words = _IN_WORDS.get(self.termination, "{winner} wins" if self.winner else "Draw")

@@ -3,8 +3,10 @@
 import functools
 from typing import Any
 
+from draughts_core._base.hashing import hash_words
 from draughts_core._core.game.generator import Generator
 from draughts_core._core.game.state import make_state
+from draughts_core._core.rules.house_rules import options_to_data
 from draughts_core._core.rules.rule_set import Rules
 
 
@@ -18,6 +20,10 @@ class Plan:
         high = geometry.rows(geometry.height - 1 - row for row in rules._start_rows)
         #: The position that a game starts from.
         self.start = make_state((low, high), 0, geometry.colors.index(rules.first_player))
+        options = sorted(options_to_data(rules._house_rules).items())
+        spelled = " ".join([rules.name, *(f"{name}={value}" for name, value in options)])
+        #: What the keys of its positions start from.
+        self.key = hash_words(0, spelled.encode())
         #: The kernel's form of the rules once it has been asked, or None if it cannot hold them.
         self.engine: Any = ...
 

@@ -2,6 +2,8 @@
 
 from typing import Final, TypeAlias
 
+from draughts_core._core.rules.geometry import Geometry
+
 #: The kings whose steps in a row are being counted, as their bit and that count, ascending.
 #: Each side has one at most.
 Runs: TypeAlias = tuple[tuple[int, int], ...]
@@ -26,3 +28,10 @@ def by_side(state: State) -> tuple[int, int]:
     """Return the pieces of side 0 and of side 1."""
     own, enemy, _, side, _ = state
     return (enemy, own) if side else (own, enemy)
+
+
+def flipped_state(geometry: Geometry, state: State) -> State:
+    """Return a position turned round, with the colours swapped."""
+    turned, (own, enemy, kings, side, runs) = geometry.turned, state
+    runs = runs and tuple([(turned(king), steps) for king, steps in reversed(runs)])
+    return turned(own), turned(enemy), turned(kings), 1 - side, runs

@@ -12,7 +12,7 @@ step is the same shift everywhere and a step off the side lands on a ghost::
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from draughts_core._base.checks import require_int
+from draughts_core._base.checks import as_int
 from draughts_core._core.rules.pieces import Color
 
 
@@ -77,21 +77,27 @@ class Geometry:
             for column in range(width)
             if not self.dark_only or (row + column) % 2 != mirrored
         ]
-        self._cell_of = dict(enumerate(cells, start=1))
-        self.squares = tuple(self._cell_of)
+        self.cell_of = dict(enumerate(cells, start=1))
+        self.squares = tuple(self.cell_of)
         self.bit_of = {
             square: 1 << (row * self._stride + column) // (2 if self.dark_only else 1)
-            for square, (row, column) in self._cell_of.items()
+            for square, (row, column) in self.cell_of.items()
         }
         self.square_of = {bit: square for square, bit in self.bit_of.items()}
         self.everywhere = sum(self.square_of)
+        gaps: dict[int, int] = {}
+        for square, bit in self.bit_of.items():
+            ghosts = bit.bit_length() - square
+            gaps[ghosts] = gaps.get(ghosts, 0) | bit
+        self._runs_of_squares = tuple(gaps.items())  # each with the ghosts before it
+        self._mirror = f"0{self.everywhere.bit_length() + self.bit_of[1].bit_length() - 1}b"
         #: The shift for each way along the board's lines.
         self.every_shift = self.shifts(lines, side=0)
         #: For each side.
         self.crowning_row = (self.rows([height - 1]), self.rows([0]))
         self.long_diagonal = sum(
             self.bit_of[square]
-            for square, (row, column) in self._cell_of.items()
+            for square, (row, column) in self.cell_of.items()
             if column == (row if mirrored else height - 1 - row)
         )
 
@@ -107,15 +113,26 @@ class Geometry:
 
     def locate(self, square: int) -> tuple[int, int]:
         """Return a square's row and column, from 0 at the top left as White sees the board."""
-        row, column = self._cell_of[square]
+        row, column = self.cell_of[square]
         if self.colors[0] is Color.WHITE:
             return self.height - 1 - row, self.width - 1 - column
         return row, column
 
+    def numbered(self, squares: int) -> int:
+        """Return a set without its ghosts, so that bit n-1 is square n."""
+        packed = 0
+        for ghosts, run in self._runs_of_squares if squares else ():
+            packed |= (squares & run) >> ghosts
+        return packed
+
+    def turned(self, squares: int) -> int:
+        """Return a set as it lies when the board is turned round."""
+        return squares and int(format(squares, self._mirror)[::-1], 2)
+
     def rows(self, wanted: Iterable[int]) -> int:
         """Return the set of all the squares in some rows."""
         rows = set(wanted)
-        return sum(self.bit_of[square] for square, (row, _) in self._cell_of.items() if row in rows)
+        return sum(self.bit_of[square] for square, (row, _) in self.cell_of.items() if row in rows)
 
     def ray(self, start: int, shift: int, free: int) -> list[int]:
         """Return the free squares in a line from a square, up to the first that is not."""
@@ -133,7 +150,6 @@ class Geometry:
                 return line[: line.index(other)]
         return None
 
-    def require_square(self, square: int) -> None:
-        """Raise unless the value is the number of a square."""
-        if type(square) is not int or square not in self.bit_of:
-            require_int("a square", square, 1, len(self.squares))
+    def as_square(self, square: int) -> int:
+        """Return a user's number of a square, or raise."""
+        return as_int("a square", square, 1, len(self.squares))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import NoneType
 from typing import Any
 
-from draughts_core._base.checks import require_int, require_type
+from draughts_core._base.checks import as_int, plain, require_type
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.rules.draws import Progress
@@ -28,13 +28,15 @@ OPTIONS: dict[str, type] = {
 }
 
 
-def require_option(name: str, value: Any) -> None:
-    """Raise unless an option can have a value."""
+def as_option(name: str, value: Any) -> Any:
+    """Return a value that an option can have, or raise."""
+    value = plain(value)
     if name not in _LEAST:
         require_type(name, value, OPTIONS[name])
     elif value is not None:
         require_type(name, value, int, NoneType)
-        require_int(name, value, _LEAST[name], _LARGEST_LIMIT)
+        as_int(name, value, _LEAST[name], _LARGEST_LIMIT)
+    return value
 
 
 def options_to_data(options: Mapping[str, object]) -> dict[str, object]:
@@ -53,8 +55,7 @@ def options_from_data(data: Mapping[str, Any]) -> dict[str, Any]:
             raise DraughtsError(f"{quoted(name)} is no house rule; there are {listed(OPTIONS)}")
         kind = OPTIONS[name]
         try:
-            options[name] = kind(value) if issubclass(kind, enum.Enum) else value
-            require_option(name, options[name])
+            options[name] = as_option(name, kind(value) if issubclass(kind, enum.Enum) else value)
         except DraughtsError:
             raise
         except (TypeError, ValueError):

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
+from draughts_core._base.checks import plain
 from draughts_core._base.public import Choice, exported
 
 
@@ -33,7 +34,7 @@ class Piece:
     #: The side that owns it.
     color: Color
     #: Whether it has been crowned.
-    king: bool = False
+    king: bool = field(default=False, converter=plain)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Piece, (self.color, self.king)

@@ -16,9 +16,9 @@ from draughts_core._core.rules.geometry import Geometry
 from draughts_core._core.rules.goal import Goal
 from draughts_core._core.rules.house_rules import (
     OPTIONS,
+    as_option,
     options_from_data,
     options_to_data,
-    require_option,
 )
 from draughts_core._core.rules.movement import Movement
 from draughts_core._core.rules.notation import Notation, shared_notation
@@ -101,10 +101,8 @@ class Rules:
     ) -> "Rules":
         """Return these rules with house rules. An option left out stays as it is."""
         given = locals()
-        changes: dict[str, Any] = {name: given[name] for name in OPTIONS if given[name] is not ...}
-        for name, value in changes.items():
-            require_option(name, value)
-        if forced_capture is False and self._movement.ranking:
+        changes = {name: as_option(name, given[name]) for name in OPTIONS if given[name] is not ...}
+        if changes.get("forced_capture") is False and self._movement.ranking:
             raise DraughtsError(
                 f"forced_capture=False makes no sense in {self._title}, "
                 "whose rules say which capture must be played"
@@ -157,13 +155,11 @@ class Rules:
 
     def locate(self, square: int) -> tuple[int, int]:
         """Return a square's row and column, from 0 at the top left as White sees the board."""
-        self._geometry.require_square(square)
-        return self._geometry.locate(square)
+        return self._geometry.locate(self._geometry.as_square(square))
 
     def square_name(self, square: int) -> str:
         """Return a square as this rule set writes it: ``"22"`` or ``"c3"``."""
-        self._geometry.require_square(square)
-        return self._notation.name_of[square]
+        return self._notation.name_of[self._geometry.as_square(square)]
 
     def parse_square(self, name: str) -> int:
         """Return the number of a square such as ``"22"`` or ``"c3"``.

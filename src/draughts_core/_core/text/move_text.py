@@ -2,8 +2,8 @@
 
 import functools
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple, TypeAlias
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported
@@ -14,8 +14,11 @@ from draughts_core._core.game.captures import result_of
 from draughts_core._core.game.move import Move
 from draughts_core._core.rules.notation import FILE, ROW, Notation
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core._core.text.refusals import illegal, refuse
+from draughts_core._core.text.refusals import illegal, refuse, refuse_move
 from draughts_core._core.text.routes import fitting_legal
+
+#: A move itself, its text, or its path of squares.
+AnyMove: TypeAlias = Move | str | Iterable[int]
 
 _SIGN = rf"\s*+[{DASHES}{CAPTURE_SIGNS}]\s*+"
 _NUMERIC = rf"[0-9]++(?:{_SIGN}[0-9]++)++"
@@ -112,6 +115,36 @@ def read_move(board: Board, text: str, legal: Sequence[Move]) -> Move:
             if move.path == path and (move.captured or not written.capture_sign):
                 return move  # the usual case: the whole path, as the generator names it
     return choose_move(board, text, written, legal)
+
+
+def as_path(rules: Rules, path: Iterable[int]) -> tuple[int, ...]:
+    """Check a user's squares."""
+    return tuple(map(rules._geometry.as_square, path))
+
+
+def read_path(board: Board, path: tuple[int, ...], legal: Sequence[Move]) -> Move:
+    """Return the legal move along some squares."""
+    for move in legal:
+        if move.path == path:
+            return move
+    if len(path) < 2:
+        raise NotationError("a move needs at least two squares")
+    text = board.rules._notation.write(path, capture=False)
+    return choose_move(board, text, Written((path,), capture_sign=False), legal)
+
+
+def read_any(board: Board, move: AnyMove, legal: Sequence[Move]) -> Move:
+    """Return the legal move that a user gave, in whichever form."""
+    if isinstance(move, str):
+        return read_move(board, move, legal)
+    if isinstance(move, Move):
+        if move not in legal:
+            raise refuse_move(board, move)
+        return legal[legal.index(move)]
+    # These can be iterated too, but are not squares in an order.
+    if not isinstance(move, Iterable) or isinstance(move, bytes | bytearray | Set | Mapping):
+        raise TypeError(f"move must be Move, str or a path of squares, not {type(move).__name__}")
+    return read_path(board, as_path(board.rules, move), legal)
 
 
 def write_move(move: Move, legal: Sequence[Move], notation: Notation) -> str:

@@ -11,7 +11,7 @@ from draughts_core._core.game.plan import plan_of
 from draughts_core._core.game.state import KINGS
 from draughts_core._core.rules.movement import Priority
 from draughts_core._core.rules.pieces import Color
-from draughts_core._core.text.routes import begins_route, fitting
+from draughts_core._core.text.routes import begins_route, fitting, fitting_legal
 
 _Cause = tuple[Refusal, str]
 
@@ -55,6 +55,40 @@ def refuse(board: Board, text: str, path: Sequence[int]) -> IllegalMoveError:
         or _wrong_route(board, path)
     )
     return illegal(board, text, *cause)
+
+
+def refuse_move(board: Board, move: Move) -> IllegalMoveError:
+    """Build the error for a move that is not among the legal ones, though its path may be."""
+    error = refuse(board, str(move), move.path)
+    if error.reason is not Refusal.FOREIGN_MOVE:
+        return error
+    real = fitting_legal(board, move.path, plan_of(board.rules).generator.legal_moves(board._state))
+    differences = [
+        f"{name}={getattr(move, name)}, where the legal one has {name}={getattr(real[0], name)}"
+        for name in ("path", "captured", "crowns")
+        if getattr(move, name) != getattr(real[0], name)
+    ]
+    why = (
+        f"it has {', and '.join(differences)}, so it was made by hand or for another position; "
+        f"play the path {list(move.path)} instead"
+    )
+    return illegal(board, str(move), Refusal.FOREIGN_MOVE, why)
+
+
+def refuse_pick(board: Board, square: int) -> IllegalMoveError:
+    """Build the error for a square that no legal move starts on."""
+    generator, (own, enemy, kings, side, _) = plan_of(board.rules).generator, board._state
+    name, bit = board.rules.square_name(square), board.rules._geometry.bit_of[square]
+    cause = _too_late(board) or _wrong_piece(board, [square])
+    if cause is None:
+        captures = [move for move in _captures(board) if move.origin == square]
+        steps = generator.steps((own, enemy, kings, side, ()), bit)
+        if captures:
+            cause = _wrong_capture(board, captures[0].path)
+        elif steps:
+            cause = _wrong_route(board, steps[0].path)
+    reason, why = cause or (Refusal.PIECE_BLOCKED, "the piece can neither step nor jump")
+    return IllegalMoveError(f"no move starts on {name}: {why}", reason)
 
 
 def _too_late(board: Board) -> _Cause | None:

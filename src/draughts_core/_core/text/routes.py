@@ -66,3 +66,20 @@ def every_route(board: Board, origin: int, legal: Iterable[Move]) -> list[Move]:
     captures = plan_of(board.rules).generator.captures
     routes = captures.routes(board._state, board.rules._geometry.bit_of[origin])
     return [move for move in routes if result_of(move) in results]
+
+
+def moves_begun(board: Board, path: tuple[int, ...], legal: Sequence[Move]) -> list[Move]:
+    """Return the routes of legal moves that begin with some squares, or consist of them."""
+    begun = [move for move in legal if move.path[: len(path)] == path]
+    if begun or not path:
+        return begun
+    # The route may be one that was merged away, and a flying king has a choice of landings.
+    return [move for move in every_route(board, path[0], legal) if begins_route(board, path, move)]
+
+
+def is_king_along(board: Board, path: Sequence[int]) -> bool:
+    """Tell whether the piece that is part-way through a capture is a king by now."""
+    geometry, (_, _, kings, side, _) = board.rules._geometry, board._state
+    far_row = geometry.crowning_row[side] if board.rules._movement.crowns_in_passing else 0
+    passed = sum({geometry.bit_of[square] for square in path})
+    return bool(kings & geometry.bit_of[path[0]] or passed & far_row)

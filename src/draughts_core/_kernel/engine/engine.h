@@ -30,7 +30,7 @@ typedef struct {
     uint8_t victims[MAX_VICTIMS], landings[MAX_VICTIMS];
 } Route;
 
-typedef enum { FINE, OUT_OF_MEMORY, TOO_MANY_ROUTES, INTERRUPTED, OVERFLOWED } Status;
+typedef enum { FINE, OUT_OF_MEMORY, TOO_MANY_ROUTES, ILLEGAL, INTERRUPTED, OVERFLOWED } Status;
 
 /* A list that may begin in its caller's room, and grows on the heap. */
 typedef struct {
@@ -136,7 +136,11 @@ typedef struct {
 } Verdict;
 
 /* `history` holds the positions since the last move that cannot be undone. */
+size_t repetitions(const State *state, const State *history, size_t history_size);
 Verdict judge(const Rules *rules, const State *state, const Past *past, const State *history,
               size_t history_size);
+/* Its two halves: for a position with no move, and for one that has stood so many times. */
+Verdict judge_win(const Rules *rules, const State *state);
+Ending judge_draw(const Rules *rules, const State *state, const Past *past, size_t times);
 
 #endif

@@ -53,7 +53,7 @@ void advance_clocks(const Rules *rules, Past *past, const State *before, const M
     }
 }
 
-static Verdict win(const Rules *rules, const State *state) {
+Verdict judge_win(const Rules *rules, const State *state) {
     int mover = state->side;
     if (rules->movement.ends_with_a_king && state->kings) {
         int crowned = state->own & state->kings ? mover : !mover;
@@ -72,7 +72,7 @@ static bool has_run_out(const Rules *rules, const State *state, const Past *past
     return false;
 }
 
-static size_t repetitions(const State *state, const State *history, size_t history_size) {
+size_t repetitions(const State *state, const State *history, size_t history_size) {
     size_t times = 1;
     for (const State *then = history; history_size--; then++)
         times += then->own == state->own && then->enemy == state->enemy &&
@@ -81,17 +81,15 @@ static size_t repetitions(const State *state, const State *history, size_t histo
     return times;
 }
 
+Ending judge_draw(const Rules *rules, const State *state, const Past *past, size_t times) {
+    if (has_run_out(rules, state, past)) return ENDGAME_LIMIT;
+    if (rules->move_limit && past->quiet_plies >= 2 * (uint64_t)rules->move_limit) return MOVE_LIMIT;
+    return rules->repetition_limit && times >= (size_t)rules->repetition_limit ? REPETITION : GOES_ON;
+}
+
 Verdict judge(const Rules *rules, const State *state, const Past *past, const State *history,
               size_t history_size) {
     const Movement *movement = &rules->movement;
-    Ending draw = GOES_ON;
-    if (!generator_for(movement)->can_move(movement, state)) return win(rules, state);
-    if (has_run_out(rules, state, past))
-        draw = ENDGAME_LIMIT;
-    else if (rules->move_limit && past->quiet_plies >= 2 * (uint64_t)rules->move_limit)
-        draw = MOVE_LIMIT;
-    else if (rules->repetition_limit &&
-             repetitions(state, history, history_size) >= (size_t)rules->repetition_limit)
-        draw = REPETITION;
-    return (Verdict){draw, NOBODY};
+    if (!generator_for(movement)->can_move(movement, state)) return judge_win(rules, state);
+    return (Verdict){judge_draw(rules, state, past, repetitions(state, history, history_size)), NOBODY};
 }

@@ -42,7 +42,7 @@ INLINE PyObject **blank_state(PyObject **place) {
     return ((PyTupleObject *)*place)->ob_item;
 }
 
-static PyObject *appended(PyObject *tuple, PyObject *item) {
+static inline PyObject *appended(PyObject *tuple, PyObject *item) {
     Py_ssize_t size = PyTuple_GET_SIZE(tuple);
     PyObject *longer = PyTuple_New(size + 1);
     for (Py_ssize_t i = 0; longer && i <= size; i++)

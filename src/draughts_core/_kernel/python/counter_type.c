@@ -36,10 +36,8 @@ static PyObject *counter_new(PyTypeObject *type, PyObject *args, PyObject *keywo
 }
 
 static void counter_dealloc(PyObject *self) {
-    PyTypeObject *type = Py_TYPE(self);
     free_counter(((CounterObject *)self)->counter);
-    type->tp_free(self);
-    Py_DECREF(type);
+    free_instance(self);
 }
 
 /* Takes the GIL for a moment, to run signal handlers and to see whether stop() was called. */

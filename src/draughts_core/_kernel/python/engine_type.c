@@ -75,16 +75,12 @@ static bool read_rules(PyObject *values, PyObject *endgames, Rules *rules) {
     return read_fields(RULE_FIELDS, values, rules) && holds_rules(rules);
 }
 
-static bool number_squares(Engine *engine) {
-    Py_ssize_t square = 0;
-    for (Squares set = engine->rules.movement.everywhere; set; set &= set - 1) {
-        if (square == PyTuple_GET_SIZE(engine->names)) return false;
-        PyObject *name = PyTuple_GET_ITEM(engine->names, square++);
+static bool has_names(const Engine *engine) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(engine->names); i++) {
+        PyObject *name = PyTuple_GET_ITEM(engine->names, i);
         if (!PyBytes_Check(name) || PyBytes_GET_SIZE(name) > LONGEST_NAME) return false;
-        engine->square_of[index_of(set)] = (uint8_t)square;
-        engine->index_of[square] = (uint8_t)index_of(set);
     }
-    return square == PyTuple_GET_SIZE(engine->names);
+    return PyTuple_GET_SIZE(engine->names) == engine->numbering.count;
 }
 
 static bool name_squares(Engine *engine, PyObject *coordinates) {
@@ -93,7 +89,7 @@ static bool name_squares(Engine *engine, PyObject *coordinates) {
         bool has_name = square <= PyTuple_GET_SIZE(coordinates);
         PyObject *name = has_name ? PyTuple_GET_ITEM(coordinates, square - 1) : NULL;
         if (name && !PyBytes_Check(name)) return false;
-        name_square(&engine->squares, engine->index_of[square], square,
+        name_square(&engine->squares, engine->numbering.index_of[square], square,
                     name ? PyBytes_AS_STRING(name) : "");
     }
     return true;
@@ -101,12 +97,14 @@ static bool name_squares(Engine *engine, PyObject *coordinates) {
 
 static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     static char *names[] = {"owner", "rules", "endgames", "names",
-                            "coordinates", "pieces", "white", NULL};
+                            "coordinates", "pieces", "white", "key", NULL};
     PyObject *owner, *rules, *endgames, *square_names, *coordinates, *pieces;
     int white;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOO!O!O!O!p", names, &owner, &rules,
+    unsigned long long key;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOO!O!O!O!pK", names, &owner, &rules,
                                      &PyTuple_Type, &endgames, &PyTuple_Type, &square_names,
-                                     &PyTuple_Type, &coordinates, &PyTuple_Type, &pieces, &white))
+                                     &PyTuple_Type, &coordinates, &PyTuple_Type, &pieces, &white,
+                                     &key))
         return NULL;
     Engine *self = (Engine *)type->tp_alloc(type, 0);
     if (!self) return NULL;
@@ -114,8 +112,10 @@ static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     self->names = Py_NewRef(square_names);
     self->pieces = Py_NewRef(pieces);
     self->white = white;
-    if (!read_rules(rules, endgames, &self->rules) || !number_squares(self) ||
-        !name_squares(self, coordinates) ||
+    self->key = key;
+    bool holds = read_rules(rules, endgames, &self->rules);
+    number_squares(&self->numbering, self->rules.movement.everywhere);
+    if (!holds || !has_names(self) || !name_squares(self, coordinates) ||
         PyTuple_GET_SIZE(pieces) != 4) {
         Py_DECREF(self);
         return PyErr_Format(PyExc_NotImplementedError, "the kernel cannot hold these rules");

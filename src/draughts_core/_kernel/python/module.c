@@ -11,6 +11,7 @@ static_assert(offsetof(Module, listed_moves) + sizeof(PyObject *) == sizeof((Mod
 static const char *const BOARD_NAMES[] = {"rules", "_state", "_history", "quiet_plies", "_clocks"};
 static const char *const MOVE_NAMES[] = {"path", "captured", "crowns", "_rules"};
 static const char *const POSITION_NAMES[] = {"_state", "_rules"};
+static const char *const PIECE_NAMES[] = {"color", "king"};
 
 static bool read_class(PyObject *type, const char *const *names, int count, Class *class) {
     for (int i = 0; i < count; i++) {
@@ -31,27 +32,32 @@ static bool read_class(PyObject *type, const char *const *names, int count, Clas
     return true;
 }
 
-static PyObject *bind(PyObject *self, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"board_type", "move_type",   "position_type", "engine_for",
-                            "make_outcome", "too_many_routes", "legal_moves", "apply",
-                            "outcome", "fen", "pieces", NULL};
+/* In the order of their places in Module. */
+static const char *const BOUND_NAMES[] = {
+    "board_type",  "move_type", "position_type", "piece_type",
+    "engine_for",  "make_outcome", "too_many_routes",
+    "legal_moves", "apply", "outcome", "fen", "pieces", "bitboards", "key", "flipped"};
+
+static PyObject *bind(PyObject *self, PyObject *Py_UNUSED(args), PyObject *keywords) {
     Module *module = PyModule_GetState(self);
-    PyObject *given[COUNT(names) - 1];
-    Class board, move, position;
+    PyObject *given[COUNT(BOUND_NAMES)];
+    Class board, move, position, piece;
     /* A call that is under way may be using the first binding. */
     if (module->board_type) return PyErr_Format(PyExc_RuntimeError, "the kernel is bound already");
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOOOOOOOO", names, &given[0], &given[1],
-                                     &given[2], &given[3], &given[4], &given[5], &given[6],
-                                     &given[7], &given[8], &given[9], &given[10]) ||
-        !read_class(given[0], BOARD_NAMES, BOARD_SLOTS, &board) ||
+    for (size_t i = 0; i < COUNT(given); i++)
+        if (!keywords || !(given[i] = PyDict_GetItemString(keywords, BOUND_NAMES[i])))
+            return PyErr_Format(PyExc_TypeError, "%s is missing", BOUND_NAMES[i]);
+    if (!read_class(given[0], BOARD_NAMES, BOARD_SLOTS, &board) ||
         !read_class(given[1], MOVE_NAMES, MOVE_SLOTS, &move) ||
-        !read_class(given[2], POSITION_NAMES, POSITION_SLOTS, &position))
+        !read_class(given[2], POSITION_NAMES, POSITION_SLOTS, &position) ||
+        !read_class(given[3], PIECE_NAMES, PIECE_SLOTS, &piece))
         return NULL;
     size_t first = offsetof(Module, board_type) / sizeof(PyObject *);
     for (size_t i = 0; i < COUNT(given); i++) module->references[first + i] = Py_NewRef(given[i]);
     module->board = board;
     module->move = move;
     module->position = position;
+    module->piece = piece;
     if (position.offsets[POSITION_STATE] == POSITION_STATE_OFFSET)
         position.type->tp_hash = hash_position;
     Py_RETURN_NONE;
@@ -91,15 +97,24 @@ static PyObject *add_type(PyObject *self, PyType_Spec *spec) {
     return type;
 }
 
+static bool add_other_type(PyObject *self, PyType_Spec *spec) {
+    PyObject *type = add_type(self, spec);
+    Py_XDECREF(type);
+    return type;
+}
+
 static int fill_module(PyObject *self) {
     Module *module = PyModule_GetState(self);
     bool filled = (module->engine_type = add_type(self, &engine_spec)) &&
                   (module->counter_type = add_type(self, &counter_spec)) &&
+                  (module->encoding_type = add_type(self, &encoding_spec)) &&
+                  add_other_type(self, &games_spec) &&
                   (module->no_items = PyTuple_New(0)) &&
                   (module->sides[0] = PyLong_FromLong(0)) &&
                   (module->sides[1] = PyLong_FromLong(1)) &&
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, view_functions) &&
+                  !PyModule_AddFunctions(self, set_up_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&
                   !PyModule_AddIntMacro(self, MOST_PIECES) &&
                   !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&
@@ -116,7 +131,7 @@ static int traverse_module(PyObject *self, visitproc visit, void *arg) {
 
 static int clear_module(PyObject *self) {
     Module *module = PyModule_GetState(self);
-    module->board.type = module->move.type = module->position.type = NULL;
+    module->board.type = module->move.type = module->position.type = module->piece.type = NULL;
     for (size_t i = COUNT(module->references); i--;) Py_CLEAR(module->references[i]);
     return 0;
 }

@@ -5,13 +5,14 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "../engine/engine.h"
+#include "../engine/numbers.h"
 #include "../pdn/pdn.h"
 
 /* The kernel fills the slots of the same classes that Python uses. */
 enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
 enum { MOVE_PATH, MOVE_CAPTURED, MOVE_CROWNS, MOVE_RULES, MOVE_SLOTS };
 enum { POSITION_STATE, POSITION_RULES, POSITION_SLOTS };
+enum { PIECE_COLOR, PIECE_KING, PIECE_SLOTS };
 /* The items of a state tuple. */
 enum { OWN, ENEMY, KINGS, SIDE, RUNS, STATE_ITEMS };
 
@@ -32,7 +33,8 @@ typedef struct {
     PyObject *names;  /* of the squares, as bytes, from square 1 on */
     PyObject *pieces; /* the man and the king of side 0, and those of side 1 */
     int white;        /* White's side */
-    uint8_t square_of[SQUARE_BITS], index_of[SQUARE_BITS + 1];
+    uint64_t key;     /* what the keys of positions start from */
+    Numbering numbering;
     SquareCodes squares;
     /* Steps and single jumps are made once and reused. */
     struct {
@@ -46,14 +48,15 @@ typedef struct {
 /* Everything that this copy of the module holds. */
 typedef struct {
     union {
-        PyObject *references[21];
+        PyObject *references[26];
         struct {
-            PyObject *engine_type, *counter_type;
+            PyObject *engine_type, *counter_type, *encoding_type;
             /* What bind() was given, in its order. */
-            PyObject *board_type, *move_type, *position_type;
+            PyObject *board_type, *move_type, *position_type, *piece_type;
             PyObject *engine_for, *make_outcome, *too_many_routes;
             /* These take every call that is not plainly sound, so both back ends raise alike. */
             PyObject *slow_legal_moves, *slow_apply, *slow_outcome, *slow_fen, *slow_pieces;
+            PyObject *slow_bitboards, *slow_key, *slow_flipped;
             PyObject *no_items, *sides[2];
             Engine *engine;        /* the one last used */
             PyObject *spares[2];   /* boards to fill again once nobody else holds them */
@@ -61,7 +64,7 @@ typedef struct {
             PyObject *listed_state, *listed_moves;
         };
     };
-    Class board, move, position;
+    Class board, move, position, piece;
     struct {
         State state;
         Move moves[SHORT_LIST];
@@ -91,13 +94,23 @@ static inline PyObject *instance_of(const Class *class, PyObject **parts, int co
 
 Engine *switch_engine(Module *module, PyObject *rules);
 
-/* Returns a new reference to a board's engine, as any allocation may run code that replaces it.
+/* These return a new reference to an engine, as any allocation may run code that replaces it.
  * If there is none, an exception may or may not be set. */
-static inline Engine *engine_of(Module *module, PyObject *board) {
-    if (Py_TYPE(board) != module->board.type) return NULL;
-    PyObject *rules = *slot(&module->board, board, BOARD_RULES);
+static inline Engine *engine_by(Module *module, PyObject *rules) {
     if (!module->engine || module->engine->owner != rules) return switch_engine(module, rules);
     return (Engine *)Py_NewRef(module->engine);
+}
+
+static inline Engine *engine_of(Module *module, PyObject *board) {
+    if (Py_TYPE(board) != module->board.type) return NULL;
+    return engine_by(module, *slot(&module->board, board, BOARD_RULES));
+}
+
+/* For a type with no references that could form a cycle. */
+static inline void free_instance(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    type->tp_free(self);
+    Py_DECREF(type);
 }
 
 /* Calls a slow function, unless there is an exception already. */
@@ -116,13 +129,14 @@ INLINE PyObject *about_board(Module *module, Answer *answer, PyObject *slow, PyO
     return result ? result : hand_over(slow, args, count, names);
 }
 
+#define POSITIONAL(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL
 #define FAST(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL | METH_KEYWORDS
 
 /* The same hash as Position.__hash__ gives, without a call into Python. */
 #define POSITION_STATE_OFFSET (sizeof(PyObject) + sizeof(PyObject *))
 Py_hash_t hash_position(PyObject *position);
 
-extern PyMethodDef play_functions[], view_functions[], pdn_functions[];
-extern PyType_Spec engine_spec, counter_spec;
+extern PyMethodDef play_functions[], view_functions[], set_up_functions[], pdn_functions[];
+extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec;
 
 #endif

@@ -14,7 +14,7 @@ static inline PyObject *square_tuple(const Engine *engine, int first, const uint
     int extra = first >= 0;
     PyObject *tuple = PyTuple_New(extra + count);
     for (int i = 0; tuple && i < extra + count; i++) {
-        PyObject *square = PyLong_FromLong(engine->square_of[i < extra ? first : rest[i - extra]]);
+        PyObject *square = PyLong_FromLong(engine->numbering.square_of[i < extra ? first : rest[i - extra]]);
         if (square)
             PyTuple_SET_ITEM(tuple, i, square);
         else
@@ -44,22 +44,27 @@ static inline PyObject *move_object(Module *module, Engine *engine, const Route 
     return object;
 }
 
-/* The bit index of a square in a tuple, or -1. */
-static inline int index_at(const Engine *engine, PyObject *squares, Py_ssize_t at) {
+/* The bit index of a square, or -1. */
+static inline int index_named(const Engine *engine, PyObject *number) {
     uint64_t square;
-    bool exists = read_count(PyTuple_GET_ITEM(squares, at), &square) && square &&
-                  square <= (uint64_t)PyTuple_GET_SIZE(engine->names);
-    return exists ? engine->index_of[square] : -1;
+    bool exists = read_count(number, &square) && square && square <= (uint64_t)engine->numbering.count;
+    return exists ? engine->numbering.index_of[square] : -1;
 }
 
+/* The same for an item of a tuple or a list. */
+static inline int index_at(const Engine *engine, PyObject *squares, Py_ssize_t at) {
+    return index_named(engine, PySequence_Fast_GET_ITEM(squares, at));
+}
+
+/* `captured` may be NULL, for any victims. */
 static inline bool is_along(const Engine *engine, const Route *route, PyObject *path,
                             PyObject *captured) {
-    if (PyTuple_GET_SIZE(captured) != route->victim_count ||
-        PyTuple_GET_SIZE(path) != route->victim_count + 1)
+    if ((captured && PyTuple_GET_SIZE(captured) != route->victim_count) ||
+        Py_SIZE(path) != route->victim_count + 1)
         return false;
     for (int i = 0; i < route->victim_count; i++)
         if (index_at(engine, path, i + 1) != route->landings[i] ||
-            index_at(engine, captured, i) != route->victims[i])
+            (captured && index_at(engine, captured, i) != route->victims[i]))
             return false;
     return index_at(engine, path, 0) == route->move.origin;
 }

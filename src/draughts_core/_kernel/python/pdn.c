@@ -7,24 +7,6 @@ static PyObject *slice_of(PyObject *text, Span span) {
     return PyUnicode_Substring(text, (Py_ssize_t)span.start, (Py_ssize_t)span.end);
 }
 
-/* A tuple of new references, any of which may be NULL after an error. */
-static PyObject *tuple_of(PyObject **items, int count) {
-    PyObject *tuple = PyTuple_New(count);
-    bool complete = tuple;
-    for (int i = 0; i < count; i++) {
-        complete = complete && items[i];
-        if (tuple)
-            PyTuple_SET_ITEM(tuple, i, items[i]);
-        else
-            Py_XDECREF(items[i]);
-    }
-    if (!complete) Py_CLEAR(tuple);
-    return tuple;
-}
-
-#define TUPLE(...) \
-    tuple_of((PyObject *[]){__VA_ARGS__}, sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
-
 /* Moves a line and a column over some text, as pdn/_read/window.py does. */
 static void pass_over(PyObject *text, size_t start, size_t end, uint64_t *line, uint64_t *column) {
     Py_ssize_t last = PyUnicode_FindChar(text, '\n', (Py_ssize_t)start, (Py_ssize_t)end, -1);
@@ -161,8 +143,6 @@ static PyObject *reaches(PyObject *self, PyObject *const *args, Py_ssize_t count
                           replay(&line, args[1], look) || line.found);
     return finish(&line, sure ? PyBool_FromLong(line.found) : NULL);
 }
-
-#define POSITIONAL(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL
 
 PyMethodDef pdn_functions[] = {
     {"outline_game", POSITIONAL(outline_of), "Scan the plain game at an offset."},

@@ -77,21 +77,26 @@ static bool find_capture(const Engine *engine, const State *state, PyObject *pat
     return found;
 }
 
+static bool find_step(const Engine *engine, const State *state, PyObject *path, Move *move) {
+    int origin = index_at(engine, path, 0), destination = index_at(engine, path, 1);
+    *move = (Move){.origin = (uint8_t)origin, .destination = (uint8_t)destination};
+    return Py_SIZE(path) == 2 && origin >= 0 && destination >= 0 &&
+           engine->generator->find_step(&engine->rules.movement, state, move);
+}
+
+/* `wanted` is a Move, or a whole path. */
 static bool find_move(Module *module, const Engine *engine, const State *state, PyObject *wanted,
                       Move *move) {
+    if (is_tuple(wanted) || PyList_CheckExact(wanted))
+        return Py_SIZE(wanted) >= 2 && (find_step(engine, state, wanted, move) ||
+                                        find_capture(engine, state, wanted, NULL, move));
     if (Py_TYPE(wanted) != module->move.type) return false;
     PyObject *path = *slot(&module->move, wanted, MOVE_PATH);
     PyObject *captured = *slot(&module->move, wanted, MOVE_CAPTURED);
-    if (!is_tuple(path) || !is_tuple(captured) || PyTuple_GET_SIZE(path) < 2) return false;
-    if (PyTuple_GET_SIZE(captured)) {
-        if (!find_capture(engine, state, path, captured, move)) return false;
-    } else {
-        int origin = index_at(engine, path, 0), destination = index_at(engine, path, 1);
-        if (PyTuple_GET_SIZE(path) > 2 || origin < 0 || destination < 0) return false;
-        *move = (Move){.origin = (uint8_t)origin, .destination = (uint8_t)destination};
-        if (!engine->generator->find_step(&engine->rules.movement, state, move)) return false;
-    }
-    return *slot(&module->move, wanted, MOVE_CROWNS) == (move->crowns ? Py_True : Py_False);
+    return is_tuple(path) && is_tuple(captured) && PyTuple_GET_SIZE(path) >= 2 &&
+           (PyTuple_GET_SIZE(captured) ? find_capture(engine, state, path, captured, move)
+                                       : find_step(engine, state, path, move)) &&
+           *slot(&module->move, wanted, MOVE_CROWNS) == (move->crowns ? Py_True : Py_False);
 }
 
 static PyObject *board_after(Module *module, Engine *engine, PyObject *board, PyObject *wanted) {
@@ -174,7 +179,7 @@ PyMethodDef play_functions[] = {
      "legal_moves($module, /, board)\n--\n\nReturn every legal move, sorted by path."},
     {"apply", FAST(apply),
      "apply($module, /, board, move)\n--\n\n"
-     "Return the board after a move, given as a Move or as text. The move is always checked."},
+     "Return the board after a move, given as a Move, as text or as a path of squares."},
     {"outcome", FAST(outcome),
      "outcome($module, /, board)\n--\n\nReturn how the game has ended, or None if it goes on."},
     {0},

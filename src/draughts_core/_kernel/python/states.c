@@ -1,4 +1,4 @@
-/* The rarer parts of states.h: boards past 63 bits, and king runs. */
+/* The parts of states.h that are not worth inlining. */
 #include "states.h"
 
 bool read_wide_squares(PyObject *number, Squares *set) {
@@ -49,4 +49,27 @@ PyObject *runs_object(const State *state) {
     if (!runs->steps[!first]) return Py_BuildValue("((Ni))", king, runs->steps[first]);
     return Py_BuildValue("((Ni)(Ni))", king, runs->steps[first],
                          squares_object(square_at(runs->king[!first])), runs->steps[!first]);
+}
+
+PyObject *tuple_of(PyObject **items, int count) {
+    PyObject *tuple = PyTuple_New(count);
+    bool complete = tuple;
+    for (int i = 0; i < count; i++) {
+        complete = complete && items[i];
+        if (tuple)
+            PyTuple_SET_ITEM(tuple, i, items[i]);
+        else
+            Py_XDECREF(items[i]);
+    }
+    if (!complete) Py_CLEAR(tuple);
+    return tuple;
+}
+
+PyObject *state_object(Module *module, const State *state) {
+    bool has_runs = state->runs.steps[0] | state->runs.steps[1];
+    PyObject *tuple = TUPLE(squares_object(state->own), squares_object(state->enemy),
+                            squares_object(state->kings), Py_NewRef(module->sides[state->side]),
+                            has_runs ? runs_object(state) : Py_NewRef(module->no_items));
+    if (tuple) PyObject_GC_UnTrack(tuple); /* ints make no cycles */
+    return tuple;
 }

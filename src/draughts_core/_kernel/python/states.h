@@ -9,6 +9,13 @@ bool read_wide_squares(PyObject *number, Squares *set);
 PyObject *wide_squares_object(Squares set);
 bool read_runs(const Movement *movement, PyObject *runs, State *state);
 PyObject *runs_object(const State *state);
+PyObject *state_object(Module *module, const State *state);
+
+/* A tuple of new references, any of which may be NULL after an error. */
+PyObject *tuple_of(PyObject **items, int count);
+
+#define TUPLE(...) \
+    tuple_of((PyObject *[]){__VA_ARGS__}, sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
 
 static inline bool read_count(PyObject *number, uint64_t *count) {
     int overflow;

@@ -1,4 +1,4 @@
-/* What a board says of itself: its position, its pieces and its FEN. */
+/* What a board says of itself: its position, its pieces, its FEN and its numbers. */
 #include "states.h"
 
 static PyObject *make_pieces(Module *module, Engine *engine, PyObject *board) {
@@ -7,7 +7,7 @@ static PyObject *make_pieces(Module *module, Engine *engine, PyObject *board) {
     for (Squares set = found ? state.own | state.enemy : 0; set && found; set &= set - 1) {
         int side = state.own & LOWEST(set) ? state.side : !state.side;
         PyObject *piece = PyTuple_GET_ITEM(engine->pieces, 2 * side + !!(state.kings & LOWEST(set)));
-        PyObject *square = PyLong_FromLong(engine->square_of[index_of(set)]);
+        PyObject *square = PyLong_FromLong(engine->numbering.square_of[index_of(set)]);
         if (!square || PyDict_SetItem(found, square, piece) < 0) Py_CLEAR(found);
         Py_XDECREF(square);
     }
@@ -18,7 +18,7 @@ static char *write_list(char *end, const Engine *engine, char color, Squares set
     *end++ = ':';
     *end++ = color;
     for (; set; set &= set - 1) {
-        PyObject *name = PyTuple_GET_ITEM(engine->names, engine->square_of[index_of(set)] - 1);
+        PyObject *name = PyTuple_GET_ITEM(engine->names, engine->numbering.square_of[index_of(set)] - 1);
         if (kings & LOWEST(set)) *end++ = 'K';
         for (const char *letter = PyBytes_AS_STRING(name); *letter;) *end++ = *letter++;
         if (set & (set - 1)) *end++ = ',';
@@ -36,6 +36,31 @@ static PyObject *make_fen(Module *module, Engine *engine, PyObject *board) {
     end = write_list(end, engine, 'W', white_moves ? state.own : state.enemy, state.kings);
     end = write_list(end, engine, 'B', white_moves ? state.enemy : state.own, state.kings);
     return PyUnicode_DecodeASCII(text, end - text, NULL);
+}
+
+static PyObject *make_bitboards(Module *module, Engine *engine, PyObject *board) {
+    State state;
+    Squares sets[4];
+    if (!state_of(module, engine, board, &state)) return NULL;
+    bitboards_of(&engine->numbering, &state, engine->white, sets);
+    return TUPLE(squares_object(sets[0]), squares_object(sets[1]), squares_object(sets[2]),
+                 squares_object(sets[3]));
+}
+
+static PyObject *make_key(Module *module, Engine *engine, PyObject *board) {
+    State state;
+    if (!state_of(module, engine, board, &state)) return NULL;
+    return PyLong_FromUnsignedLongLong(key_of(&engine->numbering, &state, engine->white, engine->key));
+}
+
+static PyObject *bitboards(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, make_bitboards, module->slow_bitboards, args, count, names);
+}
+
+static PyObject *key(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, make_key, module->slow_key, args, count, names);
 }
 
 static PyObject *pieces(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
@@ -78,6 +103,12 @@ PyMethodDef view_functions[] = {
     {"fen", FAST(fen),
      "fen($module, /, self)\n--\n\n"
      "Return the position as PDN FEN, such as B:W21,K30:B1,K9. It has no history."},
+    {"bitboards", FAST(bitboards),
+     "bitboards($module, /, self)\n--\n\n"
+     "Return Black's men, Black's kings, White's men and White's kings. Bit n-1 is square n."},
+    {"key", FAST(key),
+     "key($module, /, self)\n--\n\n"
+     "Return an unsigned 64-bit hash of the position, the same in every release."},
     {"position", position, METH_O, "Return a board's position."},
     {"as_method", as_method, METH_O, "Wrap a function so that a class can hold it as a method."},
     {0},

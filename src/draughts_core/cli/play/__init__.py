@@ -10,12 +10,12 @@ from pathlib import Path
 
 from attrs import evolve
 
-from draughts_core import Color, DraughtsError, pdn
+from draughts_core import Color, DraughtsError, LiveGame, pdn
 from draughts_core.cli._options import add_rules, given_board, given_rules
 from draughts_core.cli._terminal import OK, say
 from draughts_core.cli.play.draughts import DraughtsTable
 from draughts_core.cli.play.four import play_four_in_a_row
-from draughts_core.cli.play.match import Match
+from draughts_core.cli.play.sitting import Sitting
 from draughts_core.coach import Level
 
 _DRAUGHTS_ONLY = ("level", "side", "rules", "fen", "resume")
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         if options.game == "draughts":
             rng = random.Random(options.seed)
-            DraughtsTable(_match(options, rng), rng, options.resume).play()
+            DraughtsTable(_sitting(options, rng), rng, options.resume).play()
         else:
             for name in _DRAUGHTS_ONLY:
                 if getattr(options, name) is not None:
@@ -72,28 +72,28 @@ def run(options: argparse.Namespace) -> int:
     return OK
 
 
-def _match(options: argparse.Namespace, rng: random.Random) -> Match:
+def _sitting(options: argparse.Namespace, rng: random.Random) -> Sitting:
     if options.friend and (options.level or options.side):
         raise DraughtsError("--level and --side are for a game against the computer")
-    match = _resumed(options) if options.resume else Match((given_board(options),))
+    sitting = _resumed(options) if options.resume else Sitting(LiveGame(given_board(options)))
     if options.side == "random":
         yours = rng.choice(list(Color))
         say(f"The coin gives you {yours}.")
-        match = evolve(match, computer=yours.opponent)
+        sitting = evolve(sitting, computer=yours.opponent)
     elif options.side:
-        match = evolve(match, computer=Color(options.side).opponent)
+        sitting = evolve(sitting, computer=Color(options.side).opponent)
     elif options.friend:
-        match = evolve(match, computer=None)
-    elif match.computer is None and (options.level or not options.resume):
-        match = evolve(match, computer=match.board.turn.opponent)
-    return evolve(match, level=Level(options.level)) if options.level else match
+        sitting = evolve(sitting, computer=None)
+    elif sitting.computer is None and (options.level or not options.resume):
+        sitting = evolve(sitting, computer=sitting.game.board.turn.opponent)
+    return evolve(sitting, level=Level(options.level)) if options.level else sitting
 
 
-def _resumed(options: argparse.Namespace) -> Match:
+def _resumed(options: argparse.Namespace) -> Sitting:
     try:
         games = list(itertools.islice(pdn.read(options.resume, rules=given_rules(options)), 2))
         if len(games) != 1:
             raise pdn.PdnError(f"it must hold one game, and has {'several' if games else 'none'}")
-        return Match.from_game(games[0])
+        return Sitting.from_game(games[0])
     except pdn.PdnError as error:
         raise pdn.PdnError(f"{options.resume} cannot be resumed: {error}") from None

@@ -7,16 +7,19 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
+from attrs import evolve
+
 import draughts_core as dc
 from draughts_core import coach, pdn
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
 from draughts_core._core.text.move_text import read_text
 from draughts_core.cli._terminal import say
 from draughts_core.cli.play.board import draw_board
-from draughts_core.cli.play.match import Match
+from draughts_core.cli.play.sitting import Sitting
 
 _HELP = """\
-Type a move as it is listed, or one square at a time. (b) and (w) are men, [B] and [W] kings.
+Type a move as it is listed, or one square at a time.
+Men are (b) and (w), and kings are [B] and [W].
   hint       a good move, and why        undo       take your last move back
   draw       offer a draw                resign     give up
   save FILE  keep the game as PDN        rematch    start a new game
@@ -27,16 +30,16 @@ _AFTER_THE_END = "Type rematch, save FILE, undo or quit."
 class DraughtsTable:
     """Shows the game, and does what the player types."""
 
-    def __init__(self, match: Match, rng: random.Random, resumed: Path | None) -> None:
-        self._match, self._rng = match, rng
+    def __init__(self, sitting: Sitting, rng: random.Random, resumed: Path | None) -> None:
+        self._sitting, self._rng = sitting, rng
         self._path: tuple[int, ...] = ()  # of a move that is being typed hop by hop
         self._file = resumed
-        self._saved = pdn.dumps(match.to_game()) if resumed else ""
+        self._saved = pdn.dumps(sitting.to_game()) if resumed else ""
 
     def play(self) -> None:
         """Go on until the player quits."""
         say(_HELP)
-        self._begin(self._match)
+        self._begin(self._sitting)
         while (line := input(self._prompt()).strip()).lower() not in ("quit", "q", "exit"):
             try:
                 self._obey(line)
@@ -48,8 +51,8 @@ class DraughtsTable:
                 say(f"The game was not saved: {error.strerror}.")
 
     def _prompt(self) -> str:
-        board = self._match.board
-        if self._match.outcome:
+        board = self._game.board
+        if self._game.outcome():
             return "> "
         return f"{board.turn}{' ' + self._names(self._path) if self._path else ''}> "
 
@@ -67,7 +70,7 @@ class DraughtsTable:
         in_play = {"hint": self._hint, "draw": self._offer_draw, "resign": self._resign}
         if word.lower() in always:
             always[word.lower()]()
-        elif self._match.outcome:
+        elif self._game.outcome():
             say(f"The game is over. {_AFTER_THE_END}")
         elif word.lower() in in_play:
             in_play[word.lower()]()
@@ -76,31 +79,37 @@ class DraughtsTable:
         else:
             say(f"{quoted(line)} is no move and no command. Type help for the commands.")
 
-    def _begin(self, match: Match) -> None:
-        game = match.board.rules._title
-        if match.computer:
-            you, level = match.computer.opponent, match.level.value
+    def _begin(self, sitting: Sitting) -> None:
+        game = sitting.game.board.rules._title
+        if sitting.computer:
+            you, level = sitting.computer.opponent, sitting.level.value
             say(f"\n{game.rstrip('!')}. You are {you}, against the computer at level {level}.")
         else:
             say(f"\n{game}, for two players.")
-        if goal := _unusual_goal(match.board.rules):
+        if goal := _unusual_goal(sitting.game.board.rules):
             say(goal)
-        self._go_to(match)
+        self._sitting = sitting
+        self._go_to(sitting.game)
 
-    def _go_to(self, match: Match) -> None:
-        self._match, self._path = match, ()
-        while not self._match.outcome and self._match.board.turn is match.computer:
-            move = coach.choose(self._match.board, level=match.level, rng=self._rng)
+    @property
+    def _game(self) -> dc.LiveGame:
+        return self._sitting.game
+
+    def _go_to(self, game: dc.LiveGame) -> None:
+        while not game.outcome() and game.board.turn is self._sitting.computer:
+            move = coach.choose(game.board, level=self._sitting.level, rng=self._rng)
             say(f"The computer plays {move}.")
-            self._match = self._match.play(move)
+            game = game.play(move)
+        self._sitting, self._path = evolve(self._sitting, game=game), ()
         self._show()
 
     def _show(self) -> None:
-        match, board = self._match, self._match.board
-        bottom = match.computer.opponent if match.computer else board.rules.first_player
-        say(f"\n{draw_board(board, bottom, match.moves[-1].path if match.moves else ())}\n")
-        if match.outcome:
-            say(f"{_in_words(match.outcome, board.rules)}. {_AFTER_THE_END}")
+        game, board, computer = self._game, self._game.board, self._sitting.computer
+        bottom = computer.opponent if computer else board.rules.first_player
+        marked = self._path or (game.moves[-1].path if game.moves else ())
+        say(f"\n{draw_board(board.rules, game.pieces(self._path), bottom, marked)}\n")
+        if ending := game.outcome():
+            say(f"{_in_words(ending, board.rules)}. {_AFTER_THE_END}")
             return
         if dc.must_capture(board):
             jumpers = self._names(tuple(sorted(dc.next_squares(board))), " or ")
@@ -109,10 +118,10 @@ class DraughtsTable:
         say(textwrap.fill(moves, 80, subsequent_indent=" " * 7, break_on_hyphens=False))
 
     def _names(self, squares: tuple[int, ...], joint: str = "x") -> str:
-        return joint.join(map(self._match.board.rules.square_name, squares))
+        return joint.join(map(self._game.board.rules.square_name, squares))
 
     def _move(self, text: str) -> None:
-        board = self._match.board
+        board = self._game.board
         square = board.rules._notation.square_named(text.lstrip(DASHES + CAPTURE_SIGNS + " "))
         text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-lA-L])", "-", text)
         paths = ((square,),) if square else read_text(board.rules, text).paths
@@ -128,36 +137,37 @@ class DraughtsTable:
             choices = self._names(tuple(sorted(landings)), " or ")
             say(f"{'Jump on' if len(typed) > 1 else 'Move it'} to {choices}.")
         elif len(typed) == 1:
-            say(f"No move starts on {self._names(typed)}.")
+            why = str(self._game.refusal(typed)).partition(": ")[2]
+            say(f"No move starts on {self._names(typed)}. {why[:1].upper()}{why[1:]}.")
         else:
             move = dc.parse_move(board, text) if typed is paths[0] else dc.find_move(board, typed)
-            self._go_to(self._match.play(move))
+            self._go_to(self._game.play(move))
 
     def _hint(self) -> None:
-        hint = coach.hint(self._match.board)
+        hint = coach.hint(self._game.board)
         say(f"Try {hint.move}. {hint.reason}")
 
     def _undo(self) -> None:
-        if earlier := self._match if self._path else self._match.undo():
+        if earlier := self._game if self._path else self._sitting.undone():
             self._go_to(earlier)
         else:
             say("There is no move to take back.")
 
     def _resign(self) -> None:
-        self._go_to(self._match.resign())
+        self._go_to(self._game.resign(self._game.board.turn))
 
     def _offer_draw(self) -> None:
-        match = self._match
-        question = f"{match.board.turn.opponent}, do you accept a draw?"
-        if match.computer_accepts_draw() if match.computer else _agrees(question):
-            self._go_to(match.agree_draw())
+        sitting = self._sitting
+        question = f"{self._game.board.turn.opponent}, do you accept a draw?"
+        if sitting.computer_accepts_draw() if sitting.computer else _agrees(question):
+            self._go_to(self._game.agree_draw())
         else:
             say("The draw is declined.")
 
     def _rematch(self) -> None:
-        if self._match.outcome or not self._match.moves or _agrees("Abandon this game?"):
+        if self._game.outcome() or not self._game.moves or _agrees("Abandon this game?"):
             self._file, self._saved = None, ""
-            self._begin(self._match.rematch())
+            self._begin(self._sitting.rematch())
 
     def _save(self, name: str) -> None:
         file = Path(name) if name else self._file
@@ -166,7 +176,7 @@ class DraughtsTable:
             return
         with contextlib.suppress(RuntimeError):  # no such user
             file = file.expanduser()
-        shown, game = printable(str(file)), self._match.to_game()
+        shown, game = printable(str(file)), self._sitting.to_game()
         is_other = file.is_file() and file.read_bytes() != self._saved.encode()
         if is_other and not _agrees(f"{shown} holds something else. Replace it?"):
             say("The game was not saved.")

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable
 
-from draughts_core._base.checks import require_type
+from draughts_core._base.checks import plain, require_type
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted
 from draughts_core._core.board.board import Board
@@ -20,7 +20,7 @@ _KEPT_AS_NODES = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 
 def as_path(path: Iterable[int]) -> Path:
     """Check a user's path."""
-    steps = several("path", path)
+    steps = tuple(map(plain, several("path", path)))
     for step in steps:
         require_type("each part of a path", step, int)
     return steps

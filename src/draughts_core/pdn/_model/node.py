@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
-from draughts_core._base.checks import require_int, require_type, require_version
+from draughts_core._base.checks import as_int, require_type, require_version
 from draughts_core._base.wording import quoted
 from draughts_core._core.errors import NotationError
 from draughts_core._core.game.move import Move
@@ -67,9 +67,7 @@ class Node:
         require_type("strength", strength, str)
         if strength and not re.fullmatch(g.STRENGTH, strength):
             raise PdnError(f"{quoted(strength)} is no strength mark, as ! or ?! is")
-        nags = tuple(nags)
-        for nag in nags:
-            require_int("a NAG", nag, 0, 999)
+        nags = tuple([as_int("a NAG", nag, 0, 999) for nag in nags])
         lines = tuple(as_line("a variation", line) for line in several("variations", variations))
         if not all(lines):
             raise PdnError("a variation needs at least one move")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from draughts_core._api.backend import outline_game
 from draughts_core.pdn._model.record import Choice, Clues, Excerpt, Record
-from draughts_core.pdn._model.results import standard_result
+from draughts_core.pdn._model.results import DECIDED, standard_result
 from draughts_core.pdn._model.tags import Tags, says_nothing
 from draughts_core.pdn._read.window import Window
 
@@ -43,6 +43,13 @@ class PlainGame:
         """The text, with its place in the file."""
         number, line, column, is_guessed, file = self._place
         return Excerpt(self.text, number, line, column, (), is_guessed, file)
+
+    def result(self) -> str:
+        """Return the result that the tag or else the terminator gives, as PDN spells it."""
+        result, _, _, terminator, _, _ = self.facts
+        if result in DECIDED:
+            return result
+        return standard_result(terminator if says_nothing(result) else result) or ""
 
     def written_tags(self) -> tuple[Tags, bool]:
         """Return the tags as the parser does, and whether the Result is the terminator's."""

@@ -22,7 +22,7 @@ def examine_plain(game: PlainGame) -> list[Finding] | None:
     (plies, winner), (result, date, ply_count, terminator, _, first_move) = ending, game.facts
     if not (_is_sound_date(date) and _results_agree(result, terminator)):
         return None
-    if winner is not None and not _may_win(rules, winner, result, terminator):
+    if winner is not None and not _may_win(rules, winner, game.result()):
         return None
     if (ply_count and ply_count != str(plies)) or (fen and too_many_pieces(start)):
         return None
@@ -48,6 +48,5 @@ def _results_agree(result: str, terminator: str) -> bool:
     )
 
 
-def _may_win(rules: Rules, side: int, result: str, terminator: str) -> bool:
-    claimed = standard_result(terminator if says_nothing(result) else result) or ""
+def _may_win(rules: Rules, side: int, claimed: str) -> bool:
     return claimed not in DECIDED or winner_of(rules, claimed) is rules._geometry.colors[side]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from draughts_core._api.backend import apply
 from draughts_core._api.backend import outcome as outcome_of
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board.board import Board
+from draughts_core._core.board.board import Board, make_board
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core.pdn._model.diagnostics import PdnError
@@ -34,6 +34,10 @@ def record_play(
             apply(board, given)  # its text alone might be legal where the move is not
         _, board, _ = next(plies)
     record = _with_start(record, start)
+    if outcome and (start.quiet_plies or start._clocks):
+        # A FEN has no past, so a reader may find another end on the board.
+        bare = make_board(start.rules, start._state)
+        board = [bare, *(after for _, after, _ in play_line(bare, record.mainline))][-1]
     record = record._replace(tags=_with_ending(record.tags, board, outcome))
     if standard := canonical(record):
         return standard

@@ -1,4 +1,4 @@
-"""What the commands need beyond the public names. They import nothing else that is private."""
+"""What the commands and the other features need beyond the public names, and all they may use."""
 
 import contextlib
 import re
@@ -8,14 +8,17 @@ from typing import IO, Literal, NamedTuple
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
-from draughts_core.pdn._files import at_least_one, games_in, texts_of
+from draughts_core._core.rules.pieces import Color
+from draughts_core.pdn._files import at_least_one, games_from, games_in, texts_of
 from draughts_core.pdn._game import Game
 from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding
 from draughts_core.pdn._model.grammar import NO_TEXT
 from draughts_core.pdn._model.node import Line, Node, rewritten
+from draughts_core.pdn._model.results import DECIDED, winner_of
 from draughts_core.pdn._read.decode import decode
 from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._read.sources import ZIP, files_in, kind_by_name, kind_of, members, packing
+from draughts_core.pdn._replay.trials import plain_start
 
 __all__ = [
     "CODES",
@@ -25,6 +28,7 @@ __all__ = [
     "at_least_one",
     "files_in",
     "fixed",
+    "games_from",
     "games_in",
     "in_full",
     "is_broken",
@@ -35,8 +39,10 @@ __all__ = [
     "members",
     "packing",
     "place_of",
+    "plain_words",
     "replay_to",
     "review",
+    "tagged_winner",
     "text_in",
     "texts_of",
 ]
@@ -107,6 +113,24 @@ def legal_part(game: Game) -> tuple[Move, ...]:
     """Return the main line as far as it can be played."""
     plain = game._plain_line()
     return plain[1] if plain else tuple(step.move for step in game.walk() if len(step.path) == 1)
+
+
+def plain_words(game: Game) -> tuple[Board, bytes] | None:
+    """Return the start and the moves of a game that the kernel has scanned."""
+    held = game._held
+    start = (
+        isinstance(held, PlainGame) and held.choice.rules and plain_start(held, held.choice.rules)
+    )
+    return (start, held.words) if start and isinstance(held, PlainGame) else None
+
+
+def tagged_winner(game: Game) -> tuple[bool, Color | None]:
+    """Return whether a game's result is decided, and for whom. No tree is built for it."""
+    held = game._held
+    result = held.result() if isinstance(held, PlainGame) else held.tags.given("Result")
+    if game.rules is None or result not in DECIDED:
+        return False, None
+    return True, winner_of(game.rules, result)
 
 
 def place_of(game: Game) -> tuple[str, int, int]:

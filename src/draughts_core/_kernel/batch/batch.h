@@ -1,0 +1,54 @@
+/* Games that are played one hop at a time, and their planes: the C twin of ml/_encoding.py and
+ * ml/_games.py. It knows nothing of Python. */
+#ifndef BATCH_H
+#define BATCH_H
+
+#include "../engine/numbers.h"
+
+#define MAX_ACTIONS 1024
+/* A square is reached by one hop at most from each way, and Frisian has 8 ways to 50 squares. */
+#define MAX_LEGAL 400
+
+enum { OWN_MEN, OWN_KINGS, OTHER_MEN, OTHER_KINGS, JUMPING, JUMPED, KING_RUNS,
+       REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT, PLANES };
+
+/* One rule set's planes and actions. Each table has a half for either side to move. */
+typedef struct {
+    const Rules *rules;
+    const Generator *generator;
+    State start;
+    size_t cell_count, action_count;
+    uint8_t cell_of[2][SQUARE_BITS];
+    uint8_t hops[2][MAX_ACTIONS][2];
+    uint16_t action_of[2][SQUARE_BITS][SQUARE_BITS];
+} Encoding;
+
+typedef struct {
+    State state; /* before any capture that is under way */
+    Past past;
+    List history; /* of State; the game owns it */
+    size_t repeats;
+    Squares jumped;
+    uint8_t jumps, path[MAX_VICTIMS + 1];
+    uint16_t legal_count, legal[MAX_LEGAL]; /* in the order of the legal moves */
+} Game;
+
+/* Puts a game part-way along a route. */
+void follow_route(Game *game, const Route *route, int jumps);
+/* Fills `legal` and `jumped` from the state and the path. `routes` is room to work in. */
+Status list_actions(const Encoding *encoding, Game *game, List *routes);
+/* Sets `next`, which may be `game`, to the game after a move. The two share one history, and
+ * `game` is still what it was. False if memory runs out. */
+bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *next);
+/* The same for an action, which may be ILLEGAL. A game that ends starts again. */
+Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes,
+                   Verdict *verdict);
+bool copy_game(Game *target, const Game *source);
+
+/* Both fill memory that is zero. */
+void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes);
+void write_mask(const Encoding *encoding, const Game *game, uint8_t *mask);
+/* The legal action that a chance from 0 up to 1 falls on. */
+int pick_action(const Game *game, double chance);
+
+#endif

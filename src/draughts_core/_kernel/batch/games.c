@@ -1,0 +1,115 @@
+/* Playing one hop at a time. */
+#include "batch.h"
+
+#include <string.h>
+
+void follow_route(Game *game, const Route *route, int jumps) {
+    game->jumps = (uint8_t)jumps;
+    game->jumped = 0;
+    game->path[0] = route->move.origin;
+    for (int i = 0; i < jumps; i++) {
+        game->path[i + 1] = route->landings[i];
+        game->jumped |= square_at(route->victims[i]);
+    }
+}
+
+static bool goes_on_from(const Game *game, const Route *route) {
+    return !game->jumps || (route->move.origin == game->path[0] && route->victim_count > game->jumps &&
+                            !memcmp(route->landings, game->path + 1, game->jumps));
+}
+
+static Status list_routes(const Encoding *encoding, const Game *game, List *routes) {
+    routes->size = 0;
+    encoding->generator->generate(&encoding->rules->movement, &game->state, routes);
+    return routes->status;
+}
+
+static void note_actions(const Encoding *encoding, Game *game, const List *routes) {
+    const Route *route = routes->items, *end = route + routes->size;
+    const uint16_t (*action_of)[SQUARE_BITS] = encoding->action_of[game->state.side];
+    unsigned count = 0, last = MAX_ACTIONS, jumps = game->jumps;
+    for (; route < end && count < MAX_LEGAL; route++) {
+        if (jumps && !goes_on_from(game, route)) continue;
+        if (jumps) follow_route(game, route, (int)jumps);
+        unsigned action = action_of[jumps ? game->path[jumps] : route->move.origin][route->landings[jumps]];
+        game->legal[count] = (uint16_t)action;
+        count += action != last; /* the routes are sorted, so those that share a hop are neighbours */
+        last = action;
+    }
+    game->legal_count = (uint16_t)count;
+}
+
+Status list_actions(const Encoding *encoding, Game *game, List *routes) {
+    if (list_routes(encoding, game, routes) == FINE) note_actions(encoding, game, routes);
+    return routes->status;
+}
+
+bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *next) {
+    State before = game->state;
+    bool reversible = is_reversible(&before, move);
+    if (reversible && !reserve(&game->history, 1, sizeof(State))) return false;
+    List history = game->history;
+    if (reversible) ((State *)history.items)[history.size] = before;
+    history.size = reversible ? history.size + 1 : 0;
+    next->history = history;
+    next->past = game->past;
+    play(&encoding->rules->movement, &before, move, &next->state);
+    advance(encoding->rules, &next->past, &before, move, &next->state);
+    next->repeats = history.size < 4 ? 0 : repetitions(&next->state, history.items, history.size) - 1;
+    next->jumps = 0;
+    return true;
+}
+
+static const Route *route_by(const Game *game, const uint8_t *hop, const List *routes) {
+    for (const Route *route = routes->items, *end = route + routes->size; route < end; route++)
+        if (goes_on_from(game, route) && route->landings[game->jumps] == hop[1] &&
+            (game->jumps ? game->path[game->jumps] : route->move.origin) == hop[0])
+            return route;
+    return NULL;
+}
+
+static void copy_but_for_history(Game *target, const Game *source) {
+    memcpy(target, source, offsetof(Game, legal) + source->legal_count * sizeof *source->legal);
+}
+
+Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes,
+                   Verdict *verdict) {
+    const Rules *rules = encoding->rules;
+    if ((uint64_t)action >= encoding->action_count) return ILLEGAL;
+    const uint8_t *hop = encoding->hops[game->state.side][action];
+    Move move = {.origin = hop[0], .destination = hop[1]};
+    *verdict = (Verdict){GOES_ON, NOBODY};
+    if (game->jumps || !encoding->generator->find_step(&rules->movement, &game->state, &move)) {
+        if (list_routes(encoding, game, routes) != FINE) return routes->status;
+        const Route *route = route_by(game, hop, routes);
+        if (!route) return ILLEGAL;
+        if (route->victim_count > game->jumps + 1) {
+            copy_but_for_history(next, game);
+            follow_route(next, route, game->jumps + 1);
+            note_actions(encoding, next, routes);
+            return FINE;
+        }
+        move = route->move;
+    }
+    if (!make_move(encoding, game, &move, next)) return OUT_OF_MEMORY;
+    if (list_actions(encoding, next, routes) != FINE) return routes->status;
+    if (routes->size)
+        verdict->ending = judge_draw(rules, &next->state, &next->past, next->repeats + 1);
+    else
+        *verdict = judge_win(rules, &next->state);
+    if (verdict->ending == GOES_ON) return FINE;
+    next->state = encoding->start;
+    next->past = (Past){0};
+    next->history.size = next->repeats = 0;
+    return list_actions(encoding, next, routes);
+}
+
+bool copy_game(Game *target, const Game *source) {
+    if (!reserve(&target->history, source->history.size, sizeof(State))) return false;
+    List history = target->history;
+    if ((history.size = source->history.size))
+        memcpy(history.items, source->history.items, history.size * sizeof(State));
+    copy_but_for_history(target, source);
+    target->history = history;
+    return true;
+}

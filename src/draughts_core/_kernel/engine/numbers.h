@@ -1,0 +1,99 @@
+/* A position as numbers, and turned round: the C twin of _core/board/numbers.py. */
+#ifndef NUMBERS_H
+#define NUMBERS_H
+
+#include "engine.h"
+
+/* How bit indices and square numbers belong together on one board. */
+typedef struct {
+    int count;
+    uint8_t square_of[SQUARE_BITS], index_of[SQUARE_BITS + 1];
+    int run_count; /* of squares with no ghost between them */
+    struct {
+        Squares set;
+        int ghosts; /* before it */
+    } runs[SQUARE_BITS / 2];
+} Numbering;
+
+static inline void number_squares(Numbering *numbering, Squares everywhere) {
+    numbering->count = numbering->run_count = 0;
+    for (int ghosts = -1; everywhere; everywhere &= everywhere - 1) {
+        int index = index_of(everywhere), square = ++numbering->count;
+        numbering->square_of[index] = (uint8_t)square;
+        numbering->index_of[square] = (uint8_t)index;
+        if (ghosts != index + 1 - square) numbering->runs[numbering->run_count++].set = 0;
+        numbering->runs[numbering->run_count - 1].ghosts = ghosts = index + 1 - square;
+        numbering->runs[numbering->run_count - 1].set |= square_at(index);
+    }
+}
+
+/* A set without its ghosts, so that bit n-1 is square n. */
+INLINE Squares numbered(const Numbering *numbering, Squares set) {
+    Squares packed = 0;
+    for (int i = 0; set && i < numbering->run_count; i++)
+        packed |= (set & numbering->runs[i].set) >> numbering->runs[i].ghosts;
+    return packed;
+}
+
+INLINE int turned_index(const Numbering *numbering, int index) {
+    return numbering->index_of[1] + numbering->index_of[numbering->count] - index;
+}
+
+INLINE uint64_t reversed_word(uint64_t word) {
+    static const uint64_t HALVES[] = {0x5555555555555555u, 0x3333333333333333u, 0x0f0f0f0f0f0f0f0fu,
+                                      0x00ff00ff00ff00ffu, 0x0000ffff0000ffffu, 0x00000000ffffffffu};
+    UNROLLED for (int i = 0; i < 6; i++)
+        word = (word & HALVES[i]) << (1 << i) | (word >> (1 << i) & HALVES[i]);
+    return word;
+}
+
+/* A set as it lies when the board is turned round. */
+INLINE Squares turned(const Numbering *numbering, Squares set) {
+    Squares reversed = reversed_word((uint64_t)set);
+    if (HAS_WIDE_BOARDS) reversed = reversed << 32 << 32 | reversed_word(upper_half(set));
+    return reversed >> ((SQUARE_BITS - 1 - turned_index(numbering, 0)) & (SQUARE_BITS - 1));
+}
+
+INLINE State flipped_state(const Numbering *numbering, const State *state) {
+    State flipped = {turned(numbering, state->own), turned(numbering, state->enemy),
+                     turned(numbering, state->kings), !state->side, {{0}, {0}}};
+    for (int side = 0; side < 2; side++)
+        if ((flipped.runs.steps[!side] = state->runs.steps[side]))
+            flipped.runs.king[!side] = (uint8_t)turned_index(numbering, state->runs.king[side]);
+    return flipped;
+}
+
+/* Black's men, Black's kings, White's men and White's kings. `white` is White's side. */
+INLINE void bitboards_of(const Numbering *numbering, const State *state, int white, Squares *sets) {
+    Squares kings = numbered(numbering, state->kings);
+    for (int is_white = 0; is_white < 2; is_white++) {
+        bool moves = (state->side == white) == is_white;
+        Squares pieces = numbered(numbering, moves ? state->own : state->enemy);
+        *sets++ = pieces & ~kings;
+        *sets++ = pieces & kings;
+    }
+}
+
+INLINE uint64_t hash_word(uint64_t key, uint64_t word) {
+    key = (key ^ word) + 0x9e3779b97f4a7c15u;
+    key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9u;
+    key = (key ^ key >> 27) * 0x94d049bb133111ebu;
+    return key ^ key >> 31;
+}
+
+INLINE uint64_t key_of(const Numbering *numbering, const State *state, int white, uint64_t key) {
+    Squares sets[4];
+    bitboards_of(numbering, state, white, sets);
+    for (int i = 0; i < 4; i++) {
+        key = hash_word(key, (uint64_t)sets[i]);
+        if (numbering->count > 64) key = hash_word(key, upper_half(sets[i]));
+    }
+    uint64_t last = state->side == white;
+    for (int side = 0; side < 2; side++) {
+        uint64_t king = numbering->square_of[state->runs.king[side]], steps = state->runs.steps[side];
+        if (steps) last |= (king << 8 | steps) << (side == white ? 32 : 16);
+    }
+    return hash_word(key, last);
+}
+
+#endif

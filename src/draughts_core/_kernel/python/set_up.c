@@ -1,0 +1,85 @@
+/* Boards that no move leads to: one turned round, and one made of pieces. */
+#include "moves.h"
+
+/* Takes new references to the state and the history. */
+static PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history,
+                              PyObject *quiet_plies, PyObject *clocks) {
+    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(engine->owner), state, history,
+                                    Py_NewRef(quiet_plies), Py_NewRef(clocks)};
+    return instance_of(&module->board, parts, BOARD_SLOTS);
+}
+
+static PyObject *flipped_object(Module *module, const Engine *engine, PyObject *tuple) {
+    State state;
+    if (!read_state(&engine->rules.movement, tuple, &state)) return NULL;
+    state = flipped_state(&engine->numbering, &state);
+    return state_object(module, &state);
+}
+
+static PyObject *make_flipped(Module *module, Engine *engine, PyObject *board) {
+    const Class *class = &module->board;
+    Past past;
+    if (!read_past(module, &engine->rules, board, &past)) return NULL;
+    PyObject *earlier = *slot(class, board, BOARD_HISTORY);
+    PyObject *history = PyTuple_New(PyTuple_GET_SIZE(earlier));
+    for (Py_ssize_t i = 0; history && i < PyTuple_GET_SIZE(earlier); i++) {
+        PyTuple_SET_ITEM(history, i, flipped_object(module, engine, PyTuple_GET_ITEM(earlier, i)));
+        if (!PyTuple_GET_ITEM(history, i)) Py_CLEAR(history);
+    }
+    PyObject *state = history ? flipped_object(module, engine, *slot(class, board, BOARD_STATE)) : NULL;
+    return board_object(module, engine, state, history, *slot(class, board, BOARD_QUIET_PLIES),
+                        *slot(class, board, BOARD_CLOCKS));
+}
+
+static PyObject *flipped(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    return about_board(module, make_flipped, module->slow_flipped, args, count, names);
+}
+
+/* The side of a colour, or -1. */
+static int side_of(Module *module, const Engine *engine, PyObject *color) {
+    for (int side = 0; side < 2; side++) {
+        PyObject *man = PyTuple_GET_ITEM(engine->pieces, 2 * side);
+        if (Py_TYPE(man) == module->piece.type && color == *slot(&module->piece, man, PIECE_COLOR))
+            return side;
+    }
+    return -1;
+}
+
+static PyObject *set_up(Module *module, Engine *engine, PyObject *pieces, PyObject *turn) {
+    const Squares *crowning_row = engine->rules.movement.crowning_row;
+    Squares of_side[2] = {0, 0}, kings = 0;
+    PyObject *square, *piece;
+    for (Py_ssize_t at = 0; PyDict_Next(pieces, &at, &square, &piece);) {
+        if (Py_TYPE(piece) != module->piece.type) return NULL;
+        PyObject *king = *slot(&module->piece, piece, PIECE_KING);
+        int index = index_named(engine, square);
+        int side = side_of(module, engine, *slot(&module->piece, piece, PIECE_COLOR));
+        if (index < 0 || side < 0 || (king != Py_True && king != Py_False)) return NULL;
+        of_side[side] |= square_at(index);
+        if (king == Py_True) kings |= square_at(index);
+    }
+    int mover = side_of(module, engine, turn);
+    Squares uncrowned = ((of_side[0] & crowning_row[0]) | (of_side[1] & crowning_row[1])) & ~kings;
+    if (mover < 0 || uncrowned || !(of_side[0] | of_side[1])) return NULL;
+    State state = {of_side[mover], of_side[!mover], kings, mover, {{0}, {0}}};
+    return board_object(module, engine, state_object(module, &state), Py_NewRef(module->no_items),
+                        module->sides[0], module->no_items);
+}
+
+static PyObject *from_pieces(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    Module *module = PyModule_GetState(self);
+    bool sound = count == 3 && module->board.type && PyDict_CheckExact(args[0]);
+    Engine *engine = sound ? engine_by(module, args[2]) : NULL;
+    PyObject *board = engine ? set_up(module, engine, args[0], args[1]) : NULL;
+    Py_XDECREF(engine);
+    return board || PyErr_Occurred() ? board : Py_NewRef(Py_None);
+}
+
+PyMethodDef set_up_functions[] = {
+    {"flipped", FAST(flipped),
+     "flipped($module, /, self)\n--\n\n"
+     "Return the board turned round with the colours swapped, draw history included."},
+    {"from_pieces", POSITIONAL(from_pieces), "Set up pieces, a turn and rules; None if unsound."},
+    {0},
+};

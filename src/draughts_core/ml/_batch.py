@@ -1,0 +1,198 @@
+"""Thousands of games that are stepped in one call."""
+
+import threading
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from draughts_core import ENGLISH, Board, Color, DraughtsError, IllegalMoveError, Rules, outcome
+from draughts_core._base.checks import as_int, plain, require_type, require_version
+from draughts_core._base.public import exported_from
+from draughts_core._base.wording import counted
+from draughts_core.ml._boards import of_one_rule_set
+from draughts_core.ml._encoding import Encoding, Path, encoding_of
+from draughts_core.ml._games import Games
+
+if TYPE_CHECKING:
+    from draughts_core._kernel import _native
+
+_PICKLE_VERSION = 1
+_MOST_GAMES = 2**31
+
+
+@exported_from("draughts_core.ml")
+class Batch:
+    """Games of one rule set, all at their start. It is the library's one mutable type.
+
+    ``batch[index]`` is a new batch of copies, for an integer, a slice, an array of indices or a
+    mask, and ``batch[index] = other`` copies games in. Threads may share one.
+    """
+
+    __slots__ = ("_encoding", "_games", "_lock", "_size")
+
+    def __init__(self, size: int, *, rules: Rules = ENGLISH) -> None:
+        require_type("rules", rules, Rules)
+        self._size = as_int("size", size, 0, _MOST_GAMES)
+        self._encoding = encoding_of(rules)
+        self._games = _games_for(self._encoding, self._size)
+        self._lock = threading.Lock()
+
+    @classmethod
+    def from_boards(cls, boards: Iterable[Board]) -> "Batch":
+        """Go on from some boards, with their draw history. None of their games may be over."""
+        rules, listed = of_one_rule_set(boards)
+        batch = cls(len(listed), rules=rules)
+        for index, board in enumerate(listed):
+            if ending := outcome(board):
+                raise DraughtsError(f"the game on board {index} is over ({ending})")
+            batch._games.load(index, board, ())
+        return batch
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game."""
+        return self._encoding.rules
+
+    def observations(self) -> NDArray[np.uint8]:
+        """Return each game's planes, in the shape ``(games, 10, height, width)``."""
+        planes = np.empty((self._size, *self._encoding.shape), np.uint8)
+        with self._lock:
+            self._games.observe(planes)
+        return planes
+
+    def masks(self) -> NDArray[np.bool_]:
+        """Return which actions are legal, in the shape ``(games, actions)``."""
+        masks = np.empty((self._size, len(self._encoding.hops)), np.bool_)
+        with self._lock:
+            self._games.masks(masks)
+        return masks
+
+    def turns(self) -> NDArray[np.int8]:
+        """Return each game's side to move: 0 for Black and 1 for White."""
+        sides = np.empty(self._size, np.int8)
+        with self._lock:
+            self._games.sides(sides)
+        return sides if self.rules._geometry.colors[0] is Color.BLACK else 1 - sides
+
+    def board(self, index: int) -> Board:
+        """Return a game's board, as it stood before any capture that is under way."""
+        return self._game(index)[0]
+
+    def path(self, index: int) -> tuple[int, ...]:
+        """Return the squares so far of a game's capture that is under way, or ``()``."""
+        return self._game(index)[1]
+
+    def random_actions(self, rng: np.random.Generator) -> NDArray[np.int64]:
+        """Return a legal action for each game, each as likely as any other."""
+        require_type("rng", rng, np.random.Generator)
+        chances, actions = rng.random(self._size), np.empty(self._size, np.int64)
+        with self._lock:
+            self._games.pick(chances, actions)
+        return actions
+
+    def step(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """Take one action in each game, and return the rewards and which games have ended.
+
+        A reward is 1, 0 or -1, for the side that acted. A game that ends begins again from the
+        rule set's start. An illegal action raises :class:`~.IllegalMoveError`, and changes no game.
+        """
+        given = np.asarray(actions)
+        if given.dtype.kind not in "iu" and given.size:
+            raise TypeError(f"actions must be integers, not {given.dtype}")
+        if given.shape != (self._size,):
+            wanted = counted(self._size, "action")
+            raise DraughtsError(f"give {wanted}, one for each game, not the shape {given.shape}")
+        rewards, done = np.empty(self._size, np.float32), np.empty(self._size, np.bool_)
+        with self._lock:
+            wrong = self._games.step(_as_indices(given), rewards, done)
+            try:
+                if wrong is not None:
+                    self._encoding.path_after(*self._games.save(wrong), int(given[wrong]))
+                    raise DraughtsError("the actions were changed while they were being taken")
+            except IllegalMoveError as error:
+                raise IllegalMoveError(f"game {wrong}: {error}", error.reason) from None
+        return rewards, done
+
+    def copy(self) -> "Batch":
+        """Return a batch of the same games that goes its own way."""
+        return self[:]
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: ArrayLike | slice) -> "Batch":
+        sources = self._indices(index)
+        batch = Batch(len(sources), rules=self.rules)
+        with self._lock:
+            batch._games.copy_from(self._games, np.arange(len(sources), dtype=np.int64), sources)
+        return batch
+
+    def __setitem__(self, index: ArrayLike | slice, other: "Batch") -> None:
+        require_type("the value", other, Batch)
+        targets = self._indices(index)
+        if other.rules != self.rules:
+            raise DraughtsError(f"the games have the rules {other.rules!r}, not {self.rules!r}")
+        if len(other) not in (1, len(targets)):
+            places = counted(len(targets), "place")
+            raise DraughtsError(f"{counted(len(other), 'game')} cannot fill {places}")
+        # With a copy, no two locks are ever held at once.
+        games, sources = other.copy()._games, np.arange(len(targets), dtype=np.int64)
+        with self._lock:
+            self._games.copy_from(games, targets, sources * (len(other) > 1))
+
+    def __copy__(self) -> "Batch":
+        return self.copy()
+
+    def __deepcopy__(self, _memo: object) -> "Batch":
+        return self.copy()
+
+    def __repr__(self) -> str:
+        return f"<Batch of {counted(self._size, 'game')}, {self.rules!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._lock:
+            games = [self._games.save(index) for index in range(self._size)]
+        return Batch._restore, (_PICKLE_VERSION, self.rules, games)
+
+    @classmethod
+    def _restore(cls, version: int, *data: Any) -> "Batch":
+        require_version("pickled batch", version, _PICKLE_VERSION)
+        rules, games = data
+        batch = cls(len(games), rules=rules)
+        for index, game in enumerate(games):
+            batch._games.load(index, *game)
+        return batch
+
+    def _game(self, index: int) -> tuple[Board, Path]:
+        require_type("index", index := plain(index), int)
+        if not -self._size <= index < self._size:
+            raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {index}")
+        with self._lock:
+            return self._games.save(index % self._size)
+
+    def _indices(self, index: ArrayLike | slice) -> NDArray[np.int64]:
+        """Pick games as NumPy picks items, in a time that does not grow with the batch."""
+        if isinstance(index, slice):
+            return np.arange(*index.indices(self._size), dtype=np.int64)
+        given = np.asarray(index)
+        if given.dtype.kind == "b" and given.shape == (self._size,):
+            return _as_indices(np.flatnonzero(given))
+        if given.ndim > 1 or (given.dtype.kind not in "iu" and given.size):
+            raise TypeError("index with an integer, a slice, integers, or a bool for each game")
+        if len(wrong := given[(given < -self._size) | (given >= self._size)]):
+            raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {wrong[0]}")
+        return _as_indices(given.reshape(-1)) % max(self._size, 1)
+
+
+def _games_for(encoding: Encoding, size: int) -> "Games | _native.Games":
+    if encoding.native is None:
+        return Games(encoding, size)
+    from draughts_core._kernel import _native
+
+    return _native.Games(encoding.native, size)
+
+
+def _as_indices(array: NDArray[Any]) -> NDArray[np.int64]:
+    return np.require(array, np.int64, ["C_CONTIGUOUS", "ALIGNED"])

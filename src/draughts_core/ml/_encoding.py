@@ -1,0 +1,126 @@
+"""The planes and the actions. Users train on them, so neither can ever change.
+
+Both are seen from the mover's side: the board is turned so that its men go up.
+"""
+
+import contextlib
+import functools
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from draughts_core import Board, IllegalMoveError, Refusal, Rules, legal_moves
+from draughts_core._api.backend import engine_for
+from draughts_core._api.referee import pieces_along, refusal_of
+from draughts_core._core.game.state import RUNS, SIDE
+
+if TYPE_CHECKING:
+    from draughts_core._kernel import _native
+
+#: The squares of a capture that is under way, or none.
+Path: TypeAlias = tuple[int, ...]
+Planes: TypeAlias = NDArray[np.uint8]
+
+PLANES = 10
+OWN_MEN, OWN_KINGS, OTHER_MEN, OTHER_KINGS, JUMPING, JUMPED, KING_RUNS = range(7)
+REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT = range(7, PLANES)
+LARGEST_COUNT = 255
+
+
+class Encoding:
+    """The tables of one rule set."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.shape = PLANES, rules.height, rules.width
+        geometry, reach = rules._geometry, None if rules.flying_kings else 2
+        #: Each action's two squares, as they are numbered for the side on the high ones.
+        self.hops = sorted(
+            (square, geometry.square_of[landing])
+            for square, bit in geometry.bit_of.items()
+            for shift in geometry.every_shift
+            for landing in geometry.ray(bit, shift, geometry.everywhere)[:reach]
+        )
+        self._action_of = {hop: action for action, hop in enumerate(self.hops)}
+        self._cells = bytes(row * rules.width + column for row, column in geometry.cell_of.values())
+        #: The kernel's form of these tables, if it can hold them.
+        self.native: _native.Encoding | None = None
+        if engine_for(rules):
+            from draughts_core._kernel._native import Encoding
+
+            cell_count, hops = rules.height * rules.width, bytes(sum(self.hops, ()))
+            with contextlib.suppress(NotImplementedError):
+                self.native = Encoding(Board(rules), cell_count, self._cells, hops)
+
+    def actions_along(self, board: Board, path: Iterable[int]) -> list[int]:
+        """Return the action of each hop of a path."""
+        return [self._action_of[hop] for hop in pairwise(self._seen(board, path))]
+
+    def legal_actions(self, board: Board, path: Path) -> list[int]:
+        """Return the hops that go on with some legal move, in the order of those moves."""
+        done = max(len(path) - 1, 0)
+        hops = [m.path[done : done + 2] for m in legal_moves(board) if m.path[: len(path)] == path]
+        return [self.actions_along(board, hop)[0] for hop in dict.fromkeys(hops) if len(hop) == 2]
+
+    def path_after(self, board: Board, path: Path, action: int) -> Path:
+        """Return a path with one more hop, or raise if that action is not legal."""
+        legal = self.legal_actions(board, path)
+        if not 0 <= action < len(self.hops):
+            why = f"there is no action {action}; they are 0 to {len(self.hops) - 1}"
+            raise IllegalMoveError(why, Refusal.UNREACHABLE)
+        origin, landing = self._seen(board, self.hops[action])
+        longer = (*(path or [origin]), landing)
+        if action in legal:
+            return longer
+        name = board.rules.square_name
+        error = None if path and origin != path[-1] else refusal_of(board, longer)
+        why = str(error or f"{name(origin)} to {name(landing)} is no legal move's next hop")
+        reason = error.reason if error else Refusal.UNREACHABLE
+        raise IllegalMoveError(
+            f"action {action} is not among the legal {sorted(legal)}: {why}", reason
+        )
+
+    def observe(self, boards: Sequence[Board], paths: Sequence[Path] = ()) -> Planes:
+        """Return the planes of some boards, each with the capture that is under way."""
+        planes = np.empty((len(boards), *self.shape), np.uint8)
+        if self.native:
+            self.native.observe(tuple(boards), tuple(paths), planes)
+        else:
+            for row, board, path in zip(planes, boards, paths or [()] * len(boards), strict=True):
+                self.write_planes(board, path, row)
+        return planes
+
+    def write_planes(self, board: Board, path: Path, planes: Planes) -> None:
+        """State the planes, which the kernel's are held to."""
+        pieces, turn = pieces_along(board, path), board.turn
+        marks = [
+            ((OWN_MEN if piece.color is turn else OTHER_MEN) + piece.king, square, 1)
+            for square, piece in pieces.items()
+        ]
+        if path:
+            begun = next(move for move in legal_moves(board) if move.path[: len(path)] == path)
+            marks += [(JUMPED, square, 1) for square in begun.captured[: len(path) - 1]]
+            marks.append((JUMPING, path[-1], 1))
+        square_of = self.rules._geometry.square_of
+        marks += [(KING_RUNS, square_of[king], steps) for king, steps in board._state[RUNS]]
+        planes[:] = 0
+        flat = planes.reshape(PLANES, -1)
+        seen = self._seen(board, [square for _, square, _ in marks])
+        for (plane, _, value), square in zip(marks, seen, strict=True):
+            flat[plane, self._cells[square - 1]] = value
+        running = zip(self.rules._endgames, board._clocks, strict=False)
+        left = [max(2 * endgame.moves - plies, 0) for endgame, plies in running if plies]
+        planes[REPEATS] = min(board.repetitions - 1, LARGEST_COUNT)
+        planes[QUIET_PLIES] = min(board.quiet_plies, LARGEST_COUNT)
+        planes[ENDGAME_PLIES_LEFT] = min(min(left, default=0), LARGEST_COUNT)
+
+    def _seen(self, board: Board, squares: Iterable[int]) -> list[int]:
+        """Renumber squares for the mover, or back again."""
+        last = len(self._cells)
+        return list(squares) if board._state[SIDE] else [last + 1 - square for square in squares]
+
+
+encoding_of = functools.lru_cache(maxsize=64)(Encoding)

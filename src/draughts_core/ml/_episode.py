@@ -1,0 +1,98 @@
+"""One game of an environment: what its agents see, and its picture."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from draughts_core import Board, Color, DraughtsError, Rules, outcome
+from draughts_core._api.referee import pieces_along
+from draughts_core._base.checks import plain, require_type
+from draughts_core._base.wording import listed, quoted
+from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of
+from draughts_core.ml._games import after_action
+
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
+
+_PIXELS = 48
+_LIGHT, _DARK, _CROWN = (241, 226, 195), (165, 117, 76), (230, 170, 20)
+_BODY_OF = {Color.BLACK: (31, 26, 23), Color.WHITE: (253, 250, 243)}
+
+
+class Episode:
+    """A board, and any capture that is under way on it."""
+
+    def __init__(self, rules: Rules, render_mode: str | None) -> None:
+        require_type("rules", rules, Rules)
+        if render_mode not in (None, *METADATA["render_modes"]):
+            modes = listed(METADATA["render_modes"])
+            raise DraughtsError(f"{quoted(render_mode)} is no render mode; there are {modes}")
+        self._render_mode = render_mode
+        self.board = Board(rules)
+        self.path: Path = ()
+
+    def restart(self) -> None:
+        """Go back to the start."""
+        self.board, self.path = Board(self.board.rules), ()
+
+    def act(self, action: int) -> None:
+        """Take one hop."""
+        require_type("the action", action := plain(action), int)
+        encoding = encoding_of(self.board.rules)
+        self.board, self.path = after_action(encoding, self.board, self.path, action)
+
+    def reward(self, color: Color) -> float:
+        """Return 1 once a side has won, and -1 once it has lost."""
+        ending = outcome(self.board)
+        return 0.0 if not (ending and ending.winner) else 1.0 if ending.winner is color else -1.0
+
+    def planes(self, color: Color) -> Planes:
+        """Return the planes as one side sees them, on move or not."""
+        planes: Planes = encoding_of(self.board.rules).observe([self.board], [self.path])[0]
+        if color is not self.board.turn:
+            planes[:4] = planes[[2, 3, 0, 1]]
+            planes = planes[:, ::-1, ::-1].copy()
+        return planes
+
+    def mask(self, color: Color) -> NDArray[np.int8]:
+        """Return the actions that one side may take now."""
+        encoding = encoding_of(self.board.rules)
+        mask = np.zeros(len(encoding.hops), np.int8)
+        if color is self.board.turn and not outcome(self.board):
+            mask[encoding.legal_actions(self.board, self.path)] = 1
+        return mask
+
+    def plane_space(self) -> "spaces.Space[Any]":
+        """Return the bounds of the planes."""
+        high = np.ones(encoding_of(self.board.rules).shape, np.uint8)
+        high[KING_RUNS:] = LARGEST_COUNT
+        return spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
+
+    def action_space(self) -> "spaces.Discrete[Any]":
+        """Return the actions."""
+        return spaces.Discrete(len(encoding_of(self.board.rules).hops))
+
+    def render(self) -> Any:
+        """Show the game as the render mode asks."""
+        if self._render_mode == "rgb_array":
+            return self._picture()
+        jumps = self.board.rules._notation.write(self.path, capture=True)
+        text = f"{self.board}{f', after {jumps}' if jumps else ''}"
+        text += f"\n{ending}" if (ending := outcome(self.board)) else ""
+        if self._render_mode == "human":
+            print(text)
+        return text if self._render_mode == "ansi" else None
+
+    def _picture(self) -> NDArray[np.uint8]:
+        rules, pieces = self.board.rules, pieces_along(self.board, self.path)
+        picture = np.full((rules.height, _PIXELS, rules.width, _PIXELS, 3), _LIGHT, np.uint8)
+        from_centre = np.hypot(*(np.indices((_PIXELS, _PIXELS)) - (_PIXELS - 1) / 2)) / _PIXELS
+        for square in rules.squares:
+            row, column = rules.locate(square)
+            tile = picture[row, :, column]
+            tile[1:, 1:] = _DARK
+            if piece := pieces.get(square):
+                tile[from_centre < 0.38] = _BODY_OF[piece.color]
+                tile[from_centre < 0.16 * piece.king] = _CROWN
+        return picture.reshape(rules.height * _PIXELS, rules.width * _PIXELS, 3)

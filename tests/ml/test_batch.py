@@ -1,0 +1,175 @@
+import copy
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import after, any_board, board, crowded, each_rule_set, needs_kernel
+from hypothesis import given, settings
+
+import draughts_core as dc
+from draughts_core import ml
+from draughts_core.ml._encoding import encoding_of
+
+FORK = "B:W18,19,26,27,32:B2,3,8,11,15,20,21"
+
+
+def contents(batch):
+    return [(batch.board(i), batch.path(i)) for i in range(len(batch))]
+
+
+def hold_to_the_rules(boards, steps, seed):
+    """Play a batch at random, beside boards that know nothing of it."""
+    batch, rng = ml.Batch.from_boards(boards), np.random.default_rng(seed)
+    taken, ended = [() for _ in boards], 0
+    for _ in range(steps):
+        masks, planes, turns = batch.masks(), batch.observations(), batch.turns()
+        actions = batch.random_actions(rng)
+        for i, now in enumerate(boards):
+            assert (batch.board(i), list(dc.Color)[turns[i]]) == (now, now.turn)
+            stated = np.empty_like(planes[i])
+            encoding_of(now.rules).write_planes(now, batch.path(i), stated)
+            assert (planes[i] == stated).all()
+        rewards, done = batch.step(actions)
+        for i, now in enumerate(boards):
+            whole = {ml.actions_of(now, move): move for move in dc.legal_moves(now)}
+            assert len(whole) == len(dc.legal_moves(now))
+            hops = len(taken[i])
+            assert set(np.flatnonzero(masks[i])) == {a[hops] for a in whole if a[:hops] == taken[i]}
+            taken[i] += (actions[i],)
+            ending = None
+            if move := whole.get(taken[i]):
+                assert ml.move_of(now, taken[i]) == move
+                ending = dc.outcome(child := dc.apply(now, move))
+                boards[i], taken[i] = dc.Board(now.rules) if ending else child, ()
+            winner = ending and ending.winner
+            assert rewards[i] == (0 if not winner else 1 if winner is now.turn else -1)
+            assert done[i] == bool(ending)
+        ended += done.sum()
+    return ended
+
+
+@each_rule_set
+def test_a_batch_plays_by_the_rules(rules):
+    rng = random.Random(1)
+    kings = "W:WK{1},K{2}:BK{0}".format(*rules.squares[-3:])
+    boards = [dc.Board(rules), board(kings, rules), *(crowded(rules, rng) for _ in range(3))]
+    boards.append(board(f"W:W{rules.squares[12]}:B{rules.squares[-13]}", rules))
+    assert hold_to_the_rules([b for b in boards if not dc.outcome(b)], 90, seed=1)
+
+
+@settings(max_examples=60)
+@given(any_board)
+def test_a_batch_plays_by_any_house_rules_with_any_past(start):
+    if not dc.outcome(start):
+        hold_to_the_rules([start], 25, seed=start.key())
+
+
+def test_one_seed_gives_the_same_games_on_each_back_end():
+    batch, rng = ml.Batch(4, rules=dc.RUSSIAN), np.random.default_rng(5)
+    for _ in range(30):
+        batch.step(batch.random_actions(rng))
+    assert batch.board(3).fen() == "W:Wa3,b2,d2,a1,e1:Bd8,h8,c7,e7,g7,h2"
+
+
+def test_captures_with_the_same_ends_have_different_actions():
+    start = board(FORK)
+    one, other = ml.actions_of(start, "15x22x31"), ml.actions_of(start, "15x24x31")
+    assert not set(one) & set(other)
+    assert (33 - ml.hops()[list(one)]).tolist() == [[15, 22], [22, 31]]
+    with pytest.raises(dc.IllegalMoveError, match="before the move is whole"):
+        ml.move_of(start, one[:1])
+    for wrong in ([one[0], other[1]], [*one, one[0]], [-1], [170]):
+        with pytest.raises(dc.IllegalMoveError):
+            ml.move_of(start, wrong)
+
+
+def test_the_planes_show_a_capture_under_way_and_the_draw_counts():
+    batch = ml.Batch.from_boards([board(FORK)])
+    batch.step(ml.actions_of(board(FORK), "15x22x31")[:1])
+    planes = batch.observations()[0]
+    assert planes.sum(axis=(1, 2)).tolist() == [7, 0, 4, 0, 1, 1, 0, 0, 0, 0]
+    assert (planes[4, 2, 5], planes[5, 3, 4], planes[0, 2, 5], batch.path(0)) == (1, 1, 1, (15, 22))
+    shuffled = after(board("W:WK47,K48:BK1", dc.INTERNATIONAL), "47-42 1-6 42-47 6-1")
+    assert ml.encode([shuffled])[0, 7:, 0, 0].tolist() == [1, 4, 6]
+    assert ml.encode([board("W:WK46,40:B6:+0+246", dc.FRISIAN)])[0, 6, 9, 0] == 2
+
+
+@given(any_board)
+def test_both_colours_see_the_same(start):
+    planes = ml.encode([start, start.flipped()])
+    assert (planes[0] == planes[1]).all()
+
+
+@pytest.mark.parametrize("wrong", [-1, 0, 170, 2**40])
+def test_an_illegal_action_changes_nothing(wrong):
+    batch = ml.Batch.from_boards([board("B:WK32:BK1"), board(FORK), dc.Board()])
+    actions, before = batch.random_actions(np.random.default_rng(1)), contents(batch)
+    masks = batch.masks()
+    with pytest.raises(dc.IllegalMoveError, match=f"game 2: .*action {wrong}"):
+        batch.step([*actions[:2], wrong])
+    assert contents(batch) == before
+    assert (batch.masks() == masks).all()
+
+
+def test_wrong_calls():
+    batch = ml.Batch(2)
+    for call, error, words in [
+        (lambda: batch.step([1.0, 2.0]), TypeError, "integers, not float64"),
+        (lambda: batch.step([1]), dc.DraughtsError, "give 2 actions"),
+        (lambda: batch.board(2), IndexError, "no game 2"),
+        (lambda: batch[[0, -3]], IndexError, "no game -3"),
+        (lambda: batch[[True]], TypeError, "a bool for each game"),
+        (lambda: batch.random_actions(random.Random()), TypeError, "Generator"),
+        (lambda: batch.__setitem__(0, ml.Batch(1, rules=dc.POOL)), dc.DraughtsError, "POOL"),
+        (lambda: batch.__setitem__(0, batch), dc.DraughtsError, "cannot fill"),
+        (lambda: ml.Batch(-1), dc.DraughtsError, "size must be"),
+        (lambda: ml.Batch.from_boards([board("B:W18:B")]), dc.DraughtsError, "board 0 is over"),
+        (lambda: ml.encode([dc.Board(), dc.Board(dc.POOL)]), dc.DraughtsError, "board 1 has"),
+        (lambda: ml.encode(["x"]), TypeError, "board 0 must be Board"),
+    ]:
+        with pytest.raises(error, match=words):
+            call()
+
+
+def test_copies_go_their_own_ways():
+    rng = np.random.default_rng(1)
+    batch = ml.Batch.from_boards([after(board("B:WK32:BK1"), "1-5"), board(FORK), dc.Board()])
+    batch.step(batch.random_actions(rng))
+    before = contents(batch)
+    assert before[1][1]
+    for twin in (
+        batch.copy(),
+        copy.copy(batch),
+        copy.deepcopy(batch),
+        pickle.loads(pickle.dumps(batch)),
+    ):
+        assert contents(twin) == before
+        assert (twin.observations() == batch.observations()).all()
+        twin.step(twin.random_actions(rng))
+    assert contents(batch) == before
+    for index, picked in [(-1, [2]), (slice(None, None, -2), [2, 0]), ([1, 1], [1, 1]), ([], [])]:
+        assert contents(batch[index]) == [before[i] for i in picked]
+    assert contents(batch[np.array([True, False, True])]) == before[::2]
+    batch[::-1] = batch
+    assert contents(batch) == before[::-1]
+    batch[[0, 1]] = batch[2]
+    assert contents(batch) == [before[0]] * 3
+
+
+@needs_kernel
+def test_threads_may_share_a_batch():
+    batch = ml.Batch(200)
+
+    def work(seed):
+        rng, stepped = np.random.default_rng(seed), 0
+        for _ in range(100):
+            own = batch.copy()
+            own.step(own.random_actions(rng))
+            batch[:] = own
+            stepped += batch.masks().any(axis=1).all()
+        return stepped
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(work, range(3))) == [100] * 3

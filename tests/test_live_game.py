@@ -1,0 +1,135 @@
+import copy
+import json
+import pickle
+
+import pytest
+from helpers import any_board, board, game
+from hypothesis import given
+from hypothesis import strategies as st
+
+import draughts_core as dc
+from draughts_core import Color, LiveGame, Piece, Refusal, Termination, pdn
+
+SHUFFLE = "1-5 32-28 5-1 28-32 " * 2
+
+
+def played(texts, start=None):
+    live = LiveGame(start or dc.Board())
+    for text in texts.split():
+        live = live.play(text)
+    return live
+
+
+def drawn():
+    return played(SHUFFLE, board("B:WK32:BK1"))
+
+
+def test_each_change_is_a_new_game_and_can_be_undone():
+    start = LiveGame()
+    one = start.play("11-15")
+    two = one.play([22, 18])
+    assert (start.moves, two.start, two.board) == ((), dc.Board(), dc.apply(one.board, "22-18"))
+    assert two.play([15, 22]).moves[-1].captured == (18,)
+    assert (two.undo(), one.undo(), hash(two.undo())) == (one, start, hash(one))
+    with pytest.raises(dc.DraughtsError, match="no move to take back"):
+        start.undo()
+
+
+@pytest.mark.parametrize(
+    ("end", "words"),
+    [
+        (lambda live: live.resign(Color.BLACK), "White wins: Black resigned"),
+        (lambda live: live.time_out(Color.WHITE), "Black wins: White ran out of time"),
+        (LiveGame.agree_draw, "Draw by agreement"),
+    ],
+)
+def test_a_declared_end(end, words):
+    before = played("11-15")
+    ended = end(before)
+    assert (str(ended.outcome()), ended.undo(), ended.next_squares()) == (words, before, set())
+    assert LiveGame.from_pdn(game(pdn.dumps(ended.to_pdn(tags={"Result": "*"})))) == ended
+    for over in (ended, drawn()):
+        for act in (end, lambda live: live.play(dc.legal_moves(live.board)[0])):
+            with pytest.raises(dc.IllegalMoveError, match="the game is over") as raised:
+                act(over)
+            assert raised.value.reason is Refusal.GAME_OVER
+
+
+@given(any_board, st.binary(max_size=40))
+def test_a_game_comes_back_from_each_stored_form(start, choices):
+    live = LiveGame(start)
+    for choice in choices:
+        moves = dc.legal_moves(live.board)
+        live = live if live.outcome() else live.play(moves[choice % len(moves)])
+    assert LiveGame.from_dict(json.loads(json.dumps(live.to_dict()))) == live
+    assert pickle.loads(pickle.dumps(live)) == copy.deepcopy(live) == live
+    read = LiveGame.from_pdn(game(pdn.dumps(live.to_pdn())))
+    assert (read.moves, read.board.position) == (live.moves, live.board.position)
+    assert read.outcome() == live.outcome()
+
+
+def test_only_a_record_plays_on_past_a_draw():
+    live = LiveGame.from_pdn(game(f'[FEN "B:WK32:BK1"] {SHUFFLE} 1-6 *'))
+    assert (len(live.moves), live.outcome()) == (9, None)
+    assert live.undo().outcome().termination is Termination.REPETITION
+    assert LiveGame.from_dict(live.to_dict()) == live
+    with pytest.raises(dc.DraughtsError, match="goes on after a draw"):
+        LiveGame.from_dict(live.to_dict() | {"unclaimed_draws": False})
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"version": 2}, "a newer release"),
+        ({"moves": [[11, 15], [11, 15]]}, r"moves\[1\]: 11-15 is illegal"),
+        ({"moves": [["11", 15]]}, r"moves\[0\]: a square must be int"),
+        ({"moves": None}, "moves must be list"),
+        ({"start": {}}, "no saved board"),
+        ({"declared": 1}, "declared must be dict"),
+        ({"more": 1}, "'more' is unknown"),
+    ],
+)
+def test_damaged_data_is_refused(change, words):
+    with pytest.raises(dc.DraughtsError, match=words):
+        LiveGame.from_dict(LiveGame().to_dict() | change)
+
+
+def test_a_win_on_the_board_cannot_be_declared_away():
+    data = played("15x22", board("B:W18:B15")).to_dict()
+    with pytest.raises(dc.DraughtsError, match="but the board says"):
+        LiveGame.from_dict(data | {"declared": LiveGame().agree_draw().outcome().to_dict()})
+
+
+def test_the_pieces_part_way_through_a_capture():
+    live = LiveGame(board("W:Wb6:Bc7,f6,h8", dc.RUSSIAN))
+    b6, d8, f6, g5, h8 = map(dc.RUSSIAN.parse_square, ["b6", "d8", "f6", "g5", "h8"])
+    man, king = Piece(Color.BLACK), Piece(Color.WHITE, king=True)
+    assert live.pieces() == live.pieces([b6]) == live.board.pieces()
+    assert live.pieces([b6, d8]) == {d8: king, f6: man, h8: man}
+    assert live.pieces([b6, d8, g5]) == {g5: king, h8: man}
+    with pytest.raises(dc.IllegalMoveError):
+        live.pieces([b6, g5, d8])
+
+
+@pytest.mark.parametrize(
+    ("fen", "rules", "square", "reason"),
+    [
+        ("B:W18:B9,15", dc.ENGLISH, 9, Refusal.CAPTURE_REQUIRED),
+        ("B:W18:B9,15", dc.ENGLISH, 1, Refusal.NO_PIECE),
+        ("B:W18:B9,15", dc.ENGLISH, 18, Refusal.WRONG_COLOR),
+        ("B:W32:B4,8", dc.ENGLISH, 4, Refusal.PIECE_BLOCKED),
+        ("W:W32,35:B27,17,30", dc.INTERNATIONAL, 35, Refusal.LONGER_CAPTURE_REQUIRED),
+        ("W:WK46,40:B6:+0+346", dc.FRISIAN, 46, Refusal.KING_MUST_REST),
+    ],
+)
+def test_why_a_first_click_cannot_move(fen, rules, square, reason):
+    error = LiveGame(board(fen, rules)).refusal([square])
+    assert (error.reason, str(error).startswith(f"no move starts on {square}: ")) == (reason, True)
+
+
+@given(any_board)
+def test_just_the_clicks_that_are_offered_have_no_refusal(start):
+    live = LiveGame(start)
+    refusals = {square: live.refusal([square]) for square in start.rules.squares}
+    assert {square for square, error in refusals.items() if not error} == live.next_squares()
+    assert Refusal.FOREIGN_MOVE not in [error.reason for error in refusals.values() if error]
