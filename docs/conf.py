@@ -25,6 +25,7 @@ myst_heading_anchors = 2
 autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
 python_use_unqualified_type_names = True
+suppress_warnings = ["ref.python"]  # four in a row has a Board too
 toc_object_entries_show_parents = "hide"
 
 

@@ -15,7 +15,7 @@ from draughts_core import coach
 from draughts_core.coach import Level, _levels
 from draughts_core.coach._evaluation import Evaluator
 from draughts_core.coach._reasons import explain
-from draughts_core.coach._search import Analysis, _Search, analyse
+from draughts_core.coach._search import Found, _Search, search
 
 OPTIONAL_JUMPS = dc.ENGLISH.with_options(forced_capture=False)
 RULES = [
@@ -85,7 +85,7 @@ def unfinished_boards(draw):
 
 
 def test_public_names():
-    assert coach.__all__ == ["Hint", "Level", "choose", "hint"]
+    assert coach.__all__ == ["Analysis", "Hint", "Level", "analyse", "choose", "hint"]
     assert [level.value for level in Level] == ["easy", "medium", "hard"]
 
 
@@ -162,9 +162,9 @@ for level in [Level.MEDIUM, Level.EASY] * 12:
 class TestSearch:
     def test_captures_are_played_out_past_the_horizon(self):
         board = position(TWO_FOR_ONE)
-        search = _Search(board, list(dc.legal_moves(board)), nodes=1_000)
-        search.deepen(1)
-        assert list(map(str, search.best.line)) == ["23-19", "26x17", "21x14x5"]
+        work = _Search(board, list(dc.legal_moves(board)), nodes=1_000)
+        work.deepen(1)
+        assert list(map(str, work.best.line)) == ["23-19", "26x17", "21x14x5"]
 
     @given(unfinished_boards())
     def test_the_running_tally_equals_a_fresh_one(self, board):
@@ -176,7 +176,7 @@ class TestSearch:
 
     @given(unfinished_boards())
     def test_the_line_is_legal_and_a_claimed_result_is_real(self, board):
-        analysis = analyse(board, nodes=150)
+        analysis = search(board, nodes=150)
         end = after(board, analysis.line)
         assert explain(board, analysis).endswith(".")
         if analysis.wins or analysis.loses:
@@ -271,7 +271,7 @@ def test_a_reason_claims_no_more_than_its_line_shows(fen, moves, reason):
     line = []
     for text in moves.split():
         line.append(dc.parse_move(after(start, line), text))
-    assert explain(start, Analysis(tuple(line), score=0)) == reason
+    assert explain(start, Found(tuple(line), score=0)) == reason
 
 
 @pytest.mark.parametrize("ask", [coach.hint, lambda board: coach.choose(board, level=Level.EASY)])
@@ -325,7 +325,21 @@ def test_hints_follow_the_goal(rules, fen, reason):
 def test_in_giveaway_winning_a_piece_is_no_reason():
     rng, now, reasons = random.Random(1), dc.Board(GIVEAWAY), []
     while not dc.outcome(now):
-        reasons.append(explain(now, analyse(now, nodes=300)))
+        reasons.append(explain(now, search(now, nodes=300)))
         now = dc.apply(now, rng.choice(dc.legal_moves(now)))
     assert any(reason.startswith("It gives") for reason in reasons)
     assert not [r for r in reasons if re.match(r"It (wins \w+ piece|saves|crowns|trades)", r)]
+
+
+def test_an_analysis_keeps_to_its_limits_and_scores_for_the_side_to_move():
+    start = dc.Board.from_fen("W:W22,23,27,32:B1,2,14,15")
+    found = coach.analyse(start, depth=4)
+    assert (str(found.move), found.depth, found.line[0]) == ("23-18", 4, found.move)
+    assert found.score > 0.5
+    assert coach.analyse(dc.apply(start, found.move), nodes=1).score < -0.5
+    assert pickle.loads(pickle.dumps(found)) == found
+    assert 1 <= coach.analyse(dc.Board(), seconds=0.01).depth < 30
+    assert coach.analyse(dc.Board.from_fen("B:W18:B15"), depth=1).score > 1000
+    for wrong in ({"depth": 0}, {"seconds": 0}, {"seconds": float("nan")}, {"nodes": -1}):
+        with pytest.raises(dc.DraughtsError, match="must be"):
+            coach.analyse(start, **wrong)

@@ -76,9 +76,9 @@ def test_there_is_no_circle():
     assert names.index("_base.errors") < names.index("_api.backend") < names.index("cli")
 
 
-def test_the_commands_have_one_way_into_pdn():
+def test_other_features_have_two_ways_into_pdn():
     private = {b for a, b in IMPORTS if b.startswith("pdn.") and not a.startswith("pdn")}
-    assert private == {"pdn._for_features"}
+    assert private == {"pdn._for_features", "pdn._archive.ballots"}
 
 
 def test_only_the_bindings_know_of_python():

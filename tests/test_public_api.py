@@ -13,7 +13,18 @@ from helpers import DATA, ROOT, python
 import draughts_core
 from draughts_core.cli import _parser
 
-MODULES = ["", ".pdn", ".bench", ".coach", ".svg", ".strategies", ".four_in_a_row", ".ml"]
+MODULES = [
+    "",
+    ".pdn",
+    ".bench",
+    ".coach",
+    ".svg",
+    ".strategies",
+    ".four_in_a_row",
+    ".ml",
+    ".endgames",
+    ".engines",
+]
 
 
 def signature(function):
@@ -29,7 +40,7 @@ def describe(name, value):
     elif isinstance(value, type) and issubclass(value, Exception):
         yield f"{name}({value.__base__.__name__})"
         yield from (f"{name}.{attribute}" for attribute in inspect.get_annotations(value))
-    elif callable(value) and not name.endswith((".Rules", ".Position")):
+    elif callable(value) and not name.endswith((".Rules", ".Position", ".Tables")):
         yield name + signature(value)
     else:
         yield name
@@ -43,10 +54,16 @@ def public_api():
         module = importlib.import_module("draughts_core" + suffix)
         for name in module.__all__:
             yield from describe(f"{module.__name__}.{name}", getattr(module, name))
-    (commands,) = [a for a in _parser()._actions if isinstance(a, argparse._SubParsersAction)]
-    for name, command in commands.choices.items():
-        for action in command._actions[1:]:
-            yield f"draughts-core {name} {' '.join(action.option_strings) or action.dest.upper()}"
+    yield from flags_of("draughts-core", _parser())
+
+
+def flags_of(name, parser):
+    for action in parser._actions[1:]:
+        if isinstance(action, argparse._SubParsersAction):
+            for word, command in action.choices.items():
+                yield from flags_of(f"{name} {word}", command)
+        else:
+            yield f"{name} {' '.join(action.option_strings) or action.dest.upper()}"
 
 
 def test_the_public_names_signatures_and_flags_are_pinned():

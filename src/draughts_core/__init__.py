@@ -99,6 +99,8 @@ _MODULES_WITH_EXTRAS = ("ml", "strategies")  # unlisted, as some tools load all 
 if TYPE_CHECKING:
     from draughts_core import bench as bench
     from draughts_core import coach as coach
+    from draughts_core import endgames as endgames
+    from draughts_core import engines as engines
     from draughts_core import four_in_a_row as four_in_a_row
     from draughts_core import ml as ml
     from draughts_core import pdn as pdn

@@ -15,6 +15,7 @@ __all__ = [
     "moves_of_words",
     "outcome",
     "outline_game",
+    "place_in_tables",
     "replay_words",
     "words_reach",
 ]
@@ -45,6 +46,7 @@ if _BACKEND == "c" or TYPE_CHECKING:
     from draughts_core._kernel._native import (
         moves_of_words,
         outline_game,
+        place_in_tables,
         replay_words,
         words_reach,
     )
@@ -56,6 +58,7 @@ else:
         """Stand in for a call that may always answer None."""
 
     engine_for = outline_game = replay_words = moves_of_words = words_reach = _leave_it_to_python
+    place_in_tables = _leave_it_to_python
 
 
 def backend() -> str:

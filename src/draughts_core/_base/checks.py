@@ -8,12 +8,13 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
 
 _T = TypeVar("_T")
+_LONGEST_TIME = 1_000_000  # seconds
 
 
 def plain(value: Any) -> Any:
-    """Turn a NumPy integer or boolean into Python's own, and leave all else as it is."""
+    """Turn a NumPy number or boolean into Python's own, and leave all else as it is."""
     if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
-        return value.item() if value.dtype.kind in "biu" else value
+        return value.item() if value.dtype.kind in "biuf" else value
     is_whole = hasattr(value, "__index__") and not hasattr(value, "__len__")
     return operator.index(value) if is_whole and not isinstance(value, bool) else value
 
@@ -40,6 +41,16 @@ def as_bool(name: str, value: bool) -> bool:
     """Return True or False, or raise."""
     require_type(name, value := plain(value), bool)
     return bool(value)
+
+
+def as_seconds(name: str, value: float) -> float:
+    """Return a length of time, which is more than nothing, or raise."""
+    require_type(name, value := plain(value), float, int)
+    if not 0 < value <= _LONGEST_TIME:
+        raise DraughtsError(
+            f"{name} must be above 0 and at most {_LONGEST_TIME:,}, not {quoted(value)}"
+        )
+    return float(value)
 
 
 def require_version(what: str, found: object, known: int) -> None:

@@ -41,3 +41,11 @@ def listed(items: Iterable[object], *, most: int = 16) -> str:
 def counted(number: int, noun: str) -> str:
     """Write ``1 game`` or ``2,400 games``."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def in_bytes(size: float) -> str:
+    """Write ``8.5 MB`` or ``210 GB``."""
+    units = ["kB", "MB", "GB", "TB"]
+    while (size := size / 1000) >= 1000 and len(units) > 1:
+        del units[0]
+    return f"{size:,.{int(size < 10)}f} {units[0]}"

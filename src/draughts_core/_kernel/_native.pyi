@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
 from draughts_core._core.board.board import Board
 from draughts_core._core.board.position import Position
@@ -80,3 +80,20 @@ class Games:
     def sides(self, sides: Any, /) -> None: ...
     def pick(self, chances: Any, actions: Any, /) -> None: ...
     def step(self, actions: Any, rewards: Any, done: Any, /) -> int | None: ...
+
+_Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+
+def place_in_tables(board: Board, /) -> tuple[_Material, int] | None: ...
+
+@final
+class Solver:
+    def __new__(
+        cls,
+        engine: Engine,
+        material: _Material,
+        solved: tuple[tuple[_Material, bytes], ...],
+        values: tuple[Any, ...],
+        /,
+    ) -> Solver: ...
+    def __iter__(self) -> Solver: ...
+    def __next__(self) -> int: ...

@@ -3,18 +3,14 @@
 import contextlib
 import multiprocessing
 import operator
-import os
-import pkgutil
-import re
 import signal
-import sys
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Protocol, TypeAlias
 
 from draughts_core._base.errors import DraughtsError
+from draughts_core._base.programs import load_function, require_function_name
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable, quoted
 
@@ -71,8 +67,7 @@ class PythonCounter:
     """A function ``(fen, depth) -> int``, kept in a process of its own."""
 
     def __init__(self, name: str, time_limit: float) -> None:
-        if not re.fullmatch(r"[\w.]+:[\w.]+", name):
-            raise DraughtsError(f"{quoted(name)} is not of the form module:function")
+        require_function_name(name)
         self._name, self._time_limit = name, time_limit
         self._start()
 
@@ -120,14 +115,10 @@ class PythonCounter:
 
 def _serve(name: str, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
-    os.dup2(2, 1)  # what they print must stay out of our results
-    sys.path.insert(0, str(Path.cwd()))
-    try:
-        function = pkgutil.resolve_name(name)
-    except Exception as cause:
-        pipe.send(f"{type(cause).__name__}: {cause}")
+    if isinstance(function := load_function(name), str):
+        pipe.send(function)
         return
-    pipe.send(None if callable(function) else "it is no function")
+    pipe.send(None)
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             fen, depth = pipe.recv()

@@ -4,17 +4,15 @@ import contextlib
 import os
 import queue
 import re
-import shlex
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
 from typing import IO
 
 from draughts_core._base.errors import DraughtsError
+from draughts_core._base.programs import how_it_ended, kill, launch, split_command
 from draughts_core._base.wording import quoted
 from draughts_core.bench._counters import LEAST_TIME_TO_START, CounterError, failure, hung
 
@@ -25,11 +23,7 @@ _FINEST_TIME = 1e-4
 
 class _Program:
     def __init__(self, command: str, time_limit: float, pattern: re.Pattern[str] | None) -> None:
-        try:
-            # On Windows a backslash is part of a path, and no escape.
-            self._words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-        except ValueError as cause:
-            raise DraughtsError(f"the command {quoted(command)} cannot be split: {cause}") from None
+        self._words = split_command(command)
         self._check_places("{fen}" in command, "{depth}" in command)
         name = self._words[0] if self._words else ""
         if shutil.which(name) is None:
@@ -88,9 +82,9 @@ class CommandCounter(_Program):
     def _run(self, words: list[str]) -> tuple[int, bytes, str]:
         with (
             tempfile.TemporaryFile() as errors,
-            _launch(words, subprocess.DEVNULL, errors) as process,
+            launch(words, subprocess.DEVNULL, errors) as process,
         ):
-            alarm = threading.Timer(self._time_limit, _kill, [process])
+            alarm = threading.Timer(self._time_limit, kill, [process])
             alarm.start()
             try:
                 output = process.stdout.read(_MOST_OUTPUT) if process.stdout else b""
@@ -99,7 +93,7 @@ class CommandCounter(_Program):
             finally:
                 alarm.cancel()
                 if process.returncode is None:
-                    _kill(process)
+                    kill(process)
             return process.wait(), output, _last_line(errors)
 
     def close(self) -> None:
@@ -129,7 +123,7 @@ class PipeCounter(_Program):
 
     def _start(self) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
-        self._process = _launch(self._words, subprocess.PIPE, self._errors)
+        self._process = launch(self._words, subprocess.PIPE, self._errors)
         #: Each count that it prints, and None at the end of its output.
         self._answers: queue.Queue[int | None] = queue.Queue()
         self._other_line = ""
@@ -176,30 +170,15 @@ class PipeCounter(_Program):
                 process.stdin.close()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.5)
-            _kill(process)
+            kill(process)
             process.wait()
             self._errors.close()
 
 
-def _launch(words: list[str], stdin: int, errors: IO[bytes]) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        words, stdin=stdin, stdout=subprocess.PIPE, stderr=errors, start_new_session=True
-    )
-
-
 def _crash(status: int, fen: str, depth: int, complaint: str) -> CounterError:
-    how = f"by signal {-status}" if status < 0 else f"with exit status {status}"
-    return failure(f"crashed {how}", fen, depth, complaint)
+    return failure(f"crashed {how_it_ended(status)}", fen, depth, complaint)
 
 
 def _last_line(errors: IO[bytes]) -> str:
     errors.seek(max(errors.seek(0, os.SEEK_END) - 1000, 0))
     return errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)  # its children hold the pipe open too

@@ -1,6 +1,7 @@
 """Search PDN files, and print the games that meet every condition."""
 
 import argparse
+import contextlib
 import csv
 import json
 import sys
@@ -12,7 +13,14 @@ from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
-from draughts_core.pdn._for_features import as_read, is_broken, legal_part, place_of
+from draughts_core.pdn._for_features import (
+    as_read,
+    ballot_number,
+    is_broken,
+    legal_part,
+    place_of,
+    texts_of,
+)
 
 _CONDITIONS = {
     "player": ("NAME", "words in one player's name, in any letter case and with any accents"),
@@ -21,6 +29,7 @@ _CONDITIONS = {
     "moves": ("MOVES", "the opening, such as '11-15 23-19'"),
     "fen": ("FEN", "a position that some line reaches"),
     "material": ("PIECES", "kings and men that some line reaches, such as 3Kv2K or 1K2Mv3M"),
+    "ballot": ("BALLOT", "an English three-move opening, by number, name or status"),
 }
 _CSV_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
 
@@ -38,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     form.add_argument("--csv", action="store_true", help="print a row for each game")
     form.add_argument("--json", action="store_true", help="print the result as JSON")
     form.add_argument("--count", action="store_true", help="print only their number")
+    form.add_argument("--label", action="store_true", help="add a Ballot tag, and write PDN 3.0")
     add_reading(parser)
 
 
@@ -66,6 +76,8 @@ def run(options: argparse.Namespace) -> int:
         _print_csv(found)
     elif options.json:
         _print_json(found, search.totals)
+    elif options.label:
+        print_pdn(texts_of(map(_labelled, found)))
     else:
         print_pdn(as_read(found))
     sys.stdout.flush()
@@ -127,12 +139,19 @@ def _facts(game: pdn.Game) -> dict[str, Any]:
     return {"file": file, "game": number, "line": line, "rules": game.rules and game.rules.name}
 
 
+def _labelled(game: pdn.Game) -> pdn.Game:
+    with contextlib.suppress(pdn.PdnError):  # a game with a syntax error stays as it was read
+        if (number := ballot_number(game)) and "Ballot" not in game.tags:
+            return game.with_tags({"Ballot": str(number)})
+    return game
+
+
 def _print_csv(games: Iterator[pdn.Game]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["file", "game", "line", "rules", *_CSV_TAGS, "plies"])
+    writer.writerow(["file", "game", "line", "rules", *_CSV_TAGS, "plies", "ballot"])
     for game in games:
         cells = [*_facts(game).values(), *(game.tags.get(name) for name in _CSV_TAGS)]
-        writer.writerow([*map(_as_text, cells), len(legal_part(game))])
+        writer.writerow([*map(_as_text, cells), len(legal_part(game)), ballot_number(game)])
 
 
 def _as_text(cell: object) -> object:
@@ -148,5 +167,7 @@ def _print_json(games: Iterator[pdn.Game], totals: dict[str, int]) -> None:
     for index, game in enumerate(games):
         moves = list(map(str, legal_part(game)))
         fields = _facts(game) | {"tags": dict(game.tags), "moves": moves, "broken": is_broken(game)}
-        sys.stdout.write(f"{',' * bool(index)}\n  {json.dumps(fields)}")
+        sys.stdout.write(
+            f"{',' * bool(index)}\n  {json.dumps(fields | {'ballot': ballot_number(game)})}"
+        )
     say(f'\n], "summary": {json.dumps(totals)}}}')

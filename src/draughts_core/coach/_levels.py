@@ -2,11 +2,16 @@
 
 import random
 from types import NoneType
+from typing import TYPE_CHECKING
 
 from draughts_core import Board, Move
 from draughts_core._base.checks import require_type
 from draughts_core._base.public import Choice, exported_from
-from draughts_core.coach._search import analyse, playable_moves
+from draughts_core.coach._endings import require_tables
+from draughts_core.coach._search import playable_moves, search
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Tables
 
 
 @exported_from("draughts_core.coach")
@@ -26,21 +31,26 @@ NODES = {Level.EASY: 100, Level.MEDIUM: 700, Level.HARD: 80_000}
 _CARELESS_SHARE = 0.3  # of the moves at the easy level
 
 
-def choose(board: Board, *, level: Level, rng: random.Random | None = None) -> Move:
+def choose(
+    board: Board, *, level: Level, rng: random.Random | None = None, tables: "Tables | None" = None
+) -> Move:
     """Return the computer's move.
 
     ``rng`` decides between equal moves, and when :attr:`Level.EASY` slips. One seed gives one
-    game, on either back end; with no ``rng``, games vary.
+    game, on either back end; with no ``rng``, games vary. With ``tables``, every level plays
+    the endings that they hold perfectly.
 
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
     require_type("level", level, Level)
     require_type("rng", rng, random.Random, NoneType)
+    require_tables(tables)
     moves = playable_moves(board)
     if len(moves) == 1:
         return moves[0]
     if rng is None:
         rng = random.Random()
-    if level is Level.EASY and rng.random() < _CARELESS_SHARE:
+    is_known = tables is not None and tables.probe(board)
+    if level is Level.EASY and not is_known and rng.random() < _CARELESS_SHARE:
         return rng.choice(moves)
-    return analyse(board, nodes=NODES[level], rng=rng).line[0]
+    return search(board, nodes=NODES[level], rng=rng, tables=tables).line[0]

@@ -5,26 +5,31 @@ the opponent's choices is given as the line that the search expects.
 """
 
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
 from draughts_core._base.wording import listed
 from draughts_core._core.board.play import turn_passed
-from draughts_core.coach._search import Analysis, Line, analyse
+from draughts_core.coach._search import Found, Line, search
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Verdict
 
 _LONGEST_EXCHANGE = 7  # plies; a learner cannot follow more
 _THREAT_NODES = 1_000
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-def explain(board: Board, analysis: Analysis) -> str:
-    """Return the most telling thing that is true of the first move of a line."""
-    line = analysis.line
+def explain(board: Board, found: Found, verdict: "Verdict | None" = None) -> str:
+    """Say the most telling thing about a line's first move. A verdict is of the next board."""
+    line = found.line
     return (
         _ends_the_game(board, line[0])
+        or (verdict and _looked_up(board, verdict))
         or _is_forced(board)
-        or _decides_the_game(board, analysis)
+        or _decides_the_game(board, found)
         or (_gives_away(board, line) if board.rules.giveaway else _gains(board, line))
         or _is_best_found(board, line)
     )
@@ -62,6 +67,15 @@ def _ends_the_game(board: Board, move: Move) -> str | None:
     return f"It ends the game in a {str(ending).lower()}."
 
 
+def _looked_up(board: Board, verdict: "Verdict") -> str:
+    if verdict.plies is None:
+        return "It holds the draw: the endgame tables say that neither side can force a win."
+    end = f"wins in {verdict.plies + 1} plies, if no move limit ends the game first"
+    if verdict.winner is board.turn:
+        return f"The endgame tables say that it {end}."
+    return f"It holds out longest: the endgame tables say that {verdict.winner} {end}."
+
+
 def _is_forced(board: Board) -> str | None:
     if len(legal_moves(board)) > 1:
         return None
@@ -70,10 +84,10 @@ def _is_forced(board: Board) -> str | None:
     return "It is forced: there is no other legal move."
 
 
-def _decides_the_game(board: Board, analysis: Analysis) -> str | None:
-    if analysis.wins:
-        return f"It wins the game against any defence, for example {_written(analysis.line)}."
-    if analysis.loses:
+def _decides_the_game(board: Board, found: Found) -> str | None:
+    if found.wins:
+        return f"It wins the game against any defence, for example {_written(found.line)}."
+    if found.loses:
         return f"Every move loses if {board.turn.opponent} plays well, but this one fights on."
     return None
 
@@ -161,7 +175,7 @@ def _threatened(board: Board) -> tuple[int, ...]:
     passed = turn_passed(board)
     if outcome(passed) or not _can_jump(passed):
         return ()
-    threat = analyse(passed, nodes=_THREAT_NODES).line
+    threat = search(passed, nodes=_THREAT_NODES).line
     exchanges = _exchanges(passed, threat)
     return threat[0].captured if exchanges and exchanges[0].gain > 0 else ()
 

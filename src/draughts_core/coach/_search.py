@@ -1,30 +1,38 @@
-"""Alpha-beta search, one ply deeper each time until a budget of nodes is spent."""
+"""Alpha-beta search, one ply deeper each time until its budget is spent."""
 
 import contextlib
+import math
 import random
+import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from attrs import frozen
 
 from draughts_core import Board, DraughtsError, Move, Position, apply, legal_moves, outcome
+from draughts_core.coach._endings import perfect_moves, table_score
 from draughts_core.coach._evaluation import Evaluator, Tally
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Tables
 
 Line: TypeAlias = tuple[Move, ...]
 
 _WIN = 1_000_000  # less one for each ply that it takes
 _DECIDED = _WIN // 2  # no guess comes near this, so any score beyond it is proved
-_DEEPEST = 60
+DEEPEST = 60
 _PROMISING_MOVES = 3
+_CLOCK_EVERY = 256  # nodes
 
 
 @frozen
-class Analysis:
+class Found:
     """The best play that a search found for both sides, and its worth to the side to move."""
 
     line: Line
     score: int
+    depth: int = 0
 
     @property
     def wins(self) -> bool:
@@ -44,21 +52,31 @@ def playable_moves(board: Board) -> tuple[Move, ...]:
     return legal_moves(board)
 
 
-def analyse(board: Board, *, nodes: int, rng: random.Random | None = None) -> Analysis:
-    """Search a game that goes on. With an ``rng``, chance decides between equal moves."""
+def search(
+    board: Board,
+    *,
+    nodes: float = math.inf,
+    depth: int = DEEPEST,
+    seconds: float = math.inf,
+    rng: random.Random | None = None,
+    tables: "Tables | None" = None,
+) -> Found:
+    """Search a game that goes on, up to any limit. An ``rng`` decides between equal moves."""
     moves = list(playable_moves(board))
+    if tables is not None and (perfect := perfect_moves(board, tables)):
+        moves = perfect
     if rng is not None:
         rng.shuffle(moves)
-    search = _Search(board, moves, nodes)
-    with contextlib.suppress(_OutOfNodesError):
-        for depth in range(1, _DEEPEST + 1):
-            search.deepen(depth)
-            if search.best.wins or search.best.loses:
+    work = _Search(board, moves, nodes, time.monotonic() + seconds, tables)
+    with contextlib.suppress(_OutOfBudgetError):
+        for plies in range(1, depth + 1):
+            work.deepen(plies)
+            if work.best.wins or work.best.loses:
                 break
-    return search.best
+    return work.best
 
 
-class _OutOfNodesError(Exception):
+class _OutOfBudgetError(Exception):
     """Unwinds the search when its budget is spent."""
 
 
@@ -78,11 +96,18 @@ class _Memo(NamedTuple):
 class _Search:
     """What one search learns at each depth, to be quicker at the next."""
 
-    def __init__(self, root: Board, moves: list[Move], nodes: int) -> None:
-        self.best = Analysis((moves[0],), 0)
+    def __init__(
+        self,
+        root: Board,
+        moves: list[Move],
+        nodes: float,
+        deadline: float = math.inf,
+        tables: "Tables | None" = None,
+    ) -> None:
+        self.best = Found((moves[0],), 0)
         self._root = root
         self._root_moves = moves
-        self._nodes_left = nodes
+        self._nodes, self._most_nodes, self._deadline, self._tables = 0, nodes, deadline, tables
         self._evaluator = Evaluator(root)
         self._memos: dict[Position, _Memo] = {}
         self._refutations: defaultdict[tuple[int, ...], int] = defaultdict(int)
@@ -100,20 +125,24 @@ class _Search:
             if -score > alpha:
                 alpha = -score
                 # Until the last move has been tried, a loss is not proved.
-                self.best = Analysis((move, *line), max(alpha, -_DECIDED))
-        self.best = Analysis(self.best.line, alpha)
+                self.best = Found((move, *line), max(alpha, -_DECIDED), depth)
+        self.best = Found(self.best.line, alpha, depth)
 
     def _negamax(
         self, board: Board, tally: Tally, depth: int, ply: int, alpha: int, beta: int
     ) -> tuple[int, Line]:
         """Return a board's score, held between the bounds, and the line that leads to it."""
-        self._nodes_left -= 1
-        if self._nodes_left < 0:
-            raise _OutOfNodesError
+        self._nodes = nodes = self._nodes + 1
+        if nodes > self._most_nodes or (
+            nodes % _CLOCK_EVERY == 0 and time.monotonic() > self._deadline
+        ):
+            raise _OutOfBudgetError
         if ending := outcome(board):
             if ending.winner is None:
                 return 0, ()
             return (_WIN - ply if ending.winner is board.turn else ply - _WIN), ()
+        if self._tables is not None and (verdict := self._tables.probe(board)):
+            return table_score(board, verdict, ply), ()
         moves: Sequence[Move] = legal_moves(board)
 
         must_jump = board.rules.forced_capture and moves[0].captured

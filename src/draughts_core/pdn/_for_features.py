@@ -26,6 +26,7 @@ __all__ = [
     "Remark",
     "as_read",
     "at_least_one",
+    "ballot_number",
     "files_in",
     "fixed",
     "games_from",
@@ -131,6 +132,13 @@ def tagged_winner(game: Game) -> tuple[bool, Color | None]:
     if game.rules is None or result not in DECIDED:
         return False, None
     return True, winner_of(game.rules, result)
+
+
+def ballot_number(game: Game) -> int | None:
+    """Return the number of a game's three-move opening."""
+    from draughts_core.pdn._archive.ballots import ballot_of
+
+    return ballot.number if (ballot := ballot_of(game)) else None
 
 
 def place_of(game: Game) -> tuple[str, int, int]:

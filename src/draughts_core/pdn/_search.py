@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import NoneType
 
-from draughts_core._base.checks import require_type
+from draughts_core._base.checks import plain, require_type
 from draughts_core._core.game.captures import result_of
 from draughts_core.pdn._files import PathOrFile, each_game, games_from
 from draughts_core.pdn._game import Game
@@ -22,6 +22,7 @@ def find(
     moves: str | None = None,
     fen: str | None = None,
     material: str | None = None,
+    ballot: int | str | None = None,
 ) -> Iterator[Game]:
     """Yield the games that meet every condition, from what :func:`read` takes or from games.
 
@@ -36,8 +37,10 @@ def find(
     :param fen: a position that the main line or a variation reaches, by any order of moves.
     :param material: the kings and men that some position has, such as ``"3Kv2K"`` or
         ``"1K2Mv3M"``, whichever side has which.
+    :param ballot: an English three-move opening, by its number, its name or its status: see
+        :func:`~draughts_core.engines.ballots`.
     """
-    from draughts_core.pdn._archive import move_queries, tag_queries  # few programs search
+    from draughts_core.pdn._archive import ballots, move_queries, tag_queries  # few programs search
 
     require_type("tags", tags, Mapping, NoneType)
     tests = []
@@ -52,9 +55,10 @@ def find(
         ("moves", moves, move_queries.by_opening),
         ("fen", fen, move_queries.by_position),
         ("material", material, move_queries.by_material),
+        ("ballot", str(ballot) if type(plain(ballot)) is int else ballot, ballots.by_ballot),
     ):
         require_type(name, given, str, NoneType)
-        tests += [] if given is None else [make_test(given)]
+        tests += [] if given is None else [make_test(str(given))]
     games = games_from(source)
     for test in tests:
         games = filter(test, games)

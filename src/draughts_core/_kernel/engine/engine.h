@@ -63,6 +63,8 @@ typedef struct {
     bool (*can_move)(const Movement *movement, const State *state);
     /* Whether there is a legal step between a move's two ends. If so, the move is completed. */
     bool (*find_step)(const Movement *movement, const State *state, Move *move);
+    /* The squares from which a piece of the side that has just moved can have stepped. */
+    Squares (*step_origins)(const Movement *movement, const State *state, Squares piece);
 } Generator;
 
 const Generator *generator_for(const Movement *movement);

@@ -118,4 +118,10 @@ static bool find_step(const Movement *movement, const State *state, Move *move) 
                        : find_step_as(movement, state, move, 0);
 }
 
-const Generator GENERATOR = {generate, can_move, find_step};
+/* Going back along one side's ways is going along the other side's. */
+static Squares step_origins(const Movement *movement, const State *state, Squares piece) {
+    Position p = position_of(state);
+    return state->side ? targets_of(movement, p, (Bits)piece, 1) : targets_of(movement, p, (Bits)piece, 0);
+}
+
+const Generator GENERATOR = {generate, can_move, find_step, step_origins};

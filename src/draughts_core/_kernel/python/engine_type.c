@@ -120,6 +120,7 @@ static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *keywor
         Py_DECREF(self);
         return PyErr_Format(PyExc_NotImplementedError, "the kernel cannot hold these rules");
     }
+    lay_out_places(&self->places, &self->numbering, &self->rules.movement);
     self->generator = generator_for(&self->rules.movement);
     return (PyObject *)self;
 }

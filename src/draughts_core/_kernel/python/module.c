@@ -108,13 +108,14 @@ static int fill_module(PyObject *self) {
     bool filled = (module->engine_type = add_type(self, &engine_spec)) &&
                   (module->counter_type = add_type(self, &counter_spec)) &&
                   (module->encoding_type = add_type(self, &encoding_spec)) &&
-                  add_other_type(self, &games_spec) &&
+                  add_other_type(self, &games_spec) && add_other_type(self, &solver_spec) &&
                   (module->no_items = PyTuple_New(0)) &&
                   (module->sides[0] = PyLong_FromLong(0)) &&
                   (module->sides[1] = PyLong_FromLong(1)) &&
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, view_functions) &&
                   !PyModule_AddFunctions(self, set_up_functions) &&
+                  !PyModule_AddFunctions(self, endgame_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&
                   !PyModule_AddIntMacro(self, MOST_PIECES) &&
                   !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&

@@ -5,7 +5,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "../engine/numbers.h"
+#include "../endgames/places.h"
 #include "../pdn/pdn.h"
 
 /* The kernel fills the slots of the same classes that Python uses. */
@@ -35,6 +35,7 @@ typedef struct {
     int white;        /* White's side */
     uint64_t key;     /* what the keys of positions start from */
     Numbering numbering;
+    Places places;
     SquareCodes squares;
     /* Steps and single jumps are made once and reused. */
     struct {
@@ -136,7 +137,8 @@ INLINE PyObject *about_board(Module *module, Answer *answer, PyObject *slow, PyO
 #define POSITION_STATE_OFFSET (sizeof(PyObject) + sizeof(PyObject *))
 Py_hash_t hash_position(PyObject *position);
 
-extern PyMethodDef play_functions[], view_functions[], set_up_functions[], pdn_functions[];
-extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec;
+extern PyMethodDef play_functions[], view_functions[], set_up_functions[], pdn_functions[],
+    endgame_functions[];
+extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec, solver_spec;
 
 #endif

@@ -60,14 +60,14 @@ def by_opening(text: str) -> Test:
     def test(game: Game) -> bool:
         if game.rules is None or (opening := opening_in(game.rules)) is None:
             return False
-        start, moves = _main_line(game)
+        start, moves = main_line(game)
         is_usual = start is not None and start._state == usual_start(game.rules)._state
         return is_usual and tuple(itertools.islice(moves, len(opening))) == opening
 
     return test
 
 
-def _main_line(game: Game) -> tuple[Board | None, Iterator[Move]]:
+def main_line(game: Game) -> tuple[Board | None, Iterator[Move]]:
     if plain := game._plain_line():
         return plain[0], iter(plain[1])
     return first_board(game._record), (step.move for step in game.walk() if len(step.path) == 1)

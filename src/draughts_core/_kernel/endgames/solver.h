@@ -1,0 +1,53 @@
+/* Solving one balance of pieces, with either side to move. It knows nothing of Python.
+ * endgames/_solver.py is the reference, and says what the values mean. */
+#ifndef SOLVER_H
+#define SOLVER_H
+
+#include "places.h"
+
+/* Values that have been worked out before, as numbers of one or two bytes, the low one first. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t entries;
+    bool is_wide;
+} Solved;
+
+/* The positions of one material, with side 0 to move. */
+typedef struct {
+    int counts[GROUPS];
+    size_t sizes[GROUPS], strides[GROUPS], entries;
+    Squares *placements[GROUPS]; /* by rank */
+    uint16_t *values;            /* the caller's */
+    uint8_t *steps_left;         /* that stay in this balance, and are not yet known to lose */
+} Slice;
+
+#define MATERIALS ((MAX_GROUP + 1) * (MAX_GROUP + 1) * (MAX_GROUP + 1) * (MAX_GROUP + 1))
+
+typedef struct {
+    const Rules *rules;
+    const Generator *generator;
+    const Places *places;
+    Solved solved[MATERIALS];
+    Slice slices[2];
+    int slice_count; /* 1 if both sides have the same */
+    /* How far the work has come. The pass before that of value 1 looks at each position's moves. */
+    unsigned value, largest;
+    int slice;
+    size_t at, worked;
+    bool is_done;
+} Solver;
+
+INLINE size_t material_of(const int *counts) {
+    size_t material = 0;
+    for (int group = 0; group < GROUPS; group++) material = material * (MAX_GROUP + 1) + (size_t)counts[group];
+    return material;
+}
+
+/* Works out a slice's sizes, which allocates nothing. False if they are too large. */
+bool measure_slice(const Places *places, Slice *slice);
+Status prepare_slice(const Places *places, Slice *slice);
+void release_slice(Slice *slice);
+/* Does some hundredths of a second's work. It is ILLEGAL for a move to lead to nothing solved. */
+Status solve_some(Solver *solver);
+
+#endif

@@ -1,0 +1,129 @@
+/* The Solver type, which works on endgame tables without the GIL, and a board's place in them. */
+#include "states.h"
+
+#include "../endgames/solver.h"
+
+typedef struct {
+    PyObject_HEAD
+    Engine *engine;
+    PyObject *solved; /* holds the bytes that the solver reads */
+    Py_buffer values[2];
+    bool is_busy;
+    Solver solver;
+} SolverObject;
+
+/* Python gives a material as the mover's kings and men, and then the other side's. */
+#define MATERIAL_FORMAT "((ii)(ii))"
+#define MATERIAL_IN(counts) counts[MOVERS_KINGS], counts[MOVERS_MEN], counts[WAITING_KINGS], counts[WAITING_MEN]
+
+static bool refuse_sizes(void) { return PyErr_Format(PyExc_ValueError, "a table has the wrong size"); }
+
+static bool read_solved(Solver *solver, PyObject *pair) {
+    Slice slice;
+    PyObject *bytes;
+    if (!is_tuple(pair)) return refuse_sizes();
+    if (!PyArg_ParseTuple(pair, MATERIAL_FORMAT "S", MATERIAL_IN(&slice.counts), &bytes)) return false;
+    size_t size = (size_t)PyBytes_GET_SIZE(bytes);
+    if (!measure_slice(solver->places, &slice) || (size != slice.entries && size != 2 * slice.entries))
+        return refuse_sizes();
+    solver->solved[material_of(slice.counts)] =
+        (Solved){(const uint8_t *)PyBytes_AS_STRING(bytes), slice.entries, size > slice.entries};
+    return true;
+}
+
+static bool prepare(SolverObject *self, const int *counts, PyObject *buffers) {
+    Solver *solver = &self->solver;
+    bool is_even = counts[MOVERS_MEN] == counts[WAITING_MEN] && counts[MOVERS_KINGS] == counts[WAITING_KINGS];
+    if (PyTuple_GET_SIZE(buffers) != (solver->slice_count = is_even ? 1 : 2)) return refuse_sizes();
+    for (int i = 0; i < solver->slice_count; i++) {
+        Slice *slice = &solver->slices[i];
+        for (int group = 0; group < GROUPS; group++) slice->counts[group] = counts[group ^ i];
+        if (PyObject_GetBuffer(PyTuple_GET_ITEM(buffers, i), &self->values[i], PyBUF_WRITABLE) < 0) return false;
+        if (!measure_slice(solver->places, slice) || (size_t)self->values[i].len != 2 * slice->entries)
+            return refuse_sizes();
+        slice->values = self->values[i].buf;
+        if (prepare_slice(solver->places, slice) != FINE) return PyErr_NoMemory();
+    }
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(self->solved); i++)
+        if (!read_solved(solver, PyTuple_GET_ITEM(self->solved, i))) return false;
+    return true;
+}
+
+static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+    Module *module = PyType_GetModuleState(type);
+    Engine *engine;
+    PyObject *solved, *buffers;
+    int counts[GROUPS];
+    if (!PyArg_ParseTuple(args, "O!" MATERIAL_FORMAT "O!O!", module->engine_type, &engine,
+                          MATERIAL_IN(&counts), &PyTuple_Type, &solved, &PyTuple_Type, &buffers))
+        return NULL;
+    SolverObject *self = (SolverObject *)type->tp_alloc(type, 0);
+    if (!self) return NULL;
+    self->engine = (Engine *)Py_NewRef(engine);
+    self->solved = Py_NewRef(solved);
+    self->solver.rules = &engine->rules;
+    self->solver.generator = engine->generator;
+    self->solver.places = &engine->places;
+    if (!prepare(self, counts, buffers)) Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+static void solver_dealloc(PyObject *object) {
+    SolverObject *self = (SolverObject *)object;
+    for (int i = 0; i < 2; i++) {
+        release_slice(&self->solver.slices[i]);
+        PyBuffer_Release(&self->values[i]);
+    }
+    Py_XDECREF(self->solved);
+    Py_XDECREF(self->engine);
+    free_instance(object);
+}
+
+static PyObject *solver_next(PyObject *object) {
+    SolverObject *self = (SolverObject *)object;
+    Status status;
+    if (self->is_busy) return PyErr_Format(PyExc_RuntimeError, "the solver is at work already");
+    if (self->solver.is_done) return NULL;
+    self->is_busy = true;
+    Py_BEGIN_ALLOW_THREADS
+    status = solve_some(&self->solver);
+    Py_END_ALLOW_THREADS
+    self->is_busy = false;
+    if (status == ILLEGAL) return PyErr_Format(PyExc_ValueError, "a smaller table is missing");
+    if (status == OVERFLOWED) return PyErr_Format(PyExc_OverflowError, "an ending is too long to store");
+    if (status != FINE) return fail_with(PyType_GetModuleState(Py_TYPE(object)), status);
+    return PyLong_FromSize_t(self->solver.worked);
+}
+
+static PyType_Slot solver_slots[] = {
+    {Py_tp_new, solver_new},
+    {Py_tp_dealloc, solver_dealloc},
+    {Py_tp_iter, PyObject_SelfIter},
+    {Py_tp_iternext, solver_next},
+    {0},
+};
+
+PyType_Spec solver_spec = {
+    .name = "draughts_core._kernel._native.Solver",
+    .basicsize = sizeof(SolverObject),
+    .flags = Py_TPFLAGS_DEFAULT,
+    .slots = solver_slots,
+};
+
+static PyObject *place_in_tables(PyObject *self, PyObject *board) {
+    Module *module = PyModule_GetState(self);
+    Engine *engine = engine_of(module, board);
+    State state;
+    int counts[GROUPS];
+    uint64_t index;
+    bool found = engine && state_of(module, engine, board, &state) &&
+                 find_place(&engine->places, &state, counts, &index);
+    Py_XDECREF(engine);
+    if (!found) return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+    return Py_BuildValue(MATERIAL_FORMAT "K", MATERIAL_IN(counts), (unsigned long long)index);
+}
+
+PyMethodDef endgame_functions[] = {
+    {"place_in_tables", place_in_tables, METH_O, "Return a board's material and index, or None."},
+    {0},
+};

@@ -1,0 +1,186 @@
+"""Referee a match between two players, and estimate their difference in strength."""
+
+import argparse
+import contextlib
+import json
+import math
+import os
+import re
+import signal
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from draughts_core import Color, DraughtsError, Termination, engines, pdn
+from draughts_core._base.atomic import write_all
+from draughts_core._base.programs import FUNCTION_NAME
+from draughts_core._base.wording import printable, quoted
+from draughts_core.cli._inputs import Input
+from draughts_core.cli._options import add_reading, given_rules, whole_number
+from draughts_core.cli._terminal import OK, progress, say
+from draughts_core.coach import Level
+from draughts_core.engines._match import USUAL_GAMES
+
+_PLAYER = "easy, medium or hard; a function module:name; or the command of a Hub engine"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    add = parser.add_argument
+    add("first", metavar="FIRST", help=_PLAYER)
+    add("second", metavar="SECOND", help="the same")
+    add("--games", type=whole_number(2), metavar="N", help="an even number (20, or two an opening)")
+    add("--openings", metavar="FILE", help="a PDN file (English ballots, or random moves)")
+    add("--opening-plies", type=whole_number(0), metavar="N", help="to take of each opening")
+    add("--seed", type=int, metavar="N", help="make the openings and the coach repeatable")
+    add("--seconds", type=float, metavar="S", help="an engine's time for a move (0.1)")
+    add("--depth", type=whole_number(1), metavar="N", help="an engine's depth")
+    for which in ("first", "second"):
+        add(
+            f"--{which}-option",
+            action="append",
+            type=_option,
+            default=[],
+            metavar="NAME=VALUE",
+            help=f"a parameter of the {which} player's engine",
+        )
+    add(
+        "--timeout",
+        type=float,
+        metavar="S",
+        help="before a function (60) or an engine (10) has hung",
+    )
+    add("--max-plies", type=whole_number(1), default=1000, metavar="N", help="make a draw (1000)")
+    add(
+        "--output",
+        type=Path,
+        default="match.pdn",
+        metavar="FILE",
+        help="to add the games to (match.pdn)",
+    )
+    add("--json", action="store_true", help="print the result as JSON")
+    add_reading(parser)
+
+
+def _option(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not (name and sign):
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not like threads=2")
+    return name, value
+
+
+def run(options: argparse.Namespace) -> int:
+    """Play, and save each game as it ends. A match that is cut short still gives its score."""
+    openings = list(Input(options.openings, options).games()) if options.openings else None
+    total = options.games or (2 * len(openings) if openings else USUAL_GAMES)
+    patience = {} if options.timeout is None else {"timeout": options.timeout}
+    _require_text(options.output)
+    latest: list[engines.MatchResult] = []
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_ending_cleanly())
+        first, second = (
+            _player(
+                stack, getattr(options, which), dict(getattr(options, f"{which}_option")), patience
+            )
+            for which in ("first", "second")
+        )
+        output = stack.enter_context(_appending(options.output))
+        stack.callback(lambda: _print_result(latest[0], total, options) if latest else None)
+        report = stack.enter_context(progress("match"))
+
+        def on_game(result: engines.MatchResult) -> None:
+            _save(output, game := result.games[-1])
+            latest[:] = [result]
+            if not options.json:
+                say(_in_words(game))
+                sys.stdout.flush()
+            report(len(result.games), total)
+
+        names = ("games", "opening_plies", "seconds", "depth", "max_plies", "seed")
+        given = {name: getattr(options, name) for name in names} | patience
+        engines.match(
+            first, second, rules=given_rules(options), openings=openings, on_game=on_game, **given
+        )
+    return OK
+
+
+def _player(
+    stack: contextlib.ExitStack, text: str, options: dict[str, str], patience: dict[str, float]
+) -> str | engines.Hub:
+    if text.lower() in list(Level) or re.fullmatch(FUNCTION_NAME, text):
+        if options:
+            raise DraughtsError(f"{quoted(text)} is no Hub engine, and takes no options")
+        return text
+    try:
+        return stack.enter_context(
+            engines.Hub(text, options=options, timeout=patience.get("timeout", 10))
+        )
+    except engines.EngineError as error:
+        raise DraughtsError(f"{error}. A player is {_PLAYER}") from None
+
+
+@contextlib.contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """Make SIGTERM end the players too, as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _require_text(path: Path) -> None:
+    """Games that are added to a file in another form would spoil it."""
+    if str(path) == "-" or path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip"):
+        raise DraughtsError(f"--output needs a plain file to add games to, not {quoted(str(path))}")
+    with contextlib.suppress(UnicodeDecodeError):
+        if not path.is_file() or "\0" not in path.read_text("utf-8"):
+            return
+    raise DraughtsError(
+        f"{path} is not UTF-8 text, so no games are added to it; give another --output"
+    )
+
+
+@contextlib.contextmanager
+def _appending(path: Path) -> Iterator[IO[bytes]]:
+    is_new = not os.path.lexists(path)
+    with path.open("ab", buffering=0) as file:
+        try:
+            yield file
+        finally:
+            if is_new and not file.tell():
+                path.unlink()
+
+
+def _save(file: IO[bytes], game: pdn.Game) -> None:
+    gap = "\n" if file.seekable() and file.tell() else ""
+    write_all(file, (gap + pdn.dumps(game)).encode())
+
+
+def _in_words(game: pdn.Game) -> str:
+    tags, ending = game.tags, game.outcome()
+    remarks = game.mainline[-1].comments if game.mainline else game.comments
+    text = f"Game {tags['Round']}: White {tags['White']}, Black {tags['Black']}. {ending}."
+    return printable(" ".join([text, *remarks]))
+
+
+def _print_result(result: engines.MatchResult, total: int, options: argparse.Namespace) -> None:
+    game, played = result.games[0], len(result.games)
+    assert game.rules is not None
+    colors: tuple[Color, Color] = game.rules.first_player, game.rules.first_player.opponent
+    first, second = (game.tags[str(color)] for color in colors)
+    if not options.json:
+        short = f", cut short after {played} of {total} games" * (played < total)
+        say(printable(f"{first} against {second}{short}: {result}."))
+        say(printable(f"The games are in {options.output}."))
+        return
+    # JSON has no infinity.
+    elo, *interval = (
+        x if math.isfinite(x) else None for x in (result.elo(), *result.elo_interval())
+    )
+    facts = {"first": first, "second": second, "rules": game.rules.name, "games": played}
+    facts |= {name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}
+    forfeits = sum(each.tags.get("Termination") == Termination.FORFEIT for each in result.games)
+    ending = {"forfeits": forfeits, "complete": played == total, "output": str(options.output)}
+    say(json.dumps({**facts, "elo": elo, "elo_interval": interval, **ending}))

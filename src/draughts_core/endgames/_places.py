@@ -1,0 +1,108 @@
+"""Which tables there are, and where a position stands in them. The files depend on all of it."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from draughts_core import DraughtsError, Rules
+from draughts_core._core.game.state import State
+from draughts_core._core.rules.geometry import bits_of
+from draughts_core._core.rules.rule_set import STANDARD
+
+MOST_PIECES = 8
+_MOVEMENT_OPTIONS = ("forced_capture", "giveaway", "flying_kings", "men_capture_backwards")
+
+#: The kings and the men of the side to move, and then those of the other side.
+Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+
+
+def rules_of_tables(rules: Rules) -> Rules:
+    """Drop the house rules that change no verdict, or say why there can be no tables."""
+    if rules._movement.longest_king_run:
+        raise DraughtsError(
+            f"{rules._title} can have no endgame tables: its legal moves depend on how often a "
+            "king has moved running, and not on the pieces and the turn alone"
+        )
+    options = {k: value for k, value in rules._house_rules.items() if k in _MOVEMENT_OPTIONS}
+    return STANDARD[rules.name].with_options(**options)
+
+
+def balances(rules: Rules, pieces: int) -> list[Material]:
+    """Return one of each two materials that are solved together, those with fewer men first."""
+    armies = [(kings, men) for kings in range(pieces) for men in range(pieces) if kings + men]
+    found = [
+        (one, other)
+        for one, other in itertools.product(armies, repeat=2)
+        if one >= other and sum(one + other) == pieces
+        if not (rules._goal.first_king and one[0] + other[0])
+    ]
+    return sorted(found, key=lambda balance: balance[0][1] + balance[1][1])
+
+
+def either_way(material: Material) -> list[Material]:
+    """Return a material with each side to move, as they follow each other in a file."""
+    return sorted({material, (material[1], material[0])}, reverse=True)
+
+
+def needed_by(rules: Rules, balance: Material) -> set[Material]:
+    """Return the materials that a capture or a crowning can lead to, if the game goes on."""
+    return {
+        ((kings_left, men_left), (kings + crowned, men - crowned))
+        for (kings, men), (other_kings, other_men) in either_way(balance)
+        for crowned in range(1 + (men > 0 and not rules._goal.first_king))
+        for kings_left, men_left in itertools.product(range(other_kings + 1), range(other_men + 1))
+        if kings_left + men_left
+    } - set(either_way(balance))
+
+
+def name_of(material: Material) -> str:
+    """Write two kings and a man against a king as ``2K1Mv1K0M``."""
+    return "v".join(f"{kings}K{men}M" for kings, men in material)
+
+
+def entries(rules: Rules, material: Material) -> int:
+    """Return the number of indices, which counts those at which pieces would share a square."""
+    return math.prod(math.comb(len(bits), count) for bits, count in _groups(rules, material, 0))
+
+
+def positions(rules: Rules, material: Material) -> Iterator[State | None]:
+    """Yield the position at each index, with side 0 to move, or None where there is none."""
+    placements = [
+        [sum(placed) for placed in itertools.combinations(reversed(bits), count)][::-1]
+        for bits, count in _groups(rules, material, 0)
+    ]
+    pieces = sum(map(sum, material))
+    for men, other_men, kings, other_kings in itertools.product(*placements):
+        own, enemy = men | kings, other_men | other_kings
+        is_position = (own | enemy).bit_count() == pieces
+        yield (own, enemy, kings | other_kings, 0, ()) if is_position else None
+
+
+def place_of(rules: Rules, state: State) -> tuple[Material, int]:
+    """Return a position's material, and its index among such positions."""
+    own, enemy, kings, side, _ = state
+    sets = own & ~kings, enemy & ~kings, own & kings, enemy & kings
+    men, other_men, own_kings, other_kings = map(int.bit_count, sets)
+    material, index = ((own_kings, men), (other_kings, other_men)), 0
+    for pieces, (bits, count) in zip(sets, _groups(rules, material, side), strict=True):
+        squares = sorted(map(bits.index, bits_of(pieces)))
+        rank = sum(map(math.comb, squares, itertools.count(1)))
+        index = index * math.comb(len(bits), count) + rank
+    return material, index
+
+
+def _groups(rules: Rules, material: Material, side: int) -> list[tuple[list[int], int]]:
+    """Return the squares and the size of each group of pieces, the most significant first.
+
+    Each side counts the squares from its own end, so a board and its flip have one place.
+    """
+    (kings, men), (other_kings, other_men) = material
+    bits, far_row = list(rules._geometry.square_of), rules._geometry.crowning_row[0].bit_count()
+    ours, theirs = (bits[::-1], bits) if side else (bits, bits[::-1])
+    return [
+        (ours[:-far_row], men),
+        (theirs[:-far_row], other_men),
+        (ours, kings),
+        (theirs, other_kings),
+    ]

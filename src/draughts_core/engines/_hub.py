@@ -1,0 +1,246 @@
+"""An engine that speaks Hub."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType, NoneType
+from typing import Self
+
+from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, legal_moves
+from draughts_core._base.checks import as_seconds, plain, require_type
+from draughts_core._base.programs import split_command
+from draughts_core._base.public import exported_from
+from draughts_core._base.wording import listed, quoted, shortened
+from draughts_core.coach import Analysis
+from draughts_core.coach._analysis import checked_limits
+from draughts_core.engines import _protocol as hub
+from draughts_core.engines._conversation import Conversation
+
+DEEPEST = 999
+_USUAL_SECONDS = 1.0
+_USUAL_VARIANT = "normal"
+
+
+@exported_from("draughts_core.engines")
+class Hub:
+    """A running engine for the games on 10x10. Use it in a ``with`` block, or :meth:`close` it.
+
+    Whatever goes wrong with it raises :class:`EngineError` and ends its process. The next call
+    starts it again.
+
+    :param command: the program with its arguments, as a list or as one line. No shell sees it.
+    :param options: values for some of the parameters that the engine declares.
+    :param timeout: the seconds that it may take to start, or be late by with a move.
+    :param cwd: the folder to run it in, where it may look for its data.
+    """
+
+    def __init__(
+        self,
+        command: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+        *,
+        options: Mapping[str, object] | None = None,
+        timeout: float = 10.0,
+        cwd: str | os.PathLike[str] | None = None,
+    ) -> None:
+        require_type("command", command, str, os.PathLike, Sequence)
+        require_type("options", options, Mapping, NoneType)
+        words = split_command(command) if isinstance(command, str) else command
+        words = [words] if isinstance(words, os.PathLike) else words
+        self._words = [os.fspath(word) for word in words]
+        if not self._words:
+            raise DraughtsError("the engine's command is empty")
+        self._chosen = {name: plain(value) for name, value in (options or {}).items()}
+        self._timeout = as_seconds("timeout", timeout)
+        self._folder = None if cwd is None else Path(cwd)
+        self._name = Path(self._words[0]).name
+        self._declared: dict[str, hub.Pairs] = {}
+        self._lock = threading.Lock()
+        self._running: Conversation | None = None
+        self._variant: str | None = None  # once it has been told to get ready
+        self._is_closed = False
+        with self._talking():
+            pass
+
+    @property
+    def name(self) -> str:
+        """The name and the version that the engine gives."""
+        return self._name
+
+    @property
+    def options(self) -> Mapping[str, str]:
+        """Each parameter that the engine declares, with its value now."""
+        declared = {name: pairs.get("value", "") for name, pairs in self._declared.items()}
+        return MappingProxyType(declared | {k: hub.as_text(v) for k, v in self._chosen.items()})
+
+    def choose(
+        self,
+        board: Board | LiveGame,
+        *,
+        seconds: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+    ) -> Move:
+        """Return the engine's move, found within all the limits given, or with none in a second.
+
+        The engine is told the moves that repetitions need. Hub has no word for Frisian king runs,
+        so give it the whole :class:`~draughts_core.LiveGame` there.
+        """
+        return self._search("think", board, checked_limits(seconds, depth, nodes, DEEPEST)).move
+
+    def analyse(
+        self,
+        board: Board | LiveGame,
+        *,
+        seconds: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+    ) -> Analysis:
+        """Search as :meth:`choose` does, but with no opening book, and even if a move is forced."""
+        return self._search("analyze", board, checked_limits(seconds, depth, nodes, DEEPEST))
+
+    def new_game(self, rules: Rules) -> None:
+        """Get the engine ready for a game, with nothing kept from the last. This is optional."""
+        require_type("rules", rules, Rules)
+        with self._talking(rules) as engine:
+            engine.send("new-game")
+
+    def close(self) -> None:
+        """End the engine's process for good."""
+        self._is_closed = True
+        if engine := self._running:
+            self._running = None
+            with contextlib.suppress(DraughtsError):
+                engine.send("quit")
+            engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Hub {quoted(self._name)}>"
+
+    def _search(self, how: str, position: Board | LiveGame, limits: dict[str, float]) -> Analysis:
+        require_type("board", position, Board, LiveGame)
+        game = LiveGame(position) if isinstance(position, Board) else position
+        if not legal_moves(board := game.board):
+            raise DraughtsError(
+                f"the game is over, so there is no move to choose ({game.outcome()})"
+            )
+        seconds = (limits := limits or {"seconds": _USUAL_SECONDS}).pop("seconds", None)
+        level = limits | (
+            {"move-time": f"{seconds:.6f}".rstrip("0").rstrip(".")} if seconds else {}
+        )
+        with self._talking(board.rules) as engine:
+            engine.forget_output()
+            engine.send(hub.write_position(game), hub.write_line("level", level), f"go {how}")
+            text, info = self._await_move(engine, seconds)
+            if not (move := hub.read_move(board, text)):
+                legal = listed(map(hub.write_move, legal_moves(board)))
+                raise engine.error(
+                    f"gave the illegal move {quoted(text)} in {board.fen()}; legal: {legal}"
+                )
+        return hub.read_analysis(board, move, info)
+
+    def _await_move(self, engine: Conversation, seconds: float | None) -> tuple[str, hub.Pairs]:
+        """A timed search is told to stop when it is late. Any other must show that it is alive."""
+        info: hub.Pairs = {}
+        patience, is_urged = self._timeout / 2, False
+        deadline = time.monotonic() + (seconds or 0) + patience
+        while True:
+            command, pairs = _next_line(engine, deadline) or (None, {})
+            if command is None:
+                if is_urged:
+                    late = (
+                        f"gave no move in {seconds + self._timeout:g} s"
+                        if seconds
+                        else "went silent"
+                    )
+                    raise engine.error(f"hung: it {late}")
+                engine.send("stop" if seconds else "ping")
+                deadline, is_urged = time.monotonic() + patience, True
+            elif command == "done":
+                return pairs.get("move", ""), info
+            elif command in ("info", "pong") and not seconds:
+                deadline, is_urged = time.monotonic() + patience, False
+            if command == "info" and ("pv" in pairs or ("score" in pairs and "pv" not in info)):
+                info = pairs
+
+    @contextlib.contextmanager
+    def _talking(self, rules: Rules | None = None) -> Iterator[Conversation]:
+        """Give a process that is ready for some rules, and end it if anything goes wrong."""
+        variant = rules and hub.variant_of(rules)
+        with self._lock:
+            if self._is_closed:
+                raise DraughtsError(f"the engine {quoted(self._name)} has been closed")
+            if self._running and self._variant not in (
+                None,
+                variant,
+            ):  # it is set only at the start
+                self._running.close()
+                self._running = None
+            try:
+                engine = self._running or self._start()
+                if rules and variant and not self._variant:
+                    self._get_ready(engine, rules, variant)
+                yield engine
+            except BaseException:
+                if self._running:
+                    self._running.close(at_once=True)
+                self._running = None
+                raise
+
+    def _start(self) -> Conversation:
+        label = f"the engine {quoted(self._name)}"
+        self._running = engine = Conversation(self._words, label, folder=self._folder)
+        self._variant = None
+        engine.send("hub")
+        for command, pairs in self._lines_until(engine, "wait", "hub"):
+            if command == "id" and pairs.get("name"):
+                self._name = shortened(f"{pairs['name']} {pairs.get('version', '')}".strip())
+                engine.name = f"the engine {quoted(self._name)}"
+            elif command == "param" and "name" in pairs:
+                self._declared[pairs["name"]] = pairs
+        for name, value in self._chosen.items():
+            if name == "variant":
+                raise DraughtsError("the option 'variant' follows from the rules of each board")
+            if fault := hub.fault_in(self._declared, name, hub.as_text(value)):
+                raise DraughtsError(f"{engine.name} {fault}")
+            engine.send(hub.write_line("set-param", {"name": name, "value": value}))
+        return engine
+
+    def _get_ready(self, engine: Conversation, rules: Rules, variant: str) -> None:
+        if "variant" in self._declared or variant != _USUAL_VARIANT:
+            if fault := hub.fault_in(self._declared, "variant", variant):
+                raise engine.error(f"cannot play {rules._title}: it {fault}")
+            engine.send(hub.write_line("set-param", {"name": "variant", "value": variant}))
+        engine.send("init")
+        list(self._lines_until(engine, "ready", "init"))
+        self._variant = variant
+
+    def _lines_until(
+        self, engine: Conversation, last: str, asked: str
+    ) -> Iterator[tuple[str, hub.Pairs]]:
+        deadline = time.monotonic() + self._timeout
+        while line := _next_line(engine, deadline):
+            if line[0] == last:
+                return
+            yield line
+        advice = "; does its command start it in Hub mode?" * (asked == "hub")
+        raise engine.error(
+            f"hung: it did not answer '{asked}' with '{last}' in {self._timeout:g} s{advice}"
+        )
+
+
+def _next_line(engine: Conversation, deadline: float) -> tuple[str, hub.Pairs] | None:
+    if (line := engine.receive(deadline)) is None:
+        return None
+    command, pairs = hub.read_line(line)
+    if command == "error":
+        raise engine.error(f"reports an error: {pairs.get('message', line)[:200]}")
+    return command, pairs

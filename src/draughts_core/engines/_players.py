@@ -1,0 +1,108 @@
+"""The kinds of player in a match, behind one face."""
+
+import json
+import random
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+from draughts_core import Board, DraughtsError, LiveGame, Rules
+from draughts_core._base.programs import require_function_name
+from draughts_core._core.text.move_text import AnyMove
+from draughts_core.coach import Level, choose
+from draughts_core.engines._conversation import Conversation
+from draughts_core.engines._hub import Hub
+
+AnyPlayer: TypeAlias = Level | Hub | str | Callable[[Board], AnyMove]
+
+_LEAST_TIME_TO_START = 60.0
+
+
+class Player:
+    """A function in this process."""
+
+    def __init__(self, name: str, move_in: Callable[[LiveGame], AnyMove]) -> None:
+        self.name, self.move_in = name, move_in
+
+    def new_game(self, rules: Rules) -> None:
+        """Get ready, or raise."""
+
+    def close(self) -> None:
+        """End whatever the match has started."""
+
+
+def player_of(
+    given: AnyPlayer, limits: dict[str, float], timeout: float, rng: random.Random
+) -> Player:
+    """Wrap what a user gave."""
+    if isinstance(given, str) and given.lower() in list(Level):
+        level = Level(given.lower())
+        return Player(
+            f"Coach ({level.value})", lambda game: choose(game.board, level=level, rng=rng)
+        )
+    if isinstance(given, str):
+        return _FunctionApart(given, timeout)
+    if isinstance(given, Hub):
+        return _Engine(given, limits)
+    if not callable(given):
+        raise TypeError(
+            f"a player must be Level, Hub, str or a function, not {type(given).__name__}"
+        )
+    return Player(getattr(given, "__name__", type(given).__name__), lambda game: given(game.board))
+
+
+class _Engine(Player):
+    def __init__(self, hub: Hub, limits: dict[str, float]) -> None:
+        super().__init__(hub.name, lambda game: hub.choose(game, **limits))  # type: ignore[arg-type]
+        self._hub = hub
+
+    def new_game(self, rules: Rules) -> None:
+        self._hub.new_game(rules)
+
+
+class _FunctionApart(Player):
+    """A function in a process of its own, where it may hang or crash."""
+
+    def __init__(self, name: str, timeout: float) -> None:
+        require_function_name(name)
+        super().__init__(name, self._move_in)
+        self._timeout = timeout
+        self._running: Conversation | None = None
+
+    def new_game(self, rules: Rules) -> None:
+        if self._running is None:
+            words = [sys.executable, "-m", "draughts_core.engines._serve", self.name]
+            self._running = Conversation(words, self.name, is_heard=True)
+            self._ask(sys.path, max(self._timeout, _LEAST_TIME_TO_START))
+
+    def close(self) -> None:
+        if self._running:
+            self._running.close(at_once=True)
+        self._running = None
+
+    def _move_in(self, game: LiveGame) -> AnyMove:
+        return self._ask(game.board.to_dict(), self._timeout)
+
+    def _ask(self, question: object, seconds: float) -> list[int]:
+        assert self._running is not None
+        try:
+            self._running.send(json.dumps(question, default=str))
+            if (line := self._running.receive(time.monotonic() + seconds)) is None:
+                raise self._running.error(f"hung: it gave no answer in {seconds:g} s")
+        except BaseException:
+            self.close()
+            raise
+        answer: list[int] | str = json.loads(line)
+        if isinstance(answer, str):
+            raise DraughtsError(answer)
+        return answer
+
+
+def cause_in_words(cause: BaseException) -> str:
+    """Say why a player gave no move."""
+    return (
+        str(cause)
+        if isinstance(cause, DraughtsError)
+        else f"{type(cause).__name__}: {cause}".strip(": ")
+    )

@@ -1,0 +1,141 @@
+"""The words of the Hub protocol, version 2."""
+
+import contextlib
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, apply, legal_moves
+from draughts_core._base.wording import listed, quoted, shortened
+from draughts_core._core.board.board import make_board
+from draughts_core._core.game.state import ENEMY, OWN
+from draughts_core.coach import Analysis
+
+#: What follows a command. A bare flag has an empty value.
+Pairs: TypeAlias = dict[str, str]
+
+_PAIR = re.compile(r'([^\s="]++)(?:\s*+=\s*+(?:"([^"]*+)"?|(\S*+)))?')
+_VARIANTS = {
+    "international": "normal",
+    "frisian": "frisian",
+    "frysk": "frisian",
+    "antidraughts": "losing",
+    "breakthrough": "bt",
+}
+_HARMLESS_OPTIONS = {"first_player", "move_limit", "progress", "repetition_limit", "merge_routes"}
+_LONGEST_LINE = 200  # plies
+
+
+def read_line(line: str) -> tuple[str, Pairs]:
+    """Split a line into its command and its pairs."""
+    command, *rest = line.split(maxsplit=1) or [""]
+    return command, {name: one or other for name, one, other in _PAIR.findall("".join(rest))}
+
+
+def as_text(value: object) -> str:
+    """Spell a value as Hub does."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def write_line(command: str, pairs: Mapping[str, object]) -> str:
+    """Join a command and its pairs."""
+    words = [command]
+    for name, value in pairs.items():
+        text = as_text(value)
+        if '"' in text or not text.isprintable():
+            raise DraughtsError(
+                f"Hub cannot send {quoted(text)}: it has a quote or a control character"
+            )
+        words.append(f"{name}={text}" if re.fullmatch(r"[^\s=]+", text) else f'{name}="{text}"')
+    return " ".join(words)
+
+
+def variant_of(rules: Rules) -> str:
+    """Return Hub's name for a rule set."""
+    if rules.name not in _VARIANTS or rules._house_rules.keys() - _HARMLESS_OPTIONS:
+        raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {listed(_VARIANTS)}")
+    return _VARIANTS[rules.name]
+
+
+def write_position(game: LiveGame) -> str:
+    """Give a position with the moves that its repetitions and its king runs depend on."""
+    counts_runs = game.board.rules._movement.longest_king_run
+    last, moves = (game.start, game.moves) if counts_runs else (game.board, ())
+    states, square_of = (*last._history, last._state), last.rules._geometry.square_of
+    texts = [
+        f"{square_of[before[OWN] & ~after[ENEMY]]}-{square_of[after[ENEMY] & ~before[OWN]]}"
+        for before, after in itertools.pairwise(states)
+    ]
+    texts += map(write_move, moves)
+    first = make_board(last.rules, states[0])
+    letters = [
+        "e" if piece is None else (piece.color.name if piece.king else piece.color.value)[0]
+        for piece in map(first.piece_at, first.rules.squares)
+    ]
+    pairs = {"pos": first.turn.name[0] + "".join(letters)}
+    return write_line("pos", pairs | {"moves": " ".join(texts)} if texts else pairs)
+
+
+def write_move(move: Move) -> str:
+    """Write a move's two ends, and then the squares of its victims."""
+    squares = move.origin, move.destination, *sorted(move.captured)
+    return ("x" if move.captured else "-").join(map(str, squares))
+
+
+def read_move(board: Board, text: str) -> Move | None:
+    """Return the legal move that a text means. Its victims may be left out, if that is clear."""
+    if not re.fullmatch(r"[0-9]{1,2}(?:[-x][0-9]{1,2})+", text):
+        return None
+    origin, destination, *victims = map(int, re.split("[-x]", text))
+    fits = {
+        frozenset(move.captured): move
+        for move in reversed(legal_moves(board))
+        if (move.origin, move.destination) == (origin, destination)
+        and (not victims or sorted(victims) == sorted(move.captured))
+    }
+    return fits.popitem()[1] if len(fits) == 1 else None
+
+
+def read_analysis(board: Board, move: Move, info: Pairs) -> Analysis:
+    """Read what an engine last said. A line that leads elsewhere says nothing of the move."""
+    line: list[Move] = []
+    for text in info.get("pv", "").split()[:_LONGEST_LINE]:
+        if not (found := read_move(board, text)):
+            break
+        line.append(found)
+        board = apply(board, found)
+    score, depth = read_number(info.get("score")), max(int(read_number(info.get("depth")) or 0), 0)
+    if line and line[0] != move:
+        return Analysis(move, None, (move,), depth)
+    return Analysis(move, score, tuple(line) or (move,), depth)
+
+
+def read_number(text: str | None) -> float | None:
+    """Return a value as a number, if it is one."""
+    with contextlib.suppress(ValueError):
+        if math.isfinite(number := float(text or "")):
+            return number
+    return None
+
+
+def fault_in(declared: Mapping[str, Pairs], name: str, text: str) -> str | None:
+    """Say what is wrong with an option, which the engine itself would ignore."""
+    if name not in declared:
+        return f"has no option {quoted(name)}; it has {listed(map(shortened, declared)) or 'none'}"
+    pairs = declared[name]
+    choices = ["true", "false"] if pairs.get("type") == "bool" else pairs.get("values", "").split()
+    if choices and text not in choices:
+        return f"takes {listed(map(shortened, choices))} for {name}, not {quoted(text)}"
+    if pairs.get("type") == "int":
+        least, most = (read_number(pairs.get(end)) for end in ("min", "max"))
+        number = int(text) if re.fullmatch("-?[0-9]{1,18}", text) else None
+        if (
+            number is None
+            or (least is not None and number < least)
+            or (most is not None and number > most)
+        ):
+            span = "" if least is None or most is None else f" from {least:.0f} to {most:.0f}"
+            return f"takes a whole number{span} for {name}, not {quoted(text)}"
+    return None
