@@ -7,15 +7,21 @@ SOURCES := $(wildcard $(KERNEL)/*/*.c $(KERNEL)/*/*/*.c)
 PACKAGE := pyproject.toml setup.py $(SOURCES) $(wildcard $(KERNEL)/*/*.h $(KERNEL)/*/*/*.h)
 PYTHON_HEADERS = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 
-.PHONY: demo test lint docs dist sanitize fuzz clean
+.PHONY: demo test test-slow lint docs dist sanitize sanitized-copy fuzz clean
 
 demo: $(VENV)/.package
 	$(BIN)/draughts-core validate examples/sample.pdn
 	$(BIN)/draughts-core bench --rules english
 
+PYTEST = $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
+
 test: $(VENV)/.extra-test
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
-	DRAUGHTS_CORE_BACKEND=python $(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+	DRAUGHTS_CORE_BACKEND=python $(PYTEST) -m "not slow"
+
+test-slow: $(VENV)/.extra-test
+	$(PYTEST) -m slow
+	DRAUGHTS_CORE_BACKEND=python $(PYTEST) -m slow
 
 lint: $(VENV)/.extra-lint $(VENV)/.extra-test
 	$(BIN)/ruff check .
@@ -27,29 +33,41 @@ docs: $(VENV)/.extra-docs $(VENV)/.extra-test
 	$(BIN)/sphinx-build -q -W -b html docs build/docs/html
 	$(BIN)/sphinx-build -q -W -b doctest docs build/docs/doctest
 
-# An sdist, a compiled wheel and a pure wheel. Both wheels are built from the sdist.
+# An sdist, and a compiled wheel from it. A pure wheel would shadow a build from source.
 dist: $(VENV)/.package
 	$(BIN)/pip install -q build twine
 	rm -rf dist
 	DRAUGHTS_CORE_KERNEL=required $(BIN)/python -m build
-	DRAUGHTS_CORE_KERNEL=off $(BIN)/python -m build
 	$(BIN)/twine check --strict dist/*
 
-# The suite, on a copy of the package whose kernel is built with ASan and UBSan. Needs GCC.
-sanitize: $(VENV)/.extra-test
+# These two use a copy of the package whose kernel is built with ASan and UBSan. They need GCC.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED = LD_PRELOAD=$$(gcc -print-file-name=libasan.so) PYTHONMALLOC=malloc \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	PYTHONPATH=$(CURDIR)/build/sanitize DRAUGHTS_CORE_BACKEND=c
+
+sanitize: $(VENV)/.extra-test sanitized-copy
+	$(SANITIZED) $(PYTEST) -m "not slow" $(TESTS)
+
+# Atheris gets no coverage beside GCC's sanitizers, so what it has found is run again under them.
+FUZZ_SECONDS ?= 150
+fuzz: $(VENV)/.extra-test sanitized-copy
+	$(BIN)/pip install -q atheris
+	for target in pdn readers packed fen move saved hub table; do \
+		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) && \
+		$(SANITIZED) $(BIN)/python tests/fuzz.py $$target --replay || exit 1; done
+
+sanitized-copy: build/sanitized.so
 	rm -rf build/sanitize && mkdir -p build/sanitize && cp -R src/draughts_core build/sanitize
 	rm -f build/sanitize/draughts_core/_kernel/*.so
-	gcc -std=c11 -O1 -g -shared -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-isystem $(PYTHON_HEADERS) $(SOURCES) -o build/sanitize/draughts_core/_kernel/_native.so
-	LD_PRELOAD=$$(gcc -print-file-name=libasan.so) PYTHONMALLOC=malloc \
-		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-		PYTHONPATH=$(CURDIR)/build/sanitize DRAUGHTS_CORE_BACKEND=c $(BIN)/python -m pytest -q
+	cp $< build/sanitize/draughts_core/_kernel/_native.so
 
-FUZZ_SECONDS ?= 150
-fuzz: $(VENV)/.extra-test
-	$(BIN)/pip install -q atheris
-	for target in pdn readers fen move saved; do \
-		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) || exit 1; done
+build/sanitized.so: $(SOURCES:%.c=build/sanitized/%.o)
+	gcc -shared $(SANITIZERS) $^ -o $@
+
+build/sanitized/%.o: %.c $(PACKAGE)
+	@mkdir -p $(@D)
+	@gcc -std=c11 -O1 -g1 -fPIC $(SANITIZERS) -isystem $(PYTHON_HEADERS) -c $< -o $@
 
 clean:
 	rm -rf $(VENV) build dist src/*.egg-info $(KERNEL)/*.so

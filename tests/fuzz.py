@@ -1,24 +1,37 @@
-"""Coverage-guided fuzzing with atheris: ``python tests/fuzz.py pdn -max_total_time=60``."""
+"""Coverage-guided fuzzing with atheris: ``python tests/fuzz.py pdn -max_total_time=60``.
 
+With ``--replay`` it runs the inputs found so far once, without atheris.
+"""
+
+import bz2
 import contextlib
+import gzip
+import io
 import json
+import lzma
 import sys
-from pathlib import Path
+import zipfile
 
-import atheris
+IS_REPLAY = "--replay" in sys.argv
+if not IS_REPLAY:
+    import atheris
 
-with atheris.instrument_imports(include=["draughts_core"]):
+with contextlib.nullcontext() if IS_REPLAY else atheris.instrument_imports(["draughts_core"]):
+    import invariants
     from helpers import DATA, ROOT, RULE_SETS, after, board
-    from invariants import PDN_PIECES, read_any_pdn, read_both_ways
 
     import draughts_core as dc
+    from draughts_core import LiveGame
+    from draughts_core.endgames._files import TableFile
 
+WORK = ROOT / "build" / "fuzz"
 BOARDS = [
     *map(dc.Board, RULE_SETS),
     board("B:W15,16,23,24:B11,K1"),
     board("W:WKa1,g1:Bb2,f4,g7,f2", dc.RUSSIAN),
     board("W:WK6,K36:B7,8,9,17,18,19,27,28,29", dc.INTERNATIONAL),
     board("W:WK29,32:BK26,18,28,K20", dc.ITALIAN),
+    board("W:WK46,40:BK5,6:+105+346", dc.FRISIAN),
     after(board("W:WKc1,e1:BKb8", dc.RUSSIAN.with_options(move_limit=9)), "c1-d2 b8-a7"),
 ]
 
@@ -33,6 +46,7 @@ def fen(data):
         read = board(text, start.rules)
         assert board(read.fen(), start.rules) == read
         assert dc.perft(read, 1) == len(dc.legal_moves(read))
+        assert read.flipped().flipped() == read
 
 
 def move(data):
@@ -46,34 +60,70 @@ def saved(data):
         value = json.loads(data)
     except (ValueError, RecursionError):
         return
-    with contextlib.suppress(dc.DraughtsError):
-        read = dc.Board.from_dict(value if isinstance(value, dict) else {})
-        assert dc.Board.from_dict(read.to_dict()) == read
-        for legal in dc.legal_moves(read):
-            dc.outcome(dc.apply(read, legal))
+    invariants.load_any_saved(value if isinstance(value, dict) else {})
+
+
+def saved_seeds():
+    game = LiveGame().play("11-15").play("22-18").resign(dc.Color.BLACK)
+    values = [*BOARDS[-8:], game, LiveGame(BOARDS[-1]), game.moves[0], game.outcome()]
+    return [json.dumps(value.to_dict()).encode() for value in values]
+
+
+def packed_seeds():
+    text, zipped = b'[Event "a"] 1. 11-15 {b} 22-18 1-0', io.BytesIO()
+    with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.pdn", text)
+        archive.writestr("b.pdn.gz", gzip.compress(text), zipfile.ZIP_STORED)
+    return [*(kind.compress(text) for kind in (gzip, bz2, lzma)), zipped.getvalue()]
+
+
+def table_target():
+    dc.endgames.build(WORK / "tables", pieces=2)
+    sound = TableFile(WORK / "tables" / "1K0Mv1K0M.endgame")
+    path = WORK / sound.path.name
+    return lambda data: invariants.read_any_table(data, sound, path), [sound.path.read_bytes()]
 
 
 def numbered(texts):
     return [bytes([index]) + text.encode() for index, text in enumerate(texts)]
 
 
+def samples(pattern):
+    return [file.read_bytes()[:400] for file in DATA.glob(pattern)]
+
+
+HUB_LINES = [
+    b'info depth=3 score=-0.10 pv="32-28 19-23 28x19x23"',
+    b"done move=38x38x22x23x32x33 ponder=1-6",
+    b'param name=hash value=4 type=int min=1 max=9 values="1 2"',
+]
 TARGETS = {
-    "pdn": (read_any_pdn, [file.read_bytes()[:300] for file in (DATA / "pdn").glob("*.pdn")]),
-    "readers": (read_both_ways, [file.read_bytes()[:400] for file in DATA.glob("pdn*/*.pdn")]),
-    "fen": (fen, numbered(start.fen() for start in BOARDS)),
-    "move": (move, numbered(str(dc.legal_moves(start)[0]) for start in BOARDS)),
-    "saved": (saved, [json.dumps(start.to_dict()).encode() for start in BOARDS]),
+    "pdn": lambda: (invariants.read_any_pdn, samples("pdn/*.pdn")),
+    "readers": lambda: (invariants.read_both_ways, samples("pdn*/*.pdn")),
+    "packed": lambda: (invariants.read_any_packed, packed_seeds()),
+    "fen": lambda: (fen, numbered(start.fen() for start in BOARDS)),
+    "move": lambda: (move, numbered(str(dc.legal_moves(start)[0]) for start in BOARDS)),
+    "saved": lambda: (saved, saved_seeds()),
+    "hub": lambda: (
+        lambda data: invariants.hear_any_reply(data.decode(errors="replace")),
+        HUB_LINES,
+    ),
+    "table": table_target,
 }
 
 if __name__ == "__main__":
-    target, seeds = TARGETS[sys.argv[1]]
-    corpus = Path(ROOT, "build", "fuzz", sys.argv[1])
-    corpus.mkdir(parents=True, exist_ok=True)
+    (corpus := WORK / sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    target, seeds = TARGETS[sys.argv[1]]()
     for index, seed in enumerate(seeds):
         (corpus / f"seed-{index}").write_bytes(seed)
+    if IS_REPLAY:
+        print(len([target(file.read_bytes()) for file in corpus.iterdir()]), "inputs replayed")
+        sys.exit()
     words = corpus.with_suffix(".dict")
-    escaped = ("".join(f"\\x{byte:02x}" for byte in piece.encode()) for piece in PDN_PIECES)
+    pieces = [*invariants.PDN_PIECES, "null", "true", "1e999", "-1", '"giveaway": true', "[[]]"]
+    escaped = ("".join(f"\\x{byte:02x}" for byte in piece.encode()) for piece in pieces)
     words.write_text("".join(f'"{piece}"\n' for piece in escaped))
-    options = [f"-dict={words}", f"-artifact_prefix={corpus}-", "-max_len=500", "-timeout=20"]
+    size = max(500, *map(len, seeds))
+    options = [f"-dict={words}", f"-artifact_prefix={corpus}-", f"-max_len={size}", "-timeout=20"]
     atheris.Setup([sys.argv[0], str(corpus), *options, *sys.argv[2:]], target)
     atheris.Fuzz()

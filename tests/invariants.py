@@ -1,10 +1,17 @@
 """What must hold for any input at all. The property tests and the fuzzer share these."""
 
+import contextlib
+import functools
 import io
+import json
 import pickle
+import zlib
 from unittest import mock
 
+import draughts_core as dc
 from draughts_core import pdn
+from draughts_core.endgames._files import TableFile
+from draughts_core.engines import _protocol as hub
 
 PDN_PIECES = [
     *'[]{}()"%*.!?-x/\\ \n',
@@ -70,3 +77,53 @@ def read_both_ways(data, rules=None):
     with_kernel = answer(facts)
     with mock.patch("draughts_core.pdn._read.plain.outline_game", return_value=None):
         assert with_kernel == answer(facts)
+
+
+def read_any_packed(data):
+    """Packed bytes that are damaged or cut short give our error, or some games."""
+    try:
+        list(pdn.read(io.BytesIO(data)))
+    except pdn.PdnError as error:
+        assert error.diagnostic.code in ("no-game", "damaged-archive", "not-pdn")
+    list(pdn.validate(io.BytesIO(data)))
+
+
+def load_any_saved(value):
+    """Stored data is refused with our error, or comes back whole."""
+    for kind in (dc.Board, dc.LiveGame, dc.Move, dc.Outcome):
+        try:
+            read = kind.from_dict(value)
+        except dc.DraughtsError:
+            continue
+        assert kind.from_dict(json.loads(json.dumps(read.to_dict()))) == read
+        assert str(read)
+        for move in dc.legal_moves(read) if kind is dc.Board else ():
+            dc.outcome(dc.apply(read, move))
+
+
+def hear_any_reply(text):
+    """Whatever an engine says, its analysis is a legal line."""
+    start = dc.Board.from_fen("W:W38,46,K50:B32,33,22,23,1", rules=dc.INTERNATIONAL)
+    _, pairs = hub.read_line(text)
+    hub.fault_in({"name": pairs}, "name", pairs.get("value", ""))
+    for board in (start, dc.Board(dc.INTERNATIONAL)):
+        move = hub.read_move(board, pairs.get("move", "")) or dc.legal_moves(board)[0]
+        analysis = hub.read_analysis(board, move, pairs)
+        assert analysis.line[0] == move and analysis.depth >= 0
+        functools.reduce(dc.apply, analysis.line, board)
+
+
+def read_any_table(data, sound, path):
+    """A table file is refused, or gives the values of the sound one."""
+    magic, _, rest = data.partition(b"\n")
+    line, _, rest = rest.partition(b"\n")
+    header = magic + b"\n" + line + b"\n"
+    # With a true checksum, a changed header gets further.
+    for content in (data, header + zlib.crc32(header).to_bytes(4, "little") + rest[4:]):
+        path.write_bytes(content)
+        with contextlib.suppress(dc.endgames.TableError):
+            file = TableFile(path)
+            assert (file.values(file.balance), file.rules) == (
+                sound.values(sound.balance),
+                sound.rules,
+            )

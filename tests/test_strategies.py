@@ -1,5 +1,5 @@
 from helpers import python
-from hypothesis import find, given
+from hypothesis import Phase, find, given, settings
 
 import draughts_core as dc
 from draughts_core import strategies
@@ -17,10 +17,14 @@ def test_reachable_boards_have_no_extra_pieces(board):
     assert sum(piece.color is dc.Color.BLACK for piece in board.pieces().values()) <= 12
 
 
+def first(strategy, condition):
+    return find(strategy, condition, settings=settings(max_examples=2000, phases=[Phase.generate]))
+
+
 def test_boards_include_the_interesting_ones():
-    assert find(strategies.boards(reachable=True), lambda board: board.quiet_plies).quiet_plies
-    assert dc.outcome(find(strategies.boards(), dc.outcome))
-    assert len(find(strategies.boards(), lambda board: len(board.pieces()) > 24).pieces()) > 24
+    assert first(strategies.boards(reachable=True), lambda board: board.quiet_plies).quiet_plies
+    assert dc.outcome(first(strategies.boards(), dc.outcome))
+    assert len(first(strategies.boards(), lambda board: len(board.pieces()) > 24).pieces()) > 24
 
 
 def test_without_hypothesis_the_error_names_the_extra():

@@ -18,10 +18,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - name: Build the sdist and the pure wheel
-        run: pipx run build
-        env:
-          DRAUGHTS_CORE_KERNEL: "off"
+      # No pure wheel is published: pip would take it where it could have built the kernel.
+      - run: pipx run build --sdist
       - name: Check that the tag is the version
         run: test -f "dist/draughts_core-${GITHUB_REF_NAME#v}.tar.gz"
       - uses: actions/upload-artifact@v4

@@ -116,7 +116,7 @@ FAULTS = {
     },
 }
 # The check is the same on both back ends, as a test below shows, so one runs the slow tests.
-slow = needs_kernel
+on_one_back_end = needs_kernel
 
 
 def generator(game, right="", wrong=""):
@@ -130,13 +130,15 @@ def bug_of(game, fault):
     return bench.check(generator(game, *FAULTS[game][fault]), rules=dc.RULE_SETS[game])
 
 
-@slow
+@pytest.mark.slow
+@on_one_back_end
 @pytest.mark.parametrize("game", FAULTS)
 def test_a_right_generator_passes(game):
     assert bench.check(generator(game), rules=dc.RULE_SETS[game]) is None
 
 
-@slow
+@pytest.mark.slow
+@on_one_back_end
 @pytest.mark.parametrize(("game", "fault"), [(g, fault) for g in FAULTS for fault in FAULTS[g]])
 def test_a_planted_fault_is_caught(game, fault):
     bug = bug_of(game, fault)
@@ -159,7 +161,8 @@ def test_the_position_is_shrunk_and_the_cause_named(fault, pieces, words):
     assert words in str(pickle.loads(pickle.dumps(bug)))
 
 
-@slow
+@pytest.mark.slow
+@on_one_back_end
 @pytest.mark.parametrize(
     "rules", [*dc.RULE_SETS.values(), dc.RUSSIAN.with_options(flying_kings=False)], ids=repr
 )
@@ -190,7 +193,8 @@ def test_the_way_to_count_jumps_along_one_line_is_explained():
     assert "along one line" in bug_of("russian", "each touch-down is a route").cause
 
 
-@slow
+@pytest.mark.slow
+@on_one_back_end
 def test_a_generator_need_not_read_a_run_from_the_fen():
     def counter(fen, depth):
         return dc.perft(dc.Board.from_fen(fen.partition(":+")[0], rules=dc.FRYSK), depth)

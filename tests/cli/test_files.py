@@ -9,6 +9,7 @@ import pytest
 from helpers import DATA, ROOT
 
 from draughts_core import pdn
+from draughts_core.pdn._replay.lines import play_line
 
 CLEAN, ILLEGAL = DATA / "pdn" / "clean.pdn", DATA / "pdn" / "illegal_move.pdn"
 UNTIDY = 'Title\n[Event "a"] 11x15 1-0\n[Event "b"]  11-19 *\n'
@@ -129,3 +130,14 @@ def test_show(cli):
 def test_show_says_what_it_cannot_show(cli, arguments, status, words):
     ran = cli("show", *arguments)
     assert (ran.status, words in ran.err) == (status, True)
+
+
+def test_format_replays_each_line_once(cli, monkeypatch):
+    lines = []
+    for module in ("_replay.checks", "_write.canonical"):
+        monkeypatch.setattr(
+            f"draughts_core.pdn.{module}.play_line",
+            lambda board, line: lines.append(line) or play_line(board, line),
+        )
+    ran = cli("format", "--fix", "-", stdin='[GameType "21"] 11x15 (9 - 13) 22-18 15-22 *')
+    assert ("1. 11-15 (1. 9-13) 1... 22-18 2. 15x22" in ran.out, len(lines)) == (True, 2)

@@ -130,3 +130,25 @@ def test_four_in_a_row(cli):
     out = cli("play", "four-in-a-row", stdin=typed(9, 1, 2, 1, 2, 3, "undo", 1, 2, 1, 1)).out
     assert "Black wins" in out
     assert "from 1 to 7" in out
+
+
+@pytest.mark.parametrize(
+    ("answers", "file"),
+    [
+        ("yes\n\n", "game.pdn"),
+        ("y\nmine.pdn\n", "mine.pdn"),
+        ("no/such.pdn\nquit\nb.pdn\n", "b.pdn"),
+        ("no\n", None),
+        ("", None),
+    ],
+)
+def test_quit_offers_to_save(cli, tmp_path, answers, file):
+    ran = cli("play", "--friend", stdin=f"11-15\nquit\n{answers}")
+    assert (ran.status, "Save the game first?" in ran.out) == (0, True)
+    assert [path.name for path in tmp_path.iterdir()] == [file] * bool(file)
+    if file:
+        assert "Save the game" not in cli("play", "--resume", file, stdin="quit\n").out
+
+
+def test_the_help_fits_80_columns(cli):
+    assert max(map(len, cli("play", "--friend", stdin="quit\n").out.splitlines())) <= 80

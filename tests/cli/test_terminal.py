@@ -31,7 +31,7 @@ def on_a_terminal(*arguments, until=None, **environment):
                 # readline misses a signal that comes just after its prompt, so press again.
                 if until and until in screen and time.monotonic() > next_press:
                     process.send_signal(signal.SIGINT)
-                    next_press = time.monotonic() + 10
+                    next_press = time.monotonic() + 3
                 if select.select([ours], [], [], 0.1)[0]:
                     if not (chunk := os.read(ours, 4096)):
                         break

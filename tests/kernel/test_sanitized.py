@@ -26,6 +26,7 @@ SOURCES = [
 @needs_kernel
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gcc"), reason="needs GCC on Linux")
 @pytest.mark.parametrize("sanitizer", ["leak", "thread"])
+@pytest.mark.slow
 def test_no_leak_and_no_race(sanitizer, tmp_path):
     program = tmp_path / "harness"
     gcc = ["gcc", "-std=c11", "-O1", "-pthread", f"-fsanitize={sanitizer}", "-o", program]

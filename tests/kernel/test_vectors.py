@@ -66,6 +66,7 @@ def in_c(value):
     not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64")),
     reason="needs GCC and QEMU for Arm",
 )
+@pytest.mark.slow
 def test_neon_by_emulation(tmp_path):
     from draughts_core._kernel.description import _movement
 

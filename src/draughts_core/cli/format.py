@@ -22,6 +22,7 @@ from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pd
 from draughts_core.pdn import Diagnostic, Game, PdnError
 from draughts_core.pdn._for_features import (
     ZIP,
+    examined,
     fixed,
     is_guessed,
     kind_by_name,
@@ -85,10 +86,10 @@ def _texts(
                 label, _, line = place_of(game)
                 if lines is not None:
                     lines.append(line)
-                game, changes = fixed(game) if fix else (game, [])
+                game, changes = fixed(examined(game)) if fix else (game, [])
                 for change in changes:
                     _say_fixed(change)
-                report.check(label, game)
+                report.check(label, game := examined(game))
                 file.is_guessed |= is_guessed(game)
                 yield game
 

@@ -10,7 +10,7 @@ from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
 from draughts_core._core.rules.pieces import Color
 from draughts_core.pdn._files import at_least_one, games_from, games_in, texts_of
-from draughts_core.pdn._game import Game
+from draughts_core.pdn._game import Game, make_game
 from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding
 from draughts_core.pdn._model.grammar import NO_TEXT
 from draughts_core.pdn._model.node import Line, Node, rewritten
@@ -18,6 +18,8 @@ from draughts_core.pdn._model.results import DECIDED, winner_of
 from draughts_core.pdn._read.decode import decode
 from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._read.sources import ZIP, files_in, kind_by_name, kind_of, members, packing
+from draughts_core.pdn._replay import checks
+from draughts_core.pdn._replay.plain_checks import examine_plain
 from draughts_core.pdn._replay.trials import plain_start
 
 __all__ = [
@@ -27,6 +29,7 @@ __all__ = [
     "as_read",
     "at_least_one",
     "ballot_number",
+    "examined",
     "files_in",
     "fixed",
     "games_from",
@@ -83,6 +86,13 @@ def review(game: Game, *, strict: bool) -> tuple[Verdict, list[Remark]]:
     errors = [finding.code for finding in findings if finding.is_error]
     broken = any(code not in _NO_RULES for code in errors)
     return "invalid" if broken else "not_replayed" if errors else "valid", remarks
+
+
+def examined(game: Game) -> Game:
+    """Return a game that is checked and written with one replay in Python, and not two."""
+    if isinstance(game._held, PlainGame) and examine_plain(game._held) is not None:
+        return game  # the kernel checks it
+    return game if game._record.known() else make_game(checks.examined(game._record))
 
 
 def replay_to(game: Game, wanted: int | None) -> tuple[int, Move | None, Board]:

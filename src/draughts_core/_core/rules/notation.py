@@ -1,12 +1,11 @@
 """The names of squares and the signs between them."""
 
 import functools
-import string
 from collections.abc import Sequence
 
 from draughts_core._core.rules.geometry import Geometry
 
-_FILES = string.ascii_lowercase
+_FILES = "abcdefghijklmnopqrstuvwxyz"
 #: Match the name of a file and of a row, on any of our boards.
 FILE, ROW = "[a-lA-L]", "(?:1[0-2]|[0-9])"
 

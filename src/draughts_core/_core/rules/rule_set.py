@@ -1,5 +1,6 @@
 """A rule set as one frozen value."""
 
+import threading
 import weakref
 from types import EllipsisType
 from typing import Any
@@ -29,6 +30,7 @@ _PICKLE_VERSION = 1
 #: The standard rule sets by name. The catalogue fills it.
 STANDARD: dict[str, "Rules"] = {}
 _IN_USE: "weakref.WeakValueDictionary[tuple[object, ...], Rules]" = weakref.WeakValueDictionary()
+_SHARING = threading.RLock()
 
 
 @exported
@@ -187,7 +189,8 @@ class Rules:
 def shared(rules: Rules) -> Rules:
     """Return the one object that stands for all equal rules, so that they share a plan."""
     value = astuple(rules, recurse=False, filter=lambda attribute, _: attribute.init)
-    return _IN_USE.setdefault(value, rules)
+    with _SHARING:
+        return _IN_USE.setdefault(value, rules)
 
 
 def stored_rules(name: object, options: dict[str, Any]) -> Rules:

@@ -23,6 +23,7 @@ INLINE bool share(PyObject **place, PyObject *value) {
 
 /* A board that only the caller and the module hold. Its slots may be empty. */
 INLINE PyObject *blank_board(Module *module, PyObject *parent) {
+    if (!HAS_GIL) return instance_of(&module->board, NULL, 0);
     for (int i = 0; i < 2; i++) {
         PyObject *spare = module->spares[i];
         if (spare && Py_REFCNT(spare) == 1 && Py_TYPE(spare) == module->board.type)

@@ -7,7 +7,7 @@ typedef struct {
     PyObject_HEAD
     Movement movement;
     Counter *counter;
-    bool stopped; /* touched only under the GIL */
+    bool stopped;
 } CounterObject;
 
 typedef struct {
@@ -44,8 +44,10 @@ static void counter_dealloc(PyObject *self) {
 static bool interrupted(void *context) {
     Call *call = context;
     PyEval_RestoreThread(call->thread);
-    if (call->self->stopped) PyErr_SetString(PyExc_InterruptedError, "the count was stopped");
-    bool failed = call->self->stopped || PyErr_CheckSignals() < 0;
+    bool stopped;
+    LOCKED(call->self, stopped = call->self->stopped);
+    if (stopped) PyErr_SetString(PyExc_InterruptedError, "the count was stopped");
+    bool failed = stopped || PyErr_CheckSignals() < 0;
     call->thread = PyEval_SaveThread();
     return failed;
 }
@@ -73,7 +75,7 @@ static PyObject *counter_count(PyObject *object, PyObject *args) {
 }
 
 static PyObject *counter_stop(PyObject *self, PyObject *Py_UNUSED(nothing)) {
-    ((CounterObject *)self)->stopped = true;
+    LOCKED(self, ((CounterObject *)self)->stopped = true);
     Py_RETURN_NONE;
 }
 

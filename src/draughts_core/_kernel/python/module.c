@@ -69,9 +69,12 @@ Engine *switch_engine(Module *module, PyObject *rules) {
         Py_XDECREF(found);
         return NULL;
     }
-    PyObject *old_engine = (PyObject *)module->engine, *old_moves = module->listed_moves;
-    module->engine = (Engine *)Py_NewRef(found);
-    module->listed_moves = NULL;
+    PyObject *old_engine, *old_moves;
+    LOCKED(module->engine_type,
+           old_engine = (PyObject *)module->engine;
+           old_moves = module->listed_moves;
+           module->engine = (Engine *)Py_NewRef(found);
+           module->listed_moves = NULL);
     Py_XDECREF(old_engine); /* last, since these may run any code */
     Py_XDECREF(old_moves);
     return (Engine *)found;
@@ -145,11 +148,13 @@ static PyMethodDef functions[] = {
     {0},
 };
 
-/* The caches rely on the GIL, so free threading is not declared. */
 static PyModuleDef_Slot slots[] = {
     {Py_mod_exec, fill_module},
 #ifdef Py_MOD_PER_INTERPRETER_GIL_SUPPORTED
     {Py_mod_multiple_interpreters, Py_MOD_PER_INTERPRETER_GIL_SUPPORTED},
+#endif
+#ifdef Py_GIL_DISABLED
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
 #endif
     {0},
 };

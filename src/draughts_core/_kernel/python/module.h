@@ -8,6 +8,17 @@
 #include "../endgames/places.h"
 #include "../pdn/pdn.h"
 
+/* Without a GIL, no list of moves and no board is kept for the next call, and what else is shared
+ * is touched under a lock. With one, these locks compile to nothing. */
+#ifdef Py_GIL_DISABLED
+#define HAS_GIL 0
+#define LOCKED(object, ...) \
+    do { Py_BEGIN_CRITICAL_SECTION(object); __VA_ARGS__; Py_END_CRITICAL_SECTION(); } while (0)
+#else
+#define HAS_GIL 1
+#define LOCKED(object, ...) do { __VA_ARGS__; } while (0)
+#endif
+
 /* The kernel fills the slots of the same classes that Python uses. */
 enum { BOARD_RULES, BOARD_STATE, BOARD_HISTORY, BOARD_QUIET_PLIES, BOARD_CLOCKS, BOARD_SLOTS };
 enum { MOVE_PATH, MOVE_CAPTURED, MOVE_CROWNS, MOVE_RULES, MOVE_SLOTS };
@@ -98,8 +109,10 @@ Engine *switch_engine(Module *module, PyObject *rules);
 /* These return a new reference to an engine, as any allocation may run code that replaces it.
  * If there is none, an exception may or may not be set. */
 static inline Engine *engine_by(Module *module, PyObject *rules) {
-    if (!module->engine || module->engine->owner != rules) return switch_engine(module, rules);
-    return (Engine *)Py_NewRef(module->engine);
+    Engine *engine = NULL;
+    LOCKED(module->engine_type,
+           if (module->engine && module->engine->owner == rules) engine = (Engine *)Py_NewRef(module->engine));
+    return engine ? engine : switch_engine(module, rules);
 }
 
 static inline Engine *engine_of(Module *module, PyObject *board) {

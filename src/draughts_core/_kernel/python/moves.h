@@ -29,7 +29,9 @@ static inline PyObject *move_object(Module *module, Engine *engine, const Route 
                    (route->victim_count ? route->victims[0] + 1u : 0) << 1;
     uint32_t place = key * 0x9e3779b1u / (UINT32_MAX / KEPT_MOVES + 1);
     bool is_simple = route->victim_count <= 1;
-    if (is_simple && engine->kept[place].key == key) return Py_NewRef(engine->kept[place].move);
+    PyObject *kept = NULL;
+    LOCKED(engine, if (is_simple && engine->kept[place].key == key) kept = Py_NewRef(engine->kept[place].move));
+    if (kept) return kept;
 
     PyObject *parts[MOVE_SLOTS] = {
         square_tuple(engine, move->origin, route->landings, hops_of(route)),
@@ -38,8 +40,7 @@ static inline PyObject *move_object(Module *module, Engine *engine, const Route 
     PyObject *object = instance_of(&module->move, parts, MOVE_SLOTS);
     if (object && is_simple) {
         PyObject_GC_Track(object); /* it closes a cycle, through its rules */
-        engine->kept[place].key = key;
-        Py_XSETREF(engine->kept[place].move, Py_NewRef(object));
+        LOCKED(engine, engine->kept[place].key = key; Py_XSETREF(engine->kept[place].move, Py_NewRef(object)));
     }
     return object;
 }

@@ -9,7 +9,7 @@ static PyObject *state_slot(Module *module, PyObject *board) {
 }
 
 static bool is_listed(Module *module, const Engine *engine, PyObject *board) {
-    return module->listed_moves && engine == module->engine &&
+    return HAS_GIL && module->listed_moves && engine == module->engine &&
            state_slot(module, board) == module->listed_state;
 }
 
@@ -44,7 +44,7 @@ static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
         else
             Py_CLEAR(moves);
     }
-    if (moves && list.size <= SHORT_LIST && engine == module->engine)
+    if (HAS_GIL && moves && list.size <= SHORT_LIST && engine == module->engine)
         note_listing(module, state_tuple, &state, moves, routes);
     release_list(&list);
     Py_DECREF(state_tuple);
@@ -87,7 +87,7 @@ static bool find_step(const Engine *engine, const State *state, PyObject *path, 
 /* `wanted` is a Move, or a whole path. */
 static bool find_move(Module *module, const Engine *engine, const State *state, PyObject *wanted,
                       Move *move) {
-    if (is_tuple(wanted) || PyList_CheckExact(wanted))
+    if (is_tuple(wanted) || (HAS_GIL && PyList_CheckExact(wanted)))
         return Py_SIZE(wanted) >= 2 && (find_step(engine, state, wanted, move) ||
                                         find_capture(engine, state, wanted, NULL, move));
     if (Py_TYPE(wanted) != module->move.type) return false;

@@ -71,7 +71,8 @@ static PyObject *from_pieces(PyObject *self, PyObject *const *args, Py_ssize_t c
     Module *module = PyModule_GetState(self);
     bool sound = count == 3 && module->board.type && PyDict_CheckExact(args[0]);
     Engine *engine = sound ? engine_by(module, args[2]) : NULL;
-    PyObject *board = engine ? set_up(module, engine, args[0], args[1]) : NULL;
+    PyObject *board = NULL;
+    if (engine) LOCKED(args[0], board = set_up(module, engine, args[0], args[1]));
     Py_XDECREF(engine);
     return board || PyErr_Occurred() ? board : Py_NewRef(Py_None);
 }

@@ -1,4 +1,5 @@
-/* The Solver type, which works on endgame tables without the GIL, and a board's place in them. */
+/* The Solver type, which works on endgame tables without the GIL, and a board's place in them.
+ * A solver belongs to one thread. */
 #include "states.h"
 
 #include "../endgames/solver.h"
@@ -8,7 +9,6 @@ typedef struct {
     Engine *engine;
     PyObject *solved; /* holds the bytes that the solver reads */
     Py_buffer values[2];
-    bool is_busy;
     Solver solver;
 } SolverObject;
 
@@ -82,13 +82,10 @@ static void solver_dealloc(PyObject *object) {
 static PyObject *solver_next(PyObject *object) {
     SolverObject *self = (SolverObject *)object;
     Status status;
-    if (self->is_busy) return PyErr_Format(PyExc_RuntimeError, "the solver is at work already");
     if (self->solver.is_done) return NULL;
-    self->is_busy = true;
     Py_BEGIN_ALLOW_THREADS
     status = solve_some(&self->solver);
     Py_END_ALLOW_THREADS
-    self->is_busy = false;
     if (status == ILLEGAL) return PyErr_Format(PyExc_ValueError, "a smaller table is missing");
     if (status == OVERFLOWED) return PyErr_Format(PyExc_OverflowError, "an ending is too long to store");
     if (status != FINE) return fail_with(PyType_GetModuleState(Py_TYPE(object)), status);

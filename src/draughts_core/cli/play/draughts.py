@@ -24,6 +24,7 @@ Men are (b) and (w), and kings are [B] and [W].
   draw       offer a draw                resign     give up
   save FILE  keep the game as PDN        rematch    start a new game
   board      show the board again        quit       leave"""
+_QUIT = ("quit", "q", "exit")
 _AFTER_THE_END = "Type rematch, save FILE, undo or quit."
 
 
@@ -35,14 +36,18 @@ class DraughtsTable:
         self._path: tuple[int, ...] = ()  # of a move that is being typed hop by hop
         self._file = resumed
         self._saved = pdn.dumps(sitting.to_game()) if resumed else ""
+        self._saved_game = sitting.game if resumed else None
 
     def play(self) -> None:
         """Go on until the player quits."""
         say(_HELP)
         self._begin(self._sitting)
-        while (line := input(self._prompt()).strip()).lower() not in ("quit", "q", "exit"):
+        while True:
             try:
-                self._obey(line)
+                if (line := input(self._prompt()).strip()).lower() not in _QUIT:
+                    self._obey(line)
+                elif self._may_leave():
+                    return
             except dc.DraughtsError as error:
                 say(f"{error}.")
             except OSError as error:
@@ -65,7 +70,7 @@ class DraughtsTable:
             "board": self._show,
             "undo": self._undo,
             "rematch": self._rematch,
-            "save": lambda: self._save(rest.strip().strip("\"'")),
+            "save": lambda: self._save(rest),
         }
         in_play = {"hint": self._hint, "draw": self._offer_draw, "resign": self._resign}
         if word.lower() in always:
@@ -166,10 +171,27 @@ class DraughtsTable:
 
     def _rematch(self) -> None:
         if self._game.outcome() or not self._game.moves or _agrees("Abandon this game?"):
-            self._file, self._saved = None, ""
+            self._file, self._saved, self._saved_game = None, "", None
             self._begin(self._sitting.rematch())
 
+    def _may_leave(self) -> bool:
+        """Offer to save. If that is wanted and fails, the game goes on."""
+        if not self._game.moves or self._is_saved():
+            return True
+        answer = input("Save the game first? (yes/no, or a file) ").strip()
+        if answer.lower() in ("", "n", "no", *_QUIT):
+            return True
+        if answer.lower() in ("y", "yes"):
+            usual = str(self._file or "game.pdn")
+            answer = input(f"File ({printable(usual)}): ").strip() or usual
+        self._save(answer)
+        return self._is_saved()
+
+    def _is_saved(self) -> bool:
+        return self._game == self._saved_game
+
     def _save(self, name: str) -> None:
+        name = name.strip().strip("\"'")
         file = Path(name) if name else self._file
         if file is None or "\0" in name:
             say("Name a file, as in: save game.pdn")
@@ -182,7 +204,7 @@ class DraughtsTable:
             say("The game was not saved.")
             return
         pdn.write(file, game)
-        self._file, self._saved = file, pdn.dumps(game)
+        self._file, self._saved, self._saved_game = file, pdn.dumps(game), self._game
         say(f"Saved to {shown}. To go on later, give it to play --resume.")
 
 

@@ -105,6 +105,15 @@ class Choice(NamedTuple):
         return self.rules._notation_in(self.algebraic)
 
 
+class Examined(NamedTuple):
+    """What one replay of a main line gave, for the writer's use too."""
+
+    mainline: Line
+    findings: list[Finding]
+    #: The line as PDN 3.0 spells it, or None if some of it cannot be played.
+    spelled: Line | None
+
+
 class Record(NamedTuple):
     """The parts of a game."""
 
@@ -117,6 +126,11 @@ class Record(NamedTuple):
     #: Whether the tags are no longer those of the source.
     retagged: bool = False
     choice: Choice = Choice(None)
+    examined: Examined | None = None
+
+    def known(self) -> Examined | None:
+        """Return what a replay gave, unless the moves have been edited since."""
+        return self.examined if self.examined and self.examined.mainline is self.mainline else None
 
     def tag_offset(self, name: str) -> int:
         """Return where a tag stands in the text."""

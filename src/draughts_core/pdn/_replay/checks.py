@@ -14,10 +14,11 @@ from draughts_core._core.game.move import Move
 from draughts_core._core.text.move_text import AmbiguousMoveError, write_move
 from draughts_core.pdn._model.diagnostics import Code, Finding, PdnError, Severity, Suggestion
 from draughts_core.pdn._model.grammar import MOVE
-from draughts_core.pdn._model.node import Line, Node, set_up_fen
-from draughts_core.pdn._model.record import Layout, Record
+from draughts_core.pdn._model.node import Line, Node, rewritten, set_up_fen
+from draughts_core.pdn._model.record import Examined, Layout, Record
 from draughts_core.pdn._replay.lines import play_line, start_board
 from draughts_core.pdn._replay.repair import FURTHEST_BACK, Repairer
+from draughts_core.pdn._replay.spelling import plain_fen, spelled_ply
 from draughts_core.pdn._replay.tag_checks import check_ending, check_tags, too_many_pieces
 from draughts_core.pdn._replay.trials import others_that_fit
 
@@ -27,16 +28,29 @@ _SLIPS = (Code.ILLEGAL_MOVE, *_NO_MOVE)
 
 def examine(record: Record, *, strict: bool, suggest: bool = True) -> list[Finding]:
     """Return a game's findings in the order of its text."""
+    if not strict and (known := record.known()):
+        return known.findings
+    return _findings(record, _Referee(record, strict=strict, variations=True, suggest=suggest))
+
+
+def examined(record: Record) -> Record:
+    """Replay a game once, for both its findings and its spelling."""
+    referee = _Referee(record, strict=False, variations=True, suggest=True, spell=True)
+    findings = _findings(record, referee)
+    return record._replace(examined=Examined(record.mainline, findings, referee.spelled))
+
+
+def _findings(record: Record, referee: "_Referee") -> list[Finding]:
     findings = [*record.source.findings, *check_tags(record)]
     if record.source.fatal is None:
-        played = _Referee(record, strict=strict, variations=True, suggest=suggest).check_game()
+        played = referee.check_game()
         # The parser knew of a damaged move, but not of its position.
         placed = {(finding.code, finding.offset) for finding in played}
         findings = [
             f for f in findings if f.code not in _NO_MOVE or (f.code, f.offset) not in placed
         ]
         findings += [*record.doubts(), *played]
-    shown = (f for f in findings if strict or f.code.severity is not Severity.STYLE)
+    shown = (f for f in findings if referee.strict or f.code.severity is not Severity.STYLE)
     return sorted(shown, key=attrgetter("offset"))
 
 
@@ -46,19 +60,17 @@ def main_line_error(record: Record) -> PdnError:
     return record.error(next(f for f in (*record.doubts(), *played) if f.is_error))
 
 
-def plain_fen(fen: str) -> bool:
-    """Tell whether a FEN is spelled as PDN 3.0 asks: no blank, empty item or final dot."""
-    entry = r"K?(?:[a-l]?[1-9][0-9]?|0[1-9])(?:-[0-9]++)?"
-    runs = r"(?::(?:\+[0-9]++){2})?"
-    return bool(re.fullmatch(rf"[BW?](?::[BW](?:{entry}(?:,{entry})*+)?){{2}}{runs}", fen))
-
-
 class _Referee:
     """Replays every line of a game, and notes the first fault in each."""
 
-    def __init__(self, record: Record, *, strict: bool, variations: bool, suggest: bool) -> None:
+    def __init__(
+        self, record: Record, *, strict: bool, variations: bool, suggest: bool, spell: bool = False
+    ) -> None:
         self._record, self._choice = record, record.choice
-        self._strict, self._variations, self._suggest = strict, variations, suggest
+        self.strict, self._variations, self._suggest = strict, variations, suggest
+        self._spell = spell
+        #: If it was asked to spell, the latest line that it could play whole, with its variations.
+        self.spelled: Line | None = None
         self._findings: list[Finding] = []
         self._repairers: dict[bool, Repairer] = {}  # the main line has a budget of its own
 
@@ -83,25 +95,32 @@ class _Referee:
         """Return the last board, or None after a fault."""
         plies = play_line(board, line)
         recent = deque([board], maxlen=FURTHEST_BACK)
-        watch_draws = self._strict and ply == 0
+        watch_draws = self.strict and ply == 0
+        nodes: list[Node] = []
         for index, node in enumerate(line):
+            others = []
             for which, other in enumerate(node.variations) if self._variations else ():
                 self._check_line(
                     board, other, layout.variation(index, which), ply, (*path, index, which)
                 )
+                others += [self.spelled] if self.spelled else []
             try:
                 move, after, guessed = next(plies)
             except DraughtsError as error:
                 fault = self._fault(error, node, board, ply, layout.offset(index))
                 self._findings.append(self._with_help(fault, line, recent, (*path, index)))
+                self.spelled = None
                 return None
+            if self._spell and len(others) == len(node.variations):
+                text = spelled_ply(node, move, board, after, self._choice.notation)
+                nodes.append(rewritten(node, text, tuple(others)))
             if move is None:
                 self._check_set_up(set_up_fen(node) or "", after, layout.offset(index))
                 recent.clear()
             elif guessed:
                 message = f"{node.text} is ambiguous; the later moves fit only {move}"
                 self._note(Code.GUESSED_MOVE, message, board, ply, layout.offset(index))
-            elif self._strict:
+            elif self.strict:
                 self._check_spelling(node, move, board, ply, layout.offset(index))
             if watch_draws and move and (draw := outcome(board)):
                 watch_draws = False
@@ -109,6 +128,7 @@ class _Referee:
                 self._note(Code.PLAY_AFTER_DRAW, message, board, ply, layout.offset(index))
             recent.append(board := after)
             ply += move is not None
+        self.spelled = tuple(nodes) if len(nodes) == len(line) else None
         return board
 
     def _fault(self, error: DraughtsError, node: Node, board: Board, ply: int, at: int) -> Finding:

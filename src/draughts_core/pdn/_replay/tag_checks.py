@@ -65,7 +65,9 @@ def check_ending(record: Record, final: Board) -> Iterator[Finding]:
     if claimed := record.tags.given("PlyCount"):
         plies = sum(set_up_fen(node) is None for node in record.mainline)
         if (claimed.lstrip("0") or "0") != str(plies):
-            message = f"the PlyCount is {quoted(claimed)}, but there are {counted(plies, 'move')}"
+            message = (
+                f"the PlyCount is {quoted(claimed)}, but the game has {counted(plies, 'move')}"
+            )
             yield Finding(Code.BAD_PLY_COUNT, message, record.tag_offset("PlyCount"))
 
 

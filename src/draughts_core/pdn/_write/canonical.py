@@ -2,16 +2,13 @@
 
 import re
 
-from draughts_core._api.backend import legal_moves
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
-from draughts_core._core.board.fen import write_fen
 from draughts_core._core.rules.notation import Notation
-from draughts_core._core.text.move_text import write_move
-from draughts_core.pdn._model.node import Line, rewritten, set_up_fen
+from draughts_core.pdn._model.node import Line, rewritten
 from draughts_core.pdn._model.record import Record
-from draughts_core.pdn._replay.checks import plain_fen
 from draughts_core.pdn._replay.lines import play_line, start_board
+from draughts_core.pdn._replay.spelling import spelled_fen, spelled_ply
 
 
 def canonical(record: Record) -> Record | None:
@@ -22,12 +19,15 @@ def canonical(record: Record) -> Record | None:
     tags, fen = record.tags, record.tags.given("FEN")
     try:
         board = start_board(choice.rules, record)
-        mainline = _line(board, record.mainline, choice.notation)
+        known = record.known()
+        mainline = known.spelled if known else _line(board, record.mainline, choice.notation)
     except DraughtsError:
+        return None
+    if mainline is None:
         return None
     asides = record.asides
     if fen:
-        tags = tags.changed({"FEN": _fen(fen, board, choice.notation)})
+        tags = tags.changed({"FEN": spelled_fen(fen, board, choice.notation)})
         if (counters := re.findall(r":[HF][0-9]+", fen)) not in ([], [":H0", ":F1"]):
             asides += (f" The FEN ended with {''.join(counters)}",)
     return record._replace(tags=tags, mainline=mainline, asides=asides)
@@ -36,15 +36,8 @@ def canonical(record: Record) -> Record | None:
 def _line(board: Board, line: Line, notation: Notation) -> Line:
     nodes = []
     for node, (move, after, _) in zip(line, play_line(board, line), strict=True):
-        if move is None:
-            text = f'/FEN "{_fen(set_up_fen(node) or "", after, notation)}"/'
-        else:
-            text = write_move(move, legal_moves(board), notation)
+        text = spelled_ply(node, move, board, after, notation)
         variations = tuple([_line(board, variation, notation) for variation in node.variations])
         nodes.append(rewritten(node, text, variations))
         board = after
     return tuple(nodes)
-
-
-def _fen(fen: str, board: Board, notation: Notation) -> str:
-    return fen if plain_fen(fen) else write_fen(board.rules, board._state, notation)
