@@ -162,7 +162,7 @@ for level in [Level.MEDIUM, Level.EASY] * 12:
 class TestSearch:
     def test_captures_are_played_out_past_the_horizon(self):
         board = position(TWO_FOR_ONE)
-        work = _Search(board, list(dc.legal_moves(board)), nodes=1_000)
+        work = _Search(board, list(dc.legal_moves(board)), 1_000, float("inf"), None)
         work.deepen(1)
         assert list(map(str, work.best.line)) == ["23-19", "26x17", "21x14x5"]
 

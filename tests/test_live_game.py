@@ -133,3 +133,18 @@ def test_just_the_clicks_that_are_offered_have_no_refusal(start):
     refusals = {square: live.refusal([square]) for square in start.rules.squares}
     assert {square for square, error in refusals.items() if not error} == live.next_squares()
     assert Refusal.FOREIGN_MOVE not in [error.reason for error in refusals.values() if error]
+
+
+def test_clicks_that_fit_two_moves_are_refused():
+    live = LiveGame(board("B:W6,7,14,15:B2"))
+    assert isinstance(live.refusal([2, 18]), dc.AmbiguousMoveError)
+
+
+def test_a_win_on_the_board_cannot_just_be_claimed():
+    claim = dc.Outcome(Termination.NO_PIECES, Color.BLACK).to_dict()
+    with pytest.raises(dc.DraughtsError, match="the game goes on"):
+        LiveGame.from_dict(LiveGame().to_dict() | {"declared": claim})
+    live = LiveGame.from_pdn(game('[Termination "no-pieces"] 11-15 1-0'))
+    assert LiveGame.from_dict(live.to_dict()).outcome() == dc.Outcome(
+        Termination.UNKNOWN, Color.BLACK
+    )

@@ -102,3 +102,8 @@ def test_an_unknown_version_is_refused(value):
     restore, (version, *data) = value.__reduce__()
     with pytest.raises(dc.DraughtsError, match="a newer release may read it"):
         restore(version + 1, *data)
+
+
+def test_version_1_of_a_bench_run(cli):
+    ran = cli("bench", "--rules", "english", "--depth", 3, "--compare", STORED / "bench-v1.json")
+    assert (ran.status, ran.out.splitlines()[2][-1]) == (0, "x")

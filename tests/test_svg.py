@@ -237,3 +237,8 @@ def test_the_picture_is_text_that_shows_itself_and_takes_clicks():
     assert "paint-order" not in picture
     on_top = picture[picture.rindex("<g ") :]
     assert re.findall('data-square="([0-9]+)"', on_top) == [str(n) for n in range(1, 33)]
+
+
+def test_a_capture_under_way_is_drawn_as_it_stands():
+    picture = svg.render(dc.Board.from_fen("B:W8,16:B3"), selected=[3, 12])
+    assert "Black men: 12. White men: 16. Must jump: 12." in picture

@@ -16,7 +16,7 @@ from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core._core.rules.pieces import Color, Piece
-from draughts_core._core.text.move_text import as_path, read_any
+from draughts_core._core.text.move_text import AmbiguousMoveError, as_path, read_any
 
 if TYPE_CHECKING:
     from draughts_core.pdn import Game
@@ -24,6 +24,16 @@ if TYPE_CHECKING:
 _VERSION = 1
 _KEYS = ("version", "start", "moves", "declared", "unclaimed_draws")
 _USUAL_START = Board()
+#: A draw by rule is among these, as a record that starts from a FEN lacks the past that led to it.
+_DECLARABLE = {
+    *(Termination.RESIGNATION, Termination.AGREEMENT, Termination.TIME_OUT, Termination.FORFEIT),
+    *(
+        Termination.MOVE_LIMIT,
+        Termination.REPETITION,
+        Termination.ENDGAME_LIMIT,
+        Termination.UNKNOWN,
+    ),
+}
 
 
 @exported
@@ -100,8 +110,8 @@ class LiveGame:
             raise error
         return pieces_along(self.board, clicked)
 
-    def refusal(self, path: Iterable[int]) -> IllegalMoveError | None:
-        """Return why some clicks begin no move, or None if they do. One click is enough."""
+    def refusal(self, path: Iterable[int]) -> IllegalMoveError | AmbiguousMoveError | None:
+        """Return why some clicks lead nowhere, or None if they begin a move or stand for one."""
         return self._too_late() or refusal_of(self.board, as_path(self.board.rules, path))
 
     def to_dict(self) -> dict[str, Any]:
@@ -145,7 +155,11 @@ class LiveGame:
         boards, moves, ending = game.boards(), game.moves(), game.outcome()
         if len(moves) != len(game.mainline):
             raise pdn.PdnError("it sets a new position up among its moves")
-        return _make(boards, moves, None if ending == outcome(boards[-1]) else ending)
+        if ending == outcome(boards[-1]):
+            return _make(boards, moves)
+        if ending and ending.termination not in _DECLARABLE:  # a tag says what the board does not
+            ending = Outcome(Termination.UNKNOWN, ending.winner)
+        return _make(boards, moves, ending)
 
     def _too_late(self) -> IllegalMoveError | None:
         if ending := self.outcome():
@@ -196,8 +210,10 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
     declared = None
     if data["declared"] is not None:
         declared = Outcome.from_dict(stored("declared", data["declared"], dict))
-        if (on_board := outcome(boards[-1])) and on_board.winner:
-            raise DraughtsError(f"it declares '{declared}', but the board says '{on_board}'")
+        on_board = outcome(boards[-1])
+        if declared.termination not in _DECLARABLE or (on_board and on_board.winner):
+            truth = on_board or "the game goes on"
+            raise DraughtsError(f"it declares '{declared}', but the board says '{truth}'")
     game = _make(tuple(boards), tuple(moves), declared)
     if not stored("unclaimed_draws", data["unclaimed_draws"], bool) and game._passed_a_draw():
         raise DraughtsError("it goes on after a draw by rule")

@@ -163,3 +163,21 @@ def test_the_diff_applies(cli, name):
     subprocess.run(["patch", "-F0", "a.pdn"], input=ran.out.encode(), check=True)
     assert (ran.status, file.read_text(encoding="utf-8")) == (1, expected)
     assert cli("format", "--diff", file, "--ignore", "illegal-move")[:2] == (0, "")
+
+
+def test_games_keep_their_rules_among_new_neighbours(cli, tmp_path):
+    files = {
+        "czech.pdn": '[Event "c"] 1. c3-d4 f6-e5 2. d4xf6 g7xe5 *',
+        "english.pdn": 'A title\n[Event "e"] [FEN "W:W32:B1"] 32-28 *\n[Result "1-0"] *',
+        "italian.pdn": '[Event "i"] 1. 21-17 *\n[Event "set-up"] [FEN "W:W32:B1"] 32-28 1-0',
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    for words in (
+        [*files],
+        ["italian.pdn", "--tag", "Event=set-up"],
+        ["czech.pdn", "--rules", "czech"],
+    ):
+        wanted = [game["rules"] for game in json.loads(cli("find", *words, "--json").out)["games"]]
+        assert [game.rules.name for game in pdn.loads(cli("find", *words).out)] == wanted
+    assert "GameType" not in cli("find", "english.pdn").out

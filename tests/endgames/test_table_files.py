@@ -2,6 +2,7 @@ import json
 import shutil
 import zlib
 from array import array
+from pathlib import Path
 
 import pytest
 from helpers import board
@@ -121,3 +122,20 @@ def test_the_commands(cli):
     assert "tables go up to 2" in cli("endgames", "probe", "B:WK32:BK1,2").err
     assert cli("endgames", "probe", "B:WK32:BK1", "--rules", "pool").status == 1
     assert "can have no endgame tables" in cli("endgames", "build", "--rules", "frisian").err
+
+
+def test_damage_that_a_build_would_not_mend_is_named_first(small):
+    shutil.copy(small / KINGS, small / "copy.endgame")
+    with pytest.raises(endgames.TableError, match=r"copy.endgame is damaged: .*; remove it"):
+        endgames.build(small, pieces=3)
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="counts descriptors in /proc")
+def test_closing_lets_go_of_the_files(small):
+    def open_tables():
+        return [fd for fd in Path("/proc/self/fd").iterdir() if fd.resolve().parent == small]
+
+    with endgames.load(small) as tables:
+        tables.probe(board("B:WK1:BK32"))
+        assert len(open_tables()) == 1
+    assert not open_tables()

@@ -27,7 +27,7 @@ def go():
     if fault == "error":
         say('error message="no weights"')
     elif fault != "slow":
-        say('info depth=3 score=+0.25 pv="32-28 19-23 28x19x23 1-2"\r\n\ninfo nodes=5')
+        say('info depth=3 score=+0.25\ninfo pv="32-28 19-23 28x19x23 1-2"\r\n\ninfo nodes=5')
         say(f"done move={sys.argv[3] if sys.argv[3:] else '32-28'}")
 
 

@@ -1,15 +1,20 @@
 import gc
+import shlex
+import signal
+import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, after, board
+from helpers import COMMAND, ROOT, after, board
 
 import draughts_core as dc
 from draughts_core import coach, engines
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
+PROGRAM = ROOT / "tests" / "engines" / "stand_in.py"
 START = dc.Board(dc.INTERNATIONAL)
 
 
@@ -25,8 +30,7 @@ class StandIn:
         self._log = log
 
     def __call__(self, fault="none", *move, **options):
-        program = ROOT / "tests" / "engines" / "stand_in.py"
-        return engines.Hub([sys.executable, "-S", program, fault, self._log, *move], **options)
+        return engines.Hub([sys.executable, "-S", PROGRAM, fault, self._log, *move], **options)
 
     def told(self, command):
         return [line for line in self._log.read_text().splitlines() if line.startswith(command)]
@@ -135,3 +139,35 @@ def test_what_cannot_start_or_play(stand_in):
     ]:
         with pytest.raises(dc.DraughtsError, match=words):
             call()
+
+
+def test_closing_from_another_thread_ends_a_search(stand_in):
+    hub = stand_in("slow")
+    hub.new_game(START.rules)
+    threading.Timer(0.1, hub.close).start()
+    with pytest.raises(dc.DraughtsError, match="has been closed"):
+        hub.choose(START, depth=9)
+    assert stand_in.left_no_process()
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_ends_a_match_and_its_engine(stand_in, tmp_path, name):
+    engine = shlex.join(map(str, [sys.executable, PROGRAM, "hang", tmp_path / "log"]))
+    (tmp_path / "log").touch()
+    number = getattr(signal, name)
+    with subprocess.Popen(
+        [*COMMAND, "match", engine, "easy"],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as match:
+        while len(stand_in.told("pid")) < 2 and match.poll() is None:
+            time.sleep(0.01)
+        match.send_signal(number)
+    assert (match.returncode, stand_in.left_no_process()) == (128 + number, True)
+
+
+def test_in_a_match_an_engine_that_thinks_for_ever_forfeits(stand_in):
+    with stand_in("slow", timeout=100) as hub:
+        result = engines.match(hub, "easy", games=2, depth=3, timeout=0.2)
+    assert result.losses == 2
+    assert "hung" in result.games[0].mainline[-1].comments[0]

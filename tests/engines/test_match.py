@@ -48,7 +48,7 @@ def test_find_selects_and_labels_by_ballot(cli):
     )
     for ballot, count in [(174, 2), ("skunk", 2), ("crossboard", 1), ("barred", 0)]:
         assert len(list(pdn.find("a.pdn", ballot=ballot))) == count
-    labelled = pdn.loads(cli("find", "a.pdn", "--label").out)
+    labelled = pdn.loads(cli("find", "a.pdn", "--label-ballots").out)
     assert [game.tags.get("Ballot") for game in labelled] == ["174", "174", "1", None]
     assert json.loads(cli("find", "a.pdn", "--ballot", 1, "--json").out)["games"][0]["ballot"] == 1
     assert "is no ballot" in cli("find", "a.pdn", "--ballot", 175).err
@@ -110,7 +110,12 @@ def test_a_fault_forfeits_one_game_only(cli, name, words):
     timeout = 0.3 if name == "hangs" else 60
     ran = cli("match", f"players:{name}", "easy", "--games", 2, "--timeout", timeout, "--json")
     facts = json.loads(ran.out)
-    assert (ran.status, facts["losses"], facts["forfeits"], facts["elo"]) == (0, 2, 2, None)
+    assert (ran.status, facts["losses"], facts["forfeits"]["first"], facts["elo"]) == (
+        0,
+        2,
+        2,
+        None,
+    )
     for game in pdn.read("match.pdn"):
         assert game.outcome().termination is dc.Termination.FORFEIT
         assert words in game.mainline[-1].comments[0]
@@ -153,7 +158,7 @@ def test_a_match_against_a_real_engine(cli):
         "--json",
     )
     facts = json.loads(ran.out)
-    assert (facts["rules"], facts["wins"], facts["forfeits"]) == ("international", 2, 0)
+    assert (facts["rules"], facts["wins"], facts["forfeits"]["second"]) == ("international", 2, 0)
     assert cli("validate", "--strict", "match.pdn").status == 0
 
 
@@ -174,3 +179,22 @@ def test_the_interval_holds_the_truth_nineteen_times_in_twenty(chances):
         least, most = MatchResult(*map(results.count, range(3))).elo_interval()
         held += least <= truth <= most
     assert 930 <= held < 1000
+
+
+def test_a_function_that_meets_itself_is_started_again_after_a_crash(cli):
+    Path("once.py").write_text(
+        "import os, draughts_core as dc\n"
+        "def play(board):\n"
+        "    if os.path.exists('fuse') and board.turn is dc.Color.WHITE:\n"
+        "        os.remove('fuse'), os._exit(1)\n"
+        "    return dc.legal_moves(board)[0]"
+    )
+    Path("fuse").touch()
+    ran = cli("match", "once:play", "once:play", "--games", 4, "--json")
+    assert json.loads(ran.out)["forfeits"] == {"first": 0, "second": 1}
+
+
+def test_a_whole_game_gives_only_its_opening():
+    whole = engines.match(first, first, games=2, seed=1).games[0]
+    result = engines.match(first, first, openings=[whole])
+    assert (len(whole.moves()) > 20, result.games[0].tags["OpeningPlies"]) == (True, "8")

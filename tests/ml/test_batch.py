@@ -173,3 +173,20 @@ def test_threads_may_share_a_batch():
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(work, range(3))) == [100] * 3
+
+
+@pytest.mark.parametrize("rules", [dc.INTERNATIONAL, dc.FRISIAN, dc.TURKISH], ids=repr)
+def test_merged_routes_have_the_same_actions_for_both_colours(rules):
+    rng, turned = random.Random(2), 0
+    for start in (crowded(rules, rng) for _ in range(60)):
+        pair = start, start.flipped()
+        one, other = ({ml.actions_of(b, move) for move in dc.legal_moves(b)} for b in pair)
+        assert one == other
+        for each in () if dc.outcome(start) else pair:
+            hold_to_the_rules([each], 3, seed=1)
+            move = dc.legal_moves(each)[0]
+            turned += encoding_of(rules).path_of(each, move) != move.path
+            text = dc.pdn.dumps(dc.LiveGame(each).play(move).to_pdn())
+            (samples,) = ml.read_pdn(dc.pdn.loads(text))
+            assert tuple(samples.actions) == ml.actions_of(each, move)
+    assert turned

@@ -61,3 +61,19 @@ def test_one_agent_against_an_opponent(opponent):
     env.reset()
     _, reward, is_over, _, info = env.step(0)
     assert (reward, is_over, "action 0" in info["illegal_action"]) == (-1, True, True)
+
+
+def test_starting_from_a_board_and_an_opponent_that_fails():
+    start = dc.Board.from_fen("W:W32:B1")
+    env = ml.env()
+    env.reset(options={"board": start})
+    assert (env.agent_selection, env.infos["player_0"]["board"]) == ("player_1", start)
+    with pytest.raises(dc.DraughtsError, match="has the rules POOL"):
+        env.reset(options={"board": dc.Board(dc.POOL)})
+    solo = ml.gym_env(opponent=lambda board: "9-13", color=dc.Color.WHITE)
+    solo.reset(seed=np.int64(1), options={"board": start})
+    (action,) = ml.actions_of(start, "32-28")
+    with pytest.raises(dc.IllegalMoveError, match="came from the opponent"):
+        solo.step(action)
+    with pytest.raises(dc.DraughtsError, match="call reset"):
+        solo.step(action)

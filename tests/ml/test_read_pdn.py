@@ -43,7 +43,8 @@ def test_the_arrays_are_those_of_a_replay(chunk_size):
 
 def test_results_are_for_the_side_that_played():
     text = '11-15 22-18 0-1 11-15 * 9-13 1/2-1/2 [FEN "B:W18:B15"] 15x22 *\n[Result "0-1"] 9-14 *'
-    np.testing.assert_equal(joined(io.StringIO(text))[2], [-1, 1, np.nan, 0, 1, -1])
+    text += '[Result "1-0"] 9-14 0-1'
+    np.testing.assert_equal(joined(io.StringIO(text))[2], [-1, 1, np.nan, 0, 1, -1, np.nan])
 
 
 def test_no_game_is_dropped_silently():

@@ -8,9 +8,15 @@ from draughts_core._core.board.board import Board
 from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.game.move import Move
 from draughts_core._core.rules.pieces import Piece
-from draughts_core._core.text.move_text import as_path, read_move, read_path, write_move
-from draughts_core._core.text.refusals import refuse, refuse_move, refuse_pick
-from draughts_core._core.text.routes import fitting_legal, is_king_along, moves_begun
+from draughts_core._core.text.move_text import (
+    AmbiguousMoveError,
+    as_path,
+    read_move,
+    read_path,
+    write_move,
+)
+from draughts_core._core.text.refusals import refuse_move, refuse_pick
+from draughts_core._core.text.routes import is_king_along, moves_begun
 
 
 def must_capture(board: Board) -> bool:
@@ -58,18 +64,18 @@ def find_move(board: Board, path: Iterable[int]) -> Move:
     return read_path(board, as_path(board.rules, path), legal)
 
 
-def refusal_of(board: Board, path: tuple[int, ...]) -> IllegalMoveError | None:
-    """Return why some squares neither begin a legal move nor abridge one."""
+def refusal_of(board: Board, path: tuple[int, ...]) -> IllegalMoveError | AmbiguousMoveError | None:
+    """Return why some squares neither begin a legal move nor abridge just one."""
     legal = legal_moves(board)
-    if (
-        not path
-        or moves_begun(board, path, legal)
-        or (path[1:] and fitting_legal(board, path, legal))
-    ):
+    if not path or moves_begun(board, path, legal):
         return None
     if len(path) == 1:
         return refuse_pick(board, path[0])
-    return refuse(board, board.rules._notation.write(path, capture=False), path)
+    try:
+        read_path(board, path, legal)
+    except (IllegalMoveError, AmbiguousMoveError) as error:
+        return error
+    return None
 
 
 def pieces_along(board: Board, path: tuple[int, ...]) -> dict[int, Piece]:

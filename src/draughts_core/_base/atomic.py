@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-_ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def write_all(file: IO[Any] | io.RawIOBase, data: bytes) -> None:
@@ -112,7 +112,7 @@ def _signals_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *_ENDING])
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *ENDING_SIGNALS])
     try:
         yield
     finally:
@@ -134,7 +134,7 @@ def _removed_at_the_end(draft: Path) -> Iterator[None]:
         remove()
         signal.raise_signal(number)
 
-    for number in _ENDING if threading.current_thread() is threading.main_thread() else ():
+    for number in ENDING_SIGNALS if threading.current_thread() is threading.main_thread() else ():
         handler = signal.getsignal(number)
         if handler is signal.SIG_DFL or getattr(handler, "__code__", None) is die.__code__:
             handlers[number] = signal.signal(number, die)

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from draughts_core import ENGLISH, Board, Color, DraughtsError, apply, endgames, legal_moves
+from draughts_core import Board, Color, DraughtsError, apply, endgames, legal_moves
 from draughts_core._base.wording import counted, in_bytes, printable
 from draughts_core.cli._options import add_rules, given_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, complain, progress, say
-from draughts_core.endgames._build import Builder
+from draughts_core.endgames._build import Builder, rules_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pieces", type=whole_number(2), default=4, metavar="N", help="of both sides together (4)"
     )
     build.add_argument("--jobs", type=whole_number(1), metavar="N", help="cores to use (all)")
-    add_rules(build)
+    add_rules(build, "the rule set (that of any tables there, or english)")
     probe.add_argument("fen", metavar="FEN", help="the position")
     add_rules(probe, "the rule set (that of the tables)")
     for action, work in ((build, _build), (probe, _probe)):
@@ -51,7 +51,12 @@ def run(options: argparse.Namespace) -> int:
 
 def _build(options: argparse.Namespace) -> int:
     """Solve every position with up to some number of pieces. It goes on where it stopped."""
-    builder = Builder(options.tables, given_rules(options) or ENGLISH, options.pieces, options.jobs)
+    builder = Builder(
+        options.tables,
+        given_rules(options) or rules_in(options.tables),
+        options.pieces,
+        options.jobs,
+    )
     if builder.files:
         disk, memory, cores = (
             in_bytes(builder.disk),

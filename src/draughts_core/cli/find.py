@@ -6,6 +6,7 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from draughts_core import pdn
@@ -47,7 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     form.add_argument("--csv", action="store_true", help="print a row for each game")
     form.add_argument("--json", action="store_true", help="print the result as JSON")
     form.add_argument("--count", action="store_true", help="print only their number")
-    form.add_argument("--label", action="store_true", help="add a Ballot tag, and write PDN 3.0")
+    form.add_argument(
+        "--label-ballots", action="store_true", help="write PDN 3.0 with a Ballot tag"
+    )
     add_reading(parser)
 
 
@@ -76,10 +79,12 @@ def run(options: argparse.Namespace) -> int:
         _print_csv(found)
     elif options.json:
         _print_json(found, search.totals)
-    elif options.label:
+    elif options.label_ballots:
         print_pdn(texts_of(map(_labelled, found)))
     else:
-        print_pdn(as_read(found))
+        first = Path(options.files[0])
+        is_one = len(options.files) == 1 and not first.is_dir() and first.suffix.lower() != ".zip"
+        print_pdn(as_read(found, from_one_file=is_one))
     sys.stdout.flush()
     say(search.summary(), sys.stderr)
     return search.status
@@ -99,7 +104,11 @@ class _Search:
             try:
                 name, *others = files_in(pending.pop())
                 pending += reversed(others)
-                yield from () if is_output(name, None) else self._games_in(name)
+                if not is_output(name, None):
+                    yield from self._games_in(name)
+                elif name in self._options.files:  # in a folder it is just the new file
+                    complain(f"{name} is not read, as it is the output too")
+                    self.status = BAD_CALL
             except OSError as error:
                 complain(error)
                 self.status = BAD_CALL

@@ -10,15 +10,15 @@ import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from draughts_core import Color, DraughtsError, Termination, engines, pdn
-from draughts_core._base.atomic import write_all
+from draughts_core._base.atomic import ENDING_SIGNALS, write_all
 from draughts_core._base.programs import FUNCTION_NAME
 from draughts_core._base.wording import printable, quoted
 from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_rules, whole_number
-from draughts_core.cli._terminal import OK, progress, say
+from draughts_core.cli._terminal import OK, complain, progress, say
 from draughts_core.coach import Level
 from draughts_core.engines._match import USUAL_GAMES
 
@@ -32,7 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("second", metavar="SECOND", help="the same")
     add("--games", type=whole_number(2), metavar="N", help="an even number (20, or two an opening)")
     add("--openings", metavar="FILE", help="a PDN file (English ballots, or random moves)")
-    add("--opening-plies", type=whole_number(0), metavar="N", help="to take of each opening")
+    add(
+        "--opening-plies",
+        type=whole_number(0),
+        metavar="N",
+        help="to take of each opening (all, or 8 of a whole game)",
+    )
     add("--seed", type=int, metavar="N", help="make the openings and the coach repeatable")
     add("--seconds", type=float, metavar="S", help="an engine's time for a move (0.1)")
     add("--depth", type=whole_number(1), metavar="N", help="an engine's depth")
@@ -85,6 +90,12 @@ def run(options: argparse.Namespace) -> int:
             )
             for which in ("first", "second")
         )
+        if (
+            (options.seconds or options.depth)
+            and isinstance(first, str)
+            and isinstance(second, str)
+        ):
+            complain("--seconds and --depth limit only Hub engines, and none is playing")
         output = stack.enter_context(_appending(options.output))
         stack.callback(lambda: _print_result(latest[0], total, options) if latest else None)
         report = stack.enter_context(progress("match"))
@@ -106,28 +117,41 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _player(
-    stack: contextlib.ExitStack, text: str, options: dict[str, str], patience: dict[str, float]
+    stack: contextlib.ExitStack, text: str, options: dict[str, str], patience: dict[str, Any]
 ) -> str | engines.Hub:
     if text.lower() in list(Level) or re.fullmatch(FUNCTION_NAME, text):
         if options:
             raise DraughtsError(f"{quoted(text)} is no Hub engine, and takes no options")
         return text
     try:
-        return stack.enter_context(
-            engines.Hub(text, options=options, timeout=patience.get("timeout", 10))
-        )
+        return stack.enter_context(engines.Hub(text, options=options, **patience))
     except engines.EngineError as error:
         raise DraughtsError(f"{error}. A player is {_PLAYER}") from None
 
 
+class _SignalledError(KeyboardInterrupt):
+    """Passes through a player's function, where SystemExit would only forfeit a game."""
+
+
+def _leave(number: int, _frame: object) -> None:
+    raise _SignalledError(number)
+
+
 @contextlib.contextmanager
 def _ending_cleanly() -> Iterator[None]:
-    """Make SIGTERM end the players too, as Ctrl-C does."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Make other signals end the players too, as Ctrl-C does."""
+    before = {
+        number: signal.signal(number, _leave)
+        for number in ENDING_SIGNALS
+        if signal.getsignal(number) is signal.SIG_DFL
+    }
     try:
         yield
+    except _SignalledError as signalled:
+        sys.exit(128 + signalled.args[0])
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _require_text(path: Path) -> None:
@@ -161,8 +185,8 @@ def _save(file: IO[bytes], game: pdn.Game) -> None:
 def _in_words(game: pdn.Game) -> str:
     tags, ending = game.tags, game.outcome()
     remarks = game.mainline[-1].comments if game.mainline else game.comments
-    text = f"Game {tags['Round']}: White {tags['White']}, Black {tags['Black']}. {ending}."
-    return printable(" ".join([text, *remarks]))
+    players = f"Game {tags['Round']}: White {tags['White']}, Black {tags['Black']}."
+    return printable(f"{players} {remarks[-1] if remarks else ending}.")
 
 
 def _print_result(result: engines.MatchResult, total: int, options: argparse.Namespace) -> None:
@@ -181,6 +205,13 @@ def _print_result(result: engines.MatchResult, total: int, options: argparse.Nam
     )
     facts = {"first": first, "second": second, "rules": game.rules.name, "games": played}
     facts |= {name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}
-    forfeits = sum(each.tags.get("Termination") == Termination.FORFEIT for each in result.games)
-    ending = {"forfeits": forfeits, "complete": played == total, "output": str(options.output)}
+    forfeits = [0, 0]
+    for game in result.games:
+        if (end := game.outcome()) and end.winner and end.termination is Termination.FORFEIT:
+            forfeits[game.tags[str(end.winner)] == first] += 1
+    ending = {
+        "forfeits": dict(zip(("first", "second"), forfeits, strict=True)),
+        "complete": played == total,
+        "output": str(options.output),
+    }
     say(json.dumps({**facts, "elo": elo, "elo_interval": interval, **ending}))

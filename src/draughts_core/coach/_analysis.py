@@ -8,15 +8,15 @@ from attrs import frozen
 from draughts_core import Board, Move
 from draughts_core._base.checks import as_int, as_seconds, require_type
 from draughts_core._base.public import exported_from
-from draughts_core.coach._endings import perfect_line, require_tables, table_score
+from draughts_core.coach._endings import perfect_line, require_tables
+from draughts_core.coach._evaluation import MAN
 from draughts_core.coach._levels import NODES, Level
-from draughts_core.coach._search import DEEPEST, search
+from draughts_core.coach._search import DEEPEST, WIN, search
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
 
 MOST_NODES = 2**62
-_MAN = 100
 
 
 @exported_from("draughts_core.coach")
@@ -62,8 +62,9 @@ def analyse(
         found = search(board, depth=1, tables=tables)
     line, score = found.line, found.score
     if tables is not None and (verdict := tables.probe(board)) and verdict.plies and score:
-        line, score = perfect_line(board, line[0], tables), table_score(board, verdict, 0)
-    return Analysis(line[0], score / _MAN, line, found.depth)
+        line = perfect_line(board, line[0], tables)
+        score = (WIN - verdict.plies) * (1 if verdict.winner is board.turn else -1)
+    return Analysis(line[0], score / MAN, line, found.depth)
 
 
 def checked_limits(

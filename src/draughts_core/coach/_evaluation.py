@@ -8,7 +8,7 @@ from draughts_core import Board, Color, Move, Piece, Rules
 #: move, which is several times cheaper than reading the whole board at every leaf.
 Tally: TypeAlias = tuple[int, int]
 
-_MAN = 100
+MAN = 100
 _SHORT_KING = 135
 _FLYING_KING = 280
 _BACK_ROW_GUARD = 12
@@ -101,11 +101,11 @@ def _man_worth(rules: Rules, square: int, color: Color, *, endgame: bool) -> int
     row, column = rules.locate(square)
     advance = row if color is Color.BLACK else rules.height - 1 - row
     if rules._goal.first_king:  # a race, in which the last rows count most
-        return _MAN + advance * advance + (_BACK_ROW_GUARD if advance == 0 else 0)
+        return MAN + advance * advance + (_BACK_ROW_GUARD if advance == 0 else 0)
     if endgame:
-        return _MAN + 3 * advance
+        return MAN + 3 * advance
     guard = _BACK_ROW_GUARD if advance == 0 else 0
-    return _MAN + advance + guard + 2 * _from_edge(column, rules.width)
+    return MAN + advance + guard + 2 * _from_edge(column, rules.width)
 
 
 def _from_edge(index: int, length: int) -> int:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 Line: TypeAlias = tuple[Move, ...]
 
-_WIN = 1_000_000  # less one for each ply that it takes
-_DECIDED = _WIN // 2  # no guess comes near this, so any score beyond it is proved
+WIN = 1_000_000  # less one for each ply that it takes
+_DECIDED = WIN // 2  # no guess comes near this, so any score beyond it is proved
 DEEPEST = 60
 _PROMISING_MOVES = 3
 _CLOCK_EVERY = 256  # nodes
@@ -101,8 +101,8 @@ class _Search:
         root: Board,
         moves: list[Move],
         nodes: float,
-        deadline: float = math.inf,
-        tables: "Tables | None" = None,
+        deadline: float,
+        tables: "Tables | None",
     ) -> None:
         self.best = Found((moves[0],), 0)
         self._root = root
@@ -116,12 +116,12 @@ class _Search:
         """Search every move to a depth, and keep the best in :attr:`best` as it is found."""
         root, evaluator = self._root, self._evaluator
         tally = evaluator.tally(root)
-        alpha = -_WIN
+        alpha = -WIN
         # The last favourite goes first, so that even an unfinished pass can only improve on it.
         self._root_moves.sort(key=lambda move: move != self.best.line[0])
         for move in self._root_moves:
             child, child_tally = apply(root, move), evaluator.tally_after(root, tally, move)
-            score, line = self._negamax(child, child_tally, depth - 1, 1, -_WIN, -alpha)
+            score, line = self._negamax(child, child_tally, depth - 1, 1, -WIN, -alpha)
             if -score > alpha:
                 alpha = -score
                 # Until the last move has been tried, a loss is not proved.
@@ -140,7 +140,7 @@ class _Search:
         if ending := outcome(board):
             if ending.winner is None:
                 return 0, ()
-            return (_WIN - ply if ending.winner is board.turn else ply - _WIN), ()
+            return (WIN - ply if ending.winner is board.turn else ply - WIN), ()
         if self._tables is not None and (verdict := self._tables.probe(board)):
             return table_score(board, verdict, ply), ()
         moves: Sequence[Move] = legal_moves(board)
@@ -170,8 +170,8 @@ class _Search:
         score, line = self._best_of(moves, board, tally, depth, ply, alpha, beta)
         self._memos[position] = _Memo(
             depth,
-            least=min(score, _DECIDED) if score > alpha else -_WIN,
-            most=max(score, -_DECIDED) if score < beta else _WIN,
+            least=min(score, _DECIDED) if score > alpha else -WIN,
+            most=max(score, -_DECIDED) if score < beta else WIN,
             favourite=line[0] if line else favourite,
         )
         return score, line

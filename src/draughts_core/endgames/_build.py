@@ -15,7 +15,14 @@ from draughts_core import ENGLISH, DraughtsError, Rules
 from draughts_core._api.backend import engine_for
 from draughts_core._base.checks import as_int, require_type
 from draughts_core._base.wording import in_bytes
-from draughts_core.endgames._files import DamagedError, TableFile, path_of, size_of, write_table
+from draughts_core.endgames._files import (
+    DamagedError,
+    TableError,
+    TableFile,
+    path_of,
+    size_of,
+    write_table,
+)
 from draughts_core.endgames._places import (
     MOST_PIECES,
     Material,
@@ -66,11 +73,11 @@ class Builder:
         pieces = as_int("pieces", pieces, 2, MOST_PIECES)
         jobs = as_int("jobs", _cores() if jobs is None else jobs, 1, _MOST_JOBS)
         self.jobs = jobs if engine_for(self._rules) else 1  # Python's threads would only take turns
-        sound = self._sound_files()
-        self._levels = [
-            [balance for balance in balances(self._rules, count) if balance not in sound]
-            for count in range(2, pieces + 1)
-        ]
+        wanted = [balances(self._rules, count) for count in range(2, pieces + 1)]
+        sound = self._sound_files(
+            {path_of(self._folder, each) for level in wanted for each in level}
+        )
+        self._levels = [[each for each in level if each not in sound] for level in wanted]
         self._size_of = {
             each: self._entries(either_way(each)) for level in self._levels for each in level
         }
@@ -146,14 +153,19 @@ class Builder:
                 break
         return values
 
-    def _sound_files(self) -> set[Material]:
+    def _sound_files(self, wanted: set[Path]) -> set[Material]:
         sound = set()
         for path in table_paths(self._folder) if self._folder.exists() else ():
-            with contextlib.suppress(DamagedError):
+            try:
                 require_rules(file := TableFile(path), self._rules)
-                for material in file.spans:
+                for material in file.spans if path in wanted else ():
                     file.values(material)
                 sound.add(file.balance)
+            except DamagedError as error:
+                if path not in wanted:
+                    raise TableError(
+                        f"{error.fault}, and is no part of this build; remove it"
+                    ) from None
         return sound
 
     def _require_room(self) -> None:
@@ -169,6 +181,14 @@ class Builder:
 
     def _entries(self, materials: list[Material]) -> int:
         return sum(entries(self._rules, material) for material in materials)
+
+
+def rules_in(folder: Path) -> Rules:
+    """Return the rules that a build in a folder would go on with."""
+    for path in table_paths(folder) if folder.is_dir() else ():
+        with contextlib.suppress(DamagedError):
+            return TableFile(path).rules
+    return ENGLISH
 
 
 def _cores() -> int:

@@ -44,7 +44,8 @@ class DamagedError(TableError):
     """A file that building again would mend."""
 
     def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"{path} is damaged: {cause}; build the tables again to mend it")
+        self.fault = f"{path} is damaged: {cause}"
+        super().__init__(f"{self.fault}; build the tables again to mend it")
 
     def __reduce__(self) -> tuple[type[TableError], tuple[str]]:
         return TableError, (str(self),)
@@ -90,6 +91,14 @@ def _checksum(block: bytes | memoryview, seed: int, number: int) -> bytes:
     return zlib.crc32(block, seed + number & 0xFFFFFFFF).to_bytes(_CHECK, "little")
 
 
+class _Descriptor:
+    """An open file that closes with its last user, so never under a thread that is reading."""
+
+    def __init__(self, path: Path) -> None:
+        self.number = os.open(path, _OPEN_FLAGS)
+        weakref.finalize(self, os.close, self.number)
+
+
 class TableFile:
     """A file whose header has been checked. Each block is checked whenever it is read."""
 
@@ -121,7 +130,7 @@ class TableFile:
         self._size = size_of(end)
         if size != self._start + self._size:
             raise DamagedError(path, f"it has {size:,} bytes, not {self._start + self._size:,}")
-        self._descriptor: int | None = None
+        self._open: _Descriptor | None = None
 
     def value(self, material: Material, index: int) -> int:
         """Return one value."""
@@ -135,12 +144,14 @@ class TableFile:
         blocks = map(self._block, range(start // _BLOCK, -(-end // _BLOCK)))
         return b"".join(blocks)[start % _BLOCK :][: end - start]
 
+    def close(self) -> None:
+        """Let go of the file, until it is next read."""
+        self._open = None
+
     def _block(self, number: int) -> bytes:
-        if self._descriptor is None:
-            self._descriptor = descriptor = os.open(self.path, _OPEN_FLAGS)
-            weakref.finalize(self, os.close, descriptor)
+        descriptor = self._open = self._open or _Descriptor(self.path)
         at = number * (_BLOCK + _CHECK)
-        read = _read_at(self._descriptor, _BLOCK + _CHECK, self._start + at)
+        read = _read_at(descriptor.number, _BLOCK + _CHECK, self._start + at)
         block = read[:-_CHECK]
         if not block or read[-_CHECK:] != _checksum(block, self._seed, number):
             raise DamagedError(

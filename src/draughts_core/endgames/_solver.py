@@ -68,19 +68,20 @@ def solve_in_python(
     parents: defaultdict[int, list[int]] = defaultdict(list)
     news: list[tuple[int, int]] = []  # that a position has a move to one of some value
     for number, state in enumerate(states):
-        moves = generator.legal_moves(state) if state else ()
+        if number % _REPORT_EVERY == 0:
+            yield number
+        if state is None:
+            continue
+        moves = generator.legal_moves(state)
         moves_left[number] = len(moves) or 1
-        if state and not moves:
+        if not moves:
             news.append((0, number))
         for move in moves:
-            assert state is not None
             after = generator.play(state, move)
             if not (move.captured or move.crowns):
                 parents[number_of[flipped_state(rules._geometry, after)]].append(number)
             elif value := known_value(after):
                 news.append((value, number))
-        if number % _REPORT_EVERY == 0:
-            yield number
 
     heapq.heapify(news)
     work = len(states)

@@ -4,7 +4,7 @@ import functools
 import os
 from pathlib import Path
 from types import NoneType
-from typing import Any
+from typing import Any, Self
 
 from attrs import frozen
 
@@ -97,6 +97,17 @@ class Tables:
         return tuple(
             move for move in legal_moves(board) if self.probe(apply(board, move)) == wanted
         )
+
+    def close(self) -> None:
+        """Close the files that probes have opened, as dropping the tables does too."""
+        for file in self._file_of.values():
+            file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
 
     def _at_the_end(self, board: Board) -> Verdict:
         """Judge a board that no table holds: a side has no piece, or a first king has won."""

@@ -71,12 +71,13 @@ class Conversation:
                 else cause
             )
             raise self.error(f"cannot be started: {why}") from None
-        self._close = weakref.finalize(self, _end, self._process)
+        self._writing = threading.Lock()  # a closed descriptor's number soon means another file
+        self._close = weakref.finalize(self, _end, self._process, self._writing)
         process, output = self._process, self._output
         assert process.stdin is not None
-        self._input = process.stdin.fileno()
+        self._input = process.stdin
         if os.name == "posix":
-            os.set_blocking(self._input, False)
+            os.set_blocking(self._input.fileno(), False)
         self._listeners = [
             threading.Thread(target=listen, args=[stream], daemon=True)
             for listen, stream in (
@@ -93,8 +94,9 @@ class Conversation:
         data = "".join(f"{line}\n" for line in lines).encode(errors="replace")
         self._output.size = 0
         try:
-            is_taken = os.write(self._input, data) == len(data)
-        except OSError as error:
+            with self._writing:
+                is_taken = os.write(self._input.fileno(), data) == len(data)
+        except (OSError, ValueError) as error:
             is_taken = not isinstance(error, BlockingIOError)
         if not is_taken:
             raise self.error("does not read its input")
@@ -132,6 +134,8 @@ class Conversation:
         self._close()
 
     def _why_it_is_over(self) -> EngineError:
+        if not self._close.alive:
+            return self.error("has been closed")
         if self._output.flood:
             return self.error(f"flooded its output with {self._output.flood}")
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -144,11 +148,12 @@ class Conversation:
         return self.error(f"{how}: {said}" if said else how)
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: "subprocess.Popen[bytes]", writing: threading.Lock) -> None:
     try:
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
             assert process.stdin is not None
-            process.stdin.close()
+            with writing:
+                process.stdin.close()
             process.wait(_SECONDS_TO_LEAVE)
     finally:
         kill(process)

@@ -1,6 +1,7 @@
 """An engine that speaks Hub."""
 
 import contextlib
+import math
 import os
 import threading
 import time
@@ -125,21 +126,27 @@ class Hub:
     def __repr__(self) -> str:
         return f"<Hub {quoted(self._name)}>"
 
-    def _search(self, how: str, position: Board | LiveGame, limits: dict[str, float]) -> Analysis:
+    def _search(
+        self,
+        how: str,
+        position: Board | LiveGame,
+        limits: dict[str, float],
+        longest: float = math.inf,
+    ) -> Analysis:
         require_type("board", position, Board, LiveGame)
         game = LiveGame(position) if isinstance(position, Board) else position
         if not legal_moves(board := game.board):
             raise DraughtsError(
                 f"the game is over, so there is no move to choose ({game.outcome()})"
             )
-        seconds = (limits := limits or {"seconds": _USUAL_SECONDS}).pop("seconds", None)
+        seconds = (limits := dict(limits) or {"seconds": _USUAL_SECONDS}).pop("seconds", None)
         level = limits | (
             {"move-time": f"{seconds:.6f}".rstrip("0").rstrip(".")} if seconds else {}
         )
         with self._talking(board.rules) as engine:
             engine.forget_output()
             engine.send(hub.write_position(game), hub.write_line("level", level), f"go {how}")
-            text, info = self._await_move(engine, seconds)
+            text, info = self._await_move(engine, seconds, longest)
             if not (move := hub.read_move(board, text)):
                 legal = listed(map(hub.write_move, legal_moves(board)))
                 raise engine.error(
@@ -147,13 +154,19 @@ class Hub:
                 )
         return hub.read_analysis(board, move, info)
 
-    def _await_move(self, engine: Conversation, seconds: float | None) -> tuple[str, hub.Pairs]:
+    def _await_move(
+        self, engine: Conversation, seconds: float | None, longest: float
+    ) -> tuple[str, hub.Pairs]:
         """A timed search is told to stop when it is late. Any other must show that it is alive."""
         info: hub.Pairs = {}
+        heard: hub.Pairs = {}
+        latest = math.inf if seconds else time.monotonic() + longest
         patience, is_urged = self._timeout / 2, False
         deadline = time.monotonic() + (seconds or 0) + patience
         while True:
-            command, pairs = _next_line(engine, deadline) or (None, {})
+            command, pairs = _next_line(engine, min(deadline, latest)) or (None, {})
+            if command is None and time.monotonic() >= latest:
+                raise engine.error(f"hung: it gave no move in {longest:g} s")
             if command is None:
                 if is_urged:
                     late = (
@@ -168,8 +181,9 @@ class Hub:
                 return pairs.get("move", ""), info
             elif command in ("info", "pong") and not seconds:
                 deadline, is_urged = time.monotonic() + patience, False
-            if command == "info" and ("pv" in pairs or ("score" in pairs and "pv" not in info)):
-                info = pairs
+            if command == "info":  # a depth counts once a score or a line has come with it
+                heard |= pairs
+                info = dict(heard) if "pv" in pairs or "score" in pairs else info
 
     @contextlib.contextmanager
     def _talking(self, rules: Rules | None = None) -> Iterator[Conversation]:
@@ -178,10 +192,8 @@ class Hub:
         with self._lock:
             if self._is_closed:
                 raise DraughtsError(f"the engine {quoted(self._name)} has been closed")
-            if self._running and self._variant not in (
-                None,
-                variant,
-            ):  # it is set only at the start
+            # An engine takes its variant only as it starts.
+            if self._running and self._variant not in (None, variant):
                 self._running.close()
                 self._running = None
             try:
@@ -199,6 +211,8 @@ class Hub:
         label = f"the engine {quoted(self._name)}"
         self._running = engine = Conversation(self._words, label, folder=self._folder)
         self._variant = None
+        if self._is_closed:  # just now, by another thread
+            raise engine.error("has been closed")
         engine.send("hub")
         for command, pairs in self._lines_until(engine, "wait", "hub"):
             if command == "id" and pairs.get("name"):

@@ -57,10 +57,12 @@ def match(
     :param games: an even number. By default two for each of the given openings, or 20.
     :param openings: ballots, records, games in progress or boards. By default English draws from
         the ballots that are not barred, and other rules begin with four random plies.
-    :param opening_plies: how many plies to take of each opening, or to play at random.
+    :param opening_plies: how many plies to take of each opening, or to play at random. By
+        default all, but eight of a record that has a result and over twenty plies.
     :param seconds: a Hub engine's time for each move; 0.1 unless there is a ``depth``.
     :param depth: the plies that a Hub engine may search.
-    :param timeout: the seconds that a ``"module:name"`` may take for a move.
+    :param timeout: the seconds that a move may take, by a ``"module:name"`` or by an engine
+        with only a ``depth``.
     :param max_plies: a game that lasts so long is scored as a draw.
     :param seed: makes the openings and the coach's play repeatable.
     :param on_game: is told how the match stands after each game, which is the last of its games.

@@ -12,6 +12,7 @@ from draughts_core.pdn._archive.ballots import Ballot, BallotStatus, ballots
 AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
 
 _RANDOM_PLIES = 4
+_LONGEST_LINE, _PLIES_OF_A_GAME = 20, 8  # a longer record with a result is a whole game
 _TRIES_FOR_EACH = 50
 
 
@@ -33,7 +34,9 @@ def given_openings(
             start, moves = _line_of(each, rules)
             if start.rules != (rules := rules or start.rules):
                 raise DraughtsError(f"it has the rules {start.rules!r}, and the match {rules!r}")
-            game = functools.reduce(LiveGame.play, moves[:plies], LiveGame(start))
+            is_whole = isinstance(each, pdn.Game) and len(moves) > _LONGEST_LINE and each.outcome()
+            taken = _PLIES_OF_A_GAME if plies is None and is_whole else plies
+            game = functools.reduce(LiveGame.play, moves[:taken], LiveGame(start))
             if ending := game.outcome():
                 raise DraughtsError(f"its game is over ({ending}); take fewer of its plies")
         except DraughtsError as cause:
@@ -41,7 +44,7 @@ def given_openings(
         tags = (
             {"Ballot": str(each.number)} if isinstance(each, Ballot) and game.moves == moves else {}
         )
-        found.append(Opening(game, tags))
+        found.append(Opening(game, tags or {"OpeningPlies": str(len(game.moves))}))
     if not found:
         raise DraughtsError("there are no openings")
     return found
@@ -72,4 +75,6 @@ def drawn_openings(
             found.setdefault(game.board.position, game)
         if len(found) == count:
             break
+    if not found:
+        raise DraughtsError("every random opening ended its game; take fewer plies")
     return given_openings(found.values(), rules, None)

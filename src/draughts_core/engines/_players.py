@@ -17,6 +17,10 @@ from draughts_core.engines._hub import Hub
 AnyPlayer: TypeAlias = Level | Hub | str | Callable[[Board], AnyMove]
 
 _LEAST_TIME_TO_START = 60.0
+_SERVE = (
+    "import sys; sys.path[:] = sys.argv[2:]; del sys.argv[2:];"
+    "from draughts_core.engines._serve import serve; serve(sys.argv.pop())"
+)
 
 
 class Player:
@@ -44,7 +48,7 @@ def player_of(
     if isinstance(given, str):
         return _FunctionApart(given, timeout)
     if isinstance(given, Hub):
-        return _Engine(given, limits)
+        return _Engine(given, limits, timeout)
     if not callable(given):
         raise TypeError(
             f"a player must be Level, Hub, str or a function, not {type(given).__name__}"
@@ -53,8 +57,8 @@ def player_of(
 
 
 class _Engine(Player):
-    def __init__(self, hub: Hub, limits: dict[str, float]) -> None:
-        super().__init__(hub.name, lambda game: hub.choose(game, **limits))  # type: ignore[arg-type]
+    def __init__(self, hub: Hub, limits: dict[str, float], timeout: float) -> None:
+        super().__init__(hub.name, lambda game: hub._search("think", game, limits, timeout).move)
         self._hub = hub
 
     def new_game(self, rules: Rules) -> None:
@@ -67,14 +71,18 @@ class _FunctionApart(Player):
     def __init__(self, name: str, timeout: float) -> None:
         require_function_name(name)
         super().__init__(name, self._move_in)
-        self._timeout = timeout
+        self._function, self._timeout = name, timeout
         self._running: Conversation | None = None
 
     def new_game(self, rules: Rules) -> None:
         if self._running is None:
-            words = [sys.executable, "-m", "draughts_core.engines._serve", self.name]
+            words = [sys.executable, "-c", _SERVE, self._function, *map(str, sys.path)]
             self._running = Conversation(words, self.name, is_heard=True)
-            self._ask(sys.path, max(self._timeout, _LEAST_TIME_TO_START))
+            try:
+                self._ask(None, max(self._timeout, _LEAST_TIME_TO_START))
+            except DraughtsError:
+                self.close()
+                raise
 
     def close(self) -> None:
         if self._running:
@@ -87,7 +95,7 @@ class _FunctionApart(Player):
     def _ask(self, question: object, seconds: float) -> list[int]:
         assert self._running is not None
         try:
-            self._running.send(json.dumps(question, default=str))
+            self._running.send(json.dumps(question))
             if (line := self._running.receive(time.monotonic() + seconds)) is None:
                 raise self._running.error(f"hung: it gave no answer in {seconds:g} s")
         except BaseException:

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from draughts_core import Color, DraughtsError, Rules
+from draughts_core import Color, DraughtsError, Rules, outcome
 from draughts_core._base.checks import as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
@@ -30,7 +30,7 @@ class Samples(NamedTuple):
     observations: NDArray[np.uint8]
     #: The hop that was played.
     actions: NDArray[np.int64]
-    #: How the game ended for the side that played it: 1, 0 or -1, or NaN if nothing says.
+    #: How the game ended for the side that played it: 1, 0 or -1, or NaN if that is not clear.
     results: NDArray[np.float32]
 
 
@@ -144,15 +144,17 @@ class _Rows:
     def _write(self, game: "Game") -> tuple[int, Color | None]:
         """Write a game if it fits. Return its rows, and who has won on the board."""
         boards, paths, actions = [], [], []
-        for board, move in zip(game.boards(), game.moves(), strict=False):
-            for hop, action in enumerate(self.encoding.actions_along(board, move.path)):
+        *befores, final = game.boards()
+        for board, move in zip(befores, game.moves(), strict=True):
+            path = self.encoding.path_of(board, move)
+            for hop, action in enumerate(self.encoding.actions_along(board, path)):
                 boards.append(board)
-                paths.append(move.path[: hop + 1] if hop else ())
+                paths.append(path[: hop + 1] if hop else ())
                 actions.append(action)
         rows = slice(self.count, self.count + len(actions))
         if rows.stop <= len(self._actions):
             self._planes[rows] = self.encoding.observe(boards, paths)
             self._actions[rows] = actions
             self._sides[rows] = [board._state[SIDE] for board in boards]
-        ending = game.outcome()
+        ending = outcome(final)
         return len(actions), ending.winner if ending else None

@@ -24,7 +24,7 @@ _MOST_GAMES = 2**31
 
 @exported_from("draughts_core.ml")
 class Batch:
-    """Games of one rule set, all at their start. It is the library's one mutable type.
+    """Games of one rule set, all at their start. Unlike our values, it changes.
 
     ``batch[index]`` is a new batch of copies, for an integer, a slice, an array of indices or a
     mask, and ``batch[index] = other`` copies games in. Threads may share one.
@@ -176,7 +176,9 @@ class Batch:
         """Pick games as NumPy picks items, in a time that does not grow with the batch."""
         if isinstance(index, slice):
             return np.arange(*index.indices(self._size), dtype=np.int64)
-        given = np.asarray(index)
+        if isinstance(index, tuple) and len(index) != 1:
+            raise TypeError("a batch has one dimension; give several games as a list")
+        given = np.asarray(index[0] if isinstance(index, tuple) else index)
         if given.dtype.kind == "b" and given.shape == (self._size,):
             return _as_indices(np.flatnonzero(given))
         if given.ndim > 1 or (given.dtype.kind not in "iu" and given.size):

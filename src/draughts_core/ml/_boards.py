@@ -30,7 +30,8 @@ def hops(rules: Rules = ENGLISH) -> NDArray[np.int64]:
 def actions_of(board: Board, move: Move | str | Iterable[int]) -> tuple[int, ...]:
     """Return the actions that play a legal move: one for a step, and one for each jump."""
     found = read_any(board, move, legal_moves(board))
-    return tuple(encoding_of(board.rules).actions_along(board, found.path))
+    encoding = encoding_of(board.rules)
+    return tuple(encoding.actions_along(board, encoding.path_of(board, found)))
 
 
 def move_of(board: Board, actions: Iterable[int]) -> Move:
@@ -40,9 +41,8 @@ def move_of(board: Board, actions: Iterable[int]) -> Move:
     for action in map(plain, actions):
         require_type("an action", action, int)
         path = encoding_of(board.rules).path_after(board, path, action)
-    for move in moves:
-        if move.path == path:
-            return move
+    if path and not encoding_of(board.rules).legal_actions(board, path):
+        return read_any(board, path, moves)
     raise IllegalMoveError("the actions stop before the move is whole", Refusal.CAPTURE_UNFINISHED)
 
 

@@ -12,9 +12,12 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from draughts_core import Board, IllegalMoveError, Refusal, Rules, legal_moves
+from draughts_core import Board, IllegalMoveError, Move, Refusal, Rules, legal_moves
 from draughts_core._api.backend import engine_for
 from draughts_core._api.referee import pieces_along, refusal_of
+from draughts_core._core.game.captures import result_of
+from draughts_core._core.game.clocks import endgame_plies_left
+from draughts_core._core.game.move import make_move
 from draughts_core._core.game.state import RUNS, SIDE
 
 if TYPE_CHECKING:
@@ -55,14 +58,35 @@ class Encoding:
             with contextlib.suppress(NotImplementedError):
                 self.native = Encoding(Board(rules), cell_count, self._cells, hops)
 
+    def routes(self, board: Board) -> Sequence[Move]:
+        """Return the route that actions take for each legal move.
+
+        Which of two merged routes is kept depends on the square numbers, so the mover's are used.
+        """
+        moves = legal_moves(board)
+        if board._state[SIDE] or not self.rules.merge_routes or all(len(m.path) < 3 for m in moves):
+            return moves
+        return [
+            make_move(
+                self._seen(board, m.path), self._seen(board, m.captured), m.crowns, self.rules
+            )
+            for m in legal_moves(board.flipped())
+        ]
+
+    def path_of(self, board: Board, move: Move) -> Path:
+        """Return the squares that actions take for a legal move."""
+        if len(move.path) < 3 or not self.rules.merge_routes:
+            return move.path
+        return next(m.path for m in self.routes(board) if result_of(m) == result_of(move))
+
     def actions_along(self, board: Board, path: Iterable[int]) -> list[int]:
         """Return the action of each hop of a path."""
         return [self._action_of[hop] for hop in pairwise(self._seen(board, path))]
 
     def legal_actions(self, board: Board, path: Path) -> list[int]:
-        """Return the hops that go on with some legal move, in the order of those moves."""
+        """Return the hops that go on with some route, in the order of those routes."""
         done = max(len(path) - 1, 0)
-        hops = [m.path[done : done + 2] for m in legal_moves(board) if m.path[: len(path)] == path]
+        hops = [m.path[done : done + 2] for m in self.routes(board) if m.path[: len(path)] == path]
         return [self.actions_along(board, hop)[0] for hop in dict.fromkeys(hops) if len(hop) == 2]
 
     def path_after(self, board: Board, path: Path, action: int) -> Path:
@@ -78,7 +102,7 @@ class Encoding:
         name = board.rules.square_name
         error = None if path and origin != path[-1] else refusal_of(board, longer)
         why = str(error or f"{name(origin)} to {name(landing)} is no legal move's next hop")
-        reason = error.reason if error else Refusal.UNREACHABLE
+        reason = getattr(error, "reason", Refusal.UNREACHABLE)
         raise IllegalMoveError(
             f"action {action} is not among the legal {sorted(legal)}: {why}", reason
         )
@@ -101,7 +125,7 @@ class Encoding:
             for square, piece in pieces.items()
         ]
         if path:
-            begun = next(move for move in legal_moves(board) if move.path[: len(path)] == path)
+            begun = next(move for move in self.routes(board) if move.path[: len(path)] == path)
             marks += [(JUMPED, square, 1) for square in begun.captured[: len(path) - 1]]
             marks.append((JUMPING, path[-1], 1))
         square_of = self.rules._geometry.square_of
@@ -111,16 +135,16 @@ class Encoding:
         seen = self._seen(board, [square for _, square, _ in marks])
         for (plane, _, value), square in zip(marks, seen, strict=True):
             flat[plane, self._cells[square - 1]] = value
-        running = zip(self.rules._endgames, board._clocks, strict=False)
-        left = [max(2 * endgame.moves - plies, 0) for endgame, plies in running if plies]
         planes[REPEATS] = min(board.repetitions - 1, LARGEST_COUNT)
         planes[QUIET_PLIES] = min(board.quiet_plies, LARGEST_COUNT)
-        planes[ENDGAME_PLIES_LEFT] = min(min(left, default=0), LARGEST_COUNT)
+        planes[ENDGAME_PLIES_LEFT] = min(
+            endgame_plies_left(self.rules, board._clocks), LARGEST_COUNT
+        )
 
-    def _seen(self, board: Board, squares: Iterable[int]) -> list[int]:
+    def _seen(self, board: Board, squares: Iterable[int]) -> Path:
         """Renumber squares for the mover, or back again."""
         last = len(self._cells)
-        return list(squares) if board._state[SIDE] else [last + 1 - square for square in squares]
+        return tuple(squares if board._state[SIDE] else [last + 1 - square for square in squares])
 
 
 encoding_of = functools.lru_cache(maxsize=64)(Encoding)

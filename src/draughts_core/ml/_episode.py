@@ -1,5 +1,6 @@
 """One game of an environment: what its agents see, and its picture."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,9 @@ from draughts_core._base.checks import plain, require_type
 from draughts_core._base.wording import listed, quoted
 from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of
 from draughts_core.ml._games import after_action
+from draughts_core.ml._pixels import draw_pixels
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
-
-_PIXELS = 48
-_LIGHT, _DARK, _CROWN = (241, 226, 195), (165, 117, 76), (230, 170, 20)
-_BODY_OF = {Color.BLACK: (31, 26, 23), Color.WHITE: (253, 250, 243)}
 
 
 class Episode:
@@ -32,9 +30,15 @@ class Episode:
         self.board = Board(rules)
         self.path: Path = ()
 
-    def restart(self) -> None:
-        """Go back to the start."""
-        self.board, self.path = Board(self.board.rules), ()
+    def restart(self, options: Mapping[str, Any] | None) -> None:
+        """Go back to the start, or to the board among the options of a reset."""
+        rules = self.board.rules
+        require_type("the board", board := (options or {}).get("board", Board(rules)), Board)
+        if board.rules != rules:
+            raise DraughtsError(f"the board has the rules {board.rules!r}, not {rules!r}")
+        if ending := outcome(board):
+            raise DraughtsError(f"the game on that board is over ({ending})")
+        self.board, self.path = board, ()
 
     def act(self, action: int) -> None:
         """Take one hop."""
@@ -76,23 +80,10 @@ class Episode:
     def render(self) -> Any:
         """Show the game as the render mode asks."""
         if self._render_mode == "rgb_array":
-            return self._picture()
+            return draw_pixels(self.board.rules, pieces_along(self.board, self.path))
         jumps = self.board.rules._notation.write(self.path, capture=True)
         text = f"{self.board}{f', after {jumps}' if jumps else ''}"
         text += f"\n{ending}" if (ending := outcome(self.board)) else ""
         if self._render_mode == "human":
             print(text)
         return text if self._render_mode == "ansi" else None
-
-    def _picture(self) -> NDArray[np.uint8]:
-        rules, pieces = self.board.rules, pieces_along(self.board, self.path)
-        picture = np.full((rules.height, _PIXELS, rules.width, _PIXELS, 3), _LIGHT, np.uint8)
-        from_centre = np.hypot(*(np.indices((_PIXELS, _PIXELS)) - (_PIXELS - 1) / 2)) / _PIXELS
-        for square in rules.squares:
-            row, column = rules.locate(square)
-            tile = picture[row, :, column]
-            tile[1:, 1:] = _DARK
-            if piece := pieces.get(square):
-                tile[from_centre < 0.38] = _BODY_OF[piece.color]
-                tile[from_centre < 0.16 * piece.king] = _CROWN
-        return picture.reshape(rules.height * _PIXELS, rules.width * _PIXELS, 3)

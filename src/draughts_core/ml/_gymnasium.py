@@ -9,7 +9,7 @@ from gymnasium import Env
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, IllegalMoveError, Rules, apply, outcome
-from draughts_core._base.checks import require_type
+from draughts_core._base.checks import plain, require_type
 from draughts_core._core.text.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.ml._encoding import Planes
@@ -40,9 +40,9 @@ class SoloEnv(Env[Planes, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Planes, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=plain(seed))
         self._color = self._wanted_color or list(Color)[self.np_random.integers(2)]
-        self._episode.restart()
+        self._episode.restart(options)
         self._let_the_opponent_move()
         return self._episode.planes(self._color), self._info()
 
@@ -62,23 +62,27 @@ class SoloEnv(Env[Planes, int]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return which actions are legal now."""
-        return self._episode.mask(self._color).astype(np.bool_)
+        return self._episode.mask(self._color).astype(np.bool_) & (not self._is_over)
 
     def render(self) -> Any:
         return self._episode.render()
 
     def _let_the_opponent_move(self) -> None:
-        board = self._episode.board
+        board, self._is_over = self._episode.board, True  # it stays so if the opponent fails
         if board.turn is not self._color and not outcome(board):
             if isinstance(self._opponent, Level):
                 rng = random.Random(int(self.np_random.integers(2**63)))
                 board = apply(board, choose(board, level=self._opponent, rng=rng))
             else:
-                board = apply(board, self._opponent(board))
+                try:
+                    board = apply(board, self._opponent(board))
+                except Exception as error:
+                    error.add_note(f"This came from the opponent, in {board.fen()}.")
+                    raise
         self._episode.board, self._is_over = board, outcome(board) is not None
         if self.render_mode == "human":
             self.render()
 
     def _info(self) -> dict[str, Any]:
-        mask = self._episode.mask(self._color)
+        mask = self.action_masks().astype(np.int8)
         return {"action_mask": mask, "board": self._episode.board, "color": self._color}

@@ -42,7 +42,7 @@ class DraughtsEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._episode.restart()  # nothing is left to chance, so there is no use for the seed
+        self._episode.restart(options)  # nothing is left to chance, so the seed has no use
         self.agents = list(self._color_of)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)

@@ -1,25 +1,23 @@
 """What the commands and the other features need beyond the public names, and all they may use."""
 
 import contextlib
-import re
-from collections.abc import Iterable, Iterator
 from typing import IO, Literal, NamedTuple
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
 from draughts_core._core.rules.pieces import Color
+from draughts_core.pdn._as_read import as_read
 from draughts_core.pdn._files import at_least_one, games_from, games_in, texts_of
 from draughts_core.pdn._game import Game, make_game
 from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding
-from draughts_core.pdn._model.grammar import NO_TEXT
 from draughts_core.pdn._model.node import Line, Node, rewritten
 from draughts_core.pdn._model.results import DECIDED, winner_of
 from draughts_core.pdn._read.decode import decode
 from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._read.sources import ZIP, files_in, kind_by_name, kind_of, members, packing
 from draughts_core.pdn._replay import checks
-from draughts_core.pdn._replay.plain_checks import examine_plain
+from draughts_core.pdn._replay.plain_checks import examine_plain, results_agree
 from draughts_core.pdn._replay.trials import plain_start
 
 __all__ = [
@@ -136,10 +134,13 @@ def plain_words(game: Game) -> tuple[Board, bytes] | None:
 
 
 def tagged_winner(game: Game) -> tuple[bool, Color | None]:
-    """Return whether a game's result is decided, and for whom. No tree is built for it."""
+    """Return whether a game has one clear result, and for whom. No tree is built for it."""
     held = game._held
-    result = held.result() if isinstance(held, PlainGame) else held.tags.given("Result")
-    if game.rules is None or result not in DECIDED:
+    if isinstance(held, PlainGame):
+        result, terminator = held.result(), held.facts[3]
+    else:
+        result, terminator = held.tags.given("Result"), held.source.terminator or "*"
+    if game.rules is None or result not in DECIDED or not results_agree(result, terminator):
         return False, None
     return True, winner_of(game.rules, result)
 
@@ -155,25 +156,6 @@ def place_of(game: Game) -> tuple[str, int, int]:
     """Return a game's file, its number there, and its first line."""
     excerpt = game._excerpt
     return excerpt.file or "", excerpt.number, excerpt.line
-
-
-def as_read(games: Iterable[Game]) -> Iterator[str]:
-    """Yield each game's own text, with whatever keeps it apart from the one before."""
-    before: Game | None = None
-    for game in games:
-        text = _own_text(game)
-        if before is None or isinstance(before._held, PlainGame):
-            yield "\n" * (before is not None) + text
-        else:
-            from draughts_core.pdn._write.writer import joint_after
-
-            yield joint_after(_own_text(before), text) + text
-        before = game
-
-
-def _own_text(game: Game) -> str:
-    text = (game._excerpt.text or "").strip()
-    return re.sub(NO_TEXT, "\ufffd", text) + "\n"
 
 
 def text_in(file: IO[bytes], encoding: str | None) -> str:

@@ -17,6 +17,7 @@ from draughts_core import (
     next_squares,
     outcome,
 )
+from draughts_core._api.referee import pieces_along
 from draughts_core._base.checks import as_bool, as_int, require_type
 from draughts_core._base.wording import quoted
 from draughts_core._core.text.move_text import as_path, read_text
@@ -63,6 +64,7 @@ def render(
     :param last_move: the move that led here. Its path is drawn, and its captures crossed out.
     :param selected: the squares clicked so far, as for :func:`~draughts_core.next_squares`.
         They are framed, and a dot marks each square where the picked piece may land next.
+        Part-way through a capture, the pieces are drawn as they stand then.
     :param mark_captures: whether to ring the pieces that must jump.
     :param arrows: moves, their texts or paths, legal or not; or a mapping of them to colours.
     :param fill: a colour for each of some squares, such as ``{15: "gold", 19: "#c008"}``.
@@ -80,6 +82,9 @@ def render(
     view = View(rules, bottom or rules.first_player, palette(colors))
     landings = sorted(next_squares(board, clicked)) if clicked else []
     jumpers = _jumpers(board) if as_bool("mark_captures", mark_captures) else []
+    pieces = board.pieces()
+    if landings and len(clicked) > 1:
+        pieces, jumpers = pieces_along(board, clicked), jumpers and [clicked[-1]]
     pointed = _arrows(rules, arrows, view.colors["arrow"])
 
     shapes = list(view.empty_board())
@@ -88,7 +93,7 @@ def render(
     if last_move:
         shapes += view.trail(last_move)
     shapes += map(view.selection_frame, clicked)
-    for square, piece in board.pieces().items():
+    for square, piece in pieces.items():
         shapes += view.piece(square, piece)
     shapes += map(view.jump_ring, jumpers)
     shapes += map(view.landing_dot, landings)
@@ -109,7 +114,7 @@ def render(
     picture = element(
         "svg",
         element("title", f"{rules._title.rstrip('!')}. {_status(board)}"),
-        element("desc", _description(board, view.bottom, marks)),
+        element("desc", _description(rules, pieces, view.bottom, marks)),
         element("rect", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame),
         *shapes,
         view.click_targets(),
@@ -149,12 +154,13 @@ def _status(board: Board) -> str:
     return f"{outcome(board) or f'{board.turn} to move'}."
 
 
-def _description(board: Board, bottom: Color, marks: dict[str, str]) -> str:
+def _description(
+    rules: Rules, pieces: Mapping[int, Piece], bottom: Color, marks: dict[str, str]
+) -> str:
     """Say in words all that the picture shows."""
-    pieces = board.pieces()
     facts = {
         f"{color} {kind}": _names(
-            board.rules, [square for square in pieces if pieces[square] == Piece(color, king)]
+            rules, [square for square in pieces if pieces[square] == Piece(color, king)]
         )
         for color in Color
         for kind, king in (("men", False), ("kings", True))

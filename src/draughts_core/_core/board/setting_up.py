@@ -53,6 +53,8 @@ def set_up(rules: Rules, pieces: Mapping[int, Piece], turn: Color) -> State:
                 require_type(f"the piece on {quoted(square)}", piece, Piece)
             if type(piece.color) is not Color:
                 require_type(f"the colour on {quoted(square)}", piece.color, Color)
+            if piece.king not in (True, False):
+                require_type(f"king, on {quoted(square)},", piece.king, bool)
             board.put(square, piece.color, piece.king)
         return board.state(turn)
     except FenError as cause:

@@ -55,5 +55,11 @@ def has_run_out(rules: Rules, clocks: Clocks, state: State) -> bool:
     return False
 
 
+def endgame_plies_left(rules: Rules, clocks: Clocks) -> int:
+    """Return the plies until the first clock that is running runs out, or 0 if none runs."""
+    running = [2 * endgame.moves - plies for endgame, plies in _paired(rules, clocks) if plies]
+    return max(min(running, default=0), 0)
+
+
 def _paired(rules: Rules, clocks: Clocks) -> "zip[tuple[Endgame, int]]":
     return zip(rules._endgames, clocks or (0,) * len(rules._endgames), strict=True)

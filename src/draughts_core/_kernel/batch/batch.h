@@ -16,6 +16,7 @@ enum { OWN_MEN, OWN_KINGS, OTHER_MEN, OTHER_KINGS, JUMPING, JUMPED, KING_RUNS,
 typedef struct {
     const Rules *rules;
     const Generator *generator;
+    const Numbering *numbering;
     State start;
     size_t cell_count, action_count;
     uint8_t cell_of[2][SQUARE_BITS];
@@ -30,11 +31,13 @@ typedef struct {
     size_t repeats;
     Squares jumped;
     uint8_t jumps, path[MAX_VICTIMS + 1];
-    uint16_t legal_count, legal[MAX_LEGAL]; /* in the order of the legal moves */
+    uint16_t legal_count, legal[MAX_LEGAL]; /* in the order of the routes */
 } Game;
 
 /* Puts a game part-way along a route. */
 void follow_route(Game *game, const Route *route, int jumps);
+/* Lists the route that actions take for each legal move. */
+Status list_routes(const Encoding *encoding, const Game *game, List *routes);
 /* Fills `legal` and `jumped` from the state and the path. `routes` is room to work in. */
 Status list_actions(const Encoding *encoding, Game *game, List *routes);
 /* Sets `next`, which may be `game`, to the game after a move. The two share one history, and

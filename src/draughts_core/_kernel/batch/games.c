@@ -18,9 +18,29 @@ static bool goes_on_from(const Game *game, const Route *route) {
                             !memcmp(route->landings, game->path + 1, game->jumps));
 }
 
-static Status list_routes(const Encoding *encoding, const Game *game, List *routes) {
+/* Which of two merged routes is kept depends on the square numbers, so the mover's are used. */
+Status list_routes(const Encoding *encoding, const Game *game, List *routes) {
+    const Movement *movement = &encoding->rules->movement;
+    const Numbering *numbering = encoding->numbering;
     routes->size = 0;
-    encoding->generator->generate(&encoding->rules->movement, &game->state, routes);
+    encoding->generator->generate(movement, &game->state, routes);
+    bool may_differ = false;
+    for (size_t i = 0; movement->merge_routes && !game->state.side && i < routes->size; i++)
+        may_differ |= ((Route *)routes->items)[i].victim_count > 1;
+    if (!may_differ || routes->status != FINE) return routes->status;
+    State flipped = flipped_state(numbering, &game->state);
+    routes->size = 0;
+    encoding->generator->generate(movement, &flipped, routes);
+    for (Route *route = routes->items, *end = route + routes->size; route < end; route++) {
+        Move *move = &route->move;
+        move->taken = turned(numbering, move->taken);
+        move->origin = (uint8_t)turned_index(numbering, move->origin);
+        move->destination = (uint8_t)turned_index(numbering, move->destination);
+        for (int i = 0; i < hops_of(route); i++)
+            route->landings[i] = (uint8_t)turned_index(numbering, route->landings[i]);
+        for (int i = 0; i < route->victim_count; i++)
+            route->victims[i] = (uint8_t)turned_index(numbering, route->victims[i]);
+    }
     return routes->status;
 }
 
@@ -68,7 +88,7 @@ static const Route *route_by(const Game *game, const uint8_t *hop, const List *r
     return NULL;
 }
 
-static void copy_but_for_history(Game *target, const Game *source) {
+static void copy_sharing_history(Game *target, const Game *source) {
     memcpy(target, source, offsetof(Game, legal) + source->legal_count * sizeof *source->legal);
 }
 
@@ -84,7 +104,7 @@ Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *n
         const Route *route = route_by(game, hop, routes);
         if (!route) return ILLEGAL;
         if (route->victim_count > game->jumps + 1) {
-            copy_but_for_history(next, game);
+            copy_sharing_history(next, game);
             follow_route(next, route, game->jumps + 1);
             note_actions(encoding, next, routes);
             return FINE;
@@ -109,7 +129,7 @@ bool copy_game(Game *target, const Game *source) {
     List history = target->history;
     if ((history.size = source->history.size))
         memcpy(history.items, source->history.items, history.size * sizeof(State));
-    copy_but_for_history(target, source);
+    copy_sharing_history(target, source);
     target->history = history;
     return true;
 }

@@ -24,16 +24,6 @@ INLINE void fill(uint8_t *plane, size_t cells, uint64_t count) {
     if (count) memset(plane, count < UINT8_MAX ? (int)count : UINT8_MAX, cells);
 }
 
-static uint64_t endgame_plies_left(const Rules *rules, const Past *past) {
-    uint64_t least = UINT64_MAX;
-    for (int i = 0; i < rules->endgame_count; i++) {
-        uint64_t limit = 2 * (uint64_t)rules->endgames[i].moves, plies = past->clocks[i];
-        uint64_t left = plies < limit ? limit - plies : 0;
-        if (plies && left < least) least = left;
-    }
-    return least == UINT64_MAX ? 0 : least;
-}
-
 void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes) {
     const Movement *movement = &encoding->rules->movement;
     const State *state = &game->state;
@@ -45,9 +35,7 @@ void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes) {
             planes[KING_RUNS * cells + cell_of[state->runs.king[side]]] = state->runs.steps[side];
     if (game->jumps) {
         Squares origin = square_at(game->path[0]), at = square_at(game->path[game->jumps]);
-        Squares far_row = movement->crowns_in_passing ? movement->crowning_row[state->side] : 0;
-        bool is_king = kings & origin;
-        for (int i = 1; i <= game->jumps; i++) is_king |= (far_row & square_at(game->path[i])) != 0;
+        bool is_king = is_king_along(movement, state, game->path, game->jumps);
         own = (own ^ origin) | at;
         enemy ^= game->jumped;
         kings = (kings & ~at) | (is_king ? at : 0);

@@ -8,7 +8,6 @@
 #define OPEN 0x8000u
 #define WORK_AT_A_TIME (1 << 18)
 #define SCANNED_AT_A_TIME 64
-#define ROUTES_ON_STACK 64
 
 bool measure_slice(const Places *places, Slice *slice) {
     slice->entries = 1;
@@ -74,7 +73,7 @@ INLINE bool look_up(const Solver *solver, const State *state, unsigned *value) {
     int counts[GROUPS];
     uint64_t index;
     *value = 1;
-    if (!state->own || (solver->rules->movement.ends_with_a_king && state->kings)) return true;
+    if (!solver->generator->can_move(&solver->rules->movement, state)) return true;
     if (!find_place(solver->places, state, counts, &index)) return false;
     const Solved *solved = &solver->solved[material_of(counts)];
     if (index >= solved->entries) return false;
@@ -159,8 +158,7 @@ INLINE bool holds_value(const uint16_t *values, uint16_t value) {
 }
 
 Status solve_some(Solver *solver) {
-    Route room[ROUTES_ON_STACK];
-    List routes = {.items = room, .capacity = ROUTES_ON_STACK};
+    ROUTES_ON_STACK(routes);
     Status status = FINE;
     for (size_t work = 0; status == FINE && !solver->is_done && work < WORK_AT_A_TIME; work++) {
         Slice *slice = &solver->slices[solver->slice];

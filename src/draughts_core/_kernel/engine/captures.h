@@ -163,8 +163,7 @@ static int compare_routes(const void *first, const void *second) {
 }
 
 INLINE bool same_result(const Route *one, const Route *other) {
-    return one->move.taken == other->move.taken && one->move.crowns == other->move.crowns &&
-           one->move.destination == other->move.destination;
+    return ends_alike(&one->move, &other->move);
 }
 #else
 INLINE bool same_result(const Position *one, const Position *other) {

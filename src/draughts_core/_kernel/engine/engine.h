@@ -23,12 +23,19 @@ typedef struct {
     bool crowns;
 } Move;
 
+/* Whether two moves of one piece do the same. */
+INLINE bool ends_alike(const Move *one, const Move *other) {
+    return one->taken == other->taken && one->crowns == other->crowns && one->destination == other->destination;
+}
+
 /* A move with its way. A step has no victims. */
 typedef struct {
     Move move;
     uint8_t victim_count;
     uint8_t victims[MAX_VICTIMS], landings[MAX_VICTIMS];
 } Route;
+
+INLINE int hops_of(const Route *route) { return route->victim_count ? route->victim_count : 1; }
 
 typedef enum { FINE, OUT_OF_MEMORY, TOO_MANY_ROUTES, ILLEGAL, INTERRUPTED, OVERFLOWED } Status;
 
@@ -39,6 +46,12 @@ typedef struct {
     bool on_heap;
     Status status;
 } List;
+
+/* Declares a list of Route with room for those of nearly any position. */
+#define SHORT_LIST 64
+#define ROUTES_ON_STACK(name) \
+    Route name##_room[SHORT_LIST]; \
+    List name = {.items = name##_room, .capacity = SHORT_LIST}
 
 bool grow_list(List *list, size_t extra, size_t item_size);
 void release_list(List *list);
@@ -54,6 +67,19 @@ INLINE bool is_sound(const Movement *movement, const State *state) {
     Squares occupied = state->own | state->enemy;
     return (unsigned)state->side <= 1 && !(occupied & ~movement->everywhere) &&
            !(state->own & state->enemy) && !(state->kings & ~occupied);
+}
+
+/* Whether a man stands where it would have been crowned. */
+INLINE bool has_uncrowned_man(const Movement *movement, const State *state) {
+    const Squares *far_row = movement->crowning_row;
+    return ((state->own & far_row[state->side]) | (state->enemy & far_row[!state->side])) & ~state->kings;
+}
+
+/* Whether the piece that is part-way along a path of bit indices is a king by now. */
+INLINE bool is_king_along(const Movement *movement, const State *state, const uint8_t *path, int jumps) {
+    Squares passed = 0;
+    for (int i = 1; movement->crowns_in_passing && i <= jumps; i++) passed |= square_at(path[i]);
+    return (state->kings & square_at(path[0])) || (passed & movement->crowning_row[state->side]);
 }
 
 /* The generator, built for one kind of board. */
@@ -117,6 +143,9 @@ INLINE void advance(const Rules *rules, Past *past, const State *before, const M
     past->quiet_plies = progress ? 0 : past->quiet_plies + 1;
     if (rules->endgame_count) advance_clocks(rules, past, before, move, after);
 }
+
+/* The plies until the first clock that is running runs out, or 0 if none runs. */
+uint64_t endgame_plies_left(const Rules *rules, const Past *past);
 
 typedef enum {
     GOES_ON,

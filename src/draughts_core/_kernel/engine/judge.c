@@ -1,4 +1,4 @@
-/* What a move does to the runs and the draw counts, and how a game ends. */
+/* What a move does to the endgame clocks, and how a game ends. */
 #include "engine.h"
 
 #include <string.h>
@@ -70,6 +70,16 @@ static bool has_run_out(const Rules *rules, const State *state, const Past *past
         if (stands(&rules->endgames[i], &armies)) return true;
     }
     return false;
+}
+
+uint64_t endgame_plies_left(const Rules *rules, const Past *past) {
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < rules->endgame_count; i++) {
+        uint64_t limit = 2 * (uint64_t)rules->endgames[i].moves, plies = past->clocks[i];
+        uint64_t left = plies < limit ? limit - plies : 0;
+        if (plies && left < least) least = left;
+    }
+    return least == UINT64_MAX ? 0 : least;
 }
 
 size_t repetitions(const State *state, const State *history, size_t history_size) {

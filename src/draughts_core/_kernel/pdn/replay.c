@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#define ROUTES_ON_STACK 32
-
 void name_square(SquareCodes *codes, int index, int number, const char *coordinates) {
     int file = coordinates[0] - 'a', row = coordinates[0] ? atoi(coordinates + 1) : 0;
     if (number < FIRST_LETTERED) codes->of_code[number] = square_at(index);
@@ -22,7 +20,7 @@ typedef struct {
 
 static bool is_whole_path(const SquareCodes *codes, const Route *route, const uint8_t *squares,
                           int count) {
-    if (count - 1 != (route->victim_count ? route->victim_count : 1)) return false;
+    if (count - 1 != hops_of(route)) return false;
     for (int i = 1; i < count; i++)
         if (codes->of_code[squares[i]] != square_at(route->landings[i - 1])) return false;
     return true;
@@ -61,8 +59,9 @@ static const Route *find_route(Replay *replay, const State *state, const uint8_t
 
 bool replay_words(const Movement *movement, const SquareCodes *codes, const uint8_t *words,
                   size_t size, State *state, OnMove *on_move, void *context) {
-    Route room[ROUTES_ON_STACK], step;
-    Replay replay = {movement, generator_for(movement), codes, {room, 0, ROUTES_ON_STACK, false, FINE}};
+    Route step;
+    ROUTES_ON_STACK(routes);
+    Replay replay = {movement, generator_for(movement), codes, routes};
     /* For each line that is open, the positions on either side of its latest move. */
     struct {
         State states[2];

@@ -1,4 +1,4 @@
-/* Making the board after a move.
+/* Making boards.
  *
  * Most boards are soon dropped. Filling such a one again, as zip() does with its tuples, costs
  * far less than freeing it and making another.
@@ -60,6 +60,15 @@ INLINE bool put_clocks(Module *module, PyObject **place, const Rules *rules, con
         filled = put(&((PyTupleObject *)*place)->ob_item[i],
                      PyLong_FromUnsignedLongLong(past->clocks[i]));
     return filled;
+}
+
+/* A board from nothing. It takes new references, either of which may be NULL after an error. */
+INLINE PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history,
+                              const Past *past) {
+    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(engine->owner), state, history,
+                                    PyLong_FromUnsignedLongLong(past->quiet_plies), NULL};
+    if (!put_clocks(module, &parts[BOARD_CLOCKS], &engine->rules, past)) Py_CLEAR(parts[BOARD_CLOCKS]);
+    return instance_of(&module->board, parts, BOARD_SLOTS);
 }
 
 /* `was` is the parent's state, whose ints are reused where a set has not changed. */

@@ -13,10 +13,6 @@ typedef struct {
     Encoding encoding;
 } EncodingObject;
 
-#define ROUTES_ON_STACK(name) \
-    Route name##_room[SHORT_LIST]; \
-    List name = {.items = name##_room, .capacity = SHORT_LIST}
-
 /* Reads a board, and the path of a capture under way or NULL. With a path it lists the actions.
  * `game` keeps the room that its history has. */
 bool read_game(EncodingObject *self, PyObject *board, PyObject *path, Game *game);

@@ -43,6 +43,7 @@ static PyObject *encoding_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
         encoding->action_count <= MAX_ACTIONS && fill_tables(self, cells, hops)) {
         encoding->rules = &engine->rules;
         encoding->generator = engine->generator;
+        encoding->numbering = &engine->numbering;
         return (PyObject *)self;
     }
     Py_DECREF(self);
@@ -116,15 +117,27 @@ static PyObject *encoding_observe(PyObject *object, PyObject *args) {
 typedef struct {
     const Encoding *encoding;
     Game game;
+    List routes;
     size_t row, rows;
     Py_buffer planes, actions, sides;
 } Recording;
+
+/* The route that actions take to a move's result. */
+static const Route *route_for(Recording *r, const Route *played) {
+    if (played->victim_count < 2 || !r->encoding->rules->movement.merge_routes) return played;
+    if (list_routes(r->encoding, &r->game, &r->routes) != FINE) return NULL;
+    for (const Route *route = r->routes.items, *end = route + r->routes.size; route < end; route++)
+        if (route->move.origin == played->move.origin && ends_alike(&route->move, &played->move)) return route;
+    return NULL;
+}
 
 static bool record_move(void *context, const Route *route, const State *Py_UNUSED(after), bool is_main) {
     Recording *r = context;
     size_t size = PLANES * r->encoding->cell_count;
     int side = r->game.state.side;
-    for (int hop = 0; is_main && hop < hops_of(route); hop++, r->row++) {
+    if (!is_main) return true;
+    if (!(route = route_for(r, route))) return false;
+    for (int hop = 0; hop < hops_of(route); hop++, r->row++) {
         if (r->row >= r->rows) continue;
         follow_route(&r->game, route, hop);
         write_planes(r->encoding, &r->game, memset((uint8_t *)r->planes.buf + r->row * size, 0, size));
@@ -132,7 +145,7 @@ static bool record_move(void *context, const Route *route, const State *Py_UNUSE
             r->encoding->action_of[side][r->game.path[hop]][route->landings[hop]];
         ((uint8_t *)r->sides.buf)[r->row] = (uint8_t)side;
     }
-    return !is_main || make_move(r->encoding, &r->game, &route->move, &r->game);
+    return make_move(r->encoding, &r->game, &route->move, &r->game);
 }
 
 static PyObject *encoding_record(PyObject *object, PyObject *args) {
@@ -160,6 +173,7 @@ static PyObject *encoding_record(PyObject *object, PyObject *args) {
         }
     }
     release_list(&r.game.history);
+    release_list(&r.routes);
     PyBuffer_Release(&r.planes);
     PyBuffer_Release(&r.actions);
     PyBuffer_Release(&r.sides);

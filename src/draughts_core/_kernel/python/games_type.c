@@ -68,15 +68,12 @@ static PyObject *games_save(Games *self, PyObject *args) {
     Py_ssize_t index;
     const Game *game;
     if (!PyArg_ParseTuple(args, "n", &index) || !(game = game_at(self, index))) return NULL;
-    PyObject *history = PyTuple_New((Py_ssize_t)game->history.size), *clocks = NULL;
+    PyObject *history = PyTuple_New((Py_ssize_t)game->history.size);
     for (Py_ssize_t i = 0; history && i < PyTuple_GET_SIZE(history); i++) {
         PyTuple_SET_ITEM(history, i, state_object(module, (State *)game->history.items + i));
         if (!PyTuple_GET_ITEM(history, i)) Py_CLEAR(history);
     }
-    if (!put_clocks(module, &clocks, &engine->rules, &game->past)) Py_CLEAR(clocks);
-    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(engine->owner), state_object(module, &game->state), history,
-                                    PyLong_FromUnsignedLongLong(game->past.quiet_plies), clocks};
-    return TUPLE(instance_of(&module->board, parts, BOARD_SLOTS),
+    return TUPLE(board_object(module, engine, state_object(module, &game->state), history, &game->past),
                  square_tuple(engine, -1, game->path, game->jumps ? game->jumps + 1 : 0));
 }
 

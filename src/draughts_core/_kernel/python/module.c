@@ -109,7 +109,7 @@ static bool add_other_type(PyObject *self, PyType_Spec *spec) {
 static int fill_module(PyObject *self) {
     Module *module = PyModule_GetState(self);
     bool filled = (module->engine_type = add_type(self, &engine_spec)) &&
-                  (module->counter_type = add_type(self, &counter_spec)) &&
+                  add_other_type(self, &counter_spec) &&
                   (module->encoding_type = add_type(self, &encoding_spec)) &&
                   add_other_type(self, &games_spec) && add_other_type(self, &solver_spec) &&
                   (module->no_items = PyTuple_New(0)) &&
@@ -118,7 +118,6 @@ static int fill_module(PyObject *self) {
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, view_functions) &&
                   !PyModule_AddFunctions(self, set_up_functions) &&
-                  !PyModule_AddFunctions(self, endgame_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&
                   !PyModule_AddIntMacro(self, MOST_PIECES) &&
                   !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&

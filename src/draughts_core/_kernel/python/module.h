@@ -55,14 +55,12 @@ typedef struct {
     } kept[KEPT_MOVES];
 } Engine;
 
-#define SHORT_LIST 64
-
 /* Everything that this copy of the module holds. */
 typedef struct {
     union {
-        PyObject *references[26];
+        PyObject *references[25];
         struct {
-            PyObject *engine_type, *counter_type, *encoding_type;
+            PyObject *engine_type, *encoding_type;
             /* What bind() was given, in its order. */
             PyObject *board_type, *move_type, *position_type, *piece_type;
             PyObject *engine_for, *make_outcome, *too_many_routes;
@@ -150,8 +148,7 @@ INLINE PyObject *about_board(Module *module, Answer *answer, PyObject *slow, PyO
 #define POSITION_STATE_OFFSET (sizeof(PyObject) + sizeof(PyObject *))
 Py_hash_t hash_position(PyObject *position);
 
-extern PyMethodDef play_functions[], view_functions[], set_up_functions[], pdn_functions[],
-    endgame_functions[];
+extern PyMethodDef play_functions[], view_functions[], set_up_functions[], pdn_functions[];
 extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec, solver_spec;
 
 #endif

@@ -4,10 +4,6 @@
 
 #include "states.h"
 
-static inline int hops_of(const Route *route) {
-    return route->victim_count ? route->victim_count : 1;
-}
-
 /* The squares at some bit indices, after that at `first` unless it is negative. */
 static inline PyObject *square_tuple(const Engine *engine, int first, const uint8_t *rest,
                                      int count) {

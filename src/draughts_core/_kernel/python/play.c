@@ -31,8 +31,7 @@ static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
     if (is_listed(module, engine, board)) return Py_NewRef(module->listed_moves);
     if (!state_of(module, engine, board, &state)) return NULL;
     PyObject *state_tuple = Py_NewRef(state_slot(module, board));
-    Route room[SHORT_LIST];
-    List list = {.items = room, .capacity = SHORT_LIST};
+    ROUTES_ON_STACK(list);
     engine->generator->generate(&engine->rules.movement, &state, &list);
     const Route *routes = list.items;
     PyObject *moves =
@@ -65,8 +64,7 @@ static const Move *recall_move(Module *module, PyObject *wanted) {
 
 static bool find_capture(const Engine *engine, const State *state, PyObject *path,
                          PyObject *captured, Move *move) {
-    Route room[SHORT_LIST];
-    List list = {.items = room, .capacity = SHORT_LIST};
+    ROUTES_ON_STACK(list);
     engine->generator->generate(&engine->rules.movement, state, &list);
     bool found = false;
     for (size_t i = 0; !found && list.status == FINE && i < list.size; i++) {

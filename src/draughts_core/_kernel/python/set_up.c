@@ -1,13 +1,6 @@
 /* Boards that no move leads to: one turned round, and one made of pieces. */
+#include "boards.h"
 #include "moves.h"
-
-/* Takes new references to the state and the history. */
-static PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history,
-                              PyObject *quiet_plies, PyObject *clocks) {
-    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(engine->owner), state, history,
-                                    Py_NewRef(quiet_plies), Py_NewRef(clocks)};
-    return instance_of(&module->board, parts, BOARD_SLOTS);
-}
 
 static PyObject *flipped_object(Module *module, const Engine *engine, PyObject *tuple) {
     State state;
@@ -27,8 +20,7 @@ static PyObject *make_flipped(Module *module, Engine *engine, PyObject *board) {
         if (!PyTuple_GET_ITEM(history, i)) Py_CLEAR(history);
     }
     PyObject *state = history ? flipped_object(module, engine, *slot(class, board, BOARD_STATE)) : NULL;
-    return board_object(module, engine, state, history, *slot(class, board, BOARD_QUIET_PLIES),
-                        *slot(class, board, BOARD_CLOCKS));
+    return board_object(module, engine, state, history, &past);
 }
 
 static PyObject *flipped(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
@@ -47,7 +39,6 @@ static int side_of(Module *module, const Engine *engine, PyObject *color) {
 }
 
 static PyObject *set_up(Module *module, Engine *engine, PyObject *pieces, PyObject *turn) {
-    const Squares *crowning_row = engine->rules.movement.crowning_row;
     Squares of_side[2] = {0, 0}, kings = 0;
     PyObject *square, *piece;
     for (Py_ssize_t at = 0; PyDict_Next(pieces, &at, &square, &piece);) {
@@ -60,11 +51,10 @@ static PyObject *set_up(Module *module, Engine *engine, PyObject *pieces, PyObje
         if (king == Py_True) kings |= square_at(index);
     }
     int mover = side_of(module, engine, turn);
-    Squares uncrowned = ((of_side[0] & crowning_row[0]) | (of_side[1] & crowning_row[1])) & ~kings;
-    if (mover < 0 || uncrowned || !(of_side[0] | of_side[1])) return NULL;
+    if (mover < 0 || !(of_side[0] | of_side[1])) return NULL;
     State state = {of_side[mover], of_side[!mover], kings, mover, {{0}, {0}}};
-    return board_object(module, engine, state_object(module, &state), Py_NewRef(module->no_items),
-                        module->sides[0], module->no_items);
+    if (has_uncrowned_man(&engine->rules.movement, &state)) return NULL;
+    return board_object(module, engine, state_object(module, &state), Py_NewRef(module->no_items), &(Past){0});
 }
 
 static PyObject *from_pieces(PyObject *self, PyObject *const *args, Py_ssize_t count) {

@@ -1,5 +1,4 @@
-/* The Solver type, which works on endgame tables without the GIL, and a board's place in them.
- * A solver belongs to one thread. */
+/* The Solver type, which works on endgame tables without the GIL. One thread uses each. */
 #include "states.h"
 
 #include "../endgames/solver.h"
@@ -11,10 +10,6 @@ typedef struct {
     Py_buffer values[2];
     Solver solver;
 } SolverObject;
-
-/* Python gives a material as the mover's kings and men, and then the other side's. */
-#define MATERIAL_FORMAT "((ii)(ii))"
-#define MATERIAL_IN(counts) counts[MOVERS_KINGS], counts[MOVERS_MEN], counts[WAITING_KINGS], counts[WAITING_MEN]
 
 static bool refuse_sizes(void) { return PyErr_Format(PyExc_ValueError, "a table has the wrong size"); }
 
@@ -105,22 +100,4 @@ PyType_Spec solver_spec = {
     .basicsize = sizeof(SolverObject),
     .flags = Py_TPFLAGS_DEFAULT,
     .slots = solver_slots,
-};
-
-static PyObject *place_in_tables(PyObject *self, PyObject *board) {
-    Module *module = PyModule_GetState(self);
-    Engine *engine = engine_of(module, board);
-    State state;
-    int counts[GROUPS];
-    uint64_t index;
-    bool found = engine && state_of(module, engine, board, &state) &&
-                 find_place(&engine->places, &state, counts, &index);
-    Py_XDECREF(engine);
-    if (!found) return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-    return Py_BuildValue(MATERIAL_FORMAT "K", MATERIAL_IN(counts), (unsigned long long)index);
-}
-
-PyMethodDef endgame_functions[] = {
-    {"place_in_tables", place_in_tables, METH_O, "Return a board's material and index, or None."},
-    {0},
 };

@@ -17,6 +17,10 @@ PyObject *tuple_of(PyObject **items, int count);
 #define TUPLE(...) \
     tuple_of((PyObject *[]){__VA_ARGS__}, sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
 
+/* Python gives a material as the mover's kings and men, and then the other side's. */
+#define MATERIAL_FORMAT "((ii)(ii))"
+#define MATERIAL_IN(counts) counts[MOVERS_KINGS], counts[MOVERS_MEN], counts[WAITING_KINGS], counts[WAITING_MEN]
+
 static inline bool read_count(PyObject *number, uint64_t *count) {
     int overflow;
     if (!number || !PyLong_CheckExact(number)) return false;

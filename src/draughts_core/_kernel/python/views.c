@@ -73,6 +73,19 @@ static PyObject *fen(PyObject *self, PyObject *const *args, Py_ssize_t count, Py
     return about_board(module, make_fen, module->slow_fen, args, count, names);
 }
 
+static PyObject *place_in_tables(PyObject *self, PyObject *board) {
+    Module *module = PyModule_GetState(self);
+    Engine *engine = engine_of(module, board);
+    State state;
+    int counts[GROUPS];
+    uint64_t index;
+    bool found = engine && state_of(module, engine, board, &state) &&
+                 find_place(&engine->places, &state, counts, &index);
+    Py_XDECREF(engine);
+    if (!found) return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+    return Py_BuildValue(MATERIAL_FORMAT "K", MATERIAL_IN(counts), (unsigned long long)index);
+}
+
 /* A new reference to the value in a slot. */
 static PyObject *part_of(const Class *class, PyObject *object, int which) {
     bool filled = class->type && PyObject_TypeCheck(object, class->type) && *slot(class, object, which);
@@ -110,6 +123,7 @@ PyMethodDef view_functions[] = {
      "key($module, /, self)\n--\n\n"
      "Return an unsigned 64-bit hash of the position, the same in every release."},
     {"position", position, METH_O, "Return a board's position."},
+    {"place_in_tables", place_in_tables, METH_O, "Return a board's material and index, or None."},
     {"as_method", as_method, METH_O, "Wrap a function so that a class can hold it as a method."},
     {0},
 };

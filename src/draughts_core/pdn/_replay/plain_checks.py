@@ -20,7 +20,7 @@ def examine_plain(game: PlainGame) -> list[Finding] | None:
     if not (ending := replay_words(start, game.words)):
         return None
     (plies, winner), (result, date, ply_count, terminator, _, first_move) = ending, game.facts
-    if not (_is_sound_date(date) and _results_agree(result, terminator)):
+    if not (_is_sound_date(date) and results_agree(result, terminator)):
         return None
     if winner is not None and not _may_win(rules, winner, game.result()):
         return None
@@ -39,7 +39,8 @@ def _is_sound_date(date: str) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _results_agree(result: str, terminator: str) -> bool:
+def results_agree(result: str, terminator: str) -> bool:
+    """Tell whether a Result tag and a terminator can both be true."""
     if says_nothing(result):
         return True
     tagged = standard_result(result)
