@@ -4,7 +4,7 @@ import statistics
 import subprocess
 import sys
 
-ROUNDS = 40
+ROUNDS = 100
 
 
 def seconds(module: str) -> float:

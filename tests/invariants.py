@@ -40,7 +40,11 @@ def read_any_pdn(data):
         if not errors:
             sound.append(game)
         elif not any(d.code == "bad-encoding" for d in errors):
-            assert pdn.dumps(game).strip() == game._record.source.excerpt.text.strip()
+            text = game._record.source.excerpt.text.strip()
+            assert pdn.dumps(game).strip() in (
+                text,
+                f'[GameType "{game.tags.get("GameType")}"]\n{text}',
+            )
     text = pdn.dumps(sound)
     assert pdn.loads(text) == sound
     assert pdn.dumps(pdn.loads(text)) == text

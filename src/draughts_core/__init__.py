@@ -4,14 +4,6 @@ import importlib
 from typing import TYPE_CHECKING
 
 from draughts_core._api.backend import apply, backend, legal_moves, outcome
-from draughts_core._api.perft import divide, perft
-from draughts_core._api.referee import (
-    find_move,
-    format_move,
-    must_capture,
-    next_squares,
-    parse_move,
-)
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board.board import Board
 from draughts_core._core.board.position import Position
@@ -41,7 +33,6 @@ from draughts_core._core.rules.catalogue import (
 from draughts_core._core.rules.draws import Progress
 from draughts_core._core.rules.pieces import Color, Piece
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core._core.text.move_text import AmbiguousMoveError
 
 __version__ = "1.0.0"
 
@@ -93,6 +84,14 @@ __all__ = [
     "perft",
 ]
 
+# What playing a game does not need loads when it is first used.
+_HOME_OF = {
+    **dict.fromkeys(("divide", "perft"), "_api.perft"),
+    **dict.fromkeys(("find_move", "format_move", "parse_move"), "_api.referee"),
+    **dict.fromkeys(("must_capture", "next_squares"), "_api.referee"),
+    "AmbiguousMoveError": "_core.text.move_text",
+    "LiveGame": "_live_game",
+}
 _MODULES = ("pdn", "svg", "bench", "coach", "endgames", "engines", "four_in_a_row")
 _MODULES_WITH_EXTRAS = ("ml", "strategies")  # unlisted, as some tools load all that dir() names
 
@@ -106,17 +105,24 @@ if TYPE_CHECKING:
     from draughts_core import pdn as pdn
     from draughts_core import strategies as strategies
     from draughts_core import svg as svg
+    from draughts_core._api.perft import divide, perft
+    from draughts_core._api.referee import (
+        find_move,
+        format_move,
+        must_capture,
+        next_squares,
+        parse_move,
+    )
+    from draughts_core._core.text.move_text import AmbiguousMoveError
     from draughts_core._live_game import LiveGame
 else:
 
     def __getattr__(name: str) -> object:
-        """Load what few programs need when it is first used."""
         if name in _MODULES or name in _MODULES_WITH_EXTRAS:
             return importlib.import_module(f"{__name__}.{name}")
-        if name == "LiveGame":
-            return globals().setdefault(
-                name, importlib.import_module("._live_game", __name__).LiveGame
-            )
+        if name in _HOME_OF:
+            home = importlib.import_module(f"{__name__}.{_HOME_OF[name]}")
+            return globals().setdefault(name, getattr(home, name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

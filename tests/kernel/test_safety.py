@@ -9,7 +9,7 @@ import pytest
 from helpers import RULE_SETS, after, board, needs_kernel, python
 
 import draughts_core as dc
-from draughts_core._api.backend import leaf_counter
+from draughts_core._api.perft import leaf_counter
 from draughts_core._core import reference
 
 JUNK = [None, -1, 2**70, "x", (), (1, 2, 3), (1, 2, 0, 0)]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import strategies
-from draughts_core._api.backend import leaf_counter
+from draughts_core._api.perft import leaf_counter
 from draughts_core._core import reference as play
 from draughts_core._core.rules.geometry import DIAGONAL
 from draughts_core._core.rules.movement import Movement

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, crowded, needs_kernel
 
 import draughts_core as dc
-from draughts_core._api.backend import leaf_counter
+from draughts_core._api.perft import leaf_counter
 
 pytestmark = needs_kernel
 KERNEL = ROOT / "src" / "draughts_core" / "_kernel"

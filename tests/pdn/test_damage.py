@@ -1,8 +1,12 @@
+import bz2
+import gzip
+import lzma
+
 import pytest
 from helpers import played
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from invariants import PDN_PIECES, read_any_pdn
+from invariants import PDN_PIECES, read_any_packed, read_any_pdn
 
 from draughts_core import pdn
 
@@ -33,3 +37,17 @@ def test_damage_to_one_game_leaves_the_others_alone(between, texts, data):
     assert (games[-1].tags, games[-1].mainline) == (last.tags, last.mainline)
     assert played(games[-1]) == played(last)
     assert not any(found.severity is pdn.Severity.ERROR for found in games[-1].check())
+
+
+def test_a_broken_set_up_keeps_the_rules_that_its_neighbour_gave_it():
+    data = b'[FEN "4:W5"] 1. 11x27 *\n[GameType "20"] 32-28 *'
+    read_any_pdn(data)
+    assert pdn.dumps(pdn.loads(data.decode())[0]).startswith('[GameType "20"]\n[FEN "4:W5"] 1.')
+
+
+@pytest.mark.parametrize("kind", [gzip, bz2, lzma])
+def test_a_packed_file_with_any_byte_changed_or_cut_off(kind):
+    whole = kind.compress(b'[Event "a"] 1. 11-15 {b} 22-18 1-0')
+    for at in range(len(whole)):
+        read_any_packed(whole[:at])
+        read_any_packed(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])

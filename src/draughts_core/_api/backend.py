@@ -3,14 +3,10 @@
 import os
 from typing import TYPE_CHECKING
 
-from draughts_core._core.game import counting
-from draughts_core._core.rules.rule_set import Rules
-
 __all__ = [
     "apply",
     "backend",
     "engine_for",
-    "leaf_counter",
     "legal_moves",
     "moves_of_words",
     "outcome",
@@ -42,7 +38,6 @@ def _choose() -> str:
 _BACKEND = _choose()
 
 if _BACKEND == "c" or TYPE_CHECKING:
-    from draughts_core._kernel import native
     from draughts_core._kernel._native import (
         moves_of_words,
         outline_game,
@@ -64,13 +59,3 @@ else:
 def backend() -> str:
     """Return ``"c"`` if the compiled kernel is in use, and otherwise ``"python"``."""
     return _BACKEND
-
-
-def leaf_counter(rules: Rules, hash_mb: int) -> "native.LeafCounter | counting.LeafCounter":
-    """Return the fastest counter for a rule set."""
-    engine = engine_for(rules)
-    return (
-        native.LeafCounter(rules, engine, hash_mb)
-        if engine
-        else counting.LeafCounter(rules, hash_mb)
-    )

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from draughts_core._api.backend import leaf_counter
+from draughts_core._api.backend import engine_for
 from draughts_core._base.checks import as_int, require_type
 from draughts_core._core.board.board import Board
 from draughts_core._core.game.counting import LeafCounter, next_ply
@@ -16,6 +16,8 @@ from draughts_core._core.rules.rule_set import Rules
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from draughts_core._kernel.counter import LeafCounter as NativeCounter
 
 MAX_DEPTH = 255
 _MAX_JOBS = 1024
@@ -86,6 +88,15 @@ def count_by_move(
     roots = [generator.play(board._state, move) for move in moves]
     counts = _count(board.rules, roots, depth - 1, jobs, hash_mb, executor, progress)
     return dict(zip(moves, counts, strict=True))
+
+
+def leaf_counter(rules: Rules, hash_mb: int) -> "LeafCounter | NativeCounter":
+    """Return the fastest counter for a rule set."""
+    if not (engine := engine_for(rules)):
+        return LeafCounter(rules, hash_mb)
+    from draughts_core._kernel.counter import LeafCounter as NativeCounter
+
+    return NativeCounter(rules, engine, hash_mb)
 
 
 def code_path(rules: Rules) -> str:

@@ -1,5 +1,6 @@
 """Running perft's tasks on threads, on processes, or on somebody's executor."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
@@ -23,7 +24,7 @@ def on_executor(
         for task in tasks:
             futures.append(executor.submit(work, task))
         for future in futures:
-            yield future.result()
+            yield _result_of(future)
     finally:
         for future in futures:
             future.cancel()
@@ -49,12 +50,20 @@ def on_processes(
         try:
             # Nothing is cancelled: before Python 3.12 a pool that then breaks prints a traceback.
             for future in [pool.submit(work, task) for task in tasks]:
-                yield future.result()
+                yield _result_of(future)
         except BrokenProcessPool:
             raise ChildProcessError("a worker process died, so the work was given up") from None
         except BaseException:
             end.send(None)
             raise
+
+
+def _result_of(future: Future[_Result]) -> _Result:
+    """Wake now and then, as a Ctrl-C that another thread received would not end one long wait."""
+    while isinstance(future, Future) and not future.done():  # an executor may have its own kind
+        with contextlib.suppress(TimeoutError):
+            future.exception(0.05)
+    return future.result()
 
 
 def _work_until(ending: Connection) -> None:

@@ -1,6 +1,8 @@
 """The Python back end: listing moves, playing one, and judging the game."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from draughts_core._base.checks import require_type
 from draughts_core._core.board.board import Board
@@ -8,10 +10,17 @@ from draughts_core._core.board.play import board_after, judge
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome
 from draughts_core._core.game.plan import plan_of
-from draughts_core._core.text.move_text import read_any
 
 # The latest list of moves. apply() mostly follows legal_moves(), and then need not generate.
 _latest: tuple[Board | None, tuple[Move, ...]] = None, ()
+
+
+@functools.cache
+def move_reader() -> Callable[[Board, Any, Sequence[Move]], Move]:
+    """Load the code for moves as text, which a search never needs."""
+    from draughts_core._core.text.move_text import read_any
+
+    return read_any
 
 
 def legal_moves(board: Board) -> tuple[Move, ...]:
@@ -38,7 +47,9 @@ def apply(board: Board, move: Move | str | Iterable[int]) -> Board:
         require_type("board", board, Board)
     generator = (board.rules._plan or plan_of(board.rules)).generator
     if type(move) is not Move or not generator.is_legal(board._state, move):
-        move = read_any(board, move, listed_moves if board is listed_board else legal_moves(board))
+        move = move_reader()(
+            board, move, listed_moves if board is listed_board else legal_moves(board)
+        )
     return board_after(board, move)
 
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from attrs import asdict
-
 from draughts_core._core.board.board import pieces_on
 from draughts_core._core.game.captures import MOST_JUMPS
 from draughts_core._core.game.plan import plan_of
@@ -47,7 +45,7 @@ def _movement(rules: Rules) -> dict[str, Any]:
     geometry = rules._geometry
     axes = [geometry.shifts(frozenset([axis]), side=0)[0] for axis in _AXES]
     # Every field goes, so one that C does not know sends the rules to Python.
-    stated = asdict(rules._movement, recurse=False)
+    stated = rules._movement._asdict()
     return {
         **{name: _ways(v) if isinstance(v, frozenset) else v for name, v in stated.items()},
         "ranking": tuple(getattr(_native, each.name, None) for each in rules._movement.ranking),
@@ -68,9 +66,9 @@ def _ways(directions: Directions) -> int:
 
 
 def _endgame(endgame: Endgame) -> dict[str, Any]:
-    fields = asdict(endgame, recurse=False)
+    fields = endgame._asdict()
     del fields["name"]
     for side in ("one", "other"):
-        force = asdict(fields.pop(side), recurse=False)
+        force = fields.pop(side)._asdict()
         fields |= {f"{side}.{name}": value for name, value in force.items()}
     return fields

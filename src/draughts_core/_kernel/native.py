@@ -1,28 +1,23 @@
 """The C back end, behind the same names as the Python one. Unbuilt, it fails to import."""
 
 import functools
-import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from draughts_core._base.errors import DraughtsError
 from draughts_core._core import reference
 from draughts_core._core.board.board import Board
 from draughts_core._core.board.position import Position
 from draughts_core._core.game.captures import too_many_routes
-from draughts_core._core.game.counting import next_ply
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome, Termination
 from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import State
 from draughts_core._core.rules.catalogue import ENGLISH
 from draughts_core._core.rules.pieces import Color, Piece
 from draughts_core._core.rules.rule_set import Rules
-from draughts_core._core.text.move_text import AnyMove, read_any
 from draughts_core._kernel import _native
 from draughts_core._kernel._native import apply, legal_moves, outcome
 from draughts_core._kernel.description import make_engine
 
-__all__ = ["LeafCounter", "apply", "engine_for", "legal_moves", "outcome"]
+__all__ = ["apply", "engine_for", "legal_moves", "outcome"]
 
 
 def engine_for(rules: Rules) -> _native.Engine | None:
@@ -39,10 +34,10 @@ def _make_outcome(termination: str, winner: str | None) -> Outcome:
     return Outcome(Termination(termination), Color(winner) if winner else None)
 
 
-def _apply_slowly(board: Board, move: AnyMove) -> Board:
+def _apply_slowly(board: Board, move: Move | str | Iterable[int]) -> Board:
     """Take the calls that the kernel does not: text, illegal moves and wrong types."""
     if type(board) is Board and not isinstance(move, Move):
-        return apply(board, read_any(board, move, legal_moves(board)))
+        return apply(board, reference.move_reader()(board, move, legal_moves(board)))
     return reference.apply(board, move)
 
 
@@ -76,35 +71,3 @@ for _name in _METHODS:
     setattr(Board, _name, _native.as_method(getattr(_native, _name)))
 Board.position = property(_native.position, doc=REPLACED["position"].__doc__)  # type: ignore[assignment, method-assign]
 Board.from_pieces = staticmethod(_from_pieces)  # type: ignore[method-assign]
-
-
-class LeafCounter:
-    """Counts leaves without the GIL. Threads may share one, and then share its table."""
-
-    def __init__(self, rules: Rules, engine: _native.Engine, hash_mb: int) -> None:
-        bits = {"0": 0, "256": 256}.get(os.environ.get("DRAUGHTS_CORE_VECTOR", ""), 512)
-        try:
-            self._counter = _native.Counter(engine, hash_mb, bits)
-        except MemoryError:
-            raise DraughtsError(f"hash_mb={hash_mb} is more memory than there is") from None
-        self._rules = rules
-        self.path = self._counter.path()
-
-    def count(self, state: State, depth: int) -> int:
-        """Return the number of move sequences of a length, which is at least 1."""
-        total, positions = 0, {state: 1}
-        while positions:
-            # Past 64 bits, go one ply down and let Python's integers do the adding.
-            too_large = {}
-            for position, ways in positions.items():
-                leaves = self._counter.count(position, depth)
-                if leaves is None:
-                    too_large[position] = ways
-                else:
-                    total += ways * leaves
-            positions, depth = next_ply(self._rules, too_large), depth - 1
-        return total
-
-    def stop(self) -> None:
-        """Make the counts that other threads are running raise soon."""
-        self._counter.stop()

@@ -75,6 +75,6 @@ def misreadings(rules: Rules) -> dict[str, Rules]:
         forced: evolve(rules, forced_capture=not rules.forced_capture),
     }
     for words, change in changes.items():
-        if (wrong := evolve(movement, **change)) != movement:
+        if (wrong := movement._replace(**change)) != movement:
             found[words] = evolve(rules, movement=wrong)
     return found

@@ -8,8 +8,6 @@ from attrs import frozen
 
 from draughts_core._base.checks import require_type
 from draughts_core._base.public import exported
-from draughts_core._core.board import saved_state
-from draughts_core._core.board.diagram import draw_diagram
 from draughts_core._core.board.fen import read_fen, write_fen
 from draughts_core._core.board.numbers import bitboards_of, key_of
 from draughts_core._core.board.position import Position
@@ -66,10 +64,14 @@ class Board:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Board":
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
+        from draughts_core._core.board import saved_state
+
         return make_board(*saved_state.load(data))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole state, draw history included, as versioned data that JSON can hold."""
+        from draughts_core._core.board import saved_state
+
         history = [make_board(self.rules, state).fen() for state in self._history]
         return saved_state.save(self.rules, self.fen(), history, self.quiet_plies, self._clocks)
 
@@ -130,6 +132,8 @@ class Board:
         return make_board(self.rules, state, history, self.quiet_plies, self._clocks)
 
     def __str__(self) -> str:
+        from draughts_core._core.board.diagram import draw_diagram
+
         return draw_diagram(self.rules, self._state)
 
     def __repr__(self) -> str:

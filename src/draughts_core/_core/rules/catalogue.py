@@ -56,7 +56,7 @@ INTERNATIONAL = _listed(
         geometry=Geometry(10, 10),
         start_rows=(0, 1, 2, 3),
         first_player=Color.WHITE,
-        movement=evolve(_FLYING, ranking=(Priority.MOST_PIECES,)),
+        movement=_FLYING._replace(ranking=(Priority.MOST_PIECES,)),
         merge_routes=True,
         two_point_wins=True,
         move_limit=25,  # this and the endgames: FMJD Annex 1, article 6
@@ -93,7 +93,7 @@ RUSSIAN = _listed(
         BRAZILIAN,
         name="russian",
         game_type=25,
-        movement=evolve(_FLYING, crowns_in_passing=True),
+        movement=_FLYING._replace(crowns_in_passing=True),
         capture_sign=":",
     )
 )
@@ -232,7 +232,7 @@ SPANISH = _listed(
         first_player=Color.WHITE,
         movement=Movement(flying_kings=True, ranking=(Priority.MOST_PIECES, Priority.MOST_KINGS)),
         move_limit=20,  # this and the endgame: Portuguese federation's rules, 3.2
-        endgames=(_against_one("long-diagonal", 12, evolve(_THREE_KINGS, on_long_diagonal=True)),),
+        endgames=(_against_one("long-diagonal", 12, _THREE_KINGS._replace(on_long_diagonal=True)),),
     )
 )
 

@@ -1,6 +1,6 @@
 """What the limits on a game's length are made of."""
 
-from attrs import frozen
+from typing import NamedTuple
 
 from draughts_core._base.public import Choice, exported
 
@@ -17,8 +17,7 @@ class Progress(Choice):
     CAPTURE_OR_CROWNING = "capture-or-crowning"
 
 
-@frozen(kw_only=True)
-class Force:
+class Force(NamedTuple):
     """What one side must have. Each pair is the fewest and the most."""
 
     pieces: tuple[int, int] = (1, MANY)
@@ -28,8 +27,7 @@ class Force:
     on_long_diagonal: bool = False
 
 
-@frozen(kw_only=True)
-class Endgame:
+class Endgame(NamedTuple):
     """An ending that must be won in some moves. Its clock runs for as long as it stands."""
 
     #: Saved boards hold it, so it never changes.

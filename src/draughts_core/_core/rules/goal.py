@@ -1,10 +1,9 @@
 """How a game is won."""
 
-from attrs import frozen
+from typing import NamedTuple
 
 
-@frozen(kw_only=True)
-class Goal:
+class Goal(NamedTuple):
     """By default the side that cannot move loses."""
 
     #: Whether the first king wins, after which there are no moves.

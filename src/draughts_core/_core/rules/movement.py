@@ -1,8 +1,7 @@
 """How a rule set's pieces move and capture."""
 
 import enum
-
-from attrs import evolve, frozen
+from typing import NamedTuple
 
 from draughts_core._core.rules.geometry import DIAGONAL, Direction, Directions, never_back
 
@@ -18,8 +17,7 @@ class Priority(enum.Enum):
     KINGS_EARLIEST = enum.auto()
 
 
-@frozen(kw_only=True, cache_hash=True)
-class Movement:
+class Movement(NamedTuple):
     """The defaults are those of English draughts."""
 
     man_steps: Directions = never_back(DIAGONAL)
@@ -52,4 +50,4 @@ class Movement:
         ways = never_back(self.man_captures)
         if men_capture_backwards:
             ways |= {Direction(-ahead, across) for ahead, across in ways}
-        return evolve(self, flying_kings=flying_kings, man_captures=ways)
+        return self._replace(flying_kings=flying_kings, man_captures=ways)

@@ -19,22 +19,31 @@ class Notation:
         self.geometry = geometry
         self.algebraic = algebraic
         self.capture_sign = capture_sign
-        numbers = {square: str(square) for square in geometry.squares}
-        self.coordinates: dict[int, str] = {}
-        for square in geometry.squares:
-            row, column = geometry.locate(square)
-            self.coordinates[square] = (
-                f"{_FILES[geometry.width - 1 - column]}{row + 1}"
-                if black_on_a1
-                else f"{_FILES[column]}{geometry.height - row}"
-            )
-        self.name_of = self.coordinates if algebraic else numbers
-        self._square_named = {
-            name: square for names in (numbers, self.coordinates) for square, name in names.items()
-        }
+        self._black_on_a1 = black_on_a1
         #: The letters of the files. Some programs skip j, and call the last of ten k.
         self.files = {letter: letter for letter in _FILES[: geometry.width]}
         self.files |= {"k": "j"} if geometry.width == 10 else {}
+
+    @functools.cached_property
+    def coordinates(self) -> dict[int, str]:
+        """Each square's file and row."""
+        width, height = self.geometry.width, self.geometry.height
+        cells = {square: self.geometry.locate(square) for square in self.geometry.squares}
+        return {
+            square: f"{_FILES[width - 1 - column]}{row + 1}"
+            if self._black_on_a1
+            else f"{_FILES[column]}{height - row}"
+            for square, (row, column) in cells.items()
+        }
+
+    @functools.cached_property
+    def name_of(self) -> dict[int, str]:
+        """Each square as this style writes it."""
+        return self.coordinates if self.algebraic else {n: str(n) for n in self.geometry.squares}
+
+    @functools.cached_property
+    def _square_named(self) -> dict[str, int]:
+        return {name: n for n, lettered in self.coordinates.items() for name in (str(n), lettered)}
 
     def square_named(self, name: str) -> int | None:
         """Read ``9``, ``09`` or ``c3``; None if this board has no such square."""

@@ -2,10 +2,11 @@
 
 import threading
 import weakref
+from operator import attrgetter
 from types import EllipsisType
 from typing import Any
 
-from attrs import astuple, evolve, field, frozen
+from attrs import evolve, field, fields, frozen
 
 from draughts_core._base.checks import require_type, require_version
 from draughts_core._base.errors import DraughtsError
@@ -85,7 +86,7 @@ class Rules:
     @_house_rules.default
     def _differences(self) -> dict[str, object]:
         standard = STANDARD.get(self.name, self)
-        values = {name: getattr(self, name) for name in OPTIONS}
+        values = {name: getattr(self, name) for name in OPTIONS if standard is not self}
         return {name: value for name, value in values.items() if value != getattr(standard, name)}
 
     def with_options(
@@ -114,7 +115,7 @@ class Rules:
                 f"flying_kings={flying_kings} makes no sense in {self._title}, "
                 "which ends before a king can move"
             )
-        goal = evolve(self._goal, giveaway=changes.pop("giveaway", self.giveaway))
+        goal = self._goal._replace(giveaway=changes.pop("giveaway", self.giveaway))
         movement = self._movement.changed(
             flying_kings=changes.pop("flying_kings", self.flying_kings),
             men_capture_backwards=changes.pop("men_capture_backwards", self.men_capture_backwards),
@@ -186,9 +187,12 @@ class Rules:
         return stored_rules(*data)
 
 
+_stated = attrgetter(*(each.name for each in fields(Rules) if each.init))
+
+
 def shared(rules: Rules) -> Rules:
     """Return the one object that stands for all equal rules, so that they share a plan."""
-    value = astuple(rules, recurse=False, filter=lambda attribute, _: attribute.init)
+    value = _stated(rules)
     with _SHARING:
         return _IN_USE.setdefault(value, rules)
 

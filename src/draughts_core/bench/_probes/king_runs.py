@@ -91,7 +91,7 @@ def without_runs(board: Board) -> Board:
 
 @functools.lru_cache(1)
 def _unlimited(rules: Rules) -> Rules:
-    return evolve(rules, movement=evolve(rules._movement, longest_king_run=0))
+    return evolve(rules, movement=rules._movement._replace(longest_king_run=0))
 
 
 def _without_runner(board: Board) -> Board:

@@ -56,7 +56,7 @@ def under(rules: Rules, board: Board) -> Board:
 @functools.lru_cache(1)
 def with_every_route(rules: Rules) -> Rules:
     """Return rules under which any whole capture may be played."""
-    return evolve(rules, movement=evolve(rules._movement, ranking=()), merge_routes=False)
+    return evolve(rules, movement=rules._movement._replace(ranking=()), merge_routes=False)
 
 
 def turned(board: Board) -> Board:
