@@ -55,10 +55,15 @@ class Captures:
         if not (own_kings := own & kings):
             return found & own
         found &= own ^ own_kings
+        flying = self._movement.flying_kings
         for shift in self._king_shifts[side]:
-            takeoff = shifted(shifted(empty, -shift) & enemy, -shift)
+            takeoff = (
+                (empty >> shift & enemy) >> shift
+                if shift > 0
+                else (empty << -shift & enemy) << -shift
+            )
             found |= takeoff & own_kings
-            while self._movement.flying_kings and takeoff & empty:
+            while flying and takeoff & empty:
                 takeoff = shifted(takeoff & empty, -shift)
                 found |= takeoff & own_kings
         return found

@@ -38,7 +38,7 @@ def clocks_after(rules: Rules, clocks: Clocks, before: State, after: State) -> C
     material_changed = captured or after[KINGS].bit_count() != before[KINGS].bit_count()
     advanced = [
         plies + 1
-        if stands(rules, endgame, before)
+        if (plies or stands(rules, endgame, before))  # a clock that runs has stood
         and stands(rules, endgame, after)
         and not (material_changed and endgame.restarts)
         else 0

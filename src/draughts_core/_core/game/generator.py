@@ -54,31 +54,41 @@ class Generator:
         )
 
     def is_legal(self, state: State, move: Move) -> bool:
-        """Tell whether :meth:`legal_moves` holds a move, without making them all for a step."""
-        if move.captured or (self._ends_with_a_king and state[KINGS]):
-            return move in self.legal_moves(state)
-        if self._rules.forced_capture and self.captures.capturers(state):
-            return False
+        """Tell whether :meth:`legal_moves` holds a move, without making them all."""
         own, enemy, kings, side, _ = state
-        path, crowning_row = move.path, self._geometry.crowning_row[side]
-        piece = own & self._bit_of.get(path[0], 0)
+        path, bit_of = move.path, self._bit_of
+        piece = own & bit_of.get(path[0], 0)
+        if not piece or (self._ends_with_a_king and kings):
+            return False
+        if move.captured:
+            has_rivals = self._movement.ranking or self._rules.merge_routes
+            return move in (
+                self.legal_moves(state) if has_rivals else self.captures.routes(state, piece)
+            )
+        target = bit_of.get(path[1], 0) & ~(own | enemy)
+        if (
+            not target
+            or len(path) > 2
+            or (self._rules.forced_capture and self.captures.capturers(state))
+        ):
+            return False
         if piece & kings:
-            return not move.crowns and any(step.path == path for step in self.steps(state, piece))
-        target = self._bit_of.get(path[-1], 0) & ~(own | enemy)
+            return not move.crowns and self._king_reaches(state, piece, target)
         is_step = target.bit_length() - piece.bit_length() in self._man_shifts[side]
-        return bool(
-            piece
-            and target
-            and is_step
-            and len(path) == 2
-            and move.crowns == bool(target & crowning_row)
-        )
+        return is_step and move.crowns == bool(target & self._geometry.crowning_row[side])
 
     def is_king_step(self, before: State, after: State) -> bool:
         """Tell whether a king's step leads from one position to another, capture or no capture."""
-        own, enemy, kings, side, runs = before
-        king, target = own & kings & ~after[ENEMY], after[ENEMY] & ~own
-        if king.bit_count() != 1 or (runs and king & self.resting(runs)):
+        king, target = before[OWN] & before[KINGS] & ~after[ENEMY], after[ENEMY] & ~before[OWN]
+        return (
+            king.bit_count() == 1
+            and self._king_reaches(before, king, target)
+            and self.play(before, self._step(king, target, False)) == after
+        )
+
+    def _king_reaches(self, state: State, king: int, target: int) -> bool:
+        own, enemy, _, side, runs = state
+        if runs and king & self.resting(runs):
             return False
         empty = self._geometry.everywhere ^ own ^ enemy
         for shift in self._king_shifts[side]:
@@ -86,7 +96,7 @@ class Generator:
             while reached & ~target and self._movement.flying_kings:
                 reached = shifted(reached, shift) & empty
             if reached == target != 0:
-                return self.play(before, self._step(king, target, False)) == after
+                return True
         return False
 
     def play(self, state: State, move: Move) -> State:
