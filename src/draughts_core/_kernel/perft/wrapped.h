@@ -39,7 +39,7 @@ INLINE bool has_layout(const Movement *movement) {
 }
 
 /* A mirrored board is turned over, which changes no count. */
-static BITS in_layout(const Movement *movement, Squares squares) {
+static inline BITS in_layout(const Movement *movement, Squares squares) {
     bool mirrored = movement->everywhere == MIRRORED_8X8;
     BITS result = 0;
     for (; squares; squares &= squares - 1) {
