@@ -51,6 +51,7 @@ def test_an_executor(pool):
         assert dc.divide(dc.Board(), 3, executor=executor) == dc.divide(dc.Board(), 3)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster():
     distributed = pytest.importorskip("distributed")
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}

@@ -180,6 +180,7 @@ def test_english_has_its_510_hops_and_its_longest_capture():
     assert selection(dc.ENGLISH)[2:5] == (2 * 3 * (49 + 36), 510, 9)
 
 
+@pytest.mark.slow
 def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
     code = (
         "import hashlib, draughts_core as dc, draughts_core.bench._probes.selection as s;"
@@ -189,6 +190,7 @@ def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end
     assert python(code, DRAUGHTS_CORE_BACKEND="python").stdout.strip() == here
 
 
+@pytest.mark.slow
 def test_the_way_to_count_jumps_along_one_line_is_explained():
     assert "along one line" in bug_of("russian", "each touch-down is a route").cause
 

@@ -79,6 +79,7 @@ def test_a_condition_that_makes_no_sense_is_a_wrong_call(cli, condition):
 
 
 @pytest.mark.parametrize("name", ["english/tricks_traps_and_shots", "international/dutch_1996"])
+@pytest.mark.slow
 def test_find_agrees_with_a_plain_loop(archive, name):
     games = list(pdn.read(archive / f"{name}.pdn"))
     walks = [[game.boards()[0], *(step.after for step in game.walk())] for game in games]

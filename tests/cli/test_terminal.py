@@ -43,7 +43,8 @@ def on_a_terminal(*arguments, until=None, **environment):
 def test_an_illegal_move_is_shown_with_a_caret_and_the_position():
     file = DATA / "pdn" / "illegal_move.pdn"
     status, screen = on_a_terminal("validate", file, NO_COLOR="1")
-    _, source, caret, *rest = screen.split("\n")
+    # On a slow machine a progress bar is drawn and wiped between the lines.
+    _, source, caret, *rest = (line.rpartition("\r")[2] for line in screen.split("\n"))
     assert (status, source[caret.index("^") :][:4]) == (1, "1-32")
     assert "    Black to move" in rest
     assert "\x1b" not in screen

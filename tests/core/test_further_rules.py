@@ -168,6 +168,7 @@ def test_a_large_board_in_algebraic_pdn():
     assert pdn.dumps(read).endswith("1. k9-j10 l12-k11 2. j10xl12 *\n")
 
 
+@pytest.mark.slow
 def test_a_position_with_too_many_routes_is_refused_but_can_be_judged():
     fen = "W:WK50:B2,4,6,8,9,10,13,18,19,21,22,27,30,32,35,36,38,42,43,45,K46,K49"
     start = board(fen, dc.FRISIAN)

@@ -176,6 +176,7 @@ def test_threads_may_share_a_batch():
 
 
 @pytest.mark.parametrize("rules", [dc.INTERNATIONAL, dc.FRISIAN, dc.TURKISH], ids=repr)
+@pytest.mark.slow
 def test_merged_routes_have_the_same_actions_for_both_colours(rules):
     rng, turned = random.Random(2), 0
     for start in (crowded(rules, rng) for _ in range(60)):

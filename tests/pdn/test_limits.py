@@ -44,6 +44,7 @@ def test_a_game_just_under_the_limit_is_read():
     assert played(game("11-15 {" + "x" * (4 * MIB - 20) + "} 22-18 *")) == "11-15 22-18"
 
 
+@pytest.mark.slow
 def test_a_file_of_one_endless_line_streams_in_constant_memory():
     games = pdn.read(Endless(GOOD + " "))
     tracemalloc.start()

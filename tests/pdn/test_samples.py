@@ -44,6 +44,7 @@ def test_own_file(case):
     assert_round_trip(games)
 
 
+@pytest.mark.slow
 def test_every_public_file_gets_its_verdicts(archive):
     lists = [archive / "expected.json", archive / "expected_further.json"]
     for expected in [file for path in lists for file in json.loads(path.read_bytes())]:

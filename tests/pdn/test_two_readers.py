@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 from helpers import house_rules, needs_kernel
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -51,6 +52,7 @@ def test_on_games_of_every_rule_set(game):
 
 
 @needs_kernel
+@pytest.mark.slow
 def test_on_the_public_files(archive):
     for file in archive.glob("*/*.pdn"):
         read_both_ways(file.read_bytes()[:200_000])
