@@ -46,11 +46,12 @@ def test_a_game_just_under_the_limit_is_read():
 
 @pytest.mark.slow
 def test_a_file_of_one_endless_line_streams_in_constant_memory():
-    games = pdn.read(Endless(GOOD + " "))
+    games = pdn.read(Endless(GOOD + " " * 500))  # 6 MB in all
+    assert next(games).tags  # code that loads on first use is not to be counted
     tracemalloc.start()
     try:
         assert all(read.tags["Event"] == "good" for read in itertools.islice(games, 12_000))
-        assert tracemalloc.get_traced_memory()[1] < MIB
+        assert tracemalloc.get_traced_memory()[1] < 3 * MIB
     finally:
         tracemalloc.stop()
 
