@@ -26,13 +26,14 @@ _KEYS = ("version", "start", "moves", "declared", "unclaimed_draws")
 _USUAL_START = Board()
 #: A draw by rule is among these, as a record that starts from a FEN lacks the past that led to it.
 _DECLARABLE = {
-    *(Termination.RESIGNATION, Termination.AGREEMENT, Termination.TIME_OUT, Termination.FORFEIT),
-    *(
-        Termination.MOVE_LIMIT,
-        Termination.REPETITION,
-        Termination.ENDGAME_LIMIT,
-        Termination.UNKNOWN,
-    ),
+    Termination.RESIGNATION,
+    Termination.AGREEMENT,
+    Termination.TIME_OUT,
+    Termination.FORFEIT,
+    Termination.UNKNOWN,
+    Termination.MOVE_LIMIT,
+    Termination.REPETITION,
+    Termination.ENDGAME_LIMIT,
 }
 
 

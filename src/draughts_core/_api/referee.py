@@ -80,10 +80,10 @@ def refusal_of(board: Board, path: tuple[int, ...]) -> IllegalMoveError | Ambigu
 
 def pieces_along(board: Board, path: tuple[int, ...]) -> dict[int, Piece]:
     """Return the pieces after some squares that have no refusal."""
-    pieces, legal = board.pieces(), legal_moves(board)
+    pieces = board.pieces()
     if len(path) < 2:
         return pieces
-    begun = moves_begun(board, path, legal)
+    begun = moves_begun(board, path, legal_moves(board))
     if not begun or len(begun[0].path) == len(path):
         return apply(board, path).pieces()
     for square in begun[0].captured[: len(path) - 1]:

@@ -8,11 +8,13 @@ from typing import TypeAlias
 
 from attrs import evolve
 
+from draughts_core import Color
 from draughts_core._api.backend import legal_moves
 from draughts_core._api.perft import perft
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, listed
 from draughts_core._core.board.board import Board, make_board
+from draughts_core._core.board.play import turn_passed
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.state import ENEMY, KINGS, OWN, RUNS
 from draughts_core._core.rules.geometry import bits_of
@@ -41,8 +43,8 @@ def diagnose(counter: CountFunction, board: Board, depth: int, found: int) -> Bu
             first = bug = evolve(bug, cause=misread)
         for smaller in _ever_smaller(theirs, board, depth):
             bug = smaller
-        if first.cause and _misreading(theirs, bug, first):
-            return evolve(bug, cause=_misreading(theirs, bug, first))
+        if first.cause and (misread := _misreading(theirs, bug, first)):
+            return evolve(bug, cause=misread)
     return evolve(bug, cause=_kind_of_move(bug))
 
 
@@ -93,20 +95,19 @@ def _misreading(theirs: _Theirs, *bugs: Bug) -> str | None:
     for words, rules in misreadings(bugs[0].board.rules).items():
         if explains(functools.partial(under, rules)):
             return words
-    for side, color in enumerate(bugs[0].board.rules._geometry.colors):
-        if explains(functools.partial(_with_turn, side)):
-            return f"the side to move is ignored, and {color.name.title()} always moves"
+    for color in bugs[0].board.rules._geometry.colors:
+        if explains(functools.partial(_with_turn, color)):
+            return f"the side to move is ignored, and {color} always moves"
     return None
 
 
-def _with_turn(side: int, board: Board) -> Board:
-    own, enemy, kings, now, runs = board._state
-    return board if side == now else make_board(board.rules, (enemy, own, kings, side, runs))
+def _with_turn(color: Color, board: Board) -> Board:
+    return board if board.turn is color else turn_passed(board)
 
 
 def _kind_of_move(bug: Bug) -> str:
     board, moves = bug.board, legal_moves(bug.board)
-    color = board.turn.name.title()
+    color = board.turn
     each_kind = list(dict.fromkeys(_described(board, move) for move in moves))
     kinds = listed(each_kind) if len(each_kind) <= _MOST_KINDS else f"moves such as {each_kind[0]}"
     if board._state[RUNS]:
@@ -145,4 +146,4 @@ def _described(board: Board, move: Move) -> str:
     king = board._state[KINGS] & board.rules._geometry.bit_of[move.origin]
     what = f"a capture of {counted(len(move.captured), 'piece')}" if move.captured else "a step"
     how = " that is crowned" if move.crowns else " in a ring" * (move.origin == move.destination)
-    return f"{what} by a {board.turn.name.title()} {'king' if king else 'man'}{how}"
+    return f"{what} by a {board.turn} {'king' if king else 'man'}{how}"

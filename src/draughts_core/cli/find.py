@@ -15,9 +15,11 @@ from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn._for_features import (
+    ZIP,
     as_read,
     ballot_number,
     is_broken,
+    kind_by_name,
     legal_part,
     place_of,
     texts_of,
@@ -83,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
         print_pdn(texts_of(map(_labelled, found)))
     else:
         first = Path(options.files[0])
-        is_one = len(options.files) == 1 and not first.is_dir() and first.suffix.lower() != ".zip"
+        is_one = len(options.files) == 1 and not first.is_dir() and kind_by_name(first) != ZIP
         print_pdn(as_read(found, from_one_file=is_one))
     sys.stdout.flush()
     say(search.summary(), sys.stderr)

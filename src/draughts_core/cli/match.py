@@ -21,6 +21,7 @@ from draughts_core.cli._options import add_reading, given_rules, whole_number
 from draughts_core.cli._terminal import OK, complain, progress, say
 from draughts_core.coach import Level
 from draughts_core.engines._match import USUAL_GAMES
+from draughts_core.pdn._for_features import kind_by_name
 
 _PLAYER = "easy, medium or hard; a function module:name; or the command of a Hub engine"
 
@@ -156,7 +157,7 @@ def _ending_cleanly() -> Iterator[None]:
 
 def _require_text(path: Path) -> None:
     """Games that are added to a file in another form would spoil it."""
-    if str(path) == "-" or path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip"):
+    if str(path) == "-" or kind_by_name(path):
         raise DraughtsError(f"--output needs a plain file to add games to, not {quoted(str(path))}")
     with contextlib.suppress(UnicodeDecodeError):
         if not path.is_file() or "\0" not in path.read_text("utf-8"):

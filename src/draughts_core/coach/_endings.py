@@ -38,7 +38,8 @@ def perfect_moves(board: Board, tables: "Tables") -> list[Move]:
         verdict, ending = tables.probe(after), outcome(after)
         is_drawn = ending and not ending.winner
         scores[move] = -table_score(after, verdict, 0) if verdict and not is_drawn else 0
-    return [move for move, score in scores.items() if score == max(scores.values())]
+    best = max(scores.values(), default=0)
+    return [move for move, score in scores.items() if score == best]
 
 
 def perfect_line(board: Board, first: Move, tables: "Tables") -> tuple[Move, ...]:

@@ -127,9 +127,8 @@ class TableFile:
         end = 0
         for material in either_way(self.balance):
             self.spans[material] = end, (end := end + entries(self.rules, material) * self._width)
-        self._size = size_of(end)
-        if size != self._start + self._size:
-            raise DamagedError(path, f"it has {size:,} bytes, not {self._start + self._size:,}")
+        if size != (right := self._start + size_of(end)):
+            raise DamagedError(path, f"it has {size:,} bytes, not {right:,}")
         self._open: _Descriptor | None = None
 
     def value(self, material: Material, index: int) -> int:

@@ -8,10 +8,10 @@ from typing import TypeAlias
 from draughts_core import DraughtsError, Rules
 from draughts_core._core.game.state import State
 from draughts_core._core.rules.geometry import bits_of
+from draughts_core._core.rules.house_rules import CHANGING_PLAY
 from draughts_core._core.rules.rule_set import STANDARD
 
 MOST_PIECES = 8
-_MOVEMENT_OPTIONS = ("forced_capture", "giveaway", "flying_kings", "men_capture_backwards")
 
 #: The kings and the men of the side to move, and then those of the other side.
 Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
@@ -24,7 +24,7 @@ def rules_of_tables(rules: Rules) -> Rules:
             f"{rules._title} can have no endgame tables: its legal moves depend on how often a "
             "king has moved running, and not on the pieces and the turn alone"
         )
-    options = {k: value for k, value in rules._house_rules.items() if k in _MOVEMENT_OPTIONS}
+    options = {k: value for k, value in rules._house_rules.items() if k in CHANGING_PLAY}
     return STANDARD[rules.name].with_options(**options)
 
 

@@ -11,6 +11,7 @@ from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, apply, le
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board.board import make_board
 from draughts_core._core.game.state import ENEMY, OWN
+from draughts_core._core.rules.house_rules import CHANGING_PLAY
 from draughts_core.coach import Analysis
 
 #: What follows a command. A bare flag has an empty value.
@@ -24,7 +25,6 @@ _VARIANTS = {
     "antidraughts": "losing",
     "breakthrough": "bt",
 }
-_HARMLESS_OPTIONS = {"first_player", "move_limit", "progress", "repetition_limit", "merge_routes"}
 _LONGEST_LINE = 200  # plies
 
 
@@ -54,7 +54,7 @@ def write_line(command: str, pairs: Mapping[str, object]) -> str:
 
 def variant_of(rules: Rules) -> str:
     """Return Hub's name for a rule set."""
-    if rules.name not in _VARIANTS or rules._house_rules.keys() - _HARMLESS_OPTIONS:
+    if rules.name not in _VARIANTS or rules._house_rules.keys() & CHANGING_PLAY:
         raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {listed(_VARIANTS)}")
     return _VARIANTS[rules.name]
 

@@ -12,7 +12,7 @@ from draughts_core._api.referee import pieces_along
 from draughts_core._base.checks import plain, require_type
 from draughts_core._base.wording import listed, quoted
 from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of
-from draughts_core.ml._games import after_action
+from draughts_core.ml._games import after_action, reward_for
 from draughts_core.ml._pixels import draw_pixels
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
@@ -47,9 +47,8 @@ class Episode:
         self.board, self.path = after_action(encoding, self.board, self.path, action)
 
     def reward(self, color: Color) -> float:
-        """Return 1 once a side has won, and -1 once it has lost."""
-        ending = outcome(self.board)
-        return 0.0 if not (ending and ending.winner) else 1.0 if ending.winner is color else -1.0
+        """Return a side's reward."""
+        return reward_for(color, outcome(self.board))
 
     def planes(self, color: Color) -> Planes:
         """Return the planes as one side sees them, on move or not."""

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
-from draughts_core import Board, apply, outcome
+from draughts_core import Board, Color, IllegalMoveError, Outcome, apply, legal_moves, outcome
 from draughts_core._core.game.state import SIDE
 from draughts_core.ml._encoding import Encoding, Path
 
@@ -17,6 +17,11 @@ def after_action(encoding: Encoding, board: Board, path: Path, action: int) -> t
     return (board, path) if encoding.legal_actions(board, path) else (apply(board, path), ())
 
 
+def reward_for(color: Color, ending: Outcome | None) -> float:
+    """Return 1 once a side has won, and -1 once it has lost."""
+    return 0.0 if not (ending and ending.winner) else 1.0 if ending.winner is color else -1.0
+
+
 class Games:
     """Each method fills the arrays that it is given."""
 
@@ -27,7 +32,7 @@ class Games:
 
     def load(self, index: int, board: Board, path: Path) -> None:
         """Set a game to a board and a path."""
-        self._encoding.legal_actions(board, path)  # too crowded a board raises now
+        legal_moves(board)  # too crowded a board raises now
         self._games[index] = board, path
 
     def save(self, index: int) -> tuple[Board, Path]:
@@ -64,14 +69,13 @@ class Games:
         """Take an action in each game, or return the index of an illegal one."""
         games = []
         for index, (action, game) in enumerate(zip(actions.tolist(), self._games, strict=True)):
-            if action not in self._encoding.legal_actions(*game):
+            try:
+                board, path = after_action(self._encoding, *game, action)
+            except IllegalMoveError:
                 return index
-            board, path = after_action(self._encoding, *game, action)
             ending = None if path else outcome(board)
-            winner = ending.winner if ending else None
-            rewards[index] = 0 if winner is None else 1 if winner is game[0].turn else -1
-            done[index] = ending is not None
-            self._encoding.legal_actions(board, path)  # too crowded a board raises now
+            rewards[index], done[index] = reward_for(game[0].turn, ending), ending is not None
+            legal_moves(board)  # too crowded a board raises now
             games.append(self._start if ending else (board, path))
         self._games = games
         return None

@@ -18,7 +18,6 @@ from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._read.sources import ZIP, files_in, kind_by_name, kind_of, members, packing
 from draughts_core.pdn._replay import checks
 from draughts_core.pdn._replay.plain_checks import examine_plain, results_agree
-from draughts_core.pdn._replay.trials import plain_start
 
 __all__ = [
     "CODES",
@@ -41,7 +40,6 @@ __all__ = [
     "members",
     "packing",
     "place_of",
-    "plain_words",
     "replay_to",
     "review",
     "tagged_winner",
@@ -120,17 +118,7 @@ def is_broken(game: Game) -> bool:
 
 def legal_part(game: Game) -> tuple[Move, ...]:
     """Return the main line as far as it can be played."""
-    plain = game._plain_line()
-    return plain[1] if plain else tuple(step.move for step in game.walk() if len(step.path) == 1)
-
-
-def plain_words(game: Game) -> tuple[Board, bytes] | None:
-    """Return the start and the moves of a game that the kernel has scanned."""
-    held = game._held
-    start = (
-        isinstance(held, PlainGame) and held.choice.rules and plain_start(held, held.choice.rules)
-    )
-    return (start, held.words) if start and isinstance(held, PlainGame) else None
+    return tuple(game._legal_part()[1])
 
 
 def tagged_winner(game: Game) -> tuple[bool, Color | None]:

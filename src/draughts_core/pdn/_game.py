@@ -17,7 +17,7 @@ from draughts_core._core.game.move import Move
 from draughts_core._core.game.outcome import Outcome
 from draughts_core._core.rules.rule_set import Rules
 from draughts_core.pdn._archive import editing
-from draughts_core.pdn._archive.walking import Step, walk
+from draughts_core.pdn._archive.walking import Step, first_board, walk
 from draughts_core.pdn._model import stored
 from draughts_core.pdn._model.diagnostics import Diagnostic, Finding, PdnError, exported
 from draughts_core.pdn._model.grammar import RULE_TAGS
@@ -188,14 +188,25 @@ class Game:
             return found
         return examine(self._record, strict=strict, suggest=suggest)
 
+    def _plain_words(self) -> tuple[Board, bytes] | None:
+        """Return the start and the moves of a game that the kernel has scanned."""
+        held = self._held
+        if not (isinstance(held, PlainGame) and held.choice.rules):
+            return None
+        start = plain_start(held, held.choice.rules)
+        return (start, held.words) if start else None
+
     def _plain_line(self) -> tuple[Board, tuple[Move, ...]] | None:
         """Return the start and the main line, if the kernel is sure of them."""
-        held = self._held
-        if isinstance(held, PlainGame) and (rules := held.choice.rules):
-            start = plain_start(held, rules)
-            if start and (moves := moves_of_words(start, held.words)) is not None:
-                return start, moves
+        if (plain := self._plain_words()) and (moves := moves_of_words(*plain)) is not None:
+            return plain[0], moves
         return None
+
+    def _legal_part(self) -> tuple[Board | None, Iterable[Move]]:
+        """Return the start if it is known, and the main line as far as it can be played."""
+        if plain := self._plain_line():
+            return plain
+        return first_board(self._record), (step.move for step in self.walk() if len(step.path) == 1)
 
     def _replay(self) -> Iterator[tuple[Move | None, Board]]:
         """Yield each move of the main line with the board after it, and each set-up with none."""

@@ -26,6 +26,8 @@ OPTIONS: dict[str, type] = {
     "flying_kings": bool,
     "men_capture_backwards": bool,
 }
+#: Those that change which moves are legal or who wins, and not only the draws or the counting.
+CHANGING_PLAY = frozenset({"forced_capture", "giveaway", "flying_kings", "men_capture_backwards"})
 
 
 def as_option(name: str, value: Any) -> Any:

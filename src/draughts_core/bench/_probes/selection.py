@@ -24,7 +24,6 @@ from draughts_core.bench._probes.setups import (
     Setup,
     pick,
     probe_of,
-    turned,
     under,
     with_every_route,
 )
@@ -77,7 +76,7 @@ def selection(rules: Rules) -> Selection:
 
 
 def _for_both_colors(probes: Iterable[Probe]) -> tuple[Probe, ...]:
-    return tuple(each for p in probes for each in (p, p._replace(board=turned(p.board))))
+    return tuple(each for p in probes for each in (p, p._replace(board=p.board.flipped())))
 
 
 def _scattered(rules: Rules, rng: Random) -> Board:

@@ -59,21 +59,6 @@ def with_every_route(rules: Rules) -> Rules:
     return evolve(rules, movement=rules._movement._replace(ranking=()), merge_routes=False)
 
 
-def turned(board: Board) -> Board:
-    """Turn the board round and swap the colours."""
-    opposite = _opposites(board.rules)
-    own, enemy, kings, side, runs = board._state
-    runs = tuple(sorted((opposite[king], steps) for king, steps in runs))
-    own, enemy, kings = (sum(map(opposite.__getitem__, bits_of(s))) for s in (own, enemy, kings))
-    return make_board(board.rules, (own, enemy, kings, 1 - side, runs))
-
-
-@functools.lru_cache(1)
-def _opposites(rules: Rules) -> dict[int, int]:
-    bits = list(rules._geometry.square_of)
-    return dict(zip(bits, reversed(bits), strict=True))
-
-
 class Setup(NamedTuple):
     """The pieces, as sets of squares. Side 0 is to move."""
 

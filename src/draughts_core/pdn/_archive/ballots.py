@@ -17,7 +17,6 @@ from draughts_core._core.board.board import Board
 from draughts_core._core.game.move import Move
 from draughts_core._core.game.state import State
 from draughts_core._core.rules.catalogue import ENGLISH
-from draughts_core.pdn._archive.move_queries import main_line
 from draughts_core.pdn._archive.tag_queries import Test
 from draughts_core.pdn._game import Game
 
@@ -77,7 +76,7 @@ def ballot_of(game: Game) -> Ballot | None:
     """Return the opening whose position a game has after three plies, by any order of moves."""
     if game.rules is None or game.rules.name != ENGLISH.name:
         return None
-    start, moves = main_line(game)
+    start, moves = game._legal_part()
     if start is None or start._state != Board()._state:
         return None
     return _by_position().get(

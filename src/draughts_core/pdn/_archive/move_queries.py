@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
 from draughts_core._api.backend import words_reach
@@ -19,9 +19,8 @@ from draughts_core.pdn._archive.tag_queries import Test
 from draughts_core.pdn._archive.walking import first_board
 from draughts_core.pdn._files import loads
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._read.plain import PlainGame
 from draughts_core.pdn._replay.lines import play_line
-from draughts_core.pdn._replay.trials import plain_start, usual_start
+from draughts_core.pdn._replay.trials import usual_start
 
 _T = TypeVar("_T")
 #: The kings and men of one side, and those of the other.
@@ -60,17 +59,11 @@ def by_opening(text: str) -> Test:
     def test(game: Game) -> bool:
         if game.rules is None or (opening := opening_in(game.rules)) is None:
             return False
-        start, moves = main_line(game)
+        start, moves = game._legal_part()
         is_usual = start is not None and start._state == usual_start(game.rules)._state
         return is_usual and tuple(itertools.islice(moves, len(opening))) == opening
 
     return test
-
-
-def main_line(game: Game) -> tuple[Board | None, Iterator[Move]]:
-    if plain := game._plain_line():
-        return plain[0], iter(plain[1])
-    return first_board(game._record), (step.move for step in game.walk() if len(step.path) == 1)
 
 
 def by_position(fen: str) -> Test:
@@ -104,11 +97,8 @@ def _material(state: State) -> _Material:
 
 
 def _reaches(game: Game, goal: State | _Material, is_goal: Callable[[State], bool]) -> bool:
-    held = game._held
-    if isinstance(held, PlainGame) and held.choice.rules:
-        start = plain_start(held, held.choice.rules)
-        if start and (found := words_reach(start, held.words, goal)) is not None:
-            return found
+    if (plain := game._plain_words()) and (found := words_reach(*plain, goal)) is not None:
+        return found
     start = first_board(game._record)
     boards = (board for step in game.walk() for board in (step.before, step.after))
     return start is not None and any(is_goal(at._state) for at in itertools.chain([start], boards))

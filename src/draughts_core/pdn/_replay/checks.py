@@ -147,7 +147,7 @@ class _Referee:
     ) -> Finding:
         """Add the rules that the game would fit, and the move that was meant."""
         rules, is_main, index = self._choice.rules, len(path) == 1, path[-1]
-        if not (self._suggest and rules and fault.ply and fault.code in _SLIPS):
+        if not (self._suggest and rules and (at_ply := fault.ply) and fault.code in _SLIPS):
             return fault
         is_doubtful = is_main and fault.code is Code.ILLEGAL_MOVE and not self._choice.is_stated
         if is_doubtful and (others := others_that_fit(self._record, rules)):
@@ -159,8 +159,7 @@ class _Referee:
         repairer = self._repairers.setdefault(is_main, Repairer(self._choice.notation))
         if not (repair := repairer.repair(line, recent, index)):
             return fault
-        assert fault.ply is not None
-        ply, written = fault.ply - index + repair.at, line[repair.at].text
+        ply, written = at_ply - index + repair.at, line[repair.at].text
         where = f" for {written} at move {move_number(repair.before, ply - 1)}" * (
             repair.at < index
         )
