@@ -1,15 +1,18 @@
 """Each vector path counts as the scalar one does."""
 
+import itertools
 import random
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, crowded, needs_kernel
+from attrs import evolve
+from helpers import ROOT, board, crowded, needs_kernel
 
 import draughts_core as dc
 from draughts_core._api.perft import leaf_counter
+from draughts_core._core.rules.movement import Priority
 
 pytestmark = needs_kernel
 KERNEL = ROOT / "src" / "draughts_core" / "_kernel"
@@ -25,14 +28,25 @@ ACCEPTED = [
 ]
 
 
+def ending(rules, rng):
+    """A few men and kings of each colour, after some moves that may have begun king runs."""
+    inner = [square for square in rules.squares if 0 < rules.locate(square)[0] < rules.height - 1]
+    squares = rng.sample(inner, rng.randint(4, 9))
+    names = [f"K{s}" if i < 2 or rng.random() < 0.3 else str(s) for i, s in enumerate(squares)]
+    now = board(f"W:W{','.join(names[::2])}:B{','.join(names[1::2])}", rules)
+    for _ in range(rng.randint(0, 6)):
+        now = dc.apply(now, rng.choice(moves)) if (moves := dc.legal_moves(now)) else now
+    return now
+
+
 def cases(rules, how_many):
-    """Crowded set-ups and positions from play, each with a depth that fills some vectors."""
+    """Crowded set-ups, endings and positions from play, each to a depth that fills some vectors."""
     rng, played = random.Random(1), dc.Board(rules)
     for number in range(how_many):
         for _ in range(rng.randint(1, 12)):
             moves = dc.legal_moves(played)
             played = dc.apply(played, rng.choice(moves)) if moves else dc.Board(rules)
-        start = played if number % 2 else crowded(rules, rng)
+        start = (crowded, ending)[number % 3](rules, rng) if number % 3 < 2 else played
         yield start, next((depth for depth in range(1, 9) if dc.perft(start, depth) > 20_000), 9)
 
 
@@ -56,6 +70,15 @@ def test_on_this_cpu(rules, bits, flag, path):
     for start, depth in cases(rules, 100):
         counts = {each.count(start._state, depth) for each in (scalar, vector, hashed)}
         assert len(counts) == 1, (start, depth)
+
+
+@pytest.mark.parametrize("base", [dc.ITALIAN, dc.SPANISH, dc.INTERNATIONAL], ids=repr)
+def test_rankings_that_are_in_no_catalogue(base):
+    for ranking in (*zip(Priority), *itertools.permutations(Priority, 2)):
+        rules = evolve(base, movement=base._movement._replace(ranking=ranking))
+        scalar, vector = counter(rules, "0"), counter(rules, "512")
+        for start, depth in cases(rules, 15):
+            assert vector.count(start._state, depth) == scalar.count(start._state, depth), ranking
 
 
 def in_c(value):

@@ -117,9 +117,13 @@ INLINE Bits man_takeoffs(const Movement *movement, Bits prey, Bits empty, int si
     return found;
 }
 
+INLINE Bits capturing_men(const Movement *movement, Position p, int side) {
+    return man_takeoffs(movement, prey_of_men(movement, p), empty_in(movement, p), side) & p.own & ~p.kings;
+}
+
 INLINE Bits capturers(const Movement *movement, Position p, int side) {
     Bits empty = empty_in(movement, p), own_kings = p.own & p.kings;
-    Bits found = man_takeoffs(movement, prey_of_men(movement, p), empty, side) & p.own & ~p.kings;
+    Bits found = capturing_men(movement, p, side);
     if (!own_kings) return found;
     FOR_EACH_WAY(way) {
         if (GOES(RULE(king_captures), way))
@@ -136,7 +140,7 @@ INLINE Bits fresh_kings(const Movement *movement, Position p, Runs runs, int sid
 
 /* Scores a capture so that the highest must be played. `king_order` has a bit for each victim,
  * the first one highest, set for a king. */
-TARGET NOT_INLINE uint64_t rank_of(const Hunt *hunt, Bits taken, int victims, uint64_t king_order) {
+FOLDED uint64_t rank_of(const Hunt *hunt, Bits taken, int victims, uint64_t king_order) {
     const Movement *movement = hunt->movement;
     Bits kings = hunt->position.kings;
     uint64_t rank = 0;
@@ -171,18 +175,22 @@ INLINE bool same_result(const Position *one, const Position *other) {
 }
 #endif
 
-FOLDED void add_capture(Hunt *hunt, Bits destination, bool king, Bits taken, int victims,
-                        uint64_t king_order, int side) {
+/* Whether a capture ranks with the best so far. A better one drops those. */
+INLINE bool ranks_first(Hunt *hunt, Bits taken, int victims, uint64_t king_order) {
     const Movement *movement = hunt->movement;
-    List *list = hunt->list;
     uint64_t rank = RULE(ranking[0]) ? (uint64_t)victims : 0; /* the usual rankings, quickly */
     if (RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]))
         rank = rank_of(hunt, taken, victims, king_order);
-    if (rank < hunt->best_rank) return;
     if (rank > hunt->best_rank) {
         hunt->best_rank = rank;
-        list->size = hunt->first_of_piece = hunt->first;
+        hunt->list->size = hunt->first_of_piece = hunt->first;
     }
+    return rank == hunt->best_rank;
+}
+
+FOLDED void add_capture(Hunt *hunt, Bits destination, bool king, Bits taken, int victims, int side) {
+    const Movement *movement = hunt->movement;
+    List *list = hunt->list;
     Bits new_king = king ? destination : destination & FAR_ROW(side);
 #if KEEP_ROUTES
     Route *item = &hunt->route;
@@ -193,6 +201,7 @@ FOLDED void add_capture(Hunt *hunt, Bits destination, bool king, Bits taken, int
 #else
     Position after = played(hunt->position, hunt->origin, destination, taken, new_king);
     Position *item = &after;
+    (void)victims;
 #endif
     for (size_t i = hunt->first_of_piece; RULE(merge_routes) && i < list->size; i++) {
         Item *twin = (Item *)list->items + i;
@@ -262,8 +271,9 @@ INLINE bool jump_on_as(Hunt *hunt, Bits at, bool king, Bits taken, int victims,
                                    barred_next, side);
             landings |= to;
         }
-        for (; landings && !goes_on; landings &= landings - 1)
-            add_capture(hunt, LOWEST(landings), king, taken | victim, victims + 1, order, side);
+        if (goes_on || !ranks_first(hunt, taken | victim, victims + 1, order)) continue;
+        for (; landings; landings &= landings - 1)
+            add_capture(hunt, LOWEST(landings), king, taken | victim, victims + 1, side);
     }
     return found;
 }
@@ -282,18 +292,21 @@ FOLDED void add_captures(const Movement *movement, List *list, Position p, Bits 
     hunt.first = list->size;
     hunt.best_rank = 0;
     hunt.jumps_left = movement->most_jumps;
+    Bits empty = empty_in(movement, p), kings = pieces & p.kings;
+    if (RULE(flying_kings) && (RULE(victims_leave_at_once) || (RULE(crowns_in_passing) && pieces != kings))) {
+        memset(hunt.takeoffs, 0xff, sizeof hunt.takeoffs);
+    } else if (RULE(flying_kings) && kings) {
+        Bits able = ~kings;
+        FOR_EACH_WAY(way) {
+            if (GOES(RULE(king_captures), way))
+                able |= hunt.takeoffs[way] = king_takeoffs(movement, p.enemy, empty | kings, side, way);
+        }
+        pieces &= able;
+    }
     for (; pieces; pieces &= pieces - 1) {
         hunt.origin = LOWEST(pieces);
-        hunt.empty = empty_in(movement, p) | hunt.origin;
+        hunt.empty = empty | hunt.origin;
         hunt.first_of_piece = list->size;
-        if (RULE(flying_kings) && (hunt.origin & p.kings) && !RULE(victims_leave_at_once)) {
-            FOR_EACH_WAY(way) {
-                if (GOES(RULE(king_captures), way))
-                    hunt.takeoffs[way] = king_takeoffs(movement, p.enemy, hunt.empty, side, way);
-            }
-        } else if (RULE(flying_kings)) {
-            memset(hunt.takeoffs, 0xff, sizeof hunt.takeoffs);
-        }
         jump_on(&hunt, hunt.origin, (hunt.origin & p.kings) != 0, 0, 0, 0, 0, side);
     }
     if (hunt.jumps_left < 0) list->status = TOO_MANY_ROUTES;

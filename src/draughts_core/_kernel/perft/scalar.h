@@ -24,7 +24,6 @@
 typedef struct {
     Count *count;
     List stack; /* the positions after the moves of every ply on the current line */
-    bool is_in_vectors;
     struct Stack *stacks; /* the vector path's, made on first use */
 } Walk;
 
@@ -79,11 +78,20 @@ INLINE void add_steps(const Movement *movement, List *stack, Position p, Runs ru
     stack->size = (size_t)(next - (Position *)stack->items);
 }
 
+/* Appends the captures, and tells whether they rule the steps out. */
+INLINE bool must_capture(const Movement *movement, List *stack, Position p, int side) {
+    size_t first = stack->size;
+    /* To look along a flying king's lines is the dear part, and the hunt does that anyway. */
+    Bits pieces = RULE(flying_kings) && !RULE(victims_leave_at_once)
+                      ? capturing_men(movement, p, side) | (p.own & p.kings)
+                      : capturers(movement, p, side);
+    if (pieces) add_captures(movement, stack, p, pieces, side);
+    return stack->size > first && RULE(forced_capture);
+}
+
 FOLDED void add_children(const Movement *movement, List *stack, Position p, Runs runs, int side) {
     if (RULE(ends_with_a_king) && p.kings) return;
-    Bits pieces = capturers(movement, p, side);
-    if (pieces) add_captures(movement, stack, p, pieces, side);
-    if (!pieces || !RULE(forced_capture)) add_steps(movement, stack, p, runs, side);
+    if (!must_capture(movement, stack, p, side)) add_steps(movement, stack, p, runs, side);
 }
 
 INLINE int count_steps(const Movement *movement, Position p, Runs runs, int side) {
@@ -104,13 +112,11 @@ INLINE int count_steps(const Movement *movement, Position p, Runs runs, int side
 TARGET static uint64_t count_any_moves(const Movement *movement, List *stack, Position p, Runs runs,
                                        int side) {
     if (RULE(ends_with_a_king) && p.kings) return 0;
-    Bits pieces = side ? capturers(movement, p, 1) : capturers(movement, p, 0);
     size_t first = stack->size;
-    if (pieces && side) add_captures(movement, stack, p, pieces, 1);
-    if (pieces && !side) add_captures(movement, stack, p, pieces, 0);
+    bool forced = side ? must_capture(movement, stack, p, 1) : must_capture(movement, stack, p, 0);
     uint64_t total = stack->size - first;
     stack->size = first;
-    if (pieces && RULE(forced_capture)) return total;
+    if (forced) return total;
     return total + (uint64_t)(side ? count_steps(movement, p, runs, 1)
                                    : count_steps(movement, p, runs, 0));
 }
@@ -201,9 +207,8 @@ TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side
     make_key(key, p, runs, side, depth);
     if (count->table && look_up(count->table, key, KEY_WORDS, &leaves)) return leaves;
 #ifdef LANES
-    bool has_runs = RULE(longest_king_run) && (p.kings || walk->is_in_vectors);
-    if (depth <= (count->table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH) && !has_runs)
-        leaves = count_in_vectors(walk, p, side, depth);
+    if (depth <= (count->table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH))
+        leaves = count_in_vectors(walk, p, runs, side, depth);
     else
 #endif
         leaves = side ? count_children(walk, p, runs, 1, depth)

@@ -9,7 +9,7 @@
 typedef struct {
     Lanes reached[MOST_HOPS][WAYS]; /* by each hop, and the way of that hop */
     Lanes ends[MOST_HOPS][WAYS];    /* those of them where a legal move ends */
-    Lanes hardest;
+    Lanes jumpers, hardest;
 } Chains;
 
 INLINE bool ranks_length(const Movement *movement) {
@@ -18,6 +18,9 @@ INLINE bool ranks_length(const Movement *movement) {
         found |= RULE(ranking[i]) == MOST_PIECES || RULE(ranking[i]) == MOST_VALUE;
     return found;
 }
+
+/* Not empty where some pieces are both men and kings. Elsewhere no ranking tells them apart. */
+LANEWISE Lanes mixed(Lanes pieces, Boards b) { return provided(both(pieces, b.kings), without(pieces, b.kings)); }
 
 /* With eight ways a ring can close on the third hop. */
 INLINE int most_hops(unsigned ways) { return ways == 0xff ? 2 : MOST_HOPS; }
@@ -62,8 +65,9 @@ LANEWISE void follow(const Movement *movement, Chains *c, Boards b, Lanes empty,
     }
     if (!by_kings && RULE(crowns_in_passing))
         c->hardest = either(c->hardest, both(visited, everywhere(FAR_ROW(side))));
-    if (ranks_kings(movement)) c->hardest = either(c->hardest, both(victims, b.kings));
-    if (by_kings && RULE(ranking[0])) c->hardest = either(c->hardest, jumpers);
+    if (ranks_kings(movement))
+        c->hardest = either(c->hardest, ranks_length(movement) ? mixed(victims, b) : both(victims, b.kings));
+    c->jumpers = jumpers;
 }
 
 /* Plays the captures that end with one hop, by walking each back to where it began. */
@@ -92,9 +96,7 @@ LANEWISE void play_ends(const Movement *movement, Stack *next, Boards b, const C
             }
         }
         Lanes king = by_kings ? to : both(to, everywhere(FAR_ROW(side)));
-        Boards after = {toggled(b.enemy, taken), either(toggled(b.own, at), to),
-                        either(without(b.kings, either(at, taken)), king)};
-        push(next, after, lanes);
+        push(next, boards_after(b, at, to, taken, king), lanes);
     }
 }
 
@@ -117,7 +119,7 @@ LANEWISE Lanes take_chains(const Movement *movement, Boards b, Stack *next, Stac
                            Lanes tally, int side, unsigned man_ways) {
     Lanes empty = without(everywhere((Bits)ALL_SQUARES), either(b.own, b.enemy));
     Lanes kings = both(b.own, b.kings);
-    bool is_plain = RULE(forced_capture) && !RULE(longest_king_run) && !RULE(ends_with_a_king);
+    bool is_plain = RULE(forced_capture) && !RULE(ends_with_a_king);
     bool with_kings = is_plain && lanes_with(kings);
     Chains men, short_kings;
     men.hardest = is_plain ? everywhere(0) : RULE(forced_capture) ? b.kings : either(b.own, b.kings);
@@ -127,10 +129,11 @@ LANEWISE Lanes take_chains(const Movement *movement, Boards b, Stack *next, Stac
         short_kings.hardest = left;
         follow(movement, &short_kings, b, empty, side, DIAGONALS, true);
         left = short_kings.hardest;
+        if (RULE(ranking[0])) left = either(left, provided(men.jumpers, short_kings.jumpers));
         tally = take_ends(movement, &short_kings, b, left, next, tally, side, DIAGONALS, true);
     } else if (with_kings) {
         FOR_EACH_WAY(way) {
-            if (!GOES(DIAGONALS, way)) continue;
+            if (!GOES(RULE(king_captures), way)) continue;
             Lanes reach = flooded(movement, kings, empty, side, way);
             left = either(left, both(reach, openings(movement, b.enemy, empty, side, way)));
         }

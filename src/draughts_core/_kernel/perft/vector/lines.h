@@ -35,12 +35,15 @@ LANEWISE Lanes openings(const Movement *movement, Lanes prey, Lanes empty, int s
     return inside(movement, found, side, way, 2);
 }
 
-/* Some squares, and all that can be reached from them over empty ones. The stride doubles. */
+/* Some squares, and all that can be reached from them over empty ones, in strides. These add up to
+ * the longest flight on any kind's board: 9 or 7 on a diagonal, and elsewhere 3 beside a jump. */
 LANEWISE Lanes flooded(const Movement *movement, Lanes set, Lanes empty, int side, int way) {
-    Lanes open = inside(movement, empty, side, reverse_of(way), 1);
-    UNROLLED for (int stride = 1; stride <= (LANE_BITS == 32 ? 4 : 8); stride *= 2) {
-        set = either(set, both(open, slid(movement, set, side, way, stride)));
-        open = both(open, slid(movement, open, side, way, stride));
-    }
-    return set;
+    Lanes open_1 = inside(movement, empty, side, reverse_of(way), 1);
+    Lanes open_2 = both(open_1, slid(movement, open_1, side, way, 1));
+    Lanes open_4 = both(open_2, slid(movement, open_2, side, way, 2));
+    set = either(set, both(open_1, slid(movement, set, side, way, 1)));
+    set = either(set, both(open_2, slid(movement, set, side, way, 2)));
+    if (!(DIAGONALS >> way & 1)) return set;
+    set = either(set, both(open_4, slid(movement, set, side, way, 4)));
+    return LANE_BITS == 32 ? set : either(set, both(open_2, slid(movement, set, side, way, 2)));
 }

@@ -4,13 +4,14 @@
 typedef struct {
     Lanes movers[WAYS];  /* the pieces that go one square, or jump one, each way */
     Lanes flights[WAYS]; /* where flying kings can end their move */
-    Lanes jumps, hard;   /* only whether a lane is empty counts */
+    Lanes jumpers, victims;
+    Lanes hard; /* only whether a lane is empty counts */
 } Options;
 
 /* Adds the single jumps of men, or of kings that do not fly. */
 LANEWISE void add_short_jumps(const Movement *movement, Options *o, Boards b, Lanes empty, int side,
                               unsigned ways, bool by_kings) {
-    Lanes none = everywhere(0), landings = none, victims = none, jumpers = none;
+    Lanes landings = everywhere(0);
     Lanes pieces = by_kings ? both(b.own, b.kings) : without(b.own, b.kings);
     Lanes prey = by_kings || RULE(men_capture_kings) ? b.enemy : without(b.enemy, b.kings);
     Lanes goes_on_from = everywhere(!by_kings && RULE(crowns_in_passing) ? FAR_ROW(side) : 0);
@@ -18,47 +19,50 @@ LANEWISE void add_short_jumps(const Movement *movement, Options *o, Boards b, La
         if (!GOES(ways, way)) continue;
         Lanes open = openings(movement, prey, empty, side, way), able = both(open, pieces);
         goes_on_from = either(goes_on_from, open);
-        jumpers = either(jumpers, able);
-        victims = either(victims, slid(movement, able, side, way, 1));
+        o->jumpers = either(o->jumpers, able);
+        o->victims = either(o->victims, slid(movement, able, side, way, 1));
         landings = either(landings, slid(movement, able, side, way, 2));
         o->movers[way] = either(o->movers[way], able);
     }
-    o->jumps = either(o->jumps, jumpers);
     o->hard = either(o->hard, both(landings, goes_on_from));
-    if (ranks_kings(movement)) o->hard = either(o->hard, both(either(victims, jumpers), b.kings));
 }
 
 /* Adds the single jumps of flying kings where they are only to be counted, and then their steps. */
 LANEWISE void add_flights(const Movement *movement, Options *o, Boards b, Lanes empty, int side,
                           bool only_counting) {
-    Lanes kings = both(b.own, b.kings), jumps = everywhere(0), steps[WAYS], takeoffs[WAYS];
+    Lanes none = everywhere(0), kings = both(b.own, b.kings), jumps = none, steps[WAYS], takeoffs[WAYS];
     FOR_EACH_WAY(way) {
-        if (!GOES(DIAGONALS, way)) continue;
+        if (!GOES(RULE(king_captures), way)) continue;
         Lanes reach = flooded(movement, kings, empty, side, way);
         Lanes victims = both(stepped(movement, reach, side, way), b.enemy);
         steps[way] = toggled(reach, kings);
         jumps = either(jumps, o->flights[way] = both(stepped(movement, victims, side, way), empty));
     }
-    o->jumps = either(o->jumps, jumps);
-    if (!only_counting || ranks_kings(movement) || RULE(lands_right_behind) ||
-        RULE(victims_leave_at_once)) {
+    o->jumpers = either(o->jumpers, provided(kings, jumps)); /* only their kind counts */
+    if (!only_counting || RULE(lands_right_behind) || RULE(victims_leave_at_once)) {
         o->hard = either(o->hard, jumps);
     } else if (lanes_with(jumps)) {
         FOR_EACH_WAY(way) {
-            if (!GOES(DIAGONALS, way)) continue;
+            if (!GOES(RULE(king_captures), way)) continue;
             Lanes open = both(openings(movement, b.enemy, empty, side, way), empty);
             takeoffs[way] = flooded(movement, open, empty, side, reverse_of(way));
+            o->victims = either(o->victims, slid(movement, o->flights[way], side, way, -1));
             o->flights[way] = flooded(movement, o->flights[way], empty, side, way);
         }
         FOR_EACH_WAY(way) {
-            if (!GOES(DIAGONALS, way)) continue;
-            Lanes turns = either(takeoffs[way ^ 3], takeoffs[reverse_of(way ^ 3)]);
-            o->hard = either(o->hard, both(o->flights[way], either(takeoffs[way], turns)));
+            Lanes onward = none;
+            FOR_EACH_WAY(next) {
+                if (GOES(RULE(king_captures), next) && next != reverse_of(way)) onward = either(onward, takeoffs[next]);
+            }
+            o->hard = either(o->hard, both(o->flights[way], onward));
         }
     }
+    Lanes tired = provided(both(kings, both(b.run_ones, b.run_twos)), without(b.own, kings));
+    bool any_tired = HAS_RUNS && lanes_with(tired);
     FOR_EACH_WAY(way) {
         if (!GOES(DIAGONALS, way)) continue;
-        Lanes allowed = RULE(forced_capture) ? unless(steps[way], o->jumps) : steps[way];
+        Lanes allowed = RULE(forced_capture) ? unless(steps[way], o->jumpers) : steps[way];
+        if (any_tired) allowed = without(allowed, flooded(movement, tired, empty, side, way));
         o->flights[way] = either(o->flights[way], allowed);
     }
 }
@@ -68,17 +72,18 @@ LANEWISE Options options_of(const Movement *movement, Boards b, int side, unsign
                             bool with_kings, bool only_counting) {
     Options o;
     Lanes empty = without(everywhere((Bits)ALL_SQUARES), either(b.own, b.enemy));
-    o.jumps = o.hard = everywhere(0);
+    o.jumpers = o.victims = o.hard = everywhere(0);
     FOR_EACH_WAY(way) o.movers[way] = o.flights[way] = everywhere(0);
     add_short_jumps(movement, &o, b, empty, side, man_ways, false);
     if (with_kings && RULE(flying_kings))
         add_flights(movement, &o, b, empty, side, only_counting);
     else if (with_kings)
         add_short_jumps(movement, &o, b, empty, side, DIAGONALS, true);
-    if (RULE(longest_king_run) || RULE(ends_with_a_king)) o.hard = either(o.hard, b.kings);
+    if (ranks_kings(movement)) o.hard = either(o.hard, either(mixed(o.jumpers, b), mixed(o.victims, b)));
+    if (RULE(ends_with_a_king)) o.hard = either(o.hard, b.kings);
 
     Lanes walkers = with_kings && RULE(flying_kings) ? without(b.own, b.kings) : b.own;
-    walkers = RULE(forced_capture) ? unless(walkers, o.jumps) : walkers;
+    walkers = RULE(forced_capture) ? unless(walkers, o.jumpers) : walkers;
     FOR_EACH_WAY(way) {
         if (!GOES(with_kings ? DIAGONALS : FORWARD_DIAGONALS, way)) continue;
         Lanes free = inside(movement, slid(movement, empty, side, way, -1), side, way, 1);
@@ -105,20 +110,23 @@ LANEWISE void play_pair(const Movement *movement, Stack *next, Boards b, Options
         Lanes victim = both(near, b.enemy), to = either(toggled(near, victim), provided(far, victim));
         Lanes king = both(to, everywhere(FAR_ROW(side)));
         if (with_kings) king = either(king, provided(to, both(origin, b.kings)));
-        Boards after = {toggled(b.enemy, victim), either(toggled(b.own, origin), to),
-                        either(without(b.kings, either(origin, victim)), king)};
-        push(next, after, lanes);
+        push(next, boards_after(b, origin, to, victim, king), lanes);
     }
 }
 
 LANEWISE void play_flights(const Movement *movement, Stack *next, Boards b, Options *o, int side) {
     for (Lanes kings = both(b.own, b.kings); lanes_with(kings); kings = toggled(kings, lowest(kings))) {
-        Lanes origin = lowest(kings), own = toggled(b.own, origin), rest = toggled(b.kings, origin);
+        Lanes origin = lowest(kings), odd = both(origin, b.run_ones);
+        Lanes running = both(origin, either(b.run_ones, b.run_twos));
         FOR_EACH_WAY(way) {
             Lanes to = origin;
             unsigned lanes = GOES(DIAGONALS, way);
-            while (lanes && (lanes = lanes_with(to = both(stepped(movement, to, side, way), o->flights[way]))))
-                push(next, (Boards){b.enemy, either(own, to), either(rest, to)}, lanes);
+            while (lanes && (lanes = lanes_with(to = both(stepped(movement, to, side, way), o->flights[way])))) {
+                Boards after = boards_after(b, origin, to, everywhere(0), to);
+                after.run_ones = either(after.run_ones, unless(to, odd));
+                after.run_twos = either(after.run_twos, provided(to, running));
+                push(next, after, lanes);
+            }
         }
     }
 }
@@ -127,7 +135,7 @@ LANEWISE void play_flights(const Movement *movement, Stack *next, Boards b, Opti
 LANEWISE Lanes take_vector(const Movement *movement, Boards b, Stack *next, Stack *hard, Lanes tally,
                            int side, unsigned man_ways, bool with_kings) {
     Options o = options_of(movement, b, side, man_ways, with_kings, !next);
-    unsigned ways = man_ways | (with_kings ? DIAGONALS : FORWARD_DIAGONALS);
+    unsigned ways = man_ways | (with_kings ? RULE(king_captures) : FORWARD_DIAGONALS);
     bool flying = with_kings && RULE(flying_kings);
     push(hard, b, lanes_with(o.hard));
     if (!next) {

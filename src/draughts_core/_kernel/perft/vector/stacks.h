@@ -3,12 +3,19 @@
 
 #define BATCH 1024 /* a ply is emptied when it holds this many positions */
 
+/* A king's steps in a row are counted on its square, in two bits: kinds.h knows no limit but three.
+ * Rules with no limit keep neither set. */
+#define HAS_RUNS (ASSUMED_VALUES.longest_king_run != 0)
+#define SETS 5
+#define KEEPS(set) (HAS_RUNS || (set) < 3)
+#define FOR_EACH_SET(set) UNROLLED for (int set = 0; set < SETS; set++) if (KEEPS(set))
+
 typedef struct {
-    Lanes own, enemy, kings;
+    Lanes own, enemy, kings, run_ones, run_twos;
 } Boards;
 
 typedef struct Stack {
-    Bits *own, *enemy, *kings;
+    Bits *sets[SETS]; /* in the order of Boards */
     size_t size, capacity;
 } Stack;
 
@@ -16,48 +23,57 @@ typedef struct Stack {
 enum { HARD = MAX_VECTOR_DEPTH + 1, HARDEST };
 
 static bool make_room(Count *count, Stack *stack, size_t extra) {
-    Bits **arrays[] = {&stack->own, &stack->enemy, &stack->kings};
     if (stack->size + extra <= stack->capacity) return true;
     size_t capacity = stack->size + extra + BATCH;
-    for (int i = 0; i < 3; i++) {
-        Bits *larger = realloc(*arrays[i], capacity * sizeof(Bits));
+    FOR_EACH_SET(set) {
+        Bits *larger = realloc(stack->sets[set], capacity * sizeof(Bits));
         if (!larger) {
             count->status = OUT_OF_MEMORY;
             return false;
         }
-        *arrays[i] = larger;
+        stack->sets[set] = larger;
     }
     stack->capacity = capacity;
     return true;
 }
 
 static void release_stacks(Stack *stacks) {
-    for (int i = 0; stacks && i <= HARDEST; i++)
-        free(stacks[i].own), free(stacks[i].enemy), free(stacks[i].kings);
+    for (int i = 0; stacks && i <= HARDEST; i++) FOR_EACH_SET(set) free(stacks[i].sets[set]);
     free(stacks);
 }
 
-INLINE void put(Stack *stack, Position p) {
-    stack->own[stack->size] = p.own;
-    stack->enemy[stack->size] = p.enemy;
-    stack->kings[stack->size++] = p.kings;
+INLINE Bits set_at(const Stack *stack, int set, size_t at) { return KEEPS(set) ? stack->sets[set][at] : 0; }
+
+INLINE void put(Stack *stack, Position p, Bits run_ones, Bits run_twos) {
+    Bits sets[] = {p.own, p.enemy, p.kings, run_ones, run_twos};
+    FOR_EACH_SET(set) stack->sets[set][stack->size] = sets[set];
+    stack->size++;
 }
 
 LANEWISE void push(Stack *stack, Boards b, unsigned lanes) {
-    store_packed(stack->own + stack->size, b.own, lanes);
-    store_packed(stack->enemy + stack->size, b.enemy, lanes);
-    store_packed(stack->kings + stack->size, b.kings, lanes);
+    Lanes sets[] = {b.own, b.enemy, b.kings, b.run_ones, b.run_twos};
+    FOR_EACH_SET(set) store_packed(stack->sets[set] + stack->size, sets[set], lanes);
     stack->size += (size_t)count_of(lanes);
 }
 
 /* Fills the last vector up with empty boards, which have no moves. */
 static bool pad(Count *count, Stack *stack) {
     if (!make_room(count, stack, LANES)) return false;
-    while (stack->size % LANES) put(stack, (Position){0, 0, 0});
+    while (stack->size % LANES) put(stack, (Position){0, 0, 0}, 0, 0);
     return true;
 }
 
 LANEWISE Boards pop(Stack *stack) {
     size_t at = stack->size -= LANES;
-    return (Boards){load(stack->own + at), load(stack->enemy + at), load(stack->kings + at)};
+    Lanes sets[SETS];
+    UNROLLED for (int set = 0; set < SETS; set++)
+        sets[set] = KEEPS(set) ? load(stack->sets[set] + at) : everywhere(0);
+    return (Boards){sets[0], sets[1], sets[2], sets[3], sets[4]};
+}
+
+/* The boards after a move, for the other side. The mover's run ends. */
+LANEWISE Boards boards_after(Boards b, Lanes origin, Lanes to, Lanes taken, Lanes king) {
+    Lanes own = toggled(b.enemy, taken);
+    return (Boards){own, either(toggled(b.own, origin), to), either(without(b.kings, either(origin, taken)), king),
+                    both(b.run_ones, own), both(b.run_twos, own)};
 }

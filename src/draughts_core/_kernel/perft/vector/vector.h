@@ -22,7 +22,9 @@ LANEWISE uint64_t take_vectors(const Movement *restrict movement, Stack *ply, St
     Lanes tally = everywhere(0);
     while (here.size && (last || next.size < BATCH)) {
         Boards b = pop(&here);
-        bool with_kings = !RULE(longest_king_run) && lanes_with(both(b.own, b.kings));
+        Lanes runs = last ? everywhere(0) : either(b.run_ones, b.run_twos);
+        bool with_kings = lanes_with(either(both(b.own, b.kings), runs));
+        if (!with_kings) b.run_ones = b.run_twos = everywhere(0); /* constants are cheaper to push */
         Stack *to = last ? NULL : &next;
         tally = with_kings ? take_vector(movement, b, to, &hard, tally, side, man_ways, true)
                            : take_vector(movement, b, to, &hard, tally, side, man_ways, false);
@@ -68,19 +70,22 @@ TARGET NOT_INLINE uint64_t work_on_hardest(Walk *walk, Stack *next, int side, in
     size_t first = children->size;
     uint64_t leaves = 0;
     for (size_t i = 0; i < hard->size; i++) {
-        Position p = {hard->own[i], hard->enemy[i], hard->kings[i]};
-        if (depth == 1)
+        /* Where there are runs, only forced captures get here, and no run forbids those. */
+        Position p = {set_at(hard, 0, i), set_at(hard, 1, i), set_at(hard, 2, i)};
+        if (depth == 1) {
             leaves += count_any_moves(movement, children, p, NO_RUNS, side);
-        else if (RULE(longest_king_run) && p.kings) /* the stacks have no room for runs */
-            leaves += walk->count->status ? 0 : count_tree(walk, p, NO_RUNS, side, depth);
-        else if (side)
+            continue;
+        }
+        if (side)
             add_children(movement, children, p, NO_RUNS, 1);
         else
             add_children(movement, children, p, NO_RUNS, 0);
+        if (!make_room(walk->count, next, children->size - first)) children->size = first;
+        while (children->size > first) {
+            Position child = child_at(children, --children->size);
+            put(next, child, set_at(hard, 3, i) & child.own, set_at(hard, 4, i) & child.own);
+        }
     }
-    if (children->size > first && make_room(walk->count, next, children->size - first))
-        for (size_t i = first; i < children->size; i++) put(next, child_at(children, i));
-    children->size = first;
     hard->size = 0;
     return leaves;
 }
@@ -104,16 +109,19 @@ TARGET RECURSIVE uint64_t empty_ply(Walk *walk, Stack *ply, int side, int depth)
     return leaves;
 }
 
-static uint64_t count_in_vectors(Walk *walk, Position p, int side, int depth) {
+static uint64_t count_in_vectors(Walk *walk, Position p, Runs runs, int side, int depth) {
     Count *count = walk->count;
     if (!walk->stacks && !(walk->stacks = calloc(HARDEST + 1, sizeof(Stack))))
         count->status = OUT_OF_MEMORY;
     if (count->status || !make_room(count, walk->stacks, 1)) return 0;
-    put(walk->stacks, p);
+    Bits ones = 0, twos = 0;
+    for (int each = 0; each < 2; each++) {
+        ones |= runs.steps[each] & 1 ? (Bits)square_at(runs.king[each]) : 0;
+        twos |= runs.steps[each] & 2 ? (Bits)square_at(runs.king[each]) : 0;
+    }
+    put(walk->stacks, p, ones, twos);
     uint64_t leaves = 0;
-    walk->is_in_vectors = true;
     for (int i = 0; i < depth; i++)
         leaves += empty_ply(walk, walk->stacks + i, side ^ (i & 1), depth - i);
-    walk->is_in_vectors = false;
     return leaves;
 }
