@@ -18,6 +18,7 @@ from draughts_core import bench
 from draughts_core._api.perft import code_path
 
 VECTORS = {"vector, AVX-512": "512", "vector, AVX2": "256", "vector, NEON": "256"}
+FEWEST_LEAVES = 1_000_000
 
 
 def paths_here() -> dict[str, str]:
@@ -27,6 +28,14 @@ def paths_here() -> dict[str, str]:
         os.environ["DRAUGHTS_CORE_VECTOR"] = bits
         paths[code_path(dc.ENGLISH)] = bits
     return paths
+
+
+def depth_and_leaves(table: bench.Table, most: float) -> tuple[int, int]:
+    """Return the deepest count within `most` leaves, going past a table too short to time."""
+    counts = [count for count in table.counts if count <= most]
+    while 0 < counts[-1] < min(FEWEST_LEAVES, most):
+        counts.append(dc.perft(table.board, len(counts) + 1))
+    return len(counts), counts[-1]
 
 
 def ours(board: dc.Board, depth: int, bits: str) -> float:
@@ -81,7 +90,8 @@ def main() -> None:
     paths, starts = paths_here(), {}
     print(f"rules, table, routes, depth, their million leaves a second, ratio with {list(paths)}")
     for table in bench.tables():
-        rules, depth = table.board.rules, sum(count <= options.leaves for count in table.counts)
+        rules = table.board.rules
+        depth, leaves = depth_and_leaves(table, options.leaves)
         best: dict[str, float] = {}
         for _ in range(options.rounds):
             if not (answer := theirs(options.command, table, depth)):
@@ -90,7 +100,7 @@ def main() -> None:
             for name, seconds in (times | {"theirs": answer[1]}).items():
                 best[name] = min(seconds, best.get(name, seconds))
         if answer:
-            leaves, rate = table.counts[depth - 1], answer[0] / best["theirs"]
+            rate = answer[0] / best["theirs"]
             ratios = {path: leaves / best[path] / rate for path in paths}
             routes = "merged" if rules.merge_routes else "apart"
             figures = (f"{figure:.1f}" for figure in (rate / 1e6, *ratios.values()))
