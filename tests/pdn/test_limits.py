@@ -4,7 +4,7 @@ import pickle
 import tracemalloc
 
 import pytest
-from helpers import codes, game, played
+from helpers import codes, game, played, python
 
 from draughts_core import pdn
 
@@ -44,16 +44,26 @@ def test_a_game_just_under_the_limit_is_read():
     assert played(game("11-15 {" + "x" * (4 * MIB - 20) + "} 22-18 *")) == "11-15 22-18"
 
 
+STREAMING = """
+import itertools, tracemalloc, types
+from draughts_core import pdn
+
+assert pdn.loads({text!r})[0].tags  # code that loads on first use is not to be counted
+data = {text!r}.encode() * (1 + 60_000 // len({text!r}))
+games = pdn.read(types.SimpleNamespace(read=lambda size: data))
+tracemalloc.start()
+assert all(read.tags["Event"] == "good" for read in itertools.islice(games, 12_000))
+print(tracemalloc.get_traced_memory()[1])
+"""
+
+
 @pytest.mark.slow
-def test_a_file_of_one_endless_line_streams_in_constant_memory():
-    games = pdn.read(Endless(GOOD + " " * 500))  # 6 MB in all
-    assert next(games).tags  # code that loads on first use is not to be counted
-    tracemalloc.start()
-    try:
-        assert all(read.tags["Event"] == "good" for read in itertools.islice(games, 12_000))
-        assert tracemalloc.get_traced_memory()[1] < 3 * MIB
-    finally:
-        tracemalloc.stop()
+@pytest.mark.parametrize("blanks", [1, 500])  # 500 make 6 MB in all
+def test_a_file_of_one_endless_line_streams_in_constant_memory(blanks):
+    # In a process of its own, as tracemalloc counts whatever else the test process allocates.
+    ran = python(STREAMING.format(text=GOOD + " " * blanks))
+    assert ran.returncode == 0, ran.stderr
+    assert int(ran.stdout) < MIB
 
 
 @pytest.mark.parametrize(

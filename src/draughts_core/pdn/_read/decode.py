@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from draughts_core._base.checks import require_type
 from draughts_core._base.errors import DraughtsError
@@ -17,6 +17,7 @@ from draughts_core.pdn._read.wide_text import marked, stretches, unmarked_utf16
 #: Text, or a finding about the text that comes next.
 Piece = str | Finding
 
+_T = TypeVar("_T")
 _CHUNK = 1 << 16
 _HEAD = 1024
 _UNDECODABLE = "\udcff"  # a lone surrogate, which no real text holds
@@ -106,7 +107,8 @@ def _full_chunks(chunk: bytes, file: IO[bytes]) -> Iterator[bytes]:
 
 def _decode_bytes(chunks: Iterator[bytes], asked: str | None) -> Iterator[Piece]:
     first = next(chunks, b"")
-    chunks, head = itertools.chain([first] if first else [], chunks), first[:_HEAD]
+    chunks, head = _put_back(first, chunks) if first else chunks, first[:_HEAD]
+    del first  # or it would stay in memory for the whole file
     wide = marked(head)
     if asked and asked.startswith(("utf-16", "utf-32")):
         if not wide and b"\0" in head:
@@ -124,10 +126,16 @@ def _decode_bytes(chunks: Iterator[bytes], asked: str | None) -> Iterator[Piece]
         start = next(run)
         if start.is_guess:
             yield _guess(encoding or "utf-8", "the encoding changes here")
-        data = (part.data for part in itertools.chain([start], run))
+        data = (part.data for part in _put_back(start, run))
+        del start
         yield from (
             codecs.iterdecode(data, encoding, _MARK_ERRORS) if encoding else narrow.read(data)
         )
+
+
+def _put_back(item: _T, rest: Iterator[_T]) -> Iterator[_T]:
+    """A chain keeps its arguments to the end, but a spent iterator lets go of its item."""
+    return itertools.chain(iter([item]), rest)
 
 
 def _guess(encoding: str, cause: str = "the text is not UTF-8") -> Finding:
