@@ -6,8 +6,8 @@
 /* A king's steps in a row are counted on its square, in two bits: kinds.h knows no limit but three.
  * Rules with no limit keep neither set. */
 #define HAS_RUNS (ASSUMED_VALUES.longest_king_run != 0)
-#define SETS 5
-#define KEEPS(set) (HAS_RUNS || (set) < 3)
+enum { OWN_SET, ENEMY_SET, KINGS_SET, RUN_ONES_SET, RUN_TWOS_SET, SETS };
+#define KEEPS(set) (HAS_RUNS || (set) < RUN_ONES_SET)
 #define FOR_EACH_SET(set) UNROLLED for (int set = 0; set < SETS; set++) if (KEEPS(set))
 
 typedef struct {

@@ -71,7 +71,7 @@ TARGET NOT_INLINE uint64_t work_on_hardest(Walk *walk, Stack *next, int side, in
     uint64_t leaves = 0;
     for (size_t i = 0; i < hard->size; i++) {
         /* Where there are runs, only forced captures get here, and no run forbids those. */
-        Position p = {set_at(hard, 0, i), set_at(hard, 1, i), set_at(hard, 2, i)};
+        Position p = {set_at(hard, OWN_SET, i), set_at(hard, ENEMY_SET, i), set_at(hard, KINGS_SET, i)};
         if (depth == 1) {
             leaves += count_any_moves(movement, children, p, NO_RUNS, side);
             continue;
@@ -83,7 +83,8 @@ TARGET NOT_INLINE uint64_t work_on_hardest(Walk *walk, Stack *next, int side, in
         if (!make_room(walk->count, next, children->size - first)) children->size = first;
         while (children->size > first) {
             Position child = child_at(children, --children->size);
-            put(next, child, set_at(hard, 3, i) & child.own, set_at(hard, 4, i) & child.own);
+            put(next, child, set_at(hard, RUN_ONES_SET, i) & child.own,
+                set_at(hard, RUN_TWOS_SET, i) & child.own);
         }
     }
     hard->size = 0;
