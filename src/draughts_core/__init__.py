@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 from draughts_core._api.backend import apply, backend, legal_moves, outcome
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board.board import Board
-from draughts_core._core.board.position import Position
+from draughts_core._core.board import Board
+from draughts_core._core.draws import Progress
 from draughts_core._core.errors import FenError, IllegalMoveError, NotationError, Refusal
-from draughts_core._core.game.move import Move
-from draughts_core._core.game.outcome import Outcome, Termination
-from draughts_core._core.rules.catalogue import (
+from draughts_core._core.move import Move
+from draughts_core._core.outcome import Outcome, Termination
+from draughts_core._core.pieces import Color, Piece
+from draughts_core._core.position import Position
+from draughts_core._core.rules import Rules
+from draughts_core._core.variants import (
     ANTIDRAUGHTS,
     BRAZILIAN,
     BREAKTHROUGH,
@@ -30,9 +33,6 @@ from draughts_core._core.rules.catalogue import (
     THAI,
     TURKISH,
 )
-from draughts_core._core.rules.draws import Progress
-from draughts_core._core.rules.pieces import Color, Piece
-from draughts_core._core.rules.rule_set import Rules
 
 __version__ = "1.0.0"
 
@@ -87,9 +87,9 @@ __all__ = [
 # What playing a game does not need loads when it is first used.
 _HOME_OF = {
     **dict.fromkeys(("divide", "perft"), "_api.perft"),
-    **dict.fromkeys(("find_move", "format_move", "parse_move"), "_api.referee"),
-    **dict.fromkeys(("must_capture", "next_squares"), "_api.referee"),
-    "AmbiguousMoveError": "_core.text.move_text",
+    **dict.fromkeys(("find_move", "format_move", "parse_move"), "_api.moves"),
+    **dict.fromkeys(("must_capture", "next_squares"), "_api.moves"),
+    "AmbiguousMoveError": "_core.move_text",
     "LiveGame": "_live_game",
 }
 _MODULES = ("pdn", "svg", "bench", "coach", "endgames", "engines", "four_in_a_row")
@@ -105,15 +105,15 @@ if TYPE_CHECKING:
     from draughts_core import pdn as pdn
     from draughts_core import strategies as strategies
     from draughts_core import svg as svg
-    from draughts_core._api.perft import divide, perft
-    from draughts_core._api.referee import (
+    from draughts_core._api.moves import (
         find_move,
         format_move,
         must_capture,
         next_squares,
         parse_move,
     )
-    from draughts_core._core.text.move_text import AmbiguousMoveError
+    from draughts_core._api.perft import divide, perft
+    from draughts_core._core.move_text import AmbiguousMoveError
     from draughts_core._live_game import LiveGame
 else:
 

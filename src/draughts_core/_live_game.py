@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 from attrs import frozen
 
 from draughts_core._api.backend import apply, legal_moves, outcome
-from draughts_core._api.referee import next_squares, pieces_along, refusal_of
+from draughts_core._api.moves import next_squares, pieces_along, refusal_of
 from draughts_core._base.checks import damaged, require_saved, require_type, stored
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted
-from draughts_core._core.board.board import Board
+from draughts_core._core.board import Board
 from draughts_core._core.errors import IllegalMoveError, Refusal
-from draughts_core._core.game.move import Move
-from draughts_core._core.game.outcome import Outcome, Termination
-from draughts_core._core.rules.pieces import Color, Piece
-from draughts_core._core.text.move_text import AmbiguousMoveError, as_path, read_any
+from draughts_core._core.move import Move
+from draughts_core._core.move_text import AmbiguousMoveError, as_path, read_any
+from draughts_core._core.outcome import Outcome, Termination
+from draughts_core._core.pieces import Color, Piece
 
 if TYPE_CHECKING:
     from draughts_core.pdn import Game

@@ -9,7 +9,7 @@ import pytest
 from helpers import DATA, ROOT
 
 from draughts_core import pdn
-from draughts_core.pdn._replay.lines import play_line
+from draughts_core.pdn._replay import play_line
 
 CLEAN, ILLEGAL = DATA / "pdn" / "clean.pdn", DATA / "pdn" / "illegal_move.pdn"
 UNTIDY = 'Title\n[Event "a"] 11x15 1-0\n[Event "b"]  11-19 *\n'

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import draughts_core as dc
 from draughts_core import Color, coach, endgames
 from draughts_core._api.backend import place_in_tables
-from draughts_core._core.board.board import make_board
+from draughts_core._core.board import make_board
 from draughts_core.endgames import Verdict
 from draughts_core.endgames._places import (
     balances,

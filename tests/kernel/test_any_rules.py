@@ -9,11 +9,11 @@ from helpers import attempt, crowded, needs_kernel
 import draughts_core as dc
 from draughts_core._api.backend import engine_for
 from draughts_core._core import reference
-from draughts_core._core.game.counting import LeafCounter
-from draughts_core._core.rules.draws import Endgame, Force
-from draughts_core._core.rules.geometry import DIAGONAL, ORTHOGONAL, Geometry
-from draughts_core._core.rules.goal import Goal
-from draughts_core._core.rules.movement import Movement, Priority
+from draughts_core._core.counting import LeafCounter
+from draughts_core._core.draws import Endgame, Force
+from draughts_core._core.geometry import DIAGONAL, ORTHOGONAL, Geometry
+from draughts_core._core.goal import Goal
+from draughts_core._core.movement import Movement, Priority
 
 BOARDS = [
     Geometry(8, 8, mirrored=True, on_low_squares=dc.Color.WHITE),

@@ -10,8 +10,8 @@ import draughts_core as dc
 from draughts_core import strategies
 from draughts_core._api.perft import leaf_counter
 from draughts_core._core import reference as play
-from draughts_core._core.rules.geometry import DIAGONAL
-from draughts_core._core.rules.movement import Movement
+from draughts_core._core.geometry import DIAGONAL
+from draughts_core._core.movement import Movement
 
 
 @needs_kernel

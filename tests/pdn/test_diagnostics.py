@@ -5,7 +5,7 @@ import pytest
 from helpers import ROOT, codes, game, played
 
 from draughts_core import pdn
-from draughts_core.pdn._model.diagnostics import Code
+from draughts_core.pdn._diagnostics import Code
 
 ERRORS = {code.label for code in Code if code.severity is pdn.Severity.ERROR}
 FORKED = '[FEN "B:W15,16,23,24:B11"] '

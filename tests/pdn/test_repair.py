@@ -4,7 +4,7 @@ import pytest
 from helpers import game
 
 from draughts_core import pdn
-from draughts_core.pdn._replay import repair
+from draughts_core.pdn import _repair as repair
 
 MOVES = "11-15 23-19 8-11 22-17 4-8 17-13 15-18 24-20 11-15 28-24 8-11 26-23 9-14 31-26 6-9 13x6"
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from draughts_core._api.backend import engine_for
 from draughts_core._base.checks import as_int, require_type
-from draughts_core._core.board.board import Board
-from draughts_core._core.game.counting import LeafCounter, next_ply
-from draughts_core._core.game.move import Move
-from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import State
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board
+from draughts_core._core.compiled import plan_of
+from draughts_core._core.counting import LeafCounter, next_ply
+from draughts_core._core.move import Move
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import State
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

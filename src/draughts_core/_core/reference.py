@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from draughts_core._base.checks import require_type
-from draughts_core._core.board.board import Board
-from draughts_core._core.board.play import board_after, judge
-from draughts_core._core.game.move import Move
-from draughts_core._core.game.outcome import Outcome
-from draughts_core._core.game.plan import plan_of
+from draughts_core._core.board import Board
+from draughts_core._core.compiled import plan_of
+from draughts_core._core.move import Move
+from draughts_core._core.outcome import Outcome
+from draughts_core._core.play import board_after, judge
 
 # The latest list of moves. apply() mostly follows legal_moves(), and then need not generate.
 _latest: tuple[Board | None, tuple[Move, ...]] = None, ()
@@ -18,7 +18,7 @@ _latest: tuple[Board | None, tuple[Move, ...]] = None, ()
 @functools.cache
 def move_reader() -> Callable[[Board, Any, Sequence[Move]], Move]:
     """Load the code for moves as text, which a search never needs."""
-    from draughts_core._core.text.move_text import read_any
+    from draughts_core._core.move_text import read_any
 
     return read_any
 

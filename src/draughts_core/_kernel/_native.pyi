@@ -1,13 +1,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias, final
 
-from draughts_core._core.board.board import Board
-from draughts_core._core.board.position import Position
-from draughts_core._core.game.move import Move
-from draughts_core._core.game.outcome import Outcome
-from draughts_core._core.game.state import State
-from draughts_core._core.rules.pieces import Color, Piece
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board
+from draughts_core._core.move import Move
+from draughts_core._core.outcome import Outcome
+from draughts_core._core.pieces import Color, Piece
+from draughts_core._core.position import Position
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import State
 
 def legal_moves(board: Board) -> tuple[Move, ...]: ...
 def apply(board: Board, move: Move | str | Iterable[int]) -> Board: ...

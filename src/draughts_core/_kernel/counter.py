@@ -3,9 +3,9 @@
 import os
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.game.counting import next_ply
-from draughts_core._core.game.state import State
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.counting import next_ply
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import State
 from draughts_core._kernel import _native
 
 

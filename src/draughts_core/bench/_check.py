@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from draughts_core._api.perft import perft
 from draughts_core._base.checks import require_type
-from draughts_core._core.rules.catalogue import ENGLISH
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.rules import Rules
+from draughts_core._core.variants import ENGLISH
 from draughts_core.bench._counters import CounterError, CountFunction, ask, require_function
 from draughts_core.bench._diagnosis import diagnose
 from draughts_core.bench._find_bug import Bug

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from draughts_core._api.perft import perft
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, printable
-from draughts_core._core.board.board import Board
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board
+from draughts_core._core.rules import Rules
 from draughts_core.bench._check import first_fault, readable
 from draughts_core.bench._counters import CounterError, TimedCounter
 from draughts_core.bench._probes.selection import selection

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from typing import Protocol, TypeAlias
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._base.programs import load_function, require_function_name
+from draughts_core._base.processes import load_function, require_function_name
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable, quoted
 

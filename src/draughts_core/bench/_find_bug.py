@@ -10,9 +10,9 @@ from draughts_core._api.perft import MAX_DEPTH, perft
 from draughts_core._base.checks import as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
-from draughts_core._core.board.board import Board
-from draughts_core._core.board.position import Position
-from draughts_core._core.game.move import Move
+from draughts_core._core.board import Board
+from draughts_core._core.move import Move
+from draughts_core._core.position import Position
 from draughts_core.bench._counters import CountFunction, ask, require_function
 
 

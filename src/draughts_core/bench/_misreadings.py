@@ -5,8 +5,8 @@ from typing import Any
 
 from attrs import evolve
 
-from draughts_core._core.rules.movement import Priority
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.movement import Priority
+from draughts_core._core.rules import Rules
 
 #: What a generator does that has a field false, and what one does that has it true.
 _SWITCHES = {

@@ -12,7 +12,7 @@ import time
 from typing import IO
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._base.programs import how_it_ended, kill, launch, split_command
+from draughts_core._base.processes import how_it_ended, kill, launch, split_command
 from draughts_core._base.wording import quoted
 from draughts_core.bench._counters import LEAST_TIME_TO_START, CounterError, failure, hung
 

@@ -11,7 +11,7 @@ from draughts_core._api.perft import code_path, perft
 from draughts_core._base.checks import require_version
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import printable
-from draughts_core._core.board.board import Board
+from draughts_core._core.board import Board
 from draughts_core.bench._counters import CounterError, CountFunction, TimedCounter
 from draughts_core.bench._diagnosis import diagnose
 from draughts_core.bench._find_bug import find_bug

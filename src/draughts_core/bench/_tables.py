@@ -8,8 +8,8 @@ from typing import Any
 from attrs import astuple, frozen
 
 from draughts_core._base.public import exported_from
-from draughts_core._core.board.board import Board
-from draughts_core._core.rules.rule_set import stored_rules
+from draughts_core._core.board import Board
+from draughts_core._core.rules import stored_rules
 
 
 @exported_from("draughts_core.bench")

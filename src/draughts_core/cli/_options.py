@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from draughts_core import ENGLISH, Board, Rules
 from draughts_core._base.wording import quoted
-from draughts_core._core.rules.catalogue import RULE_SETS
+from draughts_core._core.variants import RULE_SETS
 
 
 def whole_number(least: int) -> Callable[[str], int]:

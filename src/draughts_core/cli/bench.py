@@ -10,7 +10,7 @@ from pathlib import Path
 
 from draughts_core import ENGLISH, Board, DraughtsError, Rules, __version__, backend
 from draughts_core._base.wording import counted, listed, quoted
-from draughts_core._core.rules.catalogue import RULE_SETS
+from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench import Table, tables
 from draughts_core.bench._conformance import Conformance, boards_in, run_conformance
 from draughts_core.bench._counters import PythonCounter, TimedCounter

@@ -14,16 +14,10 @@ from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
-from draughts_core.pdn._for_features import (
-    ZIP,
-    as_read,
-    ballot_number,
-    is_broken,
-    kind_by_name,
-    legal_part,
-    place_of,
-    texts_of,
-)
+from draughts_core.pdn._as_read import as_read
+from draughts_core.pdn._files import ZIP, kind_by_name
+from draughts_core.pdn._for_features import ballot_number, is_broken, legal_part, place_of
+from draughts_core.pdn._io import texts_of
 
 _CONDITIONS = {
     "player": ("NAME", "words in one player's name, in any letter case and with any accents"),

@@ -12,7 +12,7 @@ from typing import IO
 from attrs import astuple
 
 from draughts_core import DraughtsError
-from draughts_core._base.atomic import keep_original, replacing
+from draughts_core._base.files import keep_original, replacing
 from draughts_core._base.wording import printable
 from draughts_core.cli._diff import unified_diff
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in, is_output
@@ -20,19 +20,9 @@ from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report, add_ignore
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn import Diagnostic, Game, PdnError
-from draughts_core.pdn._for_features import (
-    ZIP,
-    examined,
-    fixed,
-    is_guessed,
-    kind_by_name,
-    kind_of,
-    members,
-    packing,
-    place_of,
-    text_in,
-    texts_of,
-)
+from draughts_core.pdn._files import ZIP, kind_by_name, kind_of, members, packing
+from draughts_core.pdn._for_features import examined, fixed, is_guessed, place_of, text_in
+from draughts_core.pdn._io import texts_of
 
 _GUESSED = "its encoding was guessed"
 

@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import IO, Any
 
 from draughts_core import Color, DraughtsError, Termination, engines, pdn
-from draughts_core._base.atomic import ENDING_SIGNALS, write_all
-from draughts_core._base.programs import FUNCTION_NAME
+from draughts_core._base.files import ENDING_SIGNALS, write_all
+from draughts_core._base.processes import FUNCTION_NAME
 from draughts_core._base.wording import printable, quoted
 from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_rules, whole_number
 from draughts_core.cli._terminal import OK, complain, progress, say
 from draughts_core.coach import Level
 from draughts_core.engines._match import USUAL_GAMES
-from draughts_core.pdn._for_features import kind_by_name
+from draughts_core.pdn._files import kind_by_name
 
 _PLAYER = "easy, medium or hard; a function module:name; or the command of a Hub engine"
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from draughts_core import Board, Color, DraughtsError, Move, svg
-from draughts_core._base.atomic import replacing
+from draughts_core._base.files import replacing
 from draughts_core._base.wording import counted
 from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_board, whole_number

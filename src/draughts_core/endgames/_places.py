@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from draughts_core import DraughtsError, Rules
-from draughts_core._core.game.state import State
-from draughts_core._core.rules.geometry import bits_of
-from draughts_core._core.rules.house_rules import CHANGING_PLAY
-from draughts_core._core.rules.rule_set import STANDARD
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.house_rules import CHANGING_PLAY
+from draughts_core._core.rules import STANDARD
+from draughts_core._core.state import State
 
 MOST_PIECES = 8
 

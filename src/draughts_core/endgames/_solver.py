@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from draughts_core import Rules
 from draughts_core._api.backend import engine_for
-from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import State, flipped_state
+from draughts_core._core.compiled import plan_of
+from draughts_core._core.state import State, flipped_state
 from draughts_core.endgames._places import Material, either_way, entries, place_of, positions
 
 _REPORT_EVERY = 4096

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from draughts_core import DraughtsError
-from draughts_core._base.programs import how_it_ended, kill, launch
+from draughts_core._base.processes import how_it_ended, kill, launch
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import in_bytes, printable, quoted
 

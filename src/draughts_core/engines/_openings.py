@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from draughts_core import ENGLISH, Board, DraughtsError, LiveGame, Move, Rules, legal_moves, pdn
 from draughts_core._base.checks import require_type
-from draughts_core.pdn._archive.ballots import Ballot, BallotStatus, ballots
+from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
 
 AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from draughts_core import Board, DraughtsError, LiveGame, Rules
-from draughts_core._base.programs import require_function_name
-from draughts_core._core.text.move_text import AnyMove
+from draughts_core._base.processes import require_function_name
+from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.engines._conversation import Conversation
 from draughts_core.engines._hub import Hub

@@ -8,7 +8,7 @@ import traceback
 from pathlib import Path
 
 from draughts_core import Board, DraughtsError, LiveGame
-from draughts_core._base.programs import load_function
+from draughts_core._base.processes import load_function
 from draughts_core.engines._players import cause_in_words
 
 _LONGEST_CAUSE = 1000

@@ -45,7 +45,7 @@ def read_pdn(
         warning at the end counts them.
     """
     from draughts_core.ml._rows import chunks  # pdn loads only for those who read it
-    from draughts_core.pdn._for_features import games_from
+    from draughts_core.pdn._io import games_from
 
     require_type("rules", rules, Rules, type(None))
     size = as_int("chunk_size", chunk_size, 1, _LARGEST_CHUNK)

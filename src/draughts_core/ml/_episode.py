@@ -8,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, Rules, outcome
-from draughts_core._api.referee import pieces_along
+from draughts_core._api.moves import pieces_along
 from draughts_core._base.checks import plain, require_type
 from draughts_core._base.wording import listed, quoted
 from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, IllegalMoveError, Outcome, apply, legal_moves, outcome
-from draughts_core._core.game.state import SIDE
+from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import Encoding, Path
 
 _Array: TypeAlias = NDArray[Any]

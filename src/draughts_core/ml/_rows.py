@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from draughts_core import Color, DraughtsError, Rules, outcome
 from draughts_core._base.wording import counted
-from draughts_core._core.game.state import SIDE
+from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import Encoding, encoding_of
 from draughts_core.pdn import Game
 from draughts_core.pdn._for_features import place_of, tagged_winner

@@ -1,11 +1,11 @@
 """Reading, checking and writing Portable Draughts Notation."""
 
-from draughts_core.pdn._archive.walking import Step
-from draughts_core.pdn._files import dumps, loads, read, validate, write
+from draughts_core.pdn._diagnostics import Diagnostic, PdnError, Severity, Suggestion
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._model.diagnostics import Diagnostic, PdnError, Severity, Suggestion
-from draughts_core.pdn._model.node import Node
+from draughts_core.pdn._io import dumps, loads, read, validate, write
+from draughts_core.pdn._node import Node
 from draughts_core.pdn._search import find, unique
+from draughts_core.pdn._walking import Step
 
 __all__ = [
     "Diagnostic",

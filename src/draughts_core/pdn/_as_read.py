@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from draughts_core._core.rules.catalogue import ENGLISH
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.rules import Rules
+from draughts_core._core.variants import ENGLISH
+from draughts_core.pdn._clues import clues_in, lead_of
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._model.grammar import NO_TEXT
-from draughts_core.pdn._model.record import Record
-from draughts_core.pdn._read.plain import PlainGame
-from draughts_core.pdn._replay.clues import clues_in, lead_of
+from draughts_core.pdn._grammar import NO_TEXT
+from draughts_core.pdn._record import Record
+from draughts_core.pdn._scanned import PlainGame
 
 
 def as_read(games: Iterable[Game], *, from_one_file: bool) -> Iterator[str]:
@@ -26,7 +26,7 @@ def as_read(games: Iterable[Game], *, from_one_file: bool) -> Iterator[str]:
         if before is None or isinstance(before._held, PlainGame):
             yield "\n" * (before is not None) + text
         else:
-            from draughts_core.pdn._write.writer import joint_after
+            from draughts_core.pdn._writer import joint_after
 
             yield joint_after(_own_text(before), text) + text
         before = game

@@ -1,207 +1,166 @@
-"""The functions that read and write whole files."""
+"""Where PDN is kept: in folders, and in compressed files."""
 
 import contextlib
-import io
+import errno
+import importlib
 import os
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import NoneType
-from typing import IO, Any, TypeAlias
+from types import SimpleNamespace
+from typing import IO, Any, cast
 
-from attrs import evolve
+from draughts_core._base.errors import DraughtsError
+from draughts_core._base.wording import printable
+from draughts_core.pdn._diagnostics import Code, PdnError, file_error, no_game, undecodable
 
-from draughts_core._base.atomic import keep_original, replacing, write_all
-from draughts_core._base.checks import require_type
-from draughts_core._core.rules.rule_set import Rules
-from draughts_core.pdn._game import Game, make_game
-from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding, PdnError, no_game
-from draughts_core.pdn._read.decode import decode, require_encoding
-from draughts_core.pdn._read.sources import files_in, kind_by_name, members, packing
-from draughts_core.pdn._read.split import split
-from draughts_core.pdn._replay.settling import settled
-
-PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
+#: The module for each kind, its ending, and how its files begin.
+_KINDS = (("gzip", ".gz", b"\x1f\x8b"), ("bz2", ".bz2", b"BZh"), ("lzma", ".xz", b"\xfd7zXZ\0"))
+ZIP = "zipfile"
+_ENDINGS = (".pdn", *(f".pdn{ending}" for _, ending, _ in _KINDS))
+_HEAD = 10
 
 
-def read(
-    source: PathOrFile, *, rules: Rules | None = None, encoding: str | None = None
-) -> Iterator[Game]:
-    """Yield the games of a path, a folder or an open file, one at a time.
+def files_in(name: str) -> list[str]:
+    """Return a file's name, or those of all the PDN files under a folder."""
+    if not (name and Path(name).is_dir()):
+        return [name]
 
-    Files may be packed with gzip, bzip2, xz or zip.
+    def fail(error: OSError) -> None:
+        raise error
 
-    A broken game is yielded too: see :meth:`Game.check`. An empty file has no games, and
-    any other file without one raises :class:`PdnError`.
-
-    :param rules: the rules for games with no GameType tag.
-    :param encoding: the encoding of text that is not UTF-8, if it is not to be guessed.
-    """
-    _require_file("source", source, "read")
-    require_type("rules", rules, Rules, NoneType)
-    if encoding is not None:
-        require_encoding(encoding)
-    return _read(source, rules, encoding)
+    walked = os.walk(name, onerror=fail)
+    paths = (str(Path(folder, file)) for folder, _, files in walked for file in files)
+    if not (found := sorted(path for path in paths if _is_pdn(path) or _is_zip_of_pdn(path))):
+        raise FileNotFoundError(errno.ENOENT, "no .pdn file in this folder", name)
+    return found
 
 
-def _read(source: PathOrFile, rules: Rules | None, encoding: str | None) -> Iterator[Game]:
-    for label, file in _files(source):
-        try:
-            yield from games_in(file, rules, encoding, label)
-        except PdnError as error:
-            raise _in_file(error, label) from None
+def _is_pdn(name: str) -> bool:
+    return name.lower().endswith(_ENDINGS) and not Path(name).name.startswith("._")  # macOS's notes
 
 
-def _files(source: PathOrFile) -> Iterator[tuple[str | None, IO[Any]]]:
-    """Yield each file of a source, unpacked, with its name if there may be several."""
-    if not isinstance(source, str | os.PathLike):
-        yield from members(source)
-        return
-    for name in files_in(os.fspath(source)):
-        label = None if name == os.fspath(source) else name
-        with Path(name).open("rb") as file:
-            for member, unpacked in members(file):
-                yield f"{name}/{member}" if member else label, unpacked
-
-
-def games_in(
-    file: IO[Any], rules: Rules | None, encoding: str | None, label: str | None
-) -> Iterator[Game]:
-    """Yield the games of one unpacked file."""
-    return map(make_game, settled(split(decode(file, encoding), label), rules))
-
-
-def _in_file(error: PdnError, label: str | None) -> PdnError:
-    if label is None:
-        return error
-    return PdnError(f"{label}: {error}", error.diagnostic and evolve(error.diagnostic, file=label))
-
-
-def loads(text: str, *, rules: Rules | None = None) -> list[Game]:
-    """Return the games in a string, as :func:`read` does for a file."""
-    require_type("text", text, str)
-    return list(read(io.StringIO(text), rules=rules))
-
-
-def validate(
-    source: PathOrFile,
-    *,
-    rules: Rules | None = None,
-    encoding: str | None = None,
-    strict: bool = False,
-) -> Iterator[Diagnostic]:
-    """Yield everything wrong with a file, in its order. With ``strict``, style counts too."""
-    read(source, rules=rules, encoding=encoding)  # this checks the arguments at once
-    return _validate(source, rules, encoding, strict=strict)
-
-
-def _validate(
-    source: PathOrFile, rules: Rules | None, encoding: str | None, *, strict: bool
-) -> Iterator[Diagnostic]:
-    for label, file in _files(source):
-        try:
-            for game in at_least_one(games_in(file, rules, encoding, label)):
-                yield from game.check(strict=strict)
-        except PdnError as error:
-            if error.diagnostic is None:
-                raise
-            yield evolve(error.diagnostic, file=label)
-
-
-def at_least_one(games: Iterator[Game]) -> Iterator[Game]:
-    """Pass games on, and raise if there are none."""
-    if (first := next(games, None)) is None:
-        raise no_game("the file is empty")
-    yield first
-    yield from games
-
-
-def dumps(games: Game | Iterable[Game]) -> str:
-    """Return one game or many as PDN 3.0.
-
-    A game that was read with errors is written as it was read. Text that PDN cannot hold,
-    and an illegal move in a game that a program built, raise :class:`PdnError`.
-    """
-    return "".join(texts_of(games))
-
-
-def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
-    """Write as :func:`dumps` does, to an open file or to a path.
-
-    A path gets UTF-8, packed if it ends with ``.gz``, ``.bz2`` or ``.xz``. It is replaced only
-    once every game is written. If games that were read in a guessed encoding replace such a file,
-    the original is kept beside it, with a warning.
-    """
-    _require_file("target", target, "write")
-    if isinstance(target, str | os.PathLike):
-        if kept := write_path(target, games):
-            warnings.warn(
-                f"the encoding was guessed, so the original is kept as {kept}", stacklevel=2
-            )
-        return
-    file: IO[Any] = target
-    try:
-        file.write("")  # wrappers such as tempfile's do not say which kind they are
-    except TypeError:
-        for text in texts_of(games):
-            write_all(file, text.encode())
-        return
-    # Text straight onto an unbuffered file would lose whatever a short write leaves over.
-    if isinstance(file, io.TextIOWrapper) and isinstance(file.buffer, io.RawIOBase):
-        file.flush()
-        for text in texts_of(games):
-            write_all(file.buffer, text.encode(file.encoding, file.errors or "strict"))
-        return
-    for text in texts_of(games):
-        file.write(text)
-
-
-def write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> Path | None:
-    """Replace a file. If the original had to be kept, return its new name."""
-    guessed = False
-
-    def watched() -> Iterator[Game]:
-        nonlocal guessed
-        for game in each_game(games):
-            guessed |= game._excerpt.is_guessed
-            yield game
-
-    with replacing(path) as draft:
-        with packing(draft, kind_by_name(path)) as file:
-            file.writelines(text.encode() for text in texts_of(watched()))
-        return keep_original(path) if guessed and _needs_a_guess(path) else None
-
-
-def _needs_a_guess(path: str | os.PathLike[str]) -> bool:
-    if not Path(path).is_file():
+def _is_zip_of_pdn(name: str) -> bool:
+    if not name.lower().endswith(".zip") or Path(name).name.startswith("._"):
         return False
-    with Path(path).open("rb") as file, contextlib.suppress(PdnError):
-        pieces = (piece for _, unpacked in members(file) for piece in decode(unpacked, None))
-        findings = (piece for piece in pieces if isinstance(piece, Finding))
-        return any(finding.code is Code.GUESSED_ENCODING for finding in findings)
-    return False
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(name) as archive:
+            return any(map(_is_pdn, archive.namelist()))
+    except Exception:  # reading it will say what is wrong
+        return True
 
 
-def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
-    """Yield the games as PDN."""
-    from draughts_core.pdn._write.writer import write_games  # only writers need to load it
-
-    return write_games(game._record for game in each_game(games))
-
-
-def games_from(source: PathOrFile | Iterable[Game], rules: Rules | None = None) -> Iterator[Game]:
-    """Read a file, or pass on games that have been read."""
-    is_file = isinstance(source, str | os.PathLike) or hasattr(source, "read")
-    return read(source, rules=rules) if is_file else each_game(source)  # type: ignore[arg-type]
+def kind_by_name(name: str | os.PathLike[str]) -> str | None:
+    """Return the module that packs a file of some name."""
+    ending = Path(name).suffix.lower()
+    return ZIP if ending == ".zip" else next((kind for kind, e, _ in _KINDS if e == ending), None)
 
 
-def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
-    """Check a user's game or games."""
-    for game in games if isinstance(games, Iterable) else [games]:
-        require_type("a game", game, Game)
-        yield game
+def kind_of(head: bytes) -> str | None:
+    """Return the module that unpacks a file which begins with some bytes."""
+    if head.startswith((b"PK\3\4", b"PK\5\6")):
+        return ZIP
+    kind = next((kind for kind, _, magic in _KINDS if head.startswith(magic)), None)
+    return None if kind == "bz2" and head[4:6] not in (b"1A", b"\x17r") else kind
 
 
-def _require_file(name: str, value: object, method: str) -> None:
-    if not (isinstance(value, str | os.PathLike) or hasattr(value, method)):
-        raise TypeError(f"{name} must be a path or an open file, not {type(value).__name__}")
+@contextlib.contextmanager
+def packing(file: IO[bytes], kind: str | None) -> Iterator[IO[bytes]]:
+    """Give a file that compresses what is written to it, the same way each time."""
+    if kind is None:
+        yield file
+        return
+    if kind == ZIP:
+        raise DraughtsError("a zip can be read, but not written; use .gz, .bz2 or .xz")
+    module = importlib.import_module(kind)
+    is_gzip = kind == "gzip"
+    with module.GzipFile("", "wb", 6, file, 0) if is_gzip else module.open(file, "wb") as packed:
+        yield packed
+
+
+def members(file: IO[Any]) -> Iterator[tuple[str | None, IO[Any]]]:
+    """Yield a file unpacked, with no name, or for a zip each PDN file in it with its name."""
+    head, whole = _peek(file)
+    kind = kind_of(head) if isinstance(head, bytes) else None
+    if kind != ZIP:
+        yield None, _unpacked(whole, kind)
+        return
+    try:
+        yield from _in_zip(file, whole)
+    except PdnError as error:
+        yield None, _failing(error)
+
+
+def _failing(error: PdnError) -> IO[bytes]:
+    """Return a file that raises when it is read, where its reader expects such errors."""
+
+    def read(_size: int) -> bytes:
+        raise error
+
+    return cast(IO[bytes], SimpleNamespace(read=read))
+
+
+def _peek(file: IO[Any]) -> tuple[Any, IO[Any]]:
+    try:
+        head = file.read(_HEAD)
+    except UnicodeError as error:
+        raise undecodable(error) from None
+    while 0 < len(head) < _HEAD and (more := file.read(_HEAD - len(head))):
+        head += more
+    held = [head]
+
+    def read(size: int) -> Any:
+        if not held[0]:
+            return file.read(size)
+        data, held[0] = held[0][:size], held[0][size:]
+        return data + file.read(size - len(data)) if len(data) < size else data
+
+    return head, cast(IO[Any], SimpleNamespace(read=read))
+
+
+def _unpacked(file: IO[Any], kind: str | None) -> IO[Any]:
+    if kind is None:
+        return file
+    return _guarded(importlib.import_module(kind).open(file, "rb").read1)
+
+
+def _guarded(read: Callable[[int], bytes]) -> IO[bytes]:
+    def guarded(size: int) -> bytes:
+        with _as_damage():
+            return read(size)
+
+    return cast(IO[bytes], SimpleNamespace(read=guarded))
+
+
+@contextlib.contextmanager
+def _as_damage() -> Iterator[None]:
+    """Each way of packing has errors of its own. Those of the disk have a number."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, PdnError) or getattr(error, "errno", None) not in (None, errno.EINVAL):
+            raise
+        cause = printable(str(error)[:200]) or "it ends too soon"
+        raise file_error(Code.DAMAGED_ARCHIVE, f"the file cannot be unpacked: {cause}") from None
+
+
+def _in_zip(file: IO[bytes], whole: IO[bytes]) -> Iterator[tuple[str | None, IO[Any]]]:
+    import shutil
+    import tempfile
+    import zipfile
+
+    with contextlib.ExitStack() as stack:
+        if not getattr(file, "seekable", bool)():  # a zip's index is at its end
+            shutil.copyfileobj(whole, file := stack.enter_context(tempfile.TemporaryFile()))
+        with _as_damage():
+            archive = stack.enter_context(zipfile.ZipFile(file))
+        if not (entries := [entry for entry in archive.infolist() if _is_pdn(entry.filename)]):
+            raise no_game("the zip holds no .pdn file")
+        for entry in entries:
+            with _as_damage():
+                member = archive.open(entry)
+            with member:
+                head, rest = _peek(_guarded(member.read))
+                kind = kind_of(head)
+                yield entry.filename, _unpacked(rest, None if kind == ZIP else kind)

@@ -4,20 +4,20 @@ import contextlib
 from typing import IO, Literal, NamedTuple
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board.board import Board
-from draughts_core._core.game.move import Move
-from draughts_core._core.rules.pieces import Color
+from draughts_core._core.board import Board
+from draughts_core._core.move import Move
+from draughts_core._core.pieces import Color
+from draughts_core.pdn import _validate as checks
 from draughts_core.pdn._as_read import as_read
-from draughts_core.pdn._files import at_least_one, games_from, games_in, texts_of
+from draughts_core.pdn._decode import decode
+from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding
+from draughts_core.pdn._files import ZIP, files_in, kind_by_name, kind_of, members, packing
 from draughts_core.pdn._game import Game, make_game
-from draughts_core.pdn._model.diagnostics import Code, Diagnostic, Finding
-from draughts_core.pdn._model.node import Line, Node, rewritten
-from draughts_core.pdn._model.results import DECIDED, winner_of
-from draughts_core.pdn._read.decode import decode
-from draughts_core.pdn._read.plain import PlainGame
-from draughts_core.pdn._read.sources import ZIP, files_in, kind_by_name, kind_of, members, packing
-from draughts_core.pdn._replay import checks
-from draughts_core.pdn._replay.plain_checks import examine_plain, results_agree
+from draughts_core.pdn._io import at_least_one, games_from, games_in, texts_of
+from draughts_core.pdn._node import Line, Node, rewritten
+from draughts_core.pdn._plain_checks import examine_plain, results_agree
+from draughts_core.pdn._results import DECIDED, winner_of
+from draughts_core.pdn._scanned import PlainGame
 
 __all__ = [
     "CODES",
@@ -135,7 +135,7 @@ def tagged_winner(game: Game) -> tuple[bool, Color | None]:
 
 def ballot_number(game: Game) -> int | None:
     """Return the number of a game's three-move opening."""
-    from draughts_core.pdn._archive.ballots import ballot_of
+    from draughts_core.pdn._ballots import ballot_of
 
     return ballot.number if (ballot := ballot_of(game)) else None
 

@@ -12,26 +12,26 @@ from draughts_core._api.backend import moves_of_words
 from draughts_core._base.checks import require_type, require_version
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, quoted
-from draughts_core._core.board.board import Board
-from draughts_core._core.game.move import Move
-from draughts_core._core.game.outcome import Outcome
-from draughts_core._core.rules.rule_set import Rules
-from draughts_core.pdn._archive import editing
-from draughts_core.pdn._archive.walking import Step, first_board, walk
-from draughts_core.pdn._model import stored
-from draughts_core.pdn._model.diagnostics import Diagnostic, Finding, PdnError, exported
-from draughts_core.pdn._model.grammar import RULE_TAGS
-from draughts_core.pdn._model.node import Node, as_comments, as_line, several
-from draughts_core.pdn._model.record import Excerpt, Record
-from draughts_core.pdn._model.tags import Tags
-from draughts_core.pdn._read.plain import PlainGame
-from draughts_core.pdn._replay.checks import examine, main_line_error
-from draughts_core.pdn._replay.lines import boards_along, play_line, start_board
-from draughts_core.pdn._replay.plain_checks import examine_plain
-from draughts_core.pdn._replay.settling import as_first_released, chosen, completed, with_choice
-from draughts_core.pdn._replay.trials import plain_start
-from draughts_core.pdn._write.canonical import canonical
-from draughts_core.pdn._write.recording import record_play, recorded_outcome
+from draughts_core._core.board import Board
+from draughts_core._core.move import Move
+from draughts_core._core.outcome import Outcome
+from draughts_core._core.rules import Rules
+from draughts_core.pdn import _edit as editing
+from draughts_core.pdn import _stored as stored
+from draughts_core.pdn._canonical import canonical
+from draughts_core.pdn._diagnostics import Diagnostic, Finding, PdnError, exported
+from draughts_core.pdn._grammar import RULE_TAGS
+from draughts_core.pdn._node import Node, as_comments, as_line, several
+from draughts_core.pdn._plain_checks import examine_plain
+from draughts_core.pdn._record import Excerpt, Record
+from draughts_core.pdn._recording import record_play, recorded_outcome
+from draughts_core.pdn._replay import boards_along, play_line, start_board
+from draughts_core.pdn._scanned import PlainGame
+from draughts_core.pdn._settling import as_first_released, chosen, completed, with_choice
+from draughts_core.pdn._tags import Tags
+from draughts_core.pdn._trials import plain_start
+from draughts_core.pdn._validate import examine, main_line_error
+from draughts_core.pdn._walking import Step, first_board, walk
 
 _PICKLE_VERSION = 1
 
@@ -272,7 +272,7 @@ class Game:
         )
 
     def _repr_html_(self) -> str:
-        from draughts_core.pdn._archive.notebook import as_html
+        from draughts_core.pdn._notebook import as_html
 
         return as_html(self._record)
 

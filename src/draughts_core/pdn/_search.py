@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import NoneType
 
 from draughts_core._base.checks import plain, require_type
-from draughts_core._core.game.captures import result_of
-from draughts_core.pdn._files import PathOrFile, each_game, games_from
+from draughts_core._core.captures import result_of
+from draughts_core.pdn._diagnostics import PdnError
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._model.diagnostics import PdnError
-from draughts_core.pdn._model.node import Line
-from draughts_core.pdn._model.tags import says_nothing
+from draughts_core.pdn._io import PathOrFile, each_game, games_from
+from draughts_core.pdn._node import Line
+from draughts_core.pdn._tags import says_nothing
 
 
 def find(
@@ -40,7 +40,9 @@ def find(
     :param ballot: an English three-move opening, by its number, its name or its status: see
         :func:`~draughts_core.engines.ballots`.
     """
-    from draughts_core.pdn._archive import ballots, move_queries, tag_queries  # few programs search
+    from draughts_core.pdn import _ballots as ballots
+    from draughts_core.pdn import _move_queries as move_queries
+    from draughts_core.pdn import _tag_queries as tag_queries
 
     require_type("tags", tags, Mapping, NoneType)
     tests = []

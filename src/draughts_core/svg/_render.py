@@ -17,10 +17,10 @@ from draughts_core import (
     next_squares,
     outcome,
 )
-from draughts_core._api.referee import pieces_along
+from draughts_core._api.moves import pieces_along
 from draughts_core._base.checks import as_bool, as_int, require_type
 from draughts_core._base.wording import quoted
-from draughts_core._core.text.move_text import as_path, read_text
+from draughts_core._core.move_text import as_path, read_text
 from draughts_core.svg._colors import as_color, palette
 from draughts_core.svg._shapes import SQUARE, View, element
 

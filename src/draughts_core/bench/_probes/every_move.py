@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from draughts_core._api.backend import legal_moves
 from draughts_core._api.perft import divide
-from draughts_core._core.game.move import Move
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.move import Move
+from draughts_core._core.rules import Rules
 from draughts_core.bench._probes.setups import Probe, Setup, pick, probe_of
 
 _TRIES = 60

@@ -5,10 +5,10 @@ from random import Random
 from typing import TypeAlias
 
 from draughts_core._api.backend import legal_moves
-from draughts_core._core.board.board import Board
-from draughts_core._core.game.move import Move
-from draughts_core._core.rules.geometry import bits_of
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.move import Move
+from draughts_core._core.rules import Rules
 from draughts_core.bench._probes.setups import Setup, pick, under, with_every_route
 
 _Score: TypeAlias = Callable[[Sequence[Move]], int]

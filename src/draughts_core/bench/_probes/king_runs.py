@@ -10,10 +10,10 @@ from attrs import evolve
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import perft
-from draughts_core._core.board.board import Board, make_board
-from draughts_core._core.game.state import KINGS, OWN, RUNS
-from draughts_core._core.rules.geometry import bits_of
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board, make_board
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import KINGS, OWN, RUNS
 from draughts_core.bench._probes.setups import Probe, Setup, pick, probe_of, under
 
 _SETUPS = 1000

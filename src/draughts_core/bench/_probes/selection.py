@@ -12,9 +12,9 @@ from typing import NamedTuple
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import perft
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board.board import Board
-from draughts_core._core.game.state import KINGS
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import KINGS
 from draughts_core.bench._misreadings import misreadings
 from draughts_core.bench._probes.every_move import hops, use_every_hop
 from draughts_core.bench._probes.extremes import climbs, longest_capture

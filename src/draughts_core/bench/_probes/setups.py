@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 from attrs import evolve
 
 from draughts_core._api.perft import perft
-from draughts_core._core.board.board import Board, make_board
-from draughts_core._core.game.plan import plan_of
-from draughts_core._core.game.state import OWN
-from draughts_core._core.rules.geometry import bits_of
-from draughts_core._core.rules.rule_set import Rules
+from draughts_core._core.board import Board, make_board
+from draughts_core._core.compiled import plan_of
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import OWN
 
 _Item = TypeVar("_Item")
 _LEAST_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what

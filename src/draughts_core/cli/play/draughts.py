@@ -12,7 +12,7 @@ from attrs import evolve
 import draughts_core as dc
 from draughts_core import coach, pdn
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
-from draughts_core._core.text.move_text import read_text
+from draughts_core._core.move_text import read_text
 from draughts_core.cli._terminal import say
 from draughts_core.cli.play.board import draw_board
 from draughts_core.cli.play.sitting import Sitting

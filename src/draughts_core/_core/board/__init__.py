@@ -1,1 +1,0 @@
-"""A position with its past: playing on, judging, and its written forms."""

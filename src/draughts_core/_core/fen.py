@@ -1,0 +1,147 @@
+"""PDN's text form of a position: ``B:W21,K30:B1,K9``."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from draughts_core._base.wording import DASHES, quoted
+from draughts_core._core.errors import FenError
+from draughts_core._core.fen_runs import read_runs, write_runs
+from draughts_core._core.notation import Notation
+from draughts_core._core.pieces import Color
+from draughts_core._core.rules import Rules
+from draughts_core._core.setting_up import SetUp
+from draughts_core._core.state import State, by_side
+
+_COLOR_NAMED = {"B": Color.BLACK, "W": Color.WHITE}
+_ENTRY = rf"(?i)({{king}})\s*+(?:([A-Z][0-9]+)|([0-9]+)(?:\s*+[{DASHES}]\s*+([0-9]+))?)"
+_COUNTER = "[HFhf][0-9]+"  # lidraughts' half-move clock and move number
+
+
+class _Spelling:
+    """The words of a FEN in one notation."""
+
+    def __init__(self, notation: Notation) -> None:
+        geometry = notation.geometry
+        self.letters = "".join(color.name[0] for color in geometry.colors)
+        self.white = self.letters.index("W")
+        self.man = {bit: notation.name_of[square] for bit, square in geometry.square_of.items()}
+        self.king = {bit: f"K{name}" for bit, name in self.man.items()}
+        #: An entry as a number: its square's bit, and for a king that bit again this far up.
+        self.king_shift = geometry.everywhere.bit_length() + 1
+        values = {name: bit for bit, name in self.man.items()} | {
+            name: bit | bit << self.king_shift for bit, name in self.king.items()
+        }
+        self.value = values.__getitem__
+        self.side_after = {f"{letter}:W": side for side, letter in enumerate(self.letters)}
+
+
+_spelling = functools.cache(_Spelling)
+
+
+def write_fen(rules: Rules, state: State, notation: Notation | None = None) -> str:
+    """Write a position: White first, squares ascending."""
+    spelling = _spelling(notation or rules._notation)
+    _, _, kings, side, runs = state
+    man, king, lists = spelling.man, spelling.king, []
+    for pieces in by_side(state):
+        names = []
+        while bit := pieces & -pieces:
+            pieces ^= bit
+            names.append(king[bit] if bit & kings else man[bit])
+        lists.append(",".join(names))
+    fen = f"{spelling.letters[side]}:W{lists[spelling.white]}:B{lists[1 - spelling.white]}"
+    return f"{fen}:{write_runs(rules, state)}" if runs else fen
+
+
+def read_fen(rules: Rules, text: str) -> State:
+    """Read a position, and make sure that it could stand on a board."""
+    try:
+        return _read_as_written(rules, text) or _read(rules, text)
+    except FenError as cause:
+        foreign = not rules._algebraic and re.search("[a-h][1-8]", text)
+        doubt = f" (read as {rules._title}; are those the rules?)" if foreign else ""
+        raise FenError(f"bad FEN {quoted(text)}: {cause}{doubt}") from None
+
+
+def _read_as_written(rules: Rules, text: str) -> State | None:
+    """Read a sound FEN that is spelled as ours are, quickly; None for any other."""
+    spelling, geometry = _spelling(rules._notation), rules._geometry
+    white_list, _, black_list = text[3:].partition(":B")
+    whites, blacks, value = white_list.split(","), black_list.split(","), spelling.value
+    try:
+        side = spelling.side_after[text[:3]]
+        white, black = sum(map(value, whites)), sum(map(value, blacks))
+    except KeyError:
+        return None
+    low, high = (black, white) if spelling.white else (white, black)
+    everywhere, (low_crowns, high_crowns) = geometry.everywhere, geometry.crowning_row
+    kings = (low | high) >> spelling.king_shift
+    low &= everywhere
+    high &= everywhere
+    # A square that is used twice leaves too few bits.
+    if (low | high).bit_count() != len(whites) + len(blacks):
+        return None
+    if (low & low_crowns | high & high_crowns) & ~kings:
+        return None
+    return (high, low, kings, side, ()) if side else (low, high, kings, side, ())
+
+
+def _read(rules: Rules, text: str) -> State:
+    turn, *lists = (part.strip() for part in text.strip().removesuffix(".").split(":"))
+    if (turn := turn.upper()) not in _COLOR_NAMED:
+        raise FenError("it must begin with the side to move, B or W, and a colon")
+    runs = ""
+    while lists and (re.fullmatch(_COUNTER, lists[-1]) or (lists[-1][:1] == "+" and not runs)):
+        runs = last if (last := lists.pop())[0] == "+" else runs
+    others = [part[:1].upper() for part in lists[1:]]
+    if lists and (second := lists[0].upper()) != turn and second in _COLOR_NAMED.keys() & others:
+        raise FenError(f"it has two sides to move, {turn} and {second}; keep the right one")
+
+    # K3 is a king on square 3, but among algebraic squares it is a square of the k file.
+    named = re.search("(?i)[a-jl][0-9]|kk", ",".join(part[1:] for part in lists))
+    # On the large boards a G among numbers is lidraughts' sign for a captured man, and no file.
+    if (
+        named
+        and rules.width > 8
+        and not rules._algebraic
+        and re.search(r"(?i)(?:,|:\s*[WB])\s*[0-9]", text)
+    ):
+        raise FenError("it mixes numbered squares with letters")
+    has_k_file = "k" in rules._notation.files and bool(named or (rules._algebraic and "k" in text))
+    board, listed = SetUp(rules), set()
+    for piece_list in filter(None, lists):
+        color = _COLOR_NAMED.get(piece_list[0].upper())
+        if color is None:
+            raise FenError(f"the list {quoted(piece_list)} must begin with its colour, B or W")
+        listed.add(color)
+        for square, king in _entries(rules, piece_list[1:], has_k_file=has_k_file):
+            board.put(square, color, king)
+
+    own, enemy, kings, side, _ = board.state(_COLOR_NAMED[turn])
+    for color in Color:
+        # A missing list is far more often a FEN cut short than a side with no pieces.
+        if color not in listed:
+            raise FenError(f"it has no list for {color}; an empty one is :{color.name[0]}")
+    return own, enemy, kings, side, read_runs(rules, runs, board.pieces, kings) if runs else ()
+
+
+def _entries(rules: Rules, piece_list: str, *, has_k_file: bool) -> Iterator[tuple[int, bool]]:
+    """Yield each square of a list such as ``1-3,K9``, and whether it holds a king."""
+    for entry in filter(None, map(str.strip, piece_list.split(","))):
+        match = re.fullmatch(_ENTRY.format(king="K??" if has_k_file else "K?"), entry)
+        if match is None:
+            raise FenError(f"{quoted(entry)} is no square, king or range")
+        first = _square(rules, match[2] or match[3])
+        last = _square(rules, match[4]) if match[4] else first
+        if last < first:
+            raise FenError(f"the range {quoted(entry)} runs backwards")
+        for square in range(first, last + 1):
+            yield square, bool(match[1])
+
+
+def _square(rules: Rules, name: str) -> int:
+    square = rules._notation.square_named(name)
+    if square is None:
+        raise FenError(f"the {rules.name.title()} board has no square {quoted(name.lower())}")
+    return square

@@ -1,1 +1,0 @@
-"""Bare positions, and the moves that the rules allow in them."""

@@ -1,0 +1,155 @@
+"""Where the squares are, as rows and columns and as bits.
+
+Rows and columns count from 0 at square 1's corner. A set of squares is an int with one bit for
+each, in the order of their numbers. Between the rows lie ghost bits that are no squares, so a
+step is the same shift everywhere and a step off the side lands on a ghost::
+
+    .  0  .  1  .  2  .  3
+    4  .  5  .  6  .  7  .   (8)
+    .  9  . 10  . 11  . 12
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from draughts_core._base.checks import as_int
+from draughts_core._core.pieces import Color
+
+
+class Direction(NamedTuple):
+    """One way along a line, as the piece's owner sees it. Each part is -1, 0 or 1."""
+
+    ahead: int
+    across: int
+
+
+Directions: TypeAlias = frozenset[Direction]
+
+DIAGONAL = frozenset(Direction(ahead, across) for ahead in (-1, 1) for across in (-1, 1))
+ORTHOGONAL = frozenset({Direction(1, 0), Direction(-1, 0), Direction(0, 1), Direction(0, -1)})
+
+
+def never_back(directions: Directions) -> Directions:
+    """Keep the directions that lead forwards or sideways."""
+    return frozenset(direction for direction in directions if direction.ahead >= 0)
+
+
+def bits_of(squares: int) -> Iterator[int]:
+    """Yield each single bit of a set, in the order of the square numbers."""
+    while squares:
+        bit = squares & -squares
+        yield bit
+        squares ^= bit
+
+
+def shifted(squares: int, shift: int) -> int:
+    """Move a set one step. The result may hold ghosts: mask it with real squares."""
+    return squares << shift if shift > 0 else squares >> -shift
+
+
+class Geometry:
+    """The look-up tables of one board.
+
+    Its sides are numbered: side 0 starts on the low squares, and side 1 on the high ones.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        *,
+        lines: Directions = DIAGONAL,
+        mirrored: bool = False,
+        on_low_squares: Color = Color.BLACK,
+    ) -> None:
+        self.width = width
+        self.height = height
+        self.lines = lines
+        #: The colour of each side.
+        self.colors = (on_low_squares, on_low_squares.opponent)
+        #: Whether play keeps to the squares of one colour.
+        self.dark_only = lines >= DIAGONAL
+        # A row of dark squares is walked two columns at a time, which needs a wider margin.
+        self._stride = width + (3 if lines > DIAGONAL else 1)
+        cells = [
+            (row, column)
+            for row in range(height)
+            for column in range(width)
+            if not self.dark_only or (row + column) % 2 != mirrored
+        ]
+        self.cell_of = dict(enumerate(cells, start=1))
+        self.squares = tuple(self.cell_of)
+        self.bit_of = {
+            square: 1 << (row * self._stride + column) // (2 if self.dark_only else 1)
+            for square, (row, column) in self.cell_of.items()
+        }
+        self.square_of = {bit: square for square, bit in self.bit_of.items()}
+        self.everywhere = sum(self.square_of)
+        gaps: dict[int, int] = {}
+        for square, bit in self.bit_of.items():
+            ghosts = bit.bit_length() - square
+            gaps[ghosts] = gaps.get(ghosts, 0) | bit
+        self._runs_of_squares = tuple(gaps.items())  # each with the ghosts before it
+        self._mirror = f"0{self.everywhere.bit_length() + self.bit_of[1].bit_length() - 1}b"
+        #: The shift for each way along the board's lines.
+        self.every_shift = self.shifts(lines, side=0)
+        #: For each side.
+        self.crowning_row = (self.rows([height - 1]), self.rows([0]))
+        self.long_diagonal = sum(
+            self.bit_of[square]
+            for square, (row, column) in self.cell_of.items()
+            if column == (row if mirrored else height - 1 - row)
+        )
+
+    def shifts(self, directions: Directions, side: int) -> tuple[int, ...]:
+        """Return the shifts that move one side's pieces in some directions, ascending."""
+        sign = -1 if side else 1
+        return tuple(
+            sorted(
+                sign * (ahead * self._stride + across) // (2 if ahead and across else 1)
+                for ahead, across in directions
+            )
+        )
+
+    def locate(self, square: int) -> tuple[int, int]:
+        """Return a square's row and column, from 0 at the top left as White sees the board."""
+        row, column = self.cell_of[square]
+        if self.colors[0] is Color.WHITE:
+            return self.height - 1 - row, self.width - 1 - column
+        return row, column
+
+    def numbered(self, squares: int) -> int:
+        """Return a set without its ghosts, so that bit n-1 is square n."""
+        packed = 0
+        for ghosts, run in self._runs_of_squares if squares else ():
+            packed |= (squares & run) >> ghosts
+        return packed
+
+    def turned(self, squares: int) -> int:
+        """Return a set as it lies when the board is turned round."""
+        return squares and int(format(squares, self._mirror)[::-1], 2)
+
+    def rows(self, wanted: Iterable[int]) -> int:
+        """Return the set of all the squares in some rows."""
+        rows = set(wanted)
+        return sum(self.bit_of[square] for square, (row, _) in self.cell_of.items() if row in rows)
+
+    def ray(self, start: int, shift: int, free: int) -> list[int]:
+        """Return the free squares in a line from a square, up to the first that is not."""
+        squares = []
+        while start := (start << shift if shift > 0 else start >> -shift) & free:
+            squares.append(start)
+        return squares
+
+    def between(self, one: int, other: int) -> list[int] | None:
+        """Return the square numbers between two others, or None if they share no line."""
+        for shift in self.every_shift:
+            ray = self.ray(self.bit_of[one], shift, self.everywhere)
+            line = [self.square_of[bit] for bit in ray]
+            if other in line:
+                return line[: line.index(other)]
+        return None
+
+    def as_square(self, square: int) -> int:
+        """Return a user's number of a square, or raise."""
+        return as_int("a square", square, 1, len(self.squares))

@@ -1,0 +1,85 @@
+"""Which moves a written list of squares can mean."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from draughts_core._core.board import Board
+from draughts_core._core.captures import result_of
+from draughts_core._core.compiled import plan_of
+from draughts_core._core.move import Move
+
+
+def landing_choices(board: Board, move: Move) -> list[list[int]]:
+    """Return, for each square of a move's path, every square that a player could use for it.
+
+    Only a flying king has a choice: it may land anywhere between two victims on one line.
+    """
+    choices = [[square] for square in move.path]
+    if board.rules._movement.lands_right_behind:
+        return choices
+    for index, victims in enumerate(pairwise(move.captured), start=1):
+        gap = board.rules._geometry.between(*victims)
+        if gap and move.path[index] in gap:
+            choices[index] = gap
+    return choices
+
+
+def begins_route(board: Board, path: Sequence[int], move: Move) -> bool:
+    """Tell whether the squares are the first landings, or all the landings, of a move."""
+    if len(path) > len(move.path) or path[0] != move.origin:
+        return False
+    choices = landing_choices(board, move)
+    return all(square in choice for square, choice in zip(path, choices, strict=False))
+
+
+def fitting(board: Board, path: Sequence[int], moves: Iterable[Move]) -> list[Move]:
+    """Return the moves whose whole route the squares are, or else those that they abridge."""
+    same_ends = [move for move in moves if move.path[0] == path[0] and move.path[-1] == path[-1]]
+    whole = [m for m in same_ends if len(m.path) == len(path) and begins_route(board, path, m)]
+    return whole or [move for move in same_ends if _passes_through(board, path[1:-1], move)]
+
+
+def _passes_through(board: Board, squares: Sequence[int], move: Move) -> bool:
+    if not squares:
+        return True
+    choices = iter(landing_choices(board, move)[1:-1])  # shared, so that the order must hold
+    return all(any(square in choice for choice in choices) for square in squares)
+
+
+def fitting_legal(board: Board, path: Sequence[int], legal: Sequence[Move]) -> list[Move]:
+    """Return the legal moves that the squares fit, by any route, merged away or not."""
+    if not (board.rules.merge_routes and any(move.captured for move in legal)):
+        return fitting(board, path, legal)
+    same_ends = [move for move in legal if (move.origin, move.destination) == (path[0], path[-1])]
+    if not same_ends or (len(path) == 2 and len(same_ends) == 1):
+        return same_ends
+    standing_for = {result_of(move): move for move in same_ends}
+    steps = [move for move in same_ends if not move.captured]
+    fits = fitting(board, path, [*every_route(board, path[0], same_ends), *steps])
+    return list(dict.fromkeys(standing_for[result_of(move)] for move in fits))
+
+
+def every_route(board: Board, origin: int, legal: Iterable[Move]) -> list[Move]:
+    """Return the routes of the legal captures from a square, those merged away included."""
+    if not (results := {result_of(m) for m in legal if m.captured and m.origin == origin}):
+        return []
+    captures = plan_of(board.rules).generator.captures
+    routes = captures.routes(board._state, board.rules._geometry.bit_of[origin])
+    return [move for move in routes if result_of(move) in results]
+
+
+def moves_begun(board: Board, path: tuple[int, ...], legal: Sequence[Move]) -> list[Move]:
+    """Return the routes of legal moves that begin with some squares, or consist of them."""
+    begun = [move for move in legal if move.path[: len(path)] == path]
+    if begun or not path:
+        return begun
+    # The route may be one that was merged away, and a flying king has a choice of landings.
+    return [move for move in every_route(board, path[0], legal) if begins_route(board, path, move)]
+
+
+def is_king_along(board: Board, path: Sequence[int]) -> bool:
+    """Tell whether the piece that is part-way through a capture is a king by now."""
+    geometry, (_, _, kings, side, _) = board.rules._geometry, board._state
+    far_row = geometry.crowning_row[side] if board.rules._movement.crowns_in_passing else 0
+    passed = sum({geometry.bit_of[square] for square in path})
+    return bool(kings & geometry.bit_of[path[0]] or passed & far_row)

@@ -1,0 +1,199 @@
+"""A rule set as one frozen value."""
+
+import threading
+import weakref
+from operator import attrgetter
+from types import EllipsisType
+from typing import Any
+
+from attrs import evolve, field, fields, frozen
+
+from draughts_core._base.checks import require_type, require_version
+from draughts_core._base.errors import DraughtsError
+from draughts_core._base.public import exported
+from draughts_core._base.wording import listed, quoted
+from draughts_core._core.draws import Endgame, Progress
+from draughts_core._core.errors import NotationError
+from draughts_core._core.geometry import Geometry
+from draughts_core._core.goal import Goal
+from draughts_core._core.house_rules import OPTIONS, as_option, options_from_data, options_to_data
+from draughts_core._core.movement import Movement
+from draughts_core._core.notation import Notation, shared_notation
+from draughts_core._core.pieces import Color
+
+_PICKLE_VERSION = 1
+
+#: The standard rule sets by name. The catalogue fills it.
+STANDARD: dict[str, "Rules"] = {}
+_IN_USE: "weakref.WeakValueDictionary[tuple[object, ...], Rules]" = weakref.WeakValueDictionary()
+_SHARING = threading.RLock()
+
+
+@exported
+@frozen(kw_only=True, repr=False, cache_hash=True)
+class Rules:
+    """A rule set, with any house rules.
+
+    The constructor is private: start from a rule set such as :data:`ENGLISH`, and call
+    :meth:`with_options`.
+    """
+
+    #: The rule set's name, in lower case: ``"english"``. House rules keep it.
+    name: str
+    #: Whether a side that can capture must.
+    forced_capture: bool = True
+    #: The side that opens the game.
+    first_player: Color
+    #: The moves for each side without progress that make a draw, or None.
+    move_limit: int | None
+    #: What counts as progress.
+    progress: Progress = Progress.CAPTURE_OR_MAN_MOVE
+    #: How often a position must stand to make a draw, or None.
+    repetition_limit: int | None = 3
+    #: Whether capture routes with the same ends and victims count as one move.
+    merge_routes: bool = False
+
+    _geometry: Geometry
+    _start_rows: tuple[int, ...] = (0, 1, 2)  # counted from each side's own edge
+    _movement: Movement = Movement()
+    _goal: Goal = Goal()
+    _endgames: tuple[Endgame, ...] = ()
+
+    _own_title: str = ""  # where it is not the name and "draughts"
+    _game_type: int  # PDN's number for the rule set
+    _algebraic: bool = False
+    _capture_sign: str = "x"
+    _two_point_wins: bool = False  # results are 2-0, 1-1 and 0-2
+
+    # These follow from the rest.
+    _notation: Notation = field(init=False, eq=False)
+    _house_rules: dict[str, Any] = field(init=False, eq=False)  # what is not standard
+    _plan: Any = field(init=False, eq=False, default=None)  # see game/plan.py
+
+    @_notation.default
+    def _notation_in(self, algebraic: bool | None = None) -> Notation:
+        """Return the usual notation, or its algebraic or numeric form."""
+        # Where numbers are the custom, sites that write algebraic put the first mover on a1.
+        black_on_a1 = not self._algebraic and self.first_player is Color.BLACK
+        algebraic = self._algebraic if algebraic is None else algebraic
+        return shared_notation(self._geometry, algebraic, self._capture_sign, black_on_a1)
+
+    @_house_rules.default
+    def _differences(self) -> dict[str, object]:
+        standard = STANDARD.get(self.name, self)
+        values = {name: getattr(self, name) for name in OPTIONS if standard is not self}
+        return {name: value for name, value in values.items() if value != getattr(standard, name)}
+
+    def with_options(
+        self,
+        *,
+        forced_capture: bool | EllipsisType = ...,
+        first_player: Color | EllipsisType = ...,
+        move_limit: int | EllipsisType | None = ...,
+        progress: Progress | EllipsisType = ...,
+        repetition_limit: int | EllipsisType | None = ...,
+        merge_routes: bool | EllipsisType = ...,
+        giveaway: bool | EllipsisType = ...,
+        flying_kings: bool | EllipsisType = ...,
+        men_capture_backwards: bool | EllipsisType = ...,
+    ) -> "Rules":
+        """Return these rules with house rules. An option left out stays as it is."""
+        given = locals()
+        changes = {name: as_option(name, given[name]) for name in OPTIONS if given[name] is not ...}
+        if changes.get("forced_capture") is False and self._movement.ranking:
+            raise DraughtsError(
+                f"forced_capture=False makes no sense in {self._title}, "
+                "whose rules say which capture must be played"
+            )
+        if self._goal.first_king and flying_kings not in (..., self.flying_kings):
+            raise DraughtsError(
+                f"flying_kings={flying_kings} makes no sense in {self._title}, "
+                "which ends before a king can move"
+            )
+        goal = self._goal._replace(giveaway=changes.pop("giveaway", self.giveaway))
+        movement = self._movement.changed(
+            flying_kings=changes.pop("flying_kings", self.flying_kings),
+            men_capture_backwards=changes.pop("men_capture_backwards", self.men_capture_backwards),
+        )
+        return shared(evolve(self, goal=goal, movement=movement, **changes))
+
+    @property
+    def giveaway(self) -> bool:
+        """Whether the side that cannot move wins."""
+        return self._goal.giveaway
+
+    @property
+    def flying_kings(self) -> bool:
+        """Whether a king goes any distance along a line."""
+        return self._movement.flying_kings
+
+    @property
+    def men_capture_backwards(self) -> bool:
+        """Whether a man may jump backwards."""
+        return self._movement.men_capture_backwards
+
+    @property
+    def _title(self) -> str:
+        return self._own_title or f"{self.name.title()} draughts"
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return self._geometry.width
+
+    @property
+    def height(self) -> int:
+        """The number of rows."""
+        return self._geometry.height
+
+    @property
+    def squares(self) -> tuple[int, ...]:
+        """The numbers of the playing squares, ascending."""
+        return self._geometry.squares
+
+    def locate(self, square: int) -> tuple[int, int]:
+        """Return a square's row and column, from 0 at the top left as White sees the board."""
+        return self._geometry.locate(self._geometry.as_square(square))
+
+    def square_name(self, square: int) -> str:
+        """Return a square as this rule set writes it: ``"22"`` or ``"c3"``."""
+        return self._notation.name_of[self._geometry.as_square(square)]
+
+    def parse_square(self, name: str) -> int:
+        """Return the number of a square such as ``"22"`` or ``"c3"``.
+
+        Raises :class:`NotationError` if the board has no such square.
+        """
+        require_type("name", name, str)
+        if (square := self._notation.square_named(name.strip())) is None:
+            raise NotationError(f"the {self.name.title()} board has no square {quoted(name)}")
+        return square
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self._house_rules.items())
+        return self.name.upper() + (f".with_options({options})" if options else "")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules._restore, (_PICKLE_VERSION, self.name, options_to_data(self._house_rules))
+
+    @classmethod
+    def _restore(cls, version: int, *data: Any) -> "Rules":
+        require_version("pickled rule set", version, _PICKLE_VERSION)
+        return stored_rules(*data)
+
+
+_stated = attrgetter(*(each.name for each in fields(Rules) if each.init))
+
+
+def shared(rules: Rules) -> Rules:
+    """Return the one object that stands for all equal rules, so that they share a plan."""
+    value = _stated(rules)
+    with _SHARING:
+        return _IN_USE.setdefault(value, rules)
+
+
+def stored_rules(name: object, options: dict[str, Any]) -> Rules:
+    """Return a rule set by its name, with house rules in their stored form."""
+    if not isinstance(name, str) or name not in STANDARD:
+        raise DraughtsError(f"{quoted(name)} is no rule set; there are {listed(STANDARD)}")
+    return STANDARD[name].with_options(**options_from_data(options)) if options else STANDARD[name]

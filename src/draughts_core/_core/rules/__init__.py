@@ -1,1 +1,0 @@
-"""What a rule set is made of, and the catalogue of them."""

@@ -1,1 +1,0 @@
-"""Moves as people write them, and the reasons for refusing one."""

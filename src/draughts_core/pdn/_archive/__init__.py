@@ -1,1 +1,0 @@
-"""Working with games: walking, editing and searching them."""

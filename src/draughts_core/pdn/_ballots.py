@@ -1,0 +1,101 @@
+"""The three-move openings of English draughts, and which one a game has."""
+
+import functools
+import itertools
+import json
+from importlib import resources
+from typing import Any
+
+from attrs import frozen
+
+from draughts_core._api.backend import apply
+from draughts_core._api.moves import parse_move
+from draughts_core._base.errors import DraughtsError
+from draughts_core._base.public import Choice, exported_from
+from draughts_core._base.wording import listed, quoted
+from draughts_core._core.board import Board
+from draughts_core._core.move import Move
+from draughts_core._core.state import State
+from draughts_core._core.variants import ENGLISH
+from draughts_core.pdn._game import Game
+from draughts_core.pdn._tag_queries import Test
+
+_PLIES = 3
+_exported = exported_from("draughts_core.engines")
+
+
+@_exported
+class BallotStatus(Choice):
+    """Where an opening is played."""
+
+    #: In tournaments over the board, and by mail.
+    CROSSBOARD = "crossboard"
+    #: Sound, but so hard that the list keeps it for play by mail.
+    MAILPLAY = "mailplay"
+    #: Nowhere, as one side is taken to be lost.
+    BARRED = "barred"
+
+
+@_exported
+@frozen
+class Ballot:
+    """One of the American Checker Federation's three-move openings."""
+
+    #: From 1 to 174, as CheckerBoard numbers them.
+    number: int
+    #: Its three plies.
+    moves: tuple[Move, ...]
+    #: Where it is played.
+    status: BallotStatus
+    #: Such as ``"Skunk"``, if it has one.
+    name: str | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ballot, (self.number, self.moves, self.status, self.name)
+
+
+def ballots() -> tuple[Ballot, ...]:
+    """Return the 174 three-move openings of English draughts, in the order of their numbers."""
+    return tuple(_by_position().values())
+
+
+@functools.cache
+def _by_position() -> dict[State, Ballot]:
+    data = resources.files("draughts_core.pdn").joinpath("ballots.json").read_bytes()
+    found = {}
+    for number, texts, status, name in json.loads(data)["ballots"]:
+        board, moves = Board(), []
+        for text in texts.split():
+            moves.append(parse_move(board, text))
+            board = apply(board, moves[-1])
+        found[board._state] = Ballot(number, tuple(moves), BallotStatus(status), name)
+    return found
+
+
+def ballot_of(game: Game) -> Ballot | None:
+    """Return the opening whose position a game has after three plies, by any order of moves."""
+    if game.rules is None or game.rules.name != ENGLISH.name:
+        return None
+    start, moves = game._legal_part()
+    if start is None or start._state != Board()._state:
+        return None
+    return _by_position().get(
+        functools.reduce(apply, itertools.islice(moves, _PLIES), start)._state
+    )
+
+
+def by_ballot(text: str) -> Test:
+    """The game has a ballot with some number, name or status."""
+    word = text.strip().casefold().lstrip("0")
+    wanted = {
+        each
+        for each in ballots()
+        if word and word in (str(each.number), each.status.value, (each.name or "").casefold())
+    }
+    if not wanted:
+        statuses = listed(status.value for status in BallotStatus)
+        raise DraughtsError(
+            f"{quoted(text)} is no ballot; give a number from 1 to {len(ballots())}, a name such "
+            f"as Skunk, or one of {statuses}"
+        )
+    return lambda game: ballot_of(game) in wanted

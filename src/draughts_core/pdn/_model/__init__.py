@@ -1,1 +1,0 @@
-"""What a recorded game is made of."""

@@ -1,0 +1,248 @@
+"""The third stage of reading: tokens become a tree of moves. No board is consulted."""
+
+import re
+
+from draughts_core._base.wording import quoted
+from draughts_core.pdn import _grammar as g
+from draughts_core.pdn._comments import read_comment
+from draughts_core.pdn._diagnostics import Code, Finding
+from draughts_core.pdn._node import NAG_OF_STRENGTH
+from draughts_core.pdn._record import Excerpt, Record, Source
+from draughts_core.pdn._results import same_result, standard_result
+from draughts_core.pdn._tags import Tags, mended_name, read_value, says_nothing, standard_name
+from draughts_core.pdn._tokens import MOVE_IN_RUN, Token
+from draughts_core.pdn._tree import LineBuilder
+
+_FORCED_MOVE_NAG = 7
+_TAG = re.compile(g.TAG)
+_SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
+
+
+def parse(excerpt: Excerpt, tokens: list[Token], base: int) -> Record:
+    """Read one game, whose tokens count from an offset. Faults are findings, never exceptions."""
+    parser = _Parser(excerpt)
+    parser.check_text()
+    parser.read_tokens(tokens, base)
+    return parser.finish()
+
+
+class _Parser:
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt = excerpt
+        self._text = excerpt.text or ""
+        self._findings: list[Finding] = []
+        self._fatal: Finding | None = None
+        self._tags: dict[str, tuple[str, str]] = {}
+        self._tag_offsets: dict[str, int] = {}
+        self._lines = [LineBuilder(0)]
+        self._terminator: str | None = None
+        self._terminator_offset = len(self._text.rstrip())
+
+    def _report(self, code: Code, message: str, offset: int) -> None:
+        self._findings.append(Finding(code, message, offset))
+
+    def _give_up(self, code: Code, message: str, offset: int) -> None:
+        """Report a fault in the structure. Those after the first are its consequences."""
+        if self._fatal is None:
+            self._fatal = Finding(code, message, offset)
+            self._findings.append(self._fatal)
+
+    def check_text(self) -> None:
+        """Report what went wrong before there were tokens."""
+        excerpt = self._excerpt
+        if excerpt.text is None:
+            size = g.MAX_GAME_SIZE >> 20
+            self._give_up(Code.TOO_LARGE, f"its text is over {size} MiB, and was not read", 0)
+        self._findings += excerpt.findings
+        if not self._text.isascii() and (bad := re.search(g.NO_TEXT, self._text)):
+            message = "these bytes are no text in the file's encoding; check --encoding"
+            self._report(Code.BAD_ENCODING, message, bad.start())
+
+    def read_tokens(self, tokens: list[Token], base: int) -> None:
+        """Build the tags and the tree."""
+        last = Token("end", -1, -1)
+        for token in _joined_text(tokens, self._text, base):
+            kind, start, end = token.kind, token.start - base, token.end - base
+            line, text = self._lines[-1], self._text[start:end]
+            glued = last.end == token.start
+            if kind == "tag":
+                self._read_tag(token, text, start)
+            elif kind == "run":
+                moves = list(MOVE_IN_RUN.finditer(self._text, start, end))
+                line.add_moves([move[1] for move in moves], [move.start(1) for move in moves])
+            elif kind == "move":
+                line.add_move(text.replace("\n", ""), start)
+            elif kind == "terminator":
+                self._terminator, self._terminator_offset = (
+                    token.value or standard_result(text),
+                    start,
+                )
+            elif kind == "open" and len(self._lines) > g.MAX_NESTING:
+                self._give_up(Code.TOO_DEEP, f"variations nest over {g.MAX_NESTING} deep", start)
+                return
+            elif kind == "open":
+                self._lines.append(LineBuilder(start))
+            elif kind == "close" and len(self._lines) > 1:
+                self._lines[-2].add_variation(self._lines[-1])
+                self._lines.pop()
+            elif kind == "close" and glued and last.kind == "number":
+                pass  # moves numbered as in 1) 11-15
+            elif kind == "text" and glued and last.kind == "move" and text[0].isalpha():
+                self._read_prose(text, start, "is glued to a move")
+            elif kind in ("strength", "nag", "forced"):
+                self._read_mark(token, text, start)
+            elif kind != "number":
+                self._read_other(token, text, start)
+            last = token
+
+    def _read_tag(self, token: Token, text: str, offset: int) -> None:
+        name, value = token.name, read_value(token.value)
+        if not _TAG.fullmatch(text):
+            name = name if re.fullmatch(g.TAG_NAME, name) else mended_name(name)
+            value = re.sub(r"\s*\n\s*", " ", value)
+            if not re.fullmatch(g.TAG_NAME, name):
+                self._pass_over(text, offset)
+                return
+            if fault := _fault_in_tag(token, text, name):
+                message = f"the {name} tag {fault}, and is read as {quoted(value)}"
+                self._report(Code.GUESSED_TAG, message, offset)
+        name = standard_name(name)
+        if name.lower() not in self._tags:
+            self._tags[name.lower()] = name, value
+            self._tag_offsets[name] = offset
+            return
+        self._report(Code.REPEATED_TAG, f"the {name} tag is repeated; the first counts", offset)
+        self._lines[0].opening.add_aside(" " + text)
+
+    def _read_mark(self, token: Token, text: str, offset: int) -> None:
+        line = self._lines[-1]
+        if not line.nodes:
+            self._pass_over(text, offset)
+        elif token.kind != "strength":
+            line.notes.nags.append(int(text[1:]) if token.kind == "nag" else _FORCED_MOVE_NAG)
+        elif not line.notes.strength:
+            line.notes.strength = text
+        elif text in NAG_OF_STRENGTH:
+            line.notes.nags.append(NAG_OF_STRENGTH[text])
+        else:
+            self._pass_over(text, offset)
+
+    def _read_other(self, token: Token, text: str, offset: int) -> None:
+        line = self._lines[-1]
+        match token.kind:
+            case "comment":
+                line.notes.add_comment(read_comment(self._text, offset + 1, offset + len(text) - 1))
+                if _SWALLOWED.search(text, 1):
+                    message = "this comment holds a { or a tag; is its own } missing?"
+                    self._report(Code.SUSPECT_COMMENT, message, offset)
+            case "line_comment":
+                line.notes.add_aside(text[1:])
+            case "abandoned":
+                message = f"over {g.MAX_ODD_WORDS:,} of its words are no PDN, so it was not read"
+                self._give_up(Code.NOT_PDN, message, offset)
+            case "inner_result" | "evaluation":
+                line.notes.add_comment(text)
+            case "prose":
+                self._read_prose(text[1:-1], offset, "in parentheses is no variation")
+            case "set_up":
+                line.add_other(text, offset)
+            case "damaged_move" | "unknown_move":
+                if not line.damaged and token.kind == "damaged_move":
+                    self._report(Code.DAMAGED_MOVE, f"{quoted(text)} is no whole move", offset)
+                elif not line.damaged:
+                    message = (
+                        f"the move {quoted(text)} is not known, so the rest cannot be replayed"
+                    )
+                    self._report(Code.UNKNOWN_MOVE, message, offset)
+                line.damaged = True
+                line.add_other(text, offset)
+            case "damaged_tag":
+                self._read_damaged_tag(token, text, offset)
+            case "unclosed_comment":
+                self._give_up(Code.UNCLOSED_COMMENT, "this comment has no closing }", offset)
+            case "close" | "stray_brace":
+                why = "; comments do not nest" if text == "}" else ""
+                self._give_up(Code.UNMATCHED_BRACKET, f"this {text} closes nothing{why}", offset)
+            case _:
+                self._pass_over(text.rstrip(), offset)
+
+    def _read_damaged_tag(self, token: Token, text: str, offset: int) -> None:
+        name = g.KNOWN_TAGS.get(token.name.lower())
+        harmless = name not in (None, "FEN", *g.RULE_TAGS) and not re.search(g.MOVE, text)
+        report = self._report if harmless else self._give_up
+        message = f'{quoted(text)} is no whole tag; write [Name "value"]'
+        report(Code.DAMAGED_TAG, message, offset)
+
+    def _read_prose(self, text: str, offset: int, how: str) -> None:
+        self._lines[-1].notes.add_comment(read_comment(text, 0, len(text)))
+        self._report(Code.PROSE, f"{quoted(text)} {how}, and is read as a comment", offset)
+
+    def _pass_over(self, text: str, offset: int) -> None:
+        self._lines[-1].notes.add_aside(" " + text)
+        self._report(Code.PASSED_OVER, f"{quoted(text)} is no PDN, and is passed over", offset)
+
+    def finish(self) -> Record:
+        """Return the game."""
+        main = self._lines[0]
+        if len(self._lines) > 1:
+            offset = self._lines[1].offset
+            self._give_up(Code.UNCLOSED_VARIATION, "this variation has no closing )", offset)
+        elif main.early and not main.nodes:
+            offset = main.early[0].offset
+            self._pass_over(self._text[offset : self._terminator_offset].rstrip(), offset)
+        if self._terminator not in (None, "*"):
+            self._keep_result(self._terminator or "")
+        mainline = main.finish(is_variation=False)
+        has_error = any(finding.is_error for finding in self._findings)
+        if not (mainline or self._tags or main.opening.comments or has_error):
+            self._give_up(Code.NO_GAME, "this text has no tag and no move", 0)
+        source = Source(
+            self._excerpt,
+            self._findings,
+            self._fatal,
+            main.layout,
+            self._tag_offsets,
+            self._terminator,
+            self._terminator_offset,
+        )
+        comments, asides = tuple(main.opening.comments), tuple(main.opening.asides)
+        return Record(Tags(self._tags.values()), comments, mainline, asides, source)
+
+    def _keep_result(self, terminator: str) -> None:
+        """Games are written with a star at their end, so the result needs another home."""
+        _, tagged = self._tags.get("result", ("", ""))
+        if terminator == tagged.strip():
+            return
+        if says_nothing(tagged):
+            self._tags["result"] = "Result", terminator
+            self._tag_offsets.pop("Result", None)
+        elif not same_result(standard_result(tagged) or tagged, terminator):
+            message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
+            self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
+            self._lines[0].notes.add_aside(f" The moves ended with {terminator}")
+
+
+def _fault_in_tag(token: Token, text: str, name: str) -> str:
+    """Say what had to be guessed. Curly quotes and a last backslash need no guess."""
+    if name != token.name:
+        return f"is written {quoted(token.name)}"
+    if "\n" in token.value:
+        return "runs over several lines"
+    if re.fullmatch(g.UNQUOTED_TAG, text):
+        return "has no quotes"
+    if not re.match(g.LOOSE_TAG, text):
+        return "has no closing quote"
+    return 'has a quote inside that is not written \\"' * ('"' in token.value.replace('\\"', ""))
+
+
+def _joined_text(tokens: list[Token], text: str, base: int) -> list[Token]:
+    """Join the words of a line that are passed over, so that they get one warning."""
+    joined: list[Token] = []
+    for token in tokens:
+        if token.kind == "text" and joined and joined[-1].kind == "text":
+            last = joined[-1]
+            if "\n" not in text[last.end - base : token.start - base]:
+                joined[-1] = last._replace(end=token.end)
+                continue
+        joined.append(token)
+    return joined

@@ -1,1 +1,0 @@
-"""From bytes to a tree of moves. No board is consulted."""

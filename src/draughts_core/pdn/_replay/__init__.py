@@ -1,1 +1,0 @@
-"""Choosing the rules, playing the moves, and finding what is wrong."""

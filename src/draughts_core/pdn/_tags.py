@@ -1,0 +1,108 @@
+"""A game's tags."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from draughts_core._base.checks import require_type
+from draughts_core._base.wording import quoted
+from draughts_core.pdn import _grammar as g
+from draughts_core.pdn._diagnostics import PdnError
+from draughts_core.pdn._results import standard_result
+
+
+@functools.lru_cache(maxsize=256)
+def standard_name(name: str) -> str:
+    """Spell a tag's name as PDN does: with a capital, and in full if it is a known one."""
+    if not re.fullmatch(g.TAG_NAME, name):
+        raise PdnError(
+            f"{quoted(name)} is no tag name: use a letter, then up to 254 letters, digits or _"
+        )
+    return g.KNOWN_TAGS.get(name.lower()) or name[0].upper() + name[1:]
+
+
+def mended_name(name: str) -> str:
+    """Turn a name with blanks or accents into one that PDN can hold, if it has Latin letters."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    joined = re.sub("[-. ']+", "_", plain.strip(" ."))
+    return g.KNOWN_TAGS.get(joined.replace("_", "").lower(), joined)
+
+
+def read_value(written: str) -> str:
+    """Return the value between a tag's quotes."""
+    value = written.replace('\\"', '"')
+    return value[:-1] if value[-1:] == " " and value.rstrip(" ")[-1:] == "\\" else value
+
+
+def write_value(value: str) -> str:
+    """Return what stands between a tag's quotes. A blank keeps a last backslash off the quote."""
+    return value.replace('"', '\\"') + " " * value.rstrip(" ").endswith("\\")
+
+
+def says_nothing(value: str) -> bool:
+    """Tell whether a value is empty, or one of the marks for a fact that is not known."""
+    return not value.strip(" ?-")
+
+
+class Tags(Mapping[str, str]):
+    """An ordered, read-only mapping whose names are found in any letter case."""
+
+    __slots__ = ("_pairs", "asides")
+
+    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
+        self._pairs = {name.lower(): (standard_name(name), value) for name, value in pairs}
+        #: The game's own ``%`` lines, which so stay with a game that is built from its tags.
+        self.asides: tuple[str, ...] = ()
+        if "result" in self._pairs:
+            value = self._pairs["result"][1]
+            self._pairs["result"] = "Result", standard_result(value) or value
+
+    def changed(self, changes: Mapping[str, str | None]) -> "Tags":
+        """Return these tags with some set, and those given as None removed."""
+        require_type("tags", changes, Mapping)
+        pairs = dict(self._pairs)
+        for name, value in changes.items():
+            require_type("a tag's name", name, str)
+            if value is None:
+                pairs.pop(name.lower(), None)
+            else:
+                require_type(f"the tag {quoted(name)}", value, str)
+                pairs[name.lower()] = pairs.get(name.lower(), (name,))[0], value
+        return Tags(pairs.values())
+
+    def with_asides(self, asides: tuple[str, ...]) -> "Tags":
+        """Return these tags with the lines that stood among them."""
+        if not asides:
+            return self
+        tags = Tags(self._pairs.values())
+        tags.asides = asides
+        return tags
+
+    def given(self, name: str) -> str:
+        """Return a tag's value, or nothing if it is missing or says that it is not known."""
+        pair = self._pairs.get(name.lower())
+        return pair[1].strip() if pair and not says_nothing(pair[1]) else ""
+
+    def __getitem__(self, name: str) -> str:
+        if isinstance(name, str) and (
+            pair := self._pairs.get(name.lower()) or self._pairs.get(mended_name(name).lower())
+        ):
+            return pair[1]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, _ in self._pairs.values())
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._pairs.values()))
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)  # a pickle must not name a private class

@@ -1,1 +1,0 @@
-"""From a game to PDN 3.0."""
