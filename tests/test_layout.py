@@ -10,23 +10,10 @@ PACKAGE = ROOT / "src" / "draughts_core"
 
 #: Each may import from itself and from those before it. The empty name is the package's root.
 LAYERS = [
-    *("_base", "_core.errors", "_core.rules", "_core.game", "_core.board", "_core.text", "_core"),
-    *("_kernel", "_api", "", "svg"),
-    *("pdn._model", "pdn._read", "pdn._replay", "pdn._write", "pdn"),
-    *(
-        "_live_game",
-        "four_in_a_row",
-        "endgames",
-        "coach",
-        "engines",
-        "ml",
-        "bench",
-        "strategies",
-        "cli",
-        "__main__",
-    ),
+    *("_base", "_core", "_kernel", "_api", "", "svg", "pdn", "_live_game", "four_in_a_row"),
+    *("endgames", "coach", "engines", "ml", "bench", "strategies", "cli", "__main__"),
 ]
-FOR_NOTEBOOKS = {("_core.board.board", "svg")}
+FOR_NOTEBOOKS = {("_core.board", "svg")}
 
 
 def name_of(file):
@@ -78,7 +65,7 @@ def test_there_is_no_circle():
 
 def test_other_features_have_two_ways_into_pdn():
     private = {b for a, b in IMPORTS if b.startswith("pdn.") and not a.startswith("pdn")}
-    assert private == {"pdn._for_features", "pdn._archive.ballots"}
+    assert private == {"pdn._for_features", "pdn._ballots"}
 
 
 def test_only_the_bindings_know_of_python():

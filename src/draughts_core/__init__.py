@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING
 
 from draughts_core._api.backend import apply, backend, legal_moves, outcome
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board import Board
-from draughts_core._core.draws import Progress
+from draughts_core._core.board import Board, Position
 from draughts_core._core.errors import FenError, IllegalMoveError, NotationError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.position import Position
-from draughts_core._core.rules import Rules
+from draughts_core._core.rules import Progress, Rules
 from draughts_core._core.variants import (
     ANTIDRAUGHTS,
     BRAZILIAN,

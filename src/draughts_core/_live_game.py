@@ -7,8 +7,7 @@ from attrs import frozen
 
 from draughts_core._api.backend import apply, legal_moves, outcome
 from draughts_core._api.moves import next_squares, pieces_along, refusal_of
-from draughts_core._base.checks import damaged, require_saved, require_type, stored
-from draughts_core._base.errors import DraughtsError
+from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type, stored
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted
 from draughts_core._core.board import Board

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from draughts_core import Color, IllegalMoveError, Outcome, Refusal, Termination
-from draughts_core._base.checks import as_int, require_version
+from draughts_core._base.errors import as_int, require_version
 
 __all__ = ["Board", "apply", "legal_moves", "outcome"]
 

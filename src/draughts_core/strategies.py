@@ -14,8 +14,7 @@ from draughts_core import (
     outcome,
     pdn,
 )
-from draughts_core._base.checks import as_int, require_type
-from draughts_core._base.extras import from_extra
+from draughts_core._base.errors import as_int, from_extra, require_type
 
 with from_extra("strategies", "draughts_core.strategies"):
     from hypothesis import strategies as st

@@ -134,7 +134,7 @@ def test_show_says_what_it_cannot_show(cli, arguments, status, words):
 
 def test_format_replays_each_line_once(cli, monkeypatch):
     lines = []
-    for module in ("_replay.checks", "_write.canonical"):
+    for module in ("_validate", "_replay"):
         monkeypatch.setattr(
             f"draughts_core.pdn.{module}.play_line",
             lambda board, line: lines.append(line) or play_line(board, line),

@@ -9,11 +9,9 @@ from helpers import attempt, crowded, needs_kernel
 import draughts_core as dc
 from draughts_core._api.backend import engine_for
 from draughts_core._core import reference
-from draughts_core._core.counting import LeafCounter
-from draughts_core._core.draws import Endgame, Force
 from draughts_core._core.geometry import DIAGONAL, ORTHOGONAL, Geometry
-from draughts_core._core.goal import Goal
-from draughts_core._core.movement import Movement, Priority
+from draughts_core._core.reference import LeafCounter
+from draughts_core._core.rules import Endgame, Force, Goal, Movement, Priority
 
 BOARDS = [
     Geometry(8, 8, mirrored=True, on_low_squares=dc.Color.WHITE),
@@ -72,7 +70,7 @@ def invented(rng):
 @needs_kernel
 @pytest.mark.parametrize("seed", range(8))
 def test_the_twins_agree_on_invented_rules(seed, monkeypatch):
-    for module in ("_core.game.captures", "_kernel.description"):
+    for module in ("_core.movegen", "_kernel.description"):
         monkeypatch.setattr(f"draughts_core.{module}.MOST_JUMPS", 150)  # they refuse alike, too
     rng, in_c = random.Random(seed), 0
     for _ in range(40):

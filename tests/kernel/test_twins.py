@@ -11,7 +11,7 @@ from draughts_core import strategies
 from draughts_core._api.perft import leaf_counter
 from draughts_core._core import reference as play
 from draughts_core._core.geometry import DIAGONAL
-from draughts_core._core.movement import Movement
+from draughts_core._core.rules import Movement
 
 
 @needs_kernel

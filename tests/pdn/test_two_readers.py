@@ -10,7 +10,7 @@ from invariants import PDN_PIECES, read_both_ways
 
 import draughts_core as dc
 from draughts_core import pdn, strategies
-from draughts_core.pdn._scanned import PlainGame
+from draughts_core.pdn._reader import PlainGame
 
 PLAIN = [
     '[Event "a"]\n[Result "1-0"]\n1. 11-15 {ok} 22-18 (1... 23-19! $1 (24-20)) 2. 15x22 1-0',

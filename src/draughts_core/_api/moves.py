@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from draughts_core._api.backend import apply, legal_moves
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core._core.board import Board
 from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.move import Move

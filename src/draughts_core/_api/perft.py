@@ -6,11 +6,11 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from draughts_core._api.backend import engine_for
-from draughts_core._base.checks import as_int, require_type
+from draughts_core._base.errors import as_int, require_type
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import plan_of
-from draughts_core._core.counting import LeafCounter, next_ply
 from draughts_core._core.move import Move
+from draughts_core._core.reference import LeafCounter, next_ply
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import State
 

@@ -1,8 +1,109 @@
-"""The root of every error that bad input raises."""
+"""The root of every error that bad input raises, and checks on arguments and stored data."""
+
+import contextlib
+import operator
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, TypeVar
 
 from draughts_core._base.public import exported
+from draughts_core._base.wording import quoted
 
 
 @exported
 class DraughtsError(ValueError):
     """The base of every error about bad input."""
+
+
+_T = TypeVar("_T")
+_LONGEST_TIME = 1_000_000  # seconds
+
+
+def plain(value: Any) -> Any:
+    """Turn a NumPy number or boolean into Python's own, and leave all else as it is."""
+    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+        return value.item() if value.dtype.kind in "biuf" else value
+    is_whole = hasattr(value, "__index__") and not hasattr(value, "__len__")
+    return operator.index(value) if is_whole and not isinstance(value, bool) else value
+
+
+def require_type(name: str, value: object, *kinds: type) -> None:
+    """Raise TypeError unless the value is of one of the kinds. A bool is no int here."""
+    if not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
+        names = ["None" if kind is type(None) else kind.__name__ for kind in kinds]
+        found = type(value).__name__
+        found = f"{type(value).__module__}.{found}" if found in names else found
+        raise TypeError(f"{name} must be {' or '.join(names)}, not {found}")
+
+
+def as_int(name: str, value: int, least: int, most: int) -> int:
+    """Return a whole number that is within the bounds, or raise."""
+    if type(value) is not int:
+        require_type(name, value := plain(value), int)
+    if not least <= value <= most:
+        raise DraughtsError(f"{name} must be from {least} to {most}, not {quoted(value)}")
+    return value
+
+
+def as_bool(name: str, value: bool) -> bool:
+    """Return True or False, or raise."""
+    require_type(name, value := plain(value), bool)
+    return bool(value)
+
+
+def as_seconds(name: str, value: float) -> float:
+    """Return a length of time, which is more than nothing, or raise."""
+    require_type(name, value := plain(value), float, int)
+    if not 0 < value <= _LONGEST_TIME:
+        raise DraughtsError(
+            f"{name} must be above 0 and at most {_LONGEST_TIME:,}, not {quoted(value)}"
+        )
+    return float(value)
+
+
+def require_version(what: str, found: object, known: int) -> None:
+    """Refuse stored data in a format that this release does not know."""
+    if type(found) is not int or found != known:
+        raise DraughtsError(
+            f"the {what} has format version {quoted(found)}, and this release of draughts_core "
+            f"reads version {known}; a newer release may read it"
+        )
+
+
+def require_saved(what: str, data: Mapping[str, Any], version: int, keys: Collection[str]) -> None:
+    """Refuse data that is not of a known version, with just these keys."""
+    if type(data) is not dict:
+        require_type("data", data, Mapping)
+    if "version" not in data:
+        raise DraughtsError(f"the data is no {what}: it has no 'version'")
+    require_version(what, data["version"], version)
+    for key in (*keys, *data) if tuple(data) != keys else ():
+        if key not in keys or key not in data:
+            raise damaged(what, f"{quoted(key)} is {'unknown' if key in data else 'missing'}")
+
+
+def damaged(what: str, cause: object) -> DraughtsError:
+    """Build the error for stored data that cannot be what we wrote."""
+    return DraughtsError(f"the {what} is damaged: {cause}")
+
+
+def stored(name: str, value: object, kind: type[_T]) -> _T:
+    """Return a part of stored data. There a wrong type is bad input, and no TypeError."""
+    if type(value) is kind:
+        return value
+    if not isinstance(value := plain(value), kind) or (isinstance(value, bool) and kind is int):
+        raise DraughtsError(f"{name} must be {kind.__name__}, not {type(value).__name__}")
+    return value
+
+
+@contextlib.contextmanager
+def from_extra(extra: str, feature: str) -> Iterator[None]:
+    """Wrap the imports of packages that an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as cause:
+        if (cause.name or "draughts_core").startswith("draughts_core"):
+            raise
+        raise ModuleNotFoundError(
+            f"{feature} needs the package {cause.name}: install draughts-core[{extra}]",
+            name=cause.name,
+        ) from cause

@@ -1,24 +1,65 @@
-"""The state of a game."""
+"""A position with its past: playing on, judging, and its forms as text, numbers and data."""
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import (
+    DraughtsError,
+    as_int,
+    damaged,
+    require_saved,
+    require_type,
+    require_version,
+    stored,
+)
 from draughts_core._base.public import exported
-from draughts_core._core.clocks import Clocks
-from draughts_core._core.compiled import plan_of
-from draughts_core._core.fen import read_fen, write_fen
+from draughts_core._base.wording import quoted
+from draughts_core._core.compiled import hash_words, plan_of
+from draughts_core._core.fen import read_fen, set_up, write_fen
 from draughts_core._core.geometry import Geometry
-from draughts_core._core.numbers import bitboards_of, key_of
+from draughts_core._core.move import Move
+from draughts_core._core.outcome import (
+    Clocks,
+    Outcome,
+    Termination,
+    clocks_after,
+    has_run_out,
+    stands,
+)
 from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.position import Position
-from draughts_core._core.rules import Rules
-from draughts_core._core.setting_up import set_up
-from draughts_core._core.state import SIDE, State, flipped_state
+from draughts_core._core.rules import Progress, Rules, options_to_data, stored_rules
+from draughts_core._core.state import KINGS, SIDE, State, by_side, flipped_state
 from draughts_core._core.variants import ENGLISH
+
+_PICKLE_VERSION = 1
+
+
+@exported
+@frozen(repr=False)
+class Position:
+    """An opaque key for the pieces, the side to move and the rules: see :attr:`Board.position`."""
+
+    _state: State
+    _rules: Rules
+
+    def __hash__(self) -> int:
+        return hash(self._state)
+
+    def __repr__(self) -> str:
+        return f"<Position {write_fen(self._rules, self._state)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fen = write_fen(self._rules, self._state)
+        return Position._restore, (_PICKLE_VERSION, self._rules, fen)
+
+    @classmethod
+    def _restore(cls, version: int, *data: Any) -> "Position":
+        require_version("pickled position", version, _PICKLE_VERSION)
+        rules, fen = data
+        return cls(read_fen(rules, fen), rules)
 
 
 @exported
@@ -64,16 +105,12 @@ class Board:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Board":
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
-        from draughts_core._core import saved_state
-
-        return make_board(*saved_state.load(data))
+        return make_board(*load(data))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole state, draw history included, as versioned data that JSON can hold."""
-        from draughts_core._core import saved_state
-
         history = [make_board(self.rules, state).fen() for state in self._history]
-        return saved_state.save(self.rules, self.fen(), history, self.quiet_plies, self._clocks)
+        return save(self.rules, self.fen(), history, self.quiet_plies, self._clocks)
 
     @property
     def turn(self) -> Color:
@@ -132,7 +169,6 @@ class Board:
         return make_board(self.rules, state, history, self.quiet_plies, self._clocks)
 
     def __str__(self) -> str:
-        from draughts_core._core.diagram import draw_diagram
 
         return draw_diagram(self.rules, self._state)
 
@@ -181,3 +217,171 @@ def make_board(
     board.quiet_plies, board._clocks = quiet_plies, clocks
     board.__class__ = Board
     return board  # type: ignore[no-any-return]
+
+
+_ANY_MAN_MOVE = Progress.CAPTURE_OR_MAN_MOVE  # looking a member up is slow
+
+
+def board_after(board: Board, move: Move) -> Board:
+    """Play a move that the board's generator has found to be legal."""
+    rules, before = board.rules, board._state
+    after = rules._plan.generator.play(before, move)
+    clocks = clocks_after(rules, board._clocks, before, after) if rules._endgames else ()
+
+    # Only a king's step can be undone, so any other move ends all chance of repetition.
+    kings = before[KINGS]
+    if kings and not move.captured and kings & rules._geometry.bit_of[move.path[0]]:
+        return make_board(rules, after, (*board._history, before), board.quiet_plies + 1, clocks)
+    progress = rules.progress is _ANY_MAN_MOVE or move.captured or move.crowns
+    return make_board(rules, after, (), 0 if progress else board.quiet_plies + 1, clocks)
+
+
+def turn_passed(board: Board) -> Board:
+    """Return the same pieces with the other side to move, and no past."""
+    own, enemy, kings, side, runs = board._state
+    return make_board(board.rules, (enemy, own, kings, 1 - side, runs))
+
+
+def judge(board: Board) -> Outcome | None:
+    """Return how the game stands. A win comes before any draw on the same ply."""
+    rules = board.rules
+    if not plan_of(rules).generator.can_move(board._state):
+        return _win(board)
+    if rules._endgames and has_run_out(rules, board._clocks, board._state):
+        return Outcome(Termination.ENDGAME_LIMIT)
+    if rules.move_limit and board.quiet_plies >= 2 * rules.move_limit:
+        return Outcome(Termination.MOVE_LIMIT)
+    if board._history and rules.repetition_limit and board.repetitions >= rules.repetition_limit:
+        return Outcome(Termination.REPETITION)
+    return None
+
+
+def _win(board: Board) -> Outcome:
+    """Say who has won a position that has no move."""
+    goal, mover = board.rules._goal, board.turn
+    own, _, kings, _, _ = board._state
+    if goal.first_king and kings:
+        crowned = mover if own & kings else mover.opponent
+        return Outcome(Termination.FIRST_KING, crowned.opponent if goal.giveaway else crowned)
+    if goal.giveaway:
+        ending = Termination.GIVEAWAY_BLOCKED if own else Termination.GIVEAWAY_NO_PIECES
+        return Outcome(ending, mover)
+    return Outcome(Termination.BLOCKED if own else Termination.NO_PIECES, mover.opponent)
+
+
+def draw_diagram(rules: Rules, state: State) -> str:
+    """Draw the board from White's side, with a key to its squares. Kings are capitals."""
+    geometry, notation = rules._geometry, rules._notation
+    (low, high), (_, _, kings, side, _) = by_side(state), state
+    low_letter, high_letter = (color.value[0] for color in geometry.colors)
+    pieces = [[" "] * geometry.width for _ in range(geometry.height)]
+    names = [["  "] * geometry.width for _ in range(geometry.height)]
+    for square, bit in geometry.bit_of.items():
+        row, column = geometry.locate(square)
+        letter = low_letter if bit & low else high_letter if bit & high else "."
+        pieces[row][column] = letter.upper() if bit & kings else letter
+        names[row][column] = f"{notation.name_of[square]:>2}"
+    gap = "" if geometry.dark_only else " "
+    rows = [
+        f"| {' '.join(left)} |  {gap.join(right)}".rstrip()
+        for left, right in zip(pieces, names, strict=True)
+    ]
+    edge = "+" + "-" * (2 * geometry.width + 1) + "+"
+    return "\n".join([edge, *rows, edge, f"{geometry.colors[side]} to move"])
+
+
+#: Black's men, Black's kings, White's men and White's kings.
+Bitboards: TypeAlias = tuple[int, int, int, int]
+
+_BLACK = Color.BLACK  # looking a member up is slow
+
+
+def bitboards_of(geometry: Geometry, state: State) -> Bitboards:
+    """Return the four sets, in which bit n-1 is square n."""
+    own, enemy, kings, side, _ = state
+    numbered = geometry.numbered
+    black, white = (own, enemy) if geometry.colors[side] is _BLACK else (enemy, own)
+    black, white, kings = numbered(black), numbered(white), numbered(kings)
+    return black & ~kings, black & kings, white & ~kings, white & kings
+
+
+def key_of(rules: Rules, state: State) -> int:
+    """Hash the four sets, and then the turn with Black's and White's king runs."""
+    geometry, (own, _, _, side, runs) = rules._geometry, state
+    words = list(bitboards_of(geometry, state))
+    if len(geometry.squares) > 64:
+        words = [half for word in words for half in (word % 2**64, word >> 64)]
+    white_moves = geometry.colors[side] is not _BLACK
+    last = int(white_moves)
+    for king, steps in runs:
+        is_white = bool(king & own) == white_moves
+        last |= (geometry.square_of[king] << 8 | steps) << (32 if is_white else 16)
+    return hash_words(plan_of(rules).key, [*words, last])
+
+
+VERSION = 1
+_KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
+_MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
+
+BoardParts: TypeAlias = tuple[Rules, State, tuple[State, ...], int, Clocks]
+
+
+def save(
+    rules: Rules, fen: str, history: list[str], quiet_plies: int, clocks: Clocks
+) -> dict[str, Any]:
+    """Turn the parts of a board into plain data."""
+    timed = zip(rules._endgames, clocks, strict=False)
+    return {
+        "version": VERSION,
+        "rules": rules.name,
+        "options": options_to_data(rules._house_rules),
+        "fen": fen,
+        "history": history,
+        "quiet_plies": quiet_plies,
+        "endgame_plies": {endgame.name: plies for endgame, plies in timed if plies},
+    }
+
+
+def load(data: Mapping[str, Any]) -> BoardParts:
+    """Turn plain data back into the parts of a board."""
+    require_saved("saved board", data, VERSION, _KEYS)
+    try:
+        return _load(data)
+    except DraughtsError as cause:
+        raise damaged("saved board", cause) from None
+
+
+def _load(data: Mapping[str, Any]) -> BoardParts:
+    rules = stored_rules(data["rules"], stored("options", data["options"], dict))
+    state = read_fen(rules, stored("fen", data["fen"], str))
+    history = _history(rules, stored("history", data["history"], list), state)
+    quiet_plies = _plies("quiet_plies", data["quiet_plies"], least=len(history))
+    clocks = _clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
+    return rules, state, history, quiet_plies, clocks
+
+
+def _history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
+    if not fens:
+        return ()
+    history = [read_fen(rules, stored("each entry of history", fen, str)) for fen in fens]
+    follows = list(map(plan_of(rules).generator.is_king_step, history, [*history[1:], now]))
+    if not all(follows):
+        index = follows.index(False)
+        raise DraughtsError(f"no king's step leads from history[{index}] to the next position")
+    return tuple(history)
+
+
+def _clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
+    if not plies:
+        return ()
+    endgames = rules._endgames
+    running = [endgame.name for endgame in endgames if stands(rules, endgame, state)]
+    for name in plies:
+        if name not in running:
+            raise DraughtsError(f"the position is no endgame called {quoted(name)}")
+    clocks = tuple(_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames)
+    return clocks if any(clocks) else ()
+
+
+def _plies(name: str, value: object, *, least: int) -> int:
+    return as_int(name, stored(name, value, int), least, _MOST_PLIES)

@@ -1,12 +1,11 @@
 """All that is worked out once for a rule set. Equal rules are one object, and share it."""
 
 import functools
+from collections.abc import Iterable
 from typing import Any
 
-from draughts_core._base.hashing import hash_words
-from draughts_core._core.house_rules import options_to_data
 from draughts_core._core.movegen import Generator
-from draughts_core._core.rules import Rules
+from draughts_core._core.rules import Rules, options_to_data
 from draughts_core._core.state import make_state
 
 
@@ -39,3 +38,16 @@ def plan_of(rules: Rules) -> Plan:
     if plan is None:
         object.__setattr__(rules, "_plan", plan := Plan(rules))
     return plan
+
+
+_64_BITS = 2**64 - 1
+
+
+def hash_words(key: int, words: Iterable[int]) -> int:
+    """Take each 64-bit word into a key, with one step of SplitMix64."""
+    for word in words:
+        key = (key ^ word) + 0x9E3779B97F4A7C15 & _64_BITS
+        key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & _64_BITS
+        key = (key ^ key >> 27) * 0x94D049BB133111EB & _64_BITS
+        key ^= key >> 31
+    return key

@@ -1,17 +1,68 @@
-"""PDN's text form of a position: ``B:W21,K30:B1,K9``."""
+"""Setting a position up: from its pieces, or from PDN's text form, ``B:W21,K30:B1,K9``."""
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from draughts_core._base.errors import plain, require_type
 from draughts_core._base.wording import DASHES, quoted
 from draughts_core._core.errors import FenError
-from draughts_core._core.fen_runs import read_runs, write_runs
-from draughts_core._core.notation import Notation
-from draughts_core._core.pieces import Color
+from draughts_core._core.geometry import Notation
+from draughts_core._core.pieces import Color, Piece
 from draughts_core._core.rules import Rules
-from draughts_core._core.setting_up import SetUp
-from draughts_core._core.state import State, by_side
+from draughts_core._core.state import RUNS, Runs, State, by_side, make_state
+
+
+class SetUp:
+    """The pieces so far. Each fault is a :class:`FenError`."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self.pieces = dict.fromkeys(rules._geometry.colors, 0)
+        self.kings = self._occupied = 0
+
+    def put(self, square: int, color: Color, king: bool) -> None:
+        """Add a piece."""
+        rules, geometry = self._rules, self._rules._geometry
+        if not (bit := geometry.bit_of.get(square, 0)):
+            raise FenError(f"the {rules.name.title()} board has no square {quoted(square)}")
+        if bit & self._occupied:
+            raise FenError(f"square {rules.square_name(square)} is used twice")
+        if not king and bit & geometry.crowning_row[color is not geometry.colors[0]]:
+            name = rules.square_name(square)
+            raise FenError(f"{color} has a man on {name}, its own crowning row; a king is K{name}")
+        self._occupied |= bit
+        self.pieces[color] |= bit
+        self.kings |= bit if king else 0
+
+    def state(self, turn: Color) -> State:
+        """Return the position, with no king runs."""
+        if not self._occupied:
+            raise FenError("it has no pieces")
+        low, high = self.pieces.values()
+        return make_state((low, high), self.kings, self._rules._geometry.colors.index(turn))
+
+
+def set_up(rules: Rules, pieces: Mapping[int, Piece], turn: Color) -> State:
+    """Check a user's pieces."""
+    require_type("pieces", pieces, Mapping)
+    require_type("turn", turn, Color)
+    require_type("rules", rules, Rules)
+    board = SetUp(rules)
+    try:
+        for square, piece in pieces.items():
+            if (type(square), type(piece)) != (int, Piece):
+                require_type("a square", square := plain(square), int)
+                require_type(f"the piece on {quoted(square)}", piece, Piece)
+            if type(piece.color) is not Color:
+                require_type(f"the colour on {quoted(square)}", piece.color, Color)
+            if piece.king not in (True, False):
+                require_type(f"king, on {quoted(square)},", piece.king, bool)
+            board.put(square, piece.color, piece.king)
+        return board.state(turn)
+    except FenError as cause:
+        raise FenError(f"bad set-up: {cause}") from None
+
 
 _COLOR_NAMED = {"B": Color.BLACK, "W": Color.WHITE}
 _ENTRY = rf"(?i)({{king}})\s*+(?:([A-Z][0-9]+)|([0-9]+)(?:\s*+[{DASHES}]\s*+([0-9]+))?)"
@@ -145,3 +196,36 @@ def _square(rules: Rules, name: str) -> int:
     if square is None:
         raise FenError(f"the {rules.name.title()} board has no square {quoted(name.lower())}")
     return square
+
+
+# lidraughts ends a FEN with the king runs. +0+346 is Black's run and then White's, each a count
+# and the king's square in two digits.
+_ORDER = (Color.BLACK, Color.WHITE)
+_RUN = r"\+(?:0(?:[0-9]{2})?|([1-9])([0-9]{2}))"
+
+
+def write_runs(rules: Rules, state: State) -> str:
+    """Write both sides' runs."""
+    geometry, text = rules._geometry, ""
+    for color in _ORDER:
+        pieces = by_side(state)[geometry.colors.index(color)]
+        runs = [f"{n}{geometry.square_of[king]:02}" for king, n in state[RUNS] if king & pieces]
+        text += f"+{runs[0] if runs else 0}"
+    return text
+
+
+def read_runs(rules: Rules, text: str, pieces: Mapping[Color, int], kings: int) -> Runs:
+    """Read both sides' runs. That of a side with no man means nothing, and is dropped."""
+    if not (match := re.fullmatch(_RUN * 2, text)):
+        raise FenError(f"{quoted(text)} is not each side's king run, as +0+346 is")
+    longest, runs = rules._movement.longest_king_run, []
+    for color, (steps, square) in zip(_ORDER, (match.group(1, 2), match.group(3, 4)), strict=True):
+        if steps and not longest:
+            raise FenError(f"it has a king run, {text}, and {rules._title} counts none")
+        if steps and int(steps) > longest:
+            raise FenError(f"{color}'s king has a run of {steps}, and {longest} is the most")
+        if steps and pieces[color] & ~kings:
+            if not (king := rules._geometry.bit_of.get(int(square), 0) & pieces[color] & kings):
+                raise FenError(f"{color}'s run is by a king on {int(square)}, but none is there")
+            runs.append((king, int(steps)))
+    return tuple(sorted(runs))

@@ -5,7 +5,8 @@ from typing import Any
 
 from attrs import field, frozen
 
-from draughts_core._base.checks import (
+from draughts_core._base.errors import (
+    DraughtsError,
     as_bool,
     as_int,
     damaged,
@@ -13,7 +14,6 @@ from draughts_core._base.checks import (
     require_version,
     stored,
 )
-from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported
 from draughts_core._core.rules import Rules, stored_rules
 from draughts_core._core.variants import ENGLISH

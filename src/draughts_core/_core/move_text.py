@@ -9,10 +9,10 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import exported
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, listed, quoted, shortened
 from draughts_core._core.board import Board
-from draughts_core._core.captures import result_of
 from draughts_core._core.errors import NotationError, Refusal
+from draughts_core._core.geometry import FILE, ROW, Notation
 from draughts_core._core.move import Move
-from draughts_core._core.notation import FILE, ROW, Notation
+from draughts_core._core.movegen import result_of
 from draughts_core._core.refusals import illegal, refuse, refuse_move
 from draughts_core._core.routes import fitting_legal
 from draughts_core._core.rules import Rules

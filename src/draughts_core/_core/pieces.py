@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from draughts_core._base.checks import plain
+from draughts_core._base.errors import plain
 from draughts_core._base.public import Choice, exported
 
 

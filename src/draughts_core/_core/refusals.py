@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from draughts_core._base.wording import listed
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, judge
 from draughts_core._core.compiled import plan_of
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
-from draughts_core._core.movement import Priority
 from draughts_core._core.pieces import Color
-from draughts_core._core.play import judge
 from draughts_core._core.routes import begins_route, fitting, fitting_legal
+from draughts_core._core.rules import Priority
 from draughts_core._core.state import KINGS
 
 _Cause = tuple[Refusal, str]

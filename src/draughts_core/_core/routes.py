@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from draughts_core._core.board import Board
-from draughts_core._core.captures import result_of
 from draughts_core._core.compiled import plan_of
 from draughts_core._core.move import Move
+from draughts_core._core.movegen import result_of
 
 
 def landing_choices(board: Board, move: Move) -> list[list[int]]:

@@ -1,25 +1,178 @@
-"""A rule set as one frozen value."""
+"""A rule set as one frozen value: movement, goal and draws, and the house rules on top."""
 
+import enum
 import threading
 import weakref
+from collections.abc import Mapping
 from operator import attrgetter
-from types import EllipsisType
-from typing import Any
+from types import EllipsisType, NoneType
+from typing import Any, NamedTuple
 
 from attrs import evolve, field, fields, frozen
 
-from draughts_core._base.checks import require_type, require_version
-from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import exported
+from draughts_core._base.errors import DraughtsError, as_int, plain, require_type, require_version
+from draughts_core._base.public import Choice, exported
 from draughts_core._base.wording import listed, quoted
-from draughts_core._core.draws import Endgame, Progress
 from draughts_core._core.errors import NotationError
-from draughts_core._core.geometry import Geometry
-from draughts_core._core.goal import Goal
-from draughts_core._core.house_rules import OPTIONS, as_option, options_from_data, options_to_data
-from draughts_core._core.movement import Movement
-from draughts_core._core.notation import Notation, shared_notation
+from draughts_core._core.geometry import (
+    DIAGONAL,
+    Direction,
+    Directions,
+    Geometry,
+    Notation,
+    never_back,
+    shared_notation,
+)
 from draughts_core._core.pieces import Color
+
+
+class Priority(enum.Enum):
+    """A reason why one capture must be played before another."""
+
+    MOST_PIECES = enum.auto()
+    #: A king is worth just under two men.
+    MOST_VALUE = enum.auto()
+    BY_KING = enum.auto()
+    MOST_KINGS = enum.auto()
+    KINGS_EARLIEST = enum.auto()
+
+
+class Movement(NamedTuple):
+    """The defaults are those of English draughts."""
+
+    man_steps: Directions = never_back(DIAGONAL)
+    man_captures: Directions = never_back(DIAGONAL)
+    king_steps: Directions = DIAGONAL
+    king_captures: Directions = DIAGONAL
+    #: Whether a king goes any distance along a line.
+    flying_kings: bool = False
+    #: Whether a flying king must land on the first square past its victim.
+    lands_right_behind: bool = False
+    #: Otherwise they stay, and block, until the move ends.
+    victims_leave_at_once: bool = False
+    #: Whether a capture may go straight back over the square that a victim has left.
+    turns_back: bool = False
+    men_capture_kings: bool = True
+    #: Whether a man that touches the far row in a capture goes on as a king.
+    crowns_in_passing: bool = False
+    #: Which captures must be played. Each priority settles the ties of those before it.
+    ranking: tuple[Priority, ...] = ()
+    #: The steps that one king may make in a row while its side has a man; 0 for any number.
+    longest_king_run: int = 0
+
+    @property
+    def men_capture_backwards(self) -> bool:
+        """Whether any of a man's captures leads backwards."""
+        return self.man_captures != never_back(self.man_captures)
+
+    def changed(self, *, flying_kings: bool, men_capture_backwards: bool) -> "Movement":
+        """Return this movement under house rules. Men capture back along their own lines."""
+        ways = never_back(self.man_captures)
+        if men_capture_backwards:
+            ways |= {Direction(-ahead, across) for ahead, across in ways}
+        return self._replace(flying_kings=flying_kings, man_captures=ways)
+
+
+class Goal(NamedTuple):
+    """By default the side that cannot move loses."""
+
+    #: Whether the first king wins, after which there are no moves.
+    first_king: bool = False
+    #: Whether whatever would lose wins instead.
+    giveaway: bool = False
+
+
+MANY = 1000
+
+
+@exported
+class Progress(Choice):
+    """What restarts the count toward the move limit."""
+
+    #: A capture, or any move of a man.
+    CAPTURE_OR_MAN_MOVE = "capture-or-man-move"
+    #: A capture, or the crowning of a man.
+    CAPTURE_OR_CROWNING = "capture-or-crowning"
+
+
+class Force(NamedTuple):
+    """What one side must have. Each pair is the fewest and the most."""
+
+    pieces: tuple[int, int] = (1, MANY)
+    kings: tuple[int, int] = (1, MANY)
+    men: tuple[int, int] = (0, MANY)
+    #: Whether one of its kings must stand on the long diagonal.
+    on_long_diagonal: bool = False
+
+
+class Endgame(NamedTuple):
+    """An ending that must be won in some moves. Its clock runs for as long as it stands."""
+
+    #: Saved boards hold it, so it never changes.
+    name: str
+    moves: int
+    #: Either side may be either of these two.
+    one: Force = Force()
+    other: Force = Force()
+    #: The fewest and the most on the board.
+    pieces: tuple[int, int] = (2, MANY)
+    #: Whether a capture or a crowning restarts the clock.
+    restarts: bool = False
+
+
+_LARGEST_LIMIT = 1_000_000
+_LEAST = {"move_limit": 1, "repetition_limit": 2}
+
+#: The type of each option. A limit may also be None.
+OPTIONS: dict[str, type] = {
+    "forced_capture": bool,
+    "first_player": Color,
+    "move_limit": int,
+    "progress": Progress,
+    "repetition_limit": int,
+    "merge_routes": bool,
+    "giveaway": bool,
+    "flying_kings": bool,
+    "men_capture_backwards": bool,
+}
+#: Those that change which moves are legal or who wins, and not only the draws or the counting.
+CHANGING_PLAY = frozenset({"forced_capture", "giveaway", "flying_kings", "men_capture_backwards"})
+
+
+def as_option(name: str, value: Any) -> Any:
+    """Return a value that an option can have, or raise."""
+    value = plain(value)
+    if name not in _LEAST:
+        require_type(name, value, OPTIONS[name])
+    elif value is not None:
+        require_type(name, value, int, NoneType)
+        as_int(name, value, _LEAST[name], _LARGEST_LIMIT)
+    return value
+
+
+def options_to_data(options: Mapping[str, object]) -> dict[str, object]:
+    """Return options as JSON-safe values."""
+    return {
+        name: value.value if isinstance(value, enum.Enum) else value
+        for name, value in options.items()
+    }
+
+
+def options_from_data(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Read what :func:`options_to_data` stored."""
+    options = {}
+    for name, value in data.items():
+        if name not in OPTIONS:
+            raise DraughtsError(f"{quoted(name)} is no house rule; there are {listed(OPTIONS)}")
+        kind = OPTIONS[name]
+        try:
+            options[name] = as_option(name, kind(value) if issubclass(kind, enum.Enum) else value)
+        except DraughtsError:
+            raise
+        except (TypeError, ValueError):
+            raise DraughtsError(f"the house rule {name} cannot be {quoted(value)}") from None
+    return options
+
 
 _PICKLE_VERSION = 1
 

@@ -5,12 +5,19 @@ from types import MappingProxyType
 
 from attrs import evolve
 
-from draughts_core._core.draws import MANY, Endgame, Force
 from draughts_core._core.geometry import DIAGONAL, ORTHOGONAL, Geometry, never_back
-from draughts_core._core.goal import Goal
-from draughts_core._core.movement import Movement, Priority
 from draughts_core._core.pieces import Color
-from draughts_core._core.rules import STANDARD, Rules, shared
+from draughts_core._core.rules import (
+    MANY,
+    STANDARD,
+    Endgame,
+    Force,
+    Goal,
+    Movement,
+    Priority,
+    Rules,
+    shared,
+)
 
 #: Every rule set, by its name.
 RULE_SETS: Mapping[str, Rules] = MappingProxyType(STANDARD)

@@ -1,11 +1,10 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias, final
 
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, Position
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.position import Position
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import State
 

@@ -3,7 +3,7 @@
 import os
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.counting import next_ply
+from draughts_core._core.reference import next_ply
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import State
 from draughts_core._kernel import _native

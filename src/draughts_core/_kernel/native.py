@@ -4,13 +4,12 @@ import functools
 from collections.abc import Iterable, Mapping
 
 from draughts_core._core import reference
-from draughts_core._core.board import Board
-from draughts_core._core.captures import too_many_routes
+from draughts_core._core.board import Board, Position
 from draughts_core._core.compiled import plan_of
 from draughts_core._core.move import Move
+from draughts_core._core.movegen import too_many_routes
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.position import Position
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core._kernel import _native

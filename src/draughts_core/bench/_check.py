@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Sequence
 
 from draughts_core._api.perft import perft
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.bench._counters import CounterError, CountFunction, ask, require_function

@@ -13,10 +13,9 @@ from draughts_core._api.backend import legal_moves
 from draughts_core._api.perft import perft
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, listed
-from draughts_core._core.board import Board, make_board
+from draughts_core._core.board import Board, make_board, turn_passed
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
-from draughts_core._core.play import turn_passed
 from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS
 from draughts_core.bench._counters import CountFunction, ask
 from draughts_core.bench._find_bug import Bug, find_bug

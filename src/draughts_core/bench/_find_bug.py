@@ -7,12 +7,11 @@ from attrs import astuple, field, frozen
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import MAX_DEPTH, perft
-from draughts_core._base.checks import as_int, require_type
+from draughts_core._base.errors import as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, Position
 from draughts_core._core.move import Move
-from draughts_core._core.position import Position
 from draughts_core.bench._counters import CountFunction, ask, require_function
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from draughts_core._core.movement import Priority
-from draughts_core._core.rules import Rules
+from draughts_core._core.rules import Priority, Rules
 
 #: What a generator does that has a field false, and what one does that has it true.
 _SWITCHES = {

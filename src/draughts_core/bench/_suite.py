@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from draughts_core._api.backend import backend
 from draughts_core._api.perft import code_path, perft
-from draughts_core._base.checks import require_version
-from draughts_core._base.errors import DraughtsError
+from draughts_core._base.errors import DraughtsError, require_version
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 from draughts_core.bench._counters import CounterError, CountFunction, TimedCounter

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import frozen
 
 from draughts_core import Board, Move
-from draughts_core._base.checks import as_int, as_seconds, require_type
+from draughts_core._base.errors import as_int, as_seconds, require_type
 from draughts_core._base.public import exported_from
 from draughts_core.coach._endings import perfect_line, require_tables
 from draughts_core.coach._evaluation import MAN

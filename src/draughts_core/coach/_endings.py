@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from draughts_core import Board, Move, apply, legal_moves, outcome
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables, Verdict

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import frozen
 
 from draughts_core import Board, Move, apply
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core._base.public import exported_from
 from draughts_core.coach._endings import require_tables
 from draughts_core.coach._levels import NODES, Level

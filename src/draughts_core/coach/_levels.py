@@ -5,7 +5,7 @@ from types import NoneType
 from typing import TYPE_CHECKING
 
 from draughts_core import Board, Move
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core._base.public import Choice, exported_from
 from draughts_core.coach._endings import require_tables
 from draughts_core.coach._search import playable_moves, search

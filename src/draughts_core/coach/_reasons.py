@@ -11,7 +11,7 @@ from attrs import frozen
 
 from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
 from draughts_core._base.wording import listed
-from draughts_core._core.play import turn_passed
+from draughts_core._core.board import turn_passed
 from draughts_core.coach._search import Found, Line, search
 
 if TYPE_CHECKING:

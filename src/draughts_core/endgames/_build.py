@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from draughts_core import ENGLISH, DraughtsError, Rules
 from draughts_core._api.backend import engine_for
-from draughts_core._base.checks import as_int, require_type
+from draughts_core._base.errors import as_int, require_type
 from draughts_core._base.wording import in_bytes
 from draughts_core.endgames._files import (
     DamagedError,

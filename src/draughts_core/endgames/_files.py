@@ -11,11 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from draughts_core import DraughtsError, Rules
-from draughts_core._base.checks import require_saved, stored
+from draughts_core._base.errors import require_saved, stored
 from draughts_core._base.files import replacing
 from draughts_core._base.public import exported_from
-from draughts_core._core.house_rules import options_to_data
-from draughts_core._core.rules import stored_rules
+from draughts_core._core.rules import options_to_data, stored_rules
 from draughts_core.endgames._places import (
     MOST_PIECES,
     Material,

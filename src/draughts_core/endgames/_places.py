@@ -7,8 +7,7 @@ from typing import TypeAlias
 
 from draughts_core import DraughtsError, Rules
 from draughts_core._core.geometry import bits_of
-from draughts_core._core.house_rules import CHANGING_PLAY
-from draughts_core._core.rules import STANDARD
+from draughts_core._core.rules import CHANGING_PLAY, STANDARD
 from draughts_core._core.state import State
 
 MOST_PIECES = 8

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from draughts_core import Board, Color, DraughtsError, Move, Rules, apply, legal_moves, outcome
 from draughts_core._api.backend import place_in_tables
-from draughts_core._base.checks import as_int, require_type
+from draughts_core._base.errors import as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core.endgames._files import SUFFIX, TableError, TableFile, path_of
 from draughts_core.endgames._places import MOST_PIECES, balances, place_of, rules_of_tables

@@ -11,7 +11,7 @@ from types import MappingProxyType, NoneType
 from typing import Self
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, legal_moves
-from draughts_core._base.checks import as_seconds, plain, require_type
+from draughts_core._base.errors import as_seconds, plain, require_type
 from draughts_core._base.processes import split_command
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, quoted, shortened

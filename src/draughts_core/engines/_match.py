@@ -18,7 +18,7 @@ from draughts_core import (
     Termination,
     pdn,
 )
-from draughts_core._base.checks import as_int, as_seconds, plain, require_type
+from draughts_core._base.errors import as_int, as_seconds, plain, require_type
 from draughts_core._base.wording import printable
 from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines._hub import DEEPEST, Hub

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from draughts_core import ENGLISH, Board, DraughtsError, LiveGame, Move, Rules, legal_moves, pdn
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
 
 AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, apply, legal_moves
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board import make_board
-from draughts_core._core.house_rules import CHANGING_PLAY
+from draughts_core._core.rules import CHANGING_PLAY
 from draughts_core._core.state import ENEMY, OWN
 from draughts_core.coach import Analysis
 

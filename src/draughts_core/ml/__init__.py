@@ -1,6 +1,6 @@
 """Games as arrays, for programs that learn."""
 
-from draughts_core._base.extras import from_extra
+from draughts_core._base.errors import from_extra
 
 with from_extra("ml", "draughts_core.ml"):
     from draughts_core.ml._archive import Samples, read_pdn

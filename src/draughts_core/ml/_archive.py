@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from draughts_core import DraughtsError, Rules
-from draughts_core._base.checks import as_int, require_type
+from draughts_core._base.errors import as_int, require_type
 from draughts_core._base.public import exported_from
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from draughts_core import ENGLISH, Board, Color, DraughtsError, IllegalMoveError, Rules, outcome
-from draughts_core._base.checks import as_int, plain, require_type, require_version
+from draughts_core._base.errors import as_int, plain, require_type, require_version
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
 from draughts_core.ml._boards import of_one_rule_set

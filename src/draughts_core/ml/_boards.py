@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from draughts_core import ENGLISH, Board, DraughtsError, IllegalMoveError, Move, Refusal, Rules
 from draughts_core._api.backend import legal_moves
-from draughts_core._base.checks import plain, require_type
+from draughts_core._base.errors import plain, require_type
 from draughts_core._core.move_text import read_any
 from draughts_core.ml._encoding import Path, encoding_of
 

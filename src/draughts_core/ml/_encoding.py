@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from draughts_core import Board, IllegalMoveError, Move, Refusal, Rules, legal_moves
 from draughts_core._api.backend import engine_for
 from draughts_core._api.moves import pieces_along, refusal_of
-from draughts_core._core.captures import result_of
-from draughts_core._core.clocks import endgame_plies_left
 from draughts_core._core.move import make_move
+from draughts_core._core.movegen import result_of
+from draughts_core._core.outcome import endgame_plies_left
 from draughts_core._core.state import RUNS, SIDE
 
 if TYPE_CHECKING:

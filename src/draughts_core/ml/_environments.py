@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from draughts_core import ENGLISH, Board, Color, Move, Rules
-from draughts_core._base.extras import from_extra
+from draughts_core._base.errors import from_extra
 
 if TYPE_CHECKING:
     from gymnasium import Env

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, Rules, outcome
 from draughts_core._api.moves import pieces_along
-from draughts_core._base.checks import plain, require_type
+from draughts_core._base.errors import plain, require_type
 from draughts_core._base.wording import listed, quoted
 from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of
 from draughts_core.ml._games import after_action, reward_for

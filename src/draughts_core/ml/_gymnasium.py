@@ -9,7 +9,7 @@ from gymnasium import Env
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, IllegalMoveError, Rules, apply, outcome
-from draughts_core._base.checks import plain, require_type
+from draughts_core._base.errors import plain, require_type
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.ml._encoding import Planes

@@ -4,8 +4,8 @@ from draughts_core.pdn._diagnostics import Diagnostic, PdnError, Severity, Sugge
 from draughts_core.pdn._game import Game
 from draughts_core.pdn._io import dumps, loads, read, validate, write
 from draughts_core.pdn._node import Node
+from draughts_core.pdn._replay import Step
 from draughts_core.pdn._search import find, unique
-from draughts_core.pdn._walking import Step
 
 __all__ = [
     "Diagnostic",

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
-from draughts_core.pdn._clues import clues_in, lead_of
 from draughts_core.pdn._game import Game
 from draughts_core.pdn._grammar import NO_TEXT
+from draughts_core.pdn._reader import PlainGame
 from draughts_core.pdn._record import Record
-from draughts_core.pdn._scanned import PlainGame
+from draughts_core.pdn._rule_tags import clues_in, lead_of
 
 
 def as_read(games: Iterable[Game], *, from_one_file: bool) -> Iterator[str]:

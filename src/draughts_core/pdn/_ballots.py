@@ -18,7 +18,7 @@ from draughts_core._core.move import Move
 from draughts_core._core.state import State
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._tag_queries import Test
+from draughts_core.pdn._search import Test
 
 _PLIES = 3
 _exported = exported_from("draughts_core.engines")

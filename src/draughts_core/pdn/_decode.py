@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, TypeVar
 
-from draughts_core._base.checks import require_type
-from draughts_core._base.errors import DraughtsError
+from draughts_core._base.errors import DraughtsError, require_type
 from draughts_core._base.wording import quoted
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError, no_game, undecodable
 from draughts_core.pdn._wide_text import marked, stretches, unmarked_utf16

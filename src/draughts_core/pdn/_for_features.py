@@ -15,9 +15,9 @@ from draughts_core.pdn._files import ZIP, files_in, kind_by_name, kind_of, membe
 from draughts_core.pdn._game import Game, make_game
 from draughts_core.pdn._io import at_least_one, games_from, games_in, texts_of
 from draughts_core.pdn._node import Line, Node, rewritten
-from draughts_core.pdn._plain_checks import examine_plain, results_agree
-from draughts_core.pdn._results import DECIDED, winner_of
-from draughts_core.pdn._scanned import PlainGame
+from draughts_core.pdn._reader import PlainGame
+from draughts_core.pdn._tags import DECIDED, winner_of
+from draughts_core.pdn._validate import examine_plain, results_agree
 
 __all__ = [
     "CODES",

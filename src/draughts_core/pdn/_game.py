@@ -1,6 +1,7 @@
 """The record of one game."""
 
 import contextlib
+import html
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from types import NoneType
@@ -9,29 +10,32 @@ from typing import Any
 from attrs import frozen
 
 from draughts_core._api.backend import moves_of_words
-from draughts_core._base.checks import require_type, require_version
-from draughts_core._base.errors import DraughtsError
+from draughts_core._base.errors import DraughtsError, require_type, require_version
 from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core._core.rules import Rules
 from draughts_core.pdn import _edit as editing
-from draughts_core.pdn import _stored as stored
-from draughts_core.pdn._canonical import canonical
+from draughts_core.pdn._detect_rules import as_first_released, chosen, completed, with_choice
 from draughts_core.pdn._diagnostics import Diagnostic, Finding, PdnError, exported
+from draughts_core.pdn._edit import record_play, recorded_outcome
 from draughts_core.pdn._grammar import RULE_TAGS
 from draughts_core.pdn._node import Node, as_comments, as_line, several
-from draughts_core.pdn._plain_checks import examine_plain
-from draughts_core.pdn._record import Excerpt, Record
-from draughts_core.pdn._recording import record_play, recorded_outcome
-from draughts_core.pdn._replay import boards_along, play_line, start_board
-from draughts_core.pdn._scanned import PlainGame
-from draughts_core.pdn._settling import as_first_released, chosen, completed, with_choice
+from draughts_core.pdn._reader import PlainGame
+from draughts_core.pdn._record import Excerpt, Record, load, save
+from draughts_core.pdn._replay import (
+    Step,
+    boards_along,
+    canonical,
+    first_board,
+    plain_start,
+    play_line,
+    start_board,
+    walk,
+)
 from draughts_core.pdn._tags import Tags
-from draughts_core.pdn._trials import plain_start
-from draughts_core.pdn._validate import examine, main_line_error
-from draughts_core.pdn._walking import Step, first_board, walk
+from draughts_core.pdn._validate import examine, examine_plain, main_line_error, move_number
 
 _PICKLE_VERSION = 1
 
@@ -272,17 +276,16 @@ class Game:
         )
 
     def _repr_html_(self) -> str:
-        from draughts_core.pdn._notebook import as_html
 
         return as_html(self._record)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game._restore, (_PICKLE_VERSION, stored.save(self._record))
+        return Game._restore, (_PICKLE_VERSION, save(self._record))
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Game":
         require_version("pickled game", version, _PICKLE_VERSION)
-        record = stored.load(*data)
+        record = load(*data)
         return make_game(
             record if record.choice.rules or record.choice.doubts else as_first_released(record)
         )
@@ -302,3 +305,25 @@ def make_game(held: Record | PlainGame) -> Game:
     game = object.__new__(Game)
     _hold(game, held)
     return game
+
+
+def as_html(record: Record) -> str:
+    """Show the last position that the main line reaches, beside the players and the moves."""
+    from draughts_core import svg
+
+    steps = [step for step in walk(record) if len(step.path) == 1]
+    final: Board | None = steps[-1].after if steps else first_board(record)
+    picture = (
+        svg.render(final, size=300, last_move=steps[-1].move if steps else None) if final else ""
+    )
+    words = []
+    for ply, step in enumerate(steps):
+        opens = step.before.turn is step.before.rules.first_player
+        number = f"{move_number(step.before, ply)}{'.' if opens else '...'} " * (opens or not ply)
+        words.append(f"{number}{step.move}")
+    if len(steps) < len(record.mainline) or record.source.fatal:
+        words.append("(the rest cannot be replayed)")
+    names = ("Event", "Date", "White", "Black", "Result")
+    facts = [f"{name}: {record.tags.given(name)}" for name in names if record.tags.given(name)]
+    text = "".join(f"<p>{html.escape(part)}</p>" for part in (", ".join(facts), " ".join(words)))
+    return f'<div style="display:flex;gap:1em"><div>{picture}</div><div>{text}</div></div>'

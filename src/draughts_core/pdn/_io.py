@@ -11,15 +11,15 @@ from typing import IO, Any, TypeAlias
 
 from attrs import evolve
 
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core._base.files import keep_original, replacing, write_all
 from draughts_core._core.rules import Rules
 from draughts_core.pdn._decode import decode, require_encoding
+from draughts_core.pdn._detect_rules import settled
 from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError, no_game
 from draughts_core.pdn._files import files_in, kind_by_name, members, packing
 from draughts_core.pdn._game import Game, make_game
-from draughts_core.pdn._settling import settled
-from draughts_core.pdn._split import split
+from draughts_core.pdn._reader import split
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 

@@ -1,27 +1,258 @@
-"""The second stage of reading: the tokens of one game, and where that game ends.
+"""Cutting one game's text into tokens, and finding where that game ends.
 
 Whatever is left open ends where the next game starts, so a fault stays in its own game.
 """
 
+import functools
 import re
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._endings import next_game, own_result
-from draughts_core.pdn._results import standard_result
-from draughts_core.pdn._tokens import (
-    ANY_MOVE,
-    GAME_START,
-    MOVE_IN_RUN,
-    Kind,
-    Token,
-    comment_at,
-    line_of_words,
-    skip_blanks,
-    title_at,
-    token_at,
-    unquoted_tag,
-    word_among_moves,
+from draughts_core.pdn._tags import standard_result
+
+Kind: TypeAlias = Literal[
+    "tag",
+    "damaged_tag",
+    "run",
+    "move",
+    "unknown_move",
+    "damaged_move",
+    "set_up",
+    "number",
+    "strength",
+    "forced",
+    "nag",
+    "comment",
+    "unclosed_comment",
+    "line_comment",
+    "pgn_comment",
+    "prose",
+    "evaluation",
+    "abandoned",
+    "text",
+    "open",
+    "close",
+    "stray_brace",
+    "inner_result",
+    "terminator",
+    "end",
+]
+
+_GLANCE = 200  # how far a guess about a line looks, so that a file of one line stays linear
+
+ANY_MOVE = re.compile(rf"(?<![^\s.(*]){g.MOVE}")
+_BLANKS = re.compile(f"{g.BLANK}*+")
+_TOKEN = re.compile(g.TOKEN)
+_TAG = re.compile(g.TAG)
+_LOOSE_TAGS = [re.compile(form) for form in (g.LOOSE_TAG, g.ONE_QUOTE_TAG, g.ODD_TAG)]
+_UNQUOTED_TAG = re.compile(g.UNQUOTED_TAG)
+_DAMAGED_TAG = re.compile(g.DAMAGED_TAG)
+_ANOTHER_TAG = re.compile(r"\s*+\[")
+GAME_START = re.compile(g.GAME_START)
+MOVE_IN_RUN = re.compile(g.MOVE_IN_RUN)
+_KINDS_OF_WORD: list[tuple[re.Pattern[str], Kind]] = [
+    (re.compile(rf"(?:{g.UNKNOWN_MOVE})\Z"), "unknown_move"),
+    (re.compile(rf"(?:{g.EVALUATION})\Z"), "evaluation"),
+    (re.compile(g.DAMAGED_MOVE), "damaged_move"),
+]
+_BRACE = re.compile(r"\{[{\s]*+|\}")
+# These start with a few letters, and so pass over all others quickly.
+_NEAR_GAME_START = re.compile(
+    rf"[\[*0125\u00bd](?:(?<=\[)(?<=(?={g.TAG_START}).)|(?<!\[)(?={g.BLANK}++{g.FIRST_NUMBER}))"
 )
+_ENDS_IN_TERMINATOR = re.compile(rf"(?<!\S){g.TERMINATOR}\Z")
+_LONGEST_TERMINATOR = 16
+_WORD = re.compile(rf"{g.LETTER}{{3}}")
+_ONLY_WORDS = (
+    rf"[^\S\n]++{_WORD.pattern}(?![^\n]{{0,{_GLANCE}}}?\s(?<!\n)(?:{g.MOVE}|{g.TERMINATOR}))"
+)
+_STARTS_MOVES = re.compile(
+    rf"{g.NUMBER}[\s.]*+(?:{g.MOVE}|[{{(/])|(?:[0-9]++\)?\s++)?{g.MOVE}(?!{_ONLY_WORDS})|{g.SET_UP}"
+)
+_TITLE = re.compile(
+    rf"(?:[^\n{{\[1]++|(?!{g.TAG_START}|(?<!\S){g.FIRST_NUMBER}\s*+{g.MOVE})[\[1])++"
+)
+_LINE_END = re.compile(rf"\n|{g.TAG_START}|(?<!\S){g.TERMINATOR}")
+_REST_OF_TEXT = re.compile(rf"(?:[^\n{{}}\[*012\u00bd]++|(?!(?<!\S){g.TERMINATOR})[^\n{{}}\[])*+")
+_HEADING = re.compile(
+    rf"(?<=\n\n){g.LETTER}{{2}}(?:(?!{g.NUMBER}\s*+{g.MOVE})[^\n{{}}\[*])*+(?=\n\s*+{g.TAG_START})"
+)
+_SHAPED_LIKE_A_MOVE = re.compile(rf"\w?\d\w?{g.SIGN}\w{{0,2}}(?!\S)|\w\w?{g.SIGN}\w?\d(?!\S)")
+
+
+class Token(NamedTuple):
+    """A stretch of the text, and what it is."""
+
+    kind: Kind
+    start: int
+    end: int
+    name: str = ""  # this and the value belong to a tag
+    value: str = ""
+
+
+def skip_blanks(text: str, at: int) -> int:
+    """Return the offset of the next character that means something."""
+    blanks = _BLANKS.match(text, at)
+    return blanks.end() if blanks else at
+
+
+def token_at(text: str, at: int, stop: int | None = None) -> Token:
+    """Return the next token. Of a comment that is its opening brace."""
+    match = _TOKEN.match(text, at, len(text) if stop is None else stop)
+    assert match is not None  # its last choices take any character, and the end
+    kind = cast(Kind, match.lastgroup)
+    start = match.start(kind)
+    if kind == "tag":
+        return Token(kind, start, match.end(), match["name"], match["value"])
+    return (kind == "text" and _odd_tag(text, start)) or Token(kind, start, match.end())
+
+
+def _odd_tag(text: str, at: int) -> Token | None:
+    for form in _LOOSE_TAGS if text[at] == "[" else ():
+        if match := form.match(text, at):
+            return Token("tag", at, match.end(), match["name"], match["value"])
+    if tag := unquoted_tag(text, at):
+        # Only a known name at the head of a line, or beside other tags, is sure to be no prose.
+        before = text[max(at - _GLANCE, 0) : at].rstrip(" \t\ufeff")[-1:]
+        is_apart = before in ("", "\n", "]") or _ANOTHER_TAG.match(text, tag.end)
+        return tag if tag.name.lower() in g.KNOWN_TAGS and is_apart else tag._replace(kind="text")
+    if match := _DAMAGED_TAG.match(text, at):
+        name = re.search(g.TAG_NAME, match[0])
+        return Token("damaged_tag", at, match.end(), name[0] if name else "")
+    return None
+
+
+def unquoted_tag(text: str, at: int) -> Token | None:
+    """Return what could be a tag whose value has no quotes, unless it may hide a move."""
+    if not (match := _UNQUOTED_TAG.match(text, at)):
+        return None
+    value = (match["value"] or "").strip()
+    if match["name"].lower() not in g.KNOWN_TAGS and ANY_MOVE.search(value):
+        return None
+    is_quoted = len(value) > 1 and value[0] == value[-1] == "'"
+    return Token("tag", at, match.end(), match["name"], value[1:-1] if is_quoted else value)
+
+
+def title_at(text: str, at: int) -> Token | None:
+    """Return the line of text that stands outside a game, or None if moves begin here."""
+    if _STARTS_MOVES.match(text, at):
+        return None
+    glance = _TITLE.match(text, at, at + _GLANCE)
+    start_of_line = re.split(g.TERMINATOR, glance[0])[0] if glance else ""
+    if ANY_MOVE.search(start_of_line) and not _WORD.search(start_of_line):
+        return None  # the first of the moves is damaged
+    title = _TITLE.match(text, at)
+    return Token("text", at, title.end()) if title else None
+
+
+def line_of_words(text: str, word: Token, last: Token, game: int) -> Token | None:
+    """Return the text that a word in a game begins, unless it stands in a line of moves."""
+    if heading := _HEADING.match(text, word.start):
+        return Token("text", word.start, heading.end())
+    before = text[max(word.start - _GLANCE, game) : word.start].rpartition("\n")[2]
+    numbered = last.kind == "number" and bool(before.strip())
+    if (numbered or not before.strip()) and _SHAPED_LIKE_A_MOVE.match(text, word.start):
+        return None
+    line = before + _LINE_END.split(text[word.start : word.start + _GLANCE], 1)[0]
+    if not _WORD.search(line) or ANY_MOVE.search(line) or any(mark in line for mark in "{}[]"):
+        return None
+    rest = _REST_OF_TEXT.match(text, word.end)
+    return Token("text", last.start if numbered else word.start, rest.end() if rest else word.end)
+
+
+def word_among_moves(text: str, word: Token) -> Token:
+    """Tell a damaged move from text that was never meant as a move."""
+    for pattern, kind in _KINDS_OF_WORD if not word.name else ():
+        if pattern.match(text, word.start, min(word.end, word.start + _GLANCE)):
+            return word._replace(kind=kind)
+    return word
+
+
+def comment_at(text: str, start: int) -> tuple[Token, int]:
+    """Return a comment, and how far the text was read. A later game's brace does not close it."""
+    at = start + 1
+    while True:
+        brace = _BRACE.search(text, at)
+        stop = brace.start() if brace else len(text)
+        game = game_start(text, at, stop)
+        if brace and brace[0][0] == "}" and not (game and _is_quoted(text, game, stop)):
+            return Token("comment", start, stop + 1), stop
+        if game or not brace:
+            return Token("unclosed_comment", start, game or stop), stop
+        at = brace.end()
+
+
+def game_start(text: str, at: int, stop: int) -> int | None:
+    """Return where the next game begins: at its tags, or after the end of the one before."""
+    for sign in _NEAR_GAME_START.finditer(text, at, stop):
+        if sign[0] == "[":
+            return sign.start()
+        if _ENDS_IN_TERMINATOR.search(
+            text, max(at, sign.start() - _LONGEST_TERMINATOR), sign.end()
+        ):
+            return sign.end()
+    return None
+
+
+def _is_quoted(text: str, start: int, brace: int) -> bool:
+    """Tell whether a brace stands in a tag or a line comment that begins after an offset."""
+    line = text.rfind("\n", start, brace) + 1
+    if line and text[line:brace].lstrip().startswith("%"):
+        return True
+    tags = _TAG.finditer(text, max(line, start), brace + _GLANCE * 10)
+    return any(tag.start() < brace < tag.end() for tag in tags)
+
+
+#: More than a match below looks at around its place.
+MARGIN = 4096
+
+# Each begins with a fixed text, and so passes over all else quickly.
+_FIRST_MOVE_AFTER_END = re.compile(rf"1\.(?<=[*0125\u00bd\s]\s1\.)(?=\s{{0,80}}+(?:{g.MOVE}|\{{))")
+_BLANK_LINE_AFTER_END = re.compile(r"\n(?<=[*0125\u00bd ]\n)[^\S\n]*+\n")
+_AFTER_A_GAME = re.compile(rf"(?:(?<!\S){g.TERMINATOR}\s*+|\n[^\S\n]*+\n)\Z")
+_MORE_TAGS = re.compile(r"(?:[^\S\n]*+\n?[^\S\n]*+\[[^\[\]]{0,999}+\]){0,99}+")
+_COMMENT = r"\{[^{}]{0,9999}+\}"
+_NEXT_TAG = re.compile(rf"{_COMMENT}|({g.TAG_START})")
+_TITLE_LINE = rf"(?<=\n){g.LETTER}{{2}}(?![^\n]{{0,200}}?\d{g.SIGN}\d)[^\n]*+"
+_NO_MORE_MOVES = rf"(?=(?:{g.BLANK}|{_COMMENT}|%[^\n]*+|{_TITLE_LINE})*+(?:\Z|\[|{g.FIRST_NUMBER}))"
+
+
+def next_game(text: str, at: int) -> int | None:
+    """Return where the text that follows a hopeless game begins."""
+    tags = (tag.start() for tag in _TAG.finditer(text, at) if _opens(text, tag))
+    found = next(tags, None)
+    for sign in (_FIRST_MOVE_AFTER_END, _BLANK_LINE_AFTER_END):
+        places = map(re.Match.start, sign.finditer(text, at, len(text) if found is None else found))
+        found = next((end for end in places if _AFTER_A_GAME.search(text, end - 30, end)), found)
+    return found
+
+
+def _opens(text: str, tag: re.Match[str]) -> bool:
+    """Tell whether a tag is the first of its game."""
+    before = text[max(tag.start() - 80, 0) : tag.start()]
+    last = before.rstrip()
+    return last[-1:] != "]" or before.count("\n", len(last)) > 1 or tag["name"].lower() == "event"
+
+
+def own_result(text: str, at: int, result: str) -> tuple[re.Match[str] | None, int]:
+    """Find an unusual Result as its game's last word. Also return how far the text was read."""
+    if tags := _MORE_TAGS.match(text, at):
+        at = tags.end()
+    following = next((found for found in _NEXT_TAG.finditer(text, at) if found[1]), None)
+    stop = following.start() if following else len(text)
+    for found in _as_last_word(result).finditer(text, at, stop):
+        if text.rfind("{", at, found.start()) <= text.rfind("}", at, found.start()):
+            return found, stop
+    return None, stop
+
+
+@functools.lru_cache(maxsize=64)
+def _as_last_word(result: str) -> re.Pattern[str]:
+    parts = [r"\s*+".join(map(re.escape, part.split())) for part in re.split(g.SIGN, result)]
+    # A blank may stand on either side of a sign, but not before the first word.
+    spelled = rf" ?{g.SIGN} ?".join(parts).removeprefix(" ?")
+    return re.compile(rf"(?<![^\s}}]){spelled}(?<=\S)(?![^\s{{\x1a]){_NO_MORE_MOVES}")
+
 
 _MOVE_KINDS = ("move", "damaged_move", "unknown_move", "set_up")
 _ODD_KINDS = {"text", "damaged_tag", "damaged_move", "unknown_move", "stray_brace", "prose"}

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
-from draughts_core._base.checks import as_int, require_type, require_version
+from draughts_core._base.errors import as_int, require_type, require_version
 from draughts_core._base.wording import quoted
 from draughts_core._core.errors import NotationError
 from draughts_core._core.move import Move

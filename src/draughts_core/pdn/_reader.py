@@ -1,12 +1,16 @@
-"""The part of a file that is in memory."""
+"""Cutting a stream of text into games, while holding little more than one of them."""
 
 import re
 from collections.abc import Iterator
 
+from draughts_core._api.backend import outline_game
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._decode import Piece
-from draughts_core.pdn._diagnostics import Code, Finding, PdnError
-from draughts_core.pdn._record import Excerpt
+from draughts_core.pdn._diagnostics import Code, Finding, PdnError, no_game
+from draughts_core.pdn._lexer import MARGIN, Scanner, next_game
+from draughts_core.pdn._parser import parse
+from draughts_core.pdn._record import Choice, Clues, Excerpt, Record
+from draughts_core.pdn._tags import DECIDED, Tags, says_nothing, standard_result
 
 LEAST_READ = 1 << 16
 _BLANKS = re.compile(f"{g.BLANK}*+")
@@ -85,3 +89,130 @@ class Window:
         )
         self.advance(end)
         return excerpt
+
+
+_TAG = re.compile(r'\[(\w+) +"([^"]*)"\]')
+
+
+class PlainGame:
+    """What the kernel saw in a game's text."""
+
+    __slots__ = ("_parsed", "_place", "choice", "clues", "facts", "record", "tags", "text", "words")
+
+    #: Set once the rules are chosen.
+    choice: Choice
+    _parsed: Record
+
+    def __init__(
+        self,
+        text: str,
+        place: tuple[int, int, int, bool, str | None],
+        clues: Clues,
+        facts: tuple[str, str, str, str, int, int],
+        words: bytes,
+    ) -> None:
+        self.text, self._place, self.clues = text, place, clues
+        #: The Result, Date and PlyCount, the terminator, and where the tags end and moves begin.
+        self.facts = facts
+        #: The moves and variations, in the form that the kernel replays.
+        self.words = words
+        #: These two are made, under the chosen rules, when somebody asks.
+        self.tags: Tags | None = None
+        self.record: Record | None = None
+
+    @property
+    def excerpt(self) -> Excerpt:
+        """The text, with its place in the file."""
+        number, line, column, is_guessed, file = self._place
+        return Excerpt(self.text, number, line, column, (), is_guessed, file)
+
+    def result(self) -> str:
+        """Return the result that the tag or else the terminator gives, as PDN spells it."""
+        result, _, _, terminator, _, _ = self.facts
+        if result in DECIDED:
+            return result
+        return standard_result(terminator if says_nothing(result) else result) or ""
+
+    def written_tags(self) -> tuple[Tags, bool]:
+        """Return the tags as the parser does, and whether the Result is the terminator's."""
+        result, _, _, terminator, tags_end, _ = self.facts
+        pairs = _TAG.findall(self.text, 0, tags_end)
+        if is_added := terminator != "*" and says_nothing(result):
+            pairs.append(("Result", standard_result(terminator)))
+        return Tags(pairs), is_added
+
+    def parsed(self) -> Record:
+        """Return the game as the Python reader reads it, before its rules are chosen."""
+        if not hasattr(self, "_parsed"):
+            self._parsed = read_alone(self.excerpt)
+        return self._parsed
+
+
+def plain_games(window: Window) -> Iterator[PlainGame]:
+    """Yield the games at a window's place, up to the first that is not plain."""
+    text, at, final, is_guessed = window.text, window.at, window.final, window.is_guessed
+    number, line, column, file = window.games, window.line, window.column, window.file
+    stop = window.findings[0].offset if window.findings else len(text) + 1
+    while (outline := outline_game(text, at, final, line, column)) and outline[0] < stop:
+        end, following, next_line, next_column, clues, facts, words = outline
+        number += 1
+        yield PlainGame(text[at:end], (number, line, column, is_guessed, file), clues, facts, words)
+        at, line, column = following, next_line, next_column
+    window.at, window.games, window.line, window.column = at, number, line, column
+
+
+def read_game(window: Window) -> Record:
+    """Read the game at a window's place. Text with no game in it raises :class:`PdnError`."""
+    scanner, start = _scan(window), window.at
+    if scanner.tokens and scanner.tokens[-1].end - start > g.MAX_GAME_SIZE:
+        del scanner
+        window.games += 1
+        excerpt = Excerpt(None, window.games, window.line, window.column, file=window.file)
+        _skip_to_next_game(window)
+        return parse(excerpt, [], start)
+    if not scanner.has_game and not window.games and window.final:
+        raise window.error or no_game("the text has no tag and no move")
+    return parse(window.take(scanner.end), scanner.tokens, start)
+
+
+def read_alone(excerpt: Excerpt) -> Record:
+    """Read a game that has been cut out already."""
+    return parse(excerpt, Scanner(excerpt.text or "", 0, final=True).tokens, 0)
+
+
+def _scan(window: Window) -> Scanner:
+    """Scan the next game, with enough text ahead to be sure of it."""
+    while True:
+        scanner = Scanner(window.text, window.at, final=window.final)
+        full = len(window.text) - window.at > g.MAX_GAME_SIZE + MARGIN
+        if window.final or full or scanner.reach < len(window.text) - MARGIN:
+            return scanner
+        window.read_more()
+
+
+def _skip_to_next_game(window: Window) -> None:
+    window.advance(window.at + g.MAX_GAME_SIZE - MARGIN)
+    start = window.at + MARGIN - 8  # the limit may fall within the terminator
+    while (found := next_game(window.text, start)) is None and not window.final:
+        window.advance(max(window.at, len(window.text) - MARGIN))
+        window.read_more()
+        start = 100  # what stands before a tag tells whether it opens a game
+    window.advance(len(window.text) if found is None else found)
+
+
+#: A game as it was read. Its rules are still to be chosen.
+Read = PlainGame | Record
+
+
+def split(pieces: Iterator[Piece], file: str | None) -> Iterator[Read]:
+    """Yield each game of a text. Text with no game in it raises :class:`PdnError`."""
+    window = Window(pieces, file)
+    while window.find_text():
+        yield from plain_games(window)
+        if not window.final and len(window.text) - window.at < LEAST_READ // 2:
+            window.read_more()  # the game may only have been cut short
+        elif window.at < len(window.text):
+            # This takes longer to load than a plain file takes to read.
+            yield read_game(window)
+    if window.error:
+        raise window.error

@@ -9,9 +9,9 @@ from draughts_core._api.backend import apply, legal_moves
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES
 from draughts_core._core.board import Board
+from draughts_core._core.geometry import Notation
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import write_move
-from draughts_core._core.notation import Notation
 from draughts_core.pdn._node import Line, set_up_fen
 from draughts_core.pdn._replay import fitting_moves
 

@@ -1,17 +1,33 @@
-"""The last stage of reading: the written moves are played on a board."""
+"""Playing the written moves on a board, and spelling them as PDN 3.0 does."""
 
+import contextlib
 import functools
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from draughts_core._api.backend import apply, legal_moves
+from attrs import astuple, frozen
+
+from draughts_core._api.backend import apply, legal_moves, replay_words
+from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board import Board, make_board
-from draughts_core._core.captures import result_of
 from draughts_core._core.errors import IllegalMoveError, NotationError
+from draughts_core._core.fen import write_fen
+from draughts_core._core.geometry import Notation
 from draughts_core._core.move import Move
-from draughts_core._core.move_text import AmbiguousMoveError, moves_fitting, read_move, read_text
+from draughts_core._core.move_text import (
+    AmbiguousMoveError,
+    moves_fitting,
+    read_move,
+    read_text,
+    write_move,
+)
+from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules
-from draughts_core.pdn._node import Line, Node, set_up_fen
+from draughts_core._core.variants import RULE_SETS
+from draughts_core.pdn._diagnostics import Code, exported
+from draughts_core.pdn._node import Line, Node, rewritten, set_up_fen
+from draughts_core.pdn._reader import PlainGame, Read
 from draughts_core.pdn._record import Record
 
 # These bound the work for each move, whatever the game.
@@ -134,3 +150,172 @@ def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
         if not 0 < sum(map(len, futures.values())) <= _LOOK_AHEAD_BOARDS:
             break
     raise error
+
+
+_LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
+
+
+class Trial(NamedTuple):
+    """Whether a main line replays to its end, and how many of its moves do."""
+
+    fits: bool
+    plies: int
+
+
+_latest_start = Board()
+
+
+def usual_start(rules: Rules) -> Board:
+    """Return the start of a game, which most games of a file share."""
+    global _latest_start
+    start = _latest_start
+    if start.rules is not rules:
+        _latest_start = start = Board(rules)
+    return start
+
+
+def plain_start(game: PlainGame, rules: Rules) -> Board | None:
+    """Return the board that a plain game begins with, unless its FEN needs a closer look."""
+    _, _, _, fen, _, _ = game.clues
+    try:
+        return Board.from_fen(fen, rules=rules) if fen else usual_start(rules)
+    except DraughtsError:
+        return None
+
+
+def trial(game: Read, rules: Rules) -> Trial:
+    """Replay a game's main line."""
+    if isinstance(game, PlainGame):
+        start = plain_start(game, rules)
+        if start and (ending := replay_words(start, game.words)):
+            return Trial(True, ending[0])
+        game = game.parsed()
+    plies = 0
+    with contextlib.suppress(DraughtsError):
+        for _ in play_line(start_board(rules, game), game.mainline):
+            plies += 1
+        return Trial(game.source.fatal is None, plies)
+    return Trial(False, plies)
+
+
+def others_that_fit(record: Record, rules: Rules) -> list[Rules]:
+    """Return the other rule sets that a whole game is legal in: one for each way to move."""
+    found: dict[object, Rules] = {}
+    for other in RULE_SETS.values():
+        is_near = other._geometry is rules._geometry or len(record.mainline) >= _LONG_ENOUGH
+        kind = other._geometry, other._movement
+        if is_near and other is not rules and kind not in found and trial(record, other).fits:
+            found[kind] = other
+    return list(found.values())
+
+
+Path: TypeAlias = tuple[int, ...]
+
+
+@exported
+@frozen
+class Step:
+    """One move of a game, as :meth:`Game.walk` finds it."""
+
+    #: Its place: ``(index,)`` in the main line, and ``(index, which, index, ...)`` in a variation.
+    path: tuple[int, ...]
+    #: What is written there.
+    node: Node
+    #: The move that it means.
+    move: Move
+    #: The board that the move is played on.
+    before: Board
+    #: The board that it leads to.
+    after: Board
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Step, astuple(self, recurse=False)
+
+
+def first_board(record: Record) -> Board | None:
+    """Return the board that a game begins with, if that is known."""
+    rules, fatal = record.choice.rules, record.source.fatal
+    if rules is None or (fatal and fatal.code is Code.DAMAGED_TAG):
+        return None
+    with contextlib.suppress(DraughtsError):
+        return start_board(rules, record)
+    return None
+
+
+def walk(record: Record) -> Iterator[Step]:
+    """Yield the moves that can be played, in the order of the text."""
+    mainline, source = record.mainline, record.source
+    if source.fatal:  # what follows a fault in the structure may belong to any line
+        mainline = mainline[: sum(at < source.fatal.offset for at in source.layout.offsets)]
+    if board := first_board(record):
+        yield from _walk_line(board, mainline, ())
+
+
+def _walk_line(board: Board, line: Line, prefix: Path) -> Iterator[Step]:
+    plies = play_line(board, line)
+    for index, node in enumerate(line):
+        try:
+            move, after, _ = next(plies)
+        except DraughtsError:
+            move = after = None
+        if move and after:
+            yield Step((*prefix, index), node, move, board, after)
+        for which, variation in enumerate(node.variations):
+            yield from _walk_line(board, variation, (*prefix, index, which))
+        if after is None:
+            return
+        board = after
+
+
+def spelled_ply(
+    node: Node, move: Move | None, before: Board, after: Board, notation: Notation
+) -> str:
+    """Return the text of a node that has been played."""
+    if move is None:
+        return f'/FEN "{spelled_fen(set_up_fen(node) or "", after, notation)}"/'
+    # Only a longer path depends on the other moves.
+    return write_move(move, legal_moves(before) if len(move.path) > 2 else (), notation)
+
+
+def spelled_fen(fen: str, board: Board, notation: Notation) -> str:
+    """Return a FEN as it is written, if that will do, and otherwise the board's."""
+    return fen if plain_fen(fen) else write_fen(board.rules, board._state, notation)
+
+
+def plain_fen(fen: str) -> bool:
+    """Tell whether a FEN is spelled as PDN 3.0 asks: no blank, empty item or final dot."""
+    entry = r"K?(?:[a-l]?[1-9][0-9]?|0[1-9])(?:-[0-9]++)?"
+    runs = r"(?::(?:\+[0-9]++){2})?"
+    return bool(re.fullmatch(rf"[BW?](?::[BW](?:{entry}(?:,{entry})*+)?){{2}}{runs}", fen))
+
+
+def canonical(record: Record) -> Record | None:
+    """Return the game in its standard spelling, or None if some line cannot be replayed."""
+    choice = record.choice
+    if choice.rules is None or choice.is_disputed or record.source.fatal:
+        return None
+    tags, fen = record.tags, record.tags.given("FEN")
+    try:
+        board = start_board(choice.rules, record)
+        known = record.known()
+        mainline = known.spelled if known else _line(board, record.mainline, choice.notation)
+    except DraughtsError:
+        return None
+    if mainline is None:
+        return None
+    asides = record.asides
+    if fen:
+        tags = tags.changed({"FEN": spelled_fen(fen, board, choice.notation)})
+        if (counters := re.findall(r":[HF][0-9]+", fen)) not in ([], [":H0", ":F1"]):
+            asides += (f" The FEN ended with {''.join(counters)}",)
+    return record._replace(tags=tags, mainline=mainline, asides=asides)
+
+
+def _line(board: Board, line: Line, notation: Notation) -> Line:
+    nodes = []
+    for node, (move, after, _) in zip(line, play_line(board, line), strict=True):
+        text = spelled_ply(node, move, board, after, notation)
+        variations = tuple([_line(board, variation, notation) for variation in node.variations])
+        nodes.append(rewritten(node, text, variations))
+        board = after
+    return tuple(nodes)

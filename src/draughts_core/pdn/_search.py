@@ -1,15 +1,36 @@
 """Finding games, and dropping those that repeat."""
 
+import contextlib
+import functools
+import itertools
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import NoneType
+from typing import TypeAlias, TypeVar
 
-from draughts_core._base.checks import plain, require_type
-from draughts_core._core.captures import result_of
+from draughts_core._api.backend import words_reach
+from draughts_core._base.errors import DraughtsError, plain, require_type
+from draughts_core._base.wording import DASHES, quoted
+from draughts_core._core.board import Board
+from draughts_core._core.move import Move
+from draughts_core._core.movegen import result_of
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import RUNS, State
+from draughts_core._core.variants import ENGLISH, RULE_SETS
 from draughts_core.pdn._diagnostics import PdnError
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._io import PathOrFile, each_game, games_from
+from draughts_core.pdn._io import PathOrFile, each_game, games_from, loads
 from draughts_core.pdn._node import Line
-from draughts_core.pdn._tags import says_nothing
+from draughts_core.pdn._replay import first_board, play_line, usual_start
+from draughts_core.pdn._tags import (
+    DECIDED,
+    DRAW,
+    same_result,
+    says_nothing,
+    standard_result,
+    winner_of,
+)
 
 
 def find(
@@ -41,22 +62,20 @@ def find(
         :func:`~draughts_core.engines.ballots`.
     """
     from draughts_core.pdn import _ballots as ballots
-    from draughts_core.pdn import _move_queries as move_queries
-    from draughts_core.pdn import _tag_queries as tag_queries
 
     require_type("tags", tags, Mapping, NoneType)
     tests = []
     for name, text in (tags or {}).items():
         require_type("a tag's name", name, str)
         require_type(f"the tag {name}", text, str)
-        tests.append(tag_queries.by_tag(name, text))
+        tests.append(by_tag(name, text))
     for name, given, make_test in (
-        ("player", player, tag_queries.by_player),
-        ("date", date, tag_queries.by_date),
-        ("result", result, tag_queries.by_result),
-        ("moves", moves, move_queries.by_opening),
-        ("fen", fen, move_queries.by_position),
-        ("material", material, move_queries.by_material),
+        ("player", player, by_player),
+        ("date", date, by_date),
+        ("result", result, by_result),
+        ("moves", moves, by_opening),
+        ("fen", fen, by_position),
+        ("material", material, by_material),
         ("ballot", str(ballot) if type(plain(ballot)) is int else ballot, ballots.by_ballot),
     ):
         require_type(name, given, str, NoneType)
@@ -117,3 +136,172 @@ def _notes_in(line: Line) -> int:
         + sum(_notes_in(other) + sum(len(each.text) for each in other) for other in node.variations)
         for node in line
     )
+
+
+Test: TypeAlias = Callable[[Game], bool]
+_Day: TypeAlias = tuple[int, int, int]
+
+_PLAYER_TAGS = ("White", "Black", "P1", "P2")
+# Unicode does not take these apart into a letter and its accent.
+_PLAIN_LETTERS = str.maketrans("\u0142\u00f8\u0111\u0131", "lodi")
+_DATE = r"([0-9]{4})(?:[-./]([0-9?]{1,2})(?:[-./]([0-9?]{1,2}))?)?(?![0-9])"
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    parts = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
+    return "".join(char for char in parts if not unicodedata.combining(char))
+
+
+def by_player(name: str) -> Test:
+    """Each word stands in one player's name."""
+    if not (words := re.findall(r"[^\s,.]+", _folded(name))):
+        raise DraughtsError(f"the player {quoted(name)} has no name to look for")
+
+    def test(game: Game) -> bool:
+        names = (_folded(game._tags.given(tag)) for tag in _PLAYER_TAGS)
+        return any(all(word in name for word in words) for name in names)
+
+    return test
+
+
+def by_tag(name: str, text: str) -> Test:
+    """The text stands in the tag. A number is matched whole, so 1 does not find round 10."""
+    start, end = r"(?<!\d)" * text[:1].isdigit(), r"(?!\d)" * text[-1:].isdigit()
+    pattern = re.compile(start + re.escape(_folded(text)) + end)
+    return lambda game: name in game.tags and bool(pattern.search(_folded(game.tags[name])))
+
+
+def by_result(text: str) -> Test:
+    """A result on either scale, or who won."""
+    word = text.strip().lower()
+    if word in ("white", "black"):
+
+        def has_won(game: Game) -> bool:
+            rules, result = game.rules, game._tags.given("Result")
+            return bool(
+                rules and result in DECIDED and str(winner_of(rules, result)).lower() == word
+            )
+
+        return has_won
+    if not (wanted := DRAW[0] if word == "draw" else standard_result(text)):
+        raise DraughtsError(
+            f"{quoted(text)} is no result, as 1-0, 1-1, *, white, black and draw are"
+        )
+    return lambda game: same_result(game._tags.given("Result") or "*", wanted)
+
+
+def by_date(text: str) -> Test:
+    """The game lies wholly within a year, a month, a day, or a range of them."""
+    joint = rf"\s*(?:\.\.|[{DASHES}:/]|to)\s*"
+    one = re.fullmatch(_DATE, text.strip())
+    two = one or re.fullmatch(rf"(?:{_DATE})?{joint}(?:{_DATE})?", text.strip())
+    parts = (two.groups() * 2)[:6] if two else (None,) * 6
+    first = _span(*parts[:3])[0] if parts[0] else (0, 1, 1)
+    last = _span(*parts[3:])[1] if parts[3] else (9999, 12, 31)
+    is_real = all(month <= 12 and day <= 31 for _, month, day in (first, last))
+    if not (any(parts) and is_real and first <= last):
+        raise DraughtsError(f"{quoted(text)} is no date, as 1985, 1985.03.17 and 1980..1989 are")
+
+    def test(game: Game) -> bool:
+        span = _days_of(game._tags.given("Date") or game._tags.given("UTCDate"))
+        return span is not None and first <= span[0] and span[1] <= last
+
+    return test
+
+
+def _days_of(date: str) -> tuple[_Day, _Day] | None:
+    if match := re.match(r"([0-9]{1,2})[-./]([0-9]{1,2})[-./]([0-9]{4})", date):
+        day, month, year = match.groups()
+        return _span(year, month, day) if int(month) <= 12 else _span(year, day, month)
+    match = re.search(_DATE, date)
+    return _span(*match.groups()) if match else None
+
+
+def _span(*parts: str | None) -> tuple[_Day, _Day]:
+    year, month, day = (int(part) if part and part.isdigit() else 0 for part in parts)
+    day *= bool(month)
+    return (year, month or 1, day or 1), (year, month or 12, day or 31)
+
+
+_T = TypeVar("_T")
+#: The kings and men of one side, and those of the other.
+_Material: TypeAlias = tuple[int, int, int, int]
+_SIDE = r"(?=.)(?:([0-9]{0,2})K)?\+?(?:([0-9]{0,2})M)?"
+
+
+def _for_each_rule_set(read: Callable[[Rules], _T]) -> Callable[[Rules], _T | None]:
+    """A text means something else in each rule set, and nothing in some. It must fit one."""
+
+    @functools.lru_cache(maxsize=64)
+    def meaning(rules: Rules) -> _T | None:
+        with contextlib.suppress(DraughtsError):
+            return read(rules)
+        return None
+
+    if all(meaning(rules) is None for rules in RULE_SETS.values()):
+        read(ENGLISH)  # this raises, and says why
+    return meaning
+
+
+def by_opening(text: str) -> Test:
+    """The main line begins with some moves, from the usual start."""
+    games = []
+    with contextlib.suppress(DraughtsError):
+        games = loads(text)
+    faults = [finding.message for game in games for finding in game._record.source.findings]
+    if len(games) != 1 or faults or not games[0].mainline:
+        raise DraughtsError(f"{quoted(text)} is no line of moves, as '11-15 23-19' is")
+
+    def read(rules: Rules) -> tuple[Move | None, ...]:
+        return tuple(move for move, _, _ in play_line(Board(rules), games[0].mainline))
+
+    opening_in = _for_each_rule_set(read)
+
+    def test(game: Game) -> bool:
+        if game.rules is None or (opening := opening_in(game.rules)) is None:
+            return False
+        start, moves = game._legal_part()
+        is_usual = start is not None and start._state == usual_start(game.rules)._state
+        return is_usual and tuple(itertools.islice(moves, len(opening))) == opening
+
+    return test
+
+
+def by_position(fen: str) -> Test:
+    """Some line reaches the pieces and the turn of a FEN."""
+    state_in = _for_each_rule_set(lambda rules: Board.from_fen(fen, rules=rules)._state)
+
+    def test(game: Game) -> bool:
+        wanted = state_in(game.rules) if game.rules else None
+        return wanted is not None and _reaches(game, wanted, lambda at: at[:RUNS] == wanted[:RUNS])
+
+    return test
+
+
+def by_material(text: str) -> Test:
+    """Some line reaches a number of kings and men against another, whichever side has which."""
+    if not (
+        match := re.fullmatch(f"{_SIDE}V{_SIDE}", "".join(text.upper().split()).replace("VS", "V"))
+    ):
+        raise DraughtsError(f"{quoted(text)} is no material, as 3Kv2K and 1K2Mv3M are")
+    a, b, c, d = (0 if count is None else int(count or 1) for count in match.groups())
+    either_way = (a, b, c, d), (c, d, a, b)
+    return lambda game: _reaches(game, (a, b, c, d), lambda at: _material(at) in either_way)
+
+
+def _material(state: State) -> _Material:
+    own, enemy, kings, _, _ = state
+    a, b, c, d = (
+        part.bit_count() for side in (own, enemy) for part in (side & kings, side & ~kings)
+    )
+    return a, b, c, d
+
+
+def _reaches(game: Game, goal: State | _Material, is_goal: Callable[[State], bool]) -> bool:
+    if (plain := game._plain_words()) and (found := words_reach(*plain, goal)) is not None:
+        return found
+    start = first_board(game._record)
+    boards = (board for step in game.walk() for board in (step.before, step.after))
+    return start is not None and any(is_goal(at._state) for at in itertools.chain([start], boards))

@@ -2,20 +2,22 @@
 
 import contextlib
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from draughts_core._base.wording import quoted
 from draughts_core._core.pieces import Color
+from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._canonical import canonical
-from draughts_core.pdn._comments import WIDTH, comment_words
+from draughts_core.pdn._detect_rules import MOST_GAMES_AHEAD, tells_english
 from draughts_core.pdn._diagnostics import Code, PdnError
-from draughts_core.pdn._lexer import Scanner
-from draughts_core.pdn._mixing import kept_apart
+from draughts_core.pdn._grammar import WIDTH, comment_words
+from draughts_core.pdn._lexer import Scanner, game_start
 from draughts_core.pdn._node import ASIDE, COMMENT, NAG_OF_STRENGTH, Line, Node, set_up_fen
 from draughts_core.pdn._record import BUILT, Record
+from draughts_core.pdn._replay import canonical
+from draughts_core.pdn._rule_tags import with_game_type
 from draughts_core.pdn._tags import write_value
-from draughts_core.pdn._tokens import game_start
 from draughts_core.pdn._validate import examine
 
 
@@ -193,3 +195,33 @@ class _Movetext:
             parts += [joint, word]
             column = len(word.rpartition("\n")[2]) + (0 if "\n" in word else column)
         return "".join(parts)
+
+
+def kept_apart(records: Iterable[Record]) -> Iterator[Record]:
+    """Give a GameType to each English game that a reader could take to be like its neighbours."""
+    waiting: deque[Record] = deque()
+    after_other = False
+    for record in records:
+        rules = record.choice.rules
+        is_new_set_up = record.tags.given("FEN") and (record.source is BUILT or record.retagged)
+        if (
+            rules
+            and is_new_set_up
+            and not (record.choice.is_stated or record.tags.given("GameType"))
+        ):
+            record = record._replace(tags=with_game_type(record.tags, rules))
+        is_english = rules is not None and rules.name == ENGLISH.name
+        if is_english and not tells_english(record):
+            waiting.append(_tagged(record) if after_other else record)
+            if after_other or len(waiting) > MOST_GAMES_AHEAD:
+                yield waiting.popleft()
+            continue
+        after_other = rules is not ENGLISH and not (rules is None and record.choice.doubts[0].tag)
+        yield from map(_tagged, waiting) if after_other else waiting
+        waiting.clear()
+        yield record
+    yield from waiting
+
+
+def _tagged(record: Record) -> Record:
+    return record._replace(tags=with_game_type(record.tags, ENGLISH))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from draughts_core import DraughtsError
-from draughts_core._base.checks import require_type
+from draughts_core._base.errors import require_type
 from draughts_core._base.wording import listed, quoted
 
 _USUAL = {

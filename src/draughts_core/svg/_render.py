@@ -18,7 +18,7 @@ from draughts_core import (
     outcome,
 )
 from draughts_core._api.moves import pieces_along
-from draughts_core._base.checks import as_bool, as_int, require_type
+from draughts_core._base.errors import as_bool, as_int, require_type
 from draughts_core._base.wording import quoted
 from draughts_core._core.move_text import as_path, read_text
 from draughts_core.svg._colors import as_color, palette
