@@ -79,7 +79,7 @@ def read_both_ways(data, rules=None):
         ]
 
     with_kernel = answer(facts)
-    with mock.patch("draughts_core.pdn._reader.outline_game", return_value=None):
+    with mock.patch("draughts_core.pdn._reader.scan_game", return_value=None):
         assert with_kernel == answer(facts)
 
 

@@ -15,6 +15,7 @@ from draughts_core import (
     pdn,
 )
 from draughts_core._base.errors import as_int, from_extra, require_type
+from draughts_core._core.compiled import compiled
 
 with from_extra("strategies", "draughts_core.strategies"):
     from hypothesis import strategies as st
@@ -80,7 +81,7 @@ def _set_ups(draw: st.DrawFn, rules: Rules) -> Board:
     size = len(rules.squares)
     crowded, whites, kings = (draw(st.integers(1, 15)) for _ in range(3))
     dice = draw(st.binary(min_size=3 * size, max_size=3 * size))
-    rarer = 8 if rules._goal.first_king else 0
+    rarer = 8 if compiled(rules).goal.first_king else 0
     lists: dict[str, list[str]] = {"W": [], "B": []}
     certain = draw(st.sampled_from(rules.squares))  # a board needs a piece
     for index, square in enumerate(rules.squares):
@@ -89,7 +90,7 @@ def _set_ups(draw: st.DrawFn, rules: Rules) -> Board:
             side = "W" if white < whites else "B"
             crowned = rules.locate(square)[0] == (0 if side == "W" else rules.height - 1)
             # Where the first king ends the game, few boards should have one.
-            if not rules._goal.first_king or square == certain:
+            if not compiled(rules).goal.first_king or square == certain:
                 lists[side].append(f"K{square}" if crowned or king < kings - rarer else str(square))
             elif not crowned:
                 lists[side].append(str(square))

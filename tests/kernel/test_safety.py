@@ -139,7 +139,7 @@ def test_equal_rules_share_one_plan_which_goes_when_they_do():
     data = dc.Board(dc.POOL.with_options(move_limit=777)).to_dict()
     boards = [dc.Board.from_dict(data) for _ in range(9)]
     assert len({id(dc.legal_moves(start)[0]) for start in boards}) == 1
-    plan = weakref.ref(boards[0].rules._plan)
+    plan = weakref.ref(boards[0].rules._compiled)
     del boards
     assert [dc.apply(dc.Board(), move) for move in dc.legal_moves(dc.Board())]
     gc.collect()

@@ -8,12 +8,12 @@ __all__ = [
     "backend",
     "engine_for",
     "legal_moves",
-    "moves_of_words",
     "outcome",
-    "outline_game",
+    "packed_reaches",
     "place_in_tables",
-    "replay_words",
-    "words_reach",
+    "replay_packed",
+    "scan_game",
+    "unpack_moves",
 ]
 
 
@@ -39,11 +39,11 @@ _BACKEND = _choose()
 
 if _BACKEND == "c" or TYPE_CHECKING:
     from draughts_core._kernel._native import (
-        moves_of_words,
-        outline_game,
+        packed_reaches,
         place_in_tables,
-        replay_words,
-        words_reach,
+        replay_packed,
+        scan_game,
+        unpack_moves,
     )
     from draughts_core._kernel.native import apply, engine_for, legal_moves, outcome
 else:
@@ -52,7 +52,7 @@ else:
     def _leave_it_to_python(*_arguments: object) -> None:
         """Stand in for a call that may always answer None."""
 
-    engine_for = outline_game = replay_words = moves_of_words = words_reach = _leave_it_to_python
+    engine_for = scan_game = replay_packed = unpack_moves = packed_reaches = _leave_it_to_python
     place_in_tables = _leave_it_to_python
 
 

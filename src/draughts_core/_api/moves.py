@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._base.errors import require_type
 from draughts_core._core.board import Board
+from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import (
@@ -41,7 +42,7 @@ def format_move(board: Board, move: Move) -> str:
     require_type("move", move, Move)
     if move not in legal:
         raise refuse_move(board, move)
-    return write_move(move, legal, board.rules._notation)
+    return write_move(move, legal, compiled(board.rules).notation)
 
 
 def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from draughts_core._api.backend import engine_for
 from draughts_core._base.errors import as_int, require_type
-from draughts_core._core.board import Board
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.board import Board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.reference import LeafCounter, next_ply
 from draughts_core._core.rules import Rules
@@ -68,7 +68,7 @@ def count_leaves(
     """Do the work of :func:`perft`, and report progress."""
     require_type("board", board, Board)
     depth = as_int("depth", depth, 0, MAX_DEPTH)
-    return _count(board.rules, [board._state], depth, jobs, hash_mb, executor, progress)[0]
+    return _count(board.rules, [state_of(board)], depth, jobs, hash_mb, executor, progress)[0]
 
 
 def count_by_move(
@@ -83,9 +83,9 @@ def count_by_move(
     """Do the work of :func:`divide`, and report progress."""
     require_type("board", board, Board)
     depth = as_int("depth", depth, 1, MAX_DEPTH)
-    generator = plan_of(board.rules).generator
-    moves = generator.legal_moves(board._state)
-    roots = [generator.play(board._state, move) for move in moves]
+    generator = compiled(board.rules).generator
+    moves = generator.legal_moves(state_of(board))
+    roots = [generator.play(state_of(board), move) for move in moves]
     counts = _count(board.rules, roots, depth - 1, jobs, hash_mb, executor, progress)
     return dict(zip(moves, counts, strict=True))
 

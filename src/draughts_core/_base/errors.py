@@ -18,7 +18,7 @@ _T = TypeVar("_T")
 _LONGEST_TIME = 1_000_000  # seconds
 
 
-def plain(value: Any) -> Any:
+def unboxed(value: Any) -> Any:
     """Turn a NumPy number or boolean into Python's own, and leave all else as it is."""
     if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
         return value.item() if value.dtype.kind in "biuf" else value
@@ -38,7 +38,7 @@ def require_type(name: str, value: object, *kinds: type) -> None:
 def as_int(name: str, value: int, least: int, most: int) -> int:
     """Return a whole number that is within the bounds, or raise."""
     if type(value) is not int:
-        require_type(name, value := plain(value), int)
+        require_type(name, value := unboxed(value), int)
     if not least <= value <= most:
         raise DraughtsError(f"{name} must be from {least} to {most}, not {quoted(value)}")
     return value
@@ -46,13 +46,13 @@ def as_int(name: str, value: int, least: int, most: int) -> int:
 
 def as_bool(name: str, value: bool) -> bool:
     """Return True or False, or raise."""
-    require_type(name, value := plain(value), bool)
+    require_type(name, value := unboxed(value), bool)
     return bool(value)
 
 
 def as_seconds(name: str, value: float) -> float:
     """Return a length of time, which is more than nothing, or raise."""
-    require_type(name, value := plain(value), float, int)
+    require_type(name, value := unboxed(value), float, int)
     if not 0 < value <= _LONGEST_TIME:
         raise DraughtsError(
             f"{name} must be above 0 and at most {_LONGEST_TIME:,}, not {quoted(value)}"
@@ -90,7 +90,7 @@ def stored(name: str, value: object, kind: type[_T]) -> _T:
     """Return a part of stored data. There a wrong type is bad input, and no TypeError."""
     if type(value) is kind:
         return value
-    if not isinstance(value := plain(value), kind) or (isinstance(value, bool) and kind is int):
+    if not isinstance(value := unboxed(value), kind) or (isinstance(value, bool) and kind is int):
         raise DraughtsError(f"{name} must be {kind.__name__}, not {type(value).__name__}")
     return value
 

@@ -20,7 +20,7 @@ def exported_from(module: str) -> Callable[[_Class], _Class]:
 exported = exported_from("draughts_core")
 
 
-class Choice(str, enum.Enum):  # noqa: UP042  # StrEnum would change what str() gives
+class ValueEnum(str, enum.Enum):  # noqa: UP042  # StrEnum would change what str() gives
     """An enum that JSON takes as its value, and whose repr names the member."""
 
     def __repr__(self) -> str:

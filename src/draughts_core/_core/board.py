@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
@@ -17,7 +17,7 @@ from draughts_core._base.errors import (
 )
 from draughts_core._base.public import exported
 from draughts_core._base.wording import quoted
-from draughts_core._core.compiled import hash_words, plan_of
+from draughts_core._core.compiled import compiled, hash_words
 from draughts_core._core.fen import read_fen, set_up, write_fen
 from draughts_core._core.geometry import Geometry
 from draughts_core._core.move import Move
@@ -34,7 +34,11 @@ from draughts_core._core.rules import Progress, Rules, options_to_data, stored_r
 from draughts_core._core.state import KINGS, SIDE, State, by_side, flipped_state
 from draughts_core._core.variants import ENGLISH
 
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = _SAVED_VERSION = 1
+_SAVED_KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
+_MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
+# Looking an enum's member up is slow.
+_BLACK, _ANY_MAN_MOVE = Color.BLACK, Progress.CAPTURE_OR_MAN_MOVE
 
 
 @exported
@@ -81,7 +85,7 @@ class Board:
 
     def __init__(self, rules: Rules = ENGLISH) -> None:
         require_type("rules", rules, Rules)
-        self.__attrs_init__(rules, plan_of(rules).start, (), 0, ())
+        self.__attrs_init__(rules, compiled(rules).start, (), 0, ())
 
     @classmethod
     def from_fen(cls, text: str, *, rules: Rules = ENGLISH) -> "Board":
@@ -105,12 +109,24 @@ class Board:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Board":
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
-        return make_board(*load(data))
+        require_saved("saved board", data, _SAVED_VERSION, _SAVED_KEYS)
+        try:
+            return _load(data)
+        except DraughtsError as cause:
+            raise damaged("saved board", cause) from None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole state, draw history included, as versioned data that JSON can hold."""
-        history = [make_board(self.rules, state).fen() for state in self._history]
-        return save(self.rules, self.fen(), history, self.quiet_plies, self._clocks)
+        timed = zip(self.rules._endgames, self._clocks, strict=False)
+        return {
+            "version": _SAVED_VERSION,
+            "rules": self.rules.name,
+            "options": options_to_data(self.rules._house_rules),
+            "fen": self.fen(),
+            "history": [make_board(self.rules, state).fen() for state in self._history],
+            "quiet_plies": self.quiet_plies,
+            "endgame_plies": {endgame.name: plies for endgame, plies in timed if plies},
+        }
 
     @property
     def turn(self) -> Color:
@@ -152,11 +168,11 @@ class Board:
 
         In each number, bit n-1 is square n.
         """
-        return bitboards_of(self.rules._geometry, self._state)
+        return _bitboards(self.rules._geometry, self._state)
 
     def key(self) -> int:
         """Return an unsigned 64-bit hash of :attr:`position`, the same in every release."""
-        return key_of(self.rules, self._state)
+        return _key(self.rules, self._state)
 
     def flipped(self) -> "Board":
         """Return the board turned round with the colours swapped, draw history included.
@@ -170,7 +186,7 @@ class Board:
 
     def __str__(self) -> str:
 
-        return draw_diagram(self.rules, self._state)
+        return _diagram(self.rules, self._state)
 
     def __repr__(self) -> str:
         rules = "" if self.rules == ENGLISH else f" {self.rules!r}"
@@ -219,13 +235,28 @@ def make_board(
     return board  # type: ignore[no-any-return]
 
 
-_ANY_MAN_MOVE = Progress.CAPTURE_OR_MAN_MOVE  # looking a member up is slow
+class DrawCounters(NamedTuple):
+    """A board's past, in the order that :func:`make_board` takes it."""
+
+    history: tuple[State, ...]
+    quiet_plies: int
+    clocks: Clocks
+
+
+def state_of(board: Board) -> State:
+    """Return a board's bare position."""
+    return board._state
+
+
+def draw_counters(board: Board) -> DrawCounters:
+    """Return what a board remembers for the draw rules."""
+    return DrawCounters(board._history, board.quiet_plies, board._clocks)
 
 
 def board_after(board: Board, move: Move) -> Board:
     """Play a move that the board's generator has found to be legal."""
     rules, before = board.rules, board._state
-    after = rules._plan.generator.play(before, move)
+    after = rules._compiled.generator.play(before, move)
     clocks = clocks_after(rules, board._clocks, before, after) if rules._endgames else ()
 
     # Only a king's step can be undone, so any other move ends all chance of repetition.
@@ -245,7 +276,7 @@ def turn_passed(board: Board) -> Board:
 def judge(board: Board) -> Outcome | None:
     """Return how the game stands. A win comes before any draw on the same ply."""
     rules = board.rules
-    if not plan_of(rules).generator.can_move(board._state):
+    if not compiled(rules).generator.can_move(board._state):
         return _win(board)
     if rules._endgames and has_run_out(rules, board._clocks, board._state):
         return Outcome(Termination.ENDGAME_LIMIT)
@@ -269,7 +300,7 @@ def _win(board: Board) -> Outcome:
     return Outcome(Termination.BLOCKED if own else Termination.NO_PIECES, mover.opponent)
 
 
-def draw_diagram(rules: Rules, state: State) -> str:
+def _diagram(rules: Rules, state: State) -> str:
     """Draw the board from White's side, with a key to its squares. Kings are capitals."""
     geometry, notation = rules._geometry, rules._notation
     (low, high), (_, _, kings, side, _) = by_side(state), state
@@ -290,14 +321,8 @@ def draw_diagram(rules: Rules, state: State) -> str:
     return "\n".join([edge, *rows, edge, f"{geometry.colors[side]} to move"])
 
 
-#: Black's men, Black's kings, White's men and White's kings.
-Bitboards: TypeAlias = tuple[int, int, int, int]
-
-_BLACK = Color.BLACK  # looking a member up is slow
-
-
-def bitboards_of(geometry: Geometry, state: State) -> Bitboards:
-    """Return the four sets, in which bit n-1 is square n."""
+def _bitboards(geometry: Geometry, state: State) -> tuple[int, int, int, int]:
+    """Users store these and the keys, so neither can ever change."""
     own, enemy, kings, side, _ = state
     numbered = geometry.numbered
     black, white = (own, enemy) if geometry.colors[side] is _BLACK else (enemy, own)
@@ -305,10 +330,10 @@ def bitboards_of(geometry: Geometry, state: State) -> Bitboards:
     return black & ~kings, black & kings, white & ~kings, white & kings
 
 
-def key_of(rules: Rules, state: State) -> int:
+def _key(rules: Rules, state: State) -> int:
     """Hash the four sets, and then the turn with Black's and White's king runs."""
     geometry, (own, _, _, side, runs) = rules._geometry, state
-    words = list(bitboards_of(geometry, state))
+    words = list(_bitboards(geometry, state))
     if len(geometry.squares) > 64:
         words = [half for word in words for half in (word % 2**64, word >> 64)]
     white_moves = geometry.colors[side] is not _BLACK
@@ -316,62 +341,30 @@ def key_of(rules: Rules, state: State) -> int:
     for king, steps in runs:
         is_white = bool(king & own) == white_moves
         last |= (geometry.square_of[king] << 8 | steps) << (32 if is_white else 16)
-    return hash_words(plan_of(rules).key, [*words, last])
+    return hash_words(compiled(rules).key, [*words, last])
 
 
-VERSION = 1
-_KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
-_MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
-
-BoardParts: TypeAlias = tuple[Rules, State, tuple[State, ...], int, Clocks]
-
-
-def save(
-    rules: Rules, fen: str, history: list[str], quiet_plies: int, clocks: Clocks
-) -> dict[str, Any]:
-    """Turn the parts of a board into plain data."""
-    timed = zip(rules._endgames, clocks, strict=False)
-    return {
-        "version": VERSION,
-        "rules": rules.name,
-        "options": options_to_data(rules._house_rules),
-        "fen": fen,
-        "history": history,
-        "quiet_plies": quiet_plies,
-        "endgame_plies": {endgame.name: plies for endgame, plies in timed if plies},
-    }
-
-
-def load(data: Mapping[str, Any]) -> BoardParts:
-    """Turn plain data back into the parts of a board."""
-    require_saved("saved board", data, VERSION, _KEYS)
-    try:
-        return _load(data)
-    except DraughtsError as cause:
-        raise damaged("saved board", cause) from None
-
-
-def _load(data: Mapping[str, Any]) -> BoardParts:
+def _load(data: Mapping[str, Any]) -> Board:
     rules = stored_rules(data["rules"], stored("options", data["options"], dict))
     state = read_fen(rules, stored("fen", data["fen"], str))
-    history = _history(rules, stored("history", data["history"], list), state)
-    quiet_plies = _plies("quiet_plies", data["quiet_plies"], least=len(history))
-    clocks = _clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
-    return rules, state, history, quiet_plies, clocks
+    history = _load_history(rules, stored("history", data["history"], list), state)
+    quiet_plies = _load_plies("quiet_plies", data["quiet_plies"], least=len(history))
+    clocks = _load_clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
+    return make_board(rules, state, history, quiet_plies, clocks)
 
 
-def _history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
+def _load_history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
     if not fens:
         return ()
     history = [read_fen(rules, stored("each entry of history", fen, str)) for fen in fens]
-    follows = list(map(plan_of(rules).generator.is_king_step, history, [*history[1:], now]))
+    follows = list(map(compiled(rules).generator.is_king_step, history, [*history[1:], now]))
     if not all(follows):
         index = follows.index(False)
         raise DraughtsError(f"no king's step leads from history[{index}] to the next position")
     return tuple(history)
 
 
-def _clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
+def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
     if not plies:
         return ()
     endgames = rules._endgames
@@ -379,9 +372,11 @@ def _clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
     for name in plies:
         if name not in running:
             raise DraughtsError(f"the position is no endgame called {quoted(name)}")
-    clocks = tuple(_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames)
+    clocks = tuple(
+        _load_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames
+    )
     return clocks if any(clocks) else ()
 
 
-def _plies(name: str, value: object, *, least: int) -> int:
+def _load_plies(name: str, value: object, *, least: int) -> int:
     return as_int(name, stored(name, value, int), least, _MOST_PLIES)

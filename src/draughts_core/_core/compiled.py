@@ -1,20 +1,39 @@
-"""All that is worked out once for a rule set. Equal rules are one object, and share it."""
+"""A rule set as the library's own code sees it.
+
+:class:`Rules` shows users little, as all that it shows is frozen for good. Features ask
+:func:`compiled` for the rest.
+"""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from draughts_core._core.geometry import Notation
 from draughts_core._core.movegen import Generator
 from draughts_core._core.rules import Rules, options_to_data
 from draughts_core._core.state import make_state
 
+_64_BITS = 2**64 - 1
 
-class Plan:
-    """A rule set, made ready to play."""
+
+class CompiledRules:
+    """The parts of a rule set, and all that is worked out from them once."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        geometry = rules._geometry
+        self.geometry = geometry = rules._geometry
+        self.movement = rules._movement
+        self.goal = rules._goal
+        self.endgames = rules._endgames
+        self.notation = rules._notation
+        #: Its name in a sentence, such as "Russian draughts".
+        self.title = rules._title
+        #: PDN's number for it.
+        self.game_type = rules._game_type
+        #: Whether results are 2-0, 1-1 and 0-2.
+        self.two_point_wins = rules._two_point_wins
+        #: The options that differ from those of the standard rule set.
+        self.house_rules: Mapping[str, Any] = rules._house_rules
         low = geometry.rows(rules._start_rows)
         high = geometry.rows(geometry.height - 1 - row for row in rules._start_rows)
         #: The position that a game starts from.
@@ -31,20 +50,22 @@ class Plan:
         """The Python generator."""
         return Generator(self._rules)
 
-
-def plan_of(rules: Rules) -> Plan:
-    """Return a rule set's plan, which lasts as long as the rule set does."""
-    plan: Plan | None = rules._plan
-    if plan is None:
-        object.__setattr__(rules, "_plan", plan := Plan(rules))
-    return plan
+    def notation_in(self, algebraic: bool | None) -> Notation:
+        """Return the algebraic or the numeric notation, or for None the usual one."""
+        return self._rules._notation_in(algebraic)
 
 
-_64_BITS = 2**64 - 1
+def compiled(rules: Rules) -> CompiledRules:
+    """Return a rule set's compiled form. Equal rules are one object, and so share it."""
+    result: CompiledRules | None = rules._compiled
+    if result is None:
+        result = CompiledRules(rules)
+        object.__setattr__(rules, "_compiled", result)
+    return result
 
 
 def hash_words(key: int, words: Iterable[int]) -> int:
-    """Take each 64-bit word into a key, with one step of SplitMix64."""
+    """Take each 64-bit word into a key, with one step of SplitMix64. Users store the result."""
     for word in words:
         key = (key ^ word) + 0x9E3779B97F4A7C15 & _64_BITS
         key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & _64_BITS

@@ -3,11 +3,11 @@
 from typing import Any
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import Choice, exported
+from draughts_core._base.public import ValueEnum, exported
 
 
 @exported
-class Refusal(Choice):
+class Refusal(ValueEnum):
     """Why a move is illegal."""
 
     #: The first square is empty.

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Mapping
 
-from draughts_core._base.errors import plain, require_type
+from draughts_core._base.errors import require_type, unboxed
 from draughts_core._base.wording import DASHES, quoted
 from draughts_core._core.errors import FenError
 from draughts_core._core.geometry import Notation
@@ -52,7 +52,7 @@ def set_up(rules: Rules, pieces: Mapping[int, Piece], turn: Color) -> State:
     try:
         for square, piece in pieces.items():
             if (type(square), type(piece)) != (int, Piece):
-                require_type("a square", square := plain(square), int)
+                require_type("a square", square := unboxed(square), int)
                 require_type(f"the piece on {quoted(square)}", piece, Piece)
             if type(piece.color) is not Color:
                 require_type(f"the colour on {quoted(square)}", piece.color, Color)
@@ -79,7 +79,7 @@ class _Spelling:
         self.man = {bit: notation.name_of[square] for bit, square in geometry.square_of.items()}
         self.king = {bit: f"K{name}" for bit, name in self.man.items()}
         #: An entry as a number: its square's bit, and for a king that bit again this far up.
-        self.king_shift = geometry.everywhere.bit_length() + 1
+        self.king_shift = geometry.all_squares.bit_length() + 1
         values = {name: bit for bit, name in self.man.items()} | {
             name: bit | bit << self.king_shift for bit, name in self.king.items()
         }
@@ -126,10 +126,10 @@ def _read_as_written(rules: Rules, text: str) -> State | None:
     except KeyError:
         return None
     low, high = (black, white) if spelling.white else (white, black)
-    everywhere, (low_crowns, high_crowns) = geometry.everywhere, geometry.crowning_row
+    all_squares, (low_crowns, high_crowns) = geometry.all_squares, geometry.crowning_row
     kings = (low | high) >> spelling.king_shift
-    low &= everywhere
-    high &= everywhere
+    low &= all_squares
+    high &= all_squares
     # A square that is used twice leaves too few bits.
     if (low | high).bit_count() != len(whites) + len(blacks):
         return None

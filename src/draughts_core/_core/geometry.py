@@ -85,13 +85,13 @@ class Geometry:
             for square, (row, column) in self.cell_of.items()
         }
         self.square_of = {bit: square for square, bit in self.bit_of.items()}
-        self.everywhere = sum(self.square_of)
+        self.all_squares = sum(self.square_of)
         gaps: dict[int, int] = {}
         for square, bit in self.bit_of.items():
             ghosts = bit.bit_length() - square
             gaps[ghosts] = gaps.get(ghosts, 0) | bit
         self._runs_of_squares = tuple(gaps.items())  # each with the ghosts before it
-        self._mirror = f"0{self.everywhere.bit_length() + self.bit_of[1].bit_length() - 1}b"
+        self._mirror = f"0{self.all_squares.bit_length() + self.bit_of[1].bit_length() - 1}b"
         #: The shift for each way along the board's lines.
         self.every_shift = self.shifts(lines, side=0)
         #: For each side.
@@ -145,7 +145,7 @@ class Geometry:
     def between(self, one: int, other: int) -> list[int] | None:
         """Return the square numbers between two others, or None if they share no line."""
         for shift in self.every_shift:
-            ray = self.ray(self.bit_of[one], shift, self.everywhere)
+            ray = self.ray(self.bit_of[one], shift, self.all_squares)
             line = [self.square_of[bit] for bit in ray]
             if other in line:
                 return line[: line.index(other)]

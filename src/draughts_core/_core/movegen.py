@@ -43,14 +43,14 @@ class Captures:
     def capturers(self, state: State) -> int:
         """Return the set of the mover's pieces that can jump."""
         own, enemy, kings, side, _ = state
-        empty = self._geometry.everywhere ^ own ^ enemy
-        prey = enemy if self._movement.men_capture_kings else enemy & ~kings
+        empty = self._geometry.all_squares ^ own ^ enemy
+        targets = enemy if self._movement.men_capture_kings else enemy & ~kings
         found = 0
         for shift in self._man_shifts[side]:
             if shift > 0:
-                found |= (empty >> shift & prey) >> shift
+                found |= (empty >> shift & targets) >> shift
             else:
-                found |= (empty << -shift & prey) << -shift
+                found |= (empty << -shift & targets) << -shift
         if not (own_kings := own & kings):
             return found & own
         found &= own ^ own_kings
@@ -87,7 +87,7 @@ class Captures:
         origin: int,
         at: int,
         king: bool,
-        prey: int,
+        targets: int,
         path: _Squares,
         taken: _Squares,
         barred: tuple[int, ...],
@@ -97,9 +97,9 @@ class Captures:
         own, enemy, kings, side, _ = state
         movement, geometry = self._movement, self._geometry
         flying = king and movement.flying_kings
-        allowed = prey if king or movement.men_capture_kings else prey & ~kings
-        in_the_way = prey if movement.victims_leave_at_once else enemy
-        empty = geometry.everywhere ^ own ^ in_the_way | origin
+        allowed = targets if king or movement.men_capture_kings else targets & ~kings
+        in_the_way = targets if movement.victims_leave_at_once else enemy
+        empty = geometry.all_squares ^ own ^ in_the_way | origin
         moves: list[Move] = []
         for shift in self._king_shifts[side] if king else self._man_shifts[side]:
             victim = at << shift if shift > 0 else at >> -shift
@@ -113,7 +113,7 @@ class Captures:
             if jumps_left[0] < 0:
                 raise too_many_routes()
             glides = flying and not movement.lands_right_behind
-            left, now_taken = prey ^ victim, (*taken, geometry.square_of[victim])
+            left, now_taken = targets ^ victim, (*taken, geometry.square_of[victim])
             longer: list[Move] = []
             ending: list[Move] = []
             for to in geometry.ray(victim, shift, empty) if glides else (behind,):
@@ -262,7 +262,7 @@ class Generator:
         own, enemy, _, side, runs = state
         if runs and king & self.resting(runs):
             return False
-        empty = self._geometry.everywhere ^ own ^ enemy
+        empty = self._geometry.all_squares ^ own ^ enemy
         for shift in self._king_shifts[side]:
             reached = (king << shift if shift > 0 else king >> -shift) & empty
             while reached & ~target and self._movement.flying_kings:
@@ -293,7 +293,7 @@ class Generator:
     def steps(self, state: State, pieces: int) -> tuple[Move, ...]:
         """Return the plain moves of some of the mover's pieces, sorted by path."""
         own, enemy, kings, side, runs = state
-        empty = self._geometry.everywhere ^ own ^ enemy
+        empty = self._geometry.all_squares ^ own ^ enemy
         men = pieces & ~kings
         free_to_go: tuple[int, ...] = (side,)
         for shift in self._man_shifts[side]:

@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type
-from draughts_core._base.public import Choice, exported
+from draughts_core._base.public import ValueEnum, exported
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Endgame, Force, Rules
 from draughts_core._core.state import ENEMY, KINGS, OWN, State
 
 
 @exported
-class Termination(Choice):
+class Termination(ValueEnum):
     """What ended a game."""
 
     #: The loser has no pieces.

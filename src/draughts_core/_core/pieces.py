@@ -4,12 +4,12 @@ from typing import Any
 
 from attrs import field, frozen
 
-from draughts_core._base.errors import plain
-from draughts_core._base.public import Choice, exported
+from draughts_core._base.errors import unboxed
+from draughts_core._base.public import ValueEnum, exported
 
 
 @exported
-class Color(Choice):
+class Color(ValueEnum):
     """A side. ``str(color)`` is ``Black`` or ``White``."""
 
     #: Starts on the low square numbers.
@@ -34,7 +34,7 @@ class Piece:
     #: The side that owns it.
     color: Color
     #: Whether it has been crowned.
-    king: bool = field(default=False, converter=plain)
+    king: bool = field(default=False, converter=unboxed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Piece, (self.color, self.king)

@@ -6,7 +6,7 @@ from typing import Any
 
 from draughts_core._base.errors import require_type
 from draughts_core._core.board import Board, board_after, judge
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core._core.rules import Rules
@@ -29,7 +29,7 @@ def legal_moves(board: Board) -> tuple[Move, ...]:
     if type(board) is not Board:
         require_type("board", board, Board)
     global _latest
-    moves = (board.rules._plan or plan_of(board.rules)).generator.legal_moves(board._state)
+    moves = (board.rules._compiled or compiled(board.rules)).generator.legal_moves(board._state)
     _latest = board, moves
     return moves
 
@@ -46,7 +46,7 @@ def apply(board: Board, move: Move | str | Iterable[int]) -> Board:
             return board_after(board, listed)
     if type(board) is not Board:
         require_type("board", board, Board)
-    generator = (board.rules._plan or plan_of(board.rules)).generator
+    generator = (board.rules._compiled or compiled(board.rules)).generator
     if type(move) is not Move or not generator.is_legal(board._state, move):
         move = move_reader()(
             board, move, listed_moves if board is listed_board else legal_moves(board)
@@ -69,7 +69,7 @@ _BYTES_FOR_EACH_ENTRY = 320  # a dict slot, the key's two tuples, and their ints
 
 def next_ply(rules: Rules, positions: Mapping[State, int]) -> dict[State, int]:
     """Return the distinct positions one ply on, each with the number of ways to reach it."""
-    generator = plan_of(rules).generator
+    generator = compiled(rules).generator
     children: dict[State, int] = {}
     for state, ways in positions.items():
         for move in generator.legal_moves(state):
@@ -84,7 +84,7 @@ class LeafCounter:
     path = "reference"
 
     def __init__(self, rules: Rules, hash_mb: int) -> None:
-        self._generator = plan_of(rules).generator
+        self._generator = compiled(rules).generator
         self._capacity = hash_mb * 2**20 // _BYTES_FOR_EACH_ENTRY
         self._known: dict[tuple[State, int], int] = {}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from draughts_core._base.wording import listed
 from draughts_core._core.board import Board, judge
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
@@ -37,7 +37,7 @@ _OUTRANKED: dict[Priority, _Cause] = {
 
 def illegal(board: Board, text: str, reason: Refusal, why: str) -> IllegalMoveError:
     """Build the error for a move, with the legal ones listed."""
-    legal = plan_of(board.rules).generator.legal_moves(board._state)
+    legal = compiled(board.rules).generator.legal_moves(board._state)
     ending = None if legal else judge(board)
     fate = "won" if ending and ending.winner is board.turn else "lost"
     instead = f"legal: {listed(legal)}" if legal else f"{board.turn} has no move and has {fate}"
@@ -61,7 +61,9 @@ def refuse_move(board: Board, move: Move) -> IllegalMoveError:
     error = refuse(board, str(move), move.path)
     if error.reason is not Refusal.FOREIGN_MOVE:
         return error
-    real = fitting_legal(board, move.path, plan_of(board.rules).generator.legal_moves(board._state))
+    real = fitting_legal(
+        board, move.path, compiled(board.rules).generator.legal_moves(board._state)
+    )
     differences = [
         f"{name}={getattr(move, name)}, where the legal one has {name}={getattr(real[0], name)}"
         for name in ("path", "captured", "crowns")
@@ -76,7 +78,7 @@ def refuse_move(board: Board, move: Move) -> IllegalMoveError:
 
 def refuse_pick(board: Board, square: int) -> IllegalMoveError:
     """Build the error for a square that no legal move starts on."""
-    generator, (own, enemy, kings, side, _) = plan_of(board.rules).generator, board._state
+    generator, (own, enemy, kings, side, _) = compiled(board.rules).generator, board._state
     name, bit = board.rules.square_name(square), board.rules._geometry.bit_of[square]
     cause = _too_late(board) or _wrong_piece(board, [square])
     if cause is None:
@@ -110,12 +112,12 @@ def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
 
 
 def _captures(board: Board) -> list[Move]:
-    captures = plan_of(board.rules).generator.captures
+    captures = compiled(board.rules).generator.captures
     return captures.routes(board._state, captures.capturers(board._state))
 
 
 def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
-    generator, state = plan_of(board.rules).generator, board._state
+    generator, state = compiled(board.rules).generator, board._state
     captures = _captures(board)
     required = generator.captures.required(state, captures)
     if fitting(board, path, required) or fitting(board, path, generator.legal_moves(state)):
@@ -182,7 +184,7 @@ def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
 
 
 def _wrong_route(board: Board, path: Sequence[int]) -> _Cause:
-    generator, name = plan_of(board.rules).generator, board.rules.square_name
+    generator, name = compiled(board.rules).generator, board.rules.square_name
     legal = generator.legal_moves(board._state)
     for move in legal:
         if len(move.path) < len(path) and begins_route(board, path[: len(move.path)], move):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from draughts_core._core.board import Board
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 
@@ -63,7 +63,7 @@ def every_route(board: Board, origin: int, legal: Iterable[Move]) -> list[Move]:
     """Return the routes of the legal captures from a square, those merged away included."""
     if not (results := {result_of(m) for m in legal if m.captured and m.origin == origin}):
         return []
-    captures = plan_of(board.rules).generator.captures
+    captures = compiled(board.rules).generator.captures
     routes = captures.routes(board._state, board.rules._geometry.bit_of[origin])
     return [move for move in routes if result_of(move) in results]
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from attrs import evolve, field, fields, frozen
 
-from draughts_core._base.errors import DraughtsError, as_int, plain, require_type, require_version
-from draughts_core._base.public import Choice, exported
+from draughts_core._base.errors import DraughtsError, as_int, require_type, require_version, unboxed
+from draughts_core._base.public import ValueEnum, exported
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.errors import NotationError
 from draughts_core._core.geometry import (
@@ -24,6 +24,9 @@ from draughts_core._core.geometry import (
     shared_notation,
 )
 from draughts_core._core.pieces import Color
+
+MANY = 1000
+_PICKLE_VERSION = 1
 
 
 class Priority(enum.Enum):
@@ -67,10 +70,10 @@ class Movement(NamedTuple):
 
     def changed(self, *, flying_kings: bool, men_capture_backwards: bool) -> "Movement":
         """Return this movement under house rules. Men capture back along their own lines."""
-        ways = never_back(self.man_captures)
+        directions = never_back(self.man_captures)
         if men_capture_backwards:
-            ways |= {Direction(-ahead, across) for ahead, across in ways}
-        return self._replace(flying_kings=flying_kings, man_captures=ways)
+            directions |= {Direction(-ahead, across) for ahead, across in directions}
+        return self._replace(flying_kings=flying_kings, man_captures=directions)
 
 
 class Goal(NamedTuple):
@@ -82,11 +85,8 @@ class Goal(NamedTuple):
     giveaway: bool = False
 
 
-MANY = 1000
-
-
 @exported
-class Progress(Choice):
+class Progress(ValueEnum):
     """What restarts the count toward the move limit."""
 
     #: A capture, or any move of a man.
@@ -141,7 +141,7 @@ CHANGING_PLAY = frozenset({"forced_capture", "giveaway", "flying_kings", "men_ca
 
 def as_option(name: str, value: Any) -> Any:
     """Return a value that an option can have, or raise."""
-    value = plain(value)
+    value = unboxed(value)
     if name not in _LEAST:
         require_type(name, value, OPTIONS[name])
     elif value is not None:
@@ -173,8 +173,6 @@ def options_from_data(data: Mapping[str, Any]) -> dict[str, Any]:
             raise DraughtsError(f"the house rule {name} cannot be {quoted(value)}") from None
     return options
 
-
-_PICKLE_VERSION = 1
 
 #: The standard rule sets by name. The catalogue fills it.
 STANDARD: dict[str, "Rules"] = {}
@@ -221,7 +219,7 @@ class Rules:
     # These follow from the rest.
     _notation: Notation = field(init=False, eq=False)
     _house_rules: dict[str, Any] = field(init=False, eq=False)  # what is not standard
-    _plan: Any = field(init=False, eq=False, default=None)  # see game/plan.py
+    _compiled: Any = field(init=False, eq=False, default=None)  # see compiled.py
 
     @_notation.default
     def _notation_in(self, algebraic: bool | None = None) -> Notation:
@@ -339,7 +337,7 @@ _stated = attrgetter(*(each.name for each in fields(Rules) if each.init))
 
 
 def shared(rules: Rules) -> Rules:
-    """Return the one object that stands for all equal rules, so that they share a plan."""
+    """Return the one object that stands for all equal rules, so that they are compiled once."""
     value = _stated(rules)
     with _SHARING:
         return _IN_USE.setdefault(value, rules)

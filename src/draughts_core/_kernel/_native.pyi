@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, TypeVar, final
 
 from draughts_core._core.board import Board, Position
 from draughts_core._core.move import Move
@@ -7,6 +7,8 @@ from draughts_core._core.outcome import Outcome
 from draughts_core._core.pieces import Color, Piece
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import State
+
+_Scan = TypeVar("_Scan", bound=tuple[Any, ...])
 
 def legal_moves(board: Board) -> tuple[Move, ...]: ...
 def apply(board: Board, move: Move | str | Iterable[int]) -> Board: ...
@@ -16,23 +18,20 @@ def pieces(self: Board) -> dict[int, Piece]: ...
 def from_pieces(pieces: Mapping[int, Piece], turn: Color, rules: Rules, /) -> Board | None: ...
 def position(board: Board, /) -> Position: ...
 def as_method(function: Callable[..., object], /) -> Any: ...
-def outline_game(
-    text: str, at: int, final: bool, line: int, column: int, /
-) -> (
-    tuple[
-        int,
-        int,
-        int,
-        int,
-        tuple[str, str, str, str, int, int],
-        tuple[str, str, str, str, int, int],
-        bytes,
-    ]
-    | None
-): ...
-def replay_words(start: Board, words: bytes, /) -> tuple[int, int | None] | None: ...
-def moves_of_words(start: Board, words: bytes, /) -> tuple[Move, ...] | None: ...
-def words_reach(
+def scan_game(
+    text: str,
+    at: int,
+    final: bool,
+    line: int,
+    column: int,
+    scan_class: type[_Scan],
+    hints_class: type[tuple[Any, ...]],
+    header_class: type[tuple[Any, ...]],
+    /,
+) -> _Scan | None: ...
+def replay_packed(start: Board, words: bytes, /) -> tuple[int, int | None] | None: ...
+def unpack_moves(start: Board, words: bytes, /) -> tuple[Move, ...] | None: ...
+def packed_reaches(
     start: Board, words: bytes, goal: State | tuple[int, int, int, int], /
 ) -> bool | None: ...
 def bind(**classes_and_functions: object) -> None: ...

@@ -3,7 +3,7 @@
 from typing import Any
 
 from draughts_core._core.board import pieces_on
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import Direction, Directions
 from draughts_core._core.movegen import MOST_JUMPS
 from draughts_core._core.pieces import Color
@@ -34,7 +34,7 @@ def make_engine(rules: Rules) -> _native.Engine | None:
             coordinates=tuple(name.encode() for name in rules._notation.coordinates.values()),
             pieces=tuple(piece for pair in pieces_on(geometry) for piece in pair),
             white=geometry.colors.index(Color.WHITE),
-            key=plan_of(rules).key,
+            key=compiled(rules).key,
         )
     except NotImplementedError:
         return None
@@ -48,7 +48,7 @@ def _movement(rules: Rules) -> dict[str, Any]:
     return {
         **{name: _ways(v) if isinstance(v, frozenset) else v for name, v in stated.items()},
         "ranking": tuple(getattr(_native, each.name, None) for each in rules._movement.ranking),
-        "everywhere": geometry.everywhere,
+        "everywhere": geometry.all_squares,
         "crowning_row": geometry.crowning_row,
         "axes": tuple(
             shift if axis in geometry.lines else 0 for axis, shift in zip(_AXES, axes, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from draughts_core._core import reference
 from draughts_core._core.board import Board, Position
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.movegen import too_many_routes
 from draughts_core._core.outcome import Outcome, Termination
@@ -21,10 +21,10 @@ __all__ = ["apply", "engine_for", "legal_moves", "outcome"]
 
 def engine_for(rules: Rules) -> _native.Engine | None:
     """Return a rule set's engine, or None if it must run in Python."""
-    plan = rules._plan or plan_of(rules)
-    if plan.engine is ...:
-        plan.engine = make_engine(rules)
-    engine: _native.Engine | None = plan.engine
+    compiled_rules = compiled(rules)
+    if compiled_rules.engine is ...:
+        compiled_rules.engine = make_engine(rules)
+    engine: _native.Engine | None = compiled_rules.engine
     return engine
 
 

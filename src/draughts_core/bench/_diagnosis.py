@@ -13,7 +13,8 @@ from draughts_core._api.backend import legal_moves
 from draughts_core._api.perft import perft
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import counted, listed
-from draughts_core._core.board import Board, make_board, turn_passed
+from draughts_core._core.board import Board, make_board, state_of, turn_passed
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
 from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS
@@ -64,7 +65,7 @@ def _fails(theirs: _Theirs, board: Board, depth: int, most_leaves: int) -> bool:
 
 def _with_fewer(board: Board) -> Iterator[Board]:
     """Leave each side a piece, as some generators take an empty side for a finished game."""
-    own, enemy, kings, side, runs = board._state
+    own, enemy, kings, side, runs = state_of(board)
     if runs:
         yield without_runs(board)
     pieces = list(bits_of(own | enemy))
@@ -94,7 +95,7 @@ def _misreading(theirs: _Theirs, *bugs: Bug) -> str | None:
     for words, rules in misreadings(bugs[0].board.rules).items():
         if explains(functools.partial(under, rules)):
             return words
-    for color in bugs[0].board.rules._geometry.colors:
+    for color in compiled(bugs[0].board.rules).geometry.colors:
         if explains(functools.partial(_with_turn, color)):
             return f"the side to move is ignored, and {color} always moves"
     return None
@@ -109,10 +110,12 @@ def _kind_of_move(bug: Bug) -> str:
     color = board.turn
     each_kind = list(dict.fromkeys(_described(board, move) for move in moves))
     kinds = listed(each_kind) if len(each_kind) <= _MOST_KINDS else f"moves such as {each_kind[0]}"
-    if board._state[RUNS]:
+    if state_of(board)[RUNS]:
         return "a king's run of steps is counted or ended wrongly, or not read from the FEN"
     if bug.depth > 1:
-        fallen = any(move.captured for move in moves) and board._state[KINGS] & board._state[ENEMY]
+        fallen = (
+            any(move.captured for move in moves) and state_of(board)[KINGS] & state_of(board)[ENEMY]
+        )
         flag = ", or a king's mark stays behind" if fallen or _has_king(board) else ""
         return f"{kinds} takes the wrong pieces, or leaves the wrong piece or square{flag}"
     if not moves:
@@ -132,17 +135,17 @@ def _kind_of_move(bug: Bug) -> str:
 
 def _keeps_to_a_line(board: Board, move: Move) -> bool:
     """Tell whether a capture has a choice of squares between two victims on one line."""
-    between = board.rules._geometry.between
+    between = compiled(board.rules).geometry.between
     lines = (between(*pair) or () for pair in pairwise(move.captured))
     return any(len(line) > 1 and at in line for line, at in zip(lines, move.path[1:], strict=False))
 
 
 def _has_king(board: Board) -> bool:
-    return bool(board._state[KINGS] & board._state[OWN])
+    return bool(state_of(board)[KINGS] & state_of(board)[OWN])
 
 
 def _described(board: Board, move: Move) -> str:
-    king = board._state[KINGS] & board.rules._geometry.bit_of[move.origin]
+    king = state_of(board)[KINGS] & compiled(board.rules).geometry.bit_of[move.origin]
     what = f"a capture of {counted(len(move.captured), 'piece')}" if move.captured else "a step"
     how = " that is crowned" if move.crowns else " in a ring" * (move.origin == move.destination)
     return f"{what} by a {board.turn} {'king' if king else 'man'}{how}"

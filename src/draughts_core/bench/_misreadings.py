@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
+from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import Priority, Rules
 
 #: What a generator does that has a field false, and what one does that has it true.
@@ -31,7 +32,7 @@ _PRIORITIES = {
 @functools.lru_cache(8)
 def misreadings(rules: Rules) -> dict[str, Rules]:
     """Return the rule sets that differ from one in a single point."""
-    movement, ranking = rules._movement, rules._movement.ranking
+    movement, ranking = compiled(rules).movement, compiled(rules).movement.ranking
     backwards = movement.men_capture_backwards
     changes: dict[str, dict[str, Any]] = {
         words[not getattr(movement, field)]: {field: not getattr(movement, field)}

@@ -8,6 +8,7 @@ from typing import Any
 
 from draughts_core import Board, Color, DraughtsError, apply, endgames, legal_moves
 from draughts_core._base.wording import counted, in_bytes, printable
+from draughts_core._core.compiled import compiled
 from draughts_core.cli._options import add_rules, given_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, complain, progress, say
 from draughts_core.endgames._build import Builder, rules_in
@@ -76,7 +77,7 @@ def _build(options: argparse.Namespace) -> int:
         say(json.dumps(facts | {"files_built": builder.files}))
     else:
         folder = printable(str(options.tables))
-        say(f"{folder} holds {tables.rules._title} with up to {tables.pieces} pieces.")
+        say(f"{folder} holds {compiled(tables.rules).title} with up to {tables.pieces} pieces.")
     return OK
 
 

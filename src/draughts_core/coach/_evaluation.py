@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from draughts_core import Board, Color, Move, Piece, Rules
+from draughts_core._core.compiled import compiled
 
 #: The lead of the side to move, and the number of pieces. The search carries it from move to
 #: move, which is several times cheaper than reading the whole board at every leaf.
@@ -100,7 +101,7 @@ def _king_worth(rules: Rules, square: int, *, flying: bool) -> int:
 def _man_worth(rules: Rules, square: int, color: Color, *, endgame: bool) -> int:
     row, column = rules.locate(square)
     advance = row if color is Color.BLACK else rules.height - 1 - row
-    if rules._goal.first_king:  # a race, in which the last rows count most
+    if compiled(rules).goal.first_king:  # a race, in which the last rows count most
         return MAN + advance * advance + (_BACK_ROW_GUARD if advance == 0 else 0)
     if endgame:
         return MAN + 3 * advance

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from draughts_core import Board, Move
 from draughts_core._base.errors import require_type
-from draughts_core._base.public import Choice, exported_from
+from draughts_core._base.public import ValueEnum, exported_from
 from draughts_core.coach._endings import require_tables
 from draughts_core.coach._search import playable_moves, search
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @exported_from("draughts_core.coach")
-class Level(Choice):
+class Level(ValueEnum):
     """How well the computer plays."""
 
     #: Looks a move or so ahead, and now and then moves without looking at all.

@@ -14,6 +14,7 @@ from draughts_core import DraughtsError, Rules
 from draughts_core._base.errors import require_saved, stored
 from draughts_core._base.files import replacing
 from draughts_core._base.public import exported_from
+from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import options_to_data, stored_rules
 from draughts_core.endgames._places import (
     MOST_PIECES,
@@ -72,7 +73,7 @@ def write_table(
     facts = (
         _VERSION,
         rules.name,
-        options_to_data(rules._house_rules),
+        options_to_data(compiled(rules).house_rules),
         name_of(balance),
         2 - is_narrow,
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from draughts_core import DraughtsError, Rules
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.rules import CHANGING_PLAY, STANDARD
 from draughts_core._core.state import State
@@ -18,12 +19,12 @@ Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
 def rules_of_tables(rules: Rules) -> Rules:
     """Drop the house rules that change no verdict, or say why there can be no tables."""
-    if rules._movement.longest_king_run:
+    if compiled(rules).movement.longest_king_run:
         raise DraughtsError(
-            f"{rules._title} can have no endgame tables: its legal moves depend on how often a "
-            "king has moved running, and not on the pieces and the turn alone"
+            f"{compiled(rules).title} can have no endgame tables: its legal moves depend on "
+            "how often a king has moved running, and not on the pieces and the turn alone"
         )
-    options = {k: value for k, value in rules._house_rules.items() if k in CHANGING_PLAY}
+    options = {k: value for k, value in compiled(rules).house_rules.items() if k in CHANGING_PLAY}
     return STANDARD[rules.name].with_options(**options)
 
 
@@ -34,7 +35,7 @@ def balances(rules: Rules, pieces: int) -> list[Material]:
         (one, other)
         for one, other in itertools.product(armies, repeat=2)
         if one >= other and sum(one + other) == pieces
-        if not (rules._goal.first_king and one[0] + other[0])
+        if not (compiled(rules).goal.first_king and one[0] + other[0])
     ]
     return sorted(found, key=lambda balance: balance[0][1] + balance[1][1])
 
@@ -49,7 +50,7 @@ def needed_by(rules: Rules, balance: Material) -> set[Material]:
     return {
         ((kings_left, men_left), (kings + crowned, men - crowned))
         for (kings, men), (other_kings, other_men) in either_way(balance)
-        for crowned in range(1 + (men > 0 and not rules._goal.first_king))
+        for crowned in range(1 + (men > 0 and not compiled(rules).goal.first_king))
         for kings_left, men_left in itertools.product(range(other_kings + 1), range(other_men + 1))
         if kings_left + men_left
     } - set(either_way(balance))
@@ -97,7 +98,10 @@ def _groups(rules: Rules, material: Material, side: int) -> list[tuple[list[int]
     Each side counts the squares from its own end, so a board and its flip have one place.
     """
     (kings, men), (other_kings, other_men) = material
-    bits, far_row = list(rules._geometry.square_of), rules._geometry.crowning_row[0].bit_count()
+    bits, far_row = (
+        list(compiled(rules).geometry.square_of),
+        compiled(rules).geometry.crowning_row[0].bit_count(),
+    )
     ours, theirs = (bits[::-1], bits) if side else (bits, bits[::-1])
     return [
         (ours[:-far_row], men),

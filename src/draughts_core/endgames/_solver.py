@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from draughts_core import Rules
 from draughts_core._api.backend import engine_for
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.state import State, flipped_state
 from draughts_core.endgames._places import Material, either_way, entries, place_of, positions
 
@@ -52,7 +52,7 @@ def solve_in_python(
     values: "Sequence[array[int]]",
 ) -> Iterator[int]:
     """Work back from the positions that are known, the nearest to the end first."""
-    generator, materials = plan_of(rules).generator, either_way(balance)
+    generator, materials = compiled(rules).generator, either_way(balance)
     widths = {material: len(data) // entries(rules, material) for material, data in solved.items()}
 
     def known_value(state: State) -> int:
@@ -79,7 +79,7 @@ def solve_in_python(
         for move in moves:
             after = generator.play(state, move)
             if not (move.captured or move.crowns):
-                parents[number_of[flipped_state(rules._geometry, after)]].append(number)
+                parents[number_of[flipped_state(compiled(rules).geometry, after)]].append(number)
             elif value := known_value(after):
                 news.append((value, number))
 

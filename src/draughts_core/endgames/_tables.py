@@ -12,6 +12,8 @@ from draughts_core import Board, Color, DraughtsError, Move, Rules, apply, legal
 from draughts_core._api.backend import place_in_tables
 from draughts_core._base.errors import as_int, require_type
 from draughts_core._base.public import exported_from
+from draughts_core._core.board import state_of
+from draughts_core._core.compiled import compiled
 from draughts_core.endgames._files import SUFFIX, TableError, TableFile, path_of
 from draughts_core.endgames._places import MOST_PIECES, balances, place_of, rules_of_tables
 from draughts_core.endgames._solver import mover_wins
@@ -75,16 +77,16 @@ class Tables:
         """
         if type(board) is not Board or board.rules is not self._rules:
             self._require_rules(board)
-        own, enemy, _, side, _ = board._state
+        own, enemy, _, side, _ = state_of(board)
         if (own | enemy).bit_count() > self._pieces:
             return None
-        material, index = place_in_tables(board) or place_of(board.rules, board._state)
+        material, index = place_in_tables(board) or place_of(board.rules, state_of(board))
         if not (file := self._file_of.get(material)):
             return self._at_the_end(board)
         if not (value := file.value(material, index)):
             return _verdict(None, None)
         winner = side if mover_wins(self._rules, value) else 1 - side
-        return _verdict(self._rules._geometry.colors[winner], value - 1)
+        return _verdict(compiled(self._rules).geometry.colors[winner], value - 1)
 
     def best_moves(self, board: Board) -> tuple[Move, ...]:
         """Return the moves that win soonest, or else draw, or else lose latest.

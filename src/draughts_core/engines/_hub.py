@@ -11,10 +11,11 @@ from types import MappingProxyType, NoneType
 from typing import Self
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, legal_moves
-from draughts_core._base.errors import as_seconds, plain, require_type
+from draughts_core._base.errors import as_seconds, require_type, unboxed
 from draughts_core._base.processes import split_command
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, quoted, shortened
+from draughts_core._core.compiled import compiled
 from draughts_core.coach import Analysis
 from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines import _protocol as hub
@@ -53,7 +54,7 @@ class Hub:
         self._words = [os.fspath(word) for word in words]
         if not self._words:
             raise DraughtsError("the engine's command is empty")
-        self._chosen = {name: plain(value) for name, value in (options or {}).items()}
+        self._chosen = {name: unboxed(value) for name, value in (options or {}).items()}
         self._timeout = as_seconds("timeout", timeout)
         self._folder = None if cwd is None else Path(cwd)
         self._name = Path(self._words[0]).name
@@ -231,7 +232,7 @@ class Hub:
     def _get_ready(self, engine: Conversation, rules: Rules, variant: str) -> None:
         if "variant" in self._declared or variant != _USUAL_VARIANT:
             if fault := hub.fault_in(self._declared, "variant", variant):
-                raise engine.error(f"cannot play {rules._title}: it {fault}")
+                raise engine.error(f"cannot play {compiled(rules).title}: it {fault}")
             engine.send(hub.write_line("set-param", {"name": "variant", "value": variant}))
         engine.send("init")
         list(self._lines_until(engine, "ready", "init"))

@@ -18,7 +18,7 @@ from draughts_core import (
     Termination,
     pdn,
 )
-from draughts_core._base.errors import as_int, as_seconds, plain, require_type
+from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
 from draughts_core._base.wording import printable
 from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines._hub import DEEPEST, Hub
@@ -68,7 +68,7 @@ def match(
     :param on_game: is told how the match stands after each game, which is the last of its games.
     """
     require_type("rules", rules, Rules, NoneType)
-    require_type("seed", seed := plain(seed), int, NoneType)
+    require_type("seed", seed := unboxed(seed), int, NoneType)
     if games is not None and (games := as_int("games", games, 2, _LARGEST)) % 2:
         raise DraughtsError(f"each opening is played from both sides, so games cannot be {games}")
     plies = None if opening_plies is None else as_int("opening_plies", opening_plies, 0, _LARGEST)

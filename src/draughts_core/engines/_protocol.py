@@ -9,7 +9,8 @@ from typing import TypeAlias
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, apply, legal_moves
 from draughts_core._base.wording import listed, quoted, shortened
-from draughts_core._core.board import make_board
+from draughts_core._core.board import draw_counters, make_board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import CHANGING_PLAY
 from draughts_core._core.state import ENEMY, OWN
 from draughts_core.coach import Analysis
@@ -54,16 +55,19 @@ def write_line(command: str, pairs: Mapping[str, object]) -> str:
 
 def variant_of(rules: Rules) -> str:
     """Return Hub's name for a rule set."""
-    if rules.name not in _VARIANTS or rules._house_rules.keys() & CHANGING_PLAY:
+    if rules.name not in _VARIANTS or compiled(rules).house_rules.keys() & CHANGING_PLAY:
         raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {listed(_VARIANTS)}")
     return _VARIANTS[rules.name]
 
 
 def write_position(game: LiveGame) -> str:
     """Give a position with the moves that its repetitions and its king runs depend on."""
-    counts_runs = game.board.rules._movement.longest_king_run
+    counts_runs = compiled(game.board.rules).movement.longest_king_run
     last, moves = (game.start, game.moves) if counts_runs else (game.board, ())
-    states, square_of = (*last._history, last._state), last.rules._geometry.square_of
+    states, square_of = (
+        (*draw_counters(last).history, state_of(last)),
+        compiled(last.rules).geometry.square_of,
+    )
     texts = [
         f"{square_of[before[OWN] & ~after[ENEMY]]}-{square_of[after[ENEMY] & ~before[OWN]]}"
         for before, after in itertools.pairwise(states)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from draughts_core import ENGLISH, Board, Color, DraughtsError, IllegalMoveError, Rules, outcome
-from draughts_core._base.errors import as_int, plain, require_type, require_version
+from draughts_core._base.errors import as_int, require_type, require_version, unboxed
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
+from draughts_core._core.compiled import compiled
 from draughts_core.ml._boards import of_one_rule_set
 from draughts_core.ml._encoding import Encoding, Path, encoding_of
 from draughts_core.ml._games import Games
@@ -74,7 +75,7 @@ class Batch:
         sides = np.empty(self._size, np.int8)
         with self._lock:
             self._games.sides(sides)
-        return sides if self.rules._geometry.colors[0] is Color.BLACK else 1 - sides
+        return sides if compiled(self.rules).geometry.colors[0] is Color.BLACK else 1 - sides
 
     def board(self, index: int) -> Board:
         """Return a game's board, as it stood before any capture that is under way."""
@@ -166,7 +167,7 @@ class Batch:
         return batch
 
     def _game(self, index: int) -> tuple[Board, Path]:
-        require_type("index", index := plain(index), int)
+        require_type("index", index := unboxed(index), int)
         if not -self._size <= index < self._size:
             raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {index}")
         with self._lock:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from draughts_core import ENGLISH, Board, DraughtsError, IllegalMoveError, Move, Refusal, Rules
 from draughts_core._api.backend import legal_moves
-from draughts_core._base.errors import plain, require_type
+from draughts_core._base.errors import require_type, unboxed
 from draughts_core._core.move_text import read_any
 from draughts_core.ml._encoding import Path, encoding_of
 
@@ -38,7 +38,7 @@ def move_of(board: Board, actions: Iterable[int]) -> Move:
     """Return the legal move that some actions play, or raise :class:`~.IllegalMoveError`."""
     moves = legal_moves(board)
     path: Path = ()
-    for action in map(plain, actions):
+    for action in map(unboxed, actions):
         require_type("an action", action, int)
         path = encoding_of(board.rules).path_after(board, path, action)
     if path and not encoding_of(board.rules).legal_actions(board, path):

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from draughts_core import Board, IllegalMoveError, Move, Refusal, Rules, legal_moves
 from draughts_core._api.backend import engine_for
 from draughts_core._api.moves import pieces_along, refusal_of
+from draughts_core._core.board import draw_counters, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import make_move
 from draughts_core._core.movegen import result_of
 from draughts_core._core.outcome import endgame_plies_left
@@ -39,13 +41,13 @@ class Encoding:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.shape = PLANES, rules.height, rules.width
-        geometry, reach = rules._geometry, None if rules.flying_kings else 2
+        geometry, reach = compiled(rules).geometry, None if rules.flying_kings else 2
         #: Each action's two squares, as they are numbered for the side on the high ones.
         self.hops = sorted(
             (square, geometry.square_of[landing])
             for square, bit in geometry.bit_of.items()
             for shift in geometry.every_shift
-            for landing in geometry.ray(bit, shift, geometry.everywhere)[:reach]
+            for landing in geometry.ray(bit, shift, geometry.all_squares)[:reach]
         )
         self._action_of = {hop: action for action, hop in enumerate(self.hops)}
         self._cells = bytes(row * rules.width + column for row, column in geometry.cell_of.values())
@@ -64,7 +66,11 @@ class Encoding:
         Which of two merged routes is kept depends on the square numbers, so the mover's are used.
         """
         moves = legal_moves(board)
-        if board._state[SIDE] or not self.rules.merge_routes or all(len(m.path) < 3 for m in moves):
+        if (
+            state_of(board)[SIDE]
+            or not self.rules.merge_routes
+            or all(len(m.path) < 3 for m in moves)
+        ):
             return moves
         return [
             make_move(
@@ -128,8 +134,8 @@ class Encoding:
             begun = next(move for move in self.routes(board) if move.path[: len(path)] == path)
             marks += [(JUMPED, square, 1) for square in begun.captured[: len(path) - 1]]
             marks.append((JUMPING, path[-1], 1))
-        square_of = self.rules._geometry.square_of
-        marks += [(KING_RUNS, square_of[king], steps) for king, steps in board._state[RUNS]]
+        square_of = compiled(self.rules).geometry.square_of
+        marks += [(KING_RUNS, square_of[king], steps) for king, steps in state_of(board)[RUNS]]
         planes[:] = 0
         flat = planes.reshape(PLANES, -1)
         seen = self._seen(board, [square for _, square, _ in marks])
@@ -138,13 +144,15 @@ class Encoding:
         planes[REPEATS] = min(board.repetitions - 1, LARGEST_COUNT)
         planes[QUIET_PLIES] = min(board.quiet_plies, LARGEST_COUNT)
         planes[ENDGAME_PLIES_LEFT] = min(
-            endgame_plies_left(self.rules, board._clocks), LARGEST_COUNT
+            endgame_plies_left(self.rules, draw_counters(board).clocks), LARGEST_COUNT
         )
 
     def _seen(self, board: Board, squares: Iterable[int]) -> Path:
         """Renumber squares for the mover, or back again."""
         last = len(self._cells)
-        return tuple(squares if board._state[SIDE] else [last + 1 - square for square in squares])
+        return tuple(
+            squares if state_of(board)[SIDE] else [last + 1 - square for square in squares]
+        )
 
 
 encoding_of = functools.lru_cache(maxsize=64)(Encoding)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, Rules, outcome
 from draughts_core._api.moves import pieces_along
-from draughts_core._base.errors import plain, require_type
+from draughts_core._base.errors import require_type, unboxed
 from draughts_core._base.wording import listed, quoted
+from draughts_core._core.compiled import compiled
 from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of
 from draughts_core.ml._games import after_action, reward_for
 from draughts_core.ml._pixels import draw_pixels
@@ -42,7 +43,7 @@ class Episode:
 
     def act(self, action: int) -> None:
         """Take one hop."""
-        require_type("the action", action := plain(action), int)
+        require_type("the action", action := unboxed(action), int)
         encoding = encoding_of(self.board.rules)
         self.board, self.path = after_action(encoding, self.board, self.path, action)
 
@@ -80,7 +81,7 @@ class Episode:
         """Show the game as the render mode asks."""
         if self._render_mode == "rgb_array":
             return draw_pixels(self.board.rules, pieces_along(self.board, self.path))
-        jumps = self.board.rules._notation.write(self.path, capture=True)
+        jumps = compiled(self.board.rules).notation.write(self.path, capture=True)
         text = f"{self.board}{f', after {jumps}' if jumps else ''}"
         text += f"\n{ending}" if (ending := outcome(self.board)) else ""
         if self._render_mode == "human":

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, IllegalMoveError, Outcome, apply, legal_moves, outcome
+from draughts_core._core.board import state_of
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import Encoding, Path
 
@@ -57,7 +58,7 @@ class Games:
 
     def sides(self, sides: _Array) -> None:
         """Write every game's side to move."""
-        sides[:] = [board._state[SIDE] for board, _ in self._games]
+        sides[:] = [state_of(board)[SIDE] for board, _ in self._games]
 
     def pick(self, chances: _Array, actions: _Array) -> None:
         """Turn chances from 0 up to 1 into legal actions."""

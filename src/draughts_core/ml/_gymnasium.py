@@ -9,7 +9,7 @@ from gymnasium import Env
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, IllegalMoveError, Rules, apply, outcome
-from draughts_core._base.errors import plain, require_type
+from draughts_core._base.errors import require_type, unboxed
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.ml._encoding import Planes
@@ -40,7 +40,7 @@ class SoloEnv(Env[Planes, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Planes, dict[str, Any]]:
-        super().reset(seed=plain(seed))
+        super().reset(seed=unboxed(seed))
         self._color = self._wanted_color or list(Color)[self.np_random.integers(2)]
         self._episode.restart(options)
         self._let_the_opponent_move()

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from draughts_core import Color, DraughtsError, Rules, outcome
 from draughts_core._base.wording import counted
+from draughts_core._core.board import state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import Encoding, encoding_of
 from draughts_core.pdn import Game
-from draughts_core.pdn._for_features import place_of, tagged_winner
+from draughts_core.pdn._game import packed_line, source_of, tagged_winner
 
 #: The planes, the actions and the results.
 Arrays: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.float32]]
@@ -34,7 +36,9 @@ def chunks(
                 game.moves()  # this raises, and says why
             rules = rules or game.rules
             if rules is None or game.rules is not rules:
-                raise DraughtsError(f"game {place_of(game)[1]} is {game.rules!r}, not {rules!r}")
+                raise DraughtsError(
+                    f"game {source_of(game).number} is {game.rules!r}, not {rules!r}"
+                )
             chunk = chunk or _Rows(encoding_of(rules), size)
             overflow = chunk.add(game)
         except DraughtsError as cause:
@@ -70,7 +74,7 @@ class _Rows:
             (own := _Rows(self.encoding, rows)).add(game)
             return own
         is_decided, winner = (True, winner) if winner else tagged_winner(game)
-        low = self.encoding.rules._geometry.colors[0]
+        low = compiled(self.encoding.rules).geometry.colors[0]
         result = _UNKNOWN if not is_decided else 0 if winner is None else 1 if winner is low else -1
         self._results[self.count : self.count + rows] = result
         self.count += rows
@@ -92,14 +96,14 @@ class _Rows:
 
     def _write_plain(self, game: Game) -> tuple[int, Color | None] | None:
         """Let the kernel write a game that it is sure of."""
-        if not (native := self.encoding.native) or not (plain := game._plain_words()):
+        if not (native := self.encoding.native) or not (plain := packed_line(game)):
             return None
         if not (
             done := native.record(*plain, self.count, self._planes, self._actions, self._sides)
         ):
             return None
         rows, side = done
-        return rows, None if side is None else self.encoding.rules._geometry.colors[side]
+        return rows, None if side is None else compiled(self.encoding.rules).geometry.colors[side]
 
     def _write(self, game: Game) -> tuple[int, Color | None]:
         """Write a game if it fits. Return its rows, and who has won on the board."""
@@ -115,6 +119,6 @@ class _Rows:
         if rows.stop <= len(self._actions):
             self._planes[rows] = self.encoding.observe(boards, paths)
             self._actions[rows] = actions
-            self._sides[rows] = [board._state[SIDE] for board in boards]
+            self._sides[rows] = [state_of(board)[SIDE] for board in boards]
         ending = outcome(final)
         return len(actions), ending.winner if ending else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn._game import Game
@@ -22,7 +23,7 @@ def as_read(games: Iterable[Game], *, from_one_file: bool) -> Iterator[str]:
         text = _own_text(game)
         if rules := _untold_rules(game, from_one_file=from_one_file):
             at = _first_tag_in(game)
-            text = f'{text[:at]}[GameType "{rules._game_type}"]\n{text[at:]}'
+            text = f'{text[:at]}[GameType "{compiled(rules).game_type}"]\n{text[at:]}'
         if before is None or isinstance(before._held, PlainGame):
             yield "\n" * (before is not None) + text
         else:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+from collections.abc import Callable
 from importlib import resources
 from typing import Any
 
@@ -11,21 +12,20 @@ from attrs import frozen
 from draughts_core._api.backend import apply
 from draughts_core._api.moves import parse_move
 from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import Choice, exported_from
+from draughts_core._base.public import ValueEnum, exported_from
 from draughts_core._base.wording import listed, quoted
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.state import State
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn._game import Game
-from draughts_core.pdn._search import Test
 
 _PLIES = 3
 _exported = exported_from("draughts_core.engines")
 
 
 @_exported
-class BallotStatus(Choice):
+class BallotStatus(ValueEnum):
     """Where an opening is played."""
 
     #: In tournaments over the board, and by mail.
@@ -68,7 +68,7 @@ def _by_position() -> dict[State, Ballot]:
         for text in texts.split():
             moves.append(parse_move(board, text))
             board = apply(board, moves[-1])
-        found[board._state] = Ballot(number, tuple(moves), BallotStatus(status), name)
+        found[state_of(board)] = Ballot(number, tuple(moves), BallotStatus(status), name)
     return found
 
 
@@ -77,14 +77,14 @@ def ballot_of(game: Game) -> Ballot | None:
     if game.rules is None or game.rules.name != ENGLISH.name:
         return None
     start, moves = game._legal_part()
-    if start is None or start._state != Board()._state:
+    if start is None or state_of(start) != state_of(Board()):
         return None
     return _by_position().get(
         functools.reduce(apply, itertools.islice(moves, _PLIES), start)._state
     )
 
 
-def by_ballot(text: str) -> Test:
+def by_ballot(text: str) -> Callable[[Game], bool]:
     """The game has a ballot with some number, name or status."""
     word = text.strip().casefold().lstrip("0")
     wanted = {

@@ -7,13 +7,14 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn._diagnostics import Code, PdnError
 from draughts_core.pdn._node import Line, rewritten
 from draughts_core.pdn._reader import PlainGame, Read
-from draughts_core.pdn._record import Choice, Clues, Doubt, Record
+from draughts_core.pdn._record import Doubt, Record, RuleChoice, RuleHints
 from draughts_core.pdn._replay import others_that_fit, trial
 from draughts_core.pdn._rule_tags import (
     LETTERED,
@@ -37,19 +38,19 @@ from draughts_core.pdn._tags import DECIDED, Tags, on_own_scale, says_nothing
 
 def settled(games: Iterator[Read], asked: Rules | None) -> Iterator[Read]:
     """Choose the rules for each game of a file. This is the one place where that is done."""
-    borne_out: tuple[str, Choice] | None = None
+    borne_out: tuple[str, RuleChoice] | None = None
     for (game, clues, lead), choice in Neighbours(games, asked).choices():
         game_type, _, house_rules, fen, opening, _ = clues
         if game_type and choice.rules:
             # A start colour that one game's moves bear out holds for the set-ups after it.
-            if "first_player" in choice.rules._house_rules:
+            if "first_player" in compiled(choice.rules).house_rules:
                 borne_out = game_type, choice
             elif borne_out and borne_out[0] == game_type and (fen or opening == NO_MOVE):
                 choice = borne_out[1]
         if house_rules and not says_nothing(house_rules):
             choice = with_house_rules(choice, house_rules.strip())
         elif asked and game_type and choice.rules and choice.rules.name == asked.name:
-            choice = choice._replace(rules=choice.rules.with_options(**asked._house_rules))
+            choice = choice._replace(rules=choice.rules.with_options(**compiled(asked).house_rules))
         if lead.corner is not None and (renumbered := _renumbered(game, choice, lead.corner)):
             yield renumbered
         elif isinstance(game, PlainGame):
@@ -81,13 +82,13 @@ def tells_english(record: Record) -> bool:
     return bool(choice and choice.rules and choice.rules.name == ENGLISH.name)
 
 
-def with_choice(record: Record, choice: Choice) -> Record:
+def with_choice(record: Record, choice: RuleChoice) -> Record:
     """Return a game that was just parsed, under its rules."""
     result_is_added = "Result" not in record.source.tag_offsets
     return record._replace(tags=completed(record.tags, result_is_added, choice), choice=choice)
 
 
-def completed(tags: Tags, result_is_added: bool, choice: Choice) -> Tags:
+def completed(tags: Tags, result_is_added: bool, choice: RuleChoice) -> Tags:
     """Add the tags that name a game's rules, and put a Result of ours on their scale."""
     rules = choice.rules
     if rules is None or choice.is_disputed:
@@ -101,13 +102,13 @@ def completed(tags: Tags, result_is_added: bool, choice: Choice) -> Tags:
             if rules.name == ENGLISH.name and choice.algebraic is None
             else with_game_type(tags, rules)
         )
-    if rules._house_rules and not tags.given("HouseRules"):
+    if compiled(rules).house_rules and not tags.given("HouseRules"):
         told = {"giveaway"} if names_giveaway(tags.given("Variant")) else set()
-        tags = with_options(tags, rules) if rules._house_rules.keys() - told else tags
+        tags = with_options(tags, rules) if compiled(rules).house_rules.keys() - told else tags
     return tags
 
 
-def _renumbered(game: Read, choice: Choice, corner: int) -> Record | None:
+def _renumbered(game: Read, choice: RuleChoice, corner: int) -> Record | None:
     """Return a game in the usual numbers, if it replays only with square 1 where its tag says."""
     rules = choice.rules
     if rules is None or trial(game, rules).fits:
@@ -154,11 +155,11 @@ MOST_GAMES_AHEAD, _MOST_TEXT_AHEAD = 1000, 1 << 20
 _VOTERS = 100
 _AT_ONCE = 6  # plies
 _TO_BE_SURE = "to be sure, add a GameType tag or give --rules"
-_DEFAULT = Choice(ENGLISH, is_stated=False)
+_DEFAULT = RuleChoice(ENGLISH, is_stated=False)
 
 
 #: A game, and what it says of its own rules.
-_Entry = tuple[Read, Clues, Lead]
+_Entry = tuple[Read, RuleHints, Lead]
 
 
 class _Vote(NamedTuple):
@@ -167,7 +168,7 @@ class _Vote(NamedTuple):
     is_settled: bool
     had_rivals: bool
 
-    def guess(self, reason: str) -> Choice:
+    def guess(self, reason: str) -> RuleChoice:
         """Return the choice for one game of the family."""
         reason += " and the file fits these rules best" * self.had_rivals
         return _guess(self.winner, reason, is_own=True)
@@ -185,7 +186,7 @@ class Neighbours:
         self._votes: dict[Family, _Vote] = {}
         self._error: Exception | None = None
 
-    def choices(self) -> Iterator[tuple[_Entry, Choice]]:
+    def choices(self) -> Iterator[tuple[_Entry, RuleChoice]]:
         """Yield each game with its rules."""
         for game in self._games:
             _, _, lead = entry = self._entry(game)
@@ -228,7 +229,7 @@ class Neighbours:
             self._error = error
         return [*filter(None, [self._before]), *itertools.islice(self._telling, wanted)]
 
-    def _elect(self, entry: _Entry) -> Choice:
+    def _elect(self, entry: _Entry) -> RuleChoice:
         game, _, lead = entry
         vote = self._vote(lead.family)
         tried = None if vote.is_settled else trial(game, vote.winner)
@@ -259,7 +260,7 @@ class Neighbours:
             self._votes[family] = _Vote(winner, is_settled, len(family) > 1)
         return self._votes[family]
 
-    def _follow(self, entry: _Entry) -> Choice:
+    def _follow(self, entry: _Entry) -> RuleChoice:
         """Give a game with no clue the rules of the nearest game before it or after it."""
         (game, (_, _, _, fen, opening, _), _), near = entry, self._near(1)
         if self._asked:
@@ -282,25 +283,27 @@ class Neighbours:
 
         rules = max(found, key=likeness) if len(found) > 1 else next(iter(found))
         if rules is ENGLISH or is_empty:  # with no move and no result, nothing hangs on it
-            return Choice(rules or ENGLISH, is_stated=False)
+            return RuleChoice(rules or ENGLISH, is_stated=False)
         if rules is None:
             return _guess(ENGLISH, "the rules of the games beside it are not known")
         # Programs that tag other games leave English untagged, as our first release did.
         is_as_ours = _terminator(game) == "*" and tags.given("Result") in ("1-0", "0-1")
         if (fen or is_as_ours) and _is_stated(found[rules][1]) and trial(game, ENGLISH).fits:
-            return _guess(ENGLISH, f"it has no GameType, unlike the {rules._title} beside it")
+            return _guess(
+                ENGLISH, f"it has no GameType, unlike the {compiled(rules).title} beside it"
+            )
         return _guess(rules, "the games beside it are")
 
 
-def _asked_beside(asked: Rules, near: list[Lead], has_fen: bool) -> Choice:
+def _asked_beside(asked: Rules, near: list[Lead], has_fen: bool) -> RuleChoice:
     """Give a game with no clue the caller's rules, which its neighbours may speak against."""
     choices = [lead.choice for lead in near if lead.choice]
     agree = [c for c in choices if c.rules and c.rules.name == asked.name and not c.is_disputed]
     if any(choice.is_disputed for choice in choices) or (choices and not agree):
         return disputed(asked, "the games beside it are not")
-    if has_fen and asked._algebraic and not agree:
+    if has_fen and compiled(asked).notation.algebraic and not agree:
         return disputed(asked, "its squares are numbered")
-    return Choice(asked)
+    return RuleChoice(asked)
 
 
 def _terminator(game: Read) -> str | None:
@@ -323,21 +326,23 @@ def _tags(game: Read) -> Tags:
 
 
 @functools.lru_cache(maxsize=64)
-def _guess(rules: Rules, reason: str, *, is_own: bool = False) -> Choice:
-    message = f"read as {rules._title}, since {reason}; {_TO_BE_SURE}"
+def _guess(rules: Rules, reason: str, *, is_own: bool = False) -> RuleChoice:
+    message = f"read as {compiled(rules).title}, since {reason}; {_TO_BE_SURE}"
     # English that was written in letters is told from the default by having a notation.
-    notation = rules._algebraic if is_own else None
-    return Choice(rules, (Doubt(Code.GUESSED_RULES, message),), is_stated=False, algebraic=notation)
+    notation = compiled(rules).notation.algebraic if is_own else None
+    return RuleChoice(
+        rules, (Doubt(Code.GUESSED_RULES, message),), is_stated=False, algebraic=notation
+    )
 
 
-def _rules_needed(game: Read, rules: Rules, lead: Lead, plies: int) -> Choice | None:
+def _rules_needed(game: Read, rules: Rules, lead: Lead, plies: int) -> RuleChoice | None:
     record = game.parsed() if isinstance(game, PlainGame) else game
     if any(finding.is_error for finding in record.source.findings):
         return None  # the fault is in the text
     where = f"{record.mainline[plies].text} is illegal" if record.mainline else "its FEN is wrong"
     fitting = ", ".join(other.name for other in others_that_fit(record, rules))
     message = (
-        f"not replayed: {lead.reason}, as in {rules._title}, but there {where}; add a GameType tag "
+        f"not replayed: {lead.reason}, as in {compiled(rules).title}, but there {where}; add a GameType tag "
         f"or give --rules{f' (it fits {fitting})' * bool(fitting)}"
     )
     return refusal(Code.RULES_NEEDED, message)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from attrs import astuple, frozen
 
 from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import Choice, exported_from
+from draughts_core._base.public import ValueEnum, exported_from
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 
@@ -14,7 +14,7 @@ exported = exported_from("draughts_core.pdn")
 
 
 @exported
-class Severity(Choice):
+class Severity(ValueEnum):
     """How much a diagnostic matters."""
 
     #: The game cannot be trusted.

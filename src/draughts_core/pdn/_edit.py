@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from draughts_core._api.backend import apply
 from draughts_core._api.backend import outcome as outcome_of
-from draughts_core._base.errors import DraughtsError, plain, require_type
+from draughts_core._base.errors import DraughtsError, require_type, unboxed
 from draughts_core._base.wording import counted
-from draughts_core._core.board import Board, make_board
+from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core.pdn._detect_rules import chosen
@@ -26,7 +26,7 @@ _KEPT_AS_NODES = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 
 def as_path(path: Iterable[int]) -> Path:
     """Check a user's path."""
-    steps = tuple(map(plain, several("path", path)))
+    steps = tuple(map(unboxed, several("path", path)))
     for step in steps:
         require_type("each part of a path", step, int)
     return steps
@@ -192,9 +192,9 @@ def record_play(
             apply(board, given)  # its text alone might be legal where the move is not
         _, board, _ = next(plies)
     record = _with_start(record, start)
-    if outcome and (start.quiet_plies or start._clocks):
+    if outcome and (start.quiet_plies or draw_counters(start).clocks):
         # A FEN has no past, so a reader may find another end on the board.
-        bare = make_board(start.rules, start._state)
+        bare = make_board(start.rules, state_of(start))
         board = [bare, *(after for _, after, _ in play_line(bare, record.mainline))][-1]
     record = record._replace(tags=_with_ending(record.tags, board, outcome))
     if standard := canonical(record):

@@ -6,7 +6,6 @@ from typing import IO, Literal, NamedTuple
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board import Board
 from draughts_core._core.move import Move
-from draughts_core._core.pieces import Color
 from draughts_core.pdn import _validate as checks
 from draughts_core.pdn._as_read import as_read
 from draughts_core.pdn._decode import decode
@@ -14,10 +13,9 @@ from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding
 from draughts_core.pdn._files import ZIP, files_in, kind_by_name, kind_of, members, packing
 from draughts_core.pdn._game import Game, make_game
 from draughts_core.pdn._io import at_least_one, games_from, games_in, texts_of
-from draughts_core.pdn._node import Line, Node, rewritten
+from draughts_core.pdn._node import Line, Node
 from draughts_core.pdn._reader import PlainGame
-from draughts_core.pdn._tags import DECIDED, winner_of
-from draughts_core.pdn._validate import examine_plain, results_agree
+from draughts_core.pdn._validate import examine_plain
 
 __all__ = [
     "CODES",
@@ -31,7 +29,6 @@ __all__ = [
     "fixed",
     "games_from",
     "games_in",
-    "in_full",
     "is_broken",
     "is_guessed",
     "kind_by_name",
@@ -42,7 +39,6 @@ __all__ = [
     "place_of",
     "replay_to",
     "review",
-    "tagged_winner",
     "text_in",
     "texts_of",
 ]
@@ -105,11 +101,6 @@ def is_guessed(game: Game) -> bool:
     return game._excerpt.is_guessed
 
 
-def in_full(node: Node, move: Move) -> Node:
-    """Return a node whose text is a move's whole path, so that it needs no later move."""
-    return rewritten(node, str(move), node.variations)
-
-
 def is_broken(game: Game) -> bool:
     """Tell whether a game has an error, without looking for what was meant."""
     findings = game._findings(strict=False, suggest=False)
@@ -119,18 +110,6 @@ def is_broken(game: Game) -> bool:
 def legal_part(game: Game) -> tuple[Move, ...]:
     """Return the main line as far as it can be played."""
     return tuple(game._legal_part()[1])
-
-
-def tagged_winner(game: Game) -> tuple[bool, Color | None]:
-    """Return whether a game has one clear result, and for whom. No tree is built for it."""
-    held = game._held
-    if isinstance(held, PlainGame):
-        result, terminator = held.result(), held.facts[3]
-    else:
-        result, terminator = held.tags.given("Result"), held.source.terminator or "*"
-    if game.rules is None or result not in DECIDED or not results_agree(result, terminator):
-        return False, None
-    return True, winner_of(game.rules, result)
 
 
 def ballot_number(game: Game) -> int | None:

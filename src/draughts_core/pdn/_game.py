@@ -9,12 +9,14 @@ from typing import Any
 
 from attrs import frozen
 
-from draughts_core._api.backend import moves_of_words
+from draughts_core._api.backend import unpack_moves
 from draughts_core._base.errors import DraughtsError, require_type, require_version
 from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
+from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core.pdn import _edit as editing
 from draughts_core.pdn._detect_rules import as_first_released, chosen, completed, with_choice
@@ -34,8 +36,14 @@ from draughts_core.pdn._replay import (
     start_board,
     walk,
 )
-from draughts_core.pdn._tags import Tags
-from draughts_core.pdn._validate import examine, examine_plain, main_line_error, move_number
+from draughts_core.pdn._tags import DECIDED, Tags, winner_of
+from draughts_core.pdn._validate import (
+    examine,
+    examine_plain,
+    main_line_error,
+    move_number,
+    results_agree,
+)
 
 _PICKLE_VERSION = 1
 
@@ -202,7 +210,7 @@ class Game:
 
     def _plain_line(self) -> tuple[Board, tuple[Move, ...]] | None:
         """Return the start and the main line, if the kernel is sure of them."""
-        if (plain := self._plain_words()) and (moves := moves_of_words(*plain)) is not None:
+        if (plain := self._plain_words()) and (moves := unpack_moves(*plain)) is not None:
             return plain[0], moves
         return None
 
@@ -257,7 +265,9 @@ class Game:
         # The writer names the rules wherever it must, which makes no other game of it.
         rules = record.choice.rules
         tags = tuple(
-            t for t in record.tags.items() if not rules or t != ("GameType", str(rules._game_type))
+            t
+            for t in record.tags.items()
+            if not rules or t != ("GameType", str(compiled(rules).game_type))
         )
         return rules, tags, record.comments, record.mainline, unread
 
@@ -327,3 +337,25 @@ def as_html(record: Record) -> str:
     facts = [f"{name}: {record.tags.given(name)}" for name in names if record.tags.given(name)]
     text = "".join(f"<p>{html.escape(part)}</p>" for part in (", ".join(facts), " ".join(words)))
     return f'<div style="display:flex;gap:1em"><div>{picture}</div><div>{text}</div></div>'
+
+
+def source_of(game: Game) -> Excerpt:
+    """Return a game's text, with its file, its number there and its first line."""
+    return game._excerpt
+
+
+def packed_line(game: Game) -> tuple[Board, bytes] | None:
+    """Return the start and the packed moves of a game that the kernel has scanned."""
+    return game._plain_words()
+
+
+def tagged_winner(game: Game) -> tuple[bool, Color | None]:
+    """Return whether a game has one clear result, and for whom. No tree is built for it."""
+    held = game._held
+    if isinstance(held, PlainGame):
+        result, terminator = held.result(), held.facts[3]
+    else:
+        result, terminator = held.tags.given("Result"), held.source.terminator or "*"
+    if game.rules is None or result not in DECIDED or not results_agree(result, terminator):
+        return False, None
+    return True, winner_of(game.rules, result)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from draughts_core._api.backend import outline_game
+from draughts_core._api.backend import scan_game
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._decode import Piece
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError, no_game
 from draughts_core.pdn._lexer import MARGIN, Scanner, next_game
 from draughts_core.pdn._parser import parse
-from draughts_core.pdn._record import Choice, Clues, Excerpt, Record
+from draughts_core.pdn._record import Excerpt, Header, Record, RuleChoice, RuleHints
 from draughts_core.pdn._tags import DECIDED, Tags, says_nothing, standard_result
 
 LEAST_READ = 1 << 16
@@ -94,20 +95,33 @@ class Window:
 _TAG = re.compile(r'\[(\w+) +"([^"]*)"\]')
 
 
+class _Scan(NamedTuple):
+    """The kernel's account of one game."""
+
+    end: int
+    #: The offset, line and column of the next game.
+    following: int
+    line: int
+    column: int
+    hints: RuleHints
+    header: Header
+    packed_moves: bytes
+
+
 class PlainGame:
     """What the kernel saw in a game's text."""
 
     __slots__ = ("_parsed", "_place", "choice", "clues", "facts", "record", "tags", "text", "words")
 
     #: Set once the rules are chosen.
-    choice: Choice
+    choice: RuleChoice
     _parsed: Record
 
     def __init__(
         self,
         text: str,
         place: tuple[int, int, int, bool, str | None],
-        clues: Clues,
+        clues: RuleHints,
         facts: tuple[str, str, str, str, int, int],
         words: bytes,
     ) -> None:
@@ -153,7 +167,9 @@ def plain_games(window: Window) -> Iterator[PlainGame]:
     text, at, final, is_guessed = window.text, window.at, window.final, window.is_guessed
     number, line, column, file = window.games, window.line, window.column, window.file
     stop = window.findings[0].offset if window.findings else len(text) + 1
-    while (outline := outline_game(text, at, final, line, column)) and outline[0] < stop:
+    while (
+        outline := scan_game(text, at, final, line, column, _Scan, RuleHints, Header)
+    ) and outline[0] < stop:
         end, following, next_line, next_column, clues, facts, words = outline
         number += 1
         yield PlainGame(text[at:end], (number, line, column, is_guessed, file), clues, facts, words)

@@ -1,8 +1,9 @@
 """A game as data: what the parser makes, and what replay and the writer work on."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import Notation
 from draughts_core._core.rules import Rules
 from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError
@@ -74,9 +75,29 @@ class Source(NamedTuple):
 BUILT = Source(Excerpt("", 1, 1, 1), [], None, Layout([], {}), {}, "*", 0)
 
 
-#: A game's GameType, Variant, HouseRules and FEN tags; its first move's square, which is negative
-#: if that has no number; and the largest square number among its moves.
-Clues: TypeAlias = tuple[str, str, str, str, int, int]
+class RuleHints(NamedTuple):
+    """What a game's own text tells of its rules. The kernel fills the fields in this order."""
+
+    game_type: str
+    variant: str
+    house_rules: str
+    fen: str
+    #: The first move's square, or NO_MOVE or LETTERED.
+    opening: int
+    #: The largest square number among its moves.
+    largest: int
+
+
+class Header(NamedTuple):
+    """What is checked of a scanned game beside its moves. The kernel fills it in this order."""
+
+    result: str
+    date: str
+    ply_count: str
+    terminator: str
+    #: These two are offsets in the game's text.
+    tags_end: int
+    first_move: int
 
 
 class Doubt(NamedTuple):
@@ -87,7 +108,7 @@ class Doubt(NamedTuple):
     tag: str = ""
 
 
-class Choice(NamedTuple):
+class RuleChoice(NamedTuple):
     """The rules that a game is read under, if there are any."""
 
     rules: Rules | None
@@ -102,7 +123,7 @@ class Choice(NamedTuple):
     def notation(self) -> Notation:
         """The notation that the game is to be written in."""
         assert self.rules is not None
-        return self.rules._notation_in(self.algebraic)
+        return compiled(self.rules).notation_in(self.algebraic)
 
 
 class Examined(NamedTuple):
@@ -125,7 +146,7 @@ class Record(NamedTuple):
     source: Source = BUILT
     #: Whether the tags are no longer those of the source.
     retagged: bool = False
-    choice: Choice = Choice(None)
+    choice: RuleChoice = RuleChoice(None)
     examined: Examined | None = None
 
     def known(self) -> Examined | None:
@@ -174,7 +195,9 @@ def load(data: dict[str, Any]) -> Record:
     source = BUILT if data["source"] is None else _load_source(data["source"])
     parts = data["comments"], data["mainline"], data["asides"]
     rules, doubts, *rest = data.get("choice", (None, ()))
-    choice = Choice(rules, tuple(Doubt(_CODES[label], *parts) for label, *parts in doubts), *rest)
+    choice = RuleChoice(
+        rules, tuple(Doubt(_CODES[label], *parts) for label, *parts in doubts), *rest
+    )
     return Record(Tags(data["tags"]), *parts, source, data["retagged"], choice)
 
 

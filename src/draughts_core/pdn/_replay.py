@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from attrs import astuple, frozen
 
-from draughts_core._api.backend import apply, legal_moves, replay_words
+from draughts_core._api.backend import apply, legal_moves, replay_packed
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board import Board, make_board
+from draughts_core._core.board import Board, draw_counters, make_board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, NotationError
 from draughts_core._core.fen import write_fen
 from draughts_core._core.geometry import Notation
@@ -71,7 +72,11 @@ def play_line(board: Board, line: Line) -> Iterator[Ply]:
             move, after, guessed = _read_ply(board, line, index)
             if move and _is_likely_to_recur(board.rules, move, node.text):
                 known[node.text] = move
-        board = after if len(after._history) <= _LONGEST_HISTORY else _with_less_history(after)
+        board = (
+            after
+            if len(draw_counters(after).history) <= _LONGEST_HISTORY
+            else _with_less_history(after)
+        )
         yield move, board, guessed
 
 
@@ -80,13 +85,19 @@ def boards_along(board: Board, moves: Iterable[Move]) -> Iterator[Board]:
     yield board
     for move in moves:
         board = apply(board, move)
-        board = board if len(board._history) <= _LONGEST_HISTORY else _with_less_history(board)
+        board = (
+            board
+            if len(draw_counters(board).history) <= _LONGEST_HISTORY
+            else _with_less_history(board)
+        )
         yield board
 
 
 def _with_less_history(board: Board) -> Board:
-    recent = board._history[-_LONGEST_HISTORY // 2 :]
-    return make_board(board.rules, board._state, recent, board.quiet_plies, board._clocks)
+    recent = draw_counters(board).history[-_LONGEST_HISTORY // 2 :]
+    return make_board(
+        board.rules, state_of(board), recent, board.quiet_plies, draw_counters(board).clocks
+    )
 
 
 @functools.lru_cache(maxsize=64)
@@ -97,10 +108,10 @@ def _known_moves(_rules: Rules) -> dict[str, Move]:
 
 def _is_likely_to_recur(rules: Rules, move: Move, text: str) -> bool:
     """Tell whether a text is a whole step or jump that nothing else could be meant by."""
-    if len(move.path) > 2 or (move.captured and rules._movement.flying_kings):
+    if len(move.path) > 2 or (move.captured and compiled(rules).movement.flying_kings):
         return False
-    black_crowns, white_crowns = rules._geometry.crowning_row
-    may_crown = rules._geometry.bit_of[move.path[1]] & (black_crowns | white_crowns)
+    black_crowns, white_crowns = compiled(rules).geometry.crowning_row
+    may_crown = compiled(rules).geometry.bit_of[move.path[1]] & (black_crowns | white_crowns)
     return not may_crown and text == str(move)
 
 
@@ -187,7 +198,7 @@ def trial(game: Read, rules: Rules) -> Trial:
     """Replay a game's main line."""
     if isinstance(game, PlainGame):
         start = plain_start(game, rules)
-        if start and (ending := replay_words(start, game.words)):
+        if start and (ending := replay_packed(start, game.words)):
             return Trial(True, ending[0])
         game = game.parsed()
     plies = 0
@@ -202,8 +213,11 @@ def others_that_fit(record: Record, rules: Rules) -> list[Rules]:
     """Return the other rule sets that a whole game is legal in: one for each way to move."""
     found: dict[object, Rules] = {}
     for other in RULE_SETS.values():
-        is_near = other._geometry is rules._geometry or len(record.mainline) >= _LONG_ENOUGH
-        kind = other._geometry, other._movement
+        is_near = (
+            compiled(other).geometry is compiled(rules).geometry
+            or len(record.mainline) >= _LONG_ENOUGH
+        )
+        kind = compiled(other).geometry, compiled(other).movement
         if is_near and other is not rules and kind not in found and trial(record, other).fits:
             found[kind] = other
     return list(found.values())
@@ -279,7 +293,7 @@ def spelled_ply(
 
 def spelled_fen(fen: str, board: Board, notation: Notation) -> str:
     """Return a FEN as it is written, if that will do, and otherwise the board's."""
-    return fen if plain_fen(fen) else write_fen(board.rules, board._state, notation)
+    return fen if plain_fen(fen) else write_fen(board.rules, state_of(board), notation)
 
 
 def plain_fen(fen: str) -> bool:

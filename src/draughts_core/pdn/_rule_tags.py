@@ -9,6 +9,7 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
 from draughts_core._core import variants
 from draughts_core._core.board import Board
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import square_names
 from draughts_core._core.pieces import Color
@@ -17,10 +18,10 @@ from draughts_core._core.variants import INTERNATIONAL, RULE_SETS, TURKISH
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import Code
 from draughts_core.pdn._node import Line, set_up_fen
-from draughts_core.pdn._record import Choice, Clues, Doubt, Record
+from draughts_core.pdn._record import Doubt, Record, RuleChoice, RuleHints
 from draughts_core.pdn._tags import Tags, says_nothing
 
-_BY_GAME_TYPE = {rules._game_type: rules for rules in RULE_SETS.values()}
+_BY_GAME_TYPE = {compiled(rules).game_type: rules for rules in RULE_SETS.values()}
 _BY_GAME_TYPE |= {43: TURKISH, 99: INTERNATIONAL}  # hcheckers' number, and lidraughts' for set-ups
 _GAME_TYPE = (
     r"([0-9]{1,4})(?:,([WB])(?:,([0-9]{1,3}),([0-9]{1,3})(?:,([ANS])([0-3])?(?:,[01])?)?)?)?,?"
@@ -35,18 +36,18 @@ _LITERALS = {"true": True, "false": False, "none": None}
 class GameType(NamedTuple):
     """What the tag says. Files often get the last two wrong, so the moves must bear them out."""
 
-    choice: Choice
+    choice: RuleChoice
     first_player: Color | None = None
     #: Where square 1 is for the first player: 0 and 1 below, 2 and 3 above, left first.
     corner: int | None = None
 
 
-def refusal(code: Code, message: str, tag: str = "") -> Choice:
+def refusal(code: Code, message: str, tag: str = "") -> RuleChoice:
     """Return the choice of no rules."""
-    return Choice(None, (Doubt(code, message, tag),))
+    return RuleChoice(None, (Doubt(code, message, tag),))
 
 
-def _unsupported(tag: str, value: str) -> Choice:
+def _unsupported(tag: str, value: str) -> RuleChoice:
     message = f"not replayed, as there are no rules here for {tag} {quoted(value)}"
     return refusal(Code.UNSUPPORTED_RULES, message, tag)
 
@@ -61,13 +62,13 @@ def read_game_type(value: str) -> GameType:
     if rules is None or size not in ((0, 0), (rules.width, rules.height)):
         return GameType(_unsupported("GameType", value))
     return GameType(
-        Choice(rules, algebraic=letter != "N" if letter else None),
+        RuleChoice(rules, algebraic=letter != "N" if letter else None),
         {"W": Color.WHITE, "B": Color.BLACK}.get(first),
         int(corner) if corner and letter == "N" else None,
     )
 
 
-def read_variant(value: str) -> Choice | None:
+def read_variant(value: str) -> RuleChoice | None:
     """Read a Variant tag, which may say nothing of the rules."""
     words = set(re.findall(r"\w+", value.lower())) - _SAYS_NOTHING
     giveaway, words = bool(words & _GIVEAWAY_WORDS), words - _GIVEAWAY_WORDS
@@ -78,7 +79,7 @@ def read_variant(value: str) -> Choice | None:
     names = {_VARIANT_ALIASES.get(word, word) for word in words}
     if len(names) == 1 and names <= RULE_SETS.keys():
         rules = RULE_SETS[names.pop()]
-        return Choice(rules.with_options(giveaway=True) if giveaway else rules)
+        return RuleChoice(rules.with_options(giveaway=True) if giveaway else rules)
     return _unsupported("Variant", value) if names or giveaway else None
 
 
@@ -87,7 +88,7 @@ def names_giveaway(value: str) -> bool:
     return not _GIVEAWAY_WORDS.isdisjoint(re.findall(r"\w+", value.lower()))
 
 
-def with_house_rules(choice: Choice, value: str) -> Choice:
+def with_house_rules(choice: RuleChoice, value: str) -> RuleChoice:
     """Apply a HouseRules tag."""
     if not (value and choice.rules):
         return choice
@@ -103,12 +104,12 @@ def with_house_rules(choice: Choice, value: str) -> Choice:
 
 def with_game_type(tags: Tags, rules: Rules) -> Tags:
     """Name a rule set in some tags."""
-    return tags.changed({"GameType": str(rules._game_type)})
+    return tags.changed({"GameType": str(compiled(rules).game_type)})
 
 
 def with_options(tags: Tags, rules: Rules) -> Tags:
     """Name any house rules in some tags."""
-    options = options_to_data(rules._house_rules)
+    options = options_to_data(compiled(rules).house_rules)
     text = ",".join(f"{name}={value}".lower() for name, value in options.items())
     return tags.changed({"HouseRules": text or None})
 
@@ -135,7 +136,7 @@ NO_MOVE, LETTERED = -1, -2
 class Lead(NamedTuple):
     """A choice of rules, or a family to choose from, or with neither no clue at all."""
 
-    choice: Choice | None = None
+    choice: RuleChoice | None = None
     family: Family = ()
     #: Why it is that family.
     reason: str = ""
@@ -143,7 +144,7 @@ class Lead(NamedTuple):
     corner: int | None = None
 
 
-def clues_in(record: Record) -> Clues:
+def clues_in(record: Record) -> RuleHints:
     """Return for any game what the kernel finds in a plain one."""
     game_type, variant, house_rules, fen = (
         record.tags.given(name)[:_LONGEST_CLUE] for name in (*g.RULE_TAGS, "FEN")
@@ -155,11 +156,11 @@ def clues_in(record: Record) -> Clues:
         fen = fen or (set_up_fen(record.mainline[0]) or "")[:_LONGEST_CLUE]
     told = game_type or (not fen and opening in (*_ENGLISH_OPENINGS, *_LARGE_OPENINGS))
     numbers = [0] if told else [int(name) for name in names if name.isdigit()]
-    return game_type, variant, house_rules, fen, opening, max([opening, 0, *numbers])
+    return RuleHints(game_type, variant, house_rules, fen, opening, max([opening, 0, *numbers]))
 
 
 @functools.lru_cache(maxsize=512)
-def lead_of(clues: Clues, asked: Rules | None) -> Lead:
+def lead_of(clues: RuleHints, asked: Rules | None) -> Lead:
     """GameType comes first, then the caller's rules, then a Variant tag, and then the squares."""
     game_type, variant, _, fen = ("" if says_nothing(tag) else tag.strip() for tag in clues[:4])
     opening, largest = clues[4:]
@@ -173,22 +174,28 @@ def lead_of(clues: Clues, asked: Rules | None) -> Lead:
         return Lead(disputed(asked, f"its Variant is {quoted(variant)}", "Variant"))
     lettered = lead.family is LETTERS
     # The FEN of a game with lettered moves may have numbers, so those alone say nothing.
-    if not named and (lettered or opening != NO_MOVE) and lettered != asked._algebraic:
+    if (
+        not named
+        and (lettered or opening != NO_MOVE)
+        and lettered != compiled(asked).notation.algebraic
+    ):
         return Lead(disputed(asked, f"its squares are {'lettered' if lettered else 'numbered'}"))
     if not (named or fen or opening < 0 or _may_open(asked, opening)):
         return Lead(disputed(asked, f"its first move is from {opening}"))
     if named and named.rules and named.rules.giveaway:
         asked = asked.with_options(giveaway=True)
-    return Lead(Choice(asked)) if named or lead.choice or lead.family else lead
+    return Lead(RuleChoice(asked)) if named or lead.choice or lead.family else lead
 
 
-def disputed(asked: Rules, cause: str, tag: str = "") -> Choice:
+def disputed(asked: Rules, cause: str, tag: str = "") -> RuleChoice:
     """Return the caller's rules for a game that speaks against them."""
-    message = f"read as {asked._title}, as was asked, though {cause}; no GameType is written"
-    return Choice(asked, (Doubt(Code.RULES_MISMATCH, message, tag),), is_disputed=True)
+    message = (
+        f"read as {compiled(asked).title}, as was asked, though {cause}; no GameType is written"
+    )
+    return RuleChoice(asked, (Doubt(Code.RULES_MISMATCH, message, tag),), is_disputed=True)
 
 
-def _from_game_type(value: str, named: Choice | None, variant: str, opening: int) -> Lead:
+def _from_game_type(value: str, named: RuleChoice | None, variant: str, opening: int) -> Lead:
     choice, first_player, corner = read_game_type(value)
     if (rules := choice.rules) is None:
         return Lead(choice)
@@ -204,7 +211,7 @@ def _from_game_type(value: str, named: Choice | None, variant: str, opening: int
     if names_giveaway(variant):
         rules = rules.with_options(giveaway=True)
     if named and named.rules and named.rules.name != rules.name:
-        message = f"the GameType decides for {rules._title}, but the Variant is {quoted(variant)}"
+        message = f"the GameType decides for {compiled(rules).title}, but the Variant is {quoted(variant)}"
         choice = choice._replace(doubts=(Doubt(Code.RULES_MISMATCH, message, "Variant"),))
     return Lead(choice._replace(rules=rules), corner=corner)
 
@@ -216,7 +223,7 @@ def _may_open(rules: Rules, square: int) -> bool:
 
 def _from_squares(fen: str, opening: int, largest: int) -> Lead:
     if not fen and opening in _ENGLISH_OPENINGS:
-        return Lead(Choice(variants.ENGLISH, is_stated=False))
+        return Lead(RuleChoice(variants.ENGLISH, is_stated=False))
     if not fen and opening in (*_ITALIAN_OPENINGS, *_LARGE_OPENINGS):
         family = _ITALIAN if opening in _ITALIAN_OPENINGS else _LARGE
         return Lead(family=family, reason=f"the first move is from {opening}")

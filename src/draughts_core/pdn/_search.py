@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import NoneType
 from typing import TypeAlias, TypeVar
 
-from draughts_core._api.backend import words_reach
-from draughts_core._base.errors import DraughtsError, plain, require_type
+from draughts_core._api.backend import packed_reaches
+from draughts_core._base.errors import DraughtsError, require_type, unboxed
 from draughts_core._base.wording import DASHES, quoted
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules
@@ -76,7 +76,7 @@ def find(
         ("moves", moves, by_opening),
         ("fen", fen, by_position),
         ("material", material, by_material),
-        ("ballot", str(ballot) if type(plain(ballot)) is int else ballot, ballots.by_ballot),
+        ("ballot", str(ballot) if type(unboxed(ballot)) is int else ballot, ballots.by_ballot),
     ):
         require_type(name, given, str, NoneType)
         tests += [] if given is None else [make_test(str(given))]
@@ -263,7 +263,7 @@ def by_opening(text: str) -> Test:
         if game.rules is None or (opening := opening_in(game.rules)) is None:
             return False
         start, moves = game._legal_part()
-        is_usual = start is not None and start._state == usual_start(game.rules)._state
+        is_usual = start is not None and state_of(start) == state_of(usual_start(game.rules))
         return is_usual and tuple(itertools.islice(moves, len(opening))) == opening
 
     return test
@@ -271,7 +271,7 @@ def by_opening(text: str) -> Test:
 
 def by_position(fen: str) -> Test:
     """Some line reaches the pieces and the turn of a FEN."""
-    state_in = _for_each_rule_set(lambda rules: Board.from_fen(fen, rules=rules)._state)
+    state_in = _for_each_rule_set(lambda rules: state_of(Board.from_fen(fen, rules=rules)))
 
     def test(game: Game) -> bool:
         wanted = state_in(game.rules) if game.rules else None
@@ -300,8 +300,10 @@ def _material(state: State) -> _Material:
 
 
 def _reaches(game: Game, goal: State | _Material, is_goal: Callable[[State], bool]) -> bool:
-    if (plain := game._plain_words()) and (found := words_reach(*plain, goal)) is not None:
+    if (plain := game._plain_words()) and (found := packed_reaches(*plain, goal)) is not None:
         return found
     start = first_board(game._record)
     boards = (board for step in game.walk() for board in (step.before, step.after))
-    return start is not None and any(is_goal(at._state) for at in itertools.chain([start], boards))
+    return start is not None and any(
+        is_goal(state_of(at)) for at in itertools.chain([start], boards)
+    )

@@ -8,6 +8,7 @@ from typing import Any
 
 from draughts_core._base.errors import require_type
 from draughts_core._base.wording import DASHES, quoted
+from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core.pdn import _grammar as g
@@ -140,7 +141,7 @@ def winner_of(rules: Rules, result: str) -> Color | None:
 def write_result(rules: Rules, winner: Color | None) -> str:
     """Return the result for a winner, or for a draw."""
     kind = DRAW if winner is None else FIRST_WINS if winner is rules.first_player else SECOND_WINS
-    return kind[rules._two_point_wins]
+    return kind[compiled(rules).two_point_wins]
 
 
 def on_own_scale(rules: Rules, result: str) -> str:

@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from draughts_core._api.backend import legal_moves, outcome, replay_words
+from draughts_core._api.backend import legal_moves, outcome, replay_packed
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import DASHES, counted, listed, quoted
-from draughts_core._core.board import Board
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.board import Board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import FenError, NotationError
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import AmbiguousMoveError, write_move
@@ -224,7 +224,7 @@ def examine_plain(game: PlainGame) -> list[Finding] | None:
     (rules, doubts, _, _, _), (_, _, _, fen, _, _) = game.choice, game.clues
     if rules is None or not (start := plain_start(game, rules)):
         return None
-    if not (ending := replay_words(start, game.words)):
+    if not (ending := replay_packed(start, game.words)):
         return None
     (plies, winner), (result, date, ply_count, terminator, _, first_move) = ending, game.facts
     if not (_is_sound_date(date) and results_agree(result, terminator)):
@@ -257,7 +257,9 @@ def results_agree(result: str, terminator: str) -> bool:
 
 
 def _may_win(rules: Rules, side: int, claimed: str) -> bool:
-    return claimed not in DECIDED or winner_of(rules, claimed) is rules._geometry.colors[side]
+    return (
+        claimed not in DECIDED or winner_of(rules, claimed) is compiled(rules).geometry.colors[side]
+    )
 
 
 _LEAP_YEAR = 2000
@@ -273,7 +275,7 @@ def check_tags(record: Record) -> Iterator[Finding]:
         yield Finding(*fault, record.tag_offset("Date"))
     result, rules = "" if tags.given("ResultFormat") else tags.given("Result"), record.choice.rules
     if rules and result != (usual := on_own_scale(rules, result)):
-        message = f"the Result is {result}, which {rules._title} writes as {usual}"
+        message = f"the Result is {result}, which {compiled(rules).title} writes as {usual}"
         yield Finding(Code.RESULT_SCALE, message, record.tag_offset("Result"))
     if result and not standard_result(result):
         message = f"the Result {quoted(result)} is none of 1-0, 0-1, 1/2-1/2, 2-0, 0-2, 1-1, 0-0, *"
@@ -285,10 +287,12 @@ def check_tags(record: Record) -> Iterator[Finding]:
 
 def too_many_pieces(board: Board) -> list[str]:
     """Say which sides of a set-up have more pieces than a game begins with."""
-    full = plan_of(board.rules).start[OWN].bit_count()
+    full = compiled(board.rules).start[OWN].bit_count()
     return [
         f"{color} has {pieces.bit_count()} pieces, and a game begins with {full}"
-        for color, pieces in zip(board.rules._geometry.colors, by_side(board._state), strict=True)
+        for color, pieces in zip(
+            compiled(board.rules).geometry.colors, by_side(state_of(board)), strict=True
+        )
         if pieces.bit_count() > full
     ]
 

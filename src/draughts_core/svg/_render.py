@@ -20,6 +20,7 @@ from draughts_core import (
 from draughts_core._api.moves import pieces_along
 from draughts_core._base.errors import as_bool, as_int, require_type
 from draughts_core._base.wording import quoted
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move_text import as_path, read_text
 from draughts_core.svg._colors import as_color, palette
 from draughts_core.svg._shapes import SQUARE, View, element
@@ -113,7 +114,7 @@ def render(
     frame = view.colors["frame"]
     picture = element(
         "svg",
-        element("title", f"{rules._title.rstrip('!')}. {_status(board)}"),
+        element("title", f"{compiled(rules).title.rstrip('!')}. {_status(board)}"),
         element("desc", _description(rules, pieces, view.bottom, marks)),
         element("rect", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame),
         *shapes,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import frozen
 
 from draughts_core import Color, Move, Piece, Rules
+from draughts_core._core.compiled import compiled
 
 SQUARE = 100
 _PIECE_RADIUS = 36
@@ -39,7 +40,7 @@ class View:
         rules, light = self.rules, self.colors["light"]
         yield element("rect", width=rules.width * SQUARE, height=rules.height * SQUARE, fill=light)
         # Where every square is played on, lines keep them apart.
-        grid = {} if rules._geometry.dark_only else {"stroke": light, "stroke_width": 3}
+        grid = {} if compiled(rules).geometry.dark_only else {"stroke": light, "stroke_width": 3}
         yield element("g", *map(self.tile, rules.squares), fill=self.colors["dark"], **grid)
 
     def tile(self, square: int, **paint: object) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from draughts_core._api.backend import legal_moves
 from draughts_core._api.perft import divide
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
 from draughts_core.bench._probes.setups import Probe, Setup, pick, probe_of
@@ -26,9 +27,9 @@ class Hop(NamedTuple):
 
 def hops(rules: Rules) -> dict[Hop, int]:
     """Return all the hops of side 0, each with the squares that it needs empty."""
-    geometry, movement = rules._geometry, rules._movement
+    geometry, movement = compiled(rules).geometry, compiled(rules).movement
     found = {}
-    for king in (False,) if rules._goal.first_king else (False, True):
+    for king in (False,) if compiled(rules).goal.first_king else (False, True):
         reach = None if king and movement.flying_kings else 1
         glide = 1 if movement.lands_right_behind else reach
         steps = movement.king_steps if king else movement.man_steps
@@ -37,11 +38,11 @@ def hops(rules: Rules) -> dict[Hop, int]:
             if origin & geometry.crowning_row[0] and not king:
                 continue
             for shift in geometry.shifts(steps, 0):
-                line = geometry.ray(origin, shift, geometry.everywhere)
+                line = geometry.ray(origin, shift, geometry.all_squares)
                 for place, target in enumerate(line[:reach]):
                     found[Hop(king, origin, 0, target)] = sum(line[: place + 1])
             for shift in geometry.shifts(captures, 0):
-                line = geometry.ray(origin, shift, geometry.everywhere)
+                line = geometry.ray(origin, shift, geometry.all_squares)
                 for place, victim in enumerate(line[:reach]):
                     for end, target in enumerate(line[place + 1 :][:glide], place + 2):
                         found[Hop(king, origin, victim, target)] = sum(line[:end]) - victim
@@ -50,7 +51,7 @@ def hops(rules: Rules) -> dict[Hop, int]:
 
 def hops_of(setup: Setup, move: Move) -> Iterator[Hop]:
     """Yield the hops that a move is made of."""
-    bit_of = setup.rules._geometry.bit_of
+    bit_of = compiled(setup.rules).geometry.bit_of
     king = bool(setup.kings & bit_of[move.origin])
     victims = [bit_of[square] for square in move.captured] or [0]
     for (origin, target), victim in zip(pairwise(move.path), victims, strict=True):
@@ -99,5 +100,5 @@ def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Se
                 continue
         setup, empty = larger, empty | unused[hop]
         placed += [hop] * (hop in legal)
-    free = rules._geometry.everywhere & ~empty
+    free = compiled(rules).geometry.all_squares & ~empty
     return setup.sprinkled(rng, pick(rng, (0, 1)), pick(rng, (1, 2, 3)), 0.1, free)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from draughts_core._api.backend import legal_moves
 from draughts_core._core.board import Board
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
@@ -29,7 +30,7 @@ def climbs(rules: Rules, rng: Random) -> Iterator[list[Board]]:
             yield _climb(rules, rng, longest_capture, king=king, movers=1)
             yield _climb(rules, rng, _captures, king=king, movers=3)
     # Under a ranking most climbs get stuck early.
-    tries = range(4 * _CLIMBS if rules._movement.ranking else _CLIMBS)
+    tries = range(4 * _CLIMBS if compiled(rules).movement.ranking else _CLIMBS)
     crowds = [_climb(rules, rng, _captures, king=True, movers=10) for _ in tries]
     yield from sorted(crowds, key=lambda boards: len(legal_moves(boards[-1])))[-2:]
     unranked = _climb(with_every_route(rules), rng, _captures, king=True, movers=6)
@@ -48,9 +49,9 @@ def _steps(moves: Sequence[Move]) -> int:
 
 def _climb(rules: Rules, rng: Random, score: _Score, *, king: bool, movers: int) -> list[Board]:
     every_route = with_every_route(rules)
-    geometry = rules._geometry
+    geometry = compiled(rules).geometry
     squares = tuple(geometry.square_of)
-    homes = tuple(bits_of(geometry.everywhere & ~(0 if king else geometry.crowning_row[0])))
+    homes = tuple(bits_of(geometry.all_squares & ~(0 if king else geometry.crowning_row[0])))
     setup = Setup(rules).put(squares[-1], own=False, king=False)
     best, boards = 0, []
     for _ in range(_CHANGES_FOR_EACH_SQUARE * len(squares)):

@@ -10,7 +10,8 @@ from attrs import evolve
 
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import perft
-from draughts_core._core.board import Board, make_board
+from draughts_core._core.board import Board, make_board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import KINGS, OWN, RUNS
@@ -23,10 +24,10 @@ _EXAMPLES = 2
 
 def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield cramped kings, deep enough for a run to be too long, to have no man, or to break."""
-    if not (run := rules._movement.longest_king_run):
+    if not (run := compiled(rules).movement.longest_king_run):
         return
     unlimited = _unlimited(rules)
-    everywhere, too_long = rules._geometry.everywhere, "K" * (run + 1)
+    everywhere, too_long = compiled(rules).geometry.all_squares, "K" * (run + 1)
     for men, turns in ((0, too_long), (1, too_long), (3, too_long), (2, "K" * run + "MK")):
         setups = (Setup(rules).sprinkled(rng, men, 1, 0, everywhere) for _ in range(_SETUPS))
         boards = [setup.sprinkled(rng, 1, 0, 1, everywhere).board for setup in setups]
@@ -39,9 +40,9 @@ def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
 
 def _can_play(board: Board, turns: str) -> bool:
     """Tell whether the mover's next turns can be steps of a king (K) and of a man (M)."""
-    bit_of = board.rules._geometry.bit_of
+    bit_of = compiled(board.rules).geometry.bit_of
     for move in legal_moves(board):
-        by_king = bool(bit_of[move.origin] & board._state[KINGS])
+        by_king = bool(bit_of[move.origin] & state_of(board)[KINGS])
         if not move.captured and by_king == (turns[0] == "K"):
             after = apply(board, move)
             replies = (apply(after, reply) for reply in legal_moves(after))
@@ -52,11 +53,11 @@ def _can_play(board: Board, turns: str) -> bool:
 
 def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield boards whose FEN holds a run. The first tells whether a generator reads that part."""
-    if not (run := rules._movement.longest_king_run):
+    if not (run := compiled(rules).movement.longest_king_run):
         return
 
     def begun(men: int, kings: int, enemies: int, steps: int) -> Board:
-        everywhere = rules._geometry.everywhere
+        everywhere = compiled(rules).geometry.all_squares
         setup = Setup(rules).sprinkled(rng, men, enemies, 0, everywhere)
         _, own, enemy, crowned = setup.sprinkled(rng, kings, 0, 1, everywhere)
         runs = ((pick(rng, bits_of(own & crowned)), steps),) if own & ~crowned else ()
@@ -78,7 +79,7 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     # The other king's run must start from nothing.
     pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
     fitting = (
-        b for b in pairs if b._state[RUNS] and _can_play(_without_runner(b), "K" * (run + 1))
+        b for b in pairs if state_of(b)[RUNS] and _can_play(_without_runner(b), "K" * (run + 1))
     )
     board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, 2 * run - 1))
     yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
@@ -86,28 +87,28 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
 
 def without_runs(board: Board) -> Board:
     """Return the board as a generator sees it that ignores the end of the FEN."""
-    return make_board(board.rules, (*board._state[:RUNS], ()))
+    return make_board(board.rules, (*state_of(board)[:RUNS], ()))
 
 
 @functools.lru_cache(1)
 def _unlimited(rules: Rules) -> Rules:
-    return evolve(rules, movement=rules._movement._replace(longest_king_run=0))
+    return evolve(rules, movement=compiled(rules).movement._replace(longest_king_run=0))
 
 
 def _without_runner(board: Board) -> Board:
-    own, enemy, kings, side, ((runner, _),) = board._state
+    own, enemy, kings, side, ((runner, _),) = state_of(board)
     return make_board(_unlimited(board.rules), (own ^ runner, enemy, kings ^ runner, side, ()))
 
 
 def _events(board: Board) -> Iterator[object]:
     """Yield each kind of move and reply after which no capture hides whether a king may step."""
-    bit_of, kings = board.rules._geometry.bit_of, board._state[KINGS]
-    for king, steps in board._state[RUNS]:
+    bit_of, kings = compiled(board.rules).geometry.bit_of, state_of(board)[KINGS]
+    for king, steps in state_of(board)[RUNS]:
         for move in legal_moves(board):
             origin, after = bit_of[move.origin], apply(board, move)
             kind = steps, origin == king, bool(origin & kings), bool(move.captured), move.crowns
             for reply in legal_moves(after):
                 later = apply(after, reply)
-                own, crowned = later._state[OWN], later._state[KINGS]
+                own, crowned = state_of(later)[OWN], state_of(later)[KINGS]
                 if own & crowned and not any(each.captured for each in legal_moves(later)):
                     yield kind, bool(reply.captured), bool(own & ~crowned)

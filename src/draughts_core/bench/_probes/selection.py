@@ -12,7 +12,8 @@ from typing import NamedTuple
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._api.perft import perft
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import KINGS
 from draughts_core.bench._misreadings import misreadings
@@ -83,7 +84,9 @@ def _scattered(rules: Rules, rng: Random) -> Board:
     most = len(rules.squares) // 3
     own, enemy = pick(rng, range(2, most)), pick(rng, range(3, most + 3))
     kings = pick(rng, (0.1, 0.3, 0.6))
-    return Setup(rules).sprinkled(rng, own, enemy, kings, rules._geometry.everywhere).board
+    return (
+        Setup(rules).sprinkled(rng, own, enemy, kings, compiled(rules).geometry.all_squares).board
+    )
 
 
 def _melee(rules: Rules, rng: Random) -> Board:
@@ -93,7 +96,7 @@ def _melee(rules: Rules, rng: Random) -> Board:
 
 @functools.lru_cache(1)
 def _neighbourhoods(rules: Rules) -> tuple[int, ...]:
-    cells = {bit: rules.locate(square) for square, bit in rules._geometry.bit_of.items()}
+    cells = {bit: rules.locate(square) for square, bit in compiled(rules).geometry.bit_of.items()}
     return tuple(
         sum(bit for bit, cell in cells.items() if math.dist(cell, centre) < _NEAR)
         for centre in cells.values()
@@ -102,10 +105,10 @@ def _neighbourhoods(rules: Rules) -> tuple[int, ...]:
 
 def _in_a_kings_place(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield for each square a man that moves to where a king has just stood or fallen."""
-    bit_of, seen = rules._geometry.bit_of, Counter[object]()
+    bit_of, seen = compiled(rules).geometry.bit_of, Counter[object]()
     for _ in range(_POOL):
         board = _melee(rules, rng)
-        kings, places = board._state[KINGS], set()
+        kings, places = state_of(board)[KINGS], set()
         for move in legal_moves(board):
             if left := [s for s in (move.origin, *move.captured) if bit_of[s] & kings]:
                 places |= {
@@ -143,7 +146,10 @@ def _rarities(pool: list[Board]) -> Iterator[Board]:
 
 
 def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
-    geometry, captures = board.rules._geometry, [m for m in legal_moves(board) if m.captured]
+    geometry, captures = (
+        compiled(board.rules).geometry,
+        [m for m in legal_moves(board) if m.captured],
+    )
     victims_between: dict[tuple[int, int], set[int]] = {}
     for move in captures:
         bits = [geometry.bit_of[square] for square in move.path]
@@ -157,7 +163,7 @@ def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
             "past the far row": any(bit & far_row for bit in bits[1:-1]),
             "crowns after several jumps": move.crowns and len(move.captured) > 1,
         }
-        king = bool(bits[0] & board._state[KINGS])
+        king = bool(bits[0] & state_of(board)[KINGS])
         yield from ((name, king) for name, holds in shapes.items() if holds)
 
 
@@ -165,11 +171,11 @@ def _close_contests(board: Board) -> Iterator[tuple[object, object]]:
     """Yield the men and kings that a legal capture takes, beside those of a near rival."""
 
     def hauls(of: Board) -> set[tuple[int, int]]:
-        bit_of, kings = of.rules._geometry.bit_of, of._state[KINGS]
+        bit_of, kings = compiled(of.rules).geometry.bit_of, state_of(of)[KINGS]
         taken = ([bool(bit_of[s] & kings) for s in move.captured] for move in legal_moves(of))
         return {(each.count(False), each.count(True)) for each in taken if len(each) <= _SMALL_HAUL}
 
-    if board.rules._movement.ranking:
+    if compiled(board.rules).movement.ranking:
         rivals = hauls(under(with_every_route(board.rules), board))
         for best, rival in product(hauls(board), rivals):
             if abs(best[0] - rival[0] + 2 * (best[1] - rival[1])) <= 1:

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 from attrs import evolve
 
 from draughts_core._api.perft import perft
-from draughts_core._core.board import Board, make_board
-from draughts_core._core.compiled import plan_of
+from draughts_core._core.board import Board, make_board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import OWN
@@ -47,8 +47,8 @@ def pick(rng: Random, items: Iterable[_Item]) -> _Item:
 
 def under(rules: Rules, board: Board) -> Board:
     """Return the same position under other rules for the same board."""
-    own, enemy, kings, side, runs = board._state
-    most = rules._movement.longest_king_run
+    own, enemy, kings, side, runs = state_of(board)
+    most = compiled(rules).movement.longest_king_run
     runs = tuple((king, min(steps, most)) for king, steps in runs if most)
     return make_board(rules, (own, enemy, kings, side, runs))
 
@@ -56,7 +56,7 @@ def under(rules: Rules, board: Board) -> Board:
 @functools.lru_cache(1)
 def with_every_route(rules: Rules) -> Rules:
     """Return rules under which any whole capture may be played."""
-    return evolve(rules, movement=rules._movement._replace(ranking=()), merge_routes=False)
+    return evolve(rules, movement=compiled(rules).movement._replace(ranking=()), merge_routes=False)
 
 
 class Setup(NamedTuple):
@@ -79,9 +79,9 @@ class Setup(NamedTuple):
     def put(self, square: int, *, own: bool, king: bool) -> "Setup":
         """Add a piece if its side has one to spare, crowned if it has to be."""
         rules, mine, theirs, kings = self.cleared(square)
-        king = king or bool(square & rules._geometry.crowning_row[not own])
-        full = (mine if own else theirs).bit_count() >= plan_of(rules).start[OWN].bit_count()
-        if full or (king and rules._goal.first_king):
+        king = king or bool(square & compiled(rules).geometry.crowning_row[not own])
+        full = (mine if own else theirs).bit_count() >= compiled(rules).start[OWN].bit_count()
+        if full or (king and compiled(rules).goal.first_king):
             return self
         return Setup(rules, mine | square * own, theirs | square * (not own), kings | square * king)
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Mapping
 
 from draughts_core import Color, Piece, Rules
+from draughts_core._core.compiled import compiled
 from draughts_core.cli._terminal import has_color, paint
 
 _LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
@@ -22,7 +23,7 @@ def draw_board(
     cells = [[styled("     ", _LIGHT)] * rules.width for _ in range(rules.height)]
     for square in rules.squares:
         row, column = rules.locate(square)
-        darker = not rules._geometry.dark_only and (row + column) % 2
+        darker = not compiled(rules).geometry.dark_only and (row + column) % 2
         ground = _MARKED if square in marked else _DARKER if darker else _DARK
         cell = styled(f"{rules.square_name(square):>2}", f"{_NAME};{ground}")
         if piece := pieces.get(square):

@@ -12,6 +12,7 @@ from attrs import evolve
 import draughts_core as dc
 from draughts_core import coach, pdn
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move_text import read_text
 from draughts_core.cli._terminal import say
 from draughts_core.cli.play.board import draw_board
@@ -85,7 +86,7 @@ class DraughtsTable:
             say(f"{quoted(line)} is no move and no command. Type help for the commands.")
 
     def _begin(self, sitting: Sitting) -> None:
-        game = sitting.game.board.rules._title
+        game = compiled(sitting.game.board.rules).title
         if sitting.computer:
             you, level = sitting.computer.opponent, sitting.level.value
             say(f"\n{game.rstrip('!')}. You are {you}, against the computer at level {level}.")
@@ -127,7 +128,9 @@ class DraughtsTable:
 
     def _move(self, text: str) -> None:
         board = self._game.board
-        square = board.rules._notation.square_named(text.lstrip(DASHES + CAPTURE_SIGNS + " "))
+        square = compiled(board.rules).notation.square_named(
+            text.lstrip(DASHES + CAPTURE_SIGNS + " ")
+        )
         text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-lA-L])", "-", text)
         paths = ((square,),) if square else read_text(board.rules, text).paths
         typed = paths[0]
@@ -213,7 +216,7 @@ def _agrees(question: str) -> bool:
 
 
 def _unusual_goal(rules: dc.Rules) -> str:
-    if rules._goal.first_king:
+    if compiled(rules).goal.first_king:
         return f"The first side to crown a man {'loses' if rules.giveaway else 'wins'}."
     return "The side that has no piece left, or no move, wins." if rules.giveaway else ""
 

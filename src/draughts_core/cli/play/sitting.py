@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from draughts_core import Color, LiveGame, Move, pdn
 from draughts_core.coach import Level
-from draughts_core.pdn._for_features import in_full
+from draughts_core.pdn._node import rewritten
 
 _COMPUTER = re.compile(rf"Computer \(({'|'.join(level.value for level in Level)})\)")
 
@@ -50,7 +50,8 @@ class Sitting:
         for ply, (now, then) in enumerate(zip(self.game.moves, record.moves(), strict=False)):
             if now != then:
                 break
-            moves[ply] = in_full(record.mainline[ply], now)
+            # In full, so that it needs no later move to settle it.
+            moves[ply] = rewritten(record.mainline[ply], str(now), record.mainline[ply].variations)
         return pdn.Game.from_moves(
             moves,
             start=self.game.start,
