@@ -7,7 +7,7 @@ static PyObject *slice_of(PyObject *text, Span span) {
     return PyUnicode_Substring(text, (Py_ssize_t)span.start, (Py_ssize_t)span.end);
 }
 
-/* Moves a line and a column over some text, as pdn/_read/window.py does. */
+/* Moves a line and a column over some text, as pdn/_reader.py does. */
 static void pass_over(PyObject *text, size_t start, size_t end, uint64_t *line, uint64_t *column) {
     Py_ssize_t last = PyUnicode_FindChar(text, '\n', (Py_ssize_t)start, (Py_ssize_t)end, -1);
     int kind = PyUnicode_KIND(text);
@@ -22,11 +22,27 @@ static void pass_over(PyObject *text, size_t start, size_t end, uint64_t *line, 
     *column = last >= 0 ? end - (size_t)last : *column + end - start - found;
 }
 
+/* Takes a new tuple, or NULL after an error, and gives it the field names of a named tuple's class. */
+static PyObject *named(PyObject *class, PyObject *items) {
+    PyObject *arguments = TUPLE(items);
+    if (!arguments) return NULL;
+    PyObject *result = PyTuple_Type.tp_new((PyTypeObject *)class, arguments, NULL);
+    Py_DECREF(arguments);
+    return result;
+}
+
+static bool is_tuple_class(PyObject *class) {
+    return PyType_Check(class) && PyType_IsSubtype((PyTypeObject *)class, &PyTuple_Type);
+}
+
+/* The last three arguments are the classes Scan, RuleHints and Header of pdn/. */
 static PyObject *outline_of(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t count) {
     uint64_t at, line, column;
-    if (count != 5 || !PyUnicode_Check(args[0]) || !read_count(args[1], &at) ||
-        !read_count(args[3], &line) || !read_count(args[4], &column))
-        return PyErr_Format(PyExc_TypeError, "give a text, an offset, a bool, a line and a column");
+    if (count != 8 || !PyUnicode_Check(args[0]) || !read_count(args[1], &at) ||
+        !read_count(args[3], &line) || !read_count(args[4], &column) ||
+        !is_tuple_class(args[5]) || !is_tuple_class(args[6]) || !is_tuple_class(args[7]))
+        return PyErr_Format(PyExc_TypeError,
+                            "give a text, an offset, a bool, a line, a column and three classes");
     PyObject *source = args[0], *result;
     Text text = {PyUnicode_DATA(source), PyUnicode_KIND(source), (size_t)PyUnicode_GET_LENGTH(source)};
     uint8_t room[WORDS_ON_STACK];
@@ -34,16 +50,18 @@ static PyObject *outline_of(PyObject *Py_UNUSED(self), PyObject *const *args, Py
     Outline o;
     if (outline_game(&text, at, args[2] == Py_True, &o, &words)) {
         pass_over(source, at, o.following, &line, &column);
-        PyObject *clues = TUPLE(slice_of(source, o.values[GAME_TYPE]), slice_of(source, o.values[VARIANT]),
+        PyObject *hints = TUPLE(slice_of(source, o.values[GAME_TYPE]), slice_of(source, o.values[VARIANT]),
                                 slice_of(source, o.values[HOUSE_RULES]), slice_of(source, o.values[FEN]),
                                 PyLong_FromLong(o.opening), PyLong_FromLong(o.largest));
-        PyObject *facts = TUPLE(slice_of(source, o.values[RESULT]), slice_of(source, o.values[DATE]),
+        PyObject *header = TUPLE(slice_of(source, o.values[RESULT]), slice_of(source, o.values[DATE]),
                                 slice_of(source, o.values[PLY_COUNT]), slice_of(source, o.terminator),
                                 PyLong_FromSize_t(o.tags_end - at),
                                 PyLong_FromSize_t(words.size ? o.first_move - at : 0));
         result = TUPLE(PyLong_FromSize_t(o.end), PyLong_FromSize_t(o.following),
-                       PyLong_FromUnsignedLongLong(line), PyLong_FromUnsignedLongLong(column), clues,
-                       facts, PyBytes_FromStringAndSize(words.items, (Py_ssize_t)words.size));
+                       PyLong_FromUnsignedLongLong(line), PyLong_FromUnsignedLongLong(column),
+                       named(args[6], hints), named(args[7], header),
+                       PyBytes_FromStringAndSize(words.items, (Py_ssize_t)words.size));
+        result = named(args[5], result);
     } else {
         result = Py_NewRef(Py_None);
     }
@@ -145,9 +163,9 @@ static PyObject *reaches(PyObject *self, PyObject *const *args, Py_ssize_t count
 }
 
 PyMethodDef pdn_functions[] = {
-    {"outline_game", POSITIONAL(outline_of), "Scan the plain game at an offset."},
-    {"replay_words", POSITIONAL(ending_of), "Return a game's plies, and the side that has won."},
-    {"moves_of_words", POSITIONAL(moves_of), "Return a game's main line."},
-    {"words_reach", POSITIONAL(reaches), "Tell whether some line reaches a state or a material."},
+    {"scan_game", POSITIONAL(outline_of), "Scan the plain game at an offset."},
+    {"replay_packed", POSITIONAL(ending_of), "Return a game's plies, and the side that has won."},
+    {"unpack_moves", POSITIONAL(moves_of), "Return a game's main line."},
+    {"packed_reaches", POSITIONAL(reaches), "Tell whether some line reaches a state or a material."},
     {0},
 };
