@@ -3,7 +3,7 @@
 #ifndef SOLVER_H
 #define SOLVER_H
 
-#include "places.h"
+#include "index.h"
 
 /* Values that have been worked out before, as numbers of one or two bytes, the low one first. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef RULES_H
 #define RULES_H
 
-#include "squares.h"
+#include "bitboard.h"
 
 /* The lines of a board: along a row, the two diagonals, and along a column. */
 #define AXES 4

@@ -3,7 +3,7 @@
 #ifndef TABLE_H
 #define TABLE_H
 
-#include "../engine/squares.h"
+#include "../engine/bitboard.h"
 
 #include <string.h>
 

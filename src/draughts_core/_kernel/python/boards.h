@@ -6,7 +6,7 @@
 #ifndef BOARDS_H
 #define BOARDS_H
 
-#include "states.h"
+#include "convert.h"
 
 /* From Python 3.14 on a tuple remembers its hash, and cannot be filled again. */
 #define REFILLS_TUPLES (PY_VERSION_HEX < 0x030e0000)

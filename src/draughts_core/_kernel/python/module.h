@@ -5,7 +5,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "../endgames/places.h"
+#include "../endgames/index.h"
 #include "../pdn/pdn.h"
 
 /* Without a GIL, no list of moves and no board is kept for the next call, and what else is shared

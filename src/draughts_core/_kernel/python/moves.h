@@ -2,7 +2,7 @@
 #ifndef MOVES_H
 #define MOVES_H
 
-#include "states.h"
+#include "convert.h"
 
 /* The squares at some bit indices, after that at `first` unless it is negative. */
 static inline PyObject *square_tuple(const Engine *engine, int first, const uint8_t *rest,

@@ -6,10 +6,10 @@
  */
 #include "stacks.h"
 
-#include "lines.h"
+#include "shifts.h"
 
-#include "chains.h"
-#include "short_moves.h"
+#include "multi_jumps.h"
+#include "simple_moves.h"
 
 /* Room for all that one vector can add, as a square is reached once at most from each way. */
 #define SLACK (LANES * (2 * MOST_HOPS * WAYS * LANE_BITS + 1))

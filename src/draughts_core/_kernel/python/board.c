@@ -1,5 +1,5 @@
 /* What a board says of itself: its position, its pieces, its FEN and its numbers. */
-#include "states.h"
+#include "convert.h"
 
 static PyObject *make_pieces(Module *module, Engine *engine, PyObject *board) {
     State state;

@@ -1,5 +1,5 @@
 /* The Counter type, which runs perft without the GIL. */
-#include "states.h"
+#include "convert.h"
 
 #include "../perft/perft.h"
 

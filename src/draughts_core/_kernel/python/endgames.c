@@ -1,5 +1,5 @@
 /* The Solver type, which works on endgame tables without the GIL. One thread uses each. */
-#include "states.h"
+#include "convert.h"
 
 #include "../endgames/solver.h"
 

@@ -1,5 +1,5 @@
 /* The Engine type: a rule set, read by name from what description.py makes of it. */
-#include "states.h"
+#include "convert.h"
 
 typedef struct {
     const char *name;

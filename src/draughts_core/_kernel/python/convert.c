@@ -1,5 +1,5 @@
 /* The parts of states.h that are not worth inlining. */
-#include "states.h"
+#include "convert.h"
 
 bool read_wide_squares(PyObject *number, Squares *set) {
     if (!HAS_WIDE_BOARDS || !number || !PyLong_CheckExact(number)) return false;
