@@ -8,9 +8,9 @@
 #define THREADS 4
 
 static const Movement ENGLISH = {
-    .everywhere = 0x7fbfdfeffu, .crowning_row = {0x780000000u, 0xfu}, .axes = {0, 4, 5, 0},
+    .all_squares = 0x7fbfdfeffu, .crowning_row = {0x780000000u, 0xfu}, .axes = {0, 4, 5, 0},
     .man_steps = 0x06, .man_captures = 0x06, .king_steps = 0x66, .king_captures = 0x66,
-    .men_capture_kings = true, .forced_capture = true, .most_jumps = 1000,
+    .men_capture_kings = true, .forced_capture = true, .max_jumps = 1000,
 };
 static const State START = {0x1effu, 0x7fbc00000u, 0, 0, {{0}, {0}}};
 
@@ -34,13 +34,13 @@ static uint64_t walk(const State *state, int depth) {
         play(&ENGLISH, state, &((Route *)routes.items)[i].move, &after);
         leaves += walk(&after, depth - 1);
     }
-    release_list(&routes);
+    free_list(&routes);
     return leaves;
 }
 
 int main(void) {
     printf("%llu\n", (unsigned long long)walk(&START, 5));
-    for (Instructions most = SCALAR; most <= WIDE_VECTORS; most++) {
+    for (InstructionSet most = SCALAR; most <= WIDE_VECTORS; most++) {
         Counter *shared = new_counter(&ENGLISH, 1, most);
         pthread_t threads[THREADS];
         for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, count, shared);

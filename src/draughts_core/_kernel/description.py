@@ -11,7 +11,7 @@ from draughts_core._core.rules import Endgame, Progress, Rules
 from draughts_core._kernel import _native
 
 _AXES = (Direction(0, 1), Direction(1, -1), Direction(1, 1), Direction(1, 0))
-_WAYS = (*_AXES, *(Direction(-ahead, -across) for ahead, across in _AXES))
+_DIRECTIONS = (*_AXES, *(Direction(-ahead, -across) for ahead, across in _AXES))
 
 
 def make_engine(rules: Rules) -> _native.Engine | None:
@@ -46,9 +46,9 @@ def _movement(rules: Rules) -> dict[str, Any]:
     # Every field goes, so one that C does not know sends the rules to Python.
     stated = rules._movement._asdict()
     return {
-        **{name: _ways(v) if isinstance(v, frozenset) else v for name, v in stated.items()},
+        **{name: _mask(v) if isinstance(v, frozenset) else v for name, v in stated.items()},
         "ranking": tuple(getattr(_native, each.name, None) for each in rules._movement.ranking),
-        "everywhere": geometry.all_squares,
+        "all_squares": geometry.all_squares,
         "crowning_row": geometry.crowning_row,
         "axes": tuple(
             shift if axis in geometry.lines else 0 for axis, shift in zip(_AXES, axes, strict=True)
@@ -56,12 +56,12 @@ def _movement(rules: Rules) -> dict[str, Any]:
         "forced_capture": rules.forced_capture,
         "merge_routes": rules.merge_routes,
         "ends_with_a_king": rules._goal.first_king,
-        "most_jumps": MOST_JUMPS,
+        "max_jumps": MOST_JUMPS,
     }
 
 
-def _ways(directions: Directions) -> int:
-    return sum(1 << _WAYS.index(direction) for direction in directions)
+def _mask(directions: Directions) -> int:
+    return sum(1 << _DIRECTIONS.index(direction) for direction in directions)
 
 
 def _endgame(endgame: Endgame) -> dict[str, Any]:

@@ -9,11 +9,11 @@ void follow_route(Game *game, const Route *route, int jumps) {
     game->path[0] = route->move.origin;
     for (int i = 0; i < jumps; i++) {
         game->path[i + 1] = route->landings[i];
-        game->jumped |= square_at(route->victims[i]);
+        game->jumped |= square_bit(route->victims[i]);
     }
 }
 
-static bool goes_on_from(const Game *game, const Route *route) {
+static bool continues_from(const Game *game, const Route *route) {
     return !game->jumps || (route->move.origin == game->path[0] && route->victim_count > game->jumps &&
                             !memcmp(route->landings, game->path + 1, game->jumps));
 }
@@ -27,29 +27,29 @@ Status list_routes(const Encoding *encoding, const Game *game, List *routes) {
     bool may_differ = false;
     for (size_t i = 0; movement->merge_routes && !game->state.side && i < routes->size; i++)
         may_differ |= ((Route *)routes->items)[i].victim_count > 1;
-    if (!may_differ || routes->status != FINE) return routes->status;
+    if (!may_differ || routes->status != STATUS_OK) return routes->status;
     State flipped = flipped_state(numbering, &game->state);
     routes->size = 0;
     encoding->generator->generate(movement, &flipped, routes);
     for (Route *route = routes->items, *end = route + routes->size; route < end; route++) {
         Move *move = &route->move;
-        move->taken = turned(numbering, move->taken);
-        move->origin = (uint8_t)turned_index(numbering, move->origin);
-        move->destination = (uint8_t)turned_index(numbering, move->destination);
-        for (int i = 0; i < hops_of(route); i++)
-            route->landings[i] = (uint8_t)turned_index(numbering, route->landings[i]);
+        move->captured = rotate_bitboard(numbering, move->captured);
+        move->origin = (uint8_t)rotate_index(numbering, move->origin);
+        move->destination = (uint8_t)rotate_index(numbering, move->destination);
+        for (int i = 0; i < hop_count(route); i++)
+            route->landings[i] = (uint8_t)rotate_index(numbering, route->landings[i]);
         for (int i = 0; i < route->victim_count; i++)
-            route->victims[i] = (uint8_t)turned_index(numbering, route->victims[i]);
+            route->victims[i] = (uint8_t)rotate_index(numbering, route->victims[i]);
     }
     return routes->status;
 }
 
-static void note_actions(const Encoding *encoding, Game *game, const List *routes) {
+static void collect_actions(const Encoding *encoding, Game *game, const List *routes) {
     const Route *route = routes->items, *end = route + routes->size;
-    const uint16_t (*action_of)[SQUARE_BITS] = encoding->action_of[game->state.side];
+    const uint16_t (*action_of)[BITBOARD_BITS] = encoding->action_of[game->state.side];
     unsigned count = 0, last = MAX_ACTIONS, jumps = game->jumps;
-    for (; route < end && count < MAX_LEGAL; route++) {
-        if (jumps && !goes_on_from(game, route)) continue;
+    for (; route < end && count < MAX_LEGAL_ACTIONS; route++) {
+        if (jumps && !continues_from(game, route)) continue;
         if (jumps) follow_route(game, route, (int)jumps);
         unsigned action = action_of[jumps ? game->path[jumps] : route->move.origin][route->landings[jumps]];
         game->legal[count] = (uint16_t)action;
@@ -60,7 +60,7 @@ static void note_actions(const Encoding *encoding, Game *game, const List *route
 }
 
 Status list_actions(const Encoding *encoding, Game *game, List *routes) {
-    if (list_routes(encoding, game, routes) == FINE) note_actions(encoding, game, routes);
+    if (list_routes(encoding, game, routes) == STATUS_OK) collect_actions(encoding, game, routes);
     return routes->status;
 }
 
@@ -72,17 +72,17 @@ bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *nex
     if (reversible) ((State *)history.items)[history.size] = before;
     history.size = reversible ? history.size + 1 : 0;
     next->history = history;
-    next->past = game->past;
+    next->counters = game->counters;
     play(&encoding->rules->movement, &before, move, &next->state);
-    advance(encoding->rules, &next->past, &before, move, &next->state);
+    update_counters(encoding->rules, &next->counters, &before, move, &next->state);
     next->repeats = history.size < 4 ? 0 : repetitions(&next->state, history.items, history.size) - 1;
     next->jumps = 0;
     return true;
 }
 
-static const Route *route_by(const Game *game, const uint8_t *hop, const List *routes) {
+static const Route *route_with_hop(const Game *game, const uint8_t *hop, const List *routes) {
     for (const Route *route = routes->items, *end = route + routes->size; route < end; route++)
-        if (goes_on_from(game, route) && route->landings[game->jumps] == hop[1] &&
+        if (continues_from(game, route) && route->landings[game->jumps] == hop[1] &&
             (game->jumps ? game->path[game->jumps] : route->move.origin) == hop[0])
             return route;
     return NULL;
@@ -93,33 +93,33 @@ static void copy_sharing_history(Game *target, const Game *source) {
 }
 
 Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes,
-                   Verdict *verdict) {
+                   Outcome *outcome) {
     const Rules *rules = encoding->rules;
     if ((uint64_t)action >= encoding->action_count) return ILLEGAL;
     const uint8_t *hop = encoding->hops[game->state.side][action];
     Move move = {.origin = hop[0], .destination = hop[1]};
-    *verdict = (Verdict){GOES_ON, NOBODY};
+    *outcome = (Outcome){ONGOING, NO_WINNER};
     if (game->jumps || !encoding->generator->find_step(&rules->movement, &game->state, &move)) {
-        if (list_routes(encoding, game, routes) != FINE) return routes->status;
-        const Route *route = route_by(game, hop, routes);
+        if (list_routes(encoding, game, routes) != STATUS_OK) return routes->status;
+        const Route *route = route_with_hop(game, hop, routes);
         if (!route) return ILLEGAL;
         if (route->victim_count > game->jumps + 1) {
             copy_sharing_history(next, game);
             follow_route(next, route, game->jumps + 1);
-            note_actions(encoding, next, routes);
-            return FINE;
+            collect_actions(encoding, next, routes);
+            return STATUS_OK;
         }
         move = route->move;
     }
     if (!make_move(encoding, game, &move, next)) return OUT_OF_MEMORY;
-    if (list_actions(encoding, next, routes) != FINE) return routes->status;
+    if (list_actions(encoding, next, routes) != STATUS_OK) return routes->status;
     if (routes->size)
-        verdict->ending = judge_draw(rules, &next->state, &next->past, next->repeats + 1);
+        outcome->termination = find_draw(rules, &next->state, &next->counters, next->repeats + 1);
     else
-        *verdict = judge_win(rules, &next->state);
-    if (verdict->ending == GOES_ON) return FINE;
+        *outcome = find_win(rules, &next->state);
+    if (outcome->termination == ONGOING) return STATUS_OK;
     next->state = encoding->start;
-    next->past = (Past){0};
+    next->counters = (DrawCounters){0};
     next->history.size = next->repeats = 0;
     return list_actions(encoding, next, routes);
 }

@@ -6,10 +6,10 @@
 #include "../engine/numbers.h"
 
 #define MAX_ACTIONS 1024
-/* A square is reached by one hop at most from each way, and Frisian has 8 ways to 50 squares. */
-#define MAX_LEGAL 400
+/* A square is reached by one hop at most from each direction, and Frisian has 8 directions to 50 squares. */
+#define MAX_LEGAL_ACTIONS 400
 
-enum { OWN_MEN, OWN_KINGS, OTHER_MEN, OTHER_KINGS, JUMPING, JUMPED, KING_RUNS,
+enum { OWN_MEN, OWN_KINGS, ENEMY_MEN, ENEMY_KINGS, JUMPING, JUMPED, KING_RUNS,
        REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT, PLANES };
 
 /* One rule set's planes and actions. Each table has a half for either side to move. */
@@ -19,22 +19,22 @@ typedef struct {
     const Numbering *numbering;
     State start;
     size_t cell_count, action_count;
-    uint8_t cell_of[2][SQUARE_BITS];
+    uint8_t cell_of[2][BITBOARD_BITS];
     uint8_t hops[2][MAX_ACTIONS][2];
-    uint16_t action_of[2][SQUARE_BITS][SQUARE_BITS];
+    uint16_t action_of[2][BITBOARD_BITS][BITBOARD_BITS];
 } Encoding;
 
 typedef struct {
-    State state; /* before any capture that is under way */
-    Past past;
+    State state; /* before any capture that is under direction */
+    DrawCounters counters;
     List history; /* of State; the game owns it */
     size_t repeats;
-    Squares jumped;
+    Bitboard jumped;
     uint8_t jumps, path[MAX_VICTIMS + 1];
-    uint16_t legal_count, legal[MAX_LEGAL]; /* in the order of the routes */
+    uint16_t legal_count, legal[MAX_LEGAL_ACTIONS]; /* in the order of the routes */
 } Game;
 
-/* Puts a game part-way along a route. */
+/* Puts a game part-direction along a route. */
 void follow_route(Game *game, const Route *route, int jumps);
 /* Lists the route that actions take for each legal move. */
 Status list_routes(const Encoding *encoding, const Game *game, List *routes);
@@ -45,7 +45,7 @@ Status list_actions(const Encoding *encoding, Game *game, List *routes);
 bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *next);
 /* The same for an action, which may be ILLEGAL. A game that ends starts again. */
 Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes,
-                   Verdict *verdict);
+                   Outcome *outcome);
 bool copy_game(Game *target, const Game *source);
 
 /* Both fill memory that is zero. */

@@ -3,24 +3,24 @@
 
 #include <string.h>
 
-/* Marks each square in the first plane, or one on if it is `odd`, and two more on if it is `late`.
+/* Marks each square in the first plane, or one on if it is `kings`, and two more on if it is `enemy`.
  * One loop for four planes leaves the CPU one end to predict. */
 INLINE void mark_word(uint8_t *planes, size_t cells, const uint8_t *cell_of, uint64_t set,
-                      uint64_t odd, uint64_t late) {
+                      uint64_t kings, uint64_t enemy) {
     for (; set; set &= set - 1) {
-        int index = index_of(set);
-        planes[((odd >> index & 1) + 2 * (late >> index & 1)) * cells + cell_of[index]] = 1;
+        int index = lsb_index(set);
+        planes[((kings >> index & 1) + 2 * (enemy >> index & 1)) * cells + cell_of[index]] = 1;
     }
 }
 
-INLINE void mark(uint8_t *planes, size_t cells, const uint8_t *cell_of, Squares set, Squares odd,
-                 Squares late) {
-    mark_word(planes, cells, cell_of, (uint64_t)set, (uint64_t)odd, (uint64_t)late);
+INLINE void mark(uint8_t *planes, size_t cells, const uint8_t *cell_of, Bitboard set, Bitboard kings,
+                 Bitboard enemy) {
+    mark_word(planes, cells, cell_of, (uint64_t)set, (uint64_t)kings, (uint64_t)enemy);
     if (upper_half(set))
-        mark_word(planes, cells, cell_of + 64, upper_half(set), upper_half(odd), upper_half(late));
+        mark_word(planes, cells, cell_of + 64, upper_half(set), upper_half(kings), upper_half(enemy));
 }
 
-INLINE void fill(uint8_t *plane, size_t cells, uint64_t count) {
+INLINE void fill_plane(uint8_t *plane, size_t cells, uint64_t count) {
     if (count) memset(plane, count < UINT8_MAX ? (int)count : UINT8_MAX, cells);
 }
 
@@ -29,12 +29,12 @@ void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes) {
     const State *state = &game->state;
     const uint8_t *cell_of = encoding->cell_of[state->side];
     size_t cells = encoding->cell_count;
-    Squares own = state->own, enemy = state->enemy, kings = state->kings;
+    Bitboard own = state->own, enemy = state->enemy, kings = state->kings;
     for (int side = 0; side < 2; side++)
         if (state->runs.steps[side])
             planes[KING_RUNS * cells + cell_of[state->runs.king[side]]] = state->runs.steps[side];
     if (game->jumps) {
-        Squares origin = square_at(game->path[0]), at = square_at(game->path[game->jumps]);
+        Bitboard origin = square_bit(game->path[0]), at = square_bit(game->path[game->jumps]);
         bool is_king = is_king_along(movement, state, game->path, game->jumps);
         own = (own ^ origin) | at;
         enemy ^= game->jumped;
@@ -43,9 +43,9 @@ void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes) {
         mark(planes + JUMPED * cells, cells, cell_of, game->jumped, 0, 0);
     }
     mark(planes + OWN_MEN * cells, cells, cell_of, own | enemy, kings, enemy);
-    fill(planes + REPEATS * cells, cells, game->repeats);
-    fill(planes + QUIET_PLIES * cells, cells, game->past.quiet_plies);
-    fill(planes + ENDGAME_PLIES_LEFT * cells, cells, endgame_plies_left(encoding->rules, &game->past));
+    fill_plane(planes + REPEATS * cells, cells, game->repeats);
+    fill_plane(planes + QUIET_PLIES * cells, cells, game->counters.quiet_plies);
+    fill_plane(planes + ENDGAME_PLIES_LEFT * cells, cells, endgame_plies_left(encoding->rules, &game->counters));
 }
 
 void write_mask(const Encoding *encoding, const Game *game, uint8_t *mask) {
@@ -55,6 +55,6 @@ void write_mask(const Encoding *encoding, const Game *game, uint8_t *mask) {
 }
 
 int pick_action(const Game *game, double chance) {
-    bool sound = game->legal_count && chance >= 0 && chance < 1;
-    return sound ? game->legal[(int)(chance * game->legal_count)] : -1;
+    bool valid = game->legal_count && chance >= 0 && chance < 1;
+    return valid ? game->legal[(int)(chance * game->legal_count)] : -1;
 }

@@ -10,13 +10,13 @@ typedef struct {
     const uint8_t *bytes;
     size_t entries;
     bool is_wide;
-} Solved;
+} SolvedTable;
 
 /* The positions of one material, with side 0 to move. */
 typedef struct {
     int counts[GROUPS];
     size_t sizes[GROUPS], strides[GROUPS], entries;
-    Squares *placements[GROUPS]; /* by rank */
+    Bitboard *placements[GROUPS]; /* by rank */
     uint16_t *values;            /* the caller's */
     uint8_t *steps_left;         /* that stay in this balance, and are not yet known to lose */
 } Slice;
@@ -26,28 +26,28 @@ typedef struct {
 typedef struct {
     const Rules *rules;
     const Generator *generator;
-    const Places *places;
-    Solved solved[MATERIALS];
+    const Indexer *indexer;
+    SolvedTable solved[MATERIALS];
     Slice slices[2];
     int slice_count; /* 1 if both sides have the same */
     /* How far the work has come. The pass before that of value 1 looks at each position's moves. */
-    unsigned value, largest;
+    unsigned value, max_value;
     int slice;
-    size_t at, worked;
+    size_t at, positions_done;
     bool is_done;
 } Solver;
 
-INLINE size_t material_of(const int *counts) {
+INLINE size_t material_key(const int *counts) {
     size_t material = 0;
     for (int group = 0; group < GROUPS; group++) material = material * (MAX_GROUP + 1) + (size_t)counts[group];
     return material;
 }
 
 /* Works out a slice's sizes, which allocates nothing. False if they are too large. */
-bool measure_slice(const Places *places, Slice *slice);
-Status prepare_slice(const Places *places, Slice *slice);
-void release_slice(Slice *slice);
+bool measure_slice(const Indexer *indexer, Slice *slice);
+Status prepare_slice(const Indexer *indexer, Slice *slice);
+void free_slice(Slice *slice);
 /* Does some hundredths of a second's work. It is ILLEGAL for a move to lead to nothing solved. */
-Status solve_some(Solver *solver);
+Status solve_step(Solver *solver);
 
 #endif

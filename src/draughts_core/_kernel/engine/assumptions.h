@@ -32,7 +32,7 @@ INLINE bool fits_assumptions(const Movement *movement) { return ASSUMED(AS_TEST)
 #define RULE(field) (movement->field)
 #endif
 
-/* A board has no ways along an axis that it lacks. */
-#define GOES(ways, way) (RULE(axes[(way) % AXES]) && (ways) >> (way) & 1)
+/* A board has no directions along an axis that it lacks. */
+#define HAS_DIRECTION(directions, direction) (RULE(axes[(direction) % AXES]) && (directions) >> (direction) & 1)
 
 #endif

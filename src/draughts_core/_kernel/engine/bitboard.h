@@ -12,10 +12,10 @@
 
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline))
-#define NOT_INLINE static __attribute__((noinline))
+#define NOINLINE static __attribute__((noinline))
 #else
 #define INLINE static __forceinline
-#define NOT_INLINE static __declspec(noinline)
+#define NOINLINE static __declspec(noinline)
 #endif
 
 /* GCC would copy a recursive function many times, which slows the build and gains nothing. */
@@ -33,21 +33,21 @@
 /* A compiler with no 128-bit integer leaves the widest boards to Python. */
 #if defined(__SIZEOF_INT128__)
 #define HAS_WIDE_BOARDS 1
-__extension__ typedef unsigned __int128 Squares;
+__extension__ typedef unsigned __int128 Bitboard;
 #else
 #define HAS_WIDE_BOARDS 0
-typedef uint64_t Squares;
+typedef uint64_t Bitboard;
 #endif
 
-#define SQUARE_BITS (8 * (int)sizeof(Squares))
-#define LOWEST(set) ((set) & (0 - (set)))
+#define BITBOARD_BITS (8 * (int)sizeof(Bitboard))
+#define LSB(set) ((set) & (0 - (set)))
 
-INLINE Squares square_at(int index) { return (Squares)1 << (index & (SQUARE_BITS - 1)); }
+INLINE Bitboard square_bit(int index) { return (Bitboard)1 << (index & (BITBOARD_BITS - 1)); }
 
 /* This folds to 0 where the set came from 64 bits, so narrow boards pay nothing below. */
-INLINE uint64_t upper_half(Squares set) { return (uint64_t)(set >> 32 >> 32); }
+INLINE uint64_t upper_half(Bitboard set) { return (uint64_t)(set >> 32 >> 32); }
 
-INLINE int count_of_word(uint64_t set) {
+INLINE int popcount64(uint64_t set) {
 #if defined(__GNUC__)
     return __builtin_popcountll(set);
 #elif defined(_M_X64)
@@ -59,17 +59,17 @@ INLINE int count_of_word(uint64_t set) {
 #endif
 }
 
-INLINE int count_of(Squares set) {
-    return count_of_word((uint64_t)set) + (upper_half(set) ? count_of_word(upper_half(set)) : 0);
+INLINE int popcount(Bitboard set) {
+    return popcount64((uint64_t)set) + (upper_half(set) ? popcount64(upper_half(set)) : 0);
 }
 
 /* The index of the lowest bit of a set that is not empty. */
-INLINE int index_of(Squares set) {
+INLINE int lsb_index(Bitboard set) {
 #if defined(__GNUC__)
     if (upper_half(set) && !(uint64_t)set) return 64 + __builtin_ctzll(upper_half(set));
     return __builtin_ctzll((uint64_t)set);
 #else
-    return count_of(LOWEST(set) - 1);
+    return popcount(LSB(set) - 1);
 #endif
 }
 

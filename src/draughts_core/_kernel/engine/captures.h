@@ -4,7 +4,7 @@
  *   BITS         the integer type that holds the board
  *   KEEP_ROUTES  1 to list each move as a Route, 0 as the Position that it leads to
  *   ASSUMED      optionally, rules that are fixed: see assumptions.h
- *   OWN_LAYOUT   optionally, to say that it has laid the bits out itself
+ *   CUSTOM_LAYOUT   optionally, to say that it has laid the bits out itself
  *   TARGET       optionally, an attribute that names the instructions it may use
  */
 #include "assumptions.h"
@@ -18,9 +18,9 @@
 
 /* Inlining these pays only where assumptions fold most of them away. */
 #ifdef ASSUMED
-#define FOLDED INLINE
+#define INLINE_IF_ASSUMED INLINE
 #else
-#define FOLDED TARGET NOT_INLINE
+#define INLINE_IF_ASSUMED TARGET NOINLINE
 #endif
 
 typedef BITS Bits;
@@ -41,54 +41,54 @@ typedef struct {
     List *list;
     Position position;
     Bits origin, empty;
-    Bits takeoffs[WAYS]; /* a flying king can jump each way from these squares at most */
+    Bits jump_origins[DIRECTIONS]; /* a flying king can jump each direction from these squares at most */
     size_t first, first_of_piece;
     uint64_t best_rank;
     int jumps_left;
 #if KEEP_ROUTES
     Route route;
 #endif
-} Hunt;
+} CaptureSearch;
 
-INLINE int reverse_of(int way) { return way ^ AXES; }
+INLINE int opposite(int direction) { return direction ^ AXES; }
 
-#ifndef OWN_LAYOUT
-#define ALL_SQUARES ((Bits)RULE(everywhere))
-#define FAR_ROW(side) ((Bits)RULE(crowning_row[side]))
+#ifndef CUSTOM_LAYOUT
+#define ALL_SQUARES ((Bits)RULE(all_squares))
+#define CROWNING_ROW(side) ((Bits)RULE(crowning_row[side]))
 
 /* One step. The result may hold ghosts: mask it with real squares. */
-INLINE Bits moved(const Movement *movement, Bits set, int side, int way) {
-    int shift = RULE(axes[way % AXES]) & 31;
-    return (way < AXES) == !side ? set << shift : set >> shift;
+INLINE Bits shift(const Movement *movement, Bits set, int side, int direction) {
+    int shift = RULE(axes[direction % AXES]) & 31;
+    return (direction < AXES) == !side ? set << shift : set >> shift;
 }
 
 INLINE bool has_layout(const Movement *movement) {
-    return (Bits)movement->everywhere == movement->everywhere;
+    return (Bits)movement->all_squares == movement->all_squares;
 }
 
-#define in_layout(movement, squares) ((void)(movement), (Bits)(squares))
+#define to_layout(movement, squares) ((void)(movement), (Bits)(squares))
 #endif
 
-INLINE Bits empty_in(const Movement *movement, Position p) {
+INLINE Bits empty_squares(const Movement *movement, Position p) {
     (void)movement;
     return ALL_SQUARES ^ p.own ^ p.enemy;
 }
 
-INLINE Position played(Position p, Bits origin, Bits destination, Bits taken, Bits new_king) {
-    return (Position){p.enemy ^ taken, (p.own ^ origin) | destination,
-                      (p.kings & ~(origin | taken)) | new_king};
+INLINE Position position_after(Position p, Bits origin, Bits destination, Bits captured, Bits new_king) {
+    return (Position){p.enemy ^ captured, (p.own ^ origin) | destination,
+                      (p.kings & ~(origin | captured)) | new_king};
 }
 
-/* The squares from which a neighbour in `prey` can be jumped one way. */
-INLINE Bits takeoffs(const Movement *movement, Bits prey, Bits empty, int side, int way) {
-    int back = reverse_of(way);
-    return moved(movement, moved(movement, empty, side, back) & prey, side, back);
+/* The squares from which a neighbour in `targets` can be jumped one direction. */
+INLINE Bits jump_origins(const Movement *movement, Bits targets, Bits empty, int side, int direction) {
+    int back = opposite(direction);
+    return shift(movement, shift(movement, empty, side, back) & targets, side, back);
 }
 
-/* Some empty squares, and all that lie open beyond them one way. The strides double, so that there
+/* Some empty squares, and all that lie open beyond them one direction. The strides double, so that there
  * is next to no branch for the CPU to predict. */
-INLINE Bits glided(const Movement *movement, Bits set, Bits empty, int side, int way) {
-#define ONE(set) moved(movement, set, side, way)
+INLINE Bits fill(const Movement *movement, Bits set, Bits empty, int side, int direction) {
+#define ONE(set) shift(movement, set, side, direction)
     Bits open_2 = empty & ONE(empty), open_4 = open_2 & ONE(ONE(open_2));
     set |= empty & ONE(set);
     set |= open_2 & ONE(ONE(set));
@@ -98,59 +98,59 @@ INLINE Bits glided(const Movement *movement, Bits set, Bits empty, int side, int
 #undef ONE
 }
 
-INLINE Bits king_takeoffs(const Movement *movement, Bits prey, Bits empty, int side, int way) {
-    Bits near = takeoffs(movement, prey, empty, side, way);
+INLINE Bits king_jump_origins(const Movement *movement, Bits targets, Bits empty, int side, int direction) {
+    Bits near = jump_origins(movement, targets, empty, side, direction);
     if (!RULE(flying_kings)) return near;
-    int back = reverse_of(way);
-    return near | moved(movement, glided(movement, near & empty, empty, side, back), side, back);
+    int back = opposite(direction);
+    return near | shift(movement, fill(movement, near & empty, empty, side, back), side, back);
 }
 
-INLINE Bits prey_of_men(const Movement *movement, Position p) {
+INLINE Bits man_targets(const Movement *movement, Position p) {
     return RULE(men_capture_kings) ? p.enemy : p.enemy & ~p.kings;
 }
 
-INLINE Bits man_takeoffs(const Movement *movement, Bits prey, Bits empty, int side) {
+INLINE Bits man_jump_origins(const Movement *movement, Bits targets, Bits empty, int side) {
     Bits found = 0;
-    FOR_EACH_WAY(way) {
-        if (GOES(RULE(man_captures), way)) found |= takeoffs(movement, prey, empty, side, way);
+    FOR_EACH_DIRECTION(direction) {
+        if (HAS_DIRECTION(RULE(man_captures), direction)) found |= jump_origins(movement, targets, empty, side, direction);
     }
     return found;
 }
 
 INLINE Bits capturing_men(const Movement *movement, Position p, int side) {
-    return man_takeoffs(movement, prey_of_men(movement, p), empty_in(movement, p), side) & p.own & ~p.kings;
+    return man_jump_origins(movement, man_targets(movement, p), empty_squares(movement, p), side) & p.own & ~p.kings;
 }
 
 INLINE Bits capturers(const Movement *movement, Position p, int side) {
-    Bits empty = empty_in(movement, p), own_kings = p.own & p.kings;
+    Bits empty = empty_squares(movement, p), own_kings = p.own & p.kings;
     Bits found = capturing_men(movement, p, side);
     if (!own_kings) return found;
-    FOR_EACH_WAY(way) {
-        if (GOES(RULE(king_captures), way))
-            found |= king_takeoffs(movement, p.enemy, empty, side, way) & own_kings;
+    FOR_EACH_DIRECTION(direction) {
+        if (HAS_DIRECTION(RULE(king_captures), direction))
+            found |= king_jump_origins(movement, p.enemy, empty, side, direction) & own_kings;
     }
     return found;
 }
 
 /* The mover's kings that may step. */
-INLINE Bits fresh_kings(const Movement *movement, Position p, Runs runs, int side) {
-    bool tired = RULE(longest_king_run) && runs.steps[side] >= RULE(longest_king_run);
-    return p.own & p.kings & ~(tired ? (Bits)square_at(runs.king[side]) : 0);
+INLINE Bits movable_kings(const Movement *movement, Position p, KingRuns runs, int side) {
+    bool at_run_limit = RULE(longest_king_run) && runs.steps[side] >= RULE(longest_king_run);
+    return p.own & p.kings & ~(at_run_limit ? (Bits)square_bit(runs.king[side]) : 0);
 }
 
 /* Scores a capture so that the highest must be played. `king_order` has a bit for each victim,
  * the first one highest, set for a king. */
-FOLDED uint64_t rank_of(const Hunt *hunt, Bits taken, int victims, uint64_t king_order) {
-    const Movement *movement = hunt->movement;
-    Bits kings = hunt->position.kings;
+INLINE_IF_ASSUMED uint64_t rank_of(const CaptureSearch *search, Bits captured, int victims, uint64_t king_order) {
+    const Movement *movement = search->movement;
+    Bits kings = search->position.kings;
     uint64_t rank = 0;
     for (int i = 0; i < MAX_PRIORITIES && RULE(ranking[i]); i++) {
         rank <<= bits_of_score(RULE(ranking[i]));
         switch (RULE(ranking[i])) {
         case MOST_PIECES: rank |= (uint64_t)victims; break;
-        case MOST_VALUE: rank |= (uint64_t)((victims + count_of(taken & kings)) << 6 | victims); break;
-        case BY_KING: rank |= (hunt->origin & kings) != 0; break;
-        case MOST_KINGS: rank |= (uint64_t)count_of(taken & kings); break;
+        case MOST_VALUE: rank |= (uint64_t)((victims + popcount(captured & kings)) << 6 | victims); break;
+        case BY_KING: rank |= (search->origin & kings) != 0; break;
+        case MOST_KINGS: rank |= (uint64_t)popcount(captured & kings); break;
         case KINGS_EARLIEST: rank |= king_order; break;
         }
     }
@@ -167,7 +167,7 @@ static int compare_routes(const void *first, const void *second) {
 }
 
 INLINE bool same_result(const Route *one, const Route *other) {
-    return ends_alike(&one->move, &other->move);
+    return same_effect(&one->move, &other->move);
 }
 #else
 INLINE bool same_result(const Position *one, const Position *other) {
@@ -176,34 +176,34 @@ INLINE bool same_result(const Position *one, const Position *other) {
 #endif
 
 /* Whether a capture ranks with the best so far. A better one drops those. */
-INLINE bool ranks_first(Hunt *hunt, Bits taken, int victims, uint64_t king_order) {
-    const Movement *movement = hunt->movement;
+INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, uint64_t king_order) {
+    const Movement *movement = search->movement;
     uint64_t rank = RULE(ranking[0]) ? (uint64_t)victims : 0; /* the usual rankings, quickly */
     if (RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]))
-        rank = rank_of(hunt, taken, victims, king_order);
-    if (rank > hunt->best_rank) {
-        hunt->best_rank = rank;
-        hunt->list->size = hunt->first_of_piece = hunt->first;
+        rank = rank_of(search, captured, victims, king_order);
+    if (rank > search->best_rank) {
+        search->best_rank = rank;
+        search->list->size = search->first_of_piece = search->first;
     }
-    return rank == hunt->best_rank;
+    return rank == search->best_rank;
 }
 
-FOLDED void add_capture(Hunt *hunt, Bits destination, bool king, Bits taken, int victims, int side) {
-    const Movement *movement = hunt->movement;
-    List *list = hunt->list;
-    Bits new_king = king ? destination : destination & FAR_ROW(side);
+INLINE_IF_ASSUMED void add_capture(CaptureSearch *search, Bits destination, bool king, Bits captured, int victims, int side) {
+    const Movement *movement = search->movement;
+    List *list = search->list;
+    Bits new_king = king ? destination : destination & CROWNING_ROW(side);
 #if KEEP_ROUTES
-    Route *item = &hunt->route;
-    item->move = (Move){taken, (uint8_t)index_of(hunt->origin), (uint8_t)index_of(destination),
-                        new_king && !(hunt->origin & hunt->position.kings)};
+    Route *item = &search->route;
+    item->move = (Move){captured, (uint8_t)lsb_index(search->origin), (uint8_t)lsb_index(destination),
+                        new_king && !(search->origin & search->position.kings)};
     item->victim_count = (uint8_t)victims;
     item->landings[victims - 1] = item->move.destination;
 #else
-    Position after = played(hunt->position, hunt->origin, destination, taken, new_king);
+    Position after = position_after(search->position, search->origin, destination, captured, new_king);
     Position *item = &after;
     (void)victims;
 #endif
-    for (size_t i = hunt->first_of_piece; RULE(merge_routes) && i < list->size; i++) {
+    for (size_t i = search->first_of_piece; RULE(merge_routes) && i < list->size; i++) {
         Item *twin = (Item *)list->items + i;
         if (!same_result(twin, item)) continue;
 #if KEEP_ROUTES
@@ -214,100 +214,100 @@ FOLDED void add_capture(Hunt *hunt, Bits destination, bool king, Bits taken, int
     if (reserve(list, 1, sizeof(Item))) ((Item *)list->items)[list->size++] = *item;
 }
 
-/* Each kind of piece of each side gets code of its own, in which the ways are known. */
-#define JUMP_ON(name) \
-    TARGET RECURSIVE bool name(Hunt *hunt, Bits at, Bits taken, int victims, uint64_t king_order, \
-                               unsigned barred)
-JUMP_ON(man_0);
-JUMP_ON(man_1);
-JUMP_ON(king_0);
-JUMP_ON(king_1);
+/* Each kind of piece of each side gets code of its own, in which the directions are known. */
+#define EXTEND(name) \
+    TARGET RECURSIVE bool name(CaptureSearch *search, Bits at, Bits captured, int victims, uint64_t king_order, \
+                               unsigned excluded)
+EXTEND(extend_man_0);
+EXTEND(extend_man_1);
+EXTEND(extend_king_0);
+EXTEND(extend_king_1);
 
-INLINE bool jump_on(Hunt *hunt, Bits at, bool king, Bits taken, int victims, uint64_t king_order,
-                    unsigned barred, int side) {
-    if (king) return (side ? king_1 : king_0)(hunt, at, taken, victims, king_order, barred);
-    return (side ? man_1 : man_0)(hunt, at, taken, victims, king_order, barred);
+INLINE bool extend(CaptureSearch *search, Bits at, bool king, Bits captured, int victims, uint64_t king_order,
+                    unsigned excluded, int side) {
+    if (king) return (side ? extend_king_1 : extend_king_0)(search, at, captured, victims, king_order, excluded);
+    return (side ? extend_man_1 : extend_man_0)(search, at, captured, victims, king_order, excluded);
 }
 
-/* Adds every way to go on from `at` that is not barred, and tells whether there is one. */
-INLINE bool jump_on_as(Hunt *hunt, Bits at, bool king, Bits taken, int victims,
-                       uint64_t king_order, unsigned barred, int side) {
-    const Movement *movement = hunt->movement;
-    Position p = hunt->position;
-    Bits empty = RULE(victims_leave_at_once) ? hunt->empty | taken : hunt->empty;
-    Bits prey = (king ? p.enemy : prey_of_men(movement, p)) & ~taken;
-    bool flying = king && RULE(flying_kings), glides = flying && !RULE(lands_right_behind);
+/* Adds every direction to go on from `at` that is not barred, and tells whether there is one. */
+INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, int victims,
+                       uint64_t king_order, unsigned excluded, int side) {
+    const Movement *movement = search->movement;
+    Position p = search->position;
+    Bits empty = RULE(victims_leave_at_once) ? search->empty | captured : search->empty;
+    Bits targets = (king ? p.enemy : man_targets(movement, p)) & ~captured;
+    bool flying = king && RULE(flying_kings), slides = flying && !RULE(lands_right_behind);
     bool found = false;
-    FOR_EACH_WAY(way) {
-        if (!GOES(king ? RULE(king_captures) : RULE(man_captures), way)) continue;
-        if (flying && !(at & hunt->takeoffs[way])) continue;
-        Bits victim = moved(movement, at, side, way);
-        while (flying && (victim & empty)) victim = moved(movement, victim, side, way);
-        Bits behind = moved(movement, victim & prey, side, way) & empty;
-        if (!behind || (flying && barred >> way & 1)) continue;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(king ? RULE(king_captures) : RULE(man_captures), direction)) continue;
+        if (flying && !(at & search->jump_origins[direction])) continue;
+        Bits victim = shift(movement, at, side, direction);
+        while (flying && (victim & empty)) victim = shift(movement, victim, side, direction);
+        Bits behind = shift(movement, victim & targets, side, direction) & empty;
+        if (!behind || (flying && excluded >> direction & 1)) continue;
 
         found = true;
-        if (--hunt->jumps_left < 0) return true;
+        if (--search->jumps_left < 0) return true;
         uint64_t order = king_order;
         if (RULE(ranking[0]) && (victim & p.kings))
             order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
-        bool goes_on = false;
+        bool continues = false;
         Bits landings = 0, onward = flying ? 0 : ~(Bits)0;
-        FOR_EACH_WAY(next) {
-            if (flying && GOES(RULE(king_captures), next) && (next != reverse_of(way) || RULE(turns_back)))
-                onward |= hunt->takeoffs[next];
+        FOR_EACH_DIRECTION(next) {
+            if (flying && HAS_DIRECTION(RULE(king_captures), next) && (next != opposite(direction) || RULE(turns_back)))
+                onward |= search->jump_origins[next];
         }
-        for (Bits to = behind; to; to = glides ? moved(movement, to, side, way) & empty : 0) {
+        for (Bits to = behind; to; to = slides ? shift(movement, to, side, direction) & empty : 0) {
 #if KEEP_ROUTES
-            hunt->route.victims[victims] = (uint8_t)index_of(victim);
-            hunt->route.landings[victims] = (uint8_t)index_of(to);
+            search->route.victims[victims] = (uint8_t)lsb_index(victim);
+            search->route.landings[victims] = (uint8_t)lsb_index(to);
 #endif
-            bool crowned = RULE(crowns_in_passing) && (to & FAR_ROW(side));
+            bool crowned = RULE(crowns_in_passing) && (to & CROWNING_ROW(side));
             /* Keeping to the line is one move, named by the first landing square. */
-            unsigned back = 1u << reverse_of(way);
-            unsigned barred_next = to != behind ? back | 1u << way : RULE(turns_back) ? 0 : back;
+            unsigned back = 1u << opposite(direction);
+            unsigned excluded_next = to != behind ? back | 1u << direction : RULE(turns_back) ? 0 : back;
             if (to & onward)
-                goes_on |= jump_on(hunt, to, king || crowned, taken | victim, victims + 1, order,
-                                   barred_next, side);
+                continues |= extend(search, to, king || crowned, captured | victim, victims + 1, order,
+                                   excluded_next, side);
             landings |= to;
         }
-        if (goes_on || !ranks_first(hunt, taken | victim, victims + 1, order)) continue;
+        if (continues || !ranks_first(search, captured | victim, victims + 1, order)) continue;
         for (; landings; landings &= landings - 1)
-            add_capture(hunt, LOWEST(landings), king, taken | victim, victims + 1, side);
+            add_capture(search, LSB(landings), king, captured | victim, victims + 1, side);
     }
     return found;
 }
 
-JUMP_ON(man_0) { return jump_on_as(hunt, at, false, taken, victims, king_order, barred, 0); }
-JUMP_ON(man_1) { return jump_on_as(hunt, at, false, taken, victims, king_order, barred, 1); }
-JUMP_ON(king_0) { return jump_on_as(hunt, at, true, taken, victims, king_order, barred, 0); }
-JUMP_ON(king_1) { return jump_on_as(hunt, at, true, taken, victims, king_order, barred, 1); }
+EXTEND(extend_man_0) { return extend_as(search, at, false, captured, victims, king_order, excluded, 0); }
+EXTEND(extend_man_1) { return extend_as(search, at, false, captured, victims, king_order, excluded, 1); }
+EXTEND(extend_king_0) { return extend_as(search, at, true, captured, victims, king_order, excluded, 0); }
+EXTEND(extend_king_1) { return extend_as(search, at, true, captured, victims, king_order, excluded, 1); }
 
 /* Appends the captures of some pieces that the ranking allows, in no particular order. */
-FOLDED void add_captures(const Movement *movement, List *list, Position p, Bits pieces, int side) {
-    Hunt hunt;
-    hunt.movement = movement;
-    hunt.list = list;
-    hunt.position = p;
-    hunt.first = list->size;
-    hunt.best_rank = 0;
-    hunt.jumps_left = movement->most_jumps;
-    Bits empty = empty_in(movement, p), kings = pieces & p.kings;
+INLINE_IF_ASSUMED void add_captures(const Movement *movement, List *list, Position p, Bits pieces, int side) {
+    CaptureSearch search;
+    search.movement = movement;
+    search.list = list;
+    search.position = p;
+    search.first = list->size;
+    search.best_rank = 0;
+    search.jumps_left = movement->max_jumps;
+    Bits empty = empty_squares(movement, p), kings = pieces & p.kings;
     if (RULE(flying_kings) && (RULE(victims_leave_at_once) || (RULE(crowns_in_passing) && pieces != kings))) {
-        memset(hunt.takeoffs, 0xff, sizeof hunt.takeoffs);
+        memset(search.jump_origins, 0xff, sizeof search.jump_origins);
     } else if (RULE(flying_kings) && kings) {
-        Bits able = ~kings;
-        FOR_EACH_WAY(way) {
-            if (GOES(RULE(king_captures), way))
-                able |= hunt.takeoffs[way] = king_takeoffs(movement, p.enemy, empty | kings, side, way);
+        Bits candidates = ~kings;
+        FOR_EACH_DIRECTION(direction) {
+            if (HAS_DIRECTION(RULE(king_captures), direction))
+                candidates |= search.jump_origins[direction] = king_jump_origins(movement, p.enemy, empty | kings, side, direction);
         }
-        pieces &= able;
+        pieces &= candidates;
     }
     for (; pieces; pieces &= pieces - 1) {
-        hunt.origin = LOWEST(pieces);
-        hunt.empty = empty | hunt.origin;
-        hunt.first_of_piece = list->size;
-        jump_on(&hunt, hunt.origin, (hunt.origin & p.kings) != 0, 0, 0, 0, 0, side);
+        search.origin = LSB(pieces);
+        search.empty = empty | search.origin;
+        search.first_of_piece = list->size;
+        extend(&search, search.origin, (search.origin & p.kings) != 0, 0, 0, 0, 0, side);
     }
-    if (hunt.jumps_left < 0) list->status = TOO_MANY_ROUTES;
+    if (search.jumps_left < 0) list->status = TOO_MANY_ROUTES;
 }

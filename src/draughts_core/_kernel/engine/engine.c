@@ -9,36 +9,36 @@ bool is_diagonal(const Movement *movement);
 
 const Generator *generator_for(const Movement *movement) {
 #if HAS_WIDE_BOARDS
-    if (upper_half(movement->everywhere)) return &WIDE_GENERATOR;
+    if (upper_half(movement->all_squares)) return &WIDE_GENERATOR;
 #endif
     return is_diagonal(movement) ? &DIAGONAL_GENERATOR : &NARROW_GENERATOR;
 }
 
 /* Only a square with a neighbour on each side of it can hold a victim. */
-static int most_victims(const Movement *movement) {
-    Squares all = movement->everywhere, inner = 0;
-    FOR_EACH_WAY(way) {
-        int shift = movement->axes[way % AXES];
-        if ((movement->man_captures | movement->king_captures) >> way & 1)
+static int max_victims(const Movement *movement) {
+    Bitboard all = movement->all_squares, inner = 0;
+    FOR_EACH_DIRECTION(direction) {
+        int shift = movement->axes[direction % AXES];
+        if ((movement->man_captures | movement->king_captures) >> direction & 1)
             inner |= all & all << shift & all >> shift;
     }
-    return count_of(inner);
+    return popcount(inner);
 }
 
-bool holds_rules(const Rules *rules) {
+bool supports_rules(const Rules *rules) {
     const Movement *movement = &rules->movement;
-    unsigned ways = movement->man_steps | movement->man_captures | movement->king_steps |
+    unsigned directions = movement->man_steps | movement->man_captures | movement->king_steps |
                     movement->king_captures;
     for (int axis = 0; axis < AXES; axis++) {
-        bool used = (ways | ways >> AXES) >> axis & 1;
+        bool used = (directions | directions >> AXES) >> axis & 1;
         if (movement->axes[axis] < used || movement->axes[axis] > 31) return false;
     }
-    int rank_bits = 0, room_for_victims = MAX_VICTIMS;
+    int rank_bits = 0, victim_limit = MAX_VICTIMS;
     for (int i = 0; i < MAX_PRIORITIES; i++) {
         rank_bits += bits_of_score(movement->ranking[i]);
-        if (movement->ranking[i] == KINGS_EARLIEST) room_for_victims = EARLIEST_BITS;
+        if (movement->ranking[i] == KINGS_EARLIEST) victim_limit = EARLIEST_BITS;
     }
-    return rank_bits <= 64 && most_victims(movement) <= room_for_victims &&
+    return rank_bits <= 64 && max_victims(movement) <= victim_limit &&
            (unsigned)movement->longest_king_run <= UINT8_MAX &&
            (unsigned)rules->endgame_count <= MAX_ENDGAMES;
 }
@@ -57,6 +57,6 @@ bool grow_list(List *list, size_t extra, size_t item_size) {
     return true;
 }
 
-void release_list(List *list) {
+void free_list(List *list) {
     if (list->on_heap) free(list->items);
 }

@@ -8,36 +8,36 @@
 /* For each side, the bit index of the king whose steps are being counted, and that count. */
 typedef struct {
     uint8_t king[2], steps[2];
-} Runs;
+} KingRuns;
 
 typedef struct {
-    Squares own, enemy, kings;
+    Bitboard own, enemy, kings;
     int side;
-    Runs runs;
+    KingRuns runs;
 } State;
 
 /* What a move does. Squares are bit indices. */
 typedef struct {
-    Squares taken;
+    Bitboard captured;
     uint8_t origin, destination;
     bool crowns;
 } Move;
 
 /* Whether two moves of one piece do the same. */
-INLINE bool ends_alike(const Move *one, const Move *other) {
-    return one->taken == other->taken && one->crowns == other->crowns && one->destination == other->destination;
+INLINE bool same_effect(const Move *one, const Move *other) {
+    return one->captured == other->captured && one->crowns == other->crowns && one->destination == other->destination;
 }
 
-/* A move with its way. A step has no victims. */
+/* A move with its direction. A step has no victims. */
 typedef struct {
     Move move;
     uint8_t victim_count;
     uint8_t victims[MAX_VICTIMS], landings[MAX_VICTIMS];
 } Route;
 
-INLINE int hops_of(const Route *route) { return route->victim_count ? route->victim_count : 1; }
+INLINE int hop_count(const Route *route) { return route->victim_count ? route->victim_count : 1; }
 
-typedef enum { FINE, OUT_OF_MEMORY, TOO_MANY_ROUTES, ILLEGAL, INTERRUPTED, OVERFLOWED } Status;
+typedef enum { STATUS_OK, OUT_OF_MEMORY, TOO_MANY_ROUTES, ILLEGAL, INTERRUPTED, OVERFLOWED } Status;
 
 /* A list that may begin in its caller's room, and grows on the heap. */
 typedef struct {
@@ -48,38 +48,38 @@ typedef struct {
 } List;
 
 /* Declares a list of Route with room for those of nearly any position. */
-#define SHORT_LIST 64
+#define STACK_ROUTES 64
 #define ROUTES_ON_STACK(name) \
-    Route name##_room[SHORT_LIST]; \
-    List name = {.items = name##_room, .capacity = SHORT_LIST}
+    Route name##_room[STACK_ROUTES]; \
+    List name = {.items = name##_room, .capacity = STACK_ROUTES}
 
 bool grow_list(List *list, size_t extra, size_t item_size);
-void release_list(List *list);
+void free_list(List *list);
 
 INLINE bool reserve(List *list, size_t extra, size_t item_size) {
     return list->size + extra <= list->capacity || grow_list(list, extra, item_size);
 }
 
 /* Whether the engine can play by these rules. Nothing else here may be called if not. */
-bool holds_rules(const Rules *rules);
+bool supports_rules(const Rules *rules);
 /* Whether a state from outside is one that the functions below may be given. */
-INLINE bool is_sound(const Movement *movement, const State *state) {
-    Squares occupied = state->own | state->enemy;
-    return (unsigned)state->side <= 1 && !(occupied & ~movement->everywhere) &&
+INLINE bool is_valid(const Movement *movement, const State *state) {
+    Bitboard occupied = state->own | state->enemy;
+    return (unsigned)state->side <= 1 && !(occupied & ~movement->all_squares) &&
            !(state->own & state->enemy) && !(state->kings & ~occupied);
 }
 
 /* Whether a man stands where it would have been crowned. */
 INLINE bool has_uncrowned_man(const Movement *movement, const State *state) {
-    const Squares *far_row = movement->crowning_row;
-    return ((state->own & far_row[state->side]) | (state->enemy & far_row[!state->side])) & ~state->kings;
+    const Bitboard *crowning_row = movement->crowning_row;
+    return ((state->own & crowning_row[state->side]) | (state->enemy & crowning_row[!state->side])) & ~state->kings;
 }
 
-/* Whether the piece that is part-way along a path of bit indices is a king by now. */
+/* Whether the piece that is part-direction along a path of bit indices is a king by now. */
 INLINE bool is_king_along(const Movement *movement, const State *state, const uint8_t *path, int jumps) {
-    Squares passed = 0;
-    for (int i = 1; movement->crowns_in_passing && i <= jumps; i++) passed |= square_at(path[i]);
-    return (state->kings & square_at(path[0])) || (passed & movement->crowning_row[state->side]);
+    Bitboard passed = 0;
+    for (int i = 1; movement->crowns_in_passing && i <= jumps; i++) passed |= square_bit(path[i]);
+    return (state->kings & square_bit(path[0])) || (passed & movement->crowning_row[state->side]);
 }
 
 /* The generator, built for one kind of board. */
@@ -90,65 +90,65 @@ typedef struct {
     /* Whether there is a legal step between a move's two ends. If so, the move is completed. */
     bool (*find_step)(const Movement *movement, const State *state, Move *move);
     /* The squares from which a piece of the side that has just moved can have stepped. */
-    Squares (*step_origins)(const Movement *movement, const State *state, Squares piece);
+    Bitboard (*step_origins)(const Movement *movement, const State *state, Bitboard piece);
 } Generator;
 
 const Generator *generator_for(const Movement *movement);
 
 /* The runs once a side has moved. The sets are those after the move. */
-INLINE Runs runs_after(Runs runs, int side, Squares mover, Squares other, Squares kings,
-                       Squares king_origin, Squares king_destination) {
+INLINE KingRuns runs_after(KingRuns runs, int side, Bitboard mover, Bitboard other, Bitboard kings,
+                       Bitboard king_origin, Bitboard king_destination) {
     /* A run lasts only while its side has a man. */
-    if (!(other & ~kings) || !(other & square_at(runs.king[!side])))
+    if (!(other & ~kings) || !(other & square_bit(runs.king[!side])))
         runs.king[!side] = runs.steps[!side] = 0;
     bool counted = king_origin && (mover & ~kings);
-    int before = king_origin == square_at(runs.king[side]) ? runs.steps[side] : 0;
-    runs.king[side] = counted ? (uint8_t)index_of(king_destination) : 0;
+    int before = king_origin == square_bit(runs.king[side]) ? runs.steps[side] : 0;
+    runs.king[side] = counted ? (uint8_t)lsb_index(king_destination) : 0;
     runs.steps[side] = counted ? (uint8_t)(before + 1) : 0;
     return runs;
 }
 
 /* Sets `after` to the position that a legal move leads to. */
 INLINE void play(const Movement *movement, const State *state, const Move *move, State *after) {
-    Squares origin = square_at(move->origin), destination = square_at(move->destination);
+    Bitboard origin = square_bit(move->origin), destination = square_bit(move->destination);
     bool by_king = state->kings & origin;
-    after->own = state->enemy ^ move->taken;
+    after->own = state->enemy ^ move->captured;
     after->enemy = (state->own ^ origin) | destination;
-    after->kings = (state->kings & ~(origin | move->taken)) | (by_king || move->crowns ? destination : 0);
+    after->kings = (state->kings & ~(origin | move->captured)) | (by_king || move->crowns ? destination : 0);
     after->side = !state->side;
-    after->runs = (Runs){{0}, {0}};
+    after->runs = (KingRuns){{0}, {0}};
     if (movement->longest_king_run)
         after->runs = runs_after(state->runs, state->side, after->enemy, after->own, after->kings,
-                                 by_king && !move->taken ? origin : 0, destination);
+                                 by_king && !move->captured ? origin : 0, destination);
 }
 
 /* Only a king's step can be undone, so any other move ends all chance of repetition. */
 INLINE bool is_reversible(const State *before, const Move *move) {
-    return !move->taken && (before->kings & square_at(move->origin));
+    return !move->captured && (before->kings & square_bit(move->origin));
 }
 
 /* The counts that the draws need. */
 typedef struct {
     uint64_t quiet_plies;
     uint64_t clocks[MAX_ENDGAMES];
-} Past;
+} DrawCounters;
 
-void advance_clocks(const Rules *rules, Past *past, const State *before, const Move *move,
+void update_clocks(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                     const State *after);
 
-INLINE void advance(const Rules *rules, Past *past, const State *before, const Move *move,
+INLINE void update_counters(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                     const State *after) {
     bool progress = rules->man_moves_are_progress ? !is_reversible(before, move)
-                                                  : move->taken || move->crowns;
-    past->quiet_plies = progress ? 0 : past->quiet_plies + 1;
-    if (rules->endgame_count) advance_clocks(rules, past, before, move, after);
+                                                  : move->captured || move->crowns;
+    counters->quiet_plies = progress ? 0 : counters->quiet_plies + 1;
+    if (rules->endgame_count) update_clocks(rules, counters, before, move, after);
 }
 
 /* The plies until the first clock that is running runs out, or 0 if none runs. */
-uint64_t endgame_plies_left(const Rules *rules, const Past *past);
+uint64_t endgame_plies_left(const Rules *rules, const DrawCounters *counters);
 
 typedef enum {
-    GOES_ON,
+    ONGOING,
     NO_PIECES,
     BLOCKED,
     FIRST_KING,
@@ -157,21 +157,21 @@ typedef enum {
     ENDGAME_LIMIT,
     MOVE_LIMIT,
     REPETITION,
-} Ending;
+} Termination;
 
-#define NOBODY (-1)
+#define NO_WINNER (-1)
 
 typedef struct {
-    Ending ending;
-    int winner; /* a side, or NOBODY */
-} Verdict;
+    Termination termination;
+    int winner; /* a side, or NO_WINNER */
+} Outcome;
 
 /* `history` holds the positions since the last move that cannot be undone. */
 size_t repetitions(const State *state, const State *history, size_t history_size);
-Verdict judge(const Rules *rules, const State *state, const Past *past, const State *history,
+Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters *counters, const State *history,
               size_t history_size);
 /* Its two halves: for a position with no move, and for one that has stood so many times. */
-Verdict judge_win(const Rules *rules, const State *state);
-Ending judge_draw(const Rules *rules, const State *state, const Past *past, size_t times);
+Outcome find_win(const Rules *rules, const State *state);
+Termination find_draw(const Rules *rules, const State *state, const DrawCounters *counters, size_t times);
 
 #endif

@@ -1,4 +1,4 @@
 /* The generator for any rules, on the widest boards. */
-#define BITS Squares
+#define BITS Bitboard
 #define GENERATOR WIDE_GENERATOR
 #include "generator.h"

@@ -9,52 +9,52 @@ INLINE Position position_of(const State *state) {
     return (Position){(Bits)state->own, (Bits)state->enemy, (Bits)state->kings};
 }
 
-INLINE Bits man_targets(const Movement *movement, Bits men, Bits empty, int side) {
+INLINE Bits man_destinations(const Movement *movement, Bits men, Bits empty, int side) {
     Bits reached = 0;
-    FOR_EACH_WAY(way) {
-        if (GOES(RULE(man_steps), way)) reached |= moved(movement, men, side, way);
+    FOR_EACH_DIRECTION(direction) {
+        if (HAS_DIRECTION(RULE(man_steps), direction)) reached |= shift(movement, men, side, direction);
     }
     return reached & empty;
 }
 
-INLINE Bits king_targets(const Movement *movement, Bits kings, Bits empty, int side) {
+INLINE Bits king_destinations(const Movement *movement, Bits kings, Bits empty, int side) {
     Bits reached = 0;
-    FOR_EACH_WAY(way) {
-        if (!GOES(RULE(king_steps), way)) continue;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(RULE(king_steps), direction)) continue;
         Bits at = kings;
-        do reached |= at = moved(movement, at, side, way) & empty;
+        do reached |= at = shift(movement, at, side, direction) & empty;
         while (RULE(flying_kings) && at);
     }
     return reached;
 }
 
-INLINE Bits free_men(const Movement *movement, Position p, int side) {
-    Bits free = 0;
-    FOR_EACH_WAY(way) {
-        if (GOES(RULE(man_steps), way))
-            free |= moved(movement, empty_in(movement, p), side, reverse_of(way));
+INLINE Bits movable_men(const Movement *movement, Position p, int side) {
+    Bits movable = 0;
+    FOR_EACH_DIRECTION(direction) {
+        if (HAS_DIRECTION(RULE(man_steps), direction))
+            movable |= shift(movement, empty_squares(movement, p), side, opposite(direction));
     }
-    return free & p.own & ~p.kings;
+    return movable & p.own & ~p.kings;
 }
 
-INLINE Bits targets_of(const Movement *movement, Position p, Bits piece, int side) {
-    return piece & p.kings ? king_targets(movement, piece, empty_in(movement, p), side)
-                           : man_targets(movement, piece, empty_in(movement, p), side);
+INLINE Bits step_destinations(const Movement *movement, Position p, Bits piece, int side) {
+    return piece & p.kings ? king_destinations(movement, piece, empty_squares(movement, p), side)
+                           : man_destinations(movement, piece, empty_squares(movement, p), side);
 }
 
-INLINE Move step_of(const Movement *movement, Position p, Bits piece, Bits target, int side) {
-    return (Move){0, (uint8_t)index_of(piece), (uint8_t)index_of(target),
-                  !(piece & p.kings) && (target & FAR_ROW(side))};
+INLINE Move step_of(const Movement *movement, Position p, Bits piece, Bits destination, int side) {
+    return (Move){0, (uint8_t)lsb_index(piece), (uint8_t)lsb_index(destination),
+                  !(piece & p.kings) && (destination & CROWNING_ROW(side))};
 }
 
 /* Bits ascend with the square numbers, so the steps come out sorted. */
-INLINE void add_steps(const Movement *movement, List *list, Position p, Runs runs, int side) {
-    Bits pieces = free_men(movement, p, side) | fresh_kings(movement, p, runs, side);
+INLINE void add_steps(const Movement *movement, List *list, Position p, KingRuns runs, int side) {
+    Bits pieces = movable_men(movement, p, side) | movable_kings(movement, p, runs, side);
     for (; pieces; pieces &= pieces - 1) {
-        Bits targets = targets_of(movement, p, LOWEST(pieces), side);
-        for (; targets && reserve(list, 1, sizeof(Route)); targets &= targets - 1) {
+        Bits destinations = step_destinations(movement, p, LSB(pieces), side);
+        for (; destinations && reserve(list, 1, sizeof(Route)); destinations &= destinations - 1) {
             Route *route = (Route *)list->items + list->size++;
-            route->move = step_of(movement, p, LOWEST(pieces), LOWEST(targets), side);
+            route->move = step_of(movement, p, LSB(pieces), LSB(destinations), side);
             route->victim_count = 0;
             route->landings[0] = route->move.destination;
         }
@@ -80,24 +80,24 @@ INLINE void generate_as(const Movement *movement, const State *state, List *list
     Bits pieces = capturers(movement, p, side);
     if (pieces) add_captures(movement, list, p, pieces, side);
     if (!pieces || !RULE(forced_capture)) add_steps(movement, list, p, state->runs, side);
-    if (pieces && list->status == FINE) sort_routes(list);
+    if (pieces && list->status == STATUS_OK) sort_routes(list);
 }
 
 INLINE bool can_move_as(const Movement *movement, const State *state, int side) {
     Position p = position_of(state);
-    Bits kings = fresh_kings(movement, p, state->runs, side);
+    Bits kings = movable_kings(movement, p, state->runs, side);
     return !has_ended(movement, p) &&
-           (free_men(movement, p, side) || capturers(movement, p, side) ||
-            king_targets(movement, kings, empty_in(movement, p), side));
+           (movable_men(movement, p, side) || capturers(movement, p, side) ||
+            king_destinations(movement, kings, empty_squares(movement, p), side));
 }
 
 INLINE bool find_step_as(const Movement *movement, const State *state, Move *move, int side) {
     Position p = position_of(state);
-    Bits pieces = (p.own & ~p.kings) | fresh_kings(movement, p, state->runs, side);
-    Bits piece = (Bits)square_at(move->origin) & pieces;
-    Bits target = (Bits)square_at(move->destination) & targets_of(movement, p, piece, side);
-    if (!target || has_ended(movement, p)) return false;
-    *move = step_of(movement, p, piece, target, side);
+    Bits pieces = (p.own & ~p.kings) | movable_kings(movement, p, state->runs, side);
+    Bits piece = (Bits)square_bit(move->origin) & pieces;
+    Bits destination = (Bits)square_bit(move->destination) & step_destinations(movement, p, piece, side);
+    if (!destination || has_ended(movement, p)) return false;
+    *move = step_of(movement, p, piece, destination, side);
     return !(RULE(forced_capture) && capturers(movement, p, side));
 }
 
@@ -118,10 +118,10 @@ static bool find_step(const Movement *movement, const State *state, Move *move) 
                        : find_step_as(movement, state, move, 0);
 }
 
-/* Going back along one side's ways is going along the other side's. */
-static Squares step_origins(const Movement *movement, const State *state, Squares piece) {
+/* Going back along one side's directions is going along the other side's. */
+static Bitboard step_origins(const Movement *movement, const State *state, Bitboard piece) {
     Position p = position_of(state);
-    return state->side ? targets_of(movement, p, (Bits)piece, 1) : targets_of(movement, p, (Bits)piece, 0);
+    return state->side ? step_destinations(movement, p, (Bits)piece, 1) : step_destinations(movement, p, (Bits)piece, 0);
 }
 
 const Generator GENERATOR = {generate, can_move, find_step, step_origins};

@@ -7,39 +7,39 @@
 /* How bit indices and square numbers belong together on one board. */
 typedef struct {
     int count;
-    uint8_t square_of[SQUARE_BITS], index_of[SQUARE_BITS + 1];
-    int run_count; /* of squares with no ghost between them */
+    uint8_t square_of[BITBOARD_BITS], index_of[BITBOARD_BITS + 1];
+    int segment_count; /* of squares with no ghost between them */
     struct {
-        Squares set;
+        Bitboard set;
         int ghosts; /* before it */
-    } runs[SQUARE_BITS / 2];
+    } runs[BITBOARD_BITS / 2];
 } Numbering;
 
-static inline void number_squares(Numbering *numbering, Squares everywhere) {
-    numbering->count = numbering->run_count = 0;
-    for (int ghosts = -1; everywhere; everywhere &= everywhere - 1) {
-        int index = index_of(everywhere), square = ++numbering->count;
+static inline void init_numbering(Numbering *numbering, Bitboard all_squares) {
+    numbering->count = numbering->segment_count = 0;
+    for (int ghosts = -1; all_squares; all_squares &= all_squares - 1) {
+        int index = lsb_index(all_squares), square = ++numbering->count;
         numbering->square_of[index] = (uint8_t)square;
         numbering->index_of[square] = (uint8_t)index;
-        if (ghosts != index + 1 - square) numbering->runs[numbering->run_count++].set = 0;
-        numbering->runs[numbering->run_count - 1].ghosts = ghosts = index + 1 - square;
-        numbering->runs[numbering->run_count - 1].set |= square_at(index);
+        if (ghosts != index + 1 - square) numbering->runs[numbering->segment_count++].set = 0;
+        numbering->runs[numbering->segment_count - 1].ghosts = ghosts = index + 1 - square;
+        numbering->runs[numbering->segment_count - 1].set |= square_bit(index);
     }
 }
 
 /* A set without its ghosts, so that bit n-1 is square n. */
-INLINE Squares numbered(const Numbering *numbering, Squares set) {
-    Squares packed = 0;
-    for (int i = 0; set && i < numbering->run_count; i++)
+INLINE Bitboard remove_ghosts(const Numbering *numbering, Bitboard set) {
+    Bitboard packed = 0;
+    for (int i = 0; set && i < numbering->segment_count; i++)
         packed |= (set & numbering->runs[i].set) >> numbering->runs[i].ghosts;
     return packed;
 }
 
-INLINE int turned_index(const Numbering *numbering, int index) {
+INLINE int rotate_index(const Numbering *numbering, int index) {
     return numbering->index_of[1] + numbering->index_of[numbering->count] - index;
 }
 
-INLINE uint64_t reversed_word(uint64_t word) {
+INLINE uint64_t reverse_bits(uint64_t word) {
     static const uint64_t HALVES[] = {0x5555555555555555u, 0x3333333333333333u, 0x0f0f0f0f0f0f0f0fu,
                                       0x00ff00ff00ff00ffu, 0x0000ffff0000ffffu, 0x00000000ffffffffu};
     UNROLLED for (int i = 0; i < 6; i++)
@@ -48,33 +48,33 @@ INLINE uint64_t reversed_word(uint64_t word) {
 }
 
 /* A set as it lies when the board is turned round. */
-INLINE Squares turned(const Numbering *numbering, Squares set) {
-    Squares reversed = reversed_word((uint64_t)set);
-    if (HAS_WIDE_BOARDS) reversed = reversed << 32 << 32 | reversed_word(upper_half(set));
-    return reversed >> ((SQUARE_BITS - 1 - turned_index(numbering, 0)) & (SQUARE_BITS - 1));
+INLINE Bitboard rotate_bitboard(const Numbering *numbering, Bitboard set) {
+    Bitboard reversed = reverse_bits((uint64_t)set);
+    if (HAS_WIDE_BOARDS) reversed = reversed << 32 << 32 | reverse_bits(upper_half(set));
+    return reversed >> ((BITBOARD_BITS - 1 - rotate_index(numbering, 0)) & (BITBOARD_BITS - 1));
 }
 
 INLINE State flipped_state(const Numbering *numbering, const State *state) {
-    State flipped = {turned(numbering, state->own), turned(numbering, state->enemy),
-                     turned(numbering, state->kings), !state->side, {{0}, {0}}};
+    State flipped = {rotate_bitboard(numbering, state->own), rotate_bitboard(numbering, state->enemy),
+                     rotate_bitboard(numbering, state->kings), !state->side, {{0}, {0}}};
     for (int side = 0; side < 2; side++)
         if ((flipped.runs.steps[!side] = state->runs.steps[side]))
-            flipped.runs.king[!side] = (uint8_t)turned_index(numbering, state->runs.king[side]);
+            flipped.runs.king[!side] = (uint8_t)rotate_index(numbering, state->runs.king[side]);
     return flipped;
 }
 
 /* Black's men, Black's kings, White's men and White's kings. `white` is White's side. */
-INLINE void bitboards_of(const Numbering *numbering, const State *state, int white, Squares *sets) {
-    Squares kings = numbered(numbering, state->kings);
+INLINE void bitboards_of(const Numbering *numbering, const State *state, int white, Bitboard *sets) {
+    Bitboard kings = remove_ghosts(numbering, state->kings);
     for (int is_white = 0; is_white < 2; is_white++) {
         bool moves = (state->side == white) == is_white;
-        Squares pieces = numbered(numbering, moves ? state->own : state->enemy);
+        Bitboard pieces = remove_ghosts(numbering, moves ? state->own : state->enemy);
         *sets++ = pieces & ~kings;
         *sets++ = pieces & kings;
     }
 }
 
-INLINE uint64_t hash_word(uint64_t key, uint64_t word) {
+INLINE uint64_t hash_mix(uint64_t key, uint64_t word) {
     key = (key ^ word) + 0x9e3779b97f4a7c15u;
     key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9u;
     key = (key ^ key >> 27) * 0x94d049bb133111ebu;
@@ -82,18 +82,18 @@ INLINE uint64_t hash_word(uint64_t key, uint64_t word) {
 }
 
 INLINE uint64_t key_of(const Numbering *numbering, const State *state, int white, uint64_t key) {
-    Squares sets[4];
+    Bitboard sets[4];
     bitboards_of(numbering, state, white, sets);
     for (int i = 0; i < 4; i++) {
-        key = hash_word(key, (uint64_t)sets[i]);
-        if (numbering->count > 64) key = hash_word(key, upper_half(sets[i]));
+        key = hash_mix(key, (uint64_t)sets[i]);
+        if (numbering->count > 64) key = hash_mix(key, upper_half(sets[i]));
     }
     uint64_t last = state->side == white;
     for (int side = 0; side < 2; side++) {
         uint64_t king = numbering->square_of[state->runs.king[side]], steps = state->runs.steps[side];
         if (steps) last |= (king << 8 | steps) << (side == white ? 32 : 16);
     }
-    return hash_word(key, last);
+    return hash_mix(key, last);
 }
 
 #endif

@@ -7,79 +7,79 @@
 typedef struct {
     int pieces, kings;
     bool on_long_diagonal;
-} Army;
+} Material;
 
 typedef struct {
-    Army own, enemy;
-} Armies;
+    Material own, enemy;
+} Balance;
 
-static Army army_of(const Rules *rules, Squares pieces, Squares kings) {
-    return (Army){count_of(pieces), count_of(pieces & kings),
+static Material material_of(const Rules *rules, Bitboard pieces, Bitboard kings) {
+    return (Material){popcount(pieces), popcount(pieces & kings),
                   (pieces & kings & rules->long_diagonal) != 0};
 }
 
-static Armies armies_of(const Rules *rules, const State *state) {
-    return (Armies){army_of(rules, state->own, state->kings),
-                    army_of(rules, state->enemy, state->kings)};
+static Balance balance_of(const Rules *rules, const State *state) {
+    return (Balance){material_of(rules, state->own, state->kings),
+                    material_of(rules, state->enemy, state->kings)};
 }
 
-static bool within(Range range, int count) { return range.least <= count && count <= range.most; }
+static bool within(Range range, int count) { return range.min <= count && count <= range.max; }
 
-static bool has(const Force *force, Army army) {
-    return within(force->kings, army.kings) && within(force->pieces, army.pieces) &&
-           within(force->men, army.pieces - army.kings) &&
-           (!force->on_long_diagonal || army.on_long_diagonal);
+static bool matches(const Force *force, Material material) {
+    return within(force->kings, material.kings) && within(force->pieces, material.pieces) &&
+           within(force->men, material.pieces - material.kings) &&
+           (!force->on_long_diagonal || material.on_long_diagonal);
 }
 
-static bool stands(const Endgame *endgame, const Armies *armies) {
-    return within(endgame->pieces, armies->own.pieces + armies->enemy.pieces) &&
-           ((has(&endgame->other, armies->own) && has(&endgame->one, armies->enemy)) ||
-            (has(&endgame->other, armies->enemy) && has(&endgame->one, armies->own)));
+static bool endgame_applies(const Endgame *endgame, const Balance *balance) {
+    return within(endgame->pieces, balance->own.pieces + balance->enemy.pieces) &&
+           ((matches(&endgame->other, balance->own) && matches(&endgame->one, balance->enemy)) ||
+            (matches(&endgame->other, balance->enemy) && matches(&endgame->one, balance->own)));
 }
 
-void advance_clocks(const Rules *rules, Past *past, const State *before, const Move *move,
+void update_clocks(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                     const State *after) {
-    bool material_changed = move->taken || move->crowns;
+    bool material_changed = move->captured || move->crowns;
     if (!(after->own & after->kings) || !(after->enemy & after->kings)) {
-        memset(past->clocks, 0, sizeof past->clocks);
+        memset(counters->clocks, 0, sizeof counters->clocks);
         return;
     }
-    Armies was = armies_of(rules, before), now = armies_of(rules, after);
+    Balance was = balance_of(rules, before), now = balance_of(rules, after);
     for (int i = 0; i < rules->endgame_count; i++) {
         const Endgame *endgame = &rules->endgames[i];
-        bool runs_on = stands(endgame, &now) && stands(endgame, &was) &&
+        bool keeps_running = endgame_applies(endgame, &now) && endgame_applies(endgame, &was) &&
                        !(material_changed && endgame->restarts);
-        past->clocks[i] = runs_on ? past->clocks[i] + 1 : 0;
+        counters->clocks[i] = keeps_running ? counters->clocks[i] + 1 : 0;
     }
 }
 
-Verdict judge_win(const Rules *rules, const State *state) {
+Outcome find_win(const Rules *rules, const State *state) {
     int mover = state->side;
     if (rules->movement.ends_with_a_king && state->kings) {
         int crowned = state->own & state->kings ? mover : !mover;
-        return (Verdict){FIRST_KING, rules->giveaway ? !crowned : crowned};
+        return (Outcome){FIRST_KING, rules->giveaway ? !crowned : crowned};
     }
-    if (rules->giveaway) return (Verdict){state->own ? GIVEAWAY_BLOCKED : GIVEAWAY_NO_PIECES, mover};
-    return (Verdict){state->own ? BLOCKED : NO_PIECES, !mover};
+    if (rules->giveaway) return (Outcome){state->own ? GIVEAWAY_BLOCKED : GIVEAWAY_NO_PIECES, mover};
+    return (Outcome){state->own ? BLOCKED : NO_PIECES, !mover};
 }
 
-static bool has_run_out(const Rules *rules, const State *state, const Past *past) {
+static bool clock_expired(const Rules *rules, const State *state, const DrawCounters *counters) {
     for (int i = 0; i < rules->endgame_count; i++) {
-        if (past->clocks[i] < 2 * (uint64_t)rules->endgames[i].moves) continue;
-        Armies armies = armies_of(rules, state);
-        if (stands(&rules->endgames[i], &armies)) return true;
+        if (counters->clocks[i] < 2 * (uint64_t)rules->endgames[i].moves) continue;
+        Balance balance = balance_of(rules, state);
+        if (endgame_applies(&rules->endgames[i], &balance)) return true;
     }
     return false;
 }
 
-uint64_t endgame_plies_left(const Rules *rules, const Past *past) {
-    uint64_t least = UINT64_MAX;
+uint64_t endgame_plies_left(const Rules *rules, const DrawCounters *counters) {
+    uint64_t min = UINT64_MAX;
     for (int i = 0; i < rules->endgame_count; i++) {
-        uint64_t limit = 2 * (uint64_t)rules->endgames[i].moves, plies = past->clocks[i];
+        uint64_t limit = 2 * (uint64_t)rules->endgames[i].moves, plies = counters->clocks[i];
         uint64_t left = plies < limit ? limit - plies : 0;
-        if (plies && left < least) least = left;
+        if (plies && left < min) min = left;
     }
-    return least == UINT64_MAX ? 0 : least;
+    return min == UINT64_MAX ? 0 : min;
 }
 
 size_t repetitions(const State *state, const State *history, size_t history_size) {
@@ -87,19 +87,19 @@ size_t repetitions(const State *state, const State *history, size_t history_size
     for (const State *then = history; history_size--; then++)
         times += then->own == state->own && then->enemy == state->enemy &&
                  then->kings == state->kings && then->side == state->side &&
-                 !memcmp(&then->runs, &state->runs, sizeof(Runs));
+                 !memcmp(&then->runs, &state->runs, sizeof(KingRuns));
     return times;
 }
 
-Ending judge_draw(const Rules *rules, const State *state, const Past *past, size_t times) {
-    if (has_run_out(rules, state, past)) return ENDGAME_LIMIT;
-    if (rules->move_limit && past->quiet_plies >= 2 * (uint64_t)rules->move_limit) return MOVE_LIMIT;
-    return rules->repetition_limit && times >= (size_t)rules->repetition_limit ? REPETITION : GOES_ON;
+Termination find_draw(const Rules *rules, const State *state, const DrawCounters *counters, size_t times) {
+    if (clock_expired(rules, state, counters)) return ENDGAME_LIMIT;
+    if (rules->move_limit && counters->quiet_plies >= 2 * (uint64_t)rules->move_limit) return MOVE_LIMIT;
+    return rules->repetition_limit && times >= (size_t)rules->repetition_limit ? REPETITION : ONGOING;
 }
 
-Verdict judge(const Rules *rules, const State *state, const Past *past, const State *history,
+Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters *counters, const State *history,
               size_t history_size) {
     const Movement *movement = &rules->movement;
-    if (!generator_for(movement)->can_move(movement, state)) return judge_win(rules, state);
-    return (Verdict){judge_draw(rules, state, past, repetitions(state, history, history_size)), NOBODY};
+    if (!generator_for(movement)->can_move(movement, state)) return find_win(rules, state);
+    return (Outcome){find_draw(rules, state, counters, repetitions(state, history, history_size)), NO_WINNER};
 }

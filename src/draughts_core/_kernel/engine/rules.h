@@ -7,9 +7,9 @@
 /* The lines of a board: along a row, the two diagonals, and along a column. */
 #define AXES 4
 /* Way w leads along axis w % AXES, up the bits for side 0 if w < AXES, and otherwise down.
- * For side 1 each is the reverse. A set of ways is a bit mask. */
-#define WAYS (2 * AXES)
-#define FOR_EACH_WAY(way) UNROLLED for (int way = 0; way < WAYS; way++)
+ * For side 1 each is the reverse. A set of directions is a bit mask. */
+#define DIRECTIONS (2 * AXES)
+#define FOR_EACH_DIRECTION(direction) UNROLLED for (int direction = 0; direction < DIRECTIONS; direction++)
 
 typedef enum { MOST_PIECES = 1, MOST_VALUE, BY_KING, MOST_KINGS, KINGS_EARLIEST } Priority;
 #define MAX_PRIORITIES 5
@@ -19,7 +19,7 @@ typedef enum { MOST_PIECES = 1, MOST_VALUE, BY_KING, MOST_KINGS, KINGS_EARLIEST 
 
 /* All that decides the legal moves. */
 typedef struct {
-    Squares everywhere, crowning_row[2];
+    Bitboard all_squares, crowning_row[2];
     int axes[AXES]; /* the shift of one step along each */
     unsigned man_steps, man_captures, king_steps, king_captures;
     int flying_kings, lands_right_behind, victims_leave_at_once, turns_back;
@@ -27,11 +27,11 @@ typedef struct {
     int ranking[MAX_PRIORITIES]; /* zeros after the last */
     int longest_king_run;
     int forced_capture, merge_routes, ends_with_a_king;
-    int most_jumps;
+    int max_jumps;
 } Movement;
 
 typedef struct {
-    int least, most;
+    int min, max;
 } Range;
 
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
     int giveaway;
     int move_limit, repetition_limit; /* 0 for none */
     int man_moves_are_progress;
-    Squares long_diagonal;
+    Bitboard long_diagonal;
     int endgame_count;
     Endgame endgames[MAX_ENDGAMES];
 } Rules;

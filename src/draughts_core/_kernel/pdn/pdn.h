@@ -8,9 +8,9 @@
 
 #include "../engine/engine.h"
 
-#define MAX_PLAIN_NESTING 32
-#define MAX_PLAIN_SIZE (1 << 21)
-#define MAX_PLAIN_SQUARES 24
+#define MAX_NESTING 32
+#define MAX_GAME_SIZE (1 << 21)
+#define MAX_MOVE_SQUARES 24
 
 typedef struct {
     const void *data;
@@ -23,38 +23,38 @@ typedef struct {
 } Span;
 
 enum { GAME_TYPE, VARIANT, HOUSE_RULES, FEN, RESULT, DATE, PLY_COUNT, KNOWN_TAGS };
-enum { NO_MOVE = -1, LETTERED = -2 };
+enum { NO_MOVE = -1, ALGEBRAIC = -2 };
 
 /* A game's moves are kept as words of bytes. A move is the number of its squares, with
  * HAS_CAPTURE_SIGN where it has one, and then a code for each square. */
 enum { HAS_CAPTURE_SIGN = 0x40, OPEN_VARIATION = 0x80, CLOSE_VARIATION };
 /* A square's code is its number, or one of these plus its file and row. */
 #define FILES 12
-enum { FIRST_LETTERED = 100, FIRST_FILE = FIRST_LETTERED + FILES * FILES };
+enum { FIRST_ALGEBRAIC = 100, FIRST_FILE = FIRST_ALGEBRAIC + FILES * FILES };
 
 typedef struct {
     Span values[KNOWN_TAGS], terminator;
     size_t tags_end, first_move, end;
-    size_t following; /* where the next game starts */
-    int opening;      /* the first move's square */
-    int largest;      /* of the square numbers */
-} Outline;
+    size_t next_start; /* where the next game starts */
+    int first_square;      /* the first move's square */
+    int max_square;      /* of the square numbers */
+} ScannedGame;
 
 /* Scans the game at an offset, and fills a list of bytes with its words. */
-bool outline_game(const Text *text, size_t at, bool is_final, Outline *outline, List *words);
+bool scan_game(const Text *text, size_t at, bool is_final, ScannedGame *game, List *packed);
 
 /* For each code, the squares that it can mean on one board. */
 typedef struct {
-    Squares of_code[256];
+    Bitboard of_code[256];
 } SquareCodes;
 
-void name_square(SquareCodes *codes, int index, int number, const char *coordinates);
+void add_square_codes(SquareCodes *codes, int index, int number, const char *coordinates);
 
 /* Told each move. It may refuse, which ends the replay. */
-typedef bool OnMove(void *context, const Route *route, const State *after, bool in_main_line);
+typedef bool MoveVisitor(void *context, const Route *route, const State *after, bool in_main_line);
 
 /* Plays every line, and leaves the main line's last position in `state`. */
-bool replay_words(const Movement *movement, const SquareCodes *codes, const uint8_t *words,
-                  size_t size, State *state, OnMove *on_move, void *context);
+bool replay_packed(const Movement *movement, const SquareCodes *codes, const uint8_t *packed,
+                  size_t size, State *state, MoveVisitor *visit, void *context);
 
 #endif

@@ -3,12 +3,12 @@
 
 #include <stdlib.h>
 
-void name_square(SquareCodes *codes, int index, int number, const char *coordinates) {
+void add_square_codes(SquareCodes *codes, int index, int number, const char *coordinates) {
     int file = coordinates[0] - 'a', row = coordinates[0] ? atoi(coordinates + 1) : 0;
-    if (number < FIRST_LETTERED) codes->of_code[number] = square_at(index);
+    if (number < FIRST_ALGEBRAIC) codes->of_code[number] = square_bit(index);
     if (file < 0 || file >= FILES || row < 1 || row > FILES) return;
-    codes->of_code[FIRST_LETTERED + file * FILES + row - 1] = square_at(index);
-    codes->of_code[FIRST_FILE + file] |= square_at(index);
+    codes->of_code[FIRST_ALGEBRAIC + file * FILES + row - 1] = square_bit(index);
+    codes->of_code[FIRST_FILE + file] |= square_bit(index);
 }
 
 typedef struct {
@@ -20,45 +20,45 @@ typedef struct {
 
 static bool is_whole_path(const SquareCodes *codes, const Route *route, const uint8_t *squares,
                           int count) {
-    if (count - 1 != hops_of(route)) return false;
+    if (count - 1 != hop_count(route)) return false;
     for (int i = 1; i < count; i++)
-        if (codes->of_code[squares[i]] != square_at(route->landings[i - 1])) return false;
+        if (codes->of_code[squares[i]] != square_bit(route->landings[i - 1])) return false;
     return true;
 }
 
 /* The one legal move with these ends, or the one with this whole path. Otherwise NULL. */
-static const Route *find_route(Replay *replay, const State *state, const uint8_t *word, Route *step) {
-    int count = word[0] & ~HAS_CAPTURE_SIGN;
-    const uint8_t *squares = word + 1;
-    Squares origins = replay->codes->of_code[squares[0]];
-    Squares destination = replay->codes->of_code[squares[count - 1]];
+static const Route *find_route(Replay *replay, const State *state, const uint8_t *code, Route *step) {
+    int count = code[0] & ~HAS_CAPTURE_SIGN;
+    const uint8_t *squares = code + 1;
+    Bitboard origins = replay->codes->of_code[squares[0]];
+    Bitboard destination = replay->codes->of_code[squares[count - 1]];
     bool is_shorthand = squares[0] >= FIRST_FILE;
     if (!origins || !destination) return NULL;
-    if (word[0] == 2 && !is_shorthand) {
-        step->move.origin = (uint8_t)index_of(origins);
-        step->move.destination = step->landings[0] = (uint8_t)index_of(destination);
+    if (code[0] == 2 && !is_shorthand) {
+        step->move.origin = (uint8_t)lsb_index(origins);
+        step->move.destination = step->landings[0] = (uint8_t)lsb_index(destination);
         step->victim_count = 0;
         if (replay->generator->find_step(replay->movement, state, &step->move)) return step;
     }
     replay->routes.size = 0;
     replay->generator->generate(replay->movement, state, &replay->routes);
     const Route *found = NULL, *whole = NULL;
-    int alike = 0;
-    for (size_t i = 0; replay->routes.status == FINE && i < replay->routes.size; i++) {
+    int matches = 0;
+    for (size_t i = 0; replay->routes.status == STATUS_OK && i < replay->routes.size; i++) {
         const Route *route = (const Route *)replay->routes.items + i;
-        if (!(origins & square_at(route->move.origin)) ||
-            destination != square_at(route->move.destination))
+        if (!(origins & square_bit(route->move.origin)) ||
+            destination != square_bit(route->move.destination))
             continue;
-        alike++;
+        matches++;
         found = route;
         if (route->victim_count && is_whole_path(replay->codes, route, squares, count)) whole = route;
     }
-    if (whole && (alike == 1 || !is_shorthand)) return whole;
-    return alike == 1 && count == 2 ? found : NULL;
+    if (whole && (matches == 1 || !is_shorthand)) return whole;
+    return matches == 1 && count == 2 ? found : NULL;
 }
 
-bool replay_words(const Movement *movement, const SquareCodes *codes, const uint8_t *words,
-                  size_t size, State *state, OnMove *on_move, void *context) {
+bool replay_packed(const Movement *movement, const SquareCodes *codes, const uint8_t *packed,
+                  size_t size, State *state, MoveVisitor *visit, void *context) {
     Route step;
     ROUTES_ON_STACK(routes);
     Replay replay = {movement, generator_for(movement), codes, routes};
@@ -66,30 +66,30 @@ bool replay_words(const Movement *movement, const SquareCodes *codes, const uint
     struct {
         State states[2];
         int now;
-    } lines[MAX_PLAIN_NESTING + 1], *line = lines;
+    } lines[MAX_NESTING + 1], *line = lines;
     line->states[0] = line->states[1] = *state;
     line->now = 0;
-    const uint8_t *word = words, *end = words + size;
-    for (; word < end; word++) {
-        if (*word == OPEN_VARIATION && line < lines + MAX_PLAIN_NESTING) {
+    const uint8_t *code = packed, *end = packed + size;
+    for (; code < end; code++) {
+        if (*code == OPEN_VARIATION && line < lines + MAX_NESTING) {
             line[1].states[0] = line[1].states[1] = line->states[!line->now];
             (++line)->now = 0;
             continue;
         }
-        if (*word == CLOSE_VARIATION && line > lines) {
+        if (*code == CLOSE_VARIATION && line > lines) {
             line--;
             continue;
         }
-        int count = *word & ~HAS_CAPTURE_SIGN;
-        if (count < 2 || count > MAX_PLAIN_SQUARES || count >= end - word) break;
-        const Route *route = find_route(&replay, &line->states[line->now], word, &step);
+        int count = *code & ~HAS_CAPTURE_SIGN;
+        if (count < 2 || count > MAX_MOVE_SQUARES || count >= end - code) break;
+        const Route *route = find_route(&replay, &line->states[line->now], code, &step);
         if (!route) break;
         play(movement, &line->states[line->now], &route->move, &line->states[!line->now]);
         line->now = !line->now;
-        if (!on_move(context, route, &line->states[line->now], line == lines)) break;
-        word += count;
+        if (!visit(context, route, &line->states[line->now], line == lines)) break;
+        code += count;
     }
-    release_list(&replay.routes);
+    free_list(&replay.routes);
     *state = lines->states[lines->now];
-    return word == end;
+    return code == end;
 }

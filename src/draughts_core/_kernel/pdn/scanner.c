@@ -4,212 +4,212 @@
 #include <string.h>
 
 #define MAX_TAGS 64
-#define LONGEST_NAME 30
-#define LONGEST_KNOWN_VALUE 400
-#define LONGEST_GAP 64
+#define MAX_TAG_NAME 30
+#define MAX_KNOWN_VALUE 400
+#define MAX_TAG_SPACES 64
 #define END 0x110000 /* past every character */
 
 typedef struct {
     Text text;
     size_t at;
-    Outline *outline;
-    List *words;
-} Scan;
+    ScannedGame *game;
+    List *packed;
+} Scanner;
 
-INLINE uint32_t char_at(const Scan *scan, size_t at) {
-    if (at >= scan->text.size) return END;
-    if (scan->text.width == 1) return ((const uint8_t *)scan->text.data)[at];
-    if (scan->text.width == 2) return ((const uint16_t *)scan->text.data)[at];
-    return ((const uint32_t *)scan->text.data)[at];
+INLINE uint32_t char_at(const Scanner *scanner, size_t at) {
+    if (at >= scanner->text.size) return END;
+    if (scanner->text.width == 1) return ((const uint8_t *)scanner->text.data)[at];
+    if (scanner->text.width == 2) return ((const uint16_t *)scanner->text.data)[at];
+    return ((const uint32_t *)scanner->text.data)[at];
 }
 
-INLINE uint32_t peek(const Scan *scan) { return char_at(scan, scan->at); }
-INLINE bool take(Scan *scan, uint32_t wanted) { return peek(scan) == wanted && ++scan->at; }
+INLINE uint32_t peek(const Scanner *scanner) { return char_at(scanner, scanner->at); }
+INLINE bool accept(Scanner *scanner, uint32_t wanted) { return peek(scanner) == wanted && ++scanner->at; }
 
 INLINE bool is_blank(uint32_t c) { return c == ' ' || c == '\n' || c == '\t'; }
 INLINE bool is_digit(uint32_t c) { return c - '0' < 10; }
 INLINE bool is_file(uint32_t c) { return c - 'a' < FILES; }
 INLINE bool is_letter(uint32_t c) { return (c | 32) - 'a' < 26; }
-INLINE bool is_sign(uint32_t c) { return c == '-' || c == 'x' || c == ':'; }
+INLINE bool is_separator(uint32_t c) { return c == '-' || c == 'x' || c == ':'; }
 /* A surrogate marks bytes that could not be decoded. */
 INLINE bool is_text(uint32_t c) { return c != END && c - 0xd800 >= 0x800; }
 INLINE bool ends_word(uint32_t c) { return is_blank(c) || c == '{' || c == ')'; }
 
 /* Returns the line breaks that were passed. */
-INLINE int skip_blanks(Scan *scan) {
+INLINE int skip_blanks(Scanner *scanner) {
     int lines = 0;
-    for (uint32_t c; is_blank(c = peek(scan)); scan->at++) lines += c == '\n' && lines < 2;
+    for (uint32_t c; is_blank(c = peek(scanner)); scanner->at++) lines += c == '\n' && lines < 2;
     return lines;
 }
 
-/* At most `most` digits, and -1 for none. */
-INLINE int take_number(Scan *scan, int most) {
-    int number = is_digit(peek(scan)) ? 0 : -1;
-    for (; most-- && is_digit(peek(scan)); scan->at++) number = 10 * number + (int)peek(scan) - '0';
+/* At most `max_digits` digits, and -1 for none. */
+INLINE int scan_number(Scanner *scanner, int max_digits) {
+    int number = is_digit(peek(scanner)) ? 0 : -1;
+    for (; max_digits-- && is_digit(peek(scanner)); scanner->at++) number = 10 * number + (int)peek(scanner) - '0';
     return number;
 }
 
 typedef struct {
-    char name[LONGEST_NAME + 2]; /* in lower case */
+    char name[MAX_TAG_NAME + 2]; /* in lower case */
     Span value;
 } Tag;
 
-INLINE bool take_tag(Scan *scan, Tag *tag) {
+INLINE bool scan_tag(Scanner *scanner, Tag *tag) {
     memset(tag->name, 0, sizeof tag->name);
-    if (!take(scan, '[') || !is_letter(peek(scan))) return false;
+    if (!accept(scanner, '[') || !is_letter(peek(scanner))) return false;
     size_t size = 0;
-    for (uint32_t c; is_letter(c = peek(scan)) || is_digit(c) || c == '_'; scan->at++) {
-        if (size == LONGEST_NAME) return false;
+    for (uint32_t c; is_letter(c = peek(scanner)) || is_digit(c) || c == '_'; scanner->at++) {
+        if (size == MAX_TAG_NAME) return false;
         tag->name[size++] = (char)(is_letter(c) ? c | 32 : c);
     }
-    for (size = 0; size < LONGEST_GAP && take(scan, ' ');) size++;
-    if (!size || !take(scan, '"')) return false;
-    tag->value.start = scan->at;
-    for (uint32_t c; (c = peek(scan)) != '"'; scan->at++)
+    for (size = 0; size < MAX_TAG_SPACES && accept(scanner, ' ');) size++;
+    if (!size || !accept(scanner, '"')) return false;
+    tag->value.start = scanner->at;
+    for (uint32_t c; (c = peek(scanner)) != '"'; scanner->at++)
         if (c == '\\' || c == '\n' || !is_text(c)) return false;
-    tag->value.end = scan->at++;
-    return take(scan, ']');
+    tag->value.end = scanner->at++;
+    return accept(scanner, ']');
 }
 
-INLINE bool take_tags(Scan *scan) {
-    static const char KNOWN[KNOWN_TAGS][LONGEST_NAME + 2] = {
+INLINE bool scan_tags(Scanner *scanner) {
+    static const char KNOWN[KNOWN_TAGS][MAX_TAG_NAME + 2] = {
         "gametype", "variant", "houserules", "fen", "result", "date", "plycount"};
     Tag tags[MAX_TAGS];
     int count = 0;
-    for (; peek(scan) == '['; count++, skip_blanks(scan)) {
+    for (; peek(scanner) == '['; count++, skip_blanks(scanner)) {
         Tag *tag = &tags[count];
-        if (count == MAX_TAGS || !take_tag(scan, tag)) return false;
+        if (count == MAX_TAGS || !scan_tag(scanner, tag)) return false;
         for (int i = 0; i < count; i++)
             if (!memcmp(tags[i].name, tag->name, sizeof tag->name)) return false;
         for (int i = 0; i < KNOWN_TAGS; i++) {
             if (memcmp(KNOWN[i], tag->name, sizeof tag->name)) continue;
-            if (tag->value.end - tag->value.start > LONGEST_KNOWN_VALUE) return false;
-            scan->outline->values[i] = tag->value;
+            if (tag->value.end - tag->value.start > MAX_KNOWN_VALUE) return false;
+            scanner->game->values[i] = tag->value;
         }
-        scan->outline->tags_end = scan->at;
+        scanner->game->tags_end = scanner->at;
     }
     return count > 0;
 }
 
 /* One that could not be the start of a game with its own brace missing. */
-INLINE bool take_comment(Scan *scan) {
+INLINE bool scan_comment(Scanner *scanner) {
     bool line_is_blank = false;
-    for (uint32_t c; (c = char_at(scan, ++scan->at)) != '}';) {
+    for (uint32_t c; (c = char_at(scanner, ++scanner->at)) != '}';) {
         if (c == '{' || !is_text(c) || (c == '%' && line_is_blank)) return false;
-        if (c == '[' && char_at(scan, scan->at + 1) != '%') return false;
+        if (c == '[' && char_at(scanner, scanner->at + 1) != '%') return false;
         line_is_blank = c == '\n' || (line_is_blank && (c <= ' ' || c > '~'));
     }
-    return ++scan->at;
+    return ++scanner->at;
 }
 
-INLINE bool take_word(Scan *scan, const char *word) {
+INLINE bool accept_word(Scanner *scanner, const char *code) {
     size_t size = 0;
-    for (; word[size]; size++)
-        if (char_at(scan, scan->at + size) != (uint8_t)word[size]) return false;
-    uint32_t next = char_at(scan, scan->at + size);
-    return (is_blank(next) || next == END) && (scan->at += size);
+    for (; code[size]; size++)
+        if (char_at(scanner, scanner->at + size) != (uint8_t)code[size]) return false;
+    uint32_t next = char_at(scanner, scanner->at + size);
+    return (is_blank(next) || next == END) && (scanner->at += size);
 }
 
-INLINE bool take_terminator(Scan *scan) {
-    static const char *const WORDS[] = {"*",   "1-0", "0-1", "1/2-1/2", "2-0", "0-2",
+INLINE bool scan_terminator(Scanner *scanner) {
+    static const char *const TERMINATORS[] = {"*",   "1-0", "0-1", "1/2-1/2", "2-0", "0-2",
                                         "1-1", "0-0", "1:0", "0:1",     "1/2:1/2"};
-    scan->outline->terminator.start = scan->at;
-    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++) {
-        if (!take_word(scan, WORDS[i])) continue;
-        scan->outline->terminator.end = scan->at;
+    scanner->game->terminator.start = scanner->at;
+    for (size_t i = 0; i < sizeof TERMINATORS / sizeof *TERMINATORS; i++) {
+        if (!accept_word(scanner, TERMINATORS[i])) continue;
+        scanner->game->terminator.end = scanner->at;
         return true;
     }
     return false;
 }
 
 /* `first` has been taken. Returns the number of squares, or 0. */
-INLINE int take_numbered_squares(Scan *scan, int first, uint8_t *move) {
+INLINE int scan_numeric_squares(Scanner *scanner, int first, uint8_t *move) {
     int count = 1;
     bool spaced = false;
-    for (move[1] = (uint8_t)first; is_sign(peek(scan)); count++) {
-        if (peek(scan) != '-') move[0] = HAS_CAPTURE_SIGN;
-        scan->at++;
-        if (spaced || ((spaced = take(scan, ' ')) && count > 1)) return 0; /* as in 1- 6 */
-        int square = take_number(scan, 2);
-        if (square < 1 || count == MAX_PLAIN_SQUARES) return 0;
+    for (move[1] = (uint8_t)first; is_separator(peek(scanner)); count++) {
+        if (peek(scanner) != '-') move[0] = HAS_CAPTURE_SIGN;
+        scanner->at++;
+        if (spaced || ((spaced = accept(scanner, ' ')) && count > 1)) return 0; /* as in 1- 6 */
+        int square = scan_number(scanner, 2);
+        if (square < 1 || count == MAX_MOVE_SQUARES) return 0;
         move[1 + count] = (uint8_t)square;
     }
-    if (count < 2 || first < 1 || first >= FIRST_LETTERED) return 0;
+    if (count < 2 || first < 1 || first >= FIRST_ALGEBRAIC) return 0;
     for (int i = 1; i <= count; i++)
-        if (move[i] > scan->outline->largest) scan->outline->largest = move[i];
+        if (move[i] > scanner->game->max_square) scanner->game->max_square = move[i];
     return first <= 2 && move[2] <= 2 ? 0 : count; /* that may be a result */
 }
 
-INLINE int take_lettered_squares(Scan *scan, uint8_t *move) {
+INLINE int scan_algebraic_squares(Scanner *scanner, uint8_t *move) {
     for (int count = 0;;) {
-        if (!is_file(peek(scan)) || count == MAX_PLAIN_SQUARES) return 0;
-        int file = (int)char_at(scan, scan->at++) - 'a', row = take_number(scan, 2);
-        if (row == 0 || row > FILES || (row < 0 && count) || char_at(scan, scan->at - 2) == '0')
+        if (!is_file(peek(scanner)) || count == MAX_MOVE_SQUARES) return 0;
+        int file = (int)char_at(scanner, scanner->at++) - 'a', row = scan_number(scanner, 2);
+        if (row == 0 || row > FILES || (row < 0 && count) || char_at(scanner, scanner->at - 2) == '0')
             return 0;
-        move[++count] = (uint8_t)(row < 0 ? FIRST_FILE + file : FIRST_LETTERED + file * FILES + row - 1);
-        if (is_sign(peek(scan))) {
-            if (char_at(scan, scan->at++) != '-') move[0] = HAS_CAPTURE_SIGN;
-        } else if (!is_file(peek(scan))) {
+        move[++count] = (uint8_t)(row < 0 ? FIRST_FILE + file : FIRST_ALGEBRAIC + file * FILES + row - 1);
+        if (is_separator(peek(scanner))) {
+            if (char_at(scanner, scanner->at++) != '-') move[0] = HAS_CAPTURE_SIGN;
+        } else if (!is_file(peek(scanner))) {
             return count < 2 ? 0 : count;
         }
     }
 }
 
 /* Takes a move and any strength mark. `number` is its first square if that has been taken. */
-INLINE bool take_move(Scan *scan, size_t start, int number) {
-    if (!reserve(scan->words, 1 + MAX_PLAIN_SQUARES, 1)) return false;
-    uint8_t *move = (uint8_t *)scan->words->items + scan->words->size;
+INLINE bool scan_move(Scanner *scanner, size_t start, int number) {
+    if (!reserve(scanner->packed, 1 + MAX_MOVE_SQUARES, 1)) return false;
+    uint8_t *move = (uint8_t *)scanner->packed->items + scanner->packed->size;
     move[0] = 0;
-    int count = number < 0 ? take_lettered_squares(scan, move)
-                           : take_numbered_squares(scan, number, move);
+    int count = number < 0 ? scan_algebraic_squares(scanner, move)
+                           : scan_numeric_squares(scanner, number, move);
     if (!count) return false;
     move[0] |= (uint8_t)count;
-    if (!scan->words->size) {
-        scan->outline->first_move = start;
-        scan->outline->opening = number < 0 ? LETTERED : number;
+    if (!scanner->packed->size) {
+        scanner->game->first_move = start;
+        scanner->game->first_square = number < 0 ? ALGEBRAIC : number;
     }
-    scan->words->size += 1 + (size_t)count;
-    while (take(scan, '!') || take(scan, '?')) continue;
-    return ends_word(peek(scan));
+    scanner->packed->size += 1 + (size_t)count;
+    while (accept(scanner, '!') || accept(scanner, '?')) continue;
+    return ends_word(peek(scanner));
 }
 
-INLINE bool add_word(Scan *scan, uint8_t word) {
-    if (!reserve(scan->words, 1, 1)) return false;
-    ((uint8_t *)scan->words->items)[scan->words->size++] = word;
-    return ++scan->at;
+INLINE bool scan_parenthesis(Scanner *scanner, uint8_t code) {
+    if (!reserve(scanner->packed, 1, 1)) return false;
+    ((uint8_t *)scanner->packed->items)[scanner->packed->size++] = code;
+    return ++scanner->at;
 }
 
-INLINE bool take_movetext(Scan *scan) {
+INLINE bool scan_movetext(Scanner *scanner) {
     int depth = 0;
     bool line_has_move = false, after_number = false;
     for (;;) {
-        skip_blanks(scan);
-        size_t start = scan->at;
-        uint32_t c = peek(scan);
-        bool stands_apart = is_blank(char_at(scan, start - 1));
-        bool may_end = c == '*' || (c - '0' < 3 && !is_digit(char_at(scan, start + 1)) &&
-                                    char_at(scan, start + 1) != '.');
-        if (may_end && take_terminator(scan)) return !depth && stands_apart;
+        skip_blanks(scanner);
+        size_t start = scanner->at;
+        uint32_t c = peek(scanner);
+        bool stands_apart = is_blank(char_at(scanner, start - 1));
+        bool may_end = c == '*' || (c - '0' < 3 && !is_digit(char_at(scanner, start + 1)) &&
+                                    char_at(scanner, start + 1) != '.');
+        if (may_end && scan_terminator(scanner)) return !depth && stands_apart;
 
-        int number = take_number(scan, 3);
-        bool is_number = number >= 0 && take(scan, '.');
+        int number = scan_number(scanner, 3);
+        bool is_number = number >= 0 && accept(scanner, '.');
         if (is_number) {
             /* Another move 1 may begin another game. */
-            if (after_number || (number == 1 && line_has_move && peek(scan) != '.')) return false;
-            while (take(scan, '.')) continue;
+            if (after_number || (number == 1 && line_has_move && peek(scanner) != '.')) return false;
+            while (accept(scanner, '.')) continue;
         } else if (number >= 0 || is_file(c)) {
-            if (scan->at - start > 2 || !take_move(scan, start, number)) return false;
+            if (scanner->at - start > 2 || !scan_move(scanner, start, number)) return false;
             line_has_move = true;
         } else if (c == '{') {
-            if (!take_comment(scan)) return false;
+            if (!scan_comment(scanner)) return false;
         } else if (c == '$') {
-            scan->at++;
-            if (!line_has_move || take_number(scan, 3) < 0 || !ends_word(peek(scan))) return false;
+            scanner->at++;
+            if (!line_has_move || scan_number(scanner, 3) < 0 || !ends_word(peek(scanner))) return false;
         } else if (c == '(') {
-            if (!line_has_move || ++depth > MAX_PLAIN_NESTING || !add_word(scan, OPEN_VARIATION))
+            if (!line_has_move || ++depth > MAX_NESTING || !scan_parenthesis(scanner, OPEN_VARIATION))
                 return false;
             line_has_move = false;
-        } else if (c != ')' || !line_has_move || --depth < 0 || !add_word(scan, CLOSE_VARIATION)) {
+        } else if (c != ')' || !line_has_move || --depth < 0 || !scan_parenthesis(scanner, CLOSE_VARIATION)) {
             return false;
         }
         after_number = is_number;
@@ -217,35 +217,35 @@ INLINE bool take_movetext(Scan *scan) {
 }
 
 /* Only another game's tags may follow, or the end of the file. */
-INLINE bool take_gap(Scan *scan, bool is_final) {
-    Outline *outline = scan->outline;
-    outline->end = scan->at;
-    int lines = skip_blanks(scan);
-    outline->following = scan->at;
-    if (peek(scan) == END) {
-        outline->end = scan->at;
+INLINE bool scan_gap(Scanner *scanner, bool is_final) {
+    ScannedGame *game = scanner->game;
+    game->end = scanner->at;
+    int lines = skip_blanks(scanner);
+    game->next_start = scanner->at;
+    if (peek(scanner) == END) {
+        game->end = scanner->at;
         return is_final;
     }
     Tag tag;
-    if (!take_tag(scan, &tag)) return false;
+    if (!scan_tag(scanner, &tag)) return false;
     /* A lone tag right below the moves may belong to them. */
-    int more_lines = skip_blanks(scan);
-    return lines > 1 || (peek(scan) != END && peek(scan) <= '~' && peek(scan) > ' ' &&
-                         (more_lines < 2 || peek(scan) != '['));
+    int more_lines = skip_blanks(scanner);
+    return lines > 1 || (peek(scanner) != END && peek(scanner) <= '~' && peek(scanner) > ' ' &&
+                         (more_lines < 2 || peek(scanner) != '['));
 }
 
-INLINE bool outline_as(Text text, size_t at, bool is_final, Outline *outline, List *words) {
-    Scan scan = {text, at, outline, words};
-    *outline = (Outline){.opening = NO_MOVE};
-    return take_tags(&scan) && take_movetext(&scan) && take_gap(&scan, is_final);
+INLINE bool scan_game_as(Text text, size_t at, bool is_final, ScannedGame *game, List *packed) {
+    Scanner scanner = {text, at, game, packed};
+    *game = (ScannedGame){.first_square = NO_MOVE};
+    return scan_tags(&scanner) && scan_movetext(&scanner) && scan_gap(&scanner, is_final);
 }
 
-bool outline_game(const Text *text, size_t at, bool is_final, Outline *outline, List *words) {
+bool scan_game(const Text *text, size_t at, bool is_final, ScannedGame *game, List *packed) {
     if (at > text->size) return false;
-    size_t size = text->size - at > MAX_PLAIN_SIZE ? at + MAX_PLAIN_SIZE : text->size;
+    size_t size = text->size - at > MAX_GAME_SIZE ? at + MAX_GAME_SIZE : text->size;
     is_final = is_final && size == text->size;
     /* The usual width gets code of its own. */
     return text->width == 1
-               ? outline_as((Text){text->data, 1, size}, at, is_final, outline, words)
-               : outline_as((Text){text->data, text->width, size}, at, is_final, outline, words);
+               ? scan_game_as((Text){text->data, 1, size}, at, is_final, game, packed)
+               : scan_game_as((Text){text->data, text->width, size}, at, is_final, game, packed);
 }

@@ -24,7 +24,7 @@
 #endif
 #define WITH_POPCNT TARGETING("popcnt")
 
-Instructions instructions_here(void);
+InstructionSet detect_instruction_set(void);
 
 typedef struct {
     const Movement *movement;
@@ -33,13 +33,13 @@ typedef struct {
     Interrupted *interrupted;
     void *context;
     Status status;
-} Count;
+} PerftRun;
 
 /* A few hundredths of a second: Ctrl-C feels prompt, and the GIL is seldom taken. */
 #define WORK_BETWEEN_POLLS (1u << 22)
 
-INLINE void note_work(Count *count, uint64_t work) {
-    if ((count->work += work) < WORK_BETWEEN_POLLS || count->status != FINE) return;
+INLINE void add_work(PerftRun *count, uint64_t work) {
+    if ((count->work += work) < WORK_BETWEEN_POLLS || count->status != STATUS_OK) return;
     count->work = 0;
     if (count->interrupted(count->context)) count->status = INTERRUPTED;
 }
@@ -47,7 +47,7 @@ INLINE void note_work(Count *count, uint64_t work) {
 /* A counter, as one file in builds/ has made it. */
 typedef struct {
     bool (*accepts)(const Movement *movement);
-    uint64_t (*count)(Count *count, const State *state, int depth);
+    uint64_t (*count)(PerftRun *count, const State *state, int depth);
     int key_words;
 } Method;
 

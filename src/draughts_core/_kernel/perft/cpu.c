@@ -5,7 +5,7 @@
 #include <immintrin.h>
 #include <intrin.h>
 
-Instructions instructions_here(void) {
+InstructionSet detect_instruction_set(void) {
     int basic[4], extended[4];
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);
@@ -17,12 +17,12 @@ Instructions instructions_here(void) {
     return has_512 ? WIDE_VECTORS : VECTORS;
 }
 #elif ON_X86
-Instructions instructions_here(void) {
+InstructionSet detect_instruction_set(void) {
     if (!__builtin_cpu_supports("popcnt")) return ANY_CPU;
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi")) return SCALAR;
     bool has_512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vpopcntdq");
     return has_512 ? WIDE_VECTORS : VECTORS;
 }
 #else
-Instructions instructions_here(void) { return ON_ARM ? VECTORS : SCALAR; }
+InstructionSet detect_instruction_set(void) { return ON_ARM ? VECTORS : SCALAR; }
 #endif

@@ -4,7 +4,7 @@
  *   KIND_8X8            any diagonal game on 8x8
  *   KIND_INTERNATIONAL  all that moves as International does, merged or not
  *   KIND_10_WIDE        any diagonal game on ten files
- *   KIND_FRISIAN        eight ways to capture, on 10x10
+ *   KIND_FRISIAN        eight directions to capture, on 10x10
  *
  * It also names its METHOD, and for a vector counter defines VECTOR_BITS.
  */
@@ -13,24 +13,24 @@
 #define ON_DIAGONALS(X) \
     X(man_steps, FORWARD_DIAGONALS) X(king_steps, DIAGONALS) X(king_captures, DIAGONALS) \
     X(longest_king_run, 0) X(axes[0], 0) X(axes[3], 0)
-#define AS_USUAL(X) X(men_capture_kings, true) X(crowns_in_passing, false) X(forced_capture, true)
+#define USUAL_CAPTURES(X) X(men_capture_kings, true) X(crowns_in_passing, false) X(forced_capture, true)
 
 #if defined(KIND_ENGLISH)
 #define ASSUMED(X) \
-    DIAGONAL_PLAY(X) AS_USUAL(X) RANKED_BY(X, 0) X(man_captures, FORWARD_DIAGONALS) \
+    DIAGONAL_PLAY(X) USUAL_CAPTURES(X) RANKED_BY(X, 0) X(man_captures, FORWARD_DIAGONALS) \
     X(flying_kings, false) X(axes[1], 4) X(axes[2], 5)
 #elif defined(KIND_8X8)
 #define ASSUMED(X) ON_DIAGONALS(X) X(axes[1], 4) X(axes[2], 5)
 #elif defined(KIND_INTERNATIONAL)
 #define ASSUMED(X) \
-    DIAGONAL_PLAY(X) AS_USUAL(X) RANKED_BY(X, MOST_PIECES) X(man_captures, DIAGONALS) \
-    X(flying_kings, true) X(axes[1], 5) X(axes[2], 6) X(everywhere, 0x3ff7feffdffbffu) \
+    DIAGONAL_PLAY(X) USUAL_CAPTURES(X) RANKED_BY(X, MOST_PIECES) X(man_captures, DIAGONALS) \
+    X(flying_kings, true) X(axes[1], 5) X(axes[2], 6) X(all_squares, 0x3ff7feffdffbffu) \
     X(crowning_row[0], 0x3e000000000000u) X(crowning_row[1], 0x1fu)
 #elif defined(KIND_10_WIDE)
 #define ASSUMED(X) ON_DIAGONALS(X) X(axes[1], 5) X(axes[2], 6)
 #elif defined(KIND_FRISIAN)
 #define ASSUMED(X) \
-    AS_USUAL(X) X(man_steps, FORWARD_DIAGONALS) X(king_steps, DIAGONALS) X(man_captures, 0xff) \
+    USUAL_CAPTURES(X) X(man_steps, FORWARD_DIAGONALS) X(king_steps, DIAGONALS) X(man_captures, 0xff) \
     X(king_captures, 0xff) X(longest_king_run, 3) X(lands_right_behind, false) \
     X(victims_leave_at_once, false) X(turns_back, false) X(ends_with_a_king, false) \
     X(flying_kings, true) X(ranking[0], MOST_VALUE) X(ranking[1], BY_KING) X(ranking[2], 0) \

@@ -9,13 +9,13 @@
 #endif
 
 #define MEGABYTE ((size_t)1 << 20)
-#define MOST_BUCKETS ((uint64_t)1 << 32)
+#define MAX_BUCKETS ((uint64_t)1 << 32)
 
 typedef struct {
     const char *name;
     const Method *method;
-    Instructions needs;
-} Path;
+    InstructionSet needs;
+} CodePath;
 
 #define EACH_KIND(X, tier) \
     X(tier##_ENGLISH) X(tier##_8X8) X(tier##_INTERNATIONAL) X(tier##_10_WIDE) X(tier##_FRISIAN)
@@ -28,7 +28,7 @@ DECLARED(ANY_NARROW) DECLARED(ANY_WIDE)
 #define IN_SCALARS(method) {"scalar", &method, SCALAR},
 
 /* The first that this CPU can run, and that accepts the rules, is taken. */
-static const Path PATHS[] = {
+static const CodePath PATHS[] = {
     EACH_KIND(IN_WIDE_VECTORS, VECTOR_512) EACH_KIND(IN_VECTORS, VECTOR_256)
     EACH_KIND(IN_SCALARS, SCALAR)
     {"scalar, any rules", &ANY_NARROW, SCALAR},
@@ -37,7 +37,7 @@ static const Path PATHS[] = {
 
 struct Counter {
     Movement movement;
-    const Path *path;
+    const CodePath *path;
     void *memory; /* of the table, or NULL */
     Table table;
 };
@@ -49,20 +49,20 @@ static bool make_table(Counter *counter, size_t megabytes) {
     size_t bucket_size = bucket_words(counter->path->method->key_words) * sizeof(uint64_t);
     uint64_t buckets = (uint64_t)megabytes * MEGABYTE / bucket_size;
     counter->table.words = (uint64_t *)aligned;
-    counter->table.buckets = buckets < MOST_BUCKETS ? buckets : MOST_BUCKETS;
+    counter->table.buckets = buckets < MAX_BUCKETS ? buckets : MAX_BUCKETS;
 #ifdef MADV_HUGEPAGE
     madvise(counter->table.words, megabytes * MEGABYTE, MADV_HUGEPAGE); /* far fewer page faults */
 #endif
     return true;
 }
 
-Counter *new_counter(const Movement *movement, size_t hash_mb, Instructions most) {
+Counter *new_counter(const Movement *movement, size_t hash_mb, InstructionSet limit) {
     Counter *counter = calloc(1, sizeof(Counter));
     if (!counter) return NULL;
     counter->movement = *movement;
-    Instructions here = instructions_here() < most ? instructions_here() : most;
+    InstructionSet available = detect_instruction_set() < limit ? detect_instruction_set() : limit;
     for (counter->path = PATHS;; counter->path++)
-        if (counter->path->needs <= here && counter->path->method->accepts(movement)) break;
+        if (counter->path->needs <= available && counter->path->method->accepts(movement)) break;
     if (!hash_mb || make_table(counter, hash_mb)) return counter;
     free(counter);
     return NULL;
@@ -77,7 +77,7 @@ const char *code_path(const Counter *counter) { return counter->path->name; }
 
 Status count_leaves(Counter *counter, const State *state, int depth, Interrupted *interrupted,
                     void *context, uint64_t *leaves) {
-    Count count = {.movement = &counter->movement,
+    PerftRun count = {.movement = &counter->movement,
                    .table = counter->memory ? &counter->table : NULL,
                    .interrupted = interrupted,
                    .context = context};

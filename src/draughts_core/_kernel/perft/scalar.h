@@ -6,7 +6,7 @@
 #include "../engine/captures.h"
 
 /* Anything shallower is counted faster than it is looked up. */
-#define SHALLOWEST_HASHED 3
+#define MIN_HASHED_DEPTH 3
 
 /* The usual boards leave a byte free above each set, so that a bucket is one cache line. */
 #ifndef HAS_LONG_KEYS
@@ -19,19 +19,19 @@
 #define MAX_VECTOR_DEPTH 12
 #define VECTOR_DEPTH_WITH_TABLE 4
 
-#define NO_RUNS ((Runs){{0}, {0}})
+#define NO_RUNS ((KingRuns){{0}, {0}})
 
 typedef struct {
-    Count *count;
+    PerftRun *count;
     List stack; /* the positions after the moves of every ply on the current line */
     struct Stack *stacks; /* the vector path's, made on first use */
-} Walk;
+} PerftWalk;
 
 INLINE Position child_at(const List *stack, size_t index) {
     return ((const Position *)stack->items)[index];
 }
 
-INLINE void make_key(uint64_t *key, Position p, Runs runs, int side, int depth) {
+INLINE void make_key(uint64_t *key, Position p, KingRuns runs, int side, int depth) {
 #ifndef HAS_LONG_KEYS
     (void)runs;
     key[0] = p.own | (uint64_t)depth << DEPTH_SHIFT;
@@ -45,7 +45,7 @@ INLINE void make_key(uint64_t *key, Position p, Runs runs, int side, int depth) 
 #endif
 }
 
-INLINE Runs runs_of_child(const Movement *movement, Position p, Position child, Runs runs,
+INLINE KingRuns runs_of_child(const Movement *movement, Position p, Position child, KingRuns runs,
                           int side) {
     if (!RULE(longest_king_run) || !p.kings) return NO_RUNS;
     Bits king_origin = child.own == p.enemy ? p.own & p.kings & ~child.enemy : 0;
@@ -53,24 +53,24 @@ INLINE Runs runs_of_child(const Movement *movement, Position p, Position child, 
                       child.enemy & ~p.own);
 }
 
-INLINE void add_steps(const Movement *movement, List *stack, Position p, Runs runs, int side) {
-    Bits empty = empty_in(movement, p);
-    /* A square can be stepped on once from each way. */
-    if (!reserve(stack, WAYS * 8 * sizeof(Bits), sizeof(Position))) return;
+INLINE void add_steps(const Movement *movement, List *stack, Position p, KingRuns runs, int side) {
+    Bits empty = empty_squares(movement, p);
+    /* A square can be stepped on once from each direction. */
+    if (!reserve(stack, DIRECTIONS * 8 * sizeof(Bits), sizeof(Position))) return;
     Position *next = (Position *)stack->items + stack->size;
-    FOR_EACH_WAY(way) {
-        if (!GOES(RULE(man_steps), way)) continue;
-        Bits men = p.own & ~p.kings & moved(movement, empty, side, reverse_of(way));
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(RULE(man_steps), direction)) continue;
+        Bits men = p.own & ~p.kings & shift(movement, empty, side, opposite(direction));
         for (; men; men &= men - 1) {
-            Bits to = moved(movement, LOWEST(men), side, way);
-            *next++ = played(p, LOWEST(men), to, 0, to & FAR_ROW(side));
+            Bits to = shift(movement, LSB(men), side, direction);
+            *next++ = position_after(p, LSB(men), to, 0, to & CROWNING_ROW(side));
         }
     }
-    for (Bits kings = fresh_kings(movement, p, runs, side); kings; kings &= kings - 1) {
-        FOR_EACH_WAY(way) {
-            if (!GOES(RULE(king_steps), way)) continue;
-            for (Bits to = LOWEST(kings); (to = moved(movement, to, side, way) & empty);) {
-                *next++ = played(p, LOWEST(kings), to, 0, to);
+    for (Bits kings = movable_kings(movement, p, runs, side); kings; kings &= kings - 1) {
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(RULE(king_steps), direction)) continue;
+            for (Bits to = LSB(kings); (to = shift(movement, to, side, direction) & empty);) {
+                *next++ = position_after(p, LSB(kings), to, 0, to);
                 if (!RULE(flying_kings)) break;
             }
         }
@@ -89,27 +89,27 @@ INLINE bool must_capture(const Movement *movement, List *stack, Position p, int 
     return stack->size > first && RULE(forced_capture);
 }
 
-FOLDED void add_children(const Movement *movement, List *stack, Position p, Runs runs, int side) {
+INLINE_IF_ASSUMED void add_children(const Movement *movement, List *stack, Position p, KingRuns runs, int side) {
     if (RULE(ends_with_a_king) && p.kings) return;
     if (!must_capture(movement, stack, p, side)) add_steps(movement, stack, p, runs, side);
 }
 
-INLINE int count_steps(const Movement *movement, Position p, Runs runs, int side) {
-    Bits empty = empty_in(movement, p), kings = fresh_kings(movement, p, runs, side);
+INLINE int count_steps(const Movement *movement, Position p, KingRuns runs, int side) {
+    Bits empty = empty_squares(movement, p), kings = movable_kings(movement, p, runs, side);
     int total = 0;
-    FOR_EACH_WAY(way) {
-        Bits men = GOES(RULE(man_steps), way) ? p.own & ~p.kings : 0;
-        Bits reached = GOES(RULE(king_steps), way) ? kings : 0;
-        if (!GOES(RULE(man_steps) | RULE(king_steps), way)) continue;
-        total += count_of(moved(movement, men | reached, side, way) & empty);
+    FOR_EACH_DIRECTION(direction) {
+        Bits men = HAS_DIRECTION(RULE(man_steps), direction) ? p.own & ~p.kings : 0;
+        Bits reached = HAS_DIRECTION(RULE(king_steps), direction) ? kings : 0;
+        if (!HAS_DIRECTION(RULE(man_steps) | RULE(king_steps), direction)) continue;
+        total += popcount(shift(movement, men | reached, side, direction) & empty);
         if (!RULE(flying_kings) || !kings) continue;
-        reached = moved(movement, reached, side, way) & empty;
-        total += count_of(glided(movement, reached, empty, side, way) ^ reached);
+        reached = shift(movement, reached, side, direction) & empty;
+        total += popcount(fill(movement, reached, empty, side, direction) ^ reached);
     }
     return total;
 }
 
-TARGET static uint64_t count_any_moves(const Movement *movement, List *stack, Position p, Runs runs,
+TARGET static uint64_t count_any_moves(const Movement *movement, List *stack, Position p, KingRuns runs,
                                        int side) {
     if (RULE(ends_with_a_king) && p.kings) return 0;
     size_t first = stack->size;
@@ -129,75 +129,75 @@ INLINE bool ranks_kings(const Movement *movement) {
 /* The last ply. Steps and single jumps by men are counted together without being made, and with
  * no branch between them, since the CPU could not predict it. Returns -1 if there is more. */
 INLINE int count_simple_moves(const Movement *movement, Position p, int side) {
-    Bits empty = empty_in(movement, p), landings = 0;
-    Bits goes_on_from = RULE(crowns_in_passing) ? FAR_ROW(side) : 0;
+    Bits empty = empty_squares(movement, p), landings = 0;
+    Bits continues_from = RULE(crowns_in_passing) ? CROWNING_ROW(side) : 0;
     int steps = 0, jumps = 0;
-    FOR_EACH_WAY(way) {
-        if (GOES(RULE(man_steps), way))
-            steps += count_of(moved(movement, empty, side, reverse_of(way)) & p.own);
-        if (!GOES(RULE(man_captures), way)) continue;
-        Bits takeoff = takeoffs(movement, prey_of_men(movement, p), empty, side, way);
-        goes_on_from |= takeoff;
-        landings |= moved(movement, moved(movement, takeoff & p.own, side, way), side, way);
-        jumps += count_of(takeoff & p.own);
+    FOR_EACH_DIRECTION(direction) {
+        if (HAS_DIRECTION(RULE(man_steps), direction))
+            steps += popcount(shift(movement, empty, side, opposite(direction)) & p.own);
+        if (!HAS_DIRECTION(RULE(man_captures), direction)) continue;
+        Bits origins = jump_origins(movement, man_targets(movement, p), empty, side, direction);
+        continues_from |= origins;
+        landings |= shift(movement, shift(movement, origins & p.own, side, direction), side, direction);
+        jumps += popcount(origins & p.own);
     }
-    if (landings & goes_on_from) return -1;
+    if (landings & continues_from) return -1;
     return jumps + (RULE(forced_capture) ? steps & -(jumps == 0) : steps);
 }
 
 INLINE uint64_t count_two_plies(const Movement *restrict movement, List *stack, Position p,
-                                Runs runs, int side) {
+                                KingRuns runs, int side) {
     size_t first = stack->size;
     uint64_t leaves = 0;
     Bits any_king = RULE(ends_with_a_king) || ranks_kings(movement) ? ~(Bits)0 : 0;
-    bool must_rest = RULE(longest_king_run) && runs.steps[!side] >= RULE(longest_king_run);
+    bool at_run_limit = RULE(longest_king_run) && runs.steps[!side] >= RULE(longest_king_run);
     add_children(movement, stack, p, runs, side);
     for (size_t i = first, end = stack->size; i < end; i++) {
         Position child = child_at(stack, i);
         bool has_kings = child.kings & (child.own | any_king);
         int simple = has_kings ? -1 : count_simple_moves(movement, child, !side);
-        Runs later = must_rest ? runs_of_child(movement, p, child, runs, side) : NO_RUNS;
-        leaves += simple >= 0 ? (uint64_t)simple : count_any_moves(movement, stack, child, later, !side);
+        KingRuns child_runs = at_run_limit ? runs_of_child(movement, p, child, runs, side) : NO_RUNS;
+        leaves += simple >= 0 ? (uint64_t)simple : count_any_moves(movement, stack, child, child_runs, !side);
     }
     stack->size = first;
     return leaves;
 }
 
-TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side, int depth);
+TARGET RECURSIVE uint64_t count_tree(PerftWalk *walk, Position p, KingRuns runs, int side, int depth);
 
 #ifdef LANES
 #include "vector/vector.h"
 #endif
 
-INLINE uint64_t count_children(Walk *walk, Position p, Runs runs, int side, int depth) {
-    Count *count = walk->count;
+INLINE uint64_t count_children(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
+    PerftRun *count = walk->count;
     const Movement *movement = count->movement;
     List *stack = &walk->stack;
     size_t first = stack->size;
     add_children(movement, stack, p, runs, side);
     size_t end = stack->size;
-    for (size_t i = first; count->table && depth > SHALLOWEST_HASHED && i < end; i++) {
+    for (size_t i = first; count->table && depth > MIN_HASHED_DEPTH && i < end; i++) {
         uint64_t key[KEY_WORDS];
         Position child = child_at(stack, i);
         make_key(key, child, runs_of_child(movement, p, child, runs, side), !side, depth - 1);
         PREFETCH(bucket_at(count->table, slot_of(count->table, key, KEY_WORDS), KEY_WORDS));
     }
     uint64_t leaves = 0;
-    for (size_t i = first; i < end && count->status == FINE && stack->status == FINE; i++) {
+    for (size_t i = first; i < end && count->status == STATUS_OK && stack->status == STATUS_OK; i++) {
         Position child = child_at(stack, i);
-        Runs later = runs_of_child(movement, p, child, runs, side);
-        uint64_t more = depth == 3 ? count_two_plies(movement, stack, child, later, !side)
-                                   : count_tree(walk, child, later, !side, depth - 1);
+        KingRuns child_runs = runs_of_child(movement, p, child, runs, side);
+        uint64_t more = depth == 3 ? count_two_plies(movement, stack, child, child_runs, !side)
+                                   : count_tree(walk, child, child_runs, !side, depth - 1);
         if ((leaves += more) < more) count->status = OVERFLOWED;
-        note_work(count, depth == 3 ? more + 1 : 16);
+        add_work(count, depth == 3 ? more + 1 : 16);
     }
-    if (stack->status != FINE) count->status = stack->status;
+    if (stack->status != STATUS_OK) count->status = stack->status;
     stack->size = first;
     return leaves;
 }
 
-TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side, int depth) {
-    Count *count = walk->count;
+TARGET RECURSIVE uint64_t count_tree(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
+    PerftRun *count = walk->count;
     const Movement *movement = count->movement;
     if (depth == 1) return count_any_moves(movement, &walk->stack, p, runs, side);
     if (depth == 2)
@@ -205,7 +205,7 @@ TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side
                     : count_two_plies(movement, &walk->stack, p, runs, 0);
     uint64_t leaves, key[KEY_WORDS];
     make_key(key, p, runs, side, depth);
-    if (count->table && look_up(count->table, key, KEY_WORDS, &leaves)) return leaves;
+    if (count->table && probe(count->table, key, KEY_WORDS, &leaves)) return leaves;
 #ifdef LANES
     if (depth <= (count->table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH))
         leaves = count_in_vectors(walk, p, runs, side, depth);
@@ -213,31 +213,31 @@ TARGET RECURSIVE uint64_t count_tree(Walk *walk, Position p, Runs runs, int side
 #endif
         leaves = side ? count_children(walk, p, runs, 1, depth)
                       : count_children(walk, p, runs, 0, depth);
-    if (count->table && count->status == FINE) remember(count->table, key, KEY_WORDS, leaves);
+    if (count->table && count->status == STATUS_OK) store(count->table, key, KEY_WORDS, leaves);
     return leaves;
 }
 
-static uint64_t count_from(Count *count, const State *state, int depth) {
-    Walk walk = {.count = count};
+static uint64_t count_from(PerftRun *count, const State *state, int depth) {
+    PerftWalk walk = {.count = count};
     const Movement *movement = count->movement;
-    Position p = {in_layout(movement, state->own), in_layout(movement, state->enemy),
-                  in_layout(movement, state->kings)};
+    Position p = {to_layout(movement, state->own), to_layout(movement, state->enemy),
+                  to_layout(movement, state->kings)};
     uint64_t leaves = count_tree(&walk, p, state->runs, state->side, depth);
-    if (walk.stack.status != FINE) count->status = walk.stack.status;
-    release_list(&walk.stack);
+    if (walk.stack.status != STATUS_OK) count->status = walk.stack.status;
+    free_list(&walk.stack);
 #ifdef LANES
-    release_stacks(walk.stacks);
+    free_stacks(walk.stacks);
 #endif
     return leaves;
 }
 
 static bool accepts(const Movement *movement) {
 #ifndef HAS_LONG_KEYS
-    if (movement->everywhere >> DEPTH_SHIFT) return false;
+    if (movement->all_squares >> DEPTH_SHIFT) return false;
 #endif
 #ifdef ASSUMED
-    unsigned ways = movement->man_captures;
-    bool has_usual_men = IS_ASSUMED.man_captures || ways == FORWARD_DIAGONALS || ways == DIAGONALS;
+    unsigned directions = movement->man_captures;
+    bool has_usual_men = IS_ASSUMED.man_captures || directions == FORWARD_DIAGONALS || directions == DIAGONALS;
     if (!fits_assumptions(movement) || !has_usual_men) return false;
 #endif
     return has_layout(movement);

@@ -42,25 +42,25 @@ INLINE uint64_t *bucket_at(const Table *table, uint64_t slot, int key_words) {
     return table->words + slot * bucket_words(key_words);
 }
 
-INLINE bool holds(const uint64_t *entry, const uint64_t *key, int key_words) {
+INLINE bool key_matches(const uint64_t *entry, const uint64_t *key, int key_words) {
     uint64_t differences = 0;
     UNROLLED for (int i = 0; i < key_words; i++) differences |= entry[i] ^ key[i];
     return !differences;
 }
 
 /* Neither function waits for a busy lock: a miss only costs time. */
-INLINE bool look_up(Table *table, const uint64_t *key, int key_words, uint64_t *leaves) {
+INLINE bool probe(Table *table, const uint64_t *key, int key_words, uint64_t *leaves) {
     uint64_t slot = slot_of(table, key, key_words);
     if (!TRY_LOCK(&table->locks[slot % LOCK_COUNT])) return false;
     const uint64_t *entry = bucket_at(table, slot, key_words);
-    if (!holds(entry, key, key_words)) entry += key_words + 1;
-    bool found = holds(entry, key, key_words);
+    if (!key_matches(entry, key, key_words)) entry += key_words + 1;
+    bool found = key_matches(entry, key, key_words);
     *leaves = entry[key_words];
     UNLOCK(&table->locks[slot % LOCK_COUNT]);
     return found;
 }
 
-INLINE void remember(Table *table, const uint64_t *key, int key_words, uint64_t leaves) {
+INLINE void store(Table *table, const uint64_t *key, int key_words, uint64_t leaves) {
     uint64_t slot = slot_of(table, key, key_words);
     if (!TRY_LOCK(&table->locks[slot % LOCK_COUNT])) return;
     uint64_t *deepest = bucket_at(table, slot, key_words), *entry = deepest + key_words + 1;

@@ -8,7 +8,7 @@ static bool fill_tables(EncodingObject *self, const uint8_t *cells, const uint8_
         int index = numbering->index_of[square];
         if (cells[square - 1] >= encoding->cell_count) return false;
         encoding->cell_of[1][index] = cells[square - 1];
-        encoding->cell_of[0][turned_index(numbering, index)] = cells[square - 1];
+        encoding->cell_of[0][rotate_index(numbering, index)] = cells[square - 1];
     }
     for (size_t action = 0; action < encoding->action_count; action++) {
         for (int end = 0; end < 2; end++) {
@@ -35,7 +35,7 @@ static PyObject *encoding_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
     EncodingObject *self = (EncodingObject *)type->tp_alloc(type, 0);
     if (!self) return NULL;
     Encoding *encoding = &self->encoding;
-    Engine *engine = self->engine = engine_of(module, start);
+    Engine *engine = self->engine = engine_for_board(module, start);
     encoding->cell_count = (size_t)cell_count;
     encoding->action_count = (size_t)hop_bytes / 2;
     if (engine && state_of(module, engine, start, &encoding->start) &&
@@ -84,14 +84,14 @@ bool read_game(EncodingObject *self, PyObject *board, PyObject *path, Game *game
     if (Py_TYPE(board) != module->board.type ||
         *slot(&module->board, board, BOARD_RULES) != engine->owner ||
         !state_of(module, engine, board, &game->state) ||
-        !read_past(module, &engine->rules, board, &game->past) ||
+        !read_counters(module, &engine->rules, board, &game->counters) ||
         !read_history(&engine->rules.movement, *slot(&module->board, board, BOARD_HISTORY), game) ||
         (path && !read_path(engine, path, game)))
         return !PyErr_Occurred() && PyErr_Format(PyExc_ValueError, "the board is damaged");
     ROUTES_ON_STACK(routes);
-    Status status = path ? list_actions(&self->encoding, game, &routes) : FINE;
-    release_list(&routes);
-    return status == FINE || fail_with(module, status);
+    Status status = path ? list_actions(&self->encoding, game, &routes) : STATUS_OK;
+    free_list(&routes);
+    return status == STATUS_OK || raise_status(module, status);
 }
 
 static PyObject *encoding_observe(PyObject *object, PyObject *args) {
@@ -102,18 +102,18 @@ static PyObject *encoding_observe(PyObject *object, PyObject *args) {
         return NULL;
     size_t size = PLANES * self->encoding.cell_count;
     Game game = {0};
-    bool sound = holds(&out, (size_t)PyTuple_GET_SIZE(boards), size);
-    for (Py_ssize_t i = 0; sound && i < PyTuple_GET_SIZE(boards); i++) {
+    bool valid = check_size(&out, (size_t)PyTuple_GET_SIZE(boards), size);
+    for (Py_ssize_t i = 0; valid && i < PyTuple_GET_SIZE(boards); i++) {
         PyObject *path = i < PyTuple_GET_SIZE(paths) ? PyTuple_GET_ITEM(paths, i) : NULL;
-        if ((sound = read_game(self, PyTuple_GET_ITEM(boards, i), path, &game)))
+        if ((valid = read_game(self, PyTuple_GET_ITEM(boards, i), path, &game)))
             write_planes(&self->encoding, &game, memset((uint8_t *)out.buf + (size_t)i * size, 0, size));
     }
-    release_list(&game.history);
+    free_list(&game.history);
     PyBuffer_Release(&out);
-    return sound ? Py_NewRef(Py_None) : NULL;
+    return valid ? Py_NewRef(Py_None) : NULL;
 }
 
-/* A recorded game on its way into arrays. Rows past their end are only counted. */
+/* A recorded game on its direction into arrays. Rows past their end are only counted. */
 typedef struct {
     const Encoding *encoding;
     Game game;
@@ -125,9 +125,9 @@ typedef struct {
 /* The route that actions take to a move's result. */
 static const Route *route_for(Recording *r, const Route *played) {
     if (played->victim_count < 2 || !r->encoding->rules->movement.merge_routes) return played;
-    if (list_routes(r->encoding, &r->game, &r->routes) != FINE) return NULL;
+    if (list_routes(r->encoding, &r->game, &r->routes) != STATUS_OK) return NULL;
     for (const Route *route = r->routes.items, *end = route + r->routes.size; route < end; route++)
-        if (route->move.origin == played->move.origin && ends_alike(&route->move, &played->move)) return route;
+        if (route->move.origin == played->move.origin && same_effect(&route->move, &played->move)) return route;
     return NULL;
 }
 
@@ -137,7 +137,7 @@ static bool record_move(void *context, const Route *route, const State *Py_UNUSE
     int side = r->game.state.side;
     if (!is_main) return true;
     if (!(route = route_for(r, route))) return false;
-    for (int hop = 0; hop < hops_of(route); hop++, r->row++) {
+    for (int hop = 0; hop < hop_count(route); hop++, r->row++) {
         if (r->row >= r->rows) continue;
         follow_route(&r->game, route, hop);
         write_planes(r->encoding, &r->game, memset((uint8_t *)r->planes.buf + r->row * size, 0, size));
@@ -153,27 +153,27 @@ static PyObject *encoding_record(PyObject *object, PyObject *args) {
     const Rules *rules = self->encoding.rules;
     Recording r = {.encoding = &self->encoding};
     PyObject *start, *result = NULL;
-    const uint8_t *words;
-    Py_ssize_t word_bytes, first;
-    if (!PyArg_ParseTuple(args, "Oy#nw*w*w*", &start, &words, &word_bytes, &first, &r.planes,
+    const uint8_t *packed;
+    Py_ssize_t packed_size, first;
+    if (!PyArg_ParseTuple(args, "Oy#nw*w*w*", &start, &packed, &packed_size, &first, &r.planes,
                           &r.actions, &r.sides))
         return NULL;
     r.row = (size_t)first;
     r.rows = (size_t)r.sides.len;
-    if (holds(&r.planes, r.rows, PLANES * r.encoding->cell_count) &&
-        holds(&r.actions, r.rows, sizeof(int64_t)) && read_game(self, start, NULL, &r.game)) {
+    if (check_size(&r.planes, r.rows, PLANES * r.encoding->cell_count) &&
+        check_size(&r.actions, r.rows, sizeof(int64_t)) && read_game(self, start, NULL, &r.game)) {
         State state = r.game.state;
-        if (replay_words(&rules->movement, &self->engine->squares, words, (size_t)word_bytes, &state,
+        if (replay_packed(&rules->movement, &self->engine->squares, packed, (size_t)packed_size, &state,
                          record_move, &r)) {
-            int winner = judge(rules, &state, &r.game.past, NULL, 0).winner;
+            int winner = find_outcome(rules, &state, &r.game.counters, NULL, 0).winner;
             result = TUPLE(PyLong_FromSize_t(r.row - (size_t)first),
-                           winner == NOBODY ? Py_NewRef(Py_None) : PyLong_FromLong(winner));
+                           winner == NO_WINNER ? Py_NewRef(Py_None) : PyLong_FromLong(winner));
         } else {
             result = Py_NewRef(Py_None);
         }
     }
-    release_list(&r.game.history);
-    release_list(&r.routes);
+    free_list(&r.game.history);
+    free_list(&r.routes);
     PyBuffer_Release(&r.planes);
     PyBuffer_Release(&r.actions);
     PyBuffer_Release(&r.sides);

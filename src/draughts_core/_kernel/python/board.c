@@ -4,22 +4,22 @@
 static PyObject *make_pieces(Module *module, Engine *engine, PyObject *board) {
     State state;
     PyObject *found = state_of(module, engine, board, &state) ? PyDict_New() : NULL;
-    for (Squares set = found ? state.own | state.enemy : 0; set && found; set &= set - 1) {
-        int side = state.own & LOWEST(set) ? state.side : !state.side;
-        PyObject *piece = PyTuple_GET_ITEM(engine->pieces, 2 * side + !!(state.kings & LOWEST(set)));
-        PyObject *square = PyLong_FromLong(engine->numbering.square_of[index_of(set)]);
+    for (Bitboard set = found ? state.own | state.enemy : 0; set && found; set &= set - 1) {
+        int side = state.own & LSB(set) ? state.side : !state.side;
+        PyObject *piece = PyTuple_GET_ITEM(engine->pieces, 2 * side + !!(state.kings & LSB(set)));
+        PyObject *square = PyLong_FromLong(engine->numbering.square_of[lsb_index(set)]);
         if (!square || PyDict_SetItem(found, square, piece) < 0) Py_CLEAR(found);
         Py_XDECREF(square);
     }
     return found;
 }
 
-static char *write_list(char *end, const Engine *engine, char color, Squares set, Squares kings) {
+static char *write_list(char *end, const Engine *engine, char color, Bitboard set, Bitboard kings) {
     *end++ = ':';
     *end++ = color;
     for (; set; set &= set - 1) {
-        PyObject *name = PyTuple_GET_ITEM(engine->names, engine->numbering.square_of[index_of(set)] - 1);
-        if (kings & LOWEST(set)) *end++ = 'K';
+        PyObject *name = PyTuple_GET_ITEM(engine->names, engine->numbering.square_of[lsb_index(set)] - 1);
+        if (kings & LSB(set)) *end++ = 'K';
         for (const char *letter = PyBytes_AS_STRING(name); *letter;) *end++ = *letter++;
         if (set & (set - 1)) *end++ = ',';
     }
@@ -31,7 +31,7 @@ static PyObject *make_fen(Module *module, Engine *engine, PyObject *board) {
     if (!state_of(module, engine, board, &state) || state.runs.steps[0] || state.runs.steps[1])
         return NULL;
     bool white_moves = state.side == engine->white;
-    char text[8 + SQUARE_BITS * (LONGEST_NAME + 2)], *end = text;
+    char text[8 + BITBOARD_BITS * (MAX_SQUARE_NAME + 2)], *end = text;
     *end++ = white_moves ? 'W' : 'B';
     end = write_list(end, engine, 'W', white_moves ? state.own : state.enemy, state.kings);
     end = write_list(end, engine, 'B', white_moves ? state.enemy : state.own, state.kings);
@@ -40,11 +40,11 @@ static PyObject *make_fen(Module *module, Engine *engine, PyObject *board) {
 
 static PyObject *make_bitboards(Module *module, Engine *engine, PyObject *board) {
     State state;
-    Squares sets[4];
+    Bitboard sets[4];
     if (!state_of(module, engine, board, &state)) return NULL;
     bitboards_of(&engine->numbering, &state, engine->white, sets);
-    return TUPLE(squares_object(sets[0]), squares_object(sets[1]), squares_object(sets[2]),
-                 squares_object(sets[3]));
+    return TUPLE(bitboard_object(sets[0]), bitboard_object(sets[1]), bitboard_object(sets[2]),
+                 bitboard_object(sets[3]));
 }
 
 static PyObject *make_key(Module *module, Engine *engine, PyObject *board) {
@@ -55,49 +55,49 @@ static PyObject *make_key(Module *module, Engine *engine, PyObject *board) {
 
 static PyObject *bitboards(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, make_bitboards, module->slow_bitboards, args, count, names);
+    return call_on_board(module, make_bitboards, module->fallback_bitboards, args, count, names);
 }
 
 static PyObject *key(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, make_key, module->slow_key, args, count, names);
+    return call_on_board(module, make_key, module->fallback_key, args, count, names);
 }
 
 static PyObject *pieces(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, make_pieces, module->slow_pieces, args, count, names);
+    return call_on_board(module, make_pieces, module->fallback_pieces, args, count, names);
 }
 
 static PyObject *fen(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, make_fen, module->slow_fen, args, count, names);
+    return call_on_board(module, make_fen, module->fallback_fen, args, count, names);
 }
 
 static PyObject *place_in_tables(PyObject *self, PyObject *board) {
     Module *module = PyModule_GetState(self);
-    Engine *engine = engine_of(module, board);
+    Engine *engine = engine_for_board(module, board);
     State state;
     int counts[GROUPS];
     uint64_t index;
     bool found = engine && state_of(module, engine, board, &state) &&
-                 find_place(&engine->places, &state, counts, &index);
+                 find_index(&engine->indexer, &state, counts, &index);
     Py_XDECREF(engine);
     if (!found) return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
     return Py_BuildValue(MATERIAL_FORMAT "K", MATERIAL_IN(counts), (unsigned long long)index);
 }
 
 /* A new reference to the value in a slot. */
-static PyObject *part_of(const Class *class, PyObject *object, int which) {
-    bool filled = class->type && PyObject_TypeCheck(object, class->type) && *slot(class, object, which);
-    return filled ? Py_NewRef(*slot(class, object, which))
+static PyObject *slot_value(const SlotLayout *layout, PyObject *object, int which) {
+    bool filled = layout->type && PyObject_TypeCheck(object, layout->type) && *slot(layout, object, which);
+    return filled ? Py_NewRef(*slot(layout, object, which))
                   : PyErr_Format(PyExc_AttributeError, "the value is damaged");
 }
 
 static PyObject *position(PyObject *self, PyObject *board) {
     Module *module = PyModule_GetState(self);
-    PyObject *parts[POSITION_SLOTS] = {part_of(&module->board, board, BOARD_STATE),
-                                       part_of(&module->board, board, BOARD_RULES)};
-    return instance_of(&module->position, parts, POSITION_SLOTS);
+    PyObject *parts[POSITION_SLOTS] = {slot_value(&module->board, board, BOARD_STATE),
+                                       slot_value(&module->board, board, BOARD_RULES)};
+    return new_instance(&module->position, parts, POSITION_SLOTS);
 }
 
 /* A type's hash function is given no module, but bind() has checked where this slot lies. */

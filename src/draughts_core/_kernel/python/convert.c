@@ -1,7 +1,7 @@
 /* The parts of states.h that are not worth inlining. */
 #include "convert.h"
 
-bool read_wide_squares(PyObject *number, Squares *set) {
+bool read_wide_bitboard(PyObject *number, Bitboard *set) {
     if (!HAS_WIDE_BOARDS || !number || !PyLong_CheckExact(number)) return false;
     PyObject *shift = PyLong_FromLong(64), *upper = shift ? PyNumber_Rshift(number, shift) : NULL;
     uint64_t upper_bits = 0;
@@ -9,11 +9,11 @@ bool read_wide_squares(PyObject *number, Squares *set) {
     Py_XDECREF(shift);
     Py_XDECREF(upper);
     PyErr_Clear();
-    *set = (Squares)upper_bits << 32 << 32 | PyLong_AsUnsignedLongLongMask(number);
+    *set = (Bitboard)upper_bits << 32 << 32 | PyLong_AsUnsignedLongLongMask(number);
     return fits;
 }
 
-PyObject *wide_squares_object(Squares set) {
+PyObject *wide_bitboard_object(Bitboard set) {
     PyObject *upper = PyLong_FromUnsignedLongLong(upper_half(set)), *shift = PyLong_FromLong(64);
     PyObject *lower = PyLong_FromUnsignedLongLong((uint64_t)set);
     PyObject *raised = upper && shift ? PyNumber_Lshift(upper, shift) : NULL;
@@ -28,27 +28,27 @@ PyObject *wide_squares_object(Squares set) {
 bool read_runs(const Movement *movement, PyObject *runs, State *state) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(runs); i++) {
         PyObject *run = PyTuple_GET_ITEM(runs, i);
-        Squares king;
+        Bitboard king;
         uint64_t steps;
         if (!is_tuple(run) || PyTuple_GET_SIZE(run) != 2 ||
-            !read_squares(PyTuple_GET_ITEM(run, 0), &king) || !(king & state->kings) ||
+            !read_bitboard(PyTuple_GET_ITEM(run, 0), &king) || !(king & state->kings) ||
             !read_count(PyTuple_GET_ITEM(run, 1), &steps) ||
             steps > (uint64_t)movement->longest_king_run)
             return false;
         int side = king & state->own ? state->side : !state->side;
-        state->runs.king[side] = (uint8_t)index_of(king);
+        state->runs.king[side] = (uint8_t)lsb_index(king);
         state->runs.steps[side] = (uint8_t)steps;
     }
     return true;
 }
 
 PyObject *runs_object(const State *state) {
-    const Runs *runs = &state->runs;
+    const KingRuns *runs = &state->runs;
     int first = !runs->steps[0] || (runs->steps[1] && runs->king[1] < runs->king[0]);
-    PyObject *king = squares_object(square_at(runs->king[first]));
+    PyObject *king = bitboard_object(square_bit(runs->king[first]));
     if (!runs->steps[!first]) return Py_BuildValue("((Ni))", king, runs->steps[first]);
     return Py_BuildValue("((Ni)(Ni))", king, runs->steps[first],
-                         squares_object(square_at(runs->king[!first])), runs->steps[!first]);
+                         bitboard_object(square_bit(runs->king[!first])), runs->steps[!first]);
 }
 
 PyObject *tuple_of(PyObject **items, int count) {
@@ -67,9 +67,9 @@ PyObject *tuple_of(PyObject **items, int count) {
 
 PyObject *state_object(Module *module, const State *state) {
     bool has_runs = state->runs.steps[0] | state->runs.steps[1];
-    PyObject *tuple = TUPLE(squares_object(state->own), squares_object(state->enemy),
-                            squares_object(state->kings), Py_NewRef(module->sides[state->side]),
-                            has_runs ? runs_object(state) : Py_NewRef(module->no_items));
+    PyObject *tuple = TUPLE(bitboard_object(state->own), bitboard_object(state->enemy),
+                            bitboard_object(state->kings), Py_NewRef(module->sides[state->side]),
+                            has_runs ? runs_object(state) : Py_NewRef(module->empty_tuple));
     if (tuple) PyObject_GC_UnTrack(tuple); /* ints make no cycles */
     return tuple;
 }

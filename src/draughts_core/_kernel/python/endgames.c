@@ -11,33 +11,33 @@ typedef struct {
     Solver solver;
 } SolverObject;
 
-static bool refuse_sizes(void) { return PyErr_Format(PyExc_ValueError, "a table has the wrong size"); }
+static bool raise_wrong_size(void) { return PyErr_Format(PyExc_ValueError, "a table has the wrong size"); }
 
 static bool read_solved(Solver *solver, PyObject *pair) {
     Slice slice;
     PyObject *bytes;
-    if (!is_tuple(pair)) return refuse_sizes();
+    if (!is_tuple(pair)) return raise_wrong_size();
     if (!PyArg_ParseTuple(pair, MATERIAL_FORMAT "S", MATERIAL_IN(&slice.counts), &bytes)) return false;
     size_t size = (size_t)PyBytes_GET_SIZE(bytes);
-    if (!measure_slice(solver->places, &slice) || (size != slice.entries && size != 2 * slice.entries))
-        return refuse_sizes();
-    solver->solved[material_of(slice.counts)] =
-        (Solved){(const uint8_t *)PyBytes_AS_STRING(bytes), slice.entries, size > slice.entries};
+    if (!measure_slice(solver->indexer, &slice) || (size != slice.entries && size != 2 * slice.entries))
+        return raise_wrong_size();
+    solver->solved[material_key(slice.counts)] =
+        (SolvedTable){(const uint8_t *)PyBytes_AS_STRING(bytes), slice.entries, size > slice.entries};
     return true;
 }
 
 static bool prepare(SolverObject *self, const int *counts, PyObject *buffers) {
     Solver *solver = &self->solver;
-    bool is_even = counts[MOVERS_MEN] == counts[WAITING_MEN] && counts[MOVERS_KINGS] == counts[WAITING_KINGS];
-    if (PyTuple_GET_SIZE(buffers) != (solver->slice_count = is_even ? 1 : 2)) return refuse_sizes();
+    bool is_even = counts[MOVER_MEN] == counts[OPPONENT_MEN] && counts[MOVER_KINGS] == counts[OPPONENT_KINGS];
+    if (PyTuple_GET_SIZE(buffers) != (solver->slice_count = is_even ? 1 : 2)) return raise_wrong_size();
     for (int i = 0; i < solver->slice_count; i++) {
         Slice *slice = &solver->slices[i];
         for (int group = 0; group < GROUPS; group++) slice->counts[group] = counts[group ^ i];
         if (PyObject_GetBuffer(PyTuple_GET_ITEM(buffers, i), &self->values[i], PyBUF_WRITABLE) < 0) return false;
-        if (!measure_slice(solver->places, slice) || (size_t)self->values[i].len != 2 * slice->entries)
-            return refuse_sizes();
+        if (!measure_slice(solver->indexer, slice) || (size_t)self->values[i].len != 2 * slice->entries)
+            return raise_wrong_size();
         slice->values = self->values[i].buf;
-        if (prepare_slice(solver->places, slice) != FINE) return PyErr_NoMemory();
+        if (prepare_slice(solver->indexer, slice) != STATUS_OK) return PyErr_NoMemory();
     }
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(self->solved); i++)
         if (!read_solved(solver, PyTuple_GET_ITEM(self->solved, i))) return false;
@@ -58,7 +58,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     self->solved = Py_NewRef(solved);
     self->solver.rules = &engine->rules;
     self->solver.generator = engine->generator;
-    self->solver.places = &engine->places;
+    self->solver.indexer = &engine->indexer;
     if (!prepare(self, counts, buffers)) Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -66,7 +66,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
 static void solver_dealloc(PyObject *object) {
     SolverObject *self = (SolverObject *)object;
     for (int i = 0; i < 2; i++) {
-        release_slice(&self->solver.slices[i]);
+        free_slice(&self->solver.slices[i]);
         PyBuffer_Release(&self->values[i]);
     }
     Py_XDECREF(self->solved);
@@ -79,12 +79,12 @@ static PyObject *solver_next(PyObject *object) {
     Status status;
     if (self->solver.is_done) return NULL;
     Py_BEGIN_ALLOW_THREADS
-    status = solve_some(&self->solver);
+    status = solve_step(&self->solver);
     Py_END_ALLOW_THREADS
     if (status == ILLEGAL) return PyErr_Format(PyExc_ValueError, "a smaller table is missing");
     if (status == OVERFLOWED) return PyErr_Format(PyExc_OverflowError, "an ending is too long to store");
-    if (status != FINE) return fail_with(PyType_GetModuleState(Py_TYPE(object)), status);
-    return PyLong_FromSize_t(self->solver.worked);
+    if (status != STATUS_OK) return raise_status(PyType_GetModuleState(Py_TYPE(object)), status);
+    return PyLong_FromSize_t(self->solver.positions_done);
 }
 
 static PyType_Slot solver_slots[] = {

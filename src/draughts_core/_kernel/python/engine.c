@@ -4,16 +4,16 @@
 typedef struct {
     const char *name;
     size_t offset, size;
-    bool is_set; /* of squares; otherwise it is ints */
+    bool is_bitboard; /* of squares; otherwise it is ints */
 } Field;
 
-#define FIELD(type, name, is_set) {#name, offsetof(type, name), sizeof(((type *)0)->name), is_set}
-#define SETS(name) FIELD(Rules, name, true)
+#define FIELD(type, name, is_bitboard) {#name, offsetof(type, name), sizeof(((type *)0)->name), is_bitboard}
+#define BITBOARDS(name) FIELD(Rules, name, true)
 #define INTS(name) FIELD(Rules, name, false)
 #define OF_ENDGAME(name) FIELD(Endgame, name, false)
 
 static const Field RULE_FIELDS[] = {
-    SETS(movement.everywhere),       SETS(movement.crowning_row),
+    BITBOARDS(movement.all_squares),       BITBOARDS(movement.crowning_row),
     INTS(movement.axes),             INTS(movement.man_steps),
     INTS(movement.man_captures),     INTS(movement.king_steps),
     INTS(movement.king_captures),    INTS(movement.flying_kings),
@@ -22,9 +22,9 @@ static const Field RULE_FIELDS[] = {
     INTS(movement.crowns_in_passing), INTS(movement.ranking),
     INTS(movement.longest_king_run), INTS(movement.forced_capture),
     INTS(movement.merge_routes),     INTS(movement.ends_with_a_king),
-    INTS(movement.most_jumps),       INTS(giveaway),
+    INTS(movement.max_jumps),       INTS(giveaway),
     INTS(move_limit),                INTS(repetition_limit),
-    INTS(man_moves_are_progress),    SETS(long_diagonal),
+    INTS(man_moves_are_progress),    BITBOARDS(long_diagonal),
     {0},
 };
 
@@ -38,14 +38,14 @@ static const Field ENDGAME_FIELDS[] = {
 
 /* A field is a number, or a tuple of no more numbers than it has room for. */
 static bool read_field(const Field *field, PyObject *value, char *target) {
-    size_t size = field->is_set ? sizeof(Squares) : sizeof(int);
+    size_t size = field->is_bitboard ? sizeof(Bitboard) : sizeof(int);
     size_t count = is_tuple(value) ? (size_t)PyTuple_GET_SIZE(value) : 1;
     if (!value || count * size > field->size) return false;
     for (size_t i = 0; i < count; i++, target += size) {
         PyObject *item = is_tuple(value) ? PyTuple_GET_ITEM(value, i) : value;
         uint64_t number = item == Py_True;
-        if (field->is_set) {
-            if (!read_squares(item, (Squares *)target)) return false;
+        if (field->is_bitboard) {
+            if (!read_bitboard(item, (Bitboard *)target)) return false;
         } else if (PyBool_Check(item) || (read_count(item, &number) && number <= INT_MAX)) {
             *(int *)target = (int)number;
         } else {
@@ -72,13 +72,13 @@ static bool read_rules(PyObject *values, PyObject *endgames, Rules *rules) {
     for (int i = 0; i < rules->endgame_count; i++)
         if (!read_fields(ENDGAME_FIELDS, PyTuple_GET_ITEM(endgames, i), &rules->endgames[i]))
             return false;
-    return read_fields(RULE_FIELDS, values, rules) && holds_rules(rules);
+    return read_fields(RULE_FIELDS, values, rules) && supports_rules(rules);
 }
 
 static bool has_names(const Engine *engine) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(engine->names); i++) {
         PyObject *name = PyTuple_GET_ITEM(engine->names, i);
-        if (!PyBytes_Check(name) || PyBytes_GET_SIZE(name) > LONGEST_NAME) return false;
+        if (!PyBytes_Check(name) || PyBytes_GET_SIZE(name) > MAX_SQUARE_NAME) return false;
     }
     return PyTuple_GET_SIZE(engine->names) == engine->numbering.count;
 }
@@ -89,7 +89,7 @@ static bool name_squares(Engine *engine, PyObject *coordinates) {
         bool has_name = square <= PyTuple_GET_SIZE(coordinates);
         PyObject *name = has_name ? PyTuple_GET_ITEM(coordinates, square - 1) : NULL;
         if (name && !PyBytes_Check(name)) return false;
-        name_square(&engine->squares, engine->numbering.index_of[square], square,
+        add_square_codes(&engine->squares, engine->numbering.index_of[square], square,
                     name ? PyBytes_AS_STRING(name) : "");
     }
     return true;
@@ -113,14 +113,14 @@ static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     self->pieces = Py_NewRef(pieces);
     self->white = white;
     self->key = key;
-    bool holds = read_rules(rules, endgames, &self->rules);
-    number_squares(&self->numbering, self->rules.movement.everywhere);
-    if (!holds || !has_names(self) || !name_squares(self, coordinates) ||
+    bool supported = read_rules(rules, endgames, &self->rules);
+    init_numbering(&self->numbering, self->rules.movement.all_squares);
+    if (!supported || !has_names(self) || !name_squares(self, coordinates) ||
         PyTuple_GET_SIZE(pieces) != 4) {
         Py_DECREF(self);
         return PyErr_Format(PyExc_NotImplementedError, "the kernel cannot hold these rules");
     }
-    lay_out_places(&self->places, &self->numbering, &self->rules.movement);
+    init_indexer(&self->indexer, &self->numbering, &self->rules.movement);
     self->generator = generator_for(&self->rules.movement);
     return (PyObject *)self;
 }
@@ -130,7 +130,7 @@ static int engine_traverse(PyObject *object, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE(object));
     Py_VISIT(self->owner);
     Py_VISIT(self->pieces);
-    for (int i = 0; i < KEPT_MOVES; i++) Py_VISIT(self->kept[i].move);
+    for (int i = 0; i < MOVE_CACHE_SIZE; i++) Py_VISIT(self->move_cache[i].move);
     return 0;
 }
 
@@ -142,7 +142,7 @@ static void engine_dealloc(PyObject *object) {
     Py_XDECREF(self->owner);
     Py_XDECREF(self->names);
     Py_XDECREF(self->pieces);
-    for (int i = 0; i < KEPT_MOVES; i++) Py_XDECREF(self->kept[i].move);
+    for (int i = 0; i < MOVE_CACHE_SIZE; i++) Py_XDECREF(self->move_cache[i].move);
     type->tp_free(object);
     Py_DECREF(type);
 }

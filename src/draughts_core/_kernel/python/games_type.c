@@ -26,10 +26,10 @@ static PyObject *games_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUS
     Game start = {.state = self->encoding->start};
     ROUTES_ON_STACK(routes);
     Status status = list_actions(self->encoding, &start, &routes);
-    release_list(&routes);
-    if (status != FINE || !(self->games = new_games((size_t)size))) {
+    free_list(&routes);
+    if (status != STATUS_OK || !(self->games = new_games((size_t)size))) {
         Py_DECREF(self);
-        return fail_with(module, status);
+        return raise_status(module, status);
     }
     while (self->size < (size_t)size) self->games[self->size++] = start;
     return (PyObject *)self;
@@ -37,7 +37,7 @@ static PyObject *games_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUS
 
 static void games_dealloc(PyObject *object) {
     Games *self = (Games *)object;
-    for (size_t i = 0; i < self->size; i++) release_list(&self->games[i].history);
+    for (size_t i = 0; i < self->size; i++) free_list(&self->games[i].history);
     free(self->games);
     free(self->spare);
     Py_XDECREF(self->owner);
@@ -56,10 +56,10 @@ static PyObject *games_load(Games *self, PyObject *args) {
     Game *game, loaded = {0};
     if (!PyArg_ParseTuple(args, "nOO", &index, &board, &path) || !(game = game_at(self, index)))
         return NULL;
-    bool sound = read_game(self->owner, board, path, &loaded);
-    release_list(sound ? &game->history : &loaded.history);
-    if (sound) *game = loaded;
-    return sound ? Py_NewRef(Py_None) : NULL;
+    bool valid = read_game(self->owner, board, path, &loaded);
+    free_list(valid ? &game->history : &loaded.history);
+    if (valid) *game = loaded;
+    return valid ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *games_save(Games *self, PyObject *args) {
@@ -73,13 +73,13 @@ static PyObject *games_save(Games *self, PyObject *args) {
         PyTuple_SET_ITEM(history, i, state_object(module, (State *)game->history.items + i));
         if (!PyTuple_GET_ITEM(history, i)) Py_CLEAR(history);
     }
-    return TUPLE(board_object(module, engine, state_object(module, &game->state), history, &game->past),
+    return TUPLE(board_object(module, engine, state_object(module, &game->state), history, &game->counters),
                  square_tuple(engine, -1, game->path, game->jumps ? game->jumps + 1 : 0));
 }
 
-static PyObject *finish(bool sound, Py_buffer *buffers, int count) {
+static PyObject *finish(bool valid, Py_buffer *buffers, int count) {
     while (count--) PyBuffer_Release(&buffers[count]);
-    return sound ? Py_NewRef(Py_None) : NULL;
+    return valid ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *games_copy_from(Games *self, PyObject *args) {
@@ -87,15 +87,15 @@ static PyObject *games_copy_from(Games *self, PyObject *args) {
     Py_buffer at[2];
     if (!PyArg_ParseTuple(args, "O!y*y*", Py_TYPE(self), &other, &at[0], &at[1])) return NULL;
     size_t count = (size_t)at[0].len / sizeof(int64_t);
-    bool sound = holds(&at[1], count, sizeof(int64_t));
-    if (sound && (other == self || other->encoding->rules != self->encoding->rules))
-        sound = PyErr_Format(PyExc_ValueError, "copy from other games of the same rules");
-    for (size_t i = 0; sound && i < count; i++) {
+    bool valid = check_size(&at[1], count, sizeof(int64_t));
+    if (valid && (other == self || other->encoding->rules != self->encoding->rules))
+        valid = PyErr_Format(PyExc_ValueError, "copy from other games of the same rules");
+    for (size_t i = 0; valid && i < count; i++) {
         Game *target = game_at(self, ((int64_t *)at[0].buf)[i]);
         Game *source = game_at(other, ((int64_t *)at[1].buf)[i]);
-        sound = target && source && (copy_game(target, source) || PyErr_NoMemory());
+        valid = target && source && (copy_game(target, source) || PyErr_NoMemory());
     }
-    return finish(sound, at, 2);
+    return finish(valid, at, 2);
 }
 
 typedef void Writer(const Encoding *encoding, const Game *game, uint8_t *row);
@@ -103,7 +103,7 @@ typedef void Writer(const Encoding *encoding, const Game *game, uint8_t *row);
 static PyObject *write_rows(Games *self, PyObject *args, Writer *write, size_t size) {
     Py_buffer out;
     if (!PyArg_ParseTuple(args, "w*", &out)) return NULL;
-    if (!holds(&out, self->size, size)) return finish(false, &out, 1);
+    if (!check_size(&out, self->size, size)) return finish(false, &out, 1);
     Py_BEGIN_ALLOW_THREADS
     for (size_t i = 0; i < self->size; i++)
         write(self->encoding, &self->games[i], memset((uint8_t *)out.buf + i * size, 0, size));
@@ -130,7 +130,7 @@ static PyObject *games_sides(Games *self, PyObject *args) {
 static PyObject *games_pick(Games *self, PyObject *args) {
     Py_buffer buffers[2], *chances = &buffers[0], *actions = &buffers[1];
     if (!PyArg_ParseTuple(args, "y*w*", chances, actions)) return NULL;
-    if (!holds(chances, self->size, sizeof(double)) || !holds(actions, self->size, sizeof(int64_t)))
+    if (!check_size(chances, self->size, sizeof(double)) || !check_size(actions, self->size, sizeof(int64_t)))
         return finish(false, buffers, 2);
     Py_BEGIN_ALLOW_THREADS
     for (size_t i = 0; i < self->size; i++)
@@ -145,13 +145,13 @@ static size_t step_all(Games *self, const int64_t *actions, float *rewards, bool
     size_t i = 0;
     for (; i < self->size; i++) {
         Game *game = &self->games[i];
-        Verdict verdict;
-        *status = take_action(self->encoding, game, actions[i], &self->spare[i], &routes, &verdict);
-        if (*status != FINE) break;
-        done[i] = verdict.ending != GOES_ON;
-        rewards[i] = verdict.winner == NOBODY ? 0.f : verdict.winner == game->state.side ? 1.f : -1.f;
+        Outcome outcome;
+        *status = take_action(self->encoding, game, actions[i], &self->spare[i], &routes, &outcome);
+        if (*status != STATUS_OK) break;
+        done[i] = outcome.termination != ONGOING;
+        rewards[i] = outcome.winner == NO_WINNER ? 0.f : outcome.winner == game->state.side ? 1.f : -1.f;
     }
-    release_list(&routes);
+    free_list(&routes);
     return i;
 }
 
@@ -159,17 +159,17 @@ static PyObject *games_step(Games *self, PyObject *args) {
     Py_buffer buffers[3], *actions = &buffers[0], *rewards = &buffers[1], *done = &buffers[2];
     if (!self->spare && !(self->spare = new_games(self->size))) return PyErr_NoMemory();
     if (!PyArg_ParseTuple(args, "y*w*w*", actions, rewards, done)) return NULL;
-    if (!holds(actions, self->size, sizeof(int64_t)) || !holds(rewards, self->size, sizeof(float)) ||
-        !holds(done, self->size, sizeof(bool)))
+    if (!check_size(actions, self->size, sizeof(int64_t)) || !check_size(rewards, self->size, sizeof(float)) ||
+        !check_size(done, self->size, sizeof(bool)))
         return finish(false, buffers, 3);
-    Status status = FINE;
+    Status status = STATUS_OK;
     size_t stepped;
     Py_BEGIN_ALLOW_THREADS
     stepped = step_all(self, actions->buf, rewards->buf, done->buf, &status);
     Py_END_ALLOW_THREADS
     finish(false, buffers, 3);
     if (status == ILLEGAL) return PyLong_FromSize_t(stepped);
-    if (status != FINE) return fail_with(module_of(self), status);
+    if (status != STATUS_OK) return raise_status(module_of(self), status);
     Game *before = self->games;
     self->games = self->spare;
     self->spare = before;

@@ -5,7 +5,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-static_assert(offsetof(Module, listed_moves) + sizeof(PyObject *) == sizeof((Module){0}.references),
+static_assert(offsetof(Module, cached_moves) + sizeof(PyObject *) == sizeof((Module){0}.references),
               "the references are those that are named");
 
 static const char *const BOARD_NAMES[] = {"rules", "_state", "_history", "quiet_plies", "_clocks"};
@@ -13,7 +13,7 @@ static const char *const MOVE_NAMES[] = {"path", "captured", "crowns", "_rules"}
 static const char *const POSITION_NAMES[] = {"_state", "_rules"};
 static const char *const PIECE_NAMES[] = {"color", "king"};
 
-static bool read_class(PyObject *type, const char *const *names, int count, Class *class) {
+static bool read_layout(PyObject *type, const char *const *names, int count, SlotLayout *layout) {
     for (int i = 0; i < count; i++) {
         PyObject *member = PyObject_GetAttrString(type, names[i]);
         if (!member) return false;
@@ -21,14 +21,14 @@ static bool read_class(PyObject *type, const char *const *names, int count, Clas
                        PyDescr_TYPE(member) == (PyTypeObject *)type &&
                        PyType_IS_GC((PyTypeObject *)type) &&
                        ((PyMemberDescrObject *)member)->d_member->type == T_OBJECT_EX;
-        if (is_slot) class->offsets[i] = ((PyMemberDescrObject *)member)->d_member->offset;
+        if (is_slot) layout->offsets[i] = ((PyMemberDescrObject *)member)->d_member->offset;
         Py_DECREF(member);
         if (!is_slot) {
             PyErr_Format(PyExc_TypeError, "%s is not a slot", names[i]);
             return false;
         }
     }
-    class->type = (PyTypeObject *)type;
+    layout->type = (PyTypeObject *)type;
     return true;
 }
 
@@ -41,16 +41,16 @@ static const char *const BOUND_NAMES[] = {
 static PyObject *bind(PyObject *self, PyObject *Py_UNUSED(args), PyObject *keywords) {
     Module *module = PyModule_GetState(self);
     PyObject *given[COUNT(BOUND_NAMES)];
-    Class board, move, position, piece;
-    /* A call that is under way may be using the first binding. */
+    SlotLayout board, move, position, piece;
+    /* A call that is under direction may be using the first binding. */
     if (module->board_type) return PyErr_Format(PyExc_RuntimeError, "the kernel is bound already");
     for (size_t i = 0; i < COUNT(given); i++)
         if (!keywords || !(given[i] = PyDict_GetItemString(keywords, BOUND_NAMES[i])))
             return PyErr_Format(PyExc_TypeError, "%s is missing", BOUND_NAMES[i]);
-    if (!read_class(given[0], BOARD_NAMES, BOARD_SLOTS, &board) ||
-        !read_class(given[1], MOVE_NAMES, MOVE_SLOTS, &move) ||
-        !read_class(given[2], POSITION_NAMES, POSITION_SLOTS, &position) ||
-        !read_class(given[3], PIECE_NAMES, PIECE_SLOTS, &piece))
+    if (!read_layout(given[0], BOARD_NAMES, BOARD_SLOTS, &board) ||
+        !read_layout(given[1], MOVE_NAMES, MOVE_SLOTS, &move) ||
+        !read_layout(given[2], POSITION_NAMES, POSITION_SLOTS, &position) ||
+        !read_layout(given[3], PIECE_NAMES, PIECE_SLOTS, &piece))
         return NULL;
     size_t first = offsetof(Module, board_type) / sizeof(PyObject *);
     for (size_t i = 0; i < COUNT(given); i++) module->references[first + i] = Py_NewRef(given[i]);
@@ -72,23 +72,23 @@ Engine *switch_engine(Module *module, PyObject *rules) {
     PyObject *old_engine, *old_moves;
     LOCKED(module->engine_type,
            old_engine = (PyObject *)module->engine;
-           old_moves = module->listed_moves;
+           old_moves = module->cached_moves;
            module->engine = (Engine *)Py_NewRef(found);
-           module->listed_moves = NULL);
+           module->cached_moves = NULL);
     Py_XDECREF(old_engine); /* last, since these may run any code */
     Py_XDECREF(old_moves);
     return (Engine *)found;
 }
 
-PyObject *hand_over(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+PyObject *call_fallback(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     if (PyErr_Occurred()) return NULL;
     if (!function) return PyErr_Format(PyExc_RuntimeError, "bind() has not been called");
     return PyObject_Vectorcall(function, args, (size_t)count, names);
 }
 
-PyObject *fail_with(Module *module, Status status) {
+PyObject *raise_status(Module *module, Status status) {
     if (status != TOO_MANY_ROUTES) return PyErr_NoMemory();
-    PyObject *error = hand_over(module->too_many_routes, NULL, 0, NULL);
+    PyObject *error = call_fallback(module->too_many_routes, NULL, 0, NULL);
     if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_XDECREF(error);
     return NULL;
@@ -106,13 +106,13 @@ static bool add_other_type(PyObject *self, PyType_Spec *spec) {
     return type;
 }
 
-static int fill_module(PyObject *self) {
+static int exec_module(PyObject *self) {
     Module *module = PyModule_GetState(self);
     bool filled = (module->engine_type = add_type(self, &engine_spec)) &&
                   add_other_type(self, &counter_spec) &&
                   (module->encoding_type = add_type(self, &encoding_spec)) &&
                   add_other_type(self, &games_spec) && add_other_type(self, &solver_spec) &&
-                  (module->no_items = PyTuple_New(0)) &&
+                  (module->empty_tuple = PyTuple_New(0)) &&
                   (module->sides[0] = PyLong_FromLong(0)) &&
                   (module->sides[1] = PyLong_FromLong(1)) &&
                   !PyModule_AddFunctions(self, play_functions) &&
@@ -148,7 +148,7 @@ static PyMethodDef functions[] = {
 };
 
 static PyModuleDef_Slot slots[] = {
-    {Py_mod_exec, fill_module},
+    {Py_mod_exec, exec_module},
 #ifdef Py_MOD_PER_INTERPRETER_GIL_SUPPORTED
     {Py_mod_multiple_interpreters, Py_MOD_PER_INTERPRETER_GIL_SUPPORTED},
 #endif

@@ -30,10 +30,10 @@ enum { OWN, ENEMY, KINGS, SIDE, RUNS, STATE_ITEMS };
 typedef struct {
     PyTypeObject *type;
     Py_ssize_t offsets[BOARD_SLOTS];
-} Class;
+} SlotLayout;
 
-#define KEPT_MOVES 2048
-#define LONGEST_NAME 3
+#define MOVE_CACHE_SIZE 2048
+#define MAX_SQUARE_NAME 3
 
 /* One rule set, with the Python objects that its answers are made of. */
 typedef struct {
@@ -46,13 +46,13 @@ typedef struct {
     int white;        /* White's side */
     uint64_t key;     /* what the keys of positions start from */
     Numbering numbering;
-    Places places;
+    Indexer indexer;
     SquareCodes squares;
     /* Steps and single jumps are made once and reused. */
     struct {
         uint32_t key;
         PyObject *move;
-    } kept[KEPT_MOVES];
+    } move_cache[MOVE_CACHE_SIZE];
 } Engine;
 
 /* Everything that this copy of the module holds. */
@@ -65,37 +65,37 @@ typedef struct {
             PyObject *board_type, *move_type, *position_type, *piece_type;
             PyObject *engine_for, *make_outcome, *too_many_routes;
             /* These take every call that is not plainly sound, so both back ends raise alike. */
-            PyObject *slow_legal_moves, *slow_apply, *slow_outcome, *slow_fen, *slow_pieces;
-            PyObject *slow_bitboards, *slow_key, *slow_flipped;
-            PyObject *no_items, *sides[2];
+            PyObject *fallback_legal_moves, *fallback_apply, *fallback_outcome, *fallback_fen, *fallback_pieces;
+            PyObject *fallback_bitboards, *fallback_key, *fallback_flipped;
+            PyObject *empty_tuple, *sides[2];
             Engine *engine;        /* the one last used */
             PyObject *spares[2];   /* boards to fill again once nobody else holds them */
             /* apply() mostly follows legal_moves(), and then need not check the move. */
-            PyObject *listed_state, *listed_moves;
+            PyObject *cached_state, *cached_moves;
         };
     };
-    Class board, move, position, piece;
+    SlotLayout board, move, position, piece;
     struct {
         State state;
-        Move moves[SHORT_LIST];
+        Move moves[STACK_ROUTES];
         Py_ssize_t next;
-    } listed;
+    } cached;
 } Module;
 
-static inline PyObject **slot(const Class *class, PyObject *object, int which) {
-    return (PyObject **)((char *)object + class->offsets[which]);
+static inline PyObject **slot(const SlotLayout *layout, PyObject *object, int which) {
+    return (PyObject **)((char *)object + layout->offsets[which]);
 }
 
 /* Makes an instance from new references, any of which may be NULL after an error. The collector
  * is not told of it. */
-static inline PyObject *instance_of(const Class *class, PyObject **parts, int count) {
+static inline PyObject *new_instance(const SlotLayout *layout, PyObject **parts, int count) {
     bool complete = true;
     for (int i = 0; i < count; i++) complete = complete && parts[i];
-    PyObject *object = complete ? PyObject_GC_New(PyObject, class->type) : NULL;
-    if (object) memset(object + 1, 0, (size_t)class->type->tp_basicsize - sizeof(PyObject));
+    PyObject *object = complete ? PyObject_GC_New(PyObject, layout->type) : NULL;
+    if (object) memset(object + 1, 0, (size_t)layout->type->tp_basicsize - sizeof(PyObject));
     for (int i = 0; i < count; i++) {
         if (object)
-            *slot(class, object, i) = parts[i];
+            *slot(layout, object, i) = parts[i];
         else
             Py_XDECREF(parts[i]);
     }
@@ -106,16 +106,16 @@ Engine *switch_engine(Module *module, PyObject *rules);
 
 /* These return a new reference to an engine, as any allocation may run code that replaces it.
  * If there is none, an exception may or may not be set. */
-static inline Engine *engine_by(Module *module, PyObject *rules) {
+static inline Engine *engine_for_rules(Module *module, PyObject *rules) {
     Engine *engine = NULL;
     LOCKED(module->engine_type,
            if (module->engine && module->engine->owner == rules) engine = (Engine *)Py_NewRef(module->engine));
     return engine ? engine : switch_engine(module, rules);
 }
 
-static inline Engine *engine_of(Module *module, PyObject *board) {
+static inline Engine *engine_for_board(Module *module, PyObject *board) {
     if (Py_TYPE(board) != module->board.type) return NULL;
-    return engine_by(module, *slot(&module->board, board, BOARD_RULES));
+    return engine_for_rules(module, *slot(&module->board, board, BOARD_RULES));
 }
 
 /* For a type with no references that could form a cycle. */
@@ -126,19 +126,19 @@ static inline void free_instance(PyObject *self) {
 }
 
 /* Calls a slow function, unless there is an exception already. */
-PyObject *hand_over(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names);
-/* Raises the error for a status that is not FINE. */
-PyObject *fail_with(Module *module, Status status);
+PyObject *call_fallback(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names);
+/* Raises the error for a status that is not STATUS_OK. */
+PyObject *raise_status(Module *module, Status status);
 
 /* Answers a call that takes one board. NULL with no exception hands it to the slow function. */
-typedef PyObject *Answer(Module *module, Engine *engine, PyObject *board);
+typedef PyObject *BoardFunction(Module *module, Engine *engine, PyObject *board);
 
-INLINE PyObject *about_board(Module *module, Answer *answer, PyObject *slow, PyObject *const *args,
+INLINE PyObject *call_on_board(Module *module, BoardFunction *function, PyObject *fallback, PyObject *const *args,
                              Py_ssize_t count, PyObject *names) {
-    Engine *engine = count == 1 && !names ? engine_of(module, args[0]) : NULL;
-    PyObject *result = engine ? answer(module, engine, args[0]) : NULL;
+    Engine *engine = count == 1 && !names ? engine_for_board(module, args[0]) : NULL;
+    PyObject *result = engine ? function(module, engine, args[0]) : NULL;
     Py_XDECREF(engine);
-    return result ? result : hand_over(slow, args, count, names);
+    return result ? result : call_fallback(fallback, args, count, names);
 }
 
 #define POSITIONAL(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL

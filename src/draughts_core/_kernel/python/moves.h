@@ -23,26 +23,26 @@ static inline PyObject *move_object(Module *module, Engine *engine, const Route 
     const Move *move = &route->move;
     uint32_t key = (uint32_t)move->origin << 17 | (uint32_t)move->destination << 9 | move->crowns |
                    (route->victim_count ? route->victims[0] + 1u : 0) << 1;
-    uint32_t place = key * 0x9e3779b1u / (UINT32_MAX / KEPT_MOVES + 1);
+    uint32_t place = key * 0x9e3779b1u / (UINT32_MAX / MOVE_CACHE_SIZE + 1);
     bool is_simple = route->victim_count <= 1;
-    PyObject *kept = NULL;
-    LOCKED(engine, if (is_simple && engine->kept[place].key == key) kept = Py_NewRef(engine->kept[place].move));
-    if (kept) return kept;
+    PyObject *move_cache = NULL;
+    LOCKED(engine, if (is_simple && engine->move_cache[place].key == key) move_cache = Py_NewRef(engine->move_cache[place].move));
+    if (move_cache) return move_cache;
 
     PyObject *parts[MOVE_SLOTS] = {
-        square_tuple(engine, move->origin, route->landings, hops_of(route)),
+        square_tuple(engine, move->origin, route->landings, hop_count(route)),
         square_tuple(engine, -1, route->victims, route->victim_count),
         PyBool_FromLong(move->crowns), Py_NewRef(engine->owner)};
-    PyObject *object = instance_of(&module->move, parts, MOVE_SLOTS);
+    PyObject *object = new_instance(&module->move, parts, MOVE_SLOTS);
     if (object && is_simple) {
         PyObject_GC_Track(object); /* it closes a cycle, through its rules */
-        LOCKED(engine, engine->kept[place].key = key; Py_XSETREF(engine->kept[place].move, Py_NewRef(object)));
+        LOCKED(engine, engine->move_cache[place].key = key; Py_XSETREF(engine->move_cache[place].move, Py_NewRef(object)));
     }
     return object;
 }
 
 /* The bit index of a square, or -1. */
-static inline int index_named(const Engine *engine, PyObject *number) {
+static inline int index_of_square(const Engine *engine, PyObject *number) {
     uint64_t square;
     bool exists = read_count(number, &square) && square && square <= (uint64_t)engine->numbering.count;
     return exists ? engine->numbering.index_of[square] : -1;
@@ -50,11 +50,11 @@ static inline int index_named(const Engine *engine, PyObject *number) {
 
 /* The same for an item of a tuple or a list. */
 static inline int index_at(const Engine *engine, PyObject *squares, Py_ssize_t at) {
-    return index_named(engine, PySequence_Fast_GET_ITEM(squares, at));
+    return index_of_square(engine, PySequence_Fast_GET_ITEM(squares, at));
 }
 
 /* `captured` may be NULL, for any victims. */
-static inline bool is_along(const Engine *engine, const Route *route, PyObject *path,
+static inline bool route_matches(const Engine *engine, const Route *route, PyObject *path,
                             PyObject *captured) {
     if ((captured && PyTuple_GET_SIZE(captured) != route->victim_count) ||
         Py_SIZE(path) != route->victim_count + 1)

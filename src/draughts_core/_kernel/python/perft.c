@@ -28,8 +28,8 @@ static PyObject *counter_new(PyTypeObject *type, PyObject *args, PyObject *keywo
     CounterObject *self = (CounterObject *)type->tp_alloc(type, 0);
     if (!self) return NULL;
     self->movement = engine->rules.movement;
-    Instructions most = bits >= 512 ? WIDE_VECTORS : bits ? VECTORS : SCALAR;
-    if ((self->counter = new_counter(&self->movement, (size_t)hash_mb, most)))
+    InstructionSet limit = bits >= 512 ? WIDE_VECTORS : bits ? VECTORS : SCALAR;
+    if ((self->counter = new_counter(&self->movement, (size_t)hash_mb, limit)))
         return (PyObject *)self;
     Py_DECREF(self);
     return PyErr_NoMemory();
@@ -70,7 +70,7 @@ static PyObject *counter_count(PyObject *object, PyObject *args) {
 
     if (PyErr_Occurred()) return NULL;
     if (status == OVERFLOWED) Py_RETURN_NONE;
-    if (status != FINE) return fail_with(PyType_GetModuleState(Py_TYPE(object)), status);
+    if (status != STATUS_OK) return raise_status(PyType_GetModuleState(Py_TYPE(object)), status);
     return PyLong_FromUnsignedLongLong(leaves);
 }
 

@@ -8,34 +8,34 @@ static PyObject *state_slot(Module *module, PyObject *board) {
     return *slot(&module->board, board, BOARD_STATE);
 }
 
-static bool is_listed(Module *module, const Engine *engine, PyObject *board) {
-    return HAS_GIL && module->listed_moves && engine == module->engine &&
-           state_slot(module, board) == module->listed_state;
+static bool has_cached_moves(Module *module, const Engine *engine, PyObject *board) {
+    return HAS_GIL && module->cached_moves && engine == module->engine &&
+           state_slot(module, board) == module->cached_state;
 }
 
-static void note_listing(Module *module, PyObject *state_tuple, const State *state,
+static void cache_moves(Module *module, PyObject *state_tuple, const State *state,
                          PyObject *moves, const Route *routes) {
-    PyObject *old_state = module->listed_state, *old_moves = module->listed_moves;
-    module->listed_state = Py_NewRef(state_tuple);
-    module->listed_moves = Py_NewRef(moves);
-    module->listed.state = *state;
-    module->listed.next = 0;
+    PyObject *old_state = module->cached_state, *old_moves = module->cached_moves;
+    module->cached_state = Py_NewRef(state_tuple);
+    module->cached_moves = Py_NewRef(moves);
+    module->cached.state = *state;
+    module->cached.next = 0;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(moves); i++)
-        module->listed.moves[i] = routes[i].move;
+        module->cached.moves[i] = routes[i].move;
     Py_XDECREF(old_state); /* last, since these may run any code */
     Py_XDECREF(old_moves);
 }
 
 static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
     State state;
-    if (is_listed(module, engine, board)) return Py_NewRef(module->listed_moves);
+    if (has_cached_moves(module, engine, board)) return Py_NewRef(module->cached_moves);
     if (!state_of(module, engine, board, &state)) return NULL;
     PyObject *state_tuple = Py_NewRef(state_slot(module, board));
     ROUTES_ON_STACK(list);
     engine->generator->generate(&engine->rules.movement, &state, &list);
     const Route *routes = list.items;
     PyObject *moves =
-        list.status ? fail_with(module, list.status) : PyTuple_New((Py_ssize_t)list.size);
+        list.status ? raise_status(module, list.status) : PyTuple_New((Py_ssize_t)list.size);
     for (size_t i = 0; moves && i < list.size; i++) {
         PyObject *move = move_object(module, engine, &routes[i]);
         if (move)
@@ -43,21 +43,21 @@ static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
         else
             Py_CLEAR(moves);
     }
-    if (HAS_GIL && moves && list.size <= SHORT_LIST && engine == module->engine)
-        note_listing(module, state_tuple, &state, moves, routes);
-    release_list(&list);
+    if (HAS_GIL && moves && list.size <= STACK_ROUTES && engine == module->engine)
+        cache_moves(module, state_tuple, &state, moves, routes);
+    free_list(&list);
     Py_DECREF(state_tuple);
     return moves;
 }
 
-static const Move *recall_move(Module *module, PyObject *wanted) {
+static const Move *find_cached_move(Module *module, PyObject *wanted) {
     /* Searches take the moves in order, so look first after the one that was found last. */
-    Py_ssize_t size = PyTuple_GET_SIZE(module->listed_moves), i = module->listed.next;
+    Py_ssize_t size = PyTuple_GET_SIZE(module->cached_moves), i = module->cached.next;
     for (Py_ssize_t tries = 0; tries < size; tries++, i++) {
         if (i >= size) i = 0;
-        if (PyTuple_GET_ITEM(module->listed_moves, i) != wanted) continue;
-        module->listed.next = i + 1;
-        return &module->listed.moves[i];
+        if (PyTuple_GET_ITEM(module->cached_moves, i) != wanted) continue;
+        module->cached.next = i + 1;
+        return &module->cached.moves[i];
     }
     return NULL;
 }
@@ -67,11 +67,11 @@ static bool find_capture(const Engine *engine, const State *state, PyObject *pat
     ROUTES_ON_STACK(list);
     engine->generator->generate(&engine->rules.movement, state, &list);
     bool found = false;
-    for (size_t i = 0; !found && list.status == FINE && i < list.size; i++) {
+    for (size_t i = 0; !found && list.status == STATUS_OK && i < list.size; i++) {
         const Route *route = (const Route *)list.items + i;
-        if ((found = is_along(engine, route, path, captured))) *move = route->move;
+        if ((found = route_matches(engine, route, path, captured))) *move = route->move;
     }
-    release_list(&list);
+    free_list(&list);
     return found;
 }
 
@@ -99,22 +99,22 @@ static bool find_move(Module *module, const Engine *engine, const State *state, 
 
 static PyObject *board_after(Module *module, Engine *engine, PyObject *board, PyObject *wanted) {
     const Rules *rules = &engine->rules;
-    State unlisted, now;
-    const State *was = &module->listed.state;
+    State uncached, after;
+    const State *before = &module->cached.state;
     Move found;
-    const Move *move = is_listed(module, engine, board) ? recall_move(module, wanted) : NULL;
-    Past past;
+    const Move *move = has_cached_moves(module, engine, board) ? find_cached_move(module, wanted) : NULL;
+    DrawCounters counters;
     if (!move) {
-        if (!state_of(module, engine, board, &unlisted) ||
-            !find_move(module, engine, &unlisted, wanted, &found))
+        if (!state_of(module, engine, board, &uncached) ||
+            !find_move(module, engine, &uncached, wanted, &found))
             return NULL;
-        was = &unlisted;
+        before = &uncached;
         move = &found;
     }
-    if (!read_past(module, rules, board, &past)) return NULL;
-    play(&rules->movement, was, move, &now);
-    advance(rules, &past, was, move, &now);
-    return next_board(module, engine, board, was, &now, is_reversible(was, move), &past);
+    if (!read_counters(module, rules, board, &counters)) return NULL;
+    play(&rules->movement, before, move, &after);
+    update_counters(rules, &counters, before, move, &after);
+    return next_board(module, engine, board, before, &after, is_reversible(before, move), &counters);
 }
 
 static const char *const TERMINATIONS[] = {
@@ -128,48 +128,48 @@ static const char *const TERMINATIONS[] = {
     [REPETITION] = "repetition",
 };
 
-static PyObject *judge_board(Module *module, Engine *engine, PyObject *board) {
+static PyObject *make_outcome(Module *module, Engine *engine, PyObject *board) {
     const Rules *rules = &engine->rules;
-    State state, room[HISTORY_ON_STACK];
-    Past past;
-    if (!state_of(module, engine, board, &state) || !read_past(module, rules, board, &past))
+    State state, buffer[HISTORY_ON_STACK];
+    DrawCounters counters;
+    if (!state_of(module, engine, board, &state) || !read_counters(module, rules, board, &counters))
         return NULL;
     /* A position comes again only with the same side to move, and four plies on at the soonest. */
     PyObject *states = *slot(&module->board, board, BOARD_HISTORY);
     Py_ssize_t size = PyTuple_GET_SIZE(states);
     if (!rules->repetition_limit || size / 4 < rules->repetition_limit - 1) size = 0;
-    List list = {.items = room, .capacity = HISTORY_ON_STACK};
+    List list = {.items = buffer, .capacity = HISTORY_ON_STACK};
     if (!reserve(&list, (size_t)size / 2, sizeof(State))) return PyErr_NoMemory();
     State *history = list.items;
-    bool sound = true;
-    for (Py_ssize_t i = size - 4; sound && i >= 0; i -= 2)
-        sound = read_state(&rules->movement, PyTuple_GET_ITEM(states, i), &history[list.size++]);
-    Verdict verdict = judge(rules, &state, &past, history, sound ? list.size : 0);
-    release_list(&list);
-    if (!sound) return NULL;
-    if (verdict.ending == GOES_ON) Py_RETURN_NONE;
-    const char *winner = verdict.winner == engine->white ? "white" : "black";
-    return PyObject_CallFunction(module->make_outcome, "sz", TERMINATIONS[verdict.ending],
-                                 verdict.winner == NOBODY ? NULL : winner);
+    bool valid = true;
+    for (Py_ssize_t i = size - 4; valid && i >= 0; i -= 2)
+        valid = read_state(&rules->movement, PyTuple_GET_ITEM(states, i), &history[list.size++]);
+    Outcome outcome = find_outcome(rules, &state, &counters, history, valid ? list.size : 0);
+    free_list(&list);
+    if (!valid) return NULL;
+    if (outcome.termination == ONGOING) Py_RETURN_NONE;
+    const char *winner = outcome.winner == engine->white ? "white" : "black";
+    return PyObject_CallFunction(module->make_outcome, "sz", TERMINATIONS[outcome.termination],
+                                 outcome.winner == NO_WINNER ? NULL : winner);
 }
 
 static PyObject *legal_moves(PyObject *self, PyObject *const *args, Py_ssize_t count,
                              PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, list_moves, module->slow_legal_moves, args, count, names);
+    return call_on_board(module, list_moves, module->fallback_legal_moves, args, count, names);
 }
 
 static PyObject *outcome(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, judge_board, module->slow_outcome, args, count, names);
+    return call_on_board(module, make_outcome, module->fallback_outcome, args, count, names);
 }
 
 static PyObject *apply(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    Engine *engine = count == 2 && !names ? engine_of(module, args[0]) : NULL;
+    Engine *engine = count == 2 && !names ? engine_for_board(module, args[0]) : NULL;
     PyObject *board = engine ? board_after(module, engine, args[0], args[1]) : NULL;
     Py_XDECREF(engine);
-    return board ? board : hand_over(module->slow_apply, args, count, names);
+    return board ? board : call_fallback(module->fallback_apply, args, count, names);
 }
 
 PyMethodDef play_functions[] = {

@@ -10,22 +10,22 @@ static PyObject *flipped_object(Module *module, const Engine *engine, PyObject *
 }
 
 static PyObject *make_flipped(Module *module, Engine *engine, PyObject *board) {
-    const Class *class = &module->board;
-    Past past;
-    if (!read_past(module, &engine->rules, board, &past)) return NULL;
-    PyObject *earlier = *slot(class, board, BOARD_HISTORY);
+    const SlotLayout *layout = &module->board;
+    DrawCounters counters;
+    if (!read_counters(module, &engine->rules, board, &counters)) return NULL;
+    PyObject *earlier = *slot(layout, board, BOARD_HISTORY);
     PyObject *history = PyTuple_New(PyTuple_GET_SIZE(earlier));
     for (Py_ssize_t i = 0; history && i < PyTuple_GET_SIZE(earlier); i++) {
         PyTuple_SET_ITEM(history, i, flipped_object(module, engine, PyTuple_GET_ITEM(earlier, i)));
         if (!PyTuple_GET_ITEM(history, i)) Py_CLEAR(history);
     }
-    PyObject *state = history ? flipped_object(module, engine, *slot(class, board, BOARD_STATE)) : NULL;
-    return board_object(module, engine, state, history, &past);
+    PyObject *state = history ? flipped_object(module, engine, *slot(layout, board, BOARD_STATE)) : NULL;
+    return board_object(module, engine, state, history, &counters);
 }
 
 static PyObject *flipped(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
-    return about_board(module, make_flipped, module->slow_flipped, args, count, names);
+    return call_on_board(module, make_flipped, module->fallback_flipped, args, count, names);
 }
 
 /* The side of a colour, or -1. */
@@ -39,28 +39,28 @@ static int side_of(Module *module, const Engine *engine, PyObject *color) {
 }
 
 static PyObject *set_up(Module *module, Engine *engine, PyObject *pieces, PyObject *turn) {
-    Squares of_side[2] = {0, 0}, kings = 0;
+    Bitboard of_side[2] = {0, 0}, kings = 0;
     PyObject *square, *piece;
     for (Py_ssize_t at = 0; PyDict_Next(pieces, &at, &square, &piece);) {
         if (Py_TYPE(piece) != module->piece.type) return NULL;
         PyObject *king = *slot(&module->piece, piece, PIECE_KING);
-        int index = index_named(engine, square);
+        int index = index_of_square(engine, square);
         int side = side_of(module, engine, *slot(&module->piece, piece, PIECE_COLOR));
         if (index < 0 || side < 0 || (king != Py_True && king != Py_False)) return NULL;
-        of_side[side] |= square_at(index);
-        if (king == Py_True) kings |= square_at(index);
+        of_side[side] |= square_bit(index);
+        if (king == Py_True) kings |= square_bit(index);
     }
     int mover = side_of(module, engine, turn);
     if (mover < 0 || !(of_side[0] | of_side[1])) return NULL;
     State state = {of_side[mover], of_side[!mover], kings, mover, {{0}, {0}}};
     if (has_uncrowned_man(&engine->rules.movement, &state)) return NULL;
-    return board_object(module, engine, state_object(module, &state), Py_NewRef(module->no_items), &(Past){0});
+    return board_object(module, engine, state_object(module, &state), Py_NewRef(module->empty_tuple), &(DrawCounters){0});
 }
 
 static PyObject *from_pieces(PyObject *self, PyObject *const *args, Py_ssize_t count) {
     Module *module = PyModule_GetState(self);
-    bool sound = count == 3 && module->board.type && PyDict_CheckExact(args[0]);
-    Engine *engine = sound ? engine_by(module, args[2]) : NULL;
+    bool valid = count == 3 && module->board.type && PyDict_CheckExact(args[0]);
+    Engine *engine = valid ? engine_for_rules(module, args[2]) : NULL;
     PyObject *board = NULL;
     if (engine) LOCKED(args[0], board = set_up(module, engine, args[0], args[1]));
     Py_XDECREF(engine);

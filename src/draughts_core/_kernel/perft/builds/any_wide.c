@@ -1,5 +1,5 @@
 /* Any rules and any board, on any CPU. */
-#define BITS Squares
+#define BITS Bitboard
 #define HAS_LONG_KEYS
 #define METHOD ANY_WIDE
 #include "../scalar.h"

@@ -3,7 +3,7 @@
 
 #define TARGET TARGETING("avx512f,avx512vpopcntdq,bmi,popcnt")
 #define LANES (512 / LANE_BITS)
-typedef __m512i Lanes;
+typedef __m512i Vector;
 
 #if LANE_BITS == 32
 #define EACH(operation) _mm512_##operation##_epi32
@@ -17,28 +17,28 @@ typedef __mmask16 Mask;
 typedef __mmask8 Mask;
 #endif
 
-LANEWISE Lanes everywhere(BITS set) { return SPLAT(set); }
-LANEWISE Lanes load(const BITS *from) { return _mm512_loadu_si512(from); }
-LANEWISE Lanes both(Lanes a, Lanes b) { return EACH(and)(a, b); }
-LANEWISE Lanes either(Lanes a, Lanes b) { return EACH(or)(a, b); }
-LANEWISE Lanes toggled(Lanes a, Lanes b) { return EACH(xor)(a, b); }
-LANEWISE Lanes without(Lanes a, Lanes b) { return both(a, toggled(b, everywhere((BITS)-1))); }
-LANEWISE Lanes lowest(Lanes a) { return both(a, EACH(sub)(everywhere(0), a)); }
-LANEWISE Lanes shifted_up(Lanes a, int bits) { return EACH(sllv)(a, everywhere((BITS)bits)); }
-LANEWISE Lanes shifted_down(Lanes a, int bits) { return EACH(srlv)(a, everywhere((BITS)bits)); }
-LANEWISE Lanes rotated(Lanes a, int bits) { return EACH(rolv)(a, everywhere((BITS)bits)); }
+LANEWISE Vector broadcast(BITS set) { return SPLAT(set); }
+LANEWISE Vector load(const BITS *from) { return _mm512_loadu_si512(from); }
+LANEWISE Vector and(Vector a, Vector b) { return EACH(and)(a, b); }
+LANEWISE Vector or(Vector a, Vector b) { return EACH(or)(a, b); }
+LANEWISE Vector xor(Vector a, Vector b) { return EACH(xor)(a, b); }
+LANEWISE Vector andnot(Vector a, Vector b) { return and(a, xor(b, broadcast((BITS)-1))); }
+LANEWISE Vector lsb(Vector a) { return and(a, EACH(sub)(broadcast(0), a)); }
+LANEWISE Vector shift_left(Vector a, int bits) { return EACH(sllv)(a, broadcast((BITS)bits)); }
+LANEWISE Vector shift_right(Vector a, int bits) { return EACH(srlv)(a, broadcast((BITS)bits)); }
+LANEWISE Vector rotate_left(Vector a, int bits) { return EACH(rolv)(a, broadcast((BITS)bits)); }
 
-LANEWISE Lanes unless(Lanes a, Lanes test) { return EACH(maskz_mov)(TESTED(testn, test), a); }
-LANEWISE Lanes provided(Lanes a, Lanes test) { return EACH(maskz_mov)(TESTED(test, test), a); }
-LANEWISE unsigned lanes_with(Lanes a) { return TESTED(test, a); }
+LANEWISE Vector where_zero(Vector a, Vector test) { return EACH(maskz_mov)(TESTED(testn, test), a); }
+LANEWISE Vector where_nonzero(Vector a, Vector test) { return EACH(maskz_mov)(TESTED(test, test), a); }
+LANEWISE unsigned nonzero_mask(Vector a) { return TESTED(test, a); }
 
 /* Compressing straight into memory is slow on some CPUs. */
-LANEWISE void store_packed(BITS *to, Lanes a, unsigned lanes) {
+LANEWISE void compress_store(BITS *to, Vector a, unsigned lanes) {
     _mm512_storeu_si512(to, EACH(mask_compress)(a, (Mask)lanes, a));
 }
 
-LANEWISE Lanes tallied(Lanes tally, Lanes a) {
-    return _mm512_add_epi64(tally, _mm512_popcnt_epi64(a));
+LANEWISE Vector add_popcount(Vector sums, Vector a) {
+    return _mm512_add_epi64(sums, _mm512_popcnt_epi64(a));
 }
 
-LANEWISE uint64_t sum_of(Lanes tally) { return (uint64_t)_mm512_reduce_add_epi64(tally); }
+LANEWISE uint64_t reduce_add(Vector sums) { return (uint64_t)_mm512_reduce_add_epi64(sums); }

@@ -4,11 +4,11 @@
  *   everywhere, load            one set in every lane; sets from memory
  *   both, either, toggled       and, or, exclusive or
  *   without, lowest             the first set less the second; a set's lowest bit
- *   shifted_up, shifted_down, rotated
+ *   shift_left, shift_right, rotated
  *   unless, provided            a set where a test's lane is empty, or is not; elsewhere nothing
- *   lanes_with                  a bit for each lane that is not empty
- *   store_packed                writes some lanes side by side, and may spoil LANES places
- *   tallied, sum_of             adds a vector's bits to a tally; the tally's total
+ *   nonzero_mask                  a bit for each lane that is not empty
+ *   compress_store                writes some lanes side by side, and may spoil LANES places
+ *   tallied, reduce_add             adds a vector's bits to a tally; the tally's total
  *
  * They are functions and no operators, so that MSVC can build them too.
  */

@@ -1,15 +1,15 @@
 /* Captures of a few hops by pieces that do not fly.
  *
- * All routes advance together, as sets of the squares that they have reached by each way. That is
+ * All routes advance together, as sets of the squares that they have reached by each direction. That is
  * exact until two routes meet and go on, or one is long enough to close a ring. Such positions,
  * and those where kings complicate the choice, are the hardest, and go to the scalar code.
  */
-#define MOST_HOPS 3
+#define MAX_HOPS 3
 
 typedef struct {
-    Lanes reached[MOST_HOPS][WAYS]; /* by each hop, and the way of that hop */
-    Lanes ends[MOST_HOPS][WAYS];    /* those of them where a legal move ends */
-    Lanes jumpers, hardest;
+    Vector reached[MAX_HOPS][DIRECTIONS]; /* by each hop, and the direction of that hop */
+    Vector ends[MAX_HOPS][DIRECTIONS];    /* those of them where a legal move ends */
+    Vector jumpers, scalar;
 } Chains;
 
 INLINE bool ranks_length(const Movement *movement) {
@@ -20,124 +20,124 @@ INLINE bool ranks_length(const Movement *movement) {
 }
 
 /* Not empty where some pieces are both men and kings. Elsewhere no ranking tells them apart. */
-LANEWISE Lanes mixed(Lanes pieces, Boards b) { return provided(both(pieces, b.kings), without(pieces, b.kings)); }
+LANEWISE Vector men_and_kings(Vector pieces, Boards b) { return where_nonzero(and(pieces, b.kings), andnot(pieces, b.kings)); }
 
-/* With eight ways a ring can close on the third hop. */
-INLINE int most_hops(unsigned ways) { return ways == 0xff ? 2 : MOST_HOPS; }
+/* With eight directions a ring can close on the third hop. */
+INLINE int max_hops(unsigned directions) { return directions == 0xff ? 2 : MAX_HOPS; }
 
-LANEWISE void follow(const Movement *movement, Chains *c, Boards b, Lanes empty, int side,
-                     unsigned ways, bool by_kings) {
-    Lanes none = everywhere(0), open[WAYS], from[WAYS], any_open = none, victims = none;
-    Lanes pieces = by_kings ? both(b.own, b.kings) : without(b.own, b.kings);
-    Lanes prey = by_kings || RULE(men_capture_kings) ? b.enemy : without(b.enemy, b.kings);
-    Lanes jumpers = none, all = none, visited = none;
-    FOR_EACH_WAY(way) {
-        if (!GOES(ways, way)) continue;
-        any_open = either(any_open, open[way] = openings(movement, prey, empty, side, way));
-        jumpers = either(jumpers, from[way] = both(pieces, open[way]));
+LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector empty, int side,
+                     unsigned directions, bool by_kings) {
+    Vector zero = broadcast(0), open[DIRECTIONS], from[DIRECTIONS], any_open = zero, victims = zero;
+    Vector pieces = by_kings ? and(b.own, b.kings) : andnot(b.own, b.kings);
+    Vector targets = by_kings || RULE(men_capture_kings) ? b.enemy : andnot(b.enemy, b.kings);
+    Vector jumpers = zero, all = zero, visited = zero;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(directions, direction)) continue;
+        any_open = or(any_open, open[direction] = lane_jump_origins(movement, targets, empty, side, direction));
+        jumpers = or(jumpers, from[direction] = and(pieces, open[direction]));
     }
-    UNROLLED for (int hop = 0; hop < most_hops(ways); hop++) {
-        Lanes *reached = c->reached[hop], twice = none, going_on = none;
-        all = none;
-        FOR_EACH_WAY(way) {
-            if (!GOES(ways, way)) continue;
-            reached[way] = slid(movement, from[way], side, way, 2);
-            if (ranks_kings(movement)) victims = either(victims, slid(movement, from[way], side, way, 1));
-            twice = either(twice, both(all, reached[way]));
-            all = either(all, reached[way]);
+    UNROLLED for (int hop = 0; hop < max_hops(directions); hop++) {
+        Vector *reached = c->reached[hop], twice = zero, continuing = zero;
+        all = zero;
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(directions, direction)) continue;
+            reached[direction] = shift_by(movement, from[direction], side, direction, 2);
+            if (ranks_kings(movement)) victims = or(victims, shift_by(movement, from[direction], side, direction, 1));
+            twice = or(twice, and(all, reached[direction]));
+            all = or(all, reached[direction]);
         }
-        visited = either(visited, all);
-        FOR_EACH_WAY(way) {
-            if (!GOES(ways, way)) continue;
+        visited = or(visited, all);
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(directions, direction)) continue;
             /* After the last hop here, even a landing where the piece began must be noticed. */
-            bool is_last = hop + 1 == most_hops(ways) && ways != FORWARD_DIAGONALS;
-            Lanes onward = is_last ? openings(movement, prey, either(empty, jumpers), side, way) : open[way];
-            from[way] = both(GOES(ways, reverse_of(way)) ? without(all, reached[reverse_of(way)]) : all, onward);
-            going_on = either(going_on, from[way]);
+            bool is_last = hop + 1 == max_hops(directions) && directions != FORWARD_DIAGONALS;
+            Vector onward = is_last ? lane_jump_origins(movement, targets, or(empty, jumpers), side, direction) : open[direction];
+            from[direction] = and(HAS_DIRECTION(directions, opposite(direction)) ? andnot(all, reached[opposite(direction)]) : all, onward);
+            continuing = or(continuing, from[direction]);
         }
-        c->hardest = either(c->hardest, hop + 1 < most_hops(ways) ? both(twice, any_open) : going_on);
-        if (hop + 1 == most_hops(ways) && ways != FORWARD_DIAGONALS) c->hardest = either(c->hardest, twice);
-        FOR_EACH_WAY(way) {
-            if (GOES(ways, way))
-                c->ends[hop][way] = ranks_length(movement) ? unless(reached[way], going_on)
-                                                           : without(reached[way], going_on);
+        c->scalar = or(c->scalar, hop + 1 < max_hops(directions) ? and(twice, any_open) : continuing);
+        if (hop + 1 == max_hops(directions) && directions != FORWARD_DIAGONALS) c->scalar = or(c->scalar, twice);
+        FOR_EACH_DIRECTION(direction) {
+            if (HAS_DIRECTION(directions, direction))
+                c->ends[hop][direction] = ranks_length(movement) ? where_zero(reached[direction], continuing)
+                                                           : andnot(reached[direction], continuing);
         }
     }
     if (!by_kings && RULE(crowns_in_passing))
-        c->hardest = either(c->hardest, both(visited, everywhere(FAR_ROW(side))));
+        c->scalar = or(c->scalar, and(visited, broadcast(CROWNING_ROW(side))));
     if (ranks_kings(movement))
-        c->hardest = either(c->hardest, ranks_length(movement) ? mixed(victims, b) : both(victims, b.kings));
+        c->scalar = or(c->scalar, ranks_length(movement) ? men_and_kings(victims, b) : and(victims, b.kings));
     c->jumpers = jumpers;
 }
 
 /* Plays the captures that end with one hop, by walking each back to where it began. */
 LANEWISE void play_ends(const Movement *movement, Stack *next, Boards b, const Chains *c,
-                        Lanes *ends, int hop, int side, unsigned ways, bool by_kings) {
+                        Vector *ends, int hop, int side, unsigned directions, bool by_kings) {
     for (;;) {
-        Lanes none = everywhere(0), to = none, at = none, taken = none;
-        FOR_EACH_WAY(way) {
-            if (!GOES(ways, way)) continue;
-            Lanes end = unless(lowest(ends[way]), to);
-            ends[way] = toggled(ends[way], end);
-            to = either(to, end);
-            taken = either(taken, slid(movement, end, side, way, -1));
-            at = either(at, slid(movement, end, side, way, -2));
+        Vector zero = broadcast(0), to = zero, at = zero, captured = zero;
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(directions, direction)) continue;
+            Vector end = where_zero(lsb(ends[direction]), to);
+            ends[direction] = xor(ends[direction], end);
+            to = or(to, end);
+            captured = or(captured, shift_by(movement, end, side, direction, -1));
+            at = or(at, shift_by(movement, end, side, direction, -2));
         }
-        unsigned lanes = lanes_with(to);
+        unsigned lanes = nonzero_mask(to);
         if (!lanes) return;
         for (int back = hop - 1; back >= 0; back--) {
-            Lanes here = at;
-            at = none;
-            FOR_EACH_WAY(way) {
-                if (!GOES(ways, way)) continue;
-                Lanes came = both(here, c->reached[back][way]);
-                taken = either(taken, slid(movement, came, side, way, -1));
-                at = either(at, slid(movement, came, side, way, -2));
+            Vector here = at;
+            at = zero;
+            FOR_EACH_DIRECTION(direction) {
+                if (!HAS_DIRECTION(directions, direction)) continue;
+                Vector came = and(here, c->reached[back][direction]);
+                captured = or(captured, shift_by(movement, came, side, direction, -1));
+                at = or(at, shift_by(movement, came, side, direction, -2));
             }
         }
-        Lanes king = by_kings ? to : both(to, everywhere(FAR_ROW(side)));
-        push(next, boards_after(b, at, to, taken, king), lanes);
+        Vector king = by_kings ? to : and(to, broadcast(CROWNING_ROW(side)));
+        push(next, boards_after(b, at, to, captured, king), lanes);
     }
 }
 
-LANEWISE Lanes take_ends(const Movement *movement, Chains *c, Boards b, Lanes hardest, Stack *next,
-                         Lanes tally, int side, unsigned ways, bool by_kings) {
-    for (int hop = 0; hop < most_hops(ways); hop++) {
-        Lanes ends[WAYS];
-        FOR_EACH_WAY(way) {
-            if (!GOES(ways, way)) continue;
-            ends[way] = unless(c->ends[hop][way], hardest);
-            if (!next) tally = tallied(tally, ends[way]);
+LANEWISE Vector expand_ends(const Movement *movement, Chains *c, Boards b, Vector scalar, Stack *next,
+                         Vector sums, int side, unsigned directions, bool by_kings) {
+    for (int hop = 0; hop < max_hops(directions); hop++) {
+        Vector ends[DIRECTIONS];
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(directions, direction)) continue;
+            ends[direction] = where_zero(c->ends[hop][direction], scalar);
+            if (!next) sums = add_popcount(sums, ends[direction]);
         }
-        if (next) play_ends(movement, next, b, c, ends, hop, side, ways, by_kings);
+        if (next) play_ends(movement, next, b, c, ends, hop, side, directions, by_kings);
     }
-    return tally;
+    return sums;
 }
 
 /* Counts one vector's captures into a tally or, given a stack, plays them. */
-LANEWISE Lanes take_chains(const Movement *movement, Boards b, Stack *next, Stack *hardest,
-                           Lanes tally, int side, unsigned man_ways) {
-    Lanes empty = without(everywhere((Bits)ALL_SQUARES), either(b.own, b.enemy));
-    Lanes kings = both(b.own, b.kings);
-    bool is_plain = RULE(forced_capture) && !RULE(ends_with_a_king);
-    bool with_kings = is_plain && lanes_with(kings);
+LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, Stack *scalar,
+                           Vector sums, int side, unsigned man_directions) {
+    Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
+    Vector kings = and(b.own, b.kings);
+    bool in_vectors = RULE(forced_capture) && !RULE(ends_with_a_king);
+    bool with_kings = in_vectors && nonzero_mask(kings);
     Chains men, short_kings;
-    men.hardest = is_plain ? everywhere(0) : RULE(forced_capture) ? b.kings : either(b.own, b.kings);
-    follow(movement, &men, b, empty, side, man_ways, false);
-    Lanes left = men.hardest;
+    men.scalar = in_vectors ? broadcast(0) : RULE(forced_capture) ? b.kings : or(b.own, b.kings);
+    trace_chains(movement, &men, b, empty, side, man_directions, false);
+    Vector left = men.scalar;
     if (with_kings && !RULE(flying_kings)) {
-        short_kings.hardest = left;
-        follow(movement, &short_kings, b, empty, side, DIAGONALS, true);
-        left = short_kings.hardest;
-        if (RULE(ranking[0])) left = either(left, provided(men.jumpers, short_kings.jumpers));
-        tally = take_ends(movement, &short_kings, b, left, next, tally, side, DIAGONALS, true);
+        short_kings.scalar = left;
+        trace_chains(movement, &short_kings, b, empty, side, DIAGONALS, true);
+        left = short_kings.scalar;
+        if (RULE(ranking[0])) left = or(left, where_nonzero(men.jumpers, short_kings.jumpers));
+        sums = expand_ends(movement, &short_kings, b, left, next, sums, side, DIAGONALS, true);
     } else if (with_kings) {
-        FOR_EACH_WAY(way) {
-            if (!GOES(RULE(king_captures), way)) continue;
-            Lanes reach = flooded(movement, kings, empty, side, way);
-            left = either(left, both(reach, openings(movement, b.enemy, empty, side, way)));
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+            Vector reach = lane_fill(movement, kings, empty, side, direction);
+            left = or(left, and(reach, lane_jump_origins(movement, b.enemy, empty, side, direction)));
         }
     }
-    push(hardest, b, lanes_with(left));
-    return take_ends(movement, &men, b, left, next, tally, side, man_ways, false);
+    push(scalar, b, nonzero_mask(left));
+    return expand_ends(movement, &men, b, left, next, sums, side, man_directions, false);
 }

@@ -2,129 +2,129 @@
 
 /* What can be done in the lanes that are not hard. */
 typedef struct {
-    Lanes movers[WAYS];  /* the pieces that go one square, or jump one, each way */
-    Lanes flights[WAYS]; /* where flying kings can end their move */
-    Lanes jumpers, victims;
-    Lanes hard; /* only whether a lane is empty counts */
-} Options;
+    Vector movers[DIRECTIONS];  /* the pieces that go one square, or jump one, each direction */
+    Vector slides[DIRECTIONS]; /* where flying kings can end their move */
+    Vector jumpers, victims;
+    Vector multi_jump; /* only whether a lane is empty counts */
+} SimpleMoves;
 
 /* Adds the single jumps of men, or of kings that do not fly. */
-LANEWISE void add_short_jumps(const Movement *movement, Options *o, Boards b, Lanes empty, int side,
-                              unsigned ways, bool by_kings) {
-    Lanes landings = everywhere(0);
-    Lanes pieces = by_kings ? both(b.own, b.kings) : without(b.own, b.kings);
-    Lanes prey = by_kings || RULE(men_capture_kings) ? b.enemy : without(b.enemy, b.kings);
-    Lanes goes_on_from = everywhere(!by_kings && RULE(crowns_in_passing) ? FAR_ROW(side) : 0);
-    FOR_EACH_WAY(way) {
-        if (!GOES(ways, way)) continue;
-        Lanes open = openings(movement, prey, empty, side, way), able = both(open, pieces);
-        goes_on_from = either(goes_on_from, open);
-        o->jumpers = either(o->jumpers, able);
-        o->victims = either(o->victims, slid(movement, able, side, way, 1));
-        landings = either(landings, slid(movement, able, side, way, 2));
-        o->movers[way] = either(o->movers[way], able);
+LANEWISE void add_short_jumps(const Movement *movement, SimpleMoves *o, Boards b, Vector empty, int side,
+                              unsigned directions, bool by_kings) {
+    Vector landings = broadcast(0);
+    Vector pieces = by_kings ? and(b.own, b.kings) : andnot(b.own, b.kings);
+    Vector targets = by_kings || RULE(men_capture_kings) ? b.enemy : andnot(b.enemy, b.kings);
+    Vector continues_from = broadcast(!by_kings && RULE(crowns_in_passing) ? CROWNING_ROW(side) : 0);
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(directions, direction)) continue;
+        Vector open = lane_jump_origins(movement, targets, empty, side, direction), jumpers = and(open, pieces);
+        continues_from = or(continues_from, open);
+        o->jumpers = or(o->jumpers, jumpers);
+        o->victims = or(o->victims, shift_by(movement, jumpers, side, direction, 1));
+        landings = or(landings, shift_by(movement, jumpers, side, direction, 2));
+        o->movers[direction] = or(o->movers[direction], jumpers);
     }
-    o->hard = either(o->hard, both(landings, goes_on_from));
+    o->multi_jump = or(o->multi_jump, and(landings, continues_from));
 }
 
 /* Adds the single jumps of flying kings where they are only to be counted, and then their steps. */
-LANEWISE void add_flights(const Movement *movement, Options *o, Boards b, Lanes empty, int side,
+LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vector empty, int side,
                           bool only_counting) {
-    Lanes none = everywhere(0), kings = both(b.own, b.kings), jumps = none, steps[WAYS], takeoffs[WAYS];
-    FOR_EACH_WAY(way) {
-        if (!GOES(RULE(king_captures), way)) continue;
-        Lanes reach = flooded(movement, kings, empty, side, way);
-        Lanes victims = both(stepped(movement, reach, side, way), b.enemy);
-        steps[way] = toggled(reach, kings);
-        jumps = either(jumps, o->flights[way] = both(stepped(movement, victims, side, way), empty));
+    Vector zero = broadcast(0), kings = and(b.own, b.kings), jumps = zero, steps[DIRECTIONS], jump_origins[DIRECTIONS];
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+        Vector reach = lane_fill(movement, kings, empty, side, direction);
+        Vector victims = and(shift_once(movement, reach, side, direction), b.enemy);
+        steps[direction] = xor(reach, kings);
+        jumps = or(jumps, o->slides[direction] = and(shift_once(movement, victims, side, direction), empty));
     }
-    o->jumpers = either(o->jumpers, provided(kings, jumps)); /* only their kind counts */
+    o->jumpers = or(o->jumpers, where_nonzero(kings, jumps)); /* only their kind counts */
     if (!only_counting || RULE(lands_right_behind) || RULE(victims_leave_at_once)) {
-        o->hard = either(o->hard, jumps);
-    } else if (lanes_with(jumps)) {
-        FOR_EACH_WAY(way) {
-            if (!GOES(RULE(king_captures), way)) continue;
-            Lanes open = both(openings(movement, b.enemy, empty, side, way), empty);
-            takeoffs[way] = flooded(movement, open, empty, side, reverse_of(way));
-            o->victims = either(o->victims, slid(movement, o->flights[way], side, way, -1));
-            o->flights[way] = flooded(movement, o->flights[way], empty, side, way);
+        o->multi_jump = or(o->multi_jump, jumps);
+    } else if (nonzero_mask(jumps)) {
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+            Vector open = and(lane_jump_origins(movement, b.enemy, empty, side, direction), empty);
+            jump_origins[direction] = lane_fill(movement, open, empty, side, opposite(direction));
+            o->victims = or(o->victims, shift_by(movement, o->slides[direction], side, direction, -1));
+            o->slides[direction] = lane_fill(movement, o->slides[direction], empty, side, direction);
         }
-        FOR_EACH_WAY(way) {
-            Lanes onward = none;
-            FOR_EACH_WAY(next) {
-                if (GOES(RULE(king_captures), next) && next != reverse_of(way)) onward = either(onward, takeoffs[next]);
+        FOR_EACH_DIRECTION(direction) {
+            Vector onward = zero;
+            FOR_EACH_DIRECTION(next) {
+                if (HAS_DIRECTION(RULE(king_captures), next) && next != opposite(direction)) onward = or(onward, jump_origins[next]);
             }
-            o->hard = either(o->hard, both(o->flights[way], onward));
+            o->multi_jump = or(o->multi_jump, and(o->slides[direction], onward));
         }
     }
-    Lanes tired = provided(both(kings, both(b.run_ones, b.run_twos)), without(b.own, kings));
-    bool any_tired = HAS_RUNS && lanes_with(tired);
-    FOR_EACH_WAY(way) {
-        if (!GOES(DIAGONALS, way)) continue;
-        Lanes allowed = RULE(forced_capture) ? unless(steps[way], o->jumpers) : steps[way];
-        if (any_tired) allowed = without(allowed, flooded(movement, tired, empty, side, way));
-        o->flights[way] = either(o->flights[way], allowed);
+    Vector at_run_limit = where_nonzero(and(kings, and(b.run_ones, b.run_twos)), andnot(b.own, kings));
+    bool any_at_limit = HAS_RUNS && nonzero_mask(at_run_limit);
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(DIAGONALS, direction)) continue;
+        Vector allowed = RULE(forced_capture) ? where_zero(steps[direction], o->jumpers) : steps[direction];
+        if (any_at_limit) allowed = andnot(allowed, lane_fill(movement, at_run_limit, empty, side, direction));
+        o->slides[direction] = or(o->slides[direction], allowed);
     }
 }
 
-/* `man_ways` and `with_kings` are constants, so that the usual vector gets short code. */
-LANEWISE Options options_of(const Movement *movement, Boards b, int side, unsigned man_ways,
+/* `man_directions` and `with_kings` are constants, so that the usual vector gets short code. */
+LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int side, unsigned man_directions,
                             bool with_kings, bool only_counting) {
-    Options o;
-    Lanes empty = without(everywhere((Bits)ALL_SQUARES), either(b.own, b.enemy));
-    o.jumpers = o.victims = o.hard = everywhere(0);
-    FOR_EACH_WAY(way) o.movers[way] = o.flights[way] = everywhere(0);
-    add_short_jumps(movement, &o, b, empty, side, man_ways, false);
+    SimpleMoves o;
+    Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
+    o.jumpers = o.victims = o.multi_jump = broadcast(0);
+    FOR_EACH_DIRECTION(direction) o.movers[direction] = o.slides[direction] = broadcast(0);
+    add_short_jumps(movement, &o, b, empty, side, man_directions, false);
     if (with_kings && RULE(flying_kings))
-        add_flights(movement, &o, b, empty, side, only_counting);
+        add_slides(movement, &o, b, empty, side, only_counting);
     else if (with_kings)
         add_short_jumps(movement, &o, b, empty, side, DIAGONALS, true);
-    if (ranks_kings(movement)) o.hard = either(o.hard, either(mixed(o.jumpers, b), mixed(o.victims, b)));
-    if (RULE(ends_with_a_king)) o.hard = either(o.hard, b.kings);
+    if (ranks_kings(movement)) o.multi_jump = or(o.multi_jump, or(men_and_kings(o.jumpers, b), men_and_kings(o.victims, b)));
+    if (RULE(ends_with_a_king)) o.multi_jump = or(o.multi_jump, b.kings);
 
-    Lanes walkers = with_kings && RULE(flying_kings) ? without(b.own, b.kings) : b.own;
-    walkers = RULE(forced_capture) ? unless(walkers, o.jumpers) : walkers;
-    FOR_EACH_WAY(way) {
-        if (!GOES(with_kings ? DIAGONALS : FORWARD_DIAGONALS, way)) continue;
-        Lanes free = inside(movement, slid(movement, empty, side, way, -1), side, way, 1);
-        free = both(free, way < AXES ? walkers : both(walkers, b.kings));
-        o.movers[way] = either(o.movers[way], free);
+    Vector steppers = with_kings && RULE(flying_kings) ? andnot(b.own, b.kings) : b.own;
+    steppers = RULE(forced_capture) ? where_zero(steppers, o.jumpers) : steppers;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(with_kings ? DIAGONALS : FORWARD_DIAGONALS, direction)) continue;
+        Vector free = mask_edges(movement, shift_by(movement, empty, side, direction, -1), side, direction, 1);
+        free = and(free, direction < AXES ? steppers : and(steppers, b.kings));
+        o.movers[direction] = or(o.movers[direction], free);
     }
-    FOR_EACH_WAY(way) {
-        o.movers[way] = unless(o.movers[way], o.hard);
-        o.flights[way] = unless(o.flights[way], o.hard);
+    FOR_EACH_DIRECTION(direction) {
+        o.movers[direction] = where_zero(o.movers[direction], o.multi_jump);
+        o.slides[direction] = where_zero(o.slides[direction], o.multi_jump);
     }
     return o;
 }
 
-/* Plays the steps and single jumps of two ways. Each round makes one move in every lane. */
-LANEWISE void play_pair(const Movement *movement, Stack *next, Boards b, Options *o, int side,
-                        int way, int other, bool with_kings) {
-    Lanes ones = o->movers[way], others = o->movers[other];
-    for (unsigned lanes; (lanes = lanes_with(either(ones, others)));) {
-        Lanes one = lowest(ones), two = unless(lowest(others), ones), origin = either(one, two);
-        ones = toggled(ones, one);
-        others = toggled(others, two);
-        Lanes near = either(slid(movement, one, side, way, 1), slid(movement, two, side, other, 1));
-        Lanes far = either(slid(movement, one, side, way, 2), slid(movement, two, side, other, 2));
-        Lanes victim = both(near, b.enemy), to = either(toggled(near, victim), provided(far, victim));
-        Lanes king = both(to, everywhere(FAR_ROW(side)));
-        if (with_kings) king = either(king, provided(to, both(origin, b.kings)));
+/* Plays the steps and single jumps of two directions. Each round makes one move in every lane. */
+LANEWISE void play_pair(const Movement *movement, Stack *next, Boards b, SimpleMoves *o, int side,
+                        int direction, int other, bool with_kings) {
+    Vector ones = o->movers[direction], others = o->movers[other];
+    for (unsigned lanes; (lanes = nonzero_mask(or(ones, others)));) {
+        Vector one = lsb(ones), two = where_zero(lsb(others), ones), origin = or(one, two);
+        ones = xor(ones, one);
+        others = xor(others, two);
+        Vector near = or(shift_by(movement, one, side, direction, 1), shift_by(movement, two, side, other, 1));
+        Vector far = or(shift_by(movement, one, side, direction, 2), shift_by(movement, two, side, other, 2));
+        Vector victim = and(near, b.enemy), to = or(xor(near, victim), where_nonzero(far, victim));
+        Vector king = and(to, broadcast(CROWNING_ROW(side)));
+        if (with_kings) king = or(king, where_nonzero(to, and(origin, b.kings)));
         push(next, boards_after(b, origin, to, victim, king), lanes);
     }
 }
 
-LANEWISE void play_flights(const Movement *movement, Stack *next, Boards b, Options *o, int side) {
-    for (Lanes kings = both(b.own, b.kings); lanes_with(kings); kings = toggled(kings, lowest(kings))) {
-        Lanes origin = lowest(kings), odd = both(origin, b.run_ones);
-        Lanes running = both(origin, either(b.run_ones, b.run_twos));
-        FOR_EACH_WAY(way) {
-            Lanes to = origin;
-            unsigned lanes = GOES(DIAGONALS, way);
-            while (lanes && (lanes = lanes_with(to = both(stepped(movement, to, side, way), o->flights[way])))) {
-                Boards after = boards_after(b, origin, to, everywhere(0), to);
-                after.run_ones = either(after.run_ones, unless(to, odd));
-                after.run_twos = either(after.run_twos, provided(to, running));
+LANEWISE void play_slides(const Movement *movement, Stack *next, Boards b, SimpleMoves *o, int side) {
+    for (Vector kings = and(b.own, b.kings); nonzero_mask(kings); kings = xor(kings, lsb(kings))) {
+        Vector origin = lsb(kings), odd = and(origin, b.run_ones);
+        Vector running = and(origin, or(b.run_ones, b.run_twos));
+        FOR_EACH_DIRECTION(direction) {
+            Vector to = origin;
+            unsigned lanes = HAS_DIRECTION(DIAGONALS, direction);
+            while (lanes && (lanes = nonzero_mask(to = and(shift_once(movement, to, side, direction), o->slides[direction])))) {
+                Boards after = boards_after(b, origin, to, broadcast(0), to);
+                after.run_ones = or(after.run_ones, where_zero(to, odd));
+                after.run_twos = or(after.run_twos, where_nonzero(to, running));
                 push(next, after, lanes);
             }
         }
@@ -132,24 +132,24 @@ LANEWISE void play_flights(const Movement *movement, Stack *next, Boards b, Opti
 }
 
 /* Counts one vector's moves into a tally or, given a stack, plays them. */
-LANEWISE Lanes take_vector(const Movement *movement, Boards b, Stack *next, Stack *hard, Lanes tally,
-                           int side, unsigned man_ways, bool with_kings) {
-    Options o = options_of(movement, b, side, man_ways, with_kings, !next);
-    unsigned ways = man_ways | (with_kings ? RULE(king_captures) : FORWARD_DIAGONALS);
+LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, Stack *multi_jump, Vector sums,
+                           int side, unsigned man_directions, bool with_kings) {
+    SimpleMoves o = find_simple_moves(movement, b, side, man_directions, with_kings, !next);
+    unsigned directions = man_directions | (with_kings ? RULE(king_captures) : FORWARD_DIAGONALS);
     bool flying = with_kings && RULE(flying_kings);
-    push(hard, b, lanes_with(o.hard));
+    push(multi_jump, b, nonzero_mask(o.multi_jump));
     if (!next) {
-        FOR_EACH_WAY(way) {
+        FOR_EACH_DIRECTION(direction) {
             /* A flight ends on an empty square, so it never overlaps a piece that moves. */
-            if (GOES(ways, way))
-                tally = tallied(tally, flying ? either(o.movers[way], o.flights[way]) : o.movers[way]);
+            if (HAS_DIRECTION(directions, direction))
+                sums = add_popcount(sums, flying ? or(o.movers[direction], o.slides[direction]) : o.movers[direction]);
         }
-        return tally;
+        return sums;
     }
     play_pair(movement, next, b, &o, side, 1, 2, with_kings);
-    if (GOES(ways, 5)) play_pair(movement, next, b, &o, side, 5, 6, with_kings);
-    if (GOES(ways, 0)) play_pair(movement, next, b, &o, side, 0, 4, with_kings);
-    if (GOES(ways, 3)) play_pair(movement, next, b, &o, side, 3, 7, with_kings);
-    if (flying) play_flights(movement, next, b, &o, side);
-    return tally;
+    if (HAS_DIRECTION(directions, 5)) play_pair(movement, next, b, &o, side, 5, 6, with_kings);
+    if (HAS_DIRECTION(directions, 0)) play_pair(movement, next, b, &o, side, 0, 4, with_kings);
+    if (HAS_DIRECTION(directions, 3)) play_pair(movement, next, b, &o, side, 3, 7, with_kings);
+    if (flying) play_slides(movement, next, b, &o, side);
+    return sums;
 }

@@ -11,7 +11,7 @@ enum { OWN_SET, ENEMY_SET, KINGS_SET, RUN_ONES_SET, RUN_TWOS_SET, SETS };
 #define FOR_EACH_SET(set) UNROLLED for (int set = 0; set < SETS; set++) if (KEEPS(set))
 
 typedef struct {
-    Lanes own, enemy, kings, run_ones, run_twos;
+    Vector own, enemy, kings, run_ones, run_twos;
 } Boards;
 
 typedef struct Stack {
@@ -20,9 +20,9 @@ typedef struct Stack {
 } Stack;
 
 /* These two come after the stacks of the plies. */
-enum { HARD = MAX_VECTOR_DEPTH + 1, HARDEST };
+enum { MULTI_JUMP_STACK = MAX_VECTOR_DEPTH + 1, SCALAR_STACK };
 
-static bool make_room(Count *count, Stack *stack, size_t extra) {
+static bool reserve_stack(PerftRun *count, Stack *stack, size_t extra) {
     if (stack->size + extra <= stack->capacity) return true;
     size_t capacity = stack->size + extra + BATCH;
     FOR_EACH_SET(set) {
@@ -37,43 +37,43 @@ static bool make_room(Count *count, Stack *stack, size_t extra) {
     return true;
 }
 
-static void release_stacks(Stack *stacks) {
-    for (int i = 0; stacks && i <= HARDEST; i++) FOR_EACH_SET(set) free(stacks[i].sets[set]);
+static void free_stacks(Stack *stacks) {
+    for (int i = 0; stacks && i <= SCALAR_STACK; i++) FOR_EACH_SET(set) free(stacks[i].sets[set]);
     free(stacks);
 }
 
 INLINE Bits set_at(const Stack *stack, int set, size_t at) { return KEEPS(set) ? stack->sets[set][at] : 0; }
 
-INLINE void put(Stack *stack, Position p, Bits run_ones, Bits run_twos) {
+INLINE void push_one(Stack *stack, Position p, Bits run_ones, Bits run_twos) {
     Bits sets[] = {p.own, p.enemy, p.kings, run_ones, run_twos};
     FOR_EACH_SET(set) stack->sets[set][stack->size] = sets[set];
     stack->size++;
 }
 
 LANEWISE void push(Stack *stack, Boards b, unsigned lanes) {
-    Lanes sets[] = {b.own, b.enemy, b.kings, b.run_ones, b.run_twos};
-    FOR_EACH_SET(set) store_packed(stack->sets[set] + stack->size, sets[set], lanes);
-    stack->size += (size_t)count_of(lanes);
+    Vector sets[] = {b.own, b.enemy, b.kings, b.run_ones, b.run_twos};
+    FOR_EACH_SET(set) compress_store(stack->sets[set] + stack->size, sets[set], lanes);
+    stack->size += (size_t)popcount(lanes);
 }
 
 /* Fills the last vector up with empty boards, which have no moves. */
-static bool pad(Count *count, Stack *stack) {
-    if (!make_room(count, stack, LANES)) return false;
-    while (stack->size % LANES) put(stack, (Position){0, 0, 0}, 0, 0);
+static bool pad(PerftRun *count, Stack *stack) {
+    if (!reserve_stack(count, stack, LANES)) return false;
+    while (stack->size % LANES) push_one(stack, (Position){0, 0, 0}, 0, 0);
     return true;
 }
 
 LANEWISE Boards pop(Stack *stack) {
     size_t at = stack->size -= LANES;
-    Lanes sets[SETS];
+    Vector sets[SETS];
     UNROLLED for (int set = 0; set < SETS; set++)
-        sets[set] = KEEPS(set) ? load(stack->sets[set] + at) : everywhere(0);
+        sets[set] = KEEPS(set) ? load(stack->sets[set] + at) : broadcast(0);
     return (Boards){sets[0], sets[1], sets[2], sets[3], sets[4]};
 }
 
 /* The boards after a move, for the other side. The mover's run ends. */
-LANEWISE Boards boards_after(Boards b, Lanes origin, Lanes to, Lanes taken, Lanes king) {
-    Lanes own = toggled(b.enemy, taken);
-    return (Boards){own, either(toggled(b.own, origin), to), either(without(b.kings, either(origin, taken)), king),
-                    both(b.run_ones, own), both(b.run_twos, own)};
+LANEWISE Boards boards_after(Boards b, Vector origin, Vector to, Vector captured, Vector king) {
+    Vector own = xor(b.enemy, captured);
+    return (Boards){own, or(xor(b.own, origin), to), or(andnot(b.kings, or(origin, captured)), king),
+                    and(b.run_ones, own), and(b.run_twos, own)};
 }

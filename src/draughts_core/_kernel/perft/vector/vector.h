@@ -11,67 +11,67 @@
 #include "multi_jumps.h"
 #include "simple_moves.h"
 
-/* Room for all that one vector can add, as a square is reached once at most from each way. */
-#define SLACK (LANES * (2 * MOST_HOPS * WAYS * LANE_BITS + 1))
+/* Room for all that one vector can add, as a square is reached once at most from each direction. */
+#define MAX_CHILDREN (LANES * (2 * MAX_HOPS * DIRECTIONS * LANE_BITS + 1))
 
 /* Works on a ply until it is empty or the next is full. The stacks are copied so that they stay in
  * registers. */
-LANEWISE uint64_t take_vectors(const Movement *restrict movement, Stack *ply, Stack *hard_stack,
-                               int side, bool last, unsigned man_ways) {
-    Stack here = ply[0], next = ply[1], hard = *hard_stack;
-    Lanes tally = everywhere(0);
+LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, Stack *multi_jump_stack,
+                               int side, bool last, unsigned man_directions) {
+    Stack here = ply[0], next = ply[1], multi_jump = *multi_jump_stack;
+    Vector sums = broadcast(0);
     while (here.size && (last || next.size < BATCH)) {
         Boards b = pop(&here);
-        Lanes runs = last ? everywhere(0) : either(b.run_ones, b.run_twos);
-        bool with_kings = lanes_with(either(both(b.own, b.kings), runs));
-        if (!with_kings) b.run_ones = b.run_twos = everywhere(0); /* constants are cheaper to push */
+        Vector runs = last ? broadcast(0) : or(b.run_ones, b.run_twos);
+        bool with_kings = nonzero_mask(or(and(b.own, b.kings), runs));
+        if (!with_kings) b.run_ones = b.run_twos = broadcast(0); /* constants are cheaper to push */
         Stack *to = last ? NULL : &next;
-        tally = with_kings ? take_vector(movement, b, to, &hard, tally, side, man_ways, true)
-                           : take_vector(movement, b, to, &hard, tally, side, man_ways, false);
+        sums = with_kings ? expand_vector(movement, b, to, &multi_jump, sums, side, man_directions, true)
+                           : expand_vector(movement, b, to, &multi_jump, sums, side, man_directions, false);
     }
     ply[0].size = here.size;
     ply[1].size = next.size;
-    hard_stack->size = hard.size;
-    return sum_of(tally);
+    multi_jump_stack->size = multi_jump.size;
+    return reduce_add(sums);
 }
 
-/* Calls a function with the side, the last ply and the men's ways as constants. */
-#define FOR_THIS_PLY(call, ways) \
-    (side ? last ? call(1, true, ways) : call(1, false, ways) \
-     : last ? call(0, true, ways) : call(0, false, ways))
+/* Calls a function with the side, the last ply and the men's directions as constants. */
+#define FOR_THIS_PLY(call, directions) \
+    (side ? last ? call(1, true, directions) : call(1, false, directions) \
+     : last ? call(0, true, directions) : call(0, false, directions))
 #define SPECIALISED(call) \
     (IS_ASSUMED.man_captures                ? FOR_THIS_PLY(call, RULE(man_captures)) \
      : movement->man_captures == DIAGONALS ? FOR_THIS_PLY(call, DIAGONALS) \
                                            : FOR_THIS_PLY(call, FORWARD_DIAGONALS))
 
-TARGET NOT_INLINE uint64_t work_on(const Movement *movement, Stack *ply, Stack *hard, int side,
+TARGET NOINLINE uint64_t expand_simple(const Movement *movement, Stack *ply, Stack *multi_jump, int side,
                                    bool last) {
-#define SHORT_MOVES(side, last, ways) take_vectors(movement, ply, hard, side, last, ways)
-    return SPECIALISED(SHORT_MOVES);
+#define SIMPLE_MOVES(side, last, directions) expand_vectors(movement, ply, multi_jump, side, last, directions)
+    return SPECIALISED(SIMPLE_MOVES);
 }
 
-TARGET NOT_INLINE uint64_t work_on_hard(Walk *walk, Stack *next, int side, bool last) {
+TARGET NOINLINE uint64_t expand_multi_jumps(PerftWalk *walk, Stack *next, int side, bool last) {
     const Movement *restrict movement = walk->count->movement;
-    Stack *hard = &walk->stacks[HARD], *hardest = &walk->stacks[HARDEST];
-    Lanes tally = everywhere(0);
-    if (!pad(walk->count, hard) || !make_room(walk->count, hardest, hard->size + LANES)) return 0;
-    while (hard->size && (last || make_room(walk->count, next, SLACK))) {
-        Boards b = pop(hard);
-#define CHAINS(side, last, ways) take_chains(movement, b, last ? NULL : next, hardest, tally, side, ways)
-        tally = SPECIALISED(CHAINS);
+    Stack *multi_jump = &walk->stacks[MULTI_JUMP_STACK], *scalar = &walk->stacks[SCALAR_STACK];
+    Vector sums = broadcast(0);
+    if (!pad(walk->count, multi_jump) || !reserve_stack(walk->count, scalar, multi_jump->size + LANES)) return 0;
+    while (multi_jump->size && (last || reserve_stack(walk->count, next, MAX_CHILDREN))) {
+        Boards b = pop(multi_jump);
+#define CHAINS(side, last, directions) expand_chains(movement, b, last ? NULL : next, scalar, sums, side, directions)
+        sums = SPECIALISED(CHAINS);
     }
-    return sum_of(tally);
+    return reduce_add(sums);
 }
 
-TARGET NOT_INLINE uint64_t work_on_hardest(Walk *walk, Stack *next, int side, int depth) {
+TARGET NOINLINE uint64_t expand_scalar(PerftWalk *walk, Stack *next, int side, int depth) {
     const Movement *movement = walk->count->movement;
-    Stack *hard = &walk->stacks[HARDEST];
+    Stack *multi_jump = &walk->stacks[SCALAR_STACK];
     List *children = &walk->stack;
     size_t first = children->size;
     uint64_t leaves = 0;
-    for (size_t i = 0; i < hard->size; i++) {
+    for (size_t i = 0; i < multi_jump->size; i++) {
         /* Where there are runs, only forced captures get here, and no run forbids those. */
-        Position p = {set_at(hard, OWN_SET, i), set_at(hard, ENEMY_SET, i), set_at(hard, KINGS_SET, i)};
+        Position p = {set_at(multi_jump, OWN_SET, i), set_at(multi_jump, ENEMY_SET, i), set_at(multi_jump, KINGS_SET, i)};
         if (depth == 1) {
             leaves += count_any_moves(movement, children, p, NO_RUNS, side);
             continue;
@@ -80,49 +80,49 @@ TARGET NOT_INLINE uint64_t work_on_hardest(Walk *walk, Stack *next, int side, in
             add_children(movement, children, p, NO_RUNS, 1);
         else
             add_children(movement, children, p, NO_RUNS, 0);
-        if (!make_room(walk->count, next, children->size - first)) children->size = first;
+        if (!reserve_stack(walk->count, next, children->size - first)) children->size = first;
         while (children->size > first) {
             Position child = child_at(children, --children->size);
-            put(next, child, set_at(hard, RUN_ONES_SET, i) & child.own,
-                set_at(hard, RUN_TWOS_SET, i) & child.own);
+            push_one(next, child, set_at(multi_jump, RUN_ONES_SET, i) & child.own,
+                set_at(multi_jump, RUN_TWOS_SET, i) & child.own);
         }
     }
-    hard->size = 0;
+    multi_jump->size = 0;
     return leaves;
 }
 
 /* Empties one ply. The plies below it may be left with less than a batch. */
-TARGET RECURSIVE uint64_t empty_ply(Walk *walk, Stack *ply, int side, int depth) {
-    Count *count = walk->count;
-    Stack *hard = &walk->stacks[HARD];
+TARGET RECURSIVE uint64_t expand_ply(PerftWalk *walk, Stack *ply, int side, int depth) {
+    PerftRun *count = walk->count;
+    Stack *multi_jump = &walk->stacks[MULTI_JUMP_STACK];
     uint64_t leaves = 0;
     if (!ply->size || !pad(count, ply)) return 0;
-    while (ply->size && count->status == FINE && make_room(count, hard, ply->size + LANES) &&
-           (depth == 1 || make_room(count, ply + 1, BATCH + SLACK))) {
-        note_work(count, ply->size / 4);
-        leaves += work_on(count->movement, ply, hard, side, depth == 1);
-        leaves += work_on_hard(walk, ply + 1, side, depth == 1);
-        note_work(count, 16 * walk->stacks[HARDEST].size);
-        leaves += work_on_hardest(walk, ply + 1, side, depth);
+    while (ply->size && count->status == STATUS_OK && reserve_stack(count, multi_jump, ply->size + LANES) &&
+           (depth == 1 || reserve_stack(count, ply + 1, BATCH + MAX_CHILDREN))) {
+        add_work(count, ply->size / 4);
+        leaves += expand_simple(count->movement, ply, multi_jump, side, depth == 1);
+        leaves += expand_multi_jumps(walk, ply + 1, side, depth == 1);
+        add_work(count, 16 * walk->stacks[SCALAR_STACK].size);
+        leaves += expand_scalar(walk, ply + 1, side, depth);
         if (walk->stack.status) count->status = walk->stack.status;
-        if (ply[1].size >= BATCH) leaves += empty_ply(walk, ply + 1, !side, depth - 1);
+        if (ply[1].size >= BATCH) leaves += expand_ply(walk, ply + 1, !side, depth - 1);
     }
     return leaves;
 }
 
-static uint64_t count_in_vectors(Walk *walk, Position p, Runs runs, int side, int depth) {
-    Count *count = walk->count;
-    if (!walk->stacks && !(walk->stacks = calloc(HARDEST + 1, sizeof(Stack))))
+static uint64_t count_in_vectors(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
+    PerftRun *count = walk->count;
+    if (!walk->stacks && !(walk->stacks = calloc(SCALAR_STACK + 1, sizeof(Stack))))
         count->status = OUT_OF_MEMORY;
-    if (count->status || !make_room(count, walk->stacks, 1)) return 0;
+    if (count->status || !reserve_stack(count, walk->stacks, 1)) return 0;
     Bits ones = 0, twos = 0;
     for (int each = 0; each < 2; each++) {
-        ones |= runs.steps[each] & 1 ? (Bits)square_at(runs.king[each]) : 0;
-        twos |= runs.steps[each] & 2 ? (Bits)square_at(runs.king[each]) : 0;
+        ones |= runs.steps[each] & 1 ? (Bits)square_bit(runs.king[each]) : 0;
+        twos |= runs.steps[each] & 2 ? (Bits)square_bit(runs.king[each]) : 0;
     }
-    put(walk->stacks, p, ones, twos);
+    push_one(walk->stacks, p, ones, twos);
     uint64_t leaves = 0;
     for (int i = 0; i < depth; i++)
-        leaves += empty_ply(walk, walk->stacks + i, side ^ (i & 1), depth - i);
+        leaves += expand_ply(walk, walk->stacks + i, side ^ (i & 1), depth - i);
     return leaves;
 }
