@@ -127,8 +127,8 @@ Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *n
 bool copy_game(Game *target, const Game *source) {
     if (!reserve(&target->history, source->history.size, sizeof(State))) return false;
     List history = target->history;
-    if ((history.size = source->history.size))
-        memcpy(history.items, source->history.items, history.size * sizeof(State));
+    history.size = source->history.size;
+    if (history.size) memcpy(history.items, source->history.items, history.size * sizeof(State));
     copy_sharing_history(target, source);
     target->history = history;
     return true;

@@ -38,7 +38,7 @@ typedef struct {
 void follow_route(Game *game, const Route *route, int jumps);
 /* Lists the route that actions take for each legal move. */
 Status list_routes(const Encoding *encoding, const Game *game, List *routes);
-/* Fills `legal` and `jumped` from the state and the path. `routes` is room to work in. */
+/* Fills `legal` and `jumped` from the state and the path. `routes` is scratch space. */
 Status list_actions(const Encoding *encoding, Game *game, List *routes);
 /* Sets `next`, which may be `game`, to the game after a move. The two share one history, and
  * `game` is still what it was. False if memory runs out. */
@@ -51,7 +51,7 @@ bool copy_game(Game *target, const Game *source);
 /* Both fill memory that is zero. */
 void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes);
 void write_mask(const Encoding *encoding, const Game *game, uint8_t *mask);
-/* The legal action that a chance from 0 up to 1 falls on. */
+/* The legal action that a random number in [0, 1) falls on. */
 int pick_action(const Game *game, double chance);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Marks each square in the first plane, or one on if it is `kings`, and two more on if it is `enemy`.
+/* Marks each square in the first plane, one on for `kings`, and two more on for `enemy`.
  * One loop for four planes leaves the CPU one end to predict. */
 INLINE void mark_word(uint8_t *planes, size_t cells, const uint8_t *cell_of, uint64_t set,
                       uint64_t kings, uint64_t enemy) {

@@ -1,4 +1,4 @@
-/* Where a position stands in the endgame tables: the C twin of endgames/_places.py. */
+/* A position's index in the endgame tables: the C twin of endgames/_places.py. */
 #ifndef PLACES_H
 #define PLACES_H
 
@@ -18,16 +18,18 @@ typedef struct {
 static inline void init_indexer(Indexer *indexer, const Numbering *numbering, const Movement *movement) {
     indexer->numbering = numbering;
     indexer->squares_of_men = popcount(movement->all_squares & ~movement->crowning_row[0]);
-    for (int n = 0; n <= BITBOARD_BITS; n++)
-        for (int k = 0; k <= MAX_GROUP; k++)
-            indexer->choose[n][k] = !k ? 1 : !n ? 0 : indexer->choose[n - 1][k - 1] + indexer->choose[n - 1][k];
+    for (int n = 0; n <= BITBOARD_BITS; n++) {
+        indexer->choose[n][0] = 1;
+        for (int k = 1; k <= MAX_GROUP; k++)
+            indexer->choose[n][k] = n ? indexer->choose[n - 1][k - 1] + indexer->choose[n - 1][k] : 0;
+    }
 }
 
 INLINE uint64_t placement_count(const Indexer *indexer, int group, int count) {
     return indexer->choose[group < MOVER_KINGS ? indexer->squares_of_men : indexer->numbering->count][count];
 }
 
-/* Each side counts the squares from its own end, so a board and its flip have one place. */
+/* Each side counts the squares from its own end, so a board and its flip have one index. */
 INLINE uint64_t placement_rank(const Indexer *indexer, Bitboard set, int count, int side) {
     const Numbering *numbering = indexer->numbering;
     uint64_t rank = 0;

@@ -11,12 +11,13 @@
 
 bool measure_slice(const Indexer *indexer, Slice *slice) {
     slice->entries = 1;
-    for (int group = GROUPS; group--;) {
+    for (int group = GROUPS - 1; group >= 0; group--) {
         if ((unsigned)slice->counts[group] > MAX_GROUP) return false;
         uint64_t size = placement_count(indexer, group, slice->counts[group]);
         if (!size || size > SIZE_MAX / sizeof(Bitboard) / slice->entries) return false;
         slice->strides[group] = slice->entries;
-        slice->entries *= slice->sizes[group] = (size_t)size;
+        slice->sizes[group] = (size_t)size;
+        slice->entries *= (size_t)size;
     }
     return true;
 }
@@ -34,11 +35,13 @@ static Bitboard *list_placements(const Numbering *numbering, int side, int left,
 
 Status prepare_slice(const Indexer *indexer, Slice *slice) {
     for (int group = 0; group < GROUPS; group++) {
-        if (!(slice->placements[group] = malloc(slice->sizes[group] * sizeof(Bitboard)))) return OUT_OF_MEMORY;
+        slice->placements[group] = malloc(slice->sizes[group] * sizeof(Bitboard));
+        if (!slice->placements[group]) return OUT_OF_MEMORY;
         list_placements(indexer->numbering, group % 2, slice->counts[group],
                         (int)placement_count(indexer, group, 1), 0, slice->placements[group]);
     }
-    return (slice->steps_left = calloc(slice->entries, 1)) ? STATUS_OK : OUT_OF_MEMORY;
+    slice->steps_left = calloc(slice->entries, 1);
+    return slice->steps_left ? STATUS_OK : OUT_OF_MEMORY;
 }
 
 void free_slice(Slice *slice) {
@@ -122,10 +125,13 @@ static Status init_position(Solver *solver, Slice *slice, size_t index, List *ro
 INLINE void update_predecessor(Solver *solver, Slice *slice, size_t index, bool step_wins) {
     unsigned value = slice->values[index], next = solver->value + 1;
     if (value <= next || !slice->steps_left[index]) return; /* with none, it had to capture */
-    if (step_wins)
+    if (step_wins) {
         set_value(solver, &slice->values[index], next);
-    else if (value >= UNRESOLVED && !--slice->steps_left[index])
-        set_value(solver, &slice->values[index], value - UNRESOLVED > next ? value - UNRESOLVED : next);
+    } else if (value >= UNRESOLVED) {
+        slice->steps_left[index]--;
+        unsigned loss = value - UNRESOLVED > next ? value - UNRESOLVED : next;
+        if (!slice->steps_left[index]) set_value(solver, &slice->values[index], loss);
+    }
 }
 
 static void propagate(Solver *solver, const Slice *slice, size_t index) {
@@ -168,8 +174,9 @@ Status solve_step(Solver *solver) {
         if (!solver->value) {
             for (size_t i = start; i < end && status == STATUS_OK; i++, solver->positions_done++)
                 status = init_position(solver, slice, i, &routes);
-        } else if (is_last_pass) { /* what is still open is a draw */
-            for (size_t i = start; i < end; i++) slice->values[i] = slice->values[i] < UNRESOLVED ? slice->values[i] : 0;
+        } else if (is_last_pass) { /* what is still unresolved is a draw */
+            for (size_t i = start; i < end; i++)
+                slice->values[i] = slice->values[i] < UNRESOLVED ? slice->values[i] : 0;
         } else if (end - start < BLOCK_SIZE || block_contains(slice->values + start, (uint16_t)solver->value)) {
             for (size_t i = start; i < end; i++) {
                 if (slice->values[i] != solver->value) continue;
@@ -178,12 +185,13 @@ Status solve_step(Solver *solver) {
             }
         }
         work += solver->positions_done - positions_done;
-        if ((solver->at = end) < slice->entries) continue;
-        solver->at = 0;
-        if (++solver->slice < solver->slice_count) continue;
-        solver->slice = 0;
+        solver->at = end < slice->entries ? end : 0;
+        if (solver->at) continue;
+        solver->slice = (solver->slice + 1) % solver->slice_count;
+        if (solver->slice) continue;
         solver->is_done = is_last_pass;
-        if (++solver->value + 1 >= UNRESOLVED) status = OVERFLOWED;
+        solver->value++;
+        if (solver->value + 1 >= UNRESOLVED) status = OVERFLOWED;
     }
     free_list(&routes);
     return status;

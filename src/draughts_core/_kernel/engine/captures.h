@@ -41,7 +41,7 @@ typedef struct {
     List *list;
     Position position;
     Bits origin, empty;
-    Bits jump_origins[DIRECTIONS]; /* a flying king can jump each direction from these squares at most */
+    Bits jump_origins[DIRECTIONS]; /* a flying king can jump from these squares at most */
     size_t first, first_of_piece;
     uint64_t best_rank;
     int jumps_left;
@@ -58,8 +58,8 @@ INLINE int opposite(int direction) { return direction ^ AXES; }
 
 /* One step. The result may hold ghosts: mask it with real squares. */
 INLINE Bits shift(const Movement *movement, Bits set, int side, int direction) {
-    int shift = RULE(axes[direction % AXES]) & 31;
-    return (direction < AXES) == !side ? set << shift : set >> shift;
+    int bits = RULE(axes[direction % AXES]) & 31;
+    return (direction < AXES) == !side ? set << bits : set >> bits;
 }
 
 INLINE bool has_layout(const Movement *movement) {
@@ -79,23 +79,22 @@ INLINE Position position_after(Position p, Bits origin, Bits destination, Bits c
                       (p.kings & ~(origin | captured)) | new_king};
 }
 
-/* The squares from which a neighbour in `targets` can be jumped one direction. */
+/* The squares from which a neighbour in `targets` can be jumped. */
 INLINE Bits jump_origins(const Movement *movement, Bits targets, Bits empty, int side, int direction) {
     int back = opposite(direction);
     return shift(movement, shift(movement, empty, side, back) & targets, side, back);
 }
 
-/* Some empty squares, and all that lie open beyond them one direction. The strides double, so that there
- * is next to no branch for the CPU to predict. */
+/* A Kogge-Stone occluded fill, which leaves the CPU next to no branch to predict. */
 INLINE Bits fill(const Movement *movement, Bits set, Bits empty, int side, int direction) {
-#define ONE(set) shift(movement, set, side, direction)
-    Bits open_2 = empty & ONE(empty), open_4 = open_2 & ONE(ONE(open_2));
-    set |= empty & ONE(set);
-    set |= open_2 & ONE(ONE(set));
-    set |= open_4 & ONE(ONE(ONE(ONE(set))));
-    while (ONE(set) & empty & ~set) set |= ONE(set) & empty;
+#define STEP(set) shift(movement, set, side, direction)
+    Bits open_2 = empty & STEP(empty), open_4 = open_2 & STEP(STEP(open_2));
+    set |= empty & STEP(set);
+    set |= open_2 & STEP(STEP(set));
+    set |= open_4 & STEP(STEP(STEP(STEP(set))));
+    while (STEP(set) & empty & ~set) set |= STEP(set) & empty;
     return set;
-#undef ONE
+#undef STEP
 }
 
 INLINE Bits king_jump_origins(const Movement *movement, Bits targets, Bits empty, int side, int direction) {
@@ -112,7 +111,8 @@ INLINE Bits man_targets(const Movement *movement, Position p) {
 INLINE Bits man_jump_origins(const Movement *movement, Bits targets, Bits empty, int side) {
     Bits found = 0;
     FOR_EACH_DIRECTION(direction) {
-        if (HAS_DIRECTION(RULE(man_captures), direction)) found |= jump_origins(movement, targets, empty, side, direction);
+        if (HAS_DIRECTION(RULE(man_captures), direction))
+            found |= jump_origins(movement, targets, empty, side, direction);
     }
     return found;
 }
@@ -183,12 +183,14 @@ INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, uint6
         rank = rank_of(search, captured, victims, king_order);
     if (rank > search->best_rank) {
         search->best_rank = rank;
-        search->list->size = search->first_of_piece = search->first;
+        search->first_of_piece = search->first;
+        search->list->size = search->first;
     }
     return rank == search->best_rank;
 }
 
-INLINE_IF_ASSUMED void add_capture(CaptureSearch *search, Bits destination, bool king, Bits captured, int victims, int side) {
+INLINE_IF_ASSUMED void add_capture(CaptureSearch *search, Bits destination, bool king, Bits captured,
+                                   int victims, int side) {
     const Movement *movement = search->movement;
     List *list = search->list;
     Bits new_king = king ? destination : destination & CROWNING_ROW(side);
@@ -229,7 +231,7 @@ INLINE bool extend(CaptureSearch *search, Bits at, bool king, Bits captured, int
     return (side ? extend_man_1 : extend_man_0)(search, at, captured, victims, king_order, excluded);
 }
 
-/* Adds every direction to go on from `at` that is not barred, and tells whether there is one. */
+/* Adds every continuation from `at`, but for the excluded directions, and tells whether there is one. */
 INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, int victims,
                        uint64_t king_order, unsigned excluded, int side) {
     const Movement *movement = search->movement;
@@ -247,15 +249,16 @@ INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, 
         if (!behind || (flying && excluded >> direction & 1)) continue;
 
         found = true;
-        if (--search->jumps_left < 0) return true;
+        search->jumps_left--;
+        if (search->jumps_left < 0) return true;
         uint64_t order = king_order;
         if (RULE(ranking[0]) && (victim & p.kings))
             order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
         bool continues = false;
         Bits landings = 0, onward = flying ? 0 : ~(Bits)0;
         FOR_EACH_DIRECTION(next) {
-            if (flying && HAS_DIRECTION(RULE(king_captures), next) && (next != opposite(direction) || RULE(turns_back)))
-                onward |= search->jump_origins[next];
+            bool may_turn = next != opposite(direction) || RULE(turns_back);
+            if (flying && HAS_DIRECTION(RULE(king_captures), next) && may_turn) onward |= search->jump_origins[next];
         }
         for (Bits to = behind; to; to = slides ? shift(movement, to, side, direction) & empty : 0) {
 #if KEEP_ROUTES
@@ -265,7 +268,8 @@ INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, 
             bool crowned = RULE(crowns_in_passing) && (to & CROWNING_ROW(side));
             /* Keeping to the line is one move, named by the first landing square. */
             unsigned back = 1u << opposite(direction);
-            unsigned excluded_next = to != behind ? back | 1u << direction : RULE(turns_back) ? 0 : back;
+            unsigned excluded_next = RULE(turns_back) ? 0 : back;
+            if (to != behind) excluded_next = back | 1u << direction;
             if (to & onward)
                 continues |= extend(search, to, king || crowned, captured | victim, victims + 1, order,
                                    excluded_next, side);
@@ -298,8 +302,9 @@ INLINE_IF_ASSUMED void add_captures(const Movement *movement, List *list, Positi
     } else if (RULE(flying_kings) && kings) {
         Bits candidates = ~kings;
         FOR_EACH_DIRECTION(direction) {
-            if (HAS_DIRECTION(RULE(king_captures), direction))
-                candidates |= search.jump_origins[direction] = king_jump_origins(movement, p.enemy, empty | kings, side, direction);
+            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+            search.jump_origins[direction] = king_jump_origins(movement, p.enemy, empty | kings, side, direction);
+            candidates |= search.jump_origins[direction];
         }
         pieces &= candidates;
     }

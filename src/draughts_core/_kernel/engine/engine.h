@@ -25,10 +25,11 @@ typedef struct {
 
 /* Whether two moves of one piece do the same. */
 INLINE bool same_effect(const Move *one, const Move *other) {
-    return one->captured == other->captured && one->crowns == other->crowns && one->destination == other->destination;
+    return one->captured == other->captured && one->crowns == other->crowns &&
+           one->destination == other->destination;
 }
 
-/* A move with its direction. A step has no victims. */
+/* A move with its path. A step has no victims. */
 typedef struct {
     Move move;
     uint8_t victim_count;
@@ -39,7 +40,7 @@ INLINE int hop_count(const Route *route) { return route->victim_count ? route->v
 
 typedef enum { STATUS_OK, OUT_OF_MEMORY, TOO_MANY_ROUTES, ILLEGAL, INTERRUPTED, OVERFLOWED } Status;
 
-/* A list that may begin in its caller's room, and grows on the heap. */
+/* A list that may begin in its caller's buffer, and grows on the heap. */
 typedef struct {
     void *items;
     size_t size, capacity;
@@ -99,8 +100,8 @@ const Generator *generator_for(const Movement *movement);
 INLINE KingRuns runs_after(KingRuns runs, int side, Bitboard mover, Bitboard other, Bitboard kings,
                        Bitboard king_origin, Bitboard king_destination) {
     /* A run lasts only while its side has a man. */
-    if (!(other & ~kings) || !(other & square_bit(runs.king[!side])))
-        runs.king[!side] = runs.steps[!side] = 0;
+    bool other_run_ends = !(other & ~kings) || !(other & square_bit(runs.king[!side]));
+    if (other_run_ends) runs.king[!side] = runs.steps[!side] = 0;
     bool counted = king_origin && (mover & ~kings);
     int before = king_origin == square_bit(runs.king[side]) ? runs.steps[side] : 0;
     runs.king[side] = counted ? (uint8_t)lsb_index(king_destination) : 0;

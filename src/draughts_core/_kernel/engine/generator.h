@@ -22,8 +22,10 @@ INLINE Bits king_destinations(const Movement *movement, Bits kings, Bits empty, 
     FOR_EACH_DIRECTION(direction) {
         if (!HAS_DIRECTION(RULE(king_steps), direction)) continue;
         Bits at = kings;
-        do reached |= at = shift(movement, at, side, direction) & empty;
-        while (RULE(flying_kings) && at);
+        do {
+            at = shift(movement, at, side, direction) & empty;
+            reached |= at;
+        } while (RULE(flying_kings) && at);
     }
     return reached;
 }
@@ -121,7 +123,8 @@ static bool find_step(const Movement *movement, const State *state, Move *move) 
 /* Going back along one side's directions is going along the other side's. */
 static Bitboard step_origins(const Movement *movement, const State *state, Bitboard piece) {
     Position p = position_of(state);
-    return state->side ? step_destinations(movement, p, (Bits)piece, 1) : step_destinations(movement, p, (Bits)piece, 0);
+    return state->side ? step_destinations(movement, p, (Bits)piece, 1)
+                       : step_destinations(movement, p, (Bits)piece, 0);
 }
 
 const Generator GENERATOR = {generate, can_move, find_step, step_origins};

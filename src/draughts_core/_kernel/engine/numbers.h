@@ -4,26 +4,32 @@
 
 #include "engine.h"
 
+/* Consecutive squares with no ghost bit between them. */
+typedef struct {
+    Bitboard set;
+    int ghosts; /* below it */
+} Segment;
+
 /* How bit indices and square numbers belong together on one board. */
 typedef struct {
     int count;
     uint8_t square_of[BITBOARD_BITS], index_of[BITBOARD_BITS + 1];
-    int segment_count; /* of squares with no ghost between them */
-    struct {
-        Bitboard set;
-        int ghosts; /* before it */
-    } runs[BITBOARD_BITS / 2];
+    int segment_count;
+    Segment segments[BITBOARD_BITS / 2];
 } Numbering;
 
 static inline void init_numbering(Numbering *numbering, Bitboard all_squares) {
-    numbering->count = numbering->segment_count = 0;
-    for (int ghosts = -1; all_squares; all_squares &= all_squares - 1) {
-        int index = lsb_index(all_squares), square = ++numbering->count;
+    numbering->count = popcount(all_squares);
+    numbering->segment_count = 0;
+    for (int square = 1, last = -1; all_squares; all_squares &= all_squares - 1, square++) {
+        int index = lsb_index(all_squares), ghosts = index + 1 - square;
         numbering->square_of[index] = (uint8_t)square;
         numbering->index_of[square] = (uint8_t)index;
-        if (ghosts != index + 1 - square) numbering->runs[numbering->segment_count++].set = 0;
-        numbering->runs[numbering->segment_count - 1].ghosts = ghosts = index + 1 - square;
-        numbering->runs[numbering->segment_count - 1].set |= square_bit(index);
+        if (last < 0 || ghosts != numbering->segments[last].ghosts) {
+            last = numbering->segment_count++;
+            numbering->segments[last] = (Segment){0, ghosts};
+        }
+        numbering->segments[last].set |= square_bit(index);
     }
 }
 
@@ -31,7 +37,7 @@ static inline void init_numbering(Numbering *numbering, Bitboard all_squares) {
 INLINE Bitboard remove_ghosts(const Numbering *numbering, Bitboard set) {
     Bitboard packed = 0;
     for (int i = 0; set && i < numbering->segment_count; i++)
-        packed |= (set & numbering->runs[i].set) >> numbering->runs[i].ghosts;
+        packed |= (set & numbering->segments[i].set) >> numbering->segments[i].ghosts;
     return packed;
 }
 
@@ -57,9 +63,11 @@ INLINE Bitboard rotate_bitboard(const Numbering *numbering, Bitboard set) {
 INLINE State flipped_state(const Numbering *numbering, const State *state) {
     State flipped = {rotate_bitboard(numbering, state->own), rotate_bitboard(numbering, state->enemy),
                      rotate_bitboard(numbering, state->kings), !state->side, {{0}, {0}}};
-    for (int side = 0; side < 2; side++)
-        if ((flipped.runs.steps[!side] = state->runs.steps[side]))
-            flipped.runs.king[!side] = (uint8_t)rotate_index(numbering, state->runs.king[side]);
+    for (int side = 0; side < 2; side++) {
+        if (!state->runs.steps[side]) continue;
+        flipped.runs.steps[!side] = state->runs.steps[side];
+        flipped.runs.king[!side] = (uint8_t)rotate_index(numbering, state->runs.king[side]);
+    }
     return flipped;
 }
 

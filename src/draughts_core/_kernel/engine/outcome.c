@@ -84,7 +84,7 @@ uint64_t endgame_plies_left(const Rules *rules, const DrawCounters *counters) {
 
 size_t repetitions(const State *state, const State *history, size_t history_size) {
     size_t times = 1;
-    for (const State *then = history; history_size--; then++)
+    for (const State *then = history; history_size > 0; history_size--, then++)
         times += then->own == state->own && then->enemy == state->enemy &&
                  then->kings == state->kings && then->side == state->side &&
                  !memcmp(&then->runs, &state->runs, sizeof(KingRuns));

@@ -6,8 +6,8 @@
 
 /* The lines of a board: along a row, the two diagonals, and along a column. */
 #define AXES 4
-/* Way w leads along axis w % AXES, up the bits for side 0 if w < AXES, and otherwise down.
- * For side 1 each is the reverse. A set of directions is a bit mask. */
+/* Direction d lies along axis d % AXES, up the bits for side 0 if d < AXES, and otherwise down.
+ * For side 1 each is the opposite. A set of directions is a bit mask. */
 #define DIRECTIONS (2 * AXES)
 #define FOR_EACH_DIRECTION(direction) UNROLLED for (int direction = 0; direction < DIRECTIONS; direction++)
 

@@ -1,4 +1,4 @@
-/* Reading games that are plainly well formed. It knows nothing of Python.
+/* Reading well-formed games in the common subset of PDN. It knows nothing of Python.
  *
  * It never finds a fault: it either is sure of a game, or leaves it to the Python reader in pdn/.
  * So each function here may refuse anything, and must agree with that reader on all it accepts.
@@ -25,7 +25,7 @@ typedef struct {
 enum { GAME_TYPE, VARIANT, HOUSE_RULES, FEN, RESULT, DATE, PLY_COUNT, KNOWN_TAGS };
 enum { NO_MOVE = -1, ALGEBRAIC = -2 };
 
-/* A game's moves are kept as words of bytes. A move is the number of its squares, with
+/* A game's moves are packed into bytes. A move is the number of its squares, with
  * HAS_CAPTURE_SIGN where it has one, and then a code for each square. */
 enum { HAS_CAPTURE_SIGN = 0x40, OPEN_VARIATION = 0x80, CLOSE_VARIATION };
 /* A square's code is its number, or one of these plus its file and row. */
@@ -36,11 +36,11 @@ typedef struct {
     Span values[KNOWN_TAGS], terminator;
     size_t tags_end, first_move, end;
     size_t next_start; /* where the next game starts */
-    int first_square;      /* the first move's square */
-    int max_square;      /* of the square numbers */
+    int first_square;      /* of the first move, or NO_MOVE or ALGEBRAIC */
+    int max_square;
 } ScannedGame;
 
-/* Scans the game at an offset, and fills a list of bytes with its words. */
+/* Scans the game at an offset, and fills a list of bytes with its packed moves. */
 bool scan_game(const Text *text, size_t at, bool is_final, ScannedGame *game, List *packed);
 
 /* For each code, the squares that it can mean on one board. */
@@ -50,7 +50,7 @@ typedef struct {
 
 void add_square_codes(SquareCodes *codes, int index, int number, const char *coordinates);
 
-/* Told each move. It may refuse, which ends the replay. */
+/* Called for each move. False ends the replay. */
 typedef bool MoveVisitor(void *context, const Route *route, const State *after, bool in_main_line);
 
 /* Plays every line, and leaves the main line's last position in `state`. */

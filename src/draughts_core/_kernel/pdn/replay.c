@@ -1,4 +1,4 @@
-/* Playing a game's words: the plain cases of _core/text/move_text.py. */
+/* Playing a game's packed moves: the unambiguous cases of _core/text/move_text.py. */
 #include "pdn.h"
 
 #include <stdlib.h>
@@ -73,7 +73,8 @@ bool replay_packed(const Movement *movement, const SquareCodes *codes, const uin
     for (; code < end; code++) {
         if (*code == OPEN_VARIATION && line < lines + MAX_NESTING) {
             line[1].states[0] = line[1].states[1] = line->states[!line->now];
-            (++line)->now = 0;
+            line[1].now = 0;
+            line++;
             continue;
         }
         if (*code == CLOSE_VARIATION && line > lines) {

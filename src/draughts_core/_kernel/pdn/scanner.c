@@ -1,4 +1,4 @@
-/* The scanner. What it takes is a small part of pdn/_model/grammar.py. */
+/* The scanner. What it accepts is a small part of pdn/_model/grammar.py. */
 #include "pdn.h"
 
 #include <string.h>
@@ -24,28 +24,36 @@ INLINE uint32_t char_at(const Scanner *scanner, size_t at) {
 }
 
 INLINE uint32_t peek(const Scanner *scanner) { return char_at(scanner, scanner->at); }
-INLINE bool accept(Scanner *scanner, uint32_t wanted) { return peek(scanner) == wanted && ++scanner->at; }
+
+INLINE bool accept(Scanner *scanner, uint32_t wanted) {
+    if (peek(scanner) != wanted) return false;
+    scanner->at++;
+    return true;
+}
 
 INLINE bool is_blank(uint32_t c) { return c == ' ' || c == '\n' || c == '\t'; }
 INLINE bool is_digit(uint32_t c) { return c - '0' < 10; }
 INLINE bool is_file(uint32_t c) { return c - 'a' < FILES; }
 INLINE bool is_letter(uint32_t c) { return (c | 32) - 'a' < 26; }
+INLINE bool is_name(uint32_t c) { return is_letter(c) || is_digit(c) || c == '_'; }
 INLINE bool is_separator(uint32_t c) { return c == '-' || c == 'x' || c == ':'; }
 /* A surrogate marks bytes that could not be decoded. */
 INLINE bool is_text(uint32_t c) { return c != END && c - 0xd800 >= 0x800; }
 INLINE bool ends_word(uint32_t c) { return is_blank(c) || c == '{' || c == ')'; }
 
-/* Returns the line breaks that were passed. */
+/* Returns the line breaks that were passed, up to two. */
 INLINE int skip_blanks(Scanner *scanner) {
     int lines = 0;
-    for (uint32_t c; is_blank(c = peek(scanner)); scanner->at++) lines += c == '\n' && lines < 2;
+    for (; is_blank(peek(scanner)); scanner->at++)
+        if (peek(scanner) == '\n' && lines < 2) lines++;
     return lines;
 }
 
 /* At most `max_digits` digits, and -1 for none. */
 INLINE int scan_number(Scanner *scanner, int max_digits) {
     int number = is_digit(peek(scanner)) ? 0 : -1;
-    for (; max_digits-- && is_digit(peek(scanner)); scanner->at++) number = 10 * number + (int)peek(scanner) - '0';
+    for (int i = 0; i < max_digits && is_digit(peek(scanner)); i++, scanner->at++)
+        number = 10 * number + (int)peek(scanner) - '0';
     return number;
 }
 
@@ -57,16 +65,16 @@ typedef struct {
 INLINE bool scan_tag(Scanner *scanner, Tag *tag) {
     memset(tag->name, 0, sizeof tag->name);
     if (!accept(scanner, '[') || !is_letter(peek(scanner))) return false;
-    size_t size = 0;
-    for (uint32_t c; is_letter(c = peek(scanner)) || is_digit(c) || c == '_'; scanner->at++) {
+    for (size_t size = 0; is_name(peek(scanner)); scanner->at++) {
         if (size == MAX_TAG_NAME) return false;
-        tag->name[size++] = (char)(is_letter(c) ? c | 32 : c);
+        tag->name[size++] = (char)(is_letter(peek(scanner)) ? peek(scanner) | 32 : peek(scanner));
     }
-    for (size = 0; size < MAX_TAG_SPACES && accept(scanner, ' ');) size++;
-    if (!size || !accept(scanner, '"')) return false;
+    int spaces = 0;
+    while (spaces < MAX_TAG_SPACES && accept(scanner, ' ')) spaces++;
+    if (!spaces || !accept(scanner, '"')) return false;
     tag->value.start = scanner->at;
-    for (uint32_t c; (c = peek(scanner)) != '"'; scanner->at++)
-        if (c == '\\' || c == '\n' || !is_text(c)) return false;
+    for (; peek(scanner) != '"'; scanner->at++)
+        if (peek(scanner) == '\\' || peek(scanner) == '\n' || !is_text(peek(scanner))) return false;
     tag->value.end = scanner->at++;
     return accept(scanner, ']');
 }
@@ -76,7 +84,7 @@ INLINE bool scan_tags(Scanner *scanner) {
         "gametype", "variant", "houserules", "fen", "result", "date", "plycount"};
     Tag tags[MAX_TAGS];
     int count = 0;
-    for (; peek(scanner) == '['; count++, skip_blanks(scanner)) {
+    for (; peek(scanner) == '['; count++) {
         Tag *tag = &tags[count];
         if (count == MAX_TAGS || !scan_tag(scanner, tag)) return false;
         for (int i = 0; i < count; i++)
@@ -87,27 +95,31 @@ INLINE bool scan_tags(Scanner *scanner) {
             scanner->game->values[i] = tag->value;
         }
         scanner->game->tags_end = scanner->at;
+        skip_blanks(scanner);
     }
     return count > 0;
 }
 
-/* One that could not be the start of a game with its own brace missing. */
+/* Refuses a comment that may lack its closing brace and have run into another game. */
 INLINE bool scan_comment(Scanner *scanner) {
     bool line_is_blank = false;
-    for (uint32_t c; (c = char_at(scanner, ++scanner->at)) != '}';) {
+    for (scanner->at++; peek(scanner) != '}'; scanner->at++) {
+        uint32_t c = peek(scanner);
         if (c == '{' || !is_text(c) || (c == '%' && line_is_blank)) return false;
         if (c == '[' && char_at(scanner, scanner->at + 1) != '%') return false;
         line_is_blank = c == '\n' || (line_is_blank && (c <= ' ' || c > '~'));
     }
-    return ++scanner->at;
+    return accept(scanner, '}');
 }
 
-INLINE bool accept_word(Scanner *scanner, const char *code) {
+INLINE bool accept_word(Scanner *scanner, const char *text) {
     size_t size = 0;
-    for (; code[size]; size++)
-        if (char_at(scanner, scanner->at + size) != (uint8_t)code[size]) return false;
+    for (; text[size]; size++)
+        if (char_at(scanner, scanner->at + size) != (uint8_t)text[size]) return false;
     uint32_t next = char_at(scanner, scanner->at + size);
-    return (is_blank(next) || next == END) && (scanner->at += size);
+    if (!is_blank(next) && next != END) return false;
+    scanner->at += size;
+    return true;
 }
 
 INLINE bool scan_terminator(Scanner *scanner) {
@@ -122,14 +134,16 @@ INLINE bool scan_terminator(Scanner *scanner) {
     return false;
 }
 
-/* `first` has been taken. Returns the number of squares, or 0. */
+/* `first` has been scanned. Returns the number of squares, or 0. */
 INLINE int scan_numeric_squares(Scanner *scanner, int first, uint8_t *move) {
     int count = 1;
     bool spaced = false;
     for (move[1] = (uint8_t)first; is_separator(peek(scanner)); count++) {
         if (peek(scanner) != '-') move[0] = HAS_CAPTURE_SIGN;
         scanner->at++;
-        if (spaced || ((spaced = accept(scanner, ' ')) && count > 1)) return 0; /* as in 1- 6 */
+        if (spaced) return 0;
+        spaced = accept(scanner, ' '); /* as in 1- 6, and only between two squares */
+        if (spaced && count > 1) return 0;
         int square = scan_number(scanner, 2);
         if (square < 1 || count == MAX_MOVE_SQUARES) return 0;
         move[1 + count] = (uint8_t)square;
@@ -143,19 +157,22 @@ INLINE int scan_numeric_squares(Scanner *scanner, int first, uint8_t *move) {
 INLINE int scan_algebraic_squares(Scanner *scanner, uint8_t *move) {
     for (int count = 0;;) {
         if (!is_file(peek(scanner)) || count == MAX_MOVE_SQUARES) return 0;
-        int file = (int)char_at(scanner, scanner->at++) - 'a', row = scan_number(scanner, 2);
+        int file = (int)peek(scanner) - 'a';
+        scanner->at++;
+        int row = scan_number(scanner, 2);
         if (row == 0 || row > FILES || (row < 0 && count) || char_at(scanner, scanner->at - 2) == '0')
             return 0;
         move[++count] = (uint8_t)(row < 0 ? FIRST_FILE + file : FIRST_ALGEBRAIC + file * FILES + row - 1);
         if (is_separator(peek(scanner))) {
-            if (char_at(scanner, scanner->at++) != '-') move[0] = HAS_CAPTURE_SIGN;
+            if (peek(scanner) != '-') move[0] = HAS_CAPTURE_SIGN;
+            scanner->at++;
         } else if (!is_file(peek(scanner))) {
             return count < 2 ? 0 : count;
         }
     }
 }
 
-/* Takes a move and any strength mark. `number` is its first square if that has been taken. */
+/* Scans a move and any strength mark. `number` is its first square if that has been scanned. */
 INLINE bool scan_move(Scanner *scanner, size_t start, int number) {
     if (!reserve(scanner->packed, 1 + MAX_MOVE_SQUARES, 1)) return false;
     uint8_t *move = (uint8_t *)scanner->packed->items + scanner->packed->size;
@@ -176,7 +193,8 @@ INLINE bool scan_move(Scanner *scanner, size_t start, int number) {
 INLINE bool scan_parenthesis(Scanner *scanner, uint8_t code) {
     if (!reserve(scanner->packed, 1, 1)) return false;
     ((uint8_t *)scanner->packed->items)[scanner->packed->size++] = code;
-    return ++scanner->at;
+    scanner->at++;
+    return true;
 }
 
 INLINE bool scan_movetext(Scanner *scanner) {
@@ -206,11 +224,12 @@ INLINE bool scan_movetext(Scanner *scanner) {
             scanner->at++;
             if (!line_has_move || scan_number(scanner, 3) < 0 || !ends_word(peek(scanner))) return false;
         } else if (c == '(') {
-            if (!line_has_move || ++depth > MAX_NESTING || !scan_parenthesis(scanner, OPEN_VARIATION))
-                return false;
+            if (!line_has_move || depth == MAX_NESTING || !scan_parenthesis(scanner, OPEN_VARIATION)) return false;
+            depth++;
             line_has_move = false;
-        } else if (c != ')' || !line_has_move || --depth < 0 || !scan_parenthesis(scanner, CLOSE_VARIATION)) {
-            return false;
+        } else {
+            if (c != ')' || !line_has_move || depth == 0 || !scan_parenthesis(scanner, CLOSE_VARIATION)) return false;
+            depth--;
         }
         after_number = is_number;
     }

@@ -39,7 +39,8 @@ typedef struct {
 #define WORK_BETWEEN_POLLS (1u << 22)
 
 INLINE void add_work(PerftRun *count, uint64_t work) {
-    if ((count->work += work) < WORK_BETWEEN_POLLS || count->status != STATUS_OK) return;
+    count->work += work;
+    if (count->work < WORK_BETWEEN_POLLS || count->status != STATUS_OK) return;
     count->work = 0;
     if (count->interrupted(count->context)) count->status = INTERRUPTED;
 }

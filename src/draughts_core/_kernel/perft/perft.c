@@ -61,8 +61,8 @@ Counter *new_counter(const Movement *movement, size_t hash_mb, InstructionSet li
     if (!counter) return NULL;
     counter->movement = *movement;
     InstructionSet available = detect_instruction_set() < limit ? detect_instruction_set() : limit;
-    for (counter->path = PATHS;; counter->path++)
-        if (counter->path->needs <= available && counter->path->method->accepts(movement)) break;
+    counter->path = PATHS;
+    while (counter->path->needs > available || !counter->path->method->accepts(movement)) counter->path++;
     if (!hash_mb || make_table(counter, hash_mb)) return counter;
     free(counter);
     return NULL;

@@ -15,7 +15,7 @@
 #define KEY_WORDS (1 + 3 * (int)(sizeof(Bits) / sizeof(uint64_t)))
 #endif
 
-/* Vectors need a wide tree, and the table gains most on narrow ones. They meet at the second. */
+/* Vectors need a wide tree, and the table gains most on narrow ones. The second is the compromise. */
 #define MAX_VECTOR_DEPTH 12
 #define VECTOR_DEPTH_WITH_TABLE 4
 
@@ -69,7 +69,8 @@ INLINE void add_steps(const Movement *movement, List *stack, Position p, KingRun
     for (Bits kings = movable_kings(movement, p, runs, side); kings; kings &= kings - 1) {
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(RULE(king_steps), direction)) continue;
-            for (Bits to = LSB(kings); (to = shift(movement, to, side, direction) & empty);) {
+            Bits to = shift(movement, LSB(kings), side, direction) & empty;
+            for (; to; to = shift(movement, to, side, direction) & empty) {
                 *next++ = position_after(p, LSB(kings), to, 0, to);
                 if (!RULE(flying_kings)) break;
             }
@@ -81,7 +82,7 @@ INLINE void add_steps(const Movement *movement, List *stack, Position p, KingRun
 /* Appends the captures, and tells whether they rule the steps out. */
 INLINE bool must_capture(const Movement *movement, List *stack, Position p, int side) {
     size_t first = stack->size;
-    /* To look along a flying king's lines is the dear part, and the hunt does that anyway. */
+    /* To look along a flying king's lines is the costly part, and the search does that anyway. */
     Bits pieces = RULE(flying_kings) && !RULE(victims_leave_at_once)
                       ? capturing_men(movement, p, side) | (p.own & p.kings)
                       : capturers(movement, p, side);
@@ -188,7 +189,8 @@ INLINE uint64_t count_children(PerftWalk *walk, Position p, KingRuns runs, int s
         KingRuns child_runs = runs_of_child(movement, p, child, runs, side);
         uint64_t more = depth == 3 ? count_two_plies(movement, stack, child, child_runs, !side)
                                    : count_tree(walk, child, child_runs, !side, depth - 1);
-        if ((leaves += more) < more) count->status = OVERFLOWED;
+        leaves += more;
+        if (leaves < more) count->status = OVERFLOWED;
         add_work(count, depth == 3 ? more + 1 : 16);
     }
     if (stack->status != STATUS_OK) count->status = stack->status;

@@ -1,16 +1,15 @@
 /* A vector of LANES sets of squares, each of LANE_BITS. VECTOR_BITS is 512, or else 256, which on
  * Arm means NEON. Each instruction set gives these, all lane by lane:
  *
- *   everywhere, load            one set in every lane; sets from memory
- *   both, either, toggled       and, or, exclusive or
- *   without, lowest             the first set less the second; a set's lowest bit
- *   shift_left, shift_right, rotated
- *   unless, provided            a set where a test's lane is empty, or is not; elsewhere nothing
- *   nonzero_mask                  a bit for each lane that is not empty
- *   compress_store                writes some lanes side by side, and may spoil LANES places
- *   tallied, reduce_add             adds a vector's bits to a tally; the tally's total
+ *   broadcast, load             one set in every lane; sets from memory
+ *   and, or, xor, andnot, lsb   andnot(a, b) is a & ~b, and lsb(a) is a & -a
+ *   shift_left, shift_right, rotate_left
+ *   where_zero, where_nonzero   a set in the lanes where a test is zero, or is not; elsewhere 0
+ *   nonzero_mask                a bit for each lane that is not zero
+ *   compress_store              writes some lanes side by side, and may overwrite LANES places
+ *   add_popcount, reduce_add    adds a vector's set bits to running sums; the total of those
  *
- * They are functions and no operators, so that MSVC can build them too.
+ * They are functions and not operators, so that MSVC can build them too.
  */
 #define LANEWISE TARGET INLINE
 

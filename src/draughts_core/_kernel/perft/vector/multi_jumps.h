@@ -1,15 +1,15 @@
 /* Captures of a few hops by pieces that do not fly.
  *
- * All routes advance together, as sets of the squares that they have reached by each direction. That is
+ * All routes advance together, as sets of the squares that they have reached in each direction. That is
  * exact until two routes meet and go on, or one is long enough to close a ring. Such positions,
- * and those where kings complicate the choice, are the hardest, and go to the scalar code.
+ * and those where kings complicate the choice, go to the scalar code.
  */
 #define MAX_HOPS 3
 
 typedef struct {
     Vector reached[MAX_HOPS][DIRECTIONS]; /* by each hop, and the direction of that hop */
     Vector ends[MAX_HOPS][DIRECTIONS];    /* those of them where a legal move ends */
-    Vector jumpers, scalar;
+    Vector jumpers, scalar;        /* `scalar` is not zero in the lanes for the scalar code */
 } Chains;
 
 INLINE bool ranks_length(const Movement *movement) {
@@ -20,7 +20,9 @@ INLINE bool ranks_length(const Movement *movement) {
 }
 
 /* Not empty where some pieces are both men and kings. Elsewhere no ranking tells them apart. */
-LANEWISE Vector men_and_kings(Vector pieces, Boards b) { return where_nonzero(and(pieces, b.kings), andnot(pieces, b.kings)); }
+LANEWISE Vector men_and_kings(Vector pieces, Boards b) {
+    return where_nonzero(and(pieces, b.kings), andnot(pieces, b.kings));
+}
 
 /* With eight directions a ring can close on the third hop. */
 INLINE int max_hops(unsigned directions) { return directions == 0xff ? 2 : MAX_HOPS; }
@@ -30,15 +32,17 @@ LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector
     Vector zero = broadcast(0), open[DIRECTIONS], from[DIRECTIONS], any_open = zero, victims = zero;
     Vector pieces = by_kings ? and(b.own, b.kings) : andnot(b.own, b.kings);
     Vector targets = by_kings || RULE(men_capture_kings) ? b.enemy : andnot(b.enemy, b.kings);
-    Vector jumpers = zero, all = zero, visited = zero;
+    Vector jumpers = zero, visited = zero;
     FOR_EACH_DIRECTION(direction) {
         if (!HAS_DIRECTION(directions, direction)) continue;
-        any_open = or(any_open, open[direction] = lane_jump_origins(movement, targets, empty, side, direction));
-        jumpers = or(jumpers, from[direction] = and(pieces, open[direction]));
+        open[direction] = lane_jump_origins(movement, targets, empty, side, direction);
+        from[direction] = and(pieces, open[direction]);
+        any_open = or(any_open, open[direction]);
+        jumpers = or(jumpers, from[direction]);
     }
     UNROLLED for (int hop = 0; hop < max_hops(directions); hop++) {
-        Vector *reached = c->reached[hop], twice = zero, continuing = zero;
-        all = zero;
+        Vector *reached = c->reached[hop], all = zero, twice = zero, continuing = zero;
+        bool is_last = hop + 1 == max_hops(directions), may_close_ring = is_last && directions != FORWARD_DIAGONALS;
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(directions, direction)) continue;
             reached[direction] = shift_by(movement, from[direction], side, direction, 2);
@@ -50,13 +54,15 @@ LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(directions, direction)) continue;
             /* After the last hop here, even a landing where the piece began must be noticed. */
-            bool is_last = hop + 1 == max_hops(directions) && directions != FORWARD_DIAGONALS;
-            Vector onward = is_last ? lane_jump_origins(movement, targets, or(empty, jumpers), side, direction) : open[direction];
-            from[direction] = and(HAS_DIRECTION(directions, opposite(direction)) ? andnot(all, reached[opposite(direction)]) : all, onward);
+            Vector onward = open[direction];
+            if (may_close_ring) onward = lane_jump_origins(movement, targets, or(empty, jumpers), side, direction);
+            from[direction] = and(all, onward);
+            if (HAS_DIRECTION(directions, opposite(direction)))
+                from[direction] = andnot(from[direction], reached[opposite(direction)]);
             continuing = or(continuing, from[direction]);
         }
-        c->scalar = or(c->scalar, hop + 1 < max_hops(directions) ? and(twice, any_open) : continuing);
-        if (hop + 1 == max_hops(directions) && directions != FORWARD_DIAGONALS) c->scalar = or(c->scalar, twice);
+        c->scalar = or(c->scalar, is_last ? continuing : and(twice, any_open));
+        if (may_close_ring) c->scalar = or(c->scalar, twice);
         FOR_EACH_DIRECTION(direction) {
             if (HAS_DIRECTION(directions, direction))
                 c->ends[hop][direction] = ranks_length(movement) ? where_zero(reached[direction], continuing)
@@ -114,7 +120,7 @@ LANEWISE Vector expand_ends(const Movement *movement, Chains *c, Boards b, Vecto
     return sums;
 }
 
-/* Counts one vector's captures into a tally or, given a stack, plays them. */
+/* Counts one vector's captures into `sums` or, given a stack, plays them. */
 LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, Stack *scalar,
                            Vector sums, int side, unsigned man_directions) {
     Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
@@ -122,22 +128,23 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
     bool in_vectors = RULE(forced_capture) && !RULE(ends_with_a_king);
     bool with_kings = in_vectors && nonzero_mask(kings);
     Chains men, short_kings;
-    men.scalar = in_vectors ? broadcast(0) : RULE(forced_capture) ? b.kings : or(b.own, b.kings);
+    men.scalar = in_vectors ? broadcast(0) : b.kings;
+    if (!RULE(forced_capture)) men.scalar = or(b.own, b.kings);
     trace_chains(movement, &men, b, empty, side, man_directions, false);
-    Vector left = men.scalar;
+    Vector scalar_lanes = men.scalar;
     if (with_kings && !RULE(flying_kings)) {
-        short_kings.scalar = left;
+        short_kings.scalar = scalar_lanes;
         trace_chains(movement, &short_kings, b, empty, side, DIAGONALS, true);
-        left = short_kings.scalar;
-        if (RULE(ranking[0])) left = or(left, where_nonzero(men.jumpers, short_kings.jumpers));
-        sums = expand_ends(movement, &short_kings, b, left, next, sums, side, DIAGONALS, true);
+        scalar_lanes = short_kings.scalar;
+        if (RULE(ranking[0])) scalar_lanes = or(scalar_lanes, where_nonzero(men.jumpers, short_kings.jumpers));
+        sums = expand_ends(movement, &short_kings, b, scalar_lanes, next, sums, side, DIAGONALS, true);
     } else if (with_kings) {
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
             Vector reach = lane_fill(movement, kings, empty, side, direction);
-            left = or(left, and(reach, lane_jump_origins(movement, b.enemy, empty, side, direction)));
+            scalar_lanes = or(scalar_lanes, and(reach, lane_jump_origins(movement, b.enemy, empty, side, direction)));
         }
     }
-    push(scalar, b, nonzero_mask(left));
-    return expand_ends(movement, &men, b, left, next, sums, side, man_directions, false);
+    push(scalar, b, nonzero_mask(scalar_lanes));
+    return expand_ends(movement, &men, b, scalar_lanes, next, sums, side, man_directions, false);
 }

@@ -1,6 +1,6 @@
 /* Moving vectors of squares along the lines of the board. */
 
-/* Moves every square some steps, or back for a negative number, whatever lies in the direction. */
+/* Moves every square some steps, or back for a negative number, whatever lies between. */
 LANEWISE Vector shift_by(const Movement *movement, Vector set, int side, int direction, int steps) {
 #ifdef CUSTOM_LAYOUT
     int bits = rotation(side, direction, steps);
@@ -29,14 +29,15 @@ LANEWISE Vector shift_once(const Movement *movement, Vector set, int side, int d
     return shift_by(movement, mask_edges(movement, set, side, direction, 1), side, direction, 1);
 }
 
-/* The squares from which a neighbour in `targets` can be jumped one direction. */
+/* The squares from which a neighbour in `targets` can be jumped. */
 LANEWISE Vector lane_jump_origins(const Movement *movement, Vector targets, Vector empty, int side, int direction) {
-    Vector found = and(shift_by(movement, targets, side, direction, -1), shift_by(movement, empty, side, direction, -2));
+    Vector found = and(shift_by(movement, targets, side, direction, -1),
+                       shift_by(movement, empty, side, direction, -2));
     return mask_edges(movement, found, side, direction, 2);
 }
 
-/* Some squares, and all that can be reached from them over empty ones, in strides. These add up to
- * the longest flight on any kind's board: 9 or 7 on a diagonal, and elsewhere 3 beside a jump. */
+/* A Kogge-Stone occluded fill: some squares, and all they reach over empty ones. The strides add up to
+ * the longest slide on any kind's board: 9 or 7 on a diagonal, and elsewhere 3 beside a jump. */
 LANEWISE Vector lane_fill(const Movement *movement, Vector set, Vector empty, int side, int direction) {
     Vector open_1 = mask_edges(movement, empty, side, opposite(direction), 1);
     Vector open_2 = and(open_1, shift_by(movement, open_1, side, direction, 1));

@@ -1,11 +1,11 @@
-/* Steps and single jumps. A position with anything more is left, as hard, to chains.h. */
+/* Steps and single jumps. A position with anything more is left to multi_jumps.h. */
 
-/* What can be done in the lanes that are not hard. */
+/* What can be done in the lanes with no multi-jump. */
 typedef struct {
-    Vector movers[DIRECTIONS];  /* the pieces that go one square, or jump one, each direction */
+    Vector movers[DIRECTIONS];  /* the pieces that go one square, or jump one, in each direction */
     Vector slides[DIRECTIONS]; /* where flying kings can end their move */
     Vector jumpers, victims;
-    Vector multi_jump; /* only whether a lane is empty counts */
+    Vector multi_jump; /* not zero in the lanes that are left to the next pass */
 } SimpleMoves;
 
 /* Adds the single jumps of men, or of kings that do not fly. */
@@ -36,7 +36,8 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
         Vector reach = lane_fill(movement, kings, empty, side, direction);
         Vector victims = and(shift_once(movement, reach, side, direction), b.enemy);
         steps[direction] = xor(reach, kings);
-        jumps = or(jumps, o->slides[direction] = and(shift_once(movement, victims, side, direction), empty));
+        o->slides[direction] = and(shift_once(movement, victims, side, direction), empty);
+        jumps = or(jumps, o->slides[direction]);
     }
     o->jumpers = or(o->jumpers, where_nonzero(kings, jumps)); /* only their kind counts */
     if (!only_counting || RULE(lands_right_behind) || RULE(victims_leave_at_once)) {
@@ -52,7 +53,8 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
         FOR_EACH_DIRECTION(direction) {
             Vector onward = zero;
             FOR_EACH_DIRECTION(next) {
-                if (HAS_DIRECTION(RULE(king_captures), next) && next != opposite(direction)) onward = or(onward, jump_origins[next]);
+                if (HAS_DIRECTION(RULE(king_captures), next) && next != opposite(direction))
+                    onward = or(onward, jump_origins[next]);
             }
             o->multi_jump = or(o->multi_jump, and(o->slides[direction], onward));
         }
@@ -79,7 +81,8 @@ LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int s
         add_slides(movement, &o, b, empty, side, only_counting);
     else if (with_kings)
         add_short_jumps(movement, &o, b, empty, side, DIAGONALS, true);
-    if (ranks_kings(movement)) o.multi_jump = or(o.multi_jump, or(men_and_kings(o.jumpers, b), men_and_kings(o.victims, b)));
+    if (ranks_kings(movement))
+        o.multi_jump = or(o.multi_jump, or(men_and_kings(o.jumpers, b), men_and_kings(o.victims, b)));
     if (RULE(ends_with_a_king)) o.multi_jump = or(o.multi_jump, b.kings);
 
     Vector steppers = with_kings && RULE(flying_kings) ? andnot(b.own, b.kings) : b.own;
@@ -101,7 +104,9 @@ LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int s
 LANEWISE void play_pair(const Movement *movement, Stack *next, Boards b, SimpleMoves *o, int side,
                         int direction, int other, bool with_kings) {
     Vector ones = o->movers[direction], others = o->movers[other];
-    for (unsigned lanes; (lanes = nonzero_mask(or(ones, others)));) {
+    for (;;) {
+        unsigned lanes = nonzero_mask(or(ones, others));
+        if (!lanes) return;
         Vector one = lsb(ones), two = where_zero(lsb(others), ones), origin = or(one, two);
         ones = xor(ones, one);
         others = xor(others, two);
@@ -120,8 +125,10 @@ LANEWISE void play_slides(const Movement *movement, Stack *next, Boards b, Simpl
         Vector running = and(origin, or(b.run_ones, b.run_twos));
         FOR_EACH_DIRECTION(direction) {
             Vector to = origin;
-            unsigned lanes = HAS_DIRECTION(DIAGONALS, direction);
-            while (lanes && (lanes = nonzero_mask(to = and(shift_once(movement, to, side, direction), o->slides[direction])))) {
+            while (HAS_DIRECTION(DIAGONALS, direction)) {
+                to = and(shift_once(movement, to, side, direction), o->slides[direction]);
+                unsigned lanes = nonzero_mask(to);
+                if (!lanes) break;
                 Boards after = boards_after(b, origin, to, broadcast(0), to);
                 after.run_ones = or(after.run_ones, where_zero(to, odd));
                 after.run_twos = or(after.run_twos, where_nonzero(to, running));
@@ -131,7 +138,7 @@ LANEWISE void play_slides(const Movement *movement, Stack *next, Boards b, Simpl
     }
 }
 
-/* Counts one vector's moves into a tally or, given a stack, plays them. */
+/* Counts one vector's moves into `sums` or, given a stack, plays them. */
 LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, Stack *multi_jump, Vector sums,
                            int side, unsigned man_directions, bool with_kings) {
     SimpleMoves o = find_simple_moves(movement, b, side, man_directions, with_kings, !next);
@@ -140,7 +147,7 @@ LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, S
     push(multi_jump, b, nonzero_mask(o.multi_jump));
     if (!next) {
         FOR_EACH_DIRECTION(direction) {
-            /* A flight ends on an empty square, so it never overlaps a piece that moves. */
+            /* A slide ends on an empty square, so it never overlaps a piece that moves. */
             if (HAS_DIRECTION(directions, direction))
                 sums = add_popcount(sums, flying ? or(o.movers[direction], o.slides[direction]) : o.movers[direction]);
         }

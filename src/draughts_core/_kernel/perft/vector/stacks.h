@@ -1,7 +1,7 @@
 /* Stacks of positions, laid out so that a vector of them is loaded at once. */
 #include <stdlib.h>
 
-#define BATCH 1024 /* a ply is emptied when it holds this many positions */
+#define BATCH 1024 /* a ply is expanded when it holds this many positions */
 
 /* A king's steps in a row are counted on its square, in two bits: kinds.h knows no limit but three.
  * Rules with no limit keep neither set. */
@@ -19,7 +19,7 @@ typedef struct Stack {
     size_t size, capacity;
 } Stack;
 
-/* These two come after the stacks of the plies. */
+/* The positions that are left to later passes. These two come after the stacks of the plies. */
 enum { MULTI_JUMP_STACK = MAX_VECTOR_DEPTH + 1, SCALAR_STACK };
 
 static bool reserve_stack(PerftRun *count, Stack *stack, size_t extra) {
@@ -64,10 +64,10 @@ static bool pad(PerftRun *count, Stack *stack) {
 }
 
 LANEWISE Boards pop(Stack *stack) {
-    size_t at = stack->size -= LANES;
+    stack->size -= LANES;
     Vector sets[SETS];
     UNROLLED for (int set = 0; set < SETS; set++)
-        sets[set] = KEEPS(set) ? load(stack->sets[set] + at) : broadcast(0);
+        sets[set] = KEEPS(set) ? load(stack->sets[set] + stack->size) : broadcast(0);
     return (Boards){sets[0], sets[1], sets[2], sets[3], sets[4]};
 }
 

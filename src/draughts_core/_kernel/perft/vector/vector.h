@@ -1,8 +1,8 @@
 /* Perft on many positions at once, for the rules and the lanes of the file that includes it.
  *
- * The tree is walked breadth-wise: each ply has a stack of positions, which is emptied into the
+ * The tree is walked breadth-wise: each ply has a stack of positions, which is expanded into the
  * next ply's. That happens in three passes, each of which leaves a few positions to the next:
- * short moves, chains of jumps, and the scalar code.
+ * simple moves, multi-jumps, and the scalar code.
  */
 #include "stacks.h"
 
@@ -14,7 +14,7 @@
 /* Room for all that one vector can add, as a square is reached once at most from each direction. */
 #define MAX_CHILDREN (LANES * (2 * MAX_HOPS * DIRECTIONS * LANE_BITS + 1))
 
-/* Works on a ply until it is empty or the next is full. The stacks are copied so that they stay in
+/* Expands a ply until it is empty or the next is full. The stacks are copied so that they stay in
  * registers. */
 LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, Stack *multi_jump_stack,
                                int side, bool last, unsigned man_directions) {
@@ -37,8 +37,8 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
 
 /* Calls a function with the side, the last ply and the men's directions as constants. */
 #define FOR_THIS_PLY(call, directions) \
-    (side ? last ? call(1, true, directions) : call(1, false, directions) \
-     : last ? call(0, true, directions) : call(0, false, directions))
+    (side ? (last ? call(1, true, directions) : call(1, false, directions)) \
+          : (last ? call(0, true, directions) : call(0, false, directions)))
 #define SPECIALISED(call) \
     (IS_ASSUMED.man_captures                ? FOR_THIS_PLY(call, RULE(man_captures)) \
      : movement->man_captures == DIAGONALS ? FOR_THIS_PLY(call, DIAGONALS) \
@@ -65,13 +65,13 @@ TARGET NOINLINE uint64_t expand_multi_jumps(PerftWalk *walk, Stack *next, int si
 
 TARGET NOINLINE uint64_t expand_scalar(PerftWalk *walk, Stack *next, int side, int depth) {
     const Movement *movement = walk->count->movement;
-    Stack *multi_jump = &walk->stacks[SCALAR_STACK];
+    Stack *scalar = &walk->stacks[SCALAR_STACK];
     List *children = &walk->stack;
     size_t first = children->size;
     uint64_t leaves = 0;
-    for (size_t i = 0; i < multi_jump->size; i++) {
+    for (size_t i = 0; i < scalar->size; i++) {
         /* Where there are runs, only forced captures get here, and no run forbids those. */
-        Position p = {set_at(multi_jump, OWN_SET, i), set_at(multi_jump, ENEMY_SET, i), set_at(multi_jump, KINGS_SET, i)};
+        Position p = {set_at(scalar, OWN_SET, i), set_at(scalar, ENEMY_SET, i), set_at(scalar, KINGS_SET, i)};
         if (depth == 1) {
             leaves += count_any_moves(movement, children, p, NO_RUNS, side);
             continue;
@@ -83,15 +83,15 @@ TARGET NOINLINE uint64_t expand_scalar(PerftWalk *walk, Stack *next, int side, i
         if (!reserve_stack(walk->count, next, children->size - first)) children->size = first;
         while (children->size > first) {
             Position child = child_at(children, --children->size);
-            push_one(next, child, set_at(multi_jump, RUN_ONES_SET, i) & child.own,
-                set_at(multi_jump, RUN_TWOS_SET, i) & child.own);
+            push_one(next, child, set_at(scalar, RUN_ONES_SET, i) & child.own,
+                set_at(scalar, RUN_TWOS_SET, i) & child.own);
         }
     }
-    multi_jump->size = 0;
+    scalar->size = 0;
     return leaves;
 }
 
-/* Empties one ply. The plies below it may be left with less than a batch. */
+/* Expands all of one ply. The plies below it may be left with less than a batch. */
 TARGET RECURSIVE uint64_t expand_ply(PerftWalk *walk, Stack *ply, int side, int depth) {
     PerftRun *count = walk->count;
     Stack *multi_jump = &walk->stacks[MULTI_JUMP_STACK];
@@ -112,8 +112,8 @@ TARGET RECURSIVE uint64_t expand_ply(PerftWalk *walk, Stack *ply, int side, int 
 
 static uint64_t count_in_vectors(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
     PerftRun *count = walk->count;
-    if (!walk->stacks && !(walk->stacks = calloc(SCALAR_STACK + 1, sizeof(Stack))))
-        count->status = OUT_OF_MEMORY;
+    if (!walk->stacks) walk->stacks = calloc(SCALAR_STACK + 1, sizeof(Stack));
+    if (!walk->stacks) count->status = OUT_OF_MEMORY;
     if (count->status || !reserve_stack(count, walk->stacks, 1)) return 0;
     Bits ones = 0, twos = 0;
     for (int each = 0; each < 2; each++) {
