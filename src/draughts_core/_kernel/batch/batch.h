@@ -1,7 +1,6 @@
 /* Games that are played one hop at a time, and their planes: the C twin of ml/_encoding.py and
  * ml/_games.py. It knows nothing of Python. */
-#ifndef BATCH_H
-#define BATCH_H
+#pragma once
 
 #include "../engine/numbers.h"
 
@@ -25,7 +24,7 @@ typedef struct {
 } Encoding;
 
 typedef struct {
-    State state; /* before any capture that is under direction */
+    State state; /* before any capture that is under way */
     DrawCounters counters;
     List history; /* of State; the game owns it */
     size_t repeats;
@@ -34,7 +33,7 @@ typedef struct {
     uint16_t legal_count, legal[MAX_LEGAL_ACTIONS]; /* in the order of the routes */
 } Game;
 
-/* Puts a game part-direction along a route. */
+/* Puts a game part-way along a route. */
 void follow_route(Game *game, const Route *route, int jumps);
 /* Lists the route that actions take for each legal move. */
 Status list_routes(const Encoding *encoding, const Game *game, List *routes);
@@ -53,5 +52,3 @@ void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes);
 void write_mask(const Encoding *encoding, const Game *game, uint8_t *mask);
 /* The legal action that a random number in [0, 1) falls on. */
 int pick_action(const Game *game, double chance);
-
-#endif

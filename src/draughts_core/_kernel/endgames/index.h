@@ -1,6 +1,5 @@
 /* A position's index in the endgame tables: the C twin of endgames/_places.py. */
-#ifndef PLACES_H
-#define PLACES_H
+#pragma once
 
 #include "../engine/numbers.h"
 
@@ -61,5 +60,3 @@ INLINE bool find_index(const Indexer *indexer, const State *state, int *counts, 
     }
     return true;
 }
-
-#endif

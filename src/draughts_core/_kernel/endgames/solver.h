@@ -1,7 +1,6 @@
 /* Solving one balance of pieces, with either side to move. It knows nothing of Python.
  * endgames/_solver.py is the reference, and says what the values mean. */
-#ifndef SOLVER_H
-#define SOLVER_H
+#pragma once
 
 #include "index.h"
 
@@ -49,5 +48,3 @@ Status prepare_slice(const Indexer *indexer, Slice *slice);
 void free_slice(Slice *slice);
 /* Does some hundredths of a second's work. It is ILLEGAL for a move to lead to nothing solved. */
 Status solve_step(Solver *solver);
-
-#endif

@@ -4,8 +4,7 @@
  * constant, which lets the compiler fold the rule away, and fits_assumptions() tells which rules
  * the file may be used for. Any other field is read from the `movement` in scope.
  */
-#ifndef ASSUMPTIONS_H
-#define ASSUMPTIONS_H
+#pragma once
 
 #include "rules.h"
 
@@ -34,5 +33,3 @@ INLINE bool fits_assumptions(const Movement *movement) { return ASSUMED(AS_TEST)
 
 /* A board has no directions along an axis that it lacks. */
 #define HAS_DIRECTION(directions, direction) (RULE(axes[(direction) % AXES]) && (directions) >> (direction) & 1)
-
-#endif

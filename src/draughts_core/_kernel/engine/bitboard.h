@@ -1,6 +1,5 @@
 /* Sets of squares, in the bit layout of _core/rules/geometry.py. */
-#ifndef SQUARES_H
-#define SQUARES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -72,5 +71,3 @@ INLINE int lsb_index(Bitboard set) {
     return popcount(LSB(set) - 1);
 #endif
 }
-
-#endif

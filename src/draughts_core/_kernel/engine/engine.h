@@ -1,7 +1,6 @@
 /* The engine: the C twin of _core/game/ and _core/board/play.py. It knows nothing of Python, and
  * keeps no state of its own, so any number of threads may use it. */
-#ifndef ENGINE_H
-#define ENGINE_H
+#pragma once
 
 #include "rules.h"
 
@@ -76,7 +75,7 @@ INLINE bool has_uncrowned_man(const Movement *movement, const State *state) {
     return ((state->own & crowning_row[state->side]) | (state->enemy & crowning_row[!state->side])) & ~state->kings;
 }
 
-/* Whether the piece that is part-direction along a path of bit indices is a king by now. */
+/* Whether the piece that is part-way along a path of bit indices is a king by now. */
 INLINE bool is_king_along(const Movement *movement, const State *state, const uint8_t *path, int jumps) {
     Bitboard passed = 0;
     for (int i = 1; movement->crowns_in_passing && i <= jumps; i++) passed |= square_bit(path[i]);
@@ -134,6 +133,12 @@ typedef struct {
     uint64_t clocks[MAX_ENDGAMES];
 } DrawCounters;
 
+INLINE bool has_clocks(const Rules *rules, const DrawCounters *counters) {
+    uint64_t running = 0;
+    for (int i = 0; i < rules->endgame_count; i++) running |= counters->clocks[i];
+    return running;
+}
+
 void update_clocks(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                     const State *after);
 
@@ -174,5 +179,3 @@ Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters 
 /* Its two halves: for a position with no move, and for one that has stood so many times. */
 Outcome find_win(const Rules *rules, const State *state);
 Termination find_draw(const Rules *rules, const State *state, const DrawCounters *counters, size_t times);
-
-#endif

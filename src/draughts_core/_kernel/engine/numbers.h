@@ -1,6 +1,5 @@
 /* A position as numbers, and turned round: the C twin of _core/board/numbers.py. */
-#ifndef NUMBERS_H
-#define NUMBERS_H
+#pragma once
 
 #include "engine.h"
 
@@ -103,5 +102,3 @@ INLINE uint64_t key_of(const Numbering *numbering, const State *state, int white
     }
     return hash_mix(key, last);
 }
-
-#endif

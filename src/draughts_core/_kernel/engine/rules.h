@@ -1,6 +1,5 @@
 /* A rule set as data: the C form of _core/rules/, whose comments explain each field. */
-#ifndef RULES_H
-#define RULES_H
+#pragma once
 
 #include "bitboard.h"
 
@@ -69,5 +68,3 @@ INLINE int bits_of_score(int priority) {
     default: return 0;
     }
 }
-
-#endif

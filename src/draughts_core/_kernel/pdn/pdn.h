@@ -3,8 +3,7 @@
  * It never finds a fault: it either is sure of a game, or leaves it to the Python reader in pdn/.
  * So each function here may refuse anything, and must agree with that reader on all it accepts.
  */
-#ifndef PDN_H
-#define PDN_H
+#pragma once
 
 #include "../engine/engine.h"
 
@@ -56,5 +55,3 @@ typedef bool MoveVisitor(void *context, const Route *route, const State *after, 
 /* Plays every line, and leaves the main line's last position in `state`. */
 bool replay_packed(const Movement *movement, const SquareCodes *codes, const uint8_t *packed,
                   size_t size, State *state, MoveVisitor *visit, void *context);
-
-#endif

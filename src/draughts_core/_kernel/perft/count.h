@@ -1,6 +1,5 @@
 /* One count in progress, as the counting methods and perft.c see it. */
-#ifndef COUNT_H
-#define COUNT_H
+#pragma once
 
 #include "perft.h"
 #include "table.h"
@@ -51,5 +50,3 @@ typedef struct {
     uint64_t (*count)(PerftRun *count, const State *state, int depth);
     int key_words;
 } Method;
-
-#endif

@@ -1,6 +1,5 @@
 /* Counting the leaves of move trees. Like the engine, this knows nothing of Python. */
-#ifndef PERFT_H
-#define PERFT_H
+#pragma once
 
 #include "../engine/engine.h"
 
@@ -24,5 +23,3 @@ typedef bool Interrupted(void *context);
 /* Counts to a depth from 1 to MAX_DEPTH. The leaves mean nothing unless the status is STATUS_OK. */
 Status count_leaves(Counter *counter, const State *state, int depth, Interrupted *interrupted,
                     void *context, uint64_t *leaves);
-
-#endif

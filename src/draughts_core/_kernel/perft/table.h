@@ -1,7 +1,6 @@
 /* Perft's hash table. An entry holds the whole position, so a hit is never wrong, and threads
  * take a lock to touch a bucket, so an entry is never half written. */
-#ifndef TABLE_H
-#define TABLE_H
+#pragma once
 
 #include "../engine/bitboard.h"
 
@@ -72,5 +71,3 @@ INLINE void store(Table *table, const uint64_t *key, int key_words, uint64_t lea
     entry[key_words] = leaves;
     UNLOCK(&table->locks[slot % LOCK_COUNT]);
 }
-
-#endif

@@ -1,10 +1,11 @@
-/* What a board says of itself: its position, its pieces, its FEN and its numbers. */
+/* The members of Board that native.py replaces, and a board's index in the endgame tables. */
 #include "convert.h"
 
 static PyObject *make_pieces(Module *module, Engine *engine, PyObject *board) {
     State state;
-    PyObject *found = state_of(module, engine, board, &state) ? PyDict_New() : NULL;
-    for (Bitboard set = found ? state.own | state.enemy : 0; set && found; set &= set - 1) {
+    if (!state_of(module, engine, board, &state)) return NULL;
+    PyObject *found = PyDict_New();
+    for (Bitboard set = state.own | state.enemy; set && found; set &= set - 1) {
         int side = state.own & LSB(set) ? state.side : !state.side;
         PyObject *piece = PyTuple_GET_ITEM(engine->pieces, 2 * side + !!(state.kings & LSB(set)));
         PyObject *square = PyLong_FromLong(engine->numbering.square_of[lsb_index(set)]);
@@ -53,26 +54,6 @@ static PyObject *make_key(Module *module, Engine *engine, PyObject *board) {
     return PyLong_FromUnsignedLongLong(key_of(&engine->numbering, &state, engine->white, engine->key));
 }
 
-static PyObject *bitboards(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
-    Module *module = PyModule_GetState(self);
-    return call_on_board(module, make_bitboards, module->fallback_bitboards, args, count, names);
-}
-
-static PyObject *key(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
-    Module *module = PyModule_GetState(self);
-    return call_on_board(module, make_key, module->fallback_key, args, count, names);
-}
-
-static PyObject *pieces(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
-    Module *module = PyModule_GetState(self);
-    return call_on_board(module, make_pieces, module->fallback_pieces, args, count, names);
-}
-
-static PyObject *fen(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
-    Module *module = PyModule_GetState(self);
-    return call_on_board(module, make_fen, module->fallback_fen, args, count, names);
-}
-
 static PyObject *place_in_tables(PyObject *self, PyObject *board) {
     Module *module = PyModule_GetState(self);
     Engine *engine = engine_for_board(module, board);
@@ -106,11 +87,80 @@ Py_hash_t hash_position(PyObject *position) {
     return state ? PyObject_Hash(state) : PyObject_HashNotImplemented(position);
 }
 
+static PyObject *flipped_object(Module *module, const Engine *engine, PyObject *tuple) {
+    State state;
+    if (!read_state(&engine->rules.movement, tuple, &state)) return NULL;
+    state = flipped_state(&engine->numbering, &state);
+    return state_object(module, &state);
+}
+
+static PyObject *make_flipped(Module *module, Engine *engine, PyObject *board) {
+    const SlotLayout *layout = &module->board;
+    DrawCounters counters;
+    if (!read_counters(module, &engine->rules, board, &counters)) return NULL;
+    PyObject *earlier = *slot(layout, board, BOARD_HISTORY);
+    PyObject *history = PyTuple_New(PyTuple_GET_SIZE(earlier));
+    for (Py_ssize_t i = 0; history && i < PyTuple_GET_SIZE(earlier); i++)
+        set_item(&history, i, flipped_object(module, engine, PyTuple_GET_ITEM(earlier, i)));
+    PyObject *state = history ? flipped_object(module, engine, *slot(layout, board, BOARD_STATE)) : NULL;
+    return board_object(module, engine, state, history, &counters);
+}
+
+/* The side of a colour, or -1. */
+static int side_of(Module *module, const Engine *engine, PyObject *color) {
+    for (int side = 0; side < 2; side++) {
+        PyObject *man = PyTuple_GET_ITEM(engine->pieces, 2 * side);
+        if (Py_TYPE(man) == module->piece.type && color == *slot(&module->piece, man, PIECE_COLOR))
+            return side;
+    }
+    return -1;
+}
+
+static PyObject *set_up(Module *module, Engine *engine, PyObject *pieces, PyObject *turn) {
+    Bitboard of_side[2] = {0, 0}, kings = 0;
+    PyObject *square, *piece;
+    for (Py_ssize_t at = 0; PyDict_Next(pieces, &at, &square, &piece);) {
+        if (Py_TYPE(piece) != module->piece.type) return NULL;
+        PyObject *king = *slot(&module->piece, piece, PIECE_KING);
+        int index = index_of_square(engine, square);
+        int side = side_of(module, engine, *slot(&module->piece, piece, PIECE_COLOR));
+        if (index < 0 || side < 0 || (king != Py_True && king != Py_False)) return NULL;
+        of_side[side] |= square_bit(index);
+        if (king == Py_True) kings |= square_bit(index);
+    }
+    int mover = side_of(module, engine, turn);
+    if (mover < 0 || !(of_side[0] | of_side[1])) return NULL;
+    State state = {of_side[mover], of_side[!mover], kings, mover, {{0}, {0}}};
+    if (has_uncrowned_man(&engine->rules.movement, &state)) return NULL;
+    PyObject *history = Py_NewRef(module->empty_tuple);
+    return board_object(module, engine, state_object(module, &state), history, &(DrawCounters){0});
+}
+
+static PyObject *from_pieces(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    Module *module = PyModule_GetState(self);
+    bool valid = count == 3 && module->board.type && PyDict_CheckExact(args[0]);
+    Engine *engine = valid ? engine_for_rules(module, args[2]) : NULL;
+    PyObject *board = NULL;
+    if (engine) LOCKED(args[0], board = set_up(module, engine, args[0], args[1]));
+    Py_XDECREF(engine);
+    return board || PyErr_Occurred() ? board : Py_NewRef(Py_None);
+}
+
 static PyObject *as_method(PyObject *Py_UNUSED(self), PyObject *function) {
     return PyInstanceMethod_New(function);
 }
 
-PyMethodDef view_functions[] = {
+BOARD_FUNCTION(pieces)
+BOARD_FUNCTION(fen)
+BOARD_FUNCTION(bitboards)
+BOARD_FUNCTION(key)
+BOARD_FUNCTION(flipped)
+
+PyMethodDef board_functions[] = {
+    {"flipped", FAST(flipped),
+     "flipped($module, /, self)\n--\n\n"
+     "Return the board turned round with the colours swapped, draw history included."},
+    {"from_pieces", POSITIONAL(from_pieces), "Set up pieces, a turn and rules; None if they are not valid."},
     {"pieces", FAST(pieces),
      "pieces($module, /, self)\n--\n\nReturn a new dict of every piece by its square, ascending."},
     {"fen", FAST(fen),

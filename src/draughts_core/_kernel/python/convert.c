@@ -1,4 +1,4 @@
-/* The parts of states.h that are not worth inlining. */
+/* The parts of convert.h that are not worth inlining. */
 #include "convert.h"
 
 bool read_wide_bitboard(PyObject *number, Bitboard *set) {
@@ -72,4 +72,19 @@ PyObject *state_object(Module *module, const State *state) {
                             has_runs ? runs_object(state) : Py_NewRef(module->empty_tuple));
     if (tuple) PyObject_GC_UnTrack(tuple); /* ints make no cycles */
     return tuple;
+}
+
+PyObject *clocks_object(const Rules *rules, const DrawCounters *counters) {
+    PyObject *clocks = PyTuple_New(has_clocks(rules, counters) ? rules->endgame_count : 0);
+    for (int i = 0; clocks && i < PyTuple_GET_SIZE(clocks); i++)
+        set_item(&clocks, i, PyLong_FromUnsignedLongLong(counters->clocks[i]));
+    return clocks;
+}
+
+PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history,
+                       const DrawCounters *counters) {
+    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(engine->owner), state, history,
+                                    PyLong_FromUnsignedLongLong(counters->quiet_plies),
+                                    clocks_object(&engine->rules, counters)};
+    return new_instance(&module->board, parts, BOARD_SLOTS);
 }

@@ -1,7 +1,6 @@
-/* States and draw counts, between the engine's form and Python's. A reader returns false, with no
- * exception set, for a value that is not sound. */
-#ifndef STATES_H
-#define STATES_H
+/* States, moves and boards, between the engine's form and Python's. A reader returns false, with no
+ * exception set, for a value that is not valid. */
+#pragma once
 
 #include "module.h"
 
@@ -10,12 +9,21 @@ PyObject *wide_bitboard_object(Bitboard set);
 bool read_runs(const Movement *movement, PyObject *runs, State *state);
 PyObject *runs_object(const State *state);
 PyObject *state_object(Module *module, const State *state);
+PyObject *clocks_object(const Rules *rules, const DrawCounters *counters);
+/* It takes new references, either of which may be NULL after an error. */
+PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history, const DrawCounters *counters);
 
 /* A tuple of new references, any of which may be NULL after an error. */
 PyObject *tuple_of(PyObject **items, int count);
 
 #define TUPLE(...) \
     tuple_of((PyObject *[]){__VA_ARGS__}, sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
+
+/* Gives a new tuple an item, or drops the tuple if the item is NULL after an error. */
+INLINE void set_item(PyObject **tuple, Py_ssize_t at, PyObject *item) {
+    PyTuple_SET_ITEM(*tuple, at, item);
+    if (!item) Py_CLEAR(*tuple);
+}
 
 /* Python gives a material as the mover's kings and men, and then the other side's. */
 #define MATERIAL_FORMAT "((ii)(ii))"
@@ -74,4 +82,59 @@ static inline bool read_counters(Module *module, const Rules *rules, PyObject *b
     return quiet_plies == module->sides[0] || read_count(quiet_plies, &counters->quiet_plies);
 }
 
-#endif
+/* The squares at some bit indices, after that at `first` unless it is negative. */
+static inline PyObject *square_tuple(const Engine *engine, int first, const uint8_t *rest,
+                                     int count) {
+    int extra = first >= 0;
+    PyObject *tuple = PyTuple_New(extra + count);
+    for (int i = 0; tuple && i < extra + count; i++)
+        set_item(&tuple, i, PyLong_FromLong(engine->numbering.square_of[i < extra ? first : rest[i - extra]]));
+    return tuple;
+}
+
+static inline PyObject *move_object(Module *module, Engine *engine, const Route *route) {
+    const Move *move = &route->move;
+    uint32_t key = (uint32_t)move->origin << 17 | (uint32_t)move->destination << 9 | move->crowns |
+                   (route->victim_count ? route->victims[0] + 1u : 0) << 1;
+    CachedMove *entry = &engine->move_cache[key * 0x9e3779b1u / (UINT32_MAX / MOVE_CACHE_SIZE + 1)];
+    bool is_simple = route->victim_count <= 1;
+    PyObject *hit = NULL;
+    LOCKED(engine, if (is_simple && entry->key == key) hit = Py_NewRef(entry->move));
+    if (hit) return hit;
+
+    PyObject *parts[MOVE_SLOTS] = {
+        square_tuple(engine, move->origin, route->landings, hop_count(route)),
+        square_tuple(engine, -1, route->victims, route->victim_count),
+        PyBool_FromLong(move->crowns), Py_NewRef(engine->owner)};
+    PyObject *object = new_instance(&module->move, parts, MOVE_SLOTS);
+    if (object && is_simple) {
+        PyObject_GC_Track(object); /* it closes a cycle, through its rules */
+        LOCKED(engine, entry->key = key; Py_XSETREF(entry->move, Py_NewRef(object)));
+    }
+    return object;
+}
+
+/* The bit index of a square, or -1. */
+static inline int index_of_square(const Engine *engine, PyObject *number) {
+    uint64_t square;
+    bool exists = read_count(number, &square) && square && square <= (uint64_t)engine->numbering.count;
+    return exists ? engine->numbering.index_of[square] : -1;
+}
+
+/* The same for an item of a tuple or a list. */
+static inline int index_at(const Engine *engine, PyObject *squares, Py_ssize_t at) {
+    return index_of_square(engine, PySequence_Fast_GET_ITEM(squares, at));
+}
+
+/* `captured` may be NULL, for any victims. */
+static inline bool route_matches(const Engine *engine, const Route *route, PyObject *path,
+                            PyObject *captured) {
+    if ((captured && PyTuple_GET_SIZE(captured) != route->victim_count) ||
+        Py_SIZE(path) != route->victim_count + 1)
+        return false;
+    for (int i = 0; i < route->victim_count; i++)
+        if (index_at(engine, path, i + 1) != route->landings[i] ||
+            (captured && index_at(engine, captured, i) != route->victims[i]))
+            return false;
+    return index_at(engine, path, 0) == route->move.origin;
+}

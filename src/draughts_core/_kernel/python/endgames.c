@@ -29,7 +29,8 @@ static bool read_solved(Solver *solver, PyObject *pair) {
 static bool prepare(SolverObject *self, const int *counts, PyObject *buffers) {
     Solver *solver = &self->solver;
     bool is_even = counts[MOVER_MEN] == counts[OPPONENT_MEN] && counts[MOVER_KINGS] == counts[OPPONENT_KINGS];
-    if (PyTuple_GET_SIZE(buffers) != (solver->slice_count = is_even ? 1 : 2)) return raise_wrong_size();
+    solver->slice_count = is_even ? 1 : 2;
+    if (PyTuple_GET_SIZE(buffers) != solver->slice_count) return raise_wrong_size();
     for (int i = 0; i < solver->slice_count; i++) {
         Slice *slice = &solver->slices[i];
         for (int group = 0; group < GROUPS; group++) slice->counts[group] = counts[group ^ i];

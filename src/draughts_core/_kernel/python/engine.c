@@ -137,14 +137,12 @@ static int engine_traverse(PyObject *object, visitproc visit, void *arg) {
 /* There is no tp_clear: each cycle also runs through the Rules object, which has one. */
 static void engine_dealloc(PyObject *object) {
     Engine *self = (Engine *)object;
-    PyTypeObject *type = Py_TYPE(object);
     PyObject_GC_UnTrack(object);
     Py_XDECREF(self->owner);
     Py_XDECREF(self->names);
     Py_XDECREF(self->pieces);
     for (int i = 0; i < MOVE_CACHE_SIZE; i++) Py_XDECREF(self->move_cache[i].move);
-    type->tp_free(object);
-    Py_DECREF(type);
+    free_instance(object);
 }
 
 static PyType_Slot engine_slots[] = {

@@ -42,7 +42,7 @@ static PyObject *bind(PyObject *self, PyObject *Py_UNUSED(args), PyObject *keywo
     Module *module = PyModule_GetState(self);
     PyObject *given[COUNT(BOUND_NAMES)];
     SlotLayout board, move, position, piece;
-    /* A call that is under direction may be using the first binding. */
+    /* A call that is under way may be using the first binding. */
     if (module->board_type) return PyErr_Format(PyExc_RuntimeError, "the kernel is bound already");
     for (size_t i = 0; i < COUNT(given); i++)
         if (!keywords || !(given[i] = PyDict_GetItemString(keywords, BOUND_NAMES[i])))
@@ -116,8 +116,7 @@ static int exec_module(PyObject *self) {
                   (module->sides[0] = PyLong_FromLong(0)) &&
                   (module->sides[1] = PyLong_FromLong(1)) &&
                   !PyModule_AddFunctions(self, play_functions) &&
-                  !PyModule_AddFunctions(self, view_functions) &&
-                  !PyModule_AddFunctions(self, set_up_functions) &&
+                  !PyModule_AddFunctions(self, board_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&
                   !PyModule_AddIntMacro(self, MOST_PIECES) &&
                   !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&

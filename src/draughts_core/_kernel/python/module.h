@@ -1,6 +1,5 @@
 /* What the bindings share. They are the only C that touches Python objects. */
-#ifndef MODULE_H
-#define MODULE_H
+#pragma once
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -35,6 +34,11 @@ typedef struct {
 #define MOVE_CACHE_SIZE 2048
 #define MAX_SQUARE_NAME 3
 
+typedef struct {
+    uint32_t key;
+    PyObject *move;
+} CachedMove;
+
 /* One rule set, with the Python objects that its answers are made of. */
 typedef struct {
     PyObject_HEAD
@@ -48,11 +52,7 @@ typedef struct {
     Numbering numbering;
     Indexer indexer;
     SquareCodes squares;
-    /* Steps and single jumps are made once and reused. */
-    struct {
-        uint32_t key;
-        PyObject *move;
-    } move_cache[MOVE_CACHE_SIZE];
+    CachedMove move_cache[MOVE_CACHE_SIZE]; /* steps and single jumps are made once and reused */
 } Engine;
 
 /* Everything that this copy of the module holds. */
@@ -64,7 +64,7 @@ typedef struct {
             /* What bind() was given, in its order. */
             PyObject *board_type, *move_type, *position_type, *piece_type;
             PyObject *engine_for, *make_outcome, *too_many_routes;
-            /* These take every call that is not plainly sound, so both back ends raise alike. */
+            /* These take every call that is not valid, so both back ends raise alike. */
             PyObject *fallback_legal_moves, *fallback_apply, *fallback_outcome, *fallback_fen, *fallback_pieces;
             PyObject *fallback_bitboards, *fallback_key, *fallback_flipped;
             PyObject *empty_tuple, *sides[2];
@@ -118,28 +118,28 @@ static inline Engine *engine_for_board(Module *module, PyObject *board) {
     return engine_for_rules(module, *slot(&module->board, board, BOARD_RULES));
 }
 
-/* For a type with no references that could form a cycle. */
+/* The last step of a tp_dealloc. */
 static inline void free_instance(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
     type->tp_free(self);
     Py_DECREF(type);
 }
 
-/* Calls a slow function, unless there is an exception already. */
+/* Calls a Python function, unless there is an exception already. */
 PyObject *call_fallback(PyObject *function, PyObject *const *args, Py_ssize_t count, PyObject *names);
 /* Raises the error for a status that is not STATUS_OK. */
 PyObject *raise_status(Module *module, Status status);
 
-/* Answers a call that takes one board. NULL with no exception hands it to the slow function. */
-typedef PyObject *BoardFunction(Module *module, Engine *engine, PyObject *board);
-
-INLINE PyObject *call_on_board(Module *module, BoardFunction *function, PyObject *fallback, PyObject *const *args,
-                             Py_ssize_t count, PyObject *names) {
-    Engine *engine = count == 1 && !names ? engine_for_board(module, args[0]) : NULL;
-    PyObject *result = engine ? function(module, engine, args[0]) : NULL;
-    Py_XDECREF(engine);
-    return result ? result : call_fallback(fallback, args, count, names);
-}
+/* Defines the function `name` of one board. Where make_<name> returns NULL with no exception, or the
+ * arguments are anything but one board, the call goes to the fallback. */
+#define BOARD_FUNCTION(name) \
+    static PyObject *name(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) { \
+        Module *module = PyModule_GetState(self); \
+        Engine *engine = count == 1 && !names ? engine_for_board(module, args[0]) : NULL; \
+        PyObject *result = engine ? make_##name(module, engine, args[0]) : NULL; \
+        Py_XDECREF(engine); \
+        return result ? result : call_fallback(module->fallback_##name, args, count, names); \
+    }
 
 #define POSITIONAL(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL
 #define FAST(function) (PyCFunction)(void (*)(void))function, METH_FASTCALL | METH_KEYWORDS
@@ -148,7 +148,5 @@ INLINE PyObject *call_on_board(Module *module, BoardFunction *function, PyObject
 #define POSITION_STATE_OFFSET (sizeof(PyObject) + sizeof(PyObject *))
 Py_hash_t hash_position(PyObject *position);
 
-extern PyMethodDef play_functions[], view_functions[], set_up_functions[], pdn_functions[];
+extern PyMethodDef play_functions[], board_functions[], pdn_functions[];
 extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec, solver_spec;
-
-#endif

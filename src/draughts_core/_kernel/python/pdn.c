@@ -1,5 +1,5 @@
 /* The plain reader. Each function answers None for what it leaves to Python. */
-#include "moves.h"
+#include "convert.h"
 
 #define PACKED_ON_STACK 2048
 

@@ -28,9 +28,10 @@ static PyObject *counter_new(PyTypeObject *type, PyObject *args, PyObject *keywo
     CounterObject *self = (CounterObject *)type->tp_alloc(type, 0);
     if (!self) return NULL;
     self->movement = engine->rules.movement;
-    InstructionSet limit = bits >= 512 ? WIDE_VECTORS : bits ? VECTORS : SCALAR;
-    if ((self->counter = new_counter(&self->movement, (size_t)hash_mb, limit)))
-        return (PyObject *)self;
+    InstructionSet limit = bits ? VECTORS : SCALAR;
+    if (bits >= 512) limit = WIDE_VECTORS;
+    self->counter = new_counter(&self->movement, (size_t)hash_mb, limit);
+    if (self->counter) return (PyObject *)self;
     Py_DECREF(self);
     return PyErr_NoMemory();
 }

@@ -1,6 +1,5 @@
-/* legal_moves, apply and outcome. Only a sound call is answered here. */
-#include "boards.h"
-#include "moves.h"
+/* legal_moves, apply and outcome. A call that is not valid goes to the Python fallback. */
+#include "convert.h"
 
 #define HISTORY_ON_STACK 128
 
@@ -26,7 +25,7 @@ static void cache_moves(Module *module, PyObject *state_tuple, const State *stat
     Py_XDECREF(old_moves);
 }
 
-static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
+static PyObject *make_legal_moves(Module *module, Engine *engine, PyObject *board) {
     State state;
     if (has_cached_moves(module, engine, board)) return Py_NewRef(module->cached_moves);
     if (!state_of(module, engine, board, &state)) return NULL;
@@ -36,13 +35,8 @@ static PyObject *list_moves(Module *module, Engine *engine, PyObject *board) {
     const Route *routes = list.items;
     PyObject *moves =
         list.status ? raise_status(module, list.status) : PyTuple_New((Py_ssize_t)list.size);
-    for (size_t i = 0; moves && i < list.size; i++) {
-        PyObject *move = move_object(module, engine, &routes[i]);
-        if (move)
-            PyTuple_SET_ITEM(moves, (Py_ssize_t)i, move);
-        else
-            Py_CLEAR(moves);
-    }
+    for (size_t i = 0; moves && i < list.size; i++)
+        set_item(&moves, (Py_ssize_t)i, move_object(module, engine, &routes[i]));
     if (HAS_GIL && moves && list.size <= STACK_ROUTES && engine == module->engine)
         cache_moves(module, state_tuple, &state, moves, routes);
     free_list(&list);
@@ -69,7 +63,8 @@ static bool find_capture(const Engine *engine, const State *state, PyObject *pat
     bool found = false;
     for (size_t i = 0; !found && list.status == STATUS_OK && i < list.size; i++) {
         const Route *route = (const Route *)list.items + i;
-        if ((found = route_matches(engine, route, path, captured))) *move = route->move;
+        found = route_matches(engine, route, path, captured);
+        if (found) *move = route->move;
     }
     free_list(&list);
     return found;
@@ -91,10 +86,84 @@ static bool find_move(Module *module, const Engine *engine, const State *state, 
     if (Py_TYPE(wanted) != module->move.type) return false;
     PyObject *path = *slot(&module->move, wanted, MOVE_PATH);
     PyObject *captured = *slot(&module->move, wanted, MOVE_CAPTURED);
-    return is_tuple(path) && is_tuple(captured) && PyTuple_GET_SIZE(path) >= 2 &&
-           (PyTuple_GET_SIZE(captured) ? find_capture(engine, state, path, captured, move)
-                                       : find_step(engine, state, path, move)) &&
-           *slot(&module->move, wanted, MOVE_CROWNS) == (move->crowns ? Py_True : Py_False);
+    if (!is_tuple(path) || !is_tuple(captured) || PyTuple_GET_SIZE(path) < 2) return false;
+    bool found = PyTuple_GET_SIZE(captured) ? find_capture(engine, state, path, captured, move)
+                                            : find_step(engine, state, path, move);
+    return found && *slot(&module->move, wanted, MOVE_CROWNS) == (move->crowns ? Py_True : Py_False);
+}
+
+/* Takes a new reference, which is NULL after an error. */
+INLINE bool set_new(PyObject **place, PyObject *value) {
+    Py_XSETREF(*place, value);
+    return value;
+}
+
+INLINE bool set_shared(PyObject **place, PyObject *value) {
+    return *place == value || set_new(place, Py_NewRef(value));
+}
+
+/* Most boards are soon dropped. Refilling one that only the module holds, as zip() does with its
+ * tuples, costs less than freeing it and making another. Its slots may be empty. */
+INLINE PyObject *recycled_board(Module *module, PyObject *parent) {
+    if (!HAS_GIL) return new_instance(&module->board, NULL, 0);
+    for (int i = 0; i < 2; i++) {
+        PyObject *spare = module->spares[i];
+        if (spare && Py_REFCNT(spare) == 1 && Py_TYPE(spare) == module->board.type)
+            return Py_NewRef(spare);
+    }
+    PyObject *board = new_instance(&module->board, NULL, 0);
+    int not_the_parent = module->spares[0] == parent ? 1 : 0;
+    set_new(&module->spares[not_the_parent], Py_XNewRef(board));
+    return board;
+}
+
+/* The same for a board's state. From Python 3.14 on a tuple caches its hash, and cannot be refilled. */
+INLINE PyObject **recycled_state(PyObject **place) {
+    if (PY_VERSION_HEX >= 0x030e0000 || !is_tuple(*place) || Py_REFCNT(*place) != 1 ||
+        PyTuple_GET_SIZE(*place) != STATE_ITEMS) {
+        if (!set_new(place, PyTuple_New(STATE_ITEMS))) return NULL;
+        PyObject_GC_UnTrack(*place); /* ints make no cycles */
+    }
+    return ((PyTupleObject *)*place)->ob_item;
+}
+
+static PyObject *appended(PyObject *tuple, PyObject *item) {
+    Py_ssize_t size = PyTuple_GET_SIZE(tuple);
+    PyObject *longer = PyTuple_New(size + 1);
+    for (Py_ssize_t i = 0; longer && i <= size; i++)
+        PyTuple_SET_ITEM(longer, i, Py_NewRef(i < size ? PyTuple_GET_ITEM(tuple, i) : item));
+    return longer;
+}
+
+/* Sets `place` to `fresh`, which is evaluated only if `shared` will not do. */
+#define SHARE_OR_SET(place, is_shared, shared, fresh) \
+    ((is_shared) ? set_shared(place, shared) : set_new(place, fresh))
+
+/* The parent's ints are shared where a set has not changed. */
+INLINE PyObject *next_board(Module *module, Engine *engine, PyObject *parent, const State *before,
+                            const State *after, bool reversible, const DrawCounters *counters) {
+    const SlotLayout *layout = &module->board;
+    /* First, as `before` may be the module's cached state, which any allocation can change. */
+    bool same_own = after->own == before->enemy, same_kings = after->kings == before->kings;
+    bool no_runs = !(after->runs.steps[0] | after->runs.steps[1]);
+    PyObject *old = state_slot(module, parent), *board = recycled_board(module, parent);
+    PyObject **state = board ? recycled_state(slot(layout, board, BOARD_STATE)) : NULL;
+    bool filled =
+        state &&
+        SHARE_OR_SET(&state[OWN], same_own, PyTuple_GET_ITEM(old, ENEMY), bitboard_object(after->own)) &&
+        set_new(&state[ENEMY], bitboard_object(after->enemy)) &&
+        SHARE_OR_SET(&state[KINGS], same_kings, PyTuple_GET_ITEM(old, KINGS), bitboard_object(after->kings)) &&
+        set_shared(&state[SIDE], module->sides[after->side]) &&
+        SHARE_OR_SET(&state[RUNS], no_runs, module->empty_tuple, runs_object(after)) &&
+        set_shared(slot(layout, board, BOARD_RULES), engine->owner) &&
+        SHARE_OR_SET(slot(layout, board, BOARD_HISTORY), !reversible, module->empty_tuple,
+                     appended(*slot(layout, parent, BOARD_HISTORY), old)) &&
+        SHARE_OR_SET(slot(layout, board, BOARD_QUIET_PLIES), !counters->quiet_plies, module->sides[0],
+                     PyLong_FromUnsignedLongLong(counters->quiet_plies)) &&
+        SHARE_OR_SET(slot(layout, board, BOARD_CLOCKS), !has_clocks(&engine->rules, counters),
+                     module->empty_tuple, clocks_object(&engine->rules, counters));
+    if (!filled) Py_CLEAR(board);
+    return board;
 }
 
 static PyObject *board_after(Module *module, Engine *engine, PyObject *board, PyObject *wanted) {
@@ -153,16 +222,8 @@ static PyObject *make_outcome(Module *module, Engine *engine, PyObject *board) {
                                  outcome.winner == NO_WINNER ? NULL : winner);
 }
 
-static PyObject *legal_moves(PyObject *self, PyObject *const *args, Py_ssize_t count,
-                             PyObject *names) {
-    Module *module = PyModule_GetState(self);
-    return call_on_board(module, list_moves, module->fallback_legal_moves, args, count, names);
-}
-
-static PyObject *outcome(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
-    Module *module = PyModule_GetState(self);
-    return call_on_board(module, make_outcome, module->fallback_outcome, args, count, names);
-}
+BOARD_FUNCTION(legal_moves)
+BOARD_FUNCTION(outcome)
 
 static PyObject *apply(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     Module *module = PyModule_GetState(self);
