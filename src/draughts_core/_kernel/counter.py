@@ -27,12 +27,12 @@ class LeafCounter:
         while positions:
             # Past 64 bits, go one ply down and let Python's integers do the adding.
             too_large = {}
-            for position, ways in positions.items():
+            for position, paths in positions.items():
                 leaves = self._counter.count(position, depth)
                 if leaves is None:
-                    too_large[position] = ways
+                    too_large[position] = paths
                 else:
-                    total += ways * leaves
+                    total += paths * leaves
             positions, depth = next_ply(self._rules, too_large), depth - 1
         return total
 

@@ -33,7 +33,7 @@ def _make_outcome(termination: str, winner: str | None) -> Outcome:
     return Outcome(Termination(termination), Color(winner) if winner else None)
 
 
-def _apply_slowly(board: Board, move: Move | str | Iterable[int]) -> Board:
+def _apply_fallback(board: Board, move: Move | str | Iterable[int]) -> Board:
     """Take the calls that the kernel does not: text, illegal moves and wrong types."""
     if type(board) is Board and not isinstance(move, Move):
         return apply(board, reference.move_reader()(board, move, legal_moves(board)))
@@ -43,16 +43,16 @@ def _apply_slowly(board: Board, move: Move | str | Iterable[int]) -> Board:
 _METHODS = ("fen", "pieces", "bitboards", "key", "flipped")
 #: Python's own versions of the members of Board that the kernel takes over.
 REPLACED = {name: getattr(Board, name) for name in (*_METHODS, "position")}
-_from_pieces_slowly = Board.from_pieces
+_from_pieces_fallback = Board.from_pieces
 
 
 @functools.wraps(Board.from_pieces)
 def _from_pieces(pieces: Mapping[int, Piece], *, turn: Color, rules: Rules = ENGLISH) -> Board:
     board = _native.from_pieces(pieces, turn, rules) if type(rules) is Rules else None
-    return board or _from_pieces_slowly(pieces, turn=turn, rules=rules)
+    return board or _from_pieces_fallback(pieces, turn=turn, rules=rules)
 
 
-_apply_slowly.__qualname__ = "apply"  # the name in a TypeError about its arguments
+_apply_fallback.__qualname__ = "apply"  # the name in a TypeError about its arguments
 _native.bind(
     board_type=Board,
     move_type=Move,
@@ -62,7 +62,7 @@ _native.bind(
     make_outcome=_make_outcome,
     too_many_routes=too_many_routes,
     legal_moves=reference.legal_moves,
-    apply=_apply_slowly,
+    apply=_apply_fallback,
     outcome=reference.outcome,
     **{name: REPLACED[name] for name in _METHODS},
 )

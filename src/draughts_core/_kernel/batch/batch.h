@@ -9,7 +9,7 @@
 #define MAX_LEGAL_ACTIONS 400
 
 enum { OWN_MEN, OWN_KINGS, ENEMY_MEN, ENEMY_KINGS, JUMPING, JUMPED, KING_RUNS,
-       REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT, PLANES };
+      REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT, PLANES };
 
 /* One rule set's planes and actions. Each table has a half for either side to move. */
 typedef struct {

@@ -24,7 +24,7 @@ bool measure_slice(const Indexer *indexer, Slice *slice) {
 
 /* Lists the sets of `left` squares below `limit` in the order of their ranks. */
 static Bitboard *list_placements(const Numbering *numbering, int side, int left, int limit,
-                                Bitboard set, Bitboard *next) {
+                                 Bitboard set, Bitboard *next) {
     if (!left) *next++ = set;
     for (int n = left - 1; left && n < limit; n++) {
         Bitboard square = square_bit(numbering->index_of[side ? numbering->count - n : n + 1]);

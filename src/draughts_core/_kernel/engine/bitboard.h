@@ -1,4 +1,4 @@
-/* Sets of squares, in the bit layout of _core/rules/geometry.py. */
+/* Sets of squares, in the bit layout of _core/geometry.py. */
 #pragma once
 
 #include <stdbool.h>

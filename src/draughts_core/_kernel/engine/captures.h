@@ -1,11 +1,11 @@
-/* Finding captures: the C twin of _core/game/captures.py.
+/* Finding captures: the C twin of _core/movegen.py.
  *
  * Each file that includes this gets a copy of its own, shaped by what it defines first:
- *   BITS         the integer type that holds the board
- *   KEEP_ROUTES  1 to list each move as a Route, 0 as the Position that it leads to
- *   ASSUMED      optionally, rules that are fixed: see assumptions.h
- *   CUSTOM_LAYOUT   optionally, to say that it has laid the bits out itself
- *   TARGET       optionally, an attribute that names the instructions it may use
+ *   BITS           the integer type that holds the board
+ *   KEEP_ROUTES    1 to list each move as a Route, 0 as the Position that it leads to
+ *   ASSUMED        optionally, rules that are fixed: see assumptions.h
+ *   CUSTOM_LAYOUT  optionally, to say that it has laid the bits out itself
+ *   TARGET         optionally, an attribute that names the instructions it may use
  */
 #include "assumptions.h"
 #include "engine.h"
@@ -118,7 +118,8 @@ INLINE Bits man_jump_origins(const Movement *movement, Bits targets, Bits empty,
 }
 
 INLINE Bits capturing_men(const Movement *movement, Position p, int side) {
-    return man_jump_origins(movement, man_targets(movement, p), empty_squares(movement, p), side) & p.own & ~p.kings;
+    Bits men = p.own & ~p.kings;
+    return men & man_jump_origins(movement, man_targets(movement, p), empty_squares(movement, p), side);
 }
 
 INLINE Bits capturers(const Movement *movement, Position p, int side) {
@@ -226,14 +227,14 @@ EXTEND(extend_king_0);
 EXTEND(extend_king_1);
 
 INLINE bool extend(CaptureSearch *search, Bits at, bool king, Bits captured, int victims, uint64_t king_order,
-                    unsigned excluded, int side) {
+                   unsigned excluded, int side) {
     if (king) return (side ? extend_king_1 : extend_king_0)(search, at, captured, victims, king_order, excluded);
     return (side ? extend_man_1 : extend_man_0)(search, at, captured, victims, king_order, excluded);
 }
 
 /* Adds every continuation from `at`, but for the excluded directions, and tells whether there is one. */
 INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, int victims,
-                       uint64_t king_order, unsigned excluded, int side) {
+                      uint64_t king_order, unsigned excluded, int side) {
     const Movement *movement = search->movement;
     Position p = search->position;
     Bits empty = RULE(victims_leave_at_once) ? search->empty | captured : search->empty;
@@ -258,7 +259,8 @@ INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, 
         Bits landings = 0, onward = flying ? 0 : ~(Bits)0;
         FOR_EACH_DIRECTION(next) {
             bool may_turn = next != opposite(direction) || RULE(turns_back);
-            if (flying && HAS_DIRECTION(RULE(king_captures), next) && may_turn) onward |= search->jump_origins[next];
+            if (flying && HAS_DIRECTION(RULE(king_captures), next) && may_turn)
+                onward |= search->jump_origins[next];
         }
         for (Bits to = behind; to; to = slides ? shift(movement, to, side, direction) & empty : 0) {
 #if KEEP_ROUTES
@@ -272,7 +274,7 @@ INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, 
             if (to != behind) excluded_next = back | 1u << direction;
             if (to & onward)
                 continues |= extend(search, to, king || crowned, captured | victim, victims + 1, order,
-                                   excluded_next, side);
+                                    excluded_next, side);
             landings |= to;
         }
         if (continues || !ranks_first(search, captured | victim, victims + 1, order)) continue;

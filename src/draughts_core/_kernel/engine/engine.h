@@ -1,4 +1,4 @@
-/* The engine: the C twin of _core/game/ and _core/board/play.py. It knows nothing of Python, and
+/* The engine: the C twin of _core/movegen.py and outcome.py. It knows nothing of Python, and
  * keeps no state of its own, so any number of threads may use it. */
 #pragma once
 
@@ -97,7 +97,7 @@ const Generator *generator_for(const Movement *movement);
 
 /* The runs once a side has moved. The sets are those after the move. */
 INLINE KingRuns runs_after(KingRuns runs, int side, Bitboard mover, Bitboard other, Bitboard kings,
-                       Bitboard king_origin, Bitboard king_destination) {
+                           Bitboard king_origin, Bitboard king_destination) {
     /* A run lasts only while its side has a man. */
     bool other_run_ends = !(other & ~kings) || !(other & square_bit(runs.king[!side]));
     if (other_run_ends) runs.king[!side] = runs.steps[!side] = 0;
@@ -140,10 +140,10 @@ INLINE bool has_clocks(const Rules *rules, const DrawCounters *counters) {
 }
 
 void update_clocks(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
-                    const State *after);
+                   const State *after);
 
 INLINE void update_counters(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
-                    const State *after) {
+                            const State *after) {
     bool progress = rules->man_moves_are_progress ? !is_reversible(before, move)
                                                   : move->captured || move->crowns;
     counters->quiet_plies = progress ? 0 : counters->quiet_plies + 1;
@@ -175,7 +175,7 @@ typedef struct {
 /* `history` holds the positions since the last move that cannot be undone. */
 size_t repetitions(const State *state, const State *history, size_t history_size);
 Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters *counters, const State *history,
-              size_t history_size);
+                     size_t history_size);
 /* Its two halves: for a position with no move, and for one that has stood so many times. */
 Outcome find_win(const Rules *rules, const State *state);
 Termination find_draw(const Rules *rules, const State *state, const DrawCounters *counters, size_t times);

@@ -1,4 +1,4 @@
-/* The legal moves, as a Generator named GENERATOR: the C twin of _core/game/generator.py.
+/* The legal moves, as a Generator named GENERATOR: the C twin of _core/movegen.py.
  * It takes the settings of captures.h. */
 #define KEEP_ROUTES 1
 #include "captures.h"

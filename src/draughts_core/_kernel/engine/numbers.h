@@ -1,4 +1,4 @@
-/* A position as numbers, and turned round: the C twin of _core/board/numbers.py. */
+/* A position as numbers, and turned round: the C twin of Board's bitboards, key and flipped. */
 #pragma once
 
 #include "engine.h"

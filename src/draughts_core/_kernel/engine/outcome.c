@@ -15,12 +15,12 @@ typedef struct {
 
 static Material material_of(const Rules *rules, Bitboard pieces, Bitboard kings) {
     return (Material){popcount(pieces), popcount(pieces & kings),
-                  (pieces & kings & rules->long_diagonal) != 0};
+                      (pieces & kings & rules->long_diagonal) != 0};
 }
 
 static Balance balance_of(const Rules *rules, const State *state) {
     return (Balance){material_of(rules, state->own, state->kings),
-                    material_of(rules, state->enemy, state->kings)};
+                     material_of(rules, state->enemy, state->kings)};
 }
 
 static bool within(Range range, int count) { return range.min <= count && count <= range.max; }
@@ -38,7 +38,7 @@ static bool endgame_applies(const Endgame *endgame, const Balance *balance) {
 }
 
 void update_clocks(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
-                    const State *after) {
+                   const State *after) {
     bool material_changed = move->captured || move->crowns;
     if (!(after->own & after->kings) || !(after->enemy & after->kings)) {
         memset(counters->clocks, 0, sizeof counters->clocks);
@@ -98,7 +98,7 @@ Termination find_draw(const Rules *rules, const State *state, const DrawCounters
 }
 
 Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters *counters, const State *history,
-              size_t history_size) {
+                     size_t history_size) {
     const Movement *movement = &rules->movement;
     if (!generator_for(movement)->can_move(movement, state)) return find_win(rules, state);
     return (Outcome){find_draw(rules, state, counters, repetitions(state, history, history_size)), NO_WINNER};

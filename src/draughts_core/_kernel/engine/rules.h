@@ -1,4 +1,4 @@
-/* A rule set as data: the C form of _core/rules/, whose comments explain each field. */
+/* A rule set as data: the C form of _core/rules.py, whose comments explain each field. */
 #pragma once
 
 #include "bitboard.h"

@@ -35,7 +35,7 @@ typedef struct {
     Span values[KNOWN_TAGS], terminator;
     size_t tags_end, first_move, end;
     size_t next_start; /* where the next game starts */
-    int first_square;      /* of the first move, or NO_MOVE or ALGEBRAIC */
+    int first_square;  /* of the first move, or NO_MOVE or ALGEBRAIC */
     int max_square;
 } ScannedGame;
 
@@ -54,4 +54,4 @@ typedef bool MoveVisitor(void *context, const Route *route, const State *after, 
 
 /* Plays every line, and leaves the main line's last position in `state`. */
 bool replay_packed(const Movement *movement, const SquareCodes *codes, const uint8_t *packed,
-                  size_t size, State *state, MoveVisitor *visit, void *context);
+                   size_t size, State *state, MoveVisitor *visit, void *context);

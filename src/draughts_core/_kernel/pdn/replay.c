@@ -1,4 +1,4 @@
-/* Playing a game's packed moves: the unambiguous cases of _core/text/move_text.py. */
+/* Playing a game's packed moves: the unambiguous cases of _core/move_text.py. */
 #include "pdn.h"
 
 #include <stdlib.h>
@@ -58,7 +58,7 @@ static const Route *find_route(Replay *replay, const State *state, const uint8_t
 }
 
 bool replay_packed(const Movement *movement, const SquareCodes *codes, const uint8_t *packed,
-                  size_t size, State *state, MoveVisitor *visit, void *context) {
+                   size_t size, State *state, MoveVisitor *visit, void *context) {
     Route step;
     ROUTES_ON_STACK(routes);
     Replay replay = {movement, generator_for(movement), codes, routes};

@@ -1,4 +1,4 @@
-/* The scanner. What it accepts is a small part of pdn/_model/grammar.py. */
+/* The scanner. What it accepts is a small part of pdn/_grammar.py. */
 #include "pdn.h"
 
 #include <string.h>
@@ -124,7 +124,7 @@ INLINE bool accept_word(Scanner *scanner, const char *text) {
 
 INLINE bool scan_terminator(Scanner *scanner) {
     static const char *const TERMINATORS[] = {"*",   "1-0", "0-1", "1/2-1/2", "2-0", "0-2",
-                                        "1-1", "0-0", "1:0", "0:1",     "1/2:1/2"};
+                                              "1-1", "0-0", "1:0", "0:1",     "1/2:1/2"};
     scanner->game->terminator.start = scanner->at;
     for (size_t i = 0; i < sizeof TERMINATORS / sizeof *TERMINATORS; i++) {
         if (!accept_word(scanner, TERMINATORS[i])) continue;
@@ -228,7 +228,8 @@ INLINE bool scan_movetext(Scanner *scanner) {
             depth++;
             line_has_move = false;
         } else {
-            if (c != ')' || !line_has_move || depth == 0 || !scan_parenthesis(scanner, CLOSE_VARIATION)) return false;
+            if (c != ')' || !line_has_move || depth == 0) return false;
+            if (!scan_parenthesis(scanner, CLOSE_VARIATION)) return false;
             depth--;
         }
         after_number = is_number;

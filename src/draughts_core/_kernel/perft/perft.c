@@ -78,9 +78,9 @@ const char *code_path(const Counter *counter) { return counter->path->name; }
 Status count_leaves(Counter *counter, const State *state, int depth, Interrupted *interrupted,
                     void *context, uint64_t *leaves) {
     PerftRun count = {.movement = &counter->movement,
-                   .table = counter->memory ? &counter->table : NULL,
-                   .interrupted = interrupted,
-                   .context = context};
+                      .table = counter->memory ? &counter->table : NULL,
+                      .interrupted = interrupted,
+                      .context = context};
     *leaves = counter->path->method->count(&count, state, depth);
     return count.status;
 }

@@ -15,7 +15,7 @@
 #define KEY_WORDS (1 + 3 * (int)(sizeof(Bits) / sizeof(uint64_t)))
 #endif
 
-/* Vectors need a wide tree, and the table gains most on narrow ones. The second is the compromise. */
+/* Vectors need a wide tree, and the table gains most on narrow ones. */
 #define MAX_VECTOR_DEPTH 12
 #define VECTOR_DEPTH_WITH_TABLE 4
 
@@ -46,7 +46,7 @@ INLINE void make_key(uint64_t *key, Position p, KingRuns runs, int side, int dep
 }
 
 INLINE KingRuns runs_of_child(const Movement *movement, Position p, Position child, KingRuns runs,
-                          int side) {
+                              int side) {
     if (!RULE(longest_king_run) || !p.kings) return NO_RUNS;
     Bits king_origin = child.own == p.enemy ? p.own & p.kings & ~child.enemy : 0;
     return runs_after(runs, side, child.enemy, child.own, child.kings, king_origin,

@@ -192,7 +192,7 @@ static PyObject *encoding_record(PyObject *object, PyObject *args) {
         check_size(&r.actions, r.rows, sizeof(int64_t)) && read_game(self, start, NULL, &r.game)) {
         State state = r.game.state;
         if (replay_packed(&rules->movement, &self->engine->squares, packed, (size_t)packed_size, &state,
-                         record_move, &r)) {
+                          record_move, &r)) {
             int winner = find_outcome(rules, &state, &r.game.counters, NULL, 0).winner;
             result = TUPLE(PyLong_FromSize_t(r.row - (size_t)first),
                            winner == NO_WINNER ? Py_NewRef(Py_None) : PyLong_FromLong(winner));

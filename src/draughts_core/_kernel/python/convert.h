@@ -11,7 +11,8 @@ PyObject *runs_object(const State *state);
 PyObject *state_object(Module *module, const State *state);
 PyObject *clocks_object(const Rules *rules, const DrawCounters *counters);
 /* It takes new references, either of which may be NULL after an error. */
-PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history, const DrawCounters *counters);
+PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history,
+                       const DrawCounters *counters);
 
 /* A tuple of new references, any of which may be NULL after an error. */
 PyObject *tuple_of(PyObject **items, int count);
@@ -128,7 +129,7 @@ static inline int index_at(const Engine *engine, PyObject *squares, Py_ssize_t a
 
 /* `captured` may be NULL, for any victims. */
 static inline bool route_matches(const Engine *engine, const Route *route, PyObject *path,
-                            PyObject *captured) {
+                                 PyObject *captured) {
     if ((captured && PyTuple_GET_SIZE(captured) != route->victim_count) ||
         Py_SIZE(path) != route->victim_count + 1)
         return false;

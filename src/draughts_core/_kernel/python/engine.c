@@ -90,7 +90,7 @@ static bool name_squares(Engine *engine, PyObject *coordinates) {
         PyObject *name = has_name ? PyTuple_GET_ITEM(coordinates, square - 1) : NULL;
         if (name && !PyBytes_Check(name)) return false;
         add_square_codes(&engine->squares, engine->numbering.index_of[square], square,
-                    name ? PyBytes_AS_STRING(name) : "");
+                         name ? PyBytes_AS_STRING(name) : "");
     }
     return true;
 }

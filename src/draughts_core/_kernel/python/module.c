@@ -44,9 +44,10 @@ static PyObject *bind(PyObject *self, PyObject *Py_UNUSED(args), PyObject *keywo
     SlotLayout board, move, position, piece;
     /* A call that is under way may be using the first binding. */
     if (module->board_type) return PyErr_Format(PyExc_RuntimeError, "the kernel is bound already");
-    for (size_t i = 0; i < COUNT(given); i++)
-        if (!keywords || !(given[i] = PyDict_GetItemString(keywords, BOUND_NAMES[i])))
-            return PyErr_Format(PyExc_TypeError, "%s is missing", BOUND_NAMES[i]);
+    for (size_t i = 0; i < COUNT(given); i++) {
+        given[i] = keywords ? PyDict_GetItemString(keywords, BOUND_NAMES[i]) : NULL;
+        if (!given[i]) return PyErr_Format(PyExc_TypeError, "%s is missing", BOUND_NAMES[i]);
+    }
     if (!read_layout(given[0], BOARD_NAMES, BOARD_SLOTS, &board) ||
         !read_layout(given[1], MOVE_NAMES, MOVE_SLOTS, &move) ||
         !read_layout(given[2], POSITION_NAMES, POSITION_SLOTS, &position) ||
@@ -94,27 +95,25 @@ PyObject *raise_status(Module *module, Status status) {
     return NULL;
 }
 
-static PyObject *add_type(PyObject *self, PyType_Spec *spec) {
+/* Keeps a reference to the type in `kept`, unless that is NULL. */
+static bool add_type(PyObject *self, PyType_Spec *spec, PyObject **kept) {
     PyObject *type = PyType_FromModuleAndSpec(self, spec, NULL);
-    if (type && PyModule_AddType(self, (PyTypeObject *)type) < 0) Py_CLEAR(type);
-    return type;
-}
-
-static bool add_other_type(PyObject *self, PyType_Spec *spec) {
-    PyObject *type = add_type(self, spec);
+    bool added = type && PyModule_AddType(self, (PyTypeObject *)type) == 0;
+    if (added && kept) *kept = Py_NewRef(type);
     Py_XDECREF(type);
-    return type;
+    return added;
 }
 
 static int exec_module(PyObject *self) {
     Module *module = PyModule_GetState(self);
-    bool filled = (module->engine_type = add_type(self, &engine_spec)) &&
-                  add_other_type(self, &counter_spec) &&
-                  (module->encoding_type = add_type(self, &encoding_spec)) &&
-                  add_other_type(self, &games_spec) && add_other_type(self, &solver_spec) &&
-                  (module->empty_tuple = PyTuple_New(0)) &&
-                  (module->sides[0] = PyLong_FromLong(0)) &&
-                  (module->sides[1] = PyLong_FromLong(1)) &&
+    module->empty_tuple = PyTuple_New(0);
+    module->sides[0] = PyLong_FromLong(0);
+    module->sides[1] = PyLong_FromLong(1);
+    bool filled = module->empty_tuple && module->sides[0] && module->sides[1] &&
+                  add_type(self, &engine_spec, &module->engine_type) &&
+                  add_type(self, &encoding_spec, &module->encoding_type) &&
+                  add_type(self, &counter_spec, NULL) && add_type(self, &games_spec, NULL) &&
+                  add_type(self, &solver_spec, NULL) &&
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, board_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&

@@ -65,8 +65,8 @@ typedef struct {
             PyObject *board_type, *move_type, *position_type, *piece_type;
             PyObject *engine_for, *make_outcome, *too_many_routes;
             /* These take every call that is not valid, so both back ends raise alike. */
-            PyObject *fallback_legal_moves, *fallback_apply, *fallback_outcome, *fallback_fen, *fallback_pieces;
-            PyObject *fallback_bitboards, *fallback_key, *fallback_flipped;
+            PyObject *fallback_legal_moves, *fallback_apply, *fallback_outcome, *fallback_fen;
+            PyObject *fallback_pieces, *fallback_bitboards, *fallback_key, *fallback_flipped;
             PyObject *empty_tuple, *sides[2];
             Engine *engine;        /* the one last used */
             PyObject *spares[2];   /* boards to fill again once nobody else holds them */

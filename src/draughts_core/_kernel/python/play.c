@@ -13,7 +13,7 @@ static bool has_cached_moves(Module *module, const Engine *engine, PyObject *boa
 }
 
 static void cache_moves(Module *module, PyObject *state_tuple, const State *state,
-                         PyObject *moves, const Route *routes) {
+                        PyObject *moves, const Route *routes) {
     PyObject *old_state = module->cached_state, *old_moves = module->cached_moves;
     module->cached_state = Py_NewRef(state_tuple);
     module->cached_moves = Py_NewRef(moves);

@@ -53,7 +53,7 @@ static const uint32_t ORDERS[] = {ORDERS_64(0u) ORDERS_64(64u) ORDERS_64(128u) O
 
 LANEWISE void compress_store(BITS *to, Vector a, unsigned lanes) {
     Vector order = _mm256_srlv_epi32(_mm256_set1_epi32((int)ORDERS[lanes]),
-                                    _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+                                     _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
     _mm256_storeu_si256((Vector *)to, _mm256_permutevar8x32_epi32(a, order));
 }
 
@@ -62,7 +62,7 @@ LANEWISE Vector add_popcount(Vector sums, Vector a) {
         _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     Vector nibble = _mm256_set1_epi8(0x0f);
     Vector bytes = _mm256_add_epi8(_mm256_shuffle_epi8(table, and(a, nibble)),
-                                  _mm256_shuffle_epi8(table, and(shift_right(a, 4), nibble)));
+                                   _mm256_shuffle_epi8(table, and(shift_right(a, 4), nibble)));
     return _mm256_add_epi64(sums, _mm256_sad_epu8(bytes, broadcast(0)));
 }
 

@@ -9,7 +9,8 @@
 typedef struct {
     Vector reached[MAX_HOPS][DIRECTIONS]; /* by each hop, and the direction of that hop */
     Vector ends[MAX_HOPS][DIRECTIONS];    /* those of them where a legal move ends */
-    Vector jumpers, scalar;        /* `scalar` is not zero in the lanes for the scalar code */
+    Vector jumpers;
+    Vector scalar; /* not zero in the lanes that are left to the scalar code */
 } Chains;
 
 INLINE bool ranks_length(const Movement *movement) {
@@ -28,7 +29,7 @@ LANEWISE Vector men_and_kings(Vector pieces, Boards b) {
 INLINE int max_hops(unsigned directions) { return directions == 0xff ? 2 : MAX_HOPS; }
 
 LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector empty, int side,
-                     unsigned directions, bool by_kings) {
+                           unsigned directions, bool by_kings) {
     Vector zero = broadcast(0), open[DIRECTIONS], from[DIRECTIONS], any_open = zero, victims = zero;
     Vector pieces = by_kings ? and(b.own, b.kings) : andnot(b.own, b.kings);
     Vector targets = by_kings || RULE(men_capture_kings) ? b.enemy : andnot(b.enemy, b.kings);
@@ -46,7 +47,8 @@ LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(directions, direction)) continue;
             reached[direction] = shift_by(movement, from[direction], side, direction, 2);
-            if (ranks_kings(movement)) victims = or(victims, shift_by(movement, from[direction], side, direction, 1));
+            if (ranks_kings(movement))
+                victims = or(victims, shift_by(movement, from[direction], side, direction, 1));
             twice = or(twice, and(all, reached[direction]));
             all = or(all, reached[direction]);
         }
@@ -107,7 +109,7 @@ LANEWISE void play_ends(const Movement *movement, Stack *next, Boards b, const C
 }
 
 LANEWISE Vector expand_ends(const Movement *movement, Chains *c, Boards b, Vector scalar, Stack *next,
-                         Vector sums, int side, unsigned directions, bool by_kings) {
+                            Vector sums, int side, unsigned directions, bool by_kings) {
     for (int hop = 0; hop < max_hops(directions); hop++) {
         Vector ends[DIRECTIONS];
         FOR_EACH_DIRECTION(direction) {
@@ -122,7 +124,7 @@ LANEWISE Vector expand_ends(const Movement *movement, Chains *c, Boards b, Vecto
 
 /* Counts one vector's captures into `sums` or, given a stack, plays them. */
 LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, Stack *scalar,
-                           Vector sums, int side, unsigned man_directions) {
+                              Vector sums, int side, unsigned man_directions) {
     Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
     Vector kings = and(b.own, b.kings);
     bool in_vectors = RULE(forced_capture) && !RULE(ends_with_a_king);
@@ -142,7 +144,8 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
             Vector reach = lane_fill(movement, kings, empty, side, direction);
-            scalar_lanes = or(scalar_lanes, and(reach, lane_jump_origins(movement, b.enemy, empty, side, direction)));
+            Vector origins = lane_jump_origins(movement, b.enemy, empty, side, direction);
+            scalar_lanes = or(scalar_lanes, and(reach, origins));
         }
     }
     push(scalar, b, nonzero_mask(scalar_lanes));

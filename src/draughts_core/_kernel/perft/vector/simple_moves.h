@@ -2,7 +2,7 @@
 
 /* What can be done in the lanes with no multi-jump. */
 typedef struct {
-    Vector movers[DIRECTIONS];  /* the pieces that go one square, or jump one, in each direction */
+    Vector movers[DIRECTIONS]; /* the pieces that go one square, or jump one, in each direction */
     Vector slides[DIRECTIONS]; /* where flying kings can end their move */
     Vector jumpers, victims;
     Vector multi_jump; /* not zero in the lanes that are left to the next pass */
@@ -29,8 +29,9 @@ LANEWISE void add_short_jumps(const Movement *movement, SimpleMoves *o, Boards b
 
 /* Adds the single jumps of flying kings where they are only to be counted, and then their steps. */
 LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vector empty, int side,
-                          bool only_counting) {
-    Vector zero = broadcast(0), kings = and(b.own, b.kings), jumps = zero, steps[DIRECTIONS], jump_origins[DIRECTIONS];
+                         bool only_counting) {
+    Vector zero = broadcast(0), kings = and(b.own, b.kings), jumps = zero;
+    Vector steps[DIRECTIONS], jump_origins[DIRECTIONS];
     FOR_EACH_DIRECTION(direction) {
         if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
         Vector reach = lane_fill(movement, kings, empty, side, direction);
@@ -71,7 +72,7 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
 
 /* `man_directions` and `with_kings` are constants, so that the usual vector gets short code. */
 LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int side, unsigned man_directions,
-                            bool with_kings, bool only_counting) {
+                                       bool with_kings, bool only_counting) {
     SimpleMoves o;
     Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
     o.jumpers = o.victims = o.multi_jump = broadcast(0);
@@ -140,7 +141,7 @@ LANEWISE void play_slides(const Movement *movement, Stack *next, Boards b, Simpl
 
 /* Counts one vector's moves into `sums` or, given a stack, plays them. */
 LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, Stack *multi_jump, Vector sums,
-                           int side, unsigned man_directions, bool with_kings) {
+                              int side, unsigned man_directions, bool with_kings) {
     SimpleMoves o = find_simple_moves(movement, b, side, man_directions, with_kings, !next);
     unsigned directions = man_directions | (with_kings ? RULE(king_captures) : FORWARD_DIAGONALS);
     bool flying = with_kings && RULE(flying_kings);
@@ -148,8 +149,8 @@ LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, S
     if (!next) {
         FOR_EACH_DIRECTION(direction) {
             /* A slide ends on an empty square, so it never overlaps a piece that moves. */
-            if (HAS_DIRECTION(directions, direction))
-                sums = add_popcount(sums, flying ? or(o.movers[direction], o.slides[direction]) : o.movers[direction]);
+            Vector moves = flying ? or(o.movers[direction], o.slides[direction]) : o.movers[direction];
+            if (HAS_DIRECTION(directions, direction)) sums = add_popcount(sums, moves);
         }
         return sums;
     }

@@ -17,7 +17,7 @@
 /* Expands a ply until it is empty or the next is full. The stacks are copied so that they stay in
  * registers. */
 LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, Stack *multi_jump_stack,
-                               int side, bool last, unsigned man_directions) {
+                                 int side, bool last, unsigned man_directions) {
     Stack here = ply[0], next = ply[1], multi_jump = *multi_jump_stack;
     Vector sums = broadcast(0);
     while (here.size && (last || next.size < BATCH)) {
@@ -45,7 +45,7 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
                                            : FOR_THIS_PLY(call, FORWARD_DIAGONALS))
 
 TARGET NOINLINE uint64_t expand_simple(const Movement *movement, Stack *ply, Stack *multi_jump, int side,
-                                   bool last) {
+                                       bool last) {
 #define SIMPLE_MOVES(side, last, directions) expand_vectors(movement, ply, multi_jump, side, last, directions)
     return SPECIALISED(SIMPLE_MOVES);
 }
@@ -57,7 +57,8 @@ TARGET NOINLINE uint64_t expand_multi_jumps(PerftWalk *walk, Stack *next, int si
     if (!pad(walk->count, multi_jump) || !reserve_stack(walk->count, scalar, multi_jump->size + LANES)) return 0;
     while (multi_jump->size && (last || reserve_stack(walk->count, next, MAX_CHILDREN))) {
         Boards b = pop(multi_jump);
-#define CHAINS(side, last, directions) expand_chains(movement, b, last ? NULL : next, scalar, sums, side, directions)
+#define CHAINS(side, last, directions) \
+    expand_chains(movement, b, last ? NULL : next, scalar, sums, side, directions)
         sums = SPECIALISED(CHAINS);
     }
     return reduce_add(sums);
@@ -84,7 +85,7 @@ TARGET NOINLINE uint64_t expand_scalar(PerftWalk *walk, Stack *next, int side, i
         while (children->size > first) {
             Position child = child_at(children, --children->size);
             push_one(next, child, set_at(scalar, RUN_ONES_SET, i) & child.own,
-                set_at(scalar, RUN_TWOS_SET, i) & child.own);
+                     set_at(scalar, RUN_TWOS_SET, i) & child.own);
         }
     }
     scalar->size = 0;
