@@ -32,7 +32,7 @@ def test_moves_their_order_boards_and_errors(start, elsewhere):
 def test_counts(rules, data):
     start = data.draw(strategies.boards(rules=rules))
     depth = 4 if len(dc.legal_moves(start)) < 4 else 2
-    assert dc.perft(start, depth) == leaf_counter(rules, 0).count(start._state, depth)
+    assert dc.perft(start, depth) == play.LeafCounter(rules, 0).count(start._state, depth)
 
 
 @needs_kernel
@@ -51,7 +51,7 @@ def test_the_fullest_boards_and_the_longest_lists(rules, fen, least):
     legal = play.legal_moves(start)
     assert len(legal) >= least
     assert dc.legal_moves(start) == legal
-    assert dc.perft(start, 3) == leaf_counter(start.rules, 0).count(start._state, 3)
+    assert dc.perft(start, 3) == play.LeafCounter(start.rules, 0).count(start._state, 3)
 
 
 def test_the_environment_picks_the_back_end():
