@@ -1,52 +1,124 @@
-"""Recorded games as arrays."""
+"""Filling arrays with the hops of recorded games."""
 
-import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from draughts_core import DraughtsError, Rules
-from draughts_core._base.errors import as_int, require_type
-from draughts_core._base.public import exported_from
+from draughts_core import Color, DraughtsError, Rules, outcome
+from draughts_core._base.wording import counted
+from draughts_core._core.board import state_of
+from draughts_core._core.compiled import compiled
+from draughts_core._core.state import SIDE
+from draughts_core.ml._encoding import Encoding, encoding_of
+from draughts_core.pdn import Game
+from draughts_core.pdn._game import packed_line, source_of, tagged_winner
 
-if TYPE_CHECKING:
-    from draughts_core.pdn import Game
+#: The planes, the actions and the results.
+Arrays: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.float32]]
 
-_LARGEST_CHUNK = 2**31
-
-
-@exported_from("draughts_core.ml")
-class Samples(NamedTuple):
-    """A row for each hop of some games, in their order."""
-
-    #: The planes before the hop.
-    observations: NDArray[np.uint8]
-    #: The hop that was played.
-    actions: NDArray[np.int64]
-    #: How the game ended for the side that played it: 1, 0 or -1, or NaN if that is not clear.
-    results: NDArray[np.float32]
+_UNKNOWN = float("nan")
 
 
-def read_pdn(
-    source: "str | os.PathLike[str] | IO[bytes] | IO[str] | Iterable[Game]",
-    *,
-    rules: Rules | None = None,
-    chunk_size: int = 16_384,
-    on_skip: "Callable[[Game, DraughtsError], object] | None" = None,
-) -> Iterator[Samples]:
-    """Yield the main lines of games, or of what :func:`~draughts_core.pdn.read` takes, in chunks.
+def chunks(
+    games: Iterable[Game],
+    rules: Rules | None,
+    size: int,
+    on_skip: Callable[[Game, DraughtsError], object] | None,
+) -> Iterator[Arrays]:
+    """Yield the arrays of some games, in chunks of a size."""
+    chunk, skipped, first_cause = None, 0, ""
+    for game in games:
+        try:
+            if game.rules is None:
+                game.moves()  # this raises, and says why
+            rules = rules or game.rules
+            if rules is None or game.rules is not rules:
+                raise DraughtsError(
+                    f"game {source_of(game).number} is {game.rules!r}, not {rules!r}"
+                )
+            chunk = chunk or _Rows(encoding_of(rules), size)
+            overflow = chunk.add(game)
+        except DraughtsError as cause:
+            skipped, first_cause = skipped + 1, first_cause or str(cause)
+            if on_skip:
+                on_skip(game, cause)
+            continue
+        while overflow and overflow.count:
+            chunk.take_from(overflow)
+            if chunk.count == size:
+                yield chunk.filled()
+                chunk = _Rows(chunk.encoding, size)
+    if chunk and chunk.count:
+        yield chunk.filled()
+    if skipped and not on_skip:
+        warnings.warn(f"skipped {counted(skipped, 'game')}; the first: {first_cause}", stacklevel=2)
 
-    :param rules: the rules of the games to take, and of those that name none. By default they
-        are the first game's.
-    :param chunk_size: the rows in each chunk but the last.
-    :param on_skip: is told each game that is broken or has other rules, and why. Without it, one
-        warning at the end counts them.
-    """
-    from draughts_core.ml._rows import chunks  # pdn loads only for those who read it
-    from draughts_core.pdn._io import games_from
 
-    require_type("rules", rules, Rules, type(None))
-    size = as_int("chunk_size", chunk_size, 1, _LARGEST_CHUNK)
-    return map(Samples._make, chunks(games_from(source, rules), rules, size, on_skip))
+class _Rows:
+    """Arrays that are being filled."""
+
+    def __init__(self, encoding: Encoding, size: int) -> None:
+        self.encoding, self.count = encoding, 0
+        self._planes = np.empty((size, *encoding.shape), np.uint8)
+        self._actions = np.empty(size, np.int64)
+        self._sides = np.empty(size, np.uint8)
+        self._results = np.empty(size, np.float32)  # for side 0
+
+    def add(self, game: Game) -> "_Rows | None":
+        """Add a game if there is room, and otherwise return it in rows of its own."""
+        rows, winner = self._write_plain(game) or self._write(game)
+        if self.count + rows > len(self._actions):
+            (own := _Rows(self.encoding, rows)).add(game)
+            return own
+        is_decided, winner = (True, winner) if winner else tagged_winner(game)
+        low = compiled(self.encoding.rules).geometry.colors[0]
+        result = _UNKNOWN if not is_decided else 0 if winner is None else 1 if winner is low else -1
+        self._results[self.count : self.count + rows] = result
+        self.count += rows
+        return None
+
+    def take_from(self, other: "_Rows") -> None:
+        """Move over as many rows as there is room for."""
+        rows = min(other.count, len(self._actions) - self.count)
+        for name in ("_planes", "_actions", "_sides", "_results"):
+            getattr(self, name)[self.count : self.count + rows] = getattr(other, name)[:rows]
+            setattr(other, name, getattr(other, name)[rows:])
+        self.count, other.count = self.count + rows, other.count - rows
+
+    def filled(self) -> Arrays:
+        """Return the rows that are filled."""
+        rows = slice(self.count)
+        results = np.where(self._sides[rows], 0 - self._results[rows], self._results[rows])
+        return self._planes[rows], self._actions[rows], results
+
+    def _write_plain(self, game: Game) -> tuple[int, Color | None] | None:
+        """Let the kernel write a game that it is sure of."""
+        if not (native := self.encoding.native) or not (plain := packed_line(game)):
+            return None
+        if not (
+            done := native.record(*plain, self.count, self._planes, self._actions, self._sides)
+        ):
+            return None
+        rows, side = done
+        return rows, None if side is None else compiled(self.encoding.rules).geometry.colors[side]
+
+    def _write(self, game: Game) -> tuple[int, Color | None]:
+        """Write a game if it fits. Return its rows, and who has won on the board."""
+        boards, paths, actions = [], [], []
+        *befores, final = game.boards()
+        for board, move in zip(befores, game.moves(), strict=True):
+            path = self.encoding.path_of(board, move)
+            for hop, action in enumerate(self.encoding.actions_along(board, path)):
+                boards.append(board)
+                paths.append(path[: hop + 1] if hop else ())
+                actions.append(action)
+        rows = slice(self.count, self.count + len(actions))
+        if rows.stop <= len(self._actions):
+            self._planes[rows] = self.encoding.observe(boards, paths)
+            self._actions[rows] = actions
+            self._sides[rows] = [state_of(board)[SIDE] for board in boards]
+        ending = outcome(final)
+        return len(actions), ending.winner if ending else None
