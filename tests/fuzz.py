@@ -22,7 +22,7 @@ with contextlib.nullcontext() if IS_REPLAY else atheris.instrument_imports(["dra
 
     import draughts_core as dc
     from draughts_core import LiveGame
-    from draughts_core.endgames._files import TableFile
+    from draughts_core.endgames._tables import TableFile
 
 WORK = ROOT / "build" / "fuzz"
 BOARDS = [

@@ -10,7 +10,7 @@ from unittest import mock
 
 import draughts_core as dc
 from draughts_core import pdn
-from draughts_core.endgames._files import TableFile
+from draughts_core.endgames._tables import TableFile
 from draughts_core.engines import _protocol as hub
 
 PDN_PIECES = [

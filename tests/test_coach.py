@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import coach
-from draughts_core.coach import Level, _levels
+from draughts_core.coach import Level
 from draughts_core.coach._evaluation import Evaluator
-from draughts_core.coach._reasons import explain
-from draughts_core.coach._search import Found, _Search, search
+from draughts_core.coach._hint import explain
+from draughts_core.coach._search import NODES, Found, _Search, search
 
 OPTIONAL_JUMPS = dc.ENGLISH.with_options(forced_capture=False)
 RULES = [
@@ -37,7 +37,7 @@ TWO_FOR_ONE = "W:W18,21,22,23,25:B4,9,11,13,K26"
 @pytest.fixture
 def quick_hard(monkeypatch):
     """Shrink the largest budget, which takes seconds a move on the Python back end."""
-    monkeypatch.setitem(_levels.NODES, Level.HARD, 2_000)
+    monkeypatch.setitem(NODES, Level.HARD, 2_000)
 
 
 def position(fen, moves="", rules=dc.ENGLISH):

@@ -6,8 +6,7 @@ import pytest
 
 import draughts_core as dc
 from draughts_core import svg
-from draughts_core.svg import _shapes
-from draughts_core.svg._colors import palette
+from draughts_core.svg import palette
 
 COLORS = palette(None)
 
@@ -40,7 +39,7 @@ class Picture:
 
 
 def cell_at(x, y):
-    return int(y) // _shapes.SQUARE, int(x) // _shapes.SQUARE
+    return int(y) // svg.SQUARE, int(x) // svg.SQUARE
 
 
 def seen_by_white(*squares, rules=dc.ENGLISH):
@@ -88,7 +87,7 @@ def test_the_other_side_sees_the_board_turned_and_not_mirrored():
 def test_only_kings_wear_a_crown():
     picture = Picture(JUMPS, bottom=dc.Color.WHITE)
     for color, square in [(dc.Color.BLACK, 1), (dc.Color.WHITE, 30)]:
-        (crown,) = picture.find("path", fill=_shapes._CROWN_OF[color])
+        (crown,) = picture.find("path", fill=svg._CROWN_OF[color])
         start = crown.get("d").removeprefix("M").partition("m")[0]
         assert cell_at(*start.split()) == dc.ENGLISH.locate(square)
 
@@ -108,7 +107,7 @@ def test_the_last_move_shows_its_path_and_its_captures():
     (line,) = picture.find("polyline")
     cells = [cell_at(*point.split(",")) for point in line.get("points").split()]
     assert cells == [dc.ENGLISH.locate(square) for square in (9, 18, 25)]
-    assert len(picture.find("path", stroke=_shapes._INK)) == 2
+    assert len(picture.find("path", stroke=svg._INK)) == 2
     assert "Last move: 9x18x25." in picture.description
 
 

@@ -9,7 +9,7 @@ from helpers import needs_kernel, python
 
 import draughts_core as dc
 from draughts_core import bench
-from draughts_core.bench._probes.selection import selection
+from draughts_core.bench._probes import selection
 
 SOURCE = (Path(__file__).parent / "plain.py").read_text(encoding="utf-8")
 
@@ -183,7 +183,7 @@ def test_english_has_its_510_hops_and_its_longest_capture():
 @pytest.mark.slow
 def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
     code = (
-        "import hashlib, draughts_core as dc, draughts_core.bench._probes.selection as s;"
+        "import hashlib, draughts_core as dc, draughts_core.bench._probes as s;"
         "print(hashlib.md5(repr(s.selection(dc.ENGLISH)).encode()).hexdigest())"
     )
     here = hashlib.md5(repr(selection(dc.ENGLISH)).encode()).hexdigest()

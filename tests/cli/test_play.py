@@ -21,7 +21,7 @@ def test_a_whole_game_against_the_computer_is_saved_and_validates(cli, monkeypat
         return "quit" if Path("game.pdn").exists() else "save game.pdn"
 
     monkeypatch.setattr("builtins.input", player)
-    monkeypatch.setattr("draughts_core.cli.play.draughts.say", last_moves.append)
+    monkeypatch.setattr("draughts_core.cli.play.say", last_moves.append)
     assert cli("play", "--level", "easy", "--side", "white", "--seed", 1).status == 0
     assert cli("validate", "--strict", "game.pdn").status == 0
     (game,) = pdn.read("game.pdn")

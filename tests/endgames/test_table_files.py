@@ -9,7 +9,7 @@ from helpers import board
 
 import draughts_core as dc
 from draughts_core import endgames
-from draughts_core.endgames._files import TableFile, write_table
+from draughts_core.endgames._tables import TableFile, write_table
 
 KINGS = "1K0Mv1K0M.endgame"
 

@@ -2,7 +2,7 @@
 
 from draughts_core.bench._check import check
 from draughts_core.bench._counters import CounterError
-from draughts_core.bench._find_bug import Bug, find_bug
+from draughts_core.bench._diagnosis import Bug, find_bug
 from draughts_core.bench._tables import Table, tables
 
 __all__ = ["Bug", "CounterError", "Table", "check", "find_bug", "tables"]

@@ -1,18 +1,32 @@
 """The conformance check: many positions, each to a small depth."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from draughts_core._api.perft import perft
-from draughts_core._base.errors import require_type
+from draughts_core._base.errors import DraughtsError, require_type
+from draughts_core._base.wording import counted, printable
+from draughts_core._core.board import Board
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
-from draughts_core.bench._counters import CounterError, CountFunction, ask, require_function
-from draughts_core.bench._diagnosis import diagnose
-from draughts_core.bench._find_bug import Bug
-from draughts_core.bench._probes.king_runs import without_runs
-from draughts_core.bench._probes.selection import selection
-from draughts_core.bench._probes.setups import Probe
+from draughts_core.bench._counters import (
+    CounterError,
+    CountFunction,
+    TimedCounter,
+    ask,
+    require_function,
+)
+from draughts_core.bench._diagnosis import Bug, diagnose
+from draughts_core.bench._misreadings import without_runs
+from draughts_core.bench._probes import Probe, probe_of, selection
+
+_LEAVES_OF_A_USERS_POSITION = 2000
+
+_IN_A_TAG = re.compile(r'^\[FEN\s+"(.*)"\s*\]$')
 
 
 def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
@@ -44,3 +58,80 @@ def first_fault(counter: CountFunction, probes: Iterable[Probe]) -> Bug | None:
         if (found := ask(counter, board.fen(), depth)) != leaves:
             return diagnose(counter, board, depth, found)
     return None
+
+
+class Conformance(NamedTuple):
+    """How a check went. The names are those of the JSON."""
+
+    #: The counts that were to be asked for, and those that were right before any fault.
+    counts: int
+    right: int
+    #: What the positions hold, in words.
+    covers: str
+    fault: str | None
+
+    def __str__(self) -> str:
+        if self.fault is None:
+            return f"Conformance: no fault in {counted(self.counts, 'count')}.\n{self.covers}"
+        return f"Conformance: FAILED at count {self.right + 1} of {self.counts}.\n{self.fault}"
+
+
+def run_conformance(
+    other: TimedCounter,
+    rules: Rules | None,
+    boards: Sequence[Board],
+    depth: int | None,
+    report: Callable[[int, int], None],
+) -> Conformance:
+    """Check the user's boards, to a depth if one is given, and then a rule set's own."""
+
+    def counter(fen: str, plies: int) -> int:
+        return other.timed(fen, plies)[0]
+
+    probes = [probe for board in boards for probe in _every_depth(board, depth)]
+    covers = [f"Covered: {counted(len(boards), 'position')} of yours."] * bool(boards)
+    if rules:
+        ours = selection(rules)
+        probes += [*ours.probes, *(with_runs := readable(counter, ours.with_runs))]
+        depths = [probe.depth for probe in ours.probes]
+        covers.append(
+            f"Covered: {ours.hops_used:,} of the {ours.hops_in_all:,} steps and jumps of men and "
+            f"kings of both colours, captures of up to {ours.longest_capture} pieces and lists of "
+            f"up to {ours.longest_list} moves, at depths {min(depths)} to {max(depths)}."
+        )
+        if ours.with_runs and not with_runs:
+            covers.append("Not covered: what ends a king's run, as it reads no run from a FEN.")
+    right = 0
+
+    def reported() -> Iterator[Probe]:
+        nonlocal right
+        for probe in probes:
+            yield probe
+            report(right := right + 1, len(probes))
+
+    fault: object
+    try:
+        fault = first_fault(counter, reported())
+    except CounterError as error:
+        fault = error
+    return Conformance(len(probes), right, "\n".join(covers), str(fault) if fault else None)
+
+
+def _every_depth(board: Board, deepest: int | None) -> list[Probe]:
+    deepest = deepest or probe_of(board, _LEAVES_OF_A_USERS_POSITION).depth
+    return [Probe(board, depth, perft(board, depth)) for depth in range(1, deepest + 1)]
+
+
+def boards_in(path: Path, rules: Rules) -> list[Board]:
+    """Read a FEN from each line that is neither blank nor a comment."""
+    name, data, boards = printable(str(path)), path.read_bytes(), []
+    text = data.decode(json.detect_encoding(data), errors="replace")  # UTF-8, 16 or 32
+    for number, line in enumerate(text.splitlines(), start=1):
+        if fen := _IN_A_TAG.sub(r"\1", line.partition("#")[0].strip()):
+            try:
+                boards.append(Board.from_fen(fen, rules=rules))
+            except DraughtsError as error:
+                raise DraughtsError(f"{name}, line {number}: {error}") from None
+    if not boards:
+        raise DraughtsError(f"{name} holds no FEN")
+    return boards

@@ -5,8 +5,10 @@ from typing import Any
 
 from attrs import evolve
 
+from draughts_core._core.board import Board, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import Priority, Rules
+from draughts_core._core.state import RUNS
 
 #: What a generator does that has a field false, and what one does that has it true.
 _SWITCHES = {
@@ -78,3 +80,22 @@ def misreadings(rules: Rules) -> dict[str, Rules]:
         if (wrong := movement._replace(**change)) != movement:
             found[words] = evolve(rules, movement=wrong)
     return found
+
+
+def under(rules: Rules, board: Board) -> Board:
+    """Return the same position under other rules for the same board."""
+    own, enemy, kings, side, runs = state_of(board)
+    most = compiled(rules).movement.longest_king_run
+    runs = tuple((king, min(steps, most)) for king, steps in runs if most)
+    return make_board(rules, (own, enemy, kings, side, runs))
+
+
+@functools.lru_cache(1)
+def with_every_route(rules: Rules) -> Rules:
+    """Return rules under which any whole capture may be played."""
+    return evolve(rules, movement=compiled(rules).movement._replace(ranking=()), merge_routes=False)
+
+
+def without_runs(board: Board) -> Board:
+    """Return the board as a generator sees it that ignores the end of the FEN."""
+    return make_board(board.rules, (*state_of(board)[:RUNS], ()))

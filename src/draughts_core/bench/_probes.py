@@ -1,33 +1,337 @@
-"""All the probes of one rule set, hardest first."""
+"""The positions of the conformance check, made from the rules and a fixed seed.
+
+They are made for one colour, and turned round for the other. Any generator should take them: no
+man stands on its far row, and no side is too large.
+"""
 
 import contextlib
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice, product, zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise, product, zip_longest
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from attrs import evolve
 
 from draughts_core._api.backend import apply, legal_moves
-from draughts_core._api.perft import perft
+from draughts_core._api.perft import divide, perft
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board import Board, state_of
+from draughts_core._core.board import Board, make_board, state_of
 from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
-from draughts_core._core.state import KINGS
-from draughts_core.bench._misreadings import misreadings
-from draughts_core.bench._probes.every_move import hops, use_every_hop
-from draughts_core.bench._probes.extremes import climbs, longest_capture
-from draughts_core.bench._probes.king_runs import begun_runs, whole_runs, without_runs
-from draughts_core.bench._probes.setups import (
-    Probe,
-    Setup,
-    pick,
-    probe_of,
-    under,
-    with_every_route,
-)
+from draughts_core._core.state import KINGS, OWN, RUNS
+from draughts_core.bench._misreadings import misreadings, under, with_every_route, without_runs
+
+_Item = TypeVar("_Item")
+_LEAST_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
+_MOST_DEPTH = 8
+_TOO_MANY = 30  # times the leaves that were wanted
+
+
+class Probe(NamedTuple):
+    """One question for a generator, with its answer."""
+
+    board: Board
+    depth: int
+    leaves: int
+
+
+def probe_of(board: Board, wanted: int = 150) -> Probe:
+    """Choose the depth at which a board first has the wanted number of leaves."""
+    probe = Probe(board, 1, perft(board, 1))
+    while probe.depth < (_LEAST_DEPTH if probe.leaves >= wanted else _MOST_DEPTH):
+        leaves = perft(board, probe.depth + 1)
+        if not 0 < leaves <= _TOO_MANY * wanted:
+            break
+        probe = Probe(board, probe.depth + 1, leaves)
+    return probe
+
+
+def pick(rng: Random, items: Iterable[_Item]) -> _Item:
+    """Choose by ``random()``, the one method whose results every Python keeps."""
+    choices = tuple(items)
+    return choices[int(rng.random() * len(choices))]
+
+
+class Setup(NamedTuple):
+    """The pieces, as sets of squares. Side 0 is to move."""
+
+    rules: Rules
+    own: int = 0
+    enemy: int = 0
+    kings: int = 0
+
+    @property
+    def board(self) -> Board:
+        """The board."""
+        return make_board(self.rules, (self.own, self.enemy, self.kings, 0, ()))
+
+    def cleared(self, squares: int) -> "Setup":
+        """Take away what stands on some squares."""
+        return Setup(self.rules, self.own & ~squares, self.enemy & ~squares, self.kings & ~squares)
+
+    def put(self, square: int, *, own: bool, king: bool) -> "Setup":
+        """Add a piece if its side has one to spare, crowned if it has to be."""
+        rules, mine, theirs, kings = self.cleared(square)
+        king = king or bool(square & compiled(rules).geometry.crowning_row[not own])
+        full = (mine if own else theirs).bit_count() >= compiled(rules).start[OWN].bit_count()
+        if full or (king and compiled(rules).goal.first_king):
+            return self
+        return Setup(rules, mine | square * own, theirs | square * (not own), kings | square * king)
+
+    def sprinkled(self, rng: Random, own: int, enemy: int, kings: float, squares: int) -> "Setup":
+        """Add about so many pieces for each side on some squares, with a share of kings."""
+        setup, free = self, list(bits_of(squares & ~(self.own | self.enemy)))
+        for number in range(min(own + enemy, len(free))):
+            free.remove(square := pick(rng, free))
+            setup = setup.put(square, own=number >= enemy, king=rng.random() < kings)
+        return setup
+
+
+_TRIES = 60
+_NEIGHBOURS_TRIED = 12
+
+
+class Hop(NamedTuple):
+    """A step, or one jump of a capture. The squares are bits, and a step's victim is 0."""
+
+    king: bool
+    origin: int
+    victim: int
+    target: int
+
+
+def hops(rules: Rules) -> dict[Hop, int]:
+    """Return all the hops of side 0, each with the squares that it needs empty."""
+    geometry, movement = compiled(rules).geometry, compiled(rules).movement
+    found = {}
+    for king in (False,) if compiled(rules).goal.first_king else (False, True):
+        reach = None if king and movement.flying_kings else 1
+        glide = 1 if movement.lands_right_behind else reach
+        steps = movement.king_steps if king else movement.man_steps
+        captures = movement.king_captures if king else movement.man_captures
+        for origin in geometry.square_of:
+            if origin & geometry.crowning_row[0] and not king:
+                continue
+            for shift in geometry.shifts(steps, 0):
+                line = geometry.ray(origin, shift, geometry.all_squares)
+                for place, target in enumerate(line[:reach]):
+                    found[Hop(king, origin, 0, target)] = sum(line[: place + 1])
+            for shift in geometry.shifts(captures, 0):
+                line = geometry.ray(origin, shift, geometry.all_squares)
+                for place, victim in enumerate(line[:reach]):
+                    for end, target in enumerate(line[place + 1 :][:glide], place + 2):
+                        found[Hop(king, origin, victim, target)] = sum(line[:end]) - victim
+    return found
+
+
+def hops_of(setup: Setup, move: Move) -> Iterator[Hop]:
+    """Yield the hops that a move is made of."""
+    bit_of = compiled(setup.rules).geometry.bit_of
+    king = bool(setup.kings & bit_of[move.origin])
+    victims = [bit_of[square] for square in move.captured] or [0]
+    for (origin, target), victim in zip(pairwise(move.path), victims, strict=True):
+        yield Hop(king, bit_of[origin], victim, bit_of[target])
+
+
+def use_every_hop(rules: Rules, rng: Random) -> tuple[list[Probe], set[Hop]]:
+    """Return the probes, and the hops that they play with more play after them."""
+    unused, probes = hops(rules), []
+    every = set(unused)
+    # The longest first, as their positions hold the shorter ones too.
+    for hop in sorted(unused, key=lambda hop: -unused[hop].bit_count()):
+        for _ in range(_TRIES):
+            if hop not in unused:
+                break
+            setup = _around(rules, hop, unused, rng)
+            if not any(hop in hops_of(setup, move) for move in legal_moves(setup.board)):
+                continue
+            probe = probe_of(setup.board)
+            counts = divide(setup.board, probe.depth)
+            used = {each for move in counts if counts[move] for each in hops_of(setup, move)}
+            if hop in used:
+                probes.append(probe)
+                for each in used:
+                    unused.pop(each, None)
+    return probes, every - set(unused)
+
+
+def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Setup:
+    """Set up one hop, add others of its kind that leave it legal, and then a few bystanders."""
+    alike = tuple(h for h in unused if (h.king, bool(h.victim)) == (first.king, bool(first.victim)))
+    same_piece = tuple(hop for hop in alike if hop.origin == first.origin)
+    most_movers = 2 if first.king and rules.flying_kings else 4
+    setup, empty = Setup(rules), 0
+    placed: list[Hop] = []
+    for hop in (first, *same_piece, *(pick(rng, alike) for _ in range(_NEIGHBOURS_TRIED))):
+        clash = hop.origin & (setup.enemy | empty) or hop.victim & (setup.own | empty)
+        if clash or unused[hop] & (setup.own | setup.enemy):
+            continue
+        larger = setup.put(hop.origin, own=True, king=hop.king)
+        if hop.victim:
+            larger = larger.put(hop.victim, own=False, king=rng.random() < 0.2)
+        if larger != setup:
+            legal = {each for move in legal_moves(larger.board) for each in hops_of(larger, move)}
+            if larger.own.bit_count() > most_movers or not legal.issuperset([*placed, hop]):
+                continue
+        setup, empty = larger, empty | unused[hop]
+        placed += [hop] * (hop in legal)
+    free = compiled(rules).geometry.all_squares & ~empty
+    return setup.sprinkled(rng, pick(rng, (0, 1)), pick(rng, (1, 2, 3)), 0.1, free)
+
+
+_Score: TypeAlias = Callable[[Sequence[Move]], int]
+_CLIMBS = 4
+_CHANGES_FOR_EACH_SQUARE = 20
+_MOST_ROUTES = 600  # a slow generator must still get through them
+
+
+def longest_capture(moves: Sequence[Move]) -> int:
+    """Return the most pieces that one of some moves takes."""
+    return max((len(move.captured) for move in moves), default=0)
+
+
+def climbs(rules: Rules, rng: Random) -> Iterator[list[Board]]:
+    """Yield each climb as the boards on its way, the best last."""
+    for _ in range(_CLIMBS):
+        for king in (True, False):
+            yield _climb(rules, rng, longest_capture, king=king, movers=1)
+            yield _climb(rules, rng, _captures, king=king, movers=3)
+    # Under a ranking most climbs get stuck early.
+    tries = range(4 * _CLIMBS if compiled(rules).movement.ranking else _CLIMBS)
+    crowds = [_climb(rules, rng, _captures, king=True, movers=10) for _ in tries]
+    yield from sorted(crowds, key=lambda boards: len(legal_moves(boards[-1])))[-2:]
+    unranked = _climb(with_every_route(rules), rng, _captures, king=True, movers=6)
+    yield [under(rules, board) for board in unranked]
+    for king in (True, True, False):
+        yield _climb(rules, rng, _steps, king=king, movers=len(rules.squares))
+
+
+def _captures(moves: Sequence[Move]) -> int:
+    return sum(bool(move.captured) for move in moves)
+
+
+def _steps(moves: Sequence[Move]) -> int:
+    return len(moves) - _captures(moves)
+
+
+def _climb(rules: Rules, rng: Random, score: _Score, *, king: bool, movers: int) -> list[Board]:
+    every_route = with_every_route(rules)
+    geometry = compiled(rules).geometry
+    squares = tuple(geometry.square_of)
+    homes = tuple(bits_of(geometry.all_squares & ~(0 if king else geometry.crowning_row[0])))
+    setup = Setup(rules).put(squares[-1], own=False, king=False)
+    best, boards = 0, []
+    for _ in range(_CHANGES_FOR_EACH_SQUARE * len(squares)):
+        own = rng.random() < (0.9 if score is _steps else 0.2)
+        changed, pieces = setup, setup.own if own else setup.enemy
+        if pieces and (rng.random() < 0.5 or (own and pieces.bit_count() >= movers)):
+            changed = changed.cleared(pick(rng, bits_of(pieces)))
+        crowned = king if own else score is not _steps and rng.random() < 0.2
+        changed = changed.put(pick(rng, homes if own else squares), own=own, king=crowned)
+        if not changed.enemy or (reached := score(legal_moves(changed.board))) < best:
+            continue
+        if len(legal_moves(under(every_route, changed.board))) <= _MOST_ROUTES:
+            boards += [changed.board] * (reached > best)
+            setup, best = changed, reached
+    return [*boards, setup.board]
+
+
+_SETUPS = 1000
+_FINALISTS = 6
+_RUN_EXAMPLES = 2
+
+
+def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
+    """Yield cramped kings, deep enough for a run to be too long, to have no man, or to break."""
+    if not (run := compiled(rules).movement.longest_king_run):
+        return
+    unlimited = _unlimited(rules)
+    everywhere, too_long = compiled(rules).geometry.all_squares, "K" * (run + 1)
+    for men, turns in ((0, too_long), (1, too_long), (3, too_long), (2, "K" * run + "MK")):
+        setups = (Setup(rules).sprinkled(rng, men, 1, 0, everywhere) for _ in range(_SETUPS))
+        boards = [setup.sprinkled(rng, 1, 0, 1, everywhere).board for setup in setups]
+        boards.sort(key=lambda board: perft(board, 3))
+        fitting = (board for board in boards if _can_play(under(unlimited, board), turns))
+        depth = 2 * len(turns) - 1
+        board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, depth - 2))
+        yield Probe(board, depth, perft(board, depth))
+
+
+def _can_play(board: Board, turns: str) -> bool:
+    """Tell whether the mover's next turns can be steps of a king (K) and of a man (M)."""
+    bit_of = compiled(board.rules).geometry.bit_of
+    for move in legal_moves(board):
+        by_king = bool(bit_of[move.origin] & state_of(board)[KINGS])
+        if not move.captured and by_king == (turns[0] == "K"):
+            after = apply(board, move)
+            replies = (apply(after, reply) for reply in legal_moves(after))
+            if not turns[1:] or any(_can_play(each, turns[1:]) for each in replies):
+                return True
+    return False
+
+
+def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
+    """Yield boards whose FEN holds a run. The first tells whether a generator reads that part."""
+    if not (run := compiled(rules).movement.longest_king_run):
+        return
+
+    def begun(men: int, kings: int, enemies: int, steps: int) -> Board:
+        everywhere = compiled(rules).geometry.all_squares
+        setup = Setup(rules).sprinkled(rng, men, enemies, 0, everywhere)
+        _, own, enemy, crowned = setup.sprinkled(rng, kings, 0, 1, everywhere)
+        runs = ((pick(rng, bits_of(own & crowned)), steps),) if own & ~crowned else ()
+        return make_board(rules, (own, enemy, crowned, 0, runs))
+
+    resting = (begun(1, 1, 1, run) for _ in range(_SETUPS))
+    board = next(b for b in resting if 0 < perft(b, 1) < perft(without_runs(b), 1))
+    yield Probe(board, 1, perft(board, 1))
+
+    seen: Counter[object] = Counter()
+    for number in range(4 * _SETUPS):
+        men, kings, enemies = pick(rng, (1, 2, 3)), pick(rng, (1, 2)), pick(rng, (2, 3, 4))
+        board = begun(men, kings, enemies, run - number % 2)
+        events = set(_events(board))
+        if any(seen[event] < _RUN_EXAMPLES for event in events):
+            seen.update(events)
+            yield probe_of(board, 300)
+
+    # The other king's run must start from nothing.
+    pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
+    fitting = (
+        b for b in pairs if state_of(b)[RUNS] and _can_play(_without_runner(b), "K" * (run + 1))
+    )
+    board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, 2 * run - 1))
+    yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
+
+
+@functools.lru_cache(1)
+def _unlimited(rules: Rules) -> Rules:
+    return evolve(rules, movement=compiled(rules).movement._replace(longest_king_run=0))
+
+
+def _without_runner(board: Board) -> Board:
+    own, enemy, kings, side, ((runner, _),) = state_of(board)
+    return make_board(_unlimited(board.rules), (own ^ runner, enemy, kings ^ runner, side, ()))
+
+
+def _events(board: Board) -> Iterator[object]:
+    """Yield each kind of move and reply after which no capture hides whether a king may step."""
+    bit_of, kings = compiled(board.rules).geometry.bit_of, state_of(board)[KINGS]
+    for king, steps in state_of(board)[RUNS]:
+        for move in legal_moves(board):
+            origin, after = bit_of[move.origin], apply(board, move)
+            kind = steps, origin == king, bool(origin & kings), bool(move.captured), move.crowns
+            for reply in legal_moves(after):
+                later = apply(after, reply)
+                own, crowned = state_of(later)[OWN], state_of(later)[KINGS]
+                if own & crowned and not any(each.captured for each in legal_moves(later)):
+                    yield kind, bool(reply.captured), bool(own & ~crowned)
+
 
 _SEED = 1
 _POOL = 4000

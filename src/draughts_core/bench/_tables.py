@@ -1,15 +1,31 @@
-"""The perft tables that ship with the package."""
+"""The perft tables that ship with the package, and how they are checked and timed."""
 
 import functools
 import json
+import time
+from collections.abc import Iterator
 from importlib import resources
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from attrs import astuple, frozen
 
+from draughts_core._api.backend import backend
+from draughts_core._api.perft import code_path, perft
+from draughts_core._base.errors import DraughtsError, require_version
 from draughts_core._base.public import exported_from
+from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 from draughts_core._core.rules import stored_rules
+from draughts_core.bench._counters import CounterError, CountFunction, TimedCounter
+from draughts_core.bench._diagnosis import diagnose, find_bug
+from draughts_core.bench._misreadings import under
+
+RUN_VERSION = 1
+
+_MOST_LEAVES = {"c": (30_000_000, 2_000_000_000), "python": (30_000, 1_500_000)}
+
+_SLOW_SECONDS = (0.2, 4.0)  # another counter is asked for no more after a depth this slow
 
 
 @exported_from("draughts_core.bench")
@@ -43,3 +59,115 @@ def _table(row: dict[str, Any]) -> Table:
     rules = stored_rules(row["rules"], {"merge_routes": row["merge_routes"]})
     board = Board.from_fen(row["fen"], rules=rules)
     return Table(row["name"], board, tuple(row["counts"]), row["source"], row["published"])
+
+
+class Plan(NamedTuple):
+    """How the tables are to be run."""
+
+    deep: bool
+    depth: int | None
+    jobs: int
+    hash_mb: int
+    repeat: int
+
+
+class Row(NamedTuple):
+    """The deepest count of one table, or its first wrong one. The names are those of the JSON."""
+
+    rules: str
+    table: str
+    merge_routes: bool
+    code_path: str
+    depth: int
+    expected: int
+    leaves: int
+    seconds: float
+    their_leaves: int | None = None
+    their_seconds: float | None = None
+    #: What went wrong, in words.
+    fault: str | None = None
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What must be equal for two times to be compared."""
+        return self.rules, self.table, self.merge_routes, self.depth
+
+
+def planned_depth(table: Table, plan: Plan) -> int:
+    """Return the depth that a table is run to, unless a slow generator cuts it short."""
+    most = _MOST_LEAVES[backend()][plan.deep]
+    return min(plan.depth or sum(count <= most for count in table.counts), len(table.counts))
+
+
+def recounted(table: Table, plan: Plan, *, merge_routes: bool) -> Table:
+    """Return a table's position with our own counts for the other way to count routes."""
+    board = under(table.board.rules.with_options(merge_routes=merge_routes), table.board)
+    counts = tuple(perft(board, depth + 1) for depth in range(planned_depth(table, plan)))
+    return Table(table.name, board, counts, "draughts_core", published=False)
+
+
+def run_table(table: Table, plan: Plan, other: TimedCounter | None) -> Row:
+    """Count to each depth in turn, ours and theirs side by side."""
+    for depth in range(1, planned_depth(table, plan) + 1):
+        row = _measure(table, depth, plan, other)
+        slow = plan.depth is None and (row.their_seconds or 0) > _SLOW_SECONDS[plan.deep]
+        if row.fault or slow:
+            break
+    for _ in range(1, plan.repeat):
+        if not row.fault:
+            again = _measure(table, row.depth, plan, other)
+            theirs = again.their_seconds and min(again.their_seconds, row.their_seconds or 0)
+            row = again._replace(seconds=min(again.seconds, row.seconds), their_seconds=theirs)
+    return row
+
+
+def _measure(table: Table, depth: int, plan: Plan, other: TimedCounter | None) -> Row:
+    board, rules, expected = table.board, table.board.rules, table.counts[depth - 1]
+    started = time.perf_counter()
+    leaves = perft(board, depth, jobs=plan.jobs, hash_mb=plan.hash_mb)
+    seconds = time.perf_counter() - started
+    path = code_path(rules)
+    row = Row(rules.name, table.name, rules.merge_routes, path, depth, expected, leaves, seconds)
+    if leaves != expected:
+        return row._replace(fault=f"draughts_core counts {leaves:,}; the table has {expected:,}.")
+    if other is None:
+        return row
+    fault = []
+    try:
+        their_leaves, their_seconds = other.timed(board.fen(), depth)
+        row = row._replace(their_leaves=their_leaves, their_seconds=their_seconds)
+        if their_leaves != expected:
+            fault.append(f"The generator counts {their_leaves:,}; the table has {expected:,}.")
+            fault += _hunt(lambda fen, plies: other.timed(fen, plies)[0], board, depth)
+    except CounterError as error:
+        fault.append(str(error))
+    return row._replace(fault="\n".join(fault) or None)
+
+
+def _hunt(counter: CountFunction, board: Board, depth: int) -> Iterator[str]:
+    bug = find_bug(counter, board, depth)
+    yield str(bug or "Asked again it was right, so its counts vary.")
+    if bug:
+        small = diagnose(counter, bug.board, bug.depth, bug.found)
+        yield f"Likely cause: {small.cause}." if small.board == bug.board else f"\nShrunk:\n{small}"
+
+
+def saved_seconds(path: Path, plan: Plan) -> dict[tuple[object, ...], float]:
+    """Read the times of a run that ``--json`` saved, if this run can be compared with it."""
+    name = printable(str(path))
+    try:
+        run = json.loads(path.read_bytes())
+        require_version(f"run in {name}", run["version"], RUN_VERSION)
+        hashed = bool(run["hash_mb"])
+        rows = [Row(**{field: row[field] for field in Row._fields}) for row in run["results"]]
+        times = {row.key: float(row.seconds) for row in rows if not row.fault}
+    except DraughtsError:
+        raise
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise DraughtsError(f"{name} is no run that bench --json saved") from None
+    if hashed != bool(plan.hash_mb):
+        raise DraughtsError(
+            f"the run in {name} had {'a' if hashed else 'no'} hash table, unlike this one, "
+            "so their rates cannot be compared"
+        )
+    return times

@@ -12,10 +12,9 @@ from draughts_core import ENGLISH, Board, DraughtsError, Rules, __version__, bac
 from draughts_core._base.wording import counted, listed, quoted
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench import Table, tables
-from draughts_core.bench._conformance import Conformance, boards_in, run_conformance
-from draughts_core.bench._counters import PythonCounter, TimedCounter
-from draughts_core.bench._programs import CommandCounter, PipeCounter
-from draughts_core.bench._suite import (
+from draughts_core.bench._check import Conformance, boards_in, run_conformance
+from draughts_core.bench._counters import CommandCounter, PipeCounter, PythonCounter, TimedCounter
+from draughts_core.bench._tables import (
     RUN_VERSION,
     Plan,
     Row,

@@ -11,7 +11,7 @@ from draughts_core._base.wording import counted, in_bytes, printable
 from draughts_core._core.compiled import compiled
 from draughts_core.cli._options import add_rules, given_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, complain, progress, say
-from draughts_core.endgames._build import Builder, rules_in
+from draughts_core.endgames._solver import Builder, rules_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

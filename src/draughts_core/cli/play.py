@@ -1,22 +1,44 @@
-"""The dialogue of a game of draughts."""
+"""Play in the terminal, against the computer or a friend."""
 
+import argparse
 import contextlib
+import datetime
+import functools
+import io
+import itertools
 import random
 import re
+import sys
 import textwrap
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 import draughts_core as dc
-from draughts_core import coach, pdn
+from draughts_core import (
+    Color,
+    DraughtsError,
+    LiveGame,
+    Move,
+    Piece,
+    Rules,
+    coach,
+    four_in_a_row,
+    pdn,
+)
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move_text import read_text
-from draughts_core.cli._terminal import say
-from draughts_core.cli.play.board import draw_board
-from draughts_core.cli.play.sitting import Sitting
+from draughts_core.cli._options import add_rules, given_board, given_rules
+from draughts_core.cli._terminal import OK, has_color, paint, say
+from draughts_core.coach import Level
+from draughts_core.pdn._node import rewritten
+
+_DRAUGHTS_ONLY = ("level", "side", "rules", "fen", "resume")
+
+_COMPUTER = re.compile(rf"Computer \(({'|'.join(level.value for level in Level)})\)")
 
 _HELP = """\
 Type a move as it is listed, or one square at a time.
@@ -25,8 +47,169 @@ Men are (b) and (w), and kings are [B] and [W].
   draw       offer a draw                resign     give up
   save FILE  keep the game as PDN        rematch    start a new game
   board      show the board again        quit       leave"""
+
 _QUIT = ("quit", "q", "exit")
+
 _AFTER_THE_END = "Type rematch, save FILE, undo or quit."
+
+_LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
+
+_DARKER = "48;5;59"  # where every square is played on
+
+_NAME = "38;5;253"
+
+_PIECES = {Color.BLACK: "1;38;5;231;48;5;16", Color.WHITE: "1;38;5;16;48;5;231"}
+
+_FOUR_HELP = "Type a column from 1 to 7, or undo, rematch or quit. Four in a line wins."
+
+
+@frozen
+class Sitting:
+    """A game, and who plays it."""
+
+    game: LiveGame
+    #: The computer's side, or None between two people.
+    computer: Color | None = None
+    level: Level = Level.MEDIUM
+    #: The record that was resumed. Its tags and annotations are kept.
+    record: pdn.Game | None = None
+
+    @classmethod
+    def from_game(cls, game: pdn.Game) -> "Sitting":
+        """Take a recorded game up again, with the players that its tags name."""
+        sitting = cls(LiveGame.from_pdn(game), record=game)
+        sitting.to_game()  # a fault in a variation is better met now than when saving
+        for color in Color:
+            if name := _COMPUTER.fullmatch(game.tags.get(str(color), "")):
+                sitting = evolve(sitting, computer=color, level=Level(name[1]))
+        return sitting
+
+    def to_game(self) -> pdn.Game:
+        """Record the game."""
+        today = datetime.date.today().strftime("%Y.%m.%d")
+        record = self.record or pdn.Game(tags={"Event": "Casual game", "Date": today})
+        tags = dict(record.tags)
+        for color in Color:
+            if color is self.computer:
+                tags[str(color)] = f"Computer ({self.level.value})"
+            elif str(color) not in tags or _COMPUTER.fullmatch(tags[str(color)]):
+                tags[str(color)] = "Player"
+        for stale in ("Result", "Termination", "PlyCount"):
+            tags.pop(stale, None)
+        moves: list[pdn.Node | Move] = list(self.game.moves)
+        for ply, (now, then) in enumerate(zip(self.game.moves, record.moves(), strict=False)):
+            if now != then:
+                break
+            # In full, so that it needs no later move to settle it.
+            moves[ply] = rewritten(record.mainline[ply], str(now), record.mainline[ply].variations)
+        return pdn.Game.from_moves(
+            moves,
+            start=self.game.start,
+            tags=tags,
+            outcome=self.game.outcome(),
+            comments=record.comments,
+        )
+
+    def undone(self) -> LiveGame | None:
+        """Take back a declared end, or else go back to a person's last turn."""
+        game = self.game
+        while game.moves or game._declared:
+            game = game.undo()
+            if game.board.turn is not self.computer and not game.outcome():
+                return game
+        return None
+
+    def computer_accepts_draw(self) -> bool:
+        """Tell whether the computer is not ahead, counting a king as a man and a half."""
+        worth: Counter[Color] = Counter()
+        for piece in self.game.board.pieces().values():
+            worth[piece.color] += (3 if piece.king else 2) * (
+                -1 if self.game.board.rules.giveaway else 1
+            )
+        return self.computer is None or worth[self.computer] <= worth[self.computer.opponent]
+
+    def rematch(self) -> "Sitting":
+        """Start again, with the sides swapped."""
+        computer = self.computer.opponent if self.computer else None
+        return Sitting(LiveGame(self.game.start), computer=computer, level=self.level)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    parser.add_argument(
+        "game",
+        nargs="?",
+        choices=["draughts", "four-in-a-row"],
+        default="draughts",
+        help="four-in-a-row is for two people",
+    )
+    parser.add_argument("--friend", action="store_true", help="two people play, and no computer")
+    parser.add_argument(
+        "--level",
+        type=str.lower,
+        choices=[level.value for level in Level],
+        help="the computer's strength (medium)",
+    )
+    parser.add_argument(
+        "--side",
+        type=str.lower,
+        choices=[*(color.value for color in Color), "random"],
+        help="yours (the side to move); random tosses a coin",
+    )
+    add_rules(parser)
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--fen", help="start from this position")
+    start.add_argument("--resume", type=Path, metavar="FILE", help="go on with a saved game")
+    parser.add_argument("--seed", type=int, metavar="N", help="make the computer's play repeatable")
+
+
+def run(options: argparse.Namespace) -> int:
+    """Play until the player leaves."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401  # gives input() its arrow keys
+    try:
+        if options.game == "draughts":
+            rng = random.Random(options.seed)
+            DraughtsTable(_sitting(options, rng), rng, options.resume).play()
+        else:
+            for name in _DRAUGHTS_ONLY:
+                if getattr(options, name) is not None:
+                    raise DraughtsError(f"--{name} is for draughts, not for four in a row")
+            play_four_in_a_row()
+    except (EOFError, KeyboardInterrupt):
+        say("")
+    say("Goodbye.")
+    return OK
+
+
+def _sitting(options: argparse.Namespace, rng: random.Random) -> Sitting:
+    if options.friend and (options.level or options.side):
+        raise DraughtsError("--level and --side are for a game against the computer")
+    sitting = _resumed(options) if options.resume else Sitting(LiveGame(given_board(options)))
+    if options.side == "random":
+        yours = rng.choice(list(Color))
+        say(f"The coin gives you {yours}.")
+        sitting = evolve(sitting, computer=yours.opponent)
+    elif options.side:
+        sitting = evolve(sitting, computer=Color(options.side).opponent)
+    elif options.friend:
+        sitting = evolve(sitting, computer=None)
+    elif sitting.computer is None and (options.level or not options.resume):
+        sitting = evolve(sitting, computer=sitting.game.board.turn.opponent)
+    return evolve(sitting, level=Level(options.level)) if options.level else sitting
+
+
+def _resumed(options: argparse.Namespace) -> Sitting:
+    try:
+        games = list(itertools.islice(pdn.read(options.resume, rules=given_rules(options)), 2))
+        if len(games) != 1:
+            raise pdn.PdnError(f"it must hold one game, and has {'several' if games else 'none'}")
+        return Sitting.from_game(games[0])
+    except pdn.PdnError as error:
+        raise pdn.PdnError(f"{options.resume} cannot be resumed: {error}") from None
 
 
 class DraughtsTable:
@@ -227,3 +410,53 @@ def _in_words(outcome: dc.Outcome, rules: dc.Rules) -> str:
     if outcome.termination is dc.Termination.REPETITION:
         return f"Draw by repetition: this position has stood {rules.repetition_limit} times"
     return str(outcome)
+
+
+def draw_board(
+    rules: Rules, pieces: Mapping[int, Piece], bottom: Color, marked: Collection[int]
+) -> str:
+    """Draw each square with its name and its piece. Kings are capitals."""
+    colored = has_color(sys.stdout)
+    styled = functools.partial(paint, stream=sys.stdout)
+    cells = [[styled("     ", _LIGHT)] * rules.width for _ in range(rules.height)]
+    for square in rules.squares:
+        row, column = rules.locate(square)
+        darker = not compiled(rules).geometry.dark_only and (row + column) % 2
+        ground = _MARKED if square in marked else _DARKER if darker else _DARK
+        cell = styled(f"{rules.square_name(square):>2}", f"{_NAME};{ground}")
+        if piece := pieces.get(square):
+            letter = piece.color.name[0] if piece.king else piece.color.value[0]
+            cell += styled(f"[{letter}]" if piece.king else f"({letter})", _PIECES[piece.color])
+        else:
+            cell += styled("   " if colored else " . ", ground)
+        cells[row][column] = cell
+    if bottom is Color.BLACK:
+        cells = [row[::-1] for row in reversed(cells)]
+    return "\n".join(("  " + "".join(row)).rstrip() for row in cells)
+
+
+def play_four_in_a_row() -> None:
+    """Go on until the players quit."""
+    boards = [four_in_a_row.Board()]
+    say(f"{_FOUR_HELP}\n\n{boards[-1]}")
+    while True:
+        over = four_in_a_row.outcome(boards[-1])
+        word = input("> " if over else f"{boards[-1].turn}> ").strip().lower()
+        if word in ("quit", "q", "exit"):
+            return
+        if word == "undo":
+            boards = boards[:-1] or boards
+        elif word == "rematch":
+            boards = boards[:1]
+        elif re.fullmatch("[0-9]{1,9}", word):
+            try:
+                boards.append(four_in_a_row.apply(boards[-1], int(word)))
+            except DraughtsError as error:
+                say(f"{error}.")
+                continue
+        else:
+            say(_FOUR_HELP)
+            continue
+        say(f"\n{boards[-1]}")
+        if outcome := four_in_a_row.outcome(boards[-1]):
+            say(f"{outcome}. Type rematch, undo or quit.")

@@ -1,4 +1,4 @@
-"""Alpha-beta search, one ply deeper each time until its budget is spent."""
+"""The opponent: its levels, and the alpha-beta search behind them."""
 
 import contextlib
 import math
@@ -6,24 +6,138 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from types import NoneType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from attrs import frozen
 
 from draughts_core import Board, DraughtsError, Move, Position, apply, legal_moves, outcome
-from draughts_core.coach._endings import perfect_moves, table_score
-from draughts_core.coach._evaluation import Evaluator, Tally
+from draughts_core._base.errors import as_int, as_seconds, require_type
+from draughts_core._base.public import ValueEnum, exported_from
+from draughts_core.coach._evaluation import MAN, Evaluator, Tally
 
 if TYPE_CHECKING:
-    from draughts_core.endgames import Tables
+    from draughts_core.endgames import Tables, Verdict
+
+_CARELESS_SHARE = 0.3  # of the moves at the easy level
+
+MOST_NODES = 2**62
 
 Line: TypeAlias = tuple[Move, ...]
 
 WIN = 1_000_000  # less one for each ply that it takes
+
 _DECIDED = WIN // 2  # no guess comes near this, so any score beyond it is proved
+
 DEEPEST = 60
+
 _PROMISING_MOVES = 3
+
 _CLOCK_EVERY = 256  # nodes
+
+# Far above any guess, but short of a proof, since a move limit may come first.
+_TABLE_WIN = 400_000
+
+
+@exported_from("draughts_core.coach")
+class Level(ValueEnum):
+    """How well the computer plays."""
+
+    #: Looks a move or so ahead, and now and then moves without looking at all.
+    EASY = "easy"
+    #: Looks a few moves ahead, and makes no mistake on purpose.
+    MEDIUM = "medium"
+    #: Thinks for about a second on the compiled back end, and several on the Python one.
+    HARD = "hard"
+
+
+#: Budgets count positions and not seconds, so that every machine plays the same game.
+NODES = {Level.EASY: 100, Level.MEDIUM: 700, Level.HARD: 80_000}
+
+
+def choose(
+    board: Board, *, level: Level, rng: random.Random | None = None, tables: "Tables | None" = None
+) -> Move:
+    """Return the computer's move.
+
+    ``rng`` decides between equal moves, and when :attr:`Level.EASY` slips. One seed gives one
+    game, on either back end; with no ``rng``, games vary. With ``tables``, every level plays
+    the endings that they hold perfectly.
+
+    Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
+    """
+    require_type("level", level, Level)
+    require_type("rng", rng, random.Random, NoneType)
+    require_tables(tables)
+    moves = playable_moves(board)
+    if len(moves) == 1:
+        return moves[0]
+    if rng is None:
+        rng = random.Random()
+    is_known = tables is not None and tables.probe(board)
+    if level is Level.EASY and not is_known and rng.random() < _CARELESS_SHARE:
+        return rng.choice(moves)
+    return search(board, nodes=NODES[level], rng=rng, tables=tables).line[0]
+
+
+@exported_from("draughts_core.coach")
+@frozen
+class Analysis:
+    """The best move that a search found, and why."""
+
+    #: The move to play.
+    move: Move
+    #: The lead of the side to move, in men; None if an engine gave none. The coach gives over
+    #: 1,000 for a win that it has proved or looked up.
+    score: float | None
+    #: The play that the search expects, from that move on.
+    line: tuple[Move, ...]
+    #: How many plies deep it looked; 0 if an engine did not say.
+    depth: int
+
+    def __attrs_post_init__(self) -> None:
+        require_type("line", self.line, tuple)
+        require_type("move", self.move, Move)
+        require_type("score", self.score, float, int, NoneType)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analysis, (self.move, self.score, self.line, self.depth)
+
+
+def analyse(
+    board: Board,
+    *,
+    seconds: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    tables: "Tables | None" = None,
+) -> Analysis:
+    """Search until any limit is met; with none, as long as :attr:`Level.HARD` does.
+
+    Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
+    """
+    require_tables(tables)
+    limits: dict[str, Any] = checked_limits(seconds, depth, nodes, DEEPEST)
+    found = search(board, tables=tables, **limits or {"nodes": NODES[Level.HARD]})
+    if not found.depth:  # the budget ended before any move had a score
+        found = search(board, depth=1, tables=tables)
+    line, score = found.line, found.score
+    if tables is not None and (verdict := tables.probe(board)) and verdict.plies and score:
+        line = perfect_line(board, line[0], tables)
+        score = (WIN - verdict.plies) * (1 if verdict.winner is board.turn else -1)
+    return Analysis(line[0], score / MAN, line, found.depth)
+
+
+def checked_limits(
+    seconds: float | None, depth: int | None, nodes: int | None, deepest: int
+) -> dict[str, float]:
+    """Return those of a user's limits that are given, by name."""
+    limits = {
+        "seconds": None if seconds is None else as_seconds("seconds", seconds),
+        "depth": None if depth is None else as_int("depth", depth, 1, deepest),
+        "nodes": None if nodes is None else as_int("nodes", nodes, 1, MOST_NODES),
+    }
+    return {name: limit for name, limit in limits.items() if limit is not None}
 
 
 @frozen
@@ -212,3 +326,41 @@ class _Search:
             ordered.remove(favourite)
             ordered.insert(0, favourite)
         return ordered
+
+
+def require_tables(tables: "Tables | None") -> None:
+    """Check a user's tables, without loading their module for those who have none."""
+    if tables is not None:
+        from draughts_core.endgames import Tables
+
+        require_type("tables", tables, Tables, type(None))
+
+
+def table_score(board: Board, verdict: "Verdict", ply: int) -> int:
+    """Return a verdict's worth to the side to move."""
+    if verdict.plies is None:
+        return 0
+    return (_TABLE_WIN - ply - verdict.plies) * (1 if verdict.winner is board.turn else -1)
+
+
+def perfect_moves(board: Board, tables: "Tables") -> list[Move]:
+    """Return the best moves, or none if the tables do not know the board.
+
+    Unlike the tables, this sees a draw by rule that a move would bring at once.
+    """
+    scores = {}
+    for move in legal_moves(board) if tables.probe(board) else ():
+        after = apply(board, move)
+        verdict, ending = tables.probe(after), outcome(after)
+        is_drawn = ending and not ending.winner
+        scores[move] = -table_score(after, verdict, 0) if verdict and not is_drawn else 0
+    best = max(scores.values(), default=0)
+    return [move for move, score in scores.items() if score == best]
+
+
+def perfect_line(board: Board, first: Move, tables: "Tables") -> tuple[Move, ...]:
+    """Play a position that is won or lost to its end."""
+    line = [first]
+    while moves := tables.best_moves(board := apply(board, line[-1])):
+        line.append(moves[0])
+    return tuple(line)

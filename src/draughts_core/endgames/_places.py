@@ -109,3 +109,8 @@ def _groups(rules: Rules, material: Material, side: int) -> list[tuple[list[int]
         (ours, kings),
         (theirs, other_kings),
     ]
+
+
+def mover_wins(rules: Rules, value: int) -> bool:
+    """Tell who wins a position that is no draw."""
+    return (value % 2 == 0) != rules.giveaway

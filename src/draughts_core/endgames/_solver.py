@@ -1,26 +1,216 @@
-"""Solving one balance of pieces. The kernel's solver is held to this one.
+"""Building the tables that a folder lacks. The kernel's solver is held to the one here.
 
 A position's value is 0 in a draw, and otherwise one more than the plies to the end. The side that
 is to move at the end has lost, or in giveaway won, so the value also says who wins.
 """
 
+import contextlib
+import graphlib
 import heapq
+import os
+import shutil
+import threading
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TypeAlias
 
-from draughts_core import Rules
+from draughts_core import ENGLISH, DraughtsError, Rules
 from draughts_core._api.backend import engine_for
+from draughts_core._base.errors import as_int, require_type
+from draughts_core._base.wording import in_bytes
 from draughts_core._core.compiled import compiled
 from draughts_core._core.state import State, flipped_state
-from draughts_core.endgames._places import Material, either_way, entries, place_of, positions
+from draughts_core.endgames._places import (
+    MOST_PIECES,
+    Material,
+    balances,
+    either_way,
+    entries,
+    mover_wins,
+    needed_by,
+    place_of,
+    positions,
+    rules_of_tables,
+)
+from draughts_core.endgames._tables import (
+    DamagedError,
+    TableError,
+    TableFile,
+    Tables,
+    load,
+    path_of,
+    require_rules,
+    size_of,
+    table_paths,
+    write_table,
+)
+
+_MOST_JOBS = 1024
+
+_BYTES_OF_PYTHON = 30_000_000
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+_Values: TypeAlias = "list[array[int]]"
+
+#: Told the work that is done, and the work in all.
+OnProgress: TypeAlias = Callable[[int, int], object]
 
 _REPORT_EVERY = 4096
 
 
-def mover_wins(rules: Rules, value: int) -> bool:
-    """Tell who wins a position that is no draw."""
-    return (value % 2 == 0) != rules.giveaway
+def build(
+    folder: str | os.PathLike[str],
+    *,
+    rules: Rules = ENGLISH,
+    pieces: int,
+    jobs: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Tables:
+    """Solve every position with up to some number of pieces, and return the tables.
+
+    Sound files in the folder are kept, so a build goes on where it stopped, and mends damage.
+
+    :param jobs: the number of threads. By default there is one for each core.
+    :param on_progress: is told the work that is done, and the work in all.
+    """
+    return Builder(folder, rules, pieces, jobs).run(on_progress)
+
+
+class Builder:
+    """What is left to do in a folder, and what that needs."""
+
+    def __init__(
+        self, folder: str | os.PathLike[str], rules: Rules, pieces: int, jobs: int | None
+    ) -> None:
+        require_type("rules", rules, Rules)
+        self._folder, self._rules = Path(folder), rules_of_tables(rules)
+        pieces = as_int("pieces", pieces, 2, MOST_PIECES)
+        jobs = as_int("jobs", _cores() if jobs is None else jobs, 1, _MOST_JOBS)
+        self.jobs = jobs if engine_for(self._rules) else 1  # Python's threads would only take turns
+        wanted = [balances(self._rules, count) for count in range(2, pieces + 1)]
+        sound = self._sound_files(
+            {path_of(self._folder, each) for level in wanted for each in level}
+        )
+        self._levels = [[each for each in level if each not in sound] for level in wanted]
+        self._size_of = {
+            each: self._entries(either_way(each)) for level in self._levels for each in level
+        }
+        self._done: dict[Material, int] = {}
+        self._stopped = threading.Event()
+
+    @property
+    def files(self) -> int:
+        """The number of files to write."""
+        return len(self._size_of)
+
+    @property
+    def disk(self) -> int:
+        """Their bytes, unless some ending lasts over 254 plies."""
+        return sum(map(size_of, self._size_of.values()))
+
+    @property
+    def memory(self) -> int:
+        """About the most bytes that are in use at once."""
+        needs = [
+            size * bytes_to_solve(self._rules)
+            + 2 * self._entries(list(needed_by(self._rules, each)))
+            for each, size in self._size_of.items()
+        ]
+        return _BYTES_OF_PYTHON + sum(sorted(needs)[-self.jobs :])
+
+    def run(self, on_progress: OnProgress | None) -> Tables:
+        """Do the work. Files are written here, where a signal can clear a draft away."""
+        self._require_room()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with ThreadPoolExecutor(self.jobs) as pool:
+            try:
+                for level in self._levels:
+                    self._run_level(pool, level, on_progress or (lambda _done, _total: None))
+            except MemoryError:
+                raise DraughtsError(
+                    f"{in_bytes(self.memory)} is more memory than there is"
+                ) from None
+            finally:
+                self._stopped.set()
+        return load(self._folder)
+
+    def _run_level(
+        self, pool: ThreadPoolExecutor, level: list[Material], report: OnProgress
+    ) -> None:
+        needs = {each: {either_way(m)[0] for m in needed_by(self._rules, each)} for each in level}
+        order = graphlib.TopologicalSorter({each: needs[each] & set(level) for each in level})
+        order.prepare()
+        ready: list[Material] = []
+        running: dict[Future[_Values], Material] = {}
+        while order.is_active():
+            ready += order.get_ready()
+            while ready and len(running) < self.jobs:
+                balance = ready.pop(0)
+                running[pool.submit(self._solve, balance)] = balance
+            for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
+                balance = running.pop(future)
+                write_table(self._folder, self._rules, balance, future.result())
+                order.done(balance)
+                self._done[balance] = 2 * self._size_of[balance]
+                del future  # it holds the values
+            report(sum(list(self._done.values())), 2 * sum(self._size_of.values()))
+
+    def _solve(self, balance: Material) -> _Values:
+        rules = self._rules
+        solved = {
+            m: TableFile(path_of(self._folder, m)).values(m) for m in needed_by(rules, balance)
+        }
+        values = [array("H", [0]) * entries(rules, material) for material in either_way(balance)]
+        for work in solve(rules, balance, solved, values):
+            self._done[balance] = work
+            if self._stopped.is_set():
+                break
+        return values
+
+    def _sound_files(self, wanted: set[Path]) -> set[Material]:
+        sound = set()
+        for path in table_paths(self._folder) if self._folder.exists() else ():
+            try:
+                require_rules(file := TableFile(path), self._rules)
+                for material in file.spans if path in wanted else ():
+                    file.values(material)
+                sound.add(file.balance)
+            except DamagedError as error:
+                if path not in wanted:
+                    raise TableError(
+                        f"{error.fault}, and is no part of this build; remove it"
+                    ) from None
+        return sound
+
+    def _require_room(self) -> None:
+        there = next(p for p in (self._folder, *self._folder.absolute().parents) if p.exists())
+        limits = {"disk": (self.disk, shutil.disk_usage(there).free)}
+        with contextlib.suppress(AttributeError, ValueError, OSError):  # not every system tells
+            limits["memory"] = self.memory, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        for name, (needed, at_hand) in limits.items():
+            if needed > at_hand > -1:
+                raise DraughtsError(
+                    f"it takes {in_bytes(needed)} of {name}, and there is {in_bytes(at_hand)}"
+                )
+
+    def _entries(self, materials: list[Material]) -> int:
+        return sum(entries(self._rules, material) for material in materials)
+
+
+def rules_in(folder: Path) -> Rules:
+    """Return the rules that a build in a folder would go on with."""
+    for path in table_paths(folder) if folder.is_dir() else ():
+        with contextlib.suppress(DamagedError):
+            return TableFile(path).rules
+    return ENGLISH
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def bytes_to_solve(rules: Rules) -> int:

@@ -2,8 +2,7 @@
 
 from draughts_core.engines._conversation import EngineError
 from draughts_core.engines._hub import Hub
-from draughts_core.engines._match import match
-from draughts_core.engines._result import MatchResult
+from draughts_core.engines._match import MatchResult, match
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
 
 __all__ = ["Ballot", "BallotStatus", "EngineError", "Hub", "MatchResult", "ballots", "match"]

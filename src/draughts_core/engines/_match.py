@@ -1,35 +1,180 @@
-"""Refereeing two players."""
+"""A match: its score, its openings and its referee."""
 
 import contextlib
 import datetime
+import functools
 import itertools
+import math
 import random
+import statistics
 from collections.abc import Callable, Iterable, Mapping
 from types import NoneType
+from typing import Any, NamedTuple, TypeAlias
+
+from attrs import field, frozen
 
 from draughts_core import (
     ENGLISH,
     INTERNATIONAL,
+    Board,
     Color,
     DraughtsError,
     LiveGame,
+    Move,
     Outcome,
     Rules,
     Termination,
+    legal_moves,
     pdn,
 )
 from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
+from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
-from draughts_core.coach._analysis import checked_limits
+from draughts_core.coach._search import checked_limits
 from draughts_core.engines._hub import DEEPEST, Hub
-from draughts_core.engines._openings import AnyOpening, drawn_openings, given_openings
 from draughts_core.engines._players import AnyPlayer, Player, cause_in_words, player_of
-from draughts_core.engines._result import MatchResult
+from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
+
+_CONFIDENCE = 0.95
+
+AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
+
+_RANDOM_PLIES = 4
+
+_LONGEST_LINE, _PLIES_OF_A_GAME = 20, 8  # a longer record with a result is a whole game
+
+_TRIES_FOR_EACH = 50
 
 USUAL_GAMES = 20
+
 _USUAL_SECONDS = 0.1
+
 _LARGEST = 1_000_000
+
 _LONGEST_REMARK = 400
+
+
+@exported_from("draughts_core.engines")
+@frozen
+class MatchResult:
+    """How a match stands for the first player. ``str(result)`` says it in words."""
+
+    #: The games that it won.
+    wins: int
+    #: Those that were drawn.
+    draws: int
+    #: Those that it lost.
+    losses: int
+    #: The records, in the order of play.
+    games: tuple[pdn.Game, ...] = field(default=(), repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        if min(counts := (self.wins, self.draws, self.losses)) < 0 or not any(counts):
+            raise DraughtsError(f"a match has at least one game, and cannot stand {counts}")
+
+    @property
+    def score(self) -> float:
+        """Its share of the points, from 0 to 1."""
+        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
+
+    def elo(self) -> float:
+        """Return its lead in Elo points, which is infinite after a clean sweep."""
+        return _elo(self.score)
+
+    def elo_interval(self) -> tuple[float, float]:
+        """Return the range that holds the true lead with 95% confidence.
+
+        It is Wilson's interval for the score, narrowed as far as draws lower the variance. That
+        is estimated with one more win and one more loss, so a few equal results prove little.
+        """
+        games, score = self.wins + self.draws + self.losses, self.score
+        mean = (self.wins + 1 + self.draws / 2) / (games + 2)
+        variance = (self.wins + 1 + self.draws / 4) / (games + 2) - mean**2
+        z = statistics.NormalDist().inv_cdf((1 + _CONFIDENCE) / 2)
+        spread = z**2 * variance / (games * mean * (1 - mean))
+        centre, half = score + spread / 2, math.sqrt(spread * score * (1 - score) + spread**2 / 4)
+        least, most = (centre - half) / (1 + spread), (centre + half) / (1 + spread)
+        return _elo(least if score > 0 else 0), _elo(most if score < 1 else 1)
+
+    def __str__(self) -> str:
+        elo, least, most = (f"{each:+z.0f}" for each in (self.elo(), *self.elo_interval()))
+        return (
+            f"{self.wins} won, {self.draws} drawn, {self.losses} lost: {self.score:.1%}. "
+            f"Elo difference {elo} ({_CONFIDENCE:.0%} interval {least} to {most})"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MatchResult, (self.wins, self.draws, self.losses, self.games)
+
+
+def _elo(score: float) -> float:
+    if not 0 < score < 1:
+        return math.copysign(math.inf, score - 0.5)
+    return 400 * math.log10(score / (1 - score))
+
+
+class Opening(NamedTuple):
+    """Some moves that have been played, and the tags that say which."""
+
+    game: LiveGame
+    tags: dict[str, str]
+
+
+def given_openings(
+    given: Iterable[AnyOpening], rules: Rules | None, plies: int | None
+) -> list[Opening]:
+    """Check a user's openings, and cut each to some plies."""
+    found: list[Opening] = []
+    for number, each in enumerate(given, start=1):
+        require_type(f"opening {number}", each, Ballot, pdn.Game, LiveGame, Board)
+        try:
+            start, moves = _line_of(each, rules)
+            if start.rules != (rules := rules or start.rules):
+                raise DraughtsError(f"it has the rules {start.rules!r}, and the match {rules!r}")
+            is_whole = isinstance(each, pdn.Game) and len(moves) > _LONGEST_LINE and each.outcome()
+            taken = _PLIES_OF_A_GAME if plies is None and is_whole else plies
+            game = functools.reduce(LiveGame.play, moves[:taken], LiveGame(start))
+            if ending := game.outcome():
+                raise DraughtsError(f"its game is over ({ending}); take fewer of its plies")
+        except DraughtsError as cause:
+            raise DraughtsError(f"opening {number} cannot be played: {cause}") from None
+        tags = (
+            {"Ballot": str(each.number)} if isinstance(each, Ballot) and game.moves == moves else {}
+        )
+        found.append(Opening(game, tags or {"OpeningPlies": str(len(game.moves))}))
+    if not found:
+        raise DraughtsError("there are no openings")
+    return found
+
+
+def _line_of(opening: AnyOpening, rules: Rules | None) -> tuple[Board, tuple[Move, ...]]:
+    if isinstance(opening, Ballot):
+        return Board(rules if rules and rules.name == ENGLISH.name else ENGLISH), opening.moves
+    if isinstance(opening, Board):
+        return opening, ()
+    game = LiveGame.from_pdn(opening) if isinstance(opening, pdn.Game) else opening
+    return game.start, game.moves
+
+
+def drawn_openings(
+    rules: Rules, count: int, plies: int | None, rng: random.Random
+) -> list[Opening]:
+    """Draw different openings by lot, or all that there are."""
+    if rules == ENGLISH and plies is None:
+        deck = [ballot for ballot in ballots() if ballot.status is not BallotStatus.BARRED]
+        return given_openings(rng.sample(deck, min(count, len(deck))), rules, None)
+    found: dict[object, LiveGame] = {}
+    for _ in range(count * _TRIES_FOR_EACH):
+        game = LiveGame(Board(rules))
+        while len(game.moves) < (_RANDOM_PLIES if plies is None else plies) and not game.outcome():
+            game = game.play(rng.choice(legal_moves(game.board)))
+        if not game.outcome():
+            found.setdefault(game.board.position, game)
+        if len(found) == count:
+            break
+    if not found:
+        raise DraughtsError("every random opening ended its game; take fewer plies")
+    return given_openings(found.values(), rules, None)
 
 
 def match(

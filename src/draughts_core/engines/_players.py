@@ -1,14 +1,17 @@
 """The kinds of player in a match, behind one face."""
 
 import json
+import os
 import random
 import sys
 import time
+import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeAlias
 
 from draughts_core import Board, DraughtsError, LiveGame, Rules
-from draughts_core._base.processes import require_function_name
+from draughts_core._base.processes import load_function, require_function_name
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.engines._conversation import Conversation
@@ -17,10 +20,13 @@ from draughts_core.engines._hub import Hub
 AnyPlayer: TypeAlias = Level | Hub | str | Callable[[Board], AnyMove]
 
 _LEAST_TIME_TO_START = 60.0
+
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[2:]; del sys.argv[2:];"
-    "from draughts_core.engines._serve import serve; serve(sys.argv.pop())"
+    "from draughts_core.engines._players import serve; serve(sys.argv.pop())"
 )
+
+_LONGEST_CAUSE = 1000
 
 
 class Player:
@@ -114,3 +120,25 @@ def cause_in_words(cause: BaseException) -> str:
         if isinstance(cause, DraughtsError)
         else f"{type(cause).__name__}: {cause}".strip(": ")
     )
+
+
+def serve(name: str) -> None:
+    """Answer until the input ends. The first line only asks whether the function has loaded."""
+    with os.fdopen(os.dup(0)) as questions, os.fdopen(os.dup(1), "w", 1) as answers:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        questions.readline()
+        if isinstance(function := load_function(name), str):
+            print(json.dumps(f"{name} cannot be loaded: {function}"[:_LONGEST_CAUSE]), file=answers)
+            return
+        print("[]", file=answers)
+        for line in questions:
+            board = Board.from_dict(json.loads(line))
+            try:
+                answer: object = LiveGame(board).play(function(board)).moves[0].path
+            except (Exception, SystemExit) as cause:
+                answer = cause_in_words(cause)[:_LONGEST_CAUSE]
+                if not isinstance(cause, DraughtsError):
+                    frame = traceback.extract_tb(cause.__traceback__)[-1]
+                    answer = f"{answer}, at {Path(frame.filename).name}:{frame.lineno}"
+            sys.stdout.flush()
+            print(json.dumps(answer), file=answers)

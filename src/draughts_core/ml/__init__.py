@@ -1,12 +1,25 @@
-"""Games as arrays, for programs that learn."""
+"""Games as arrays, for programs that learn.
 
-from draughts_core._base.errors import from_extra
+The functions here load PDN, PettingZoo or Gymnasium only when they are called.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+from draughts_core import ENGLISH, Board, Color, DraughtsError, Move, Rules
+from draughts_core._base.errors import as_int, from_extra, require_type
 
 with from_extra("ml", "draughts_core.ml"):
-    from draughts_core.ml._archive import Samples, read_pdn
     from draughts_core.ml._batch import Batch
-    from draughts_core.ml._boards import actions_of, encode, hops, move_of
-    from draughts_core.ml._environments import env, gym_env
+    from draughts_core.ml._encoding import Samples, actions_of, encode, hops, move_of
+
+if TYPE_CHECKING:
+    from gymnasium import Env
+    from pettingzoo import AECEnv
+
+    from draughts_core.coach import Level
+    from draughts_core.pdn import Game
 
 __all__ = [
     "Batch",
@@ -19,3 +32,63 @@ __all__ = [
     "move_of",
     "read_pdn",
 ]
+
+_LARGEST_CHUNK = 2**31
+
+
+def read_pdn(
+    source: "str | os.PathLike[str] | IO[bytes] | IO[str] | Iterable[Game]",
+    *,
+    rules: Rules | None = None,
+    chunk_size: int = 16_384,
+    on_skip: "Callable[[Game, DraughtsError], object] | None" = None,
+) -> Iterator[Samples]:
+    """Yield the main lines of games, or of what :func:`~draughts_core.pdn.read` takes, in chunks.
+
+    :param rules: the rules of the games to take, and of those that name none. By default they
+        are the first game's.
+    :param chunk_size: the rows in each chunk but the last.
+    :param on_skip: is told each game that is broken or has other rules, and why. Without it, one
+        warning at the end counts them.
+    """
+    from draughts_core.ml._archive import chunks
+    from draughts_core.pdn._io import games_from
+
+    require_type("rules", rules, Rules, type(None))
+    size = as_int("chunk_size", chunk_size, 1, _LARGEST_CHUNK)
+    return map(Samples._make, chunks(games_from(source, rules), rules, size, on_skip))
+
+
+def env(rules: Rules = ENGLISH, *, render_mode: str | None = None) -> "AECEnv[str, Any, int]":
+    """Return a PettingZoo AEC environment, in which ``player_0`` opens.
+
+    An agent acts once for each hop, so several times running in a multiple capture. An illegal
+    action raises :class:`~.IllegalMoveError`.
+
+    :param render_mode: ``"ansi"``, ``"human"`` or ``"rgb_array"``.
+    """
+    with from_extra("envs", "ml.env"):
+        from draughts_core.ml._pettingzoo import make_env
+    return make_env(rules, render_mode)
+
+
+def gym_env(
+    rules: Rules = ENGLISH,
+    *,
+    opponent: "Level | Callable[[Board], Move | str | Iterable[int]] | None" = None,
+    color: Color | None = None,
+    render_mode: str | None = None,
+) -> "Env[Any, int]":
+    """Return a Gymnasium environment in which the agent plays one side.
+
+    An illegal action loses the game, as Gymnasium's tools try actions with no mask. The mask is
+    ``info["action_mask"]``, and also what the environment's ``action_masks()`` returns.
+
+    :param opponent: a level of the coach, or a function from board to move. By default it is the
+        easy level.
+    :param color: the agent's side. By default each game draws it by lot.
+    :param render_mode: as for :func:`env`.
+    """
+    with from_extra("envs", "ml.gym_env"):
+        from draughts_core.ml._gymnasium import SoloEnv
+    return SoloEnv(rules, opponent, color, render_mode)

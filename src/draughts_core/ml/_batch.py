@@ -1,26 +1,45 @@
-"""Thousands of games that are stepped in one call."""
+"""Thousands of games that are stepped in one call, one hop at a time."""
 
 import threading
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from draughts_core import ENGLISH, Board, Color, DraughtsError, IllegalMoveError, Rules, outcome
+from draughts_core import (
+    ENGLISH,
+    Board,
+    Color,
+    DraughtsError,
+    IllegalMoveError,
+    Rules,
+    legal_moves,
+    outcome,
+)
 from draughts_core._base.errors import as_int, require_type, require_version, unboxed
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
+from draughts_core._core.board import state_of
 from draughts_core._core.compiled import compiled
-from draughts_core.ml._boards import of_one_rule_set
-from draughts_core.ml._encoding import Encoding, Path, encoding_of
-from draughts_core.ml._games import Games
+from draughts_core._core.state import SIDE
+from draughts_core.ml._encoding import (
+    Encoding,
+    Path,
+    after_action,
+    encoding_of,
+    of_one_rule_set,
+    reward_for,
+)
 
 if TYPE_CHECKING:
     from draughts_core._kernel import _native
 
 _PICKLE_VERSION = 1
+
 _MOST_GAMES = 2**31
+
+_Array: TypeAlias = NDArray[Any]
 
 
 @exported_from("draughts_core.ml")
@@ -199,3 +218,62 @@ def _games_for(encoding: Encoding, size: int) -> "Games | _native.Games":
 
 def _as_indices(array: NDArray[Any]) -> NDArray[np.int64]:
     return np.require(array, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+class Games:
+    """Each method fills the arrays that it is given."""
+
+    def __init__(self, encoding: Encoding, size: int) -> None:
+        self._encoding = encoding
+        self._start: tuple[Board, Path] = Board(encoding.rules), ()
+        self._games: list[tuple[Board, Path]] = [self._start] * size
+
+    def load(self, index: int, board: Board, path: Path) -> None:
+        """Set a game to a board and a path."""
+        legal_moves(board)  # too crowded a board raises now
+        self._games[index] = board, path
+
+    def save(self, index: int) -> tuple[Board, Path]:
+        """Return a game's board and path."""
+        return self._games[index]
+
+    def copy_from(self, other: Any, targets: _Array, sources: _Array) -> None:
+        """Set some games to those of another batch."""
+        for target, source in zip(targets, sources, strict=True):
+            self._games[target] = other._games[source]
+
+    def observe(self, planes: _Array) -> None:
+        """Write every game's planes."""
+        for game, row in zip(self._games, planes, strict=True):
+            self._encoding.write_planes(*game, row)
+
+    def masks(self, masks: _Array) -> None:
+        """Write every game's legal actions."""
+        masks[:] = False
+        for game, mask in zip(self._games, masks, strict=True):
+            mask[self._encoding.legal_actions(*game)] = True
+
+    def sides(self, sides: _Array) -> None:
+        """Write every game's side to move."""
+        sides[:] = [state_of(board)[SIDE] for board, _ in self._games]
+
+    def pick(self, chances: _Array, actions: _Array) -> None:
+        """Turn chances from 0 up to 1 into legal actions."""
+        for index, game in enumerate(self._games):
+            legal = self._encoding.legal_actions(*game)
+            actions[index] = legal[int(chances[index] * len(legal))]
+
+    def step(self, actions: _Array, rewards: _Array, done: _Array) -> int | None:
+        """Take an action in each game, or return the index of an illegal one."""
+        games = []
+        for index, (action, game) in enumerate(zip(actions.tolist(), self._games, strict=True)):
+            try:
+                board, path = after_action(self._encoding, *game, action)
+            except IllegalMoveError:
+                return index
+            ending = None if path else outcome(board)
+            rewards[index], done[index] = reward_for(game[0].turn, ending), ending is not None
+            legal_moves(board)  # too crowded a board raises now
+            games.append(self._start if ending else (board, path))
+        self._games = games
+        return None

@@ -7,17 +7,32 @@ import contextlib
 import functools
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from draughts_core import Board, IllegalMoveError, Move, Refusal, Rules, legal_moves
+from draughts_core import (
+    ENGLISH,
+    Board,
+    Color,
+    DraughtsError,
+    IllegalMoveError,
+    Move,
+    Outcome,
+    Refusal,
+    Rules,
+    apply,
+    legal_moves,
+)
 from draughts_core._api.backend import engine_for
 from draughts_core._api.moves import pieces_along, refusal_of
+from draughts_core._base.errors import require_type, unboxed
+from draughts_core._base.public import exported_from
 from draughts_core._core.board import draw_counters, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import make_move
+from draughts_core._core.move_text import read_any
 from draughts_core._core.movegen import result_of
 from draughts_core._core.outcome import endgame_plies_left
 from draughts_core._core.state import RUNS, SIDE
@@ -156,3 +171,72 @@ class Encoding:
 
 
 encoding_of = functools.lru_cache(maxsize=64)(Encoding)
+
+
+def encode(boards: Iterable[Board]) -> NDArray[np.uint8]:
+    """Return the planes of some boards of one rule set, as :meth:`Batch.observations` does."""
+    rules, listed = of_one_rule_set(boards)
+    return encoding_of(rules).observe(listed)
+
+
+def hops(rules: Rules = ENGLISH) -> NDArray[np.int64]:
+    """Return a row for each action: the squares that it goes from and to.
+
+    For the side that starts on the low squares, square s of n stands for n+1-s.
+    """
+    require_type("rules", rules, Rules)
+    return np.array(encoding_of(rules).hops, np.int64)
+
+
+def actions_of(board: Board, move: Move | str | Iterable[int]) -> tuple[int, ...]:
+    """Return the actions that play a legal move: one for a step, and one for each jump."""
+    found = read_any(board, move, legal_moves(board))
+    encoding = encoding_of(board.rules)
+    return tuple(encoding.actions_along(board, encoding.path_of(board, found)))
+
+
+def move_of(board: Board, actions: Iterable[int]) -> Move:
+    """Return the legal move that some actions play, or raise :class:`~.IllegalMoveError`."""
+    moves = legal_moves(board)
+    path: Path = ()
+    for action in map(unboxed, actions):
+        require_type("an action", action, int)
+        path = encoding_of(board.rules).path_after(board, path, action)
+    if path and not encoding_of(board.rules).legal_actions(board, path):
+        return read_any(board, path, moves)
+    raise IllegalMoveError("the actions stop before the move is whole", Refusal.CAPTURE_UNFINISHED)
+
+
+def of_one_rule_set(boards: Iterable[Board]) -> tuple[Rules, tuple[Board, ...]]:
+    """Check a user's boards, and return their rules too."""
+    require_type("boards", boards, Iterable)
+    listed = tuple(boards)
+    rules = listed[0].rules if listed and isinstance(listed[0], Board) else ENGLISH
+    for index, board in enumerate(listed):
+        if type(board) is not Board or board.rules is not rules:
+            require_type(f"board {index}", board, Board)
+            raise DraughtsError(f"board {index} has the rules {board.rules!r}, not {rules!r}")
+    return rules, listed
+
+
+def after_action(encoding: Encoding, board: Board, path: Path, action: int) -> tuple[Board, Path]:
+    """Take one hop. The board changes once the move is whole."""
+    path = encoding.path_after(board, path, action)
+    return (board, path) if encoding.legal_actions(board, path) else (apply(board, path), ())
+
+
+def reward_for(color: Color, ending: Outcome | None) -> float:
+    """Return 1 once a side has won, and -1 once it has lost."""
+    return 0.0 if not (ending and ending.winner) else 1.0 if ending.winner is color else -1.0
+
+
+@exported_from("draughts_core.ml")
+class Samples(NamedTuple):
+    """A row for each hop of some games, in their order."""
+
+    #: The planes before the hop.
+    observations: NDArray[np.uint8]
+    #: The hop that was played.
+    actions: NDArray[np.int64]
+    #: How the game ended for the side that played it: 1, 0 or -1, or NaN if that is not clear.
+    results: NDArray[np.float32]

@@ -7,16 +7,27 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from draughts_core import Board, Color, DraughtsError, Rules, outcome
+from draughts_core import Board, Color, DraughtsError, Piece, Rules, outcome
 from draughts_core._api.moves import pieces_along
 from draughts_core._base.errors import require_type, unboxed
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
-from draughts_core.ml._encoding import KING_RUNS, LARGEST_COUNT, Path, Planes, encoding_of
-from draughts_core.ml._games import after_action, reward_for
-from draughts_core.ml._pixels import draw_pixels
+from draughts_core.ml._encoding import (
+    KING_RUNS,
+    LARGEST_COUNT,
+    Path,
+    Planes,
+    after_action,
+    encoding_of,
+    reward_for,
+)
+from draughts_core.svg import palette
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
+
+_PIXELS = 48  # along a square
+
+_COLORS = {part: tuple(bytes.fromhex(color[1:])) for part, color in palette(None).items()}
 
 
 class Episode:
@@ -87,3 +98,17 @@ class Episode:
         if self._render_mode == "human":
             print(text)
         return text if self._render_mode == "ansi" else None
+
+
+def draw_pixels(rules: Rules, pieces: Mapping[int, Piece]) -> NDArray[np.uint8]:
+    """Draw the board as White sees it. A king has a yellow spot."""
+    picture = np.full((rules.height, _PIXELS, rules.width, _PIXELS, 3), _COLORS["light"], np.uint8)
+    from_centre = np.hypot(*(np.indices((_PIXELS, _PIXELS)) - (_PIXELS - 1) / 2)) / _PIXELS
+    for square in rules.squares:
+        row, column = rules.locate(square)
+        tile = picture[row, :, column]
+        tile[1:, 1:] = _COLORS["dark"]
+        if piece := pieces.get(square):
+            tile[from_centre < 0.38] = _COLORS[piece.color.value]
+            tile[from_centre < 0.16 * piece.king] = _COLORS["last_move"]
+    return picture.reshape(rules.height * _PIXELS, rules.width * _PIXELS, 3)
