@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from draughts_core import ENGLISH, Board, DraughtsError, Rules, __version__, backend
+from draughts_core._base import signals
 from draughts_core._base.wording import counted, listed, quoted
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench import Table, tables
@@ -87,6 +88,7 @@ def run(options: argparse.Namespace) -> int:
     checked = None
     with contextlib.ExitStack() as stack:
         if other := _their_counter(options):
+            stack.enter_context(signals.unwinding())
             stack.callback(other.close)
         if other and (boards or not options.table):
             with progress("conformance") as report:

@@ -6,14 +6,14 @@ import json
 import math
 import os
 import re
-import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from draughts_core import Color, DraughtsError, Termination, engines, pdn
-from draughts_core._base.files import ENDING_SIGNALS, write_all
+from draughts_core._base import signals
+from draughts_core._base.files import write_all
 from draughts_core._base.processes import FUNCTION_NAME
 from draughts_core._base.wording import printable, quoted
 from draughts_core.cli._inputs import Input
@@ -80,37 +80,31 @@ def run(options: argparse.Namespace) -> int:
     """Play, and save each game as it ends. A match that is cut short still gives its score."""
     openings = list(Input(options.openings, options).games()) if options.openings else None
     total = options.games or (2 * len(openings) if openings else USUAL_GAMES)
-    patience = {} if options.timeout is None else {"timeout": options.timeout}
+    timeout = {} if options.timeout is None else {"timeout": options.timeout}
     _require_text(options.output)
     latest: list[engines.MatchResult] = []
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_ending_cleanly())
-        first, second = (
-            _player(
-                stack, getattr(options, which), dict(getattr(options, f"{which}_option")), patience
-            )
-            for which in ("first", "second")
-        )
-        if (
-            (options.seconds or options.depth)
-            and isinstance(first, str)
-            and isinstance(second, str)
-        ):
+        stack.enter_context(signals.unwinding(then=lambda number: sys.exit(128 + number)))
+        first = _player(stack, options.first, dict(options.first_option), timeout)
+        second = _player(stack, options.second, dict(options.second_option), timeout)
+        has_engine = isinstance(first, engines.Hub) or isinstance(second, engines.Hub)
+        if (options.seconds or options.depth) and not has_engine:
             complain("--seconds and --depth limit only Hub engines, and none is playing")
         output = stack.enter_context(_appending(options.output))
         stack.callback(lambda: _print_result(latest[0], total, options) if latest else None)
         report = stack.enter_context(progress("match"))
 
         def on_game(result: engines.MatchResult) -> None:
-            _save(output, game := result.games[-1])
+            game = result.games[-1]
+            _save(output, game)
             latest[:] = [result]
             if not options.json:
-                say(_in_words(game))
+                say(_describe(game))
                 sys.stdout.flush()
             report(len(result.games), total)
 
         names = ("games", "opening_plies", "seconds", "depth", "max_plies", "seed")
-        given = {name: getattr(options, name) for name in names} | patience
+        given = {name: getattr(options, name) for name in names} | timeout
         engines.match(
             first, second, rules=given_rules(options), openings=openings, on_game=on_game, **given
         )
@@ -118,41 +112,16 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _player(
-    stack: contextlib.ExitStack, text: str, options: dict[str, str], patience: dict[str, Any]
+    stack: contextlib.ExitStack, text: str, options: dict[str, str], timeout: dict[str, Any]
 ) -> str | engines.Hub:
     if text.lower() in list(Level) or re.fullmatch(FUNCTION_NAME, text):
         if options:
             raise DraughtsError(f"{quoted(text)} is no Hub engine, and takes no options")
         return text
     try:
-        return stack.enter_context(engines.Hub(text, options=options, **patience))
+        return stack.enter_context(engines.Hub(text, options=options, **timeout))
     except engines.EngineError as error:
         raise DraughtsError(f"{error}. A player is {_PLAYER}") from None
-
-
-class _SignalledError(KeyboardInterrupt):
-    """Passes through a player's function, where SystemExit would only forfeit a game."""
-
-
-def _leave(number: int, _frame: object) -> None:
-    raise _SignalledError(number)
-
-
-@contextlib.contextmanager
-def _ending_cleanly() -> Iterator[None]:
-    """Make other signals end the players too, as Ctrl-C does."""
-    before = {
-        number: signal.signal(number, _leave)
-        for number in ENDING_SIGNALS
-        if signal.getsignal(number) is signal.SIG_DFL
-    }
-    try:
-        yield
-    except _SignalledError as signalled:
-        sys.exit(128 + signalled.args[0])
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _require_text(path: Path) -> None:
@@ -183,7 +152,7 @@ def _save(file: IO[bytes], game: pdn.Game) -> None:
     write_all(file, (gap + pdn.dumps(game)).encode())
 
 
-def _in_words(game: pdn.Game) -> str:
+def _describe(game: pdn.Game) -> str:
     tags, ending = game.tags, game.outcome()
     remarks = game.mainline[-1].comments if game.mainline else game.comments
     players = f"Game {tags['Round']}: White {tags['White']}, Black {tags['Black']}."
@@ -196,7 +165,7 @@ def _print_result(result: engines.MatchResult, total: int, options: argparse.Nam
     colors: tuple[Color, Color] = game.rules.first_player, game.rules.first_player.opponent
     first, second = (game.tags[str(color)] for color in colors)
     if not options.json:
-        short = f", cut short after {played} of {total} games" * (played < total)
+        short = f", cut short after {played} of {total} games" if played < total else ""
         say(printable(f"{first} against {second}{short}: {result}."))
         say(printable(f"The games are in {options.output}."))
         return
@@ -206,13 +175,10 @@ def _print_result(result: engines.MatchResult, total: int, options: argparse.Nam
     )
     facts = {"first": first, "second": second, "rules": game.rules.name, "games": played}
     facts |= {name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}
-    forfeits = [0, 0]
+    forfeits = {"first": 0, "second": 0}
     for game in result.games:
-        if (end := game.outcome()) and end.winner and end.termination is Termination.FORFEIT:
-            forfeits[game.tags[str(end.winner)] == first] += 1
-    ending = {
-        "forfeits": dict(zip(("first", "second"), forfeits, strict=True)),
-        "complete": played == total,
-        "output": str(options.output),
-    }
+        end = game.outcome()
+        if end and end.winner and end.termination is Termination.FORFEIT:
+            forfeits["second" if game.tags[str(end.winner)] == first else "first"] += 1
+    ending = {"forfeits": forfeits, "complete": played == total, "output": str(options.output)}
     say(json.dumps({**facts, "elo": elo, "elo_interval": interval, **ending}))

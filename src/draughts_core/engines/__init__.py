@@ -1,7 +1,6 @@
 """Other programs as players: engines that speak Hub, and matches between any two players."""
 
-from draughts_core.engines._conversation import EngineError
-from draughts_core.engines._hub import Hub
+from draughts_core.engines._hub import EngineError, Hub
 from draughts_core.engines._match import MatchResult, match
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
 

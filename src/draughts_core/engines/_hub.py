@@ -12,18 +12,22 @@ from typing import Self
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, legal_moves
 from draughts_core._base.errors import as_seconds, require_type, unboxed
-from draughts_core._base.processes import split_command
+from draughts_core._base.processes import ChildError, ChildProcess, split_command
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import listed, quoted, shortened
+from draughts_core._base.wording import listed, printable, quoted, shortened
 from draughts_core._core.compiled import compiled
 from draughts_core.coach import Analysis
 from draughts_core.coach._search import checked_limits
 from draughts_core.engines import _protocol as hub
-from draughts_core.engines._conversation import Conversation
 
-DEEPEST = 999
+MAX_ENGINE_DEPTH = 999
 _USUAL_SECONDS = 1.0
 _USUAL_VARIANT = "normal"
+
+
+@exported_from("draughts_core.engines")
+class EngineError(DraughtsError):
+    """A program did not start, or it crashed, hung, flooded its output or gave an illegal move."""
 
 
 @exported_from("draughts_core.engines")
@@ -54,16 +58,16 @@ class Hub:
         self._words = [os.fspath(word) for word in words]
         if not self._words:
             raise DraughtsError("the engine's command is empty")
-        self._chosen = {name: unboxed(value) for name, value in (options or {}).items()}
+        self._options = {name: unboxed(value) for name, value in (options or {}).items()}
         self._timeout = as_seconds("timeout", timeout)
-        self._folder = None if cwd is None else Path(cwd)
+        self._cwd = None if cwd is None else Path(cwd)
         self._name = Path(self._words[0]).name
         self._declared: dict[str, hub.Pairs] = {}
         self._lock = threading.Lock()
-        self._running: Conversation | None = None
+        self._child: ChildProcess | None = None
         self._variant: str | None = None  # once it has been told to get ready
         self._is_closed = False
-        with self._talking():
+        with self._ready_engine():
             pass
 
     @property
@@ -75,7 +79,7 @@ class Hub:
     def options(self) -> Mapping[str, str]:
         """Each parameter that the engine declares, with its value now."""
         declared = {name: pairs.get("value", "") for name, pairs in self._declared.items()}
-        return MappingProxyType(declared | {k: hub.as_text(v) for k, v in self._chosen.items()})
+        return MappingProxyType(declared | {k: hub.as_text(v) for k, v in self._options.items()})
 
     def choose(
         self,
@@ -90,7 +94,9 @@ class Hub:
         The engine is told the moves that repetitions need. Hub has no word for Frisian king runs,
         so give it the whole :class:`~draughts_core.LiveGame` there.
         """
-        return self._search("think", board, checked_limits(seconds, depth, nodes, DEEPEST)).move
+        return self._search(
+            "think", board, checked_limits(seconds, depth, nodes, MAX_ENGINE_DEPTH)
+        ).move
 
     def analyse(
         self,
@@ -101,20 +107,22 @@ class Hub:
         nodes: int | None = None,
     ) -> Analysis:
         """Search as :meth:`choose` does, but with no opening book, and even if a move is forced."""
-        return self._search("analyze", board, checked_limits(seconds, depth, nodes, DEEPEST))
+        return self._search(
+            "analyze", board, checked_limits(seconds, depth, nodes, MAX_ENGINE_DEPTH)
+        )
 
     def new_game(self, rules: Rules) -> None:
         """Get the engine ready for a game, with nothing kept from the last. This is optional."""
         require_type("rules", rules, Rules)
-        with self._talking(rules) as engine:
+        with self._ready_engine(rules) as engine:
             engine.send("new-game")
 
     def close(self) -> None:
         """End the engine's process for good."""
         self._is_closed = True
-        if engine := self._running:
-            self._running = None
-            with contextlib.suppress(DraughtsError):
+        if engine := self._child:
+            self._child = None
+            with contextlib.suppress(ChildError):
                 engine.send("quit")
             engine.close()
 
@@ -129,133 +137,153 @@ class Hub:
 
     def _search(
         self,
-        how: str,
+        mode: str,
         position: Board | LiveGame,
         limits: dict[str, float],
-        longest: float = math.inf,
+        timeout: float = math.inf,
     ) -> Analysis:
         require_type("board", position, Board, LiveGame)
         game = LiveGame(position) if isinstance(position, Board) else position
-        if not legal_moves(board := game.board):
+        board = game.board
+        if not legal_moves(board):
             raise DraughtsError(
                 f"the game is over, so there is no move to choose ({game.outcome()})"
             )
-        seconds = (limits := dict(limits) or {"seconds": _USUAL_SECONDS}).pop("seconds", None)
-        level = limits | (
-            {"move-time": f"{seconds:.6f}".rstrip("0").rstrip(".")} if seconds else {}
-        )
-        with self._talking(board.rules) as engine:
-            engine.forget_output()
-            engine.send(hub.write_position(game), hub.write_line("level", level), f"go {how}")
-            text, info = self._await_move(engine, seconds, longest)
-            if not (move := hub.read_move(board, text)):
+        level: dict[str, object] = {
+            name: limit for name, limit in limits.items() if name != "seconds"
+        }
+        seconds = limits.get("seconds") if limits else _USUAL_SECONDS
+        if seconds:
+            level["move-time"] = f"{seconds:.6f}".rstrip("0").rstrip(".")
+        with self._ready_engine(board.rules) as engine:
+            engine.drain()
+            engine.send(hub.write_position(game), hub.write_line("level", level), f"go {mode}")
+            text, info = self._await_move(engine, seconds, timeout)
+            move = hub.read_move(board, text)
+            if move is None:
                 legal = listed(map(hub.write_move, legal_moves(board)))
-                raise engine.error(
+                raise ChildError(
                     f"gave the illegal move {quoted(text)} in {board.fen()}; legal: {legal}"
                 )
         return hub.read_analysis(board, move, info)
 
     def _await_move(
-        self, engine: Conversation, seconds: float | None, longest: float
+        self, engine: ChildProcess, seconds: float | None, timeout: float
     ) -> tuple[str, hub.Pairs]:
         """A timed search is told to stop when it is late. Any other must show that it is alive."""
         info: hub.Pairs = {}
-        heard: hub.Pairs = {}
-        latest = math.inf if seconds else time.monotonic() + longest
-        patience, is_urged = self._timeout / 2, False
-        deadline = time.monotonic() + (seconds or 0) + patience
+        latest: hub.Pairs = {}
+        cutoff = math.inf if seconds else time.monotonic() + timeout
+        grace, is_prompted = self._timeout / 2, False
+        deadline = time.monotonic() + (seconds or 0) + grace
         while True:
-            command, pairs = _next_line(engine, min(deadline, latest)) or (None, {})
-            if command is None and time.monotonic() >= latest:
-                raise engine.error(f"hung: it gave no move in {longest:g} s")
-            if command is None:
-                if is_urged:
-                    late = (
-                        f"gave no move in {seconds + self._timeout:g} s"
-                        if seconds
-                        else "went silent"
-                    )
-                    raise engine.error(f"hung: it {late}")
+            line = _next_line(engine, min(deadline, cutoff))
+            if line is None:
+                if time.monotonic() >= cutoff:
+                    raise ChildError(f"hung: it gave no move in {timeout:g} s")
+                if is_prompted and seconds:
+                    raise ChildError(f"hung: it gave no move in {seconds + self._timeout:g} s")
+                if is_prompted:
+                    raise ChildError("hung: it went silent")
                 engine.send("stop" if seconds else "ping")
-                deadline, is_urged = time.monotonic() + patience, True
-            elif command == "done":
+                deadline, is_prompted = time.monotonic() + grace, True
+                continue
+            command, pairs = line
+            if command == "done":
                 return pairs.get("move", ""), info
-            elif command in ("info", "pong") and not seconds:
-                deadline, is_urged = time.monotonic() + patience, False
-            if command == "info":  # a depth counts once a score or a line has come with it
-                heard |= pairs
-                info = dict(heard) if "pv" in pairs or "score" in pairs else info
+            if command in ("info", "pong") and not seconds:
+                deadline, is_prompted = time.monotonic() + grace, False
+            if command == "info":
+                latest |= pairs
+                if "pv" in pairs or "score" in pairs:  # a depth counts only with one of these
+                    info = dict(latest)
 
     @contextlib.contextmanager
-    def _talking(self, rules: Rules | None = None) -> Iterator[Conversation]:
+    def _ready_engine(self, rules: Rules | None = None) -> Iterator[ChildProcess]:
         """Give a process that is ready for some rules, and end it if anything goes wrong."""
         variant = rules and hub.variant_of(rules)
         with self._lock:
             if self._is_closed:
                 raise DraughtsError(f"the engine {quoted(self._name)} has been closed")
             # An engine takes its variant only as it starts.
-            if self._running and self._variant not in (None, variant):
-                self._running.close()
-                self._running = None
+            if self._child and self._variant not in (None, variant):
+                self._child.close()
+                self._child = None
             try:
-                engine = self._running or self._start()
+                engine = self._child or self._start()
                 if rules and variant and not self._variant:
                     self._get_ready(engine, rules, variant)
                 yield engine
-            except BaseException:
-                if self._running:
-                    self._running.close(at_once=True)
-                self._running = None
+            except BaseException as error:
+                if self._child:
+                    self._child.kill()
+                self._child = None
+                if isinstance(error, ChildError):
+                    raise EngineError(
+                        printable(f"the engine {quoted(self._name)} {error}")
+                    ) from None
                 raise
 
-    def _start(self) -> Conversation:
-        label = f"the engine {quoted(self._name)}"
-        self._running = engine = Conversation(self._words, label, folder=self._folder)
+    def _start(self) -> ChildProcess:
+        try:
+            self._child = engine = ChildProcess(self._words, cwd=self._cwd)
+        except OSError as cause:
+            raise ChildError(
+                f"cannot be started: {cause.strerror}: {quoted(str(cause.filename))}"
+            ) from None
+        except ValueError as cause:
+            raise ChildError(f"cannot be started: {cause}") from None
         self._variant = None
         if self._is_closed:  # just now, by another thread
-            raise engine.error("has been closed")
+            raise ChildError("has been closed")
         engine.send("hub")
         for command, pairs in self._lines_until(engine, "wait", "hub"):
             if command == "id" and pairs.get("name"):
                 self._name = shortened(f"{pairs['name']} {pairs.get('version', '')}".strip())
-                engine.name = f"the engine {quoted(self._name)}"
             elif command == "param" and "name" in pairs:
                 self._declared[pairs["name"]] = pairs
-        for name, value in self._chosen.items():
+        for name, value in self._options.items():
             if name == "variant":
                 raise DraughtsError("the option 'variant' follows from the rules of each board")
             if fault := hub.fault_in(self._declared, name, hub.as_text(value)):
-                raise DraughtsError(f"{engine.name} {fault}")
+                raise DraughtsError(f"the engine {quoted(self._name)} {fault}")
             engine.send(hub.write_line("set-param", {"name": name, "value": value}))
         return engine
 
-    def _get_ready(self, engine: Conversation, rules: Rules, variant: str) -> None:
+    def _get_ready(self, engine: ChildProcess, rules: Rules, variant: str) -> None:
         if "variant" in self._declared or variant != _USUAL_VARIANT:
             if fault := hub.fault_in(self._declared, "variant", variant):
-                raise engine.error(f"cannot play {compiled(rules).title}: it {fault}")
+                raise ChildError(f"cannot play {compiled(rules).title}: it {fault}")
             engine.send(hub.write_line("set-param", {"name": "variant", "value": variant}))
         engine.send("init")
         list(self._lines_until(engine, "ready", "init"))
         self._variant = variant
 
     def _lines_until(
-        self, engine: Conversation, last: str, asked: str
+        self, engine: ChildProcess, last: str, asked: str
     ) -> Iterator[tuple[str, hub.Pairs]]:
         deadline = time.monotonic() + self._timeout
         while line := _next_line(engine, deadline):
             if line[0] == last:
                 return
             yield line
-        advice = "; does its command start it in Hub mode?" * (asked == "hub")
-        raise engine.error(
+        advice = "; does its command start it in Hub mode?" if asked == "hub" else ""
+        raise ChildError(
             f"hung: it did not answer '{asked}' with '{last}' in {self._timeout:g} s{advice}"
         )
 
 
-def _next_line(engine: Conversation, deadline: float) -> tuple[str, hub.Pairs] | None:
-    if (line := engine.receive(deadline)) is None:
+def match_move(engine: Hub, game: LiveGame, limits: dict[str, float], timeout: float) -> Move:
+    """Return an engine's move. In a match even a search with no time limit must end."""
+    return engine._search("think", game, limits, timeout).move
+
+
+def _next_line(engine: ChildProcess, deadline: float) -> tuple[str, hub.Pairs] | None:
+    line = engine.receive(deadline)
+    if line is None:
         return None
+    line = line.strip()
     command, pairs = hub.read_line(line)
     if command == "error":
-        raise engine.error(f"reports an error: {pairs.get('message', line)[:200]}")
+        raise ChildError(f"reports an error: {pairs.get('message', line)[:200]}")
     return command, pairs

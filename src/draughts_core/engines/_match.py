@@ -31,8 +31,8 @@ from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
 from draughts_core.coach._search import checked_limits
-from draughts_core.engines._hub import DEEPEST, Hub
-from draughts_core.engines._players import AnyPlayer, Player, cause_in_words, player_of
+from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub
+from draughts_core.engines._players import AnyPlayer, Player, describe_failure, make_player
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
 
 _CONFIDENCE = 0.95
@@ -217,7 +217,7 @@ def match(
     if games is not None and (games := as_int("games", games, 2, _LARGEST)) % 2:
         raise DraughtsError(f"each opening is played from both sides, so games cannot be {games}")
     plies = None if opening_plies is None else as_int("opening_plies", opening_plies, 0, _LARGEST)
-    limits = checked_limits(seconds, depth, None, DEEPEST) or {"seconds": _USUAL_SECONDS}
+    limits = checked_limits(seconds, depth, None, MAX_ENGINE_DEPTH) or {"seconds": _USUAL_SECONDS}
     timeout, max_plies = as_seconds("timeout", timeout), as_int("max_plies", max_plies, 1, _LARGEST)
     rng = random.Random(seed)
     if openings is None:
@@ -227,7 +227,7 @@ def match(
         deck = given_openings(itertools.islice(openings, games and games // 2), rules, plies)
 
     with contextlib.ExitStack() as stack:
-        players = [player_of(given, limits, timeout, rng) for given in (first, second)]
+        players = [make_player(given, limits, timeout, rng) for given in (first, second)]
         for player in players:
             stack.callback(player.close)
             player.new_game(deck[0].game.board.rules)
@@ -264,7 +264,7 @@ def _play(
                 )
             game = game.play(seats[color := game.board.turn].move_in(game))
     except (Exception, SystemExit) as cause:
-        remark = f"{color} forfeits: {cause_in_words(cause)}"
+        remark = f"{color} forfeits: {describe_failure(cause)}"
         return game, Outcome(Termination.FORFEIT, color.opponent), remark
     return game, ending, ""
 
