@@ -15,7 +15,7 @@ from draughts_core import coach
 from draughts_core.coach import Level
 from draughts_core.coach._evaluation import Evaluator
 from draughts_core.coach._hint import explain
-from draughts_core.coach._search import NODES, Found, _Search, search
+from draughts_core.coach._search import NODES, SearchResult, _Search, search
 
 OPTIONAL_JUMPS = dc.ENGLISH.with_options(forced_capture=False)
 RULES = [
@@ -271,7 +271,7 @@ def test_a_reason_claims_no_more_than_its_line_shows(fen, moves, reason):
     line = []
     for text in moves.split():
         line.append(dc.parse_move(after(start, line), text))
-    assert explain(start, Found(tuple(line), score=0)) == reason
+    assert explain(start, SearchResult(tuple(line), score=0)) == reason
 
 
 @pytest.mark.parametrize("ask", [coach.hint, lambda board: coach.choose(board, level=Level.EASY)])

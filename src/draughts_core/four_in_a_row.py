@@ -48,7 +48,9 @@ class Board:
         column = as_int("column", column, 1, _WIDTH)
         row = as_int("row", row, 1, _HEIGHT)
         cell = _CELL[column, row]
-        return Color.BLACK if cell & self._black else Color.WHITE if cell & self._white else None
+        if cell & self._black:
+            return Color.BLACK
+        return Color.WHITE if cell & self._white else None
 
     def _letters(self) -> list[str]:
         """Return a string for each row, from the top down."""
@@ -78,8 +80,8 @@ def legal_moves(board: Board) -> tuple[int, ...]:
     """Return the columns with a free cell, ascending. A finished game has none."""
     if outcome(board):
         return ()
-    occupied = board._black | board._white
-    return tuple([column for column in _COLUMNS if not occupied & _CELL[column, _HEIGHT]])
+    black, white = _bitboards(board)
+    return tuple([column for column in _COLUMNS if not (black | white) & _CELL[column, _HEIGHT]])
 
 
 def apply(board: Board, move: int) -> Board:
@@ -92,14 +94,15 @@ def apply(board: Board, move: int) -> Board:
     move = as_int("a column", move, 1, _WIDTH)
     if ending:
         raise IllegalMoveError(f"the game is over ({ending})", Refusal.GAME_OVER)
-    occupied = board._black | board._white
+    black, white = _bitboards(board)
+    occupied = black | white
     if occupied & _CELL[move, _HEIGHT]:
         raise IllegalMoveError(f"column {move} is full", Refusal.COLUMN_FULL)
     # Adding the bottom cell carries up through the checkers, into the lowest free cell.
     cell = (occupied + _CELL[move, 1]) & ~occupied
     if board.turn is Color.BLACK:
-        return _make_board(board._black | cell, board._white)
-    return _make_board(board._black, board._white | cell)
+        return _make_board(black | cell, white)
+    return _make_board(black, white | cell)
 
 
 def outcome(board: Board) -> Outcome | None:
@@ -108,10 +111,11 @@ def outcome(board: Board) -> Outcome | None:
         # The draughts board has the same name, so the message needs the module too.
         found = f"{type(board).__module__}.{type(board).__name__}".removeprefix("builtins.")
         raise TypeError(f"board must be four_in_a_row.Board, not {found}")
+    black, white = _bitboards(board)
     last_player = board.turn.opponent
-    if _has_line(board._black if last_player is Color.BLACK else board._white):
+    if _has_line(black if last_player is Color.BLACK else white):
         return Outcome(Termination.FOUR_IN_A_ROW, last_player)
-    if (board._black | board._white).bit_count() == len(_CELL):
+    if (black | white).bit_count() == len(_CELL):
         return Outcome(Termination.GRID_FULL)
     return None
 
@@ -122,6 +126,10 @@ def _has_line(cells: int) -> bool:
         if pairs & (pairs >> 2 * step):
             return True
     return False
+
+
+def _bitboards(board: Board) -> tuple[int, int]:
+    return board._black, board._white
 
 
 def _make_board(black: int, white: int) -> Board:

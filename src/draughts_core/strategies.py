@@ -22,7 +22,7 @@ with from_extra("strategies", "draughts_core.strategies"):
 
 __all__ = ["boards", "games"]
 
-_MOST_PLIES = 2000  # Hypothesis gives up on longer examples
+_MAX_PLIES = 2000  # Hypothesis gives up on longer examples
 
 
 def boards(
@@ -34,16 +34,16 @@ def boards(
     of men and kings, and ``reachable=True`` leaves those out.
     """
     played = _rule_sets(rules).flatmap(_played_boards)
-    return (
-        played if reachable else played | _rule_sets(rules).flatmap(_set_ups).filter(_can_be_listed)
-    )
+    if reachable:
+        return played
+    return played | _rule_sets(rules).flatmap(_set_ups).filter(_can_be_listed)
 
 
 def games(
     *, rules: Rules | st.SearchStrategy[Rules] = ENGLISH, max_plies: int = 120
 ) -> st.SearchStrategy[pdn.Game]:
     """Return a strategy for legal games from the start. They shrink to fewer moves."""
-    max_plies = as_int("max_plies", max_plies, 0, _MOST_PLIES)
+    max_plies = as_int("max_plies", max_plies, 0, _MAX_PLIES)
 
     def record(rules: Rules, choices: bytes) -> pdn.Game:
         return pdn.Game.from_moves(_play(rules, choices)[0], start=Board(rules))
@@ -81,7 +81,8 @@ def _set_ups(draw: st.DrawFn, rules: Rules) -> Board:
     size = len(rules.squares)
     crowded, whites, kings = (draw(st.integers(1, 15)) for _ in range(3))
     dice = draw(st.binary(min_size=3 * size, max_size=3 * size))
-    rarer = 8 if compiled(rules).goal.first_king else 0
+    first_king_ends = compiled(rules).goal.first_king
+    rarer = 8 if first_king_ends else 0
     lists: dict[str, list[str]] = {"W": [], "B": []}
     certain = draw(st.sampled_from(rules.squares))  # a board needs a piece
     for index, square in enumerate(rules.squares):
@@ -90,7 +91,7 @@ def _set_ups(draw: st.DrawFn, rules: Rules) -> Board:
             side = "W" if white < whites else "B"
             crowned = rules.locate(square)[0] == (0 if side == "W" else rules.height - 1)
             # Where the first king ends the game, few boards should have one.
-            if not compiled(rules).goal.first_king or square == certain:
+            if not first_king_ends or square == certain:
                 lists[side].append(f"K{square}" if crowned or king < kings - rarer else str(square))
             elif not crowned:
                 lists[side].append(str(square))

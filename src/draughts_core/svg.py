@@ -32,7 +32,7 @@ from draughts_core._core.move_text import as_path, read_text
 
 __all__ = ["render"]
 
-_USUAL = {
+_DEFAULT_COLORS = {
     "frame": "#4a3222",
     "light": "#f1e2c3",
     "dark": "#a5754c",
@@ -66,12 +66,12 @@ _GROOVE_OF = {Color.BLACK: "#5f5751", Color.WHITE: "#c4b9a5"}
 
 _CROWN_OF = {Color.BLACK: "#ffd23f", Color.WHITE: "#7a4a00"}
 
-_LARGEST_SIZE = 100_000
+_MAX_SIZE = 100_000
 
 _FRAME = 12
 
 
-def as_color(name: str, color: str) -> str:
+def _as_color(name: str, color: str) -> str:
     """Return a CSS colour, which has nothing in it that would need escaping."""
     require_type(name, color, str)
     if not re.fullmatch(_COLOR, color):
@@ -82,17 +82,15 @@ def as_color(name: str, color: str) -> str:
 def palette(colors: Mapping[str, str] | None) -> dict[str, str]:
     """Return every part's colour."""
     require_type("colors", colors, Mapping, type(None))
-    for part in colors or ():
-        if part not in _USUAL:
-            raise DraughtsError(
-                f"{quoted(part)} is no part of the picture; there are {listed(_USUAL)}"
-            )
-    return _USUAL | {
-        part: as_color(f"colors[{part!r}]", each) for part, each in (colors or {}).items()
-    }
+    given = colors or {}
+    for part in given:
+        if part not in _DEFAULT_COLORS:
+            known = listed(_DEFAULT_COLORS)
+            raise DraughtsError(f"{quoted(part)} is no part of the picture; there are {known}")
+    return _DEFAULT_COLORS | {part: _as_color(f"colors[{part!r}]", given[part]) for part in given}
 
 
-def element(tag: str, *children: str, **attributes: object) -> str:
+def _element(tag: str, *children: str, **attributes: object) -> str:
     """Write one element. Nothing needs escaping, as a caller gives no text but checked colours."""
     opening = tag + "".join(
         f' {name.replace("_", "-")}="{value}"' for name, value in attributes.items()
@@ -101,7 +99,7 @@ def element(tag: str, *children: str, **attributes: object) -> str:
 
 
 @frozen
-class View:
+class _View:
     """Draws on a board as the player at the bottom sees it."""
 
     rules: Rules
@@ -111,15 +109,15 @@ class View:
     def empty_board(self) -> Iterator[str]:
         """The light ground, and the squares that are played on."""
         rules, light = self.rules, self.colors["light"]
-        yield element("rect", width=rules.width * SQUARE, height=rules.height * SQUARE, fill=light)
+        yield _element("rect", width=rules.width * SQUARE, height=rules.height * SQUARE, fill=light)
         # Where every square is played on, lines keep them apart.
         grid = {} if compiled(rules).geometry.dark_only else {"stroke": light, "stroke_width": 3}
-        yield element("g", *map(self.tile, rules.squares), fill=self.colors["dark"], **grid)
+        yield _element("g", *map(self.tile, rules.squares), fill=self.colors["dark"], **grid)
 
     def tile(self, square: int, **paint: object) -> str:
         """One whole square."""
         x, y = self._corner(square)
-        return element("rect", x=x, y=y, width=SQUARE, height=SQUARE, **paint)
+        return _element("rect", x=x, y=y, width=SQUARE, height=SQUARE, **paint)
 
     def trail(self, move: Move) -> Iterator[str]:
         """A move's path, and a cross on each victim."""
@@ -127,9 +125,9 @@ class View:
         for square in move.path:
             yield self.tile(square, fill=color, fill_opacity=0.55)
         points = " ".join(f"{x},{y}" for x, y in map(self._centre, move.path))
-        yield element("polyline", points=points, **_pen(color, 14))
+        yield _element("polyline", points=points, **_pen(color, 14))
         for x, y in map(self._centre, move.captured):
-            yield element("path", d=f"M{x - 18} {y - 18}l36 36m0-36l-36 36", **_pen(_INK, 9))
+            yield _element("path", d=f"M{x - 18} {y - 18}l36 36m0-36l-36 36", **_pen(_INK, 9))
 
     def piece(self, square: int, piece: Piece) -> Iterator[str]:
         """A man with its groove, or a king with its crown."""
@@ -137,7 +135,7 @@ class View:
         yield self._disc(square, _PIECE_RADIUS, fill=body, stroke=_INK, stroke_width=3)
         if piece.king:
             x, y = self._centre(square)
-            yield element("path", d=f"M{x} {y}{_CROWN}", fill=_CROWN_OF[piece.color])
+            yield _element("path", d=f"M{x} {y}{_CROWN}", fill=_CROWN_OF[piece.color])
         else:
             yield self._disc(square, 23, **_pen(_GROOVE_OF[piece.color], 3))
 
@@ -159,26 +157,26 @@ class View:
         *bends, tip = (complex(*self._centre(square)) for square in path)
         ahead = (tip - bends[-1]) / abs(tip - bends[-1])
         neck, wing = tip - ahead * _HEAD_LENGTH, ahead * 1j * _HEAD_WIDTH / 2
-        shaft = element("polyline", points=_points(*bends, neck), **_pen(color, _ARROW_WIDTH))
-        head = element("polygon", points=_points(neck + wing, tip, neck - wing), fill=color)
-        return element("g", shaft, head, opacity=0.85)
+        shaft = _element("polyline", points=_points(*bends, neck), **_pen(color, _ARROW_WIDTH))
+        head = _element("polygon", points=_points(neck + wing, tip, neck - wing), fill=color)
+        return _element("g", shaft, head, opacity=0.85)
 
     def square_names(self) -> str:
         """Each square's name, in its corner."""
         labels = []
         for square in self.rules.squares:
             x, y = self._corner(square)
-            labels.append(element("text", self.rules.square_name(square), x=x + 3, y=y + 23))
+            labels.append(_element("text", self.rules.square_name(square), x=x + 3, y=y + 23))
         # A dark outline keeps a name readable over a white piece. It is a copy beneath, since
         # some renderers lack paint-order.
-        outline = element("g", *labels, **_pen(_NAME_OUTLINE, 5), aria_hidden="true")
+        outline = _element("g", *labels, **_pen(_NAME_OUTLINE, 5), aria_hidden="true")
         font = {"font_family": "sans-serif", "font_size": 24, "font_weight": "bold"}
-        return element("g", outline, element("g", *labels, fill=_PAPER), **font)
+        return _element("g", outline, _element("g", *labels, fill=_PAPER), **font)
 
     def click_targets(self) -> str:
         """Unseen squares over all else, so that a click's target has its number."""
         tiles = (self.tile(square, data_square=square) for square in self.rules.squares)
-        return element("g", *tiles, fill="none", pointer_events="all")
+        return _element("g", *tiles, fill="none", pointer_events="all")
 
     def _corner(self, square: int) -> tuple[int, int]:
         row, column = self.rules.locate(square)
@@ -192,7 +190,7 @@ class View:
 
     def _disc(self, square: int, radius: int, **paint: object) -> str:
         x, y = self._centre(square)
-        return element("circle", cx=x, cy=y, r=radius, **paint)
+        return _element("circle", cx=x, cy=y, r=radius, **paint)
 
 
 def _points(*points: complex) -> str:
@@ -253,24 +251,25 @@ def render(
         ``last_move``, ``selected``, ``must_jump`` and ``arrow``.
     """
     require_type("board", board, Board)
-    size = as_int("size", size, 1, _LARGEST_SIZE)
+    size = as_int("size", size, 1, _MAX_SIZE)
     require_type("bottom", bottom, Color, NoneType)
     require_type("last_move", last_move, Move, NoneType)
     require_type("selected", selected, Iterable)
     require_type("fill", fill, Mapping, NoneType)
 
     rules, clicked = board.rules, as_path(board.rules, selected)
-    view = View(rules, bottom or rules.first_player, palette(colors))
+    view = _View(rules, bottom or rules.first_player, palette(colors))
     landings = sorted(next_squares(board, clicked)) if clicked else []
     jumpers = _jumpers(board) if as_bool("mark_captures", mark_captures) else []
     pieces = board.pieces()
     if landings and len(clicked) > 1:
-        pieces, jumpers = pieces_along(board, clicked), jumpers and [clicked[-1]]
+        pieces = pieces_along(board, clicked)
+        jumpers = [clicked[-1]] if jumpers else []
     pointed = _arrows(rules, arrows, view.colors["arrow"])
 
     shapes = list(view.empty_board())
     for square, color in (fill or {}).items():
-        shapes.append(view.tile(square, fill=as_color(f"fill[{square!r}]", color)))
+        shapes.append(view.tile(square, fill=_as_color(f"fill[{square!r}]", color)))
     if last_move:
         shapes += view.trail(last_move)
     shapes += map(view.selection_frame, clicked)
@@ -292,11 +291,11 @@ def render(
     }
     width, height = rules.width * SQUARE + 2 * _FRAME, rules.height * SQUARE + 2 * _FRAME
     frame = view.colors["frame"]
-    picture = element(
+    picture = _element(
         "svg",
-        element("title", f"{compiled(rules).title.rstrip('!')}. {_status(board)}"),
-        element("desc", _description(rules, pieces, view.bottom, marks)),
-        element("rect", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame),
+        _element("title", f"{compiled(rules).title.rstrip('!')}. {_status(board)}"),
+        _element("desc", _description(rules, pieces, view.bottom, marks)),
+        _element("rect", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame),
         *shapes,
         view.click_targets(),
         xmlns="http://www.w3.org/2000/svg",
@@ -308,7 +307,9 @@ def render(
     return _Picture(picture)
 
 
-def _arrows(rules: Rules, arrows: Iterable[Any], usual: str) -> list[tuple[tuple[int, ...], str]]:
+def _arrows(
+    rules: Rules, arrows: Iterable[Any], default_color: str
+) -> list[tuple[tuple[int, ...], str]]:
     if isinstance(arrows, str) or not isinstance(arrows, Iterable):
         raise TypeError(f"arrows must be a list of moves, not one {type(arrows).__name__}")
     found = []
@@ -322,8 +323,8 @@ def _arrows(rules: Rules, arrows: Iterable[Any], usual: str) -> list[tuple[tuple
         path = as_path(rules, paths[0])
         if len(paths) > 1 or len(path) < 2 or any(one == other for one, other in pairwise(path)):
             raise DraughtsError(f"the arrow {quoted(arrow)} must lead from one square to another")
-        color = arrows[arrow] if isinstance(arrows, Mapping) else usual
-        found.append((path, as_color("an arrow's colour", color)))
+        color = arrows[arrow] if isinstance(arrows, Mapping) else default_color
+        found.append((path, _as_color("an arrow's colour", color)))
     return found
 
 
@@ -332,7 +333,8 @@ def _jumpers(board: Board) -> list[int]:
 
 
 def _status(board: Board) -> str:
-    return f"{outcome(board) or f'{board.turn} to move'}."
+    ending = outcome(board)
+    return f"{ending}." if ending else f"{board.turn} to move."
 
 
 def _description(

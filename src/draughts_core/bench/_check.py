@@ -1,9 +1,9 @@
-"""The conformance check: many positions, each to a small depth."""
+"""The conformance check: many positions, ours and the user's, each to a small depth."""
 
 import contextlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,10 +89,11 @@ def run_conformance(
         return other.timed(fen, plies)[0]
 
     probes = [probe for board in boards for probe in _every_depth(board, depth)]
-    covers = [f"Covered: {counted(len(boards), 'position')} of yours."] * bool(boards)
+    covers = [f"Covered: {counted(len(boards), 'position')} of yours."] if boards else []
     if rules:
         ours = selection(rules)
-        probes += [*ours.probes, *(with_runs := readable(counter, ours.with_runs))]
+        with_runs = readable(counter, ours.with_runs)
+        probes += [*ours.probes, *with_runs]
         depths = [probe.depth for probe in ours.probes]
         covers.append(
             f"Covered: {ours.hops_used:,} of the {ours.hops_in_all:,} steps and jumps of men and "
@@ -102,16 +103,13 @@ def run_conformance(
         if ours.with_runs and not with_runs:
             covers.append("Not covered: what ends a king's run, as it reads no run from a FEN.")
     right = 0
-
-    def reported() -> Iterator[Probe]:
-        nonlocal right
-        for probe in probes:
-            yield probe
-            report(right := right + 1, len(probes))
-
-    fault: object
+    fault: object = None
     try:
-        fault = first_fault(counter, reported())
+        for probe in probes:
+            if fault := first_fault(counter, [probe]):
+                break
+            right += 1
+            report(right, len(probes))
     except CounterError as error:
         fault = error
     return Conformance(len(probes), right, "\n".join(covers), str(fault) if fault else None)

@@ -21,10 +21,10 @@ from draughts_core._base.wording import printable, quoted
 
 CountFunction: TypeAlias = Callable[[str, int], int]
 
-_LEAST_TIME_TO_START = 30.0
+_MIN_TIME_TO_START = 30.0
 
-_MOST_OUTPUT = 1 << 20  # of a command, and of one line in a pipe
-_MOST_CHATTER = 1 << 28  # before one answer in a pipe
+_MAX_OUTPUT = 1 << 20  # of a command, and of one line in a pipe
+_MAX_CHATTER = 1 << 28  # before one answer in a pipe
 
 _COUNT = r"[0-9]{1,3}(?:,[0-9]{3}){1,20}|[0-9]{1,60}"
 
@@ -86,7 +86,7 @@ class PythonCounter:
 
     def _start(self) -> None:
         try:
-            self._function.start(max(self._time_limit, _LEAST_TIME_TO_START))
+            self._function.start(max(self._time_limit, _MIN_TIME_TO_START))
         except ChildError:
             raise DraughtsError(
                 f"{self._name} cannot be loaded: its import crashed or hung"
@@ -179,10 +179,10 @@ class CommandCounter(_Program):
         words = [w.replace("{depth}", str(depth)).replace("{fen}", fen) for w in self._words]
         lines, size, seconds = [], 0, 0.0
         started, deadline = time.perf_counter(), time.monotonic() + self._time_limit
-        child = ChildProcess(words, max_line=_MOST_OUTPUT, max_output=_MOST_CHATTER)
+        child = ChildProcess(words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER)
         try:
             child.end_input()
-            while size < _MOST_OUTPUT:
+            while size < _MAX_OUTPUT:
                 line = child.receive(deadline)
                 if line is None:
                     raise _hung(self._time_limit, fen, depth)
@@ -216,9 +216,9 @@ class PipeCounter(_Program):
         try:
             if self._child is None:
                 self._child = ChildProcess(
-                    self._words, max_line=_MOST_OUTPUT, max_output=_MOST_CHATTER
+                    self._words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER
                 )
-                self._ask(self._child, fen, 1, max(self._time_limit, _LEAST_TIME_TO_START))
+                self._ask(self._child, fen, 1, max(self._time_limit, _MIN_TIME_TO_START))
             started = time.perf_counter()
             leaves = self._ask(self._child, fen, depth, self._time_limit)
         except CounterError:

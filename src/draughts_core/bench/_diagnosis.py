@@ -4,7 +4,7 @@ import contextlib
 import functools
 from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from attrs import astuple, evolve, field, frozen
 
@@ -18,17 +18,15 @@ from draughts_core._core.board import Board, Position, make_board, state_of, tur
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
-from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS
+from draughts_core._core.state import KINGS
 from draughts_core.bench._counters import CountFunction, ask, require_function
 from draughts_core.bench._misreadings import misreadings, under, without_runs
-
-_Theirs: TypeAlias = Callable[[str, int], int]
 
 _FEW_PIECES = 8  # with no more, taking two away at once is tried too
 
 _LONG_LIST = 12
 
-_MOST_KINDS = 3
+_MAX_KINDS = 3
 
 _AFFORDABLE_LEAVES = 20_000
 
@@ -55,30 +53,28 @@ class Bug:
 
     def __str__(self) -> str:
         if self.depth == 1:
-            verdict = (
+            summary = (
                 f"It counts {counted(self.found, 'move')} here, and should count {self.expected}."
             )
         else:
-            verdict = (
+            summary = (
                 f"It counts {self.found:,} here at depth {self.depth}, and should count "
                 f"{self.expected:,}."
             )
             if not self.cause:
-                verdict += (
+                summary += (
                     "\nIts counts after the legal moves do not add up to that, so one of its "
                     "moves here leads to a wrong position."
                 )
-        return "\n".join(
-            [
-                f"The generator goes wrong in {self.board.fen()}",
-                str(self.board),
-                *([f"Starting from: {self.start.fen()}"] if self.start else []),
-                *([f"Reached by: {' '.join(map(str, self.path))}"] if self.path else []),
-                f"Legal moves: {', '.join(map(str, legal_moves(self.board))) or 'none'}",
-                verdict,
-                *([f"Likely cause: {self.cause}."] if self.cause else []),
-            ]
-        )
+        lines = [f"The generator goes wrong in {self.board.fen()}", str(self.board)]
+        if self.start:
+            lines.append(f"Starting from: {self.start.fen()}")
+        if self.path:
+            lines.append(f"Reached by: {' '.join(map(str, self.path))}")
+        lines += [f"Legal moves: {', '.join(map(str, legal_moves(self.board))) or 'none'}", summary]
+        if self.cause:
+            lines.append(f"Likely cause: {self.cause}.")
+        return "\n".join(lines)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Bug, astuple(self, recurse=False)
@@ -126,14 +122,14 @@ def diagnose(counter: CountFunction, board: Board, depth: int, found: int) -> Bu
             return evolve(bug, cause="asked again it gave another count, so it keeps some state")
         if misread := _misreading(theirs, first):
             first = bug = evolve(bug, cause=misread)
-        for smaller in _ever_smaller(theirs, board, depth):
+        for smaller in _shrink(theirs, board, depth):
             bug = smaller
         if first.cause and (misread := _misreading(theirs, bug, first)):
             return evolve(bug, cause=misread)
     return evolve(bug, cause=_kind_of_move(bug))
 
 
-def _ever_smaller(theirs: _Theirs, board: Board, depth: int) -> Iterator[Bug]:
+def _shrink(theirs: CountFunction, board: Board, depth: int) -> Iterator[Bug]:
     smaller: Board | None = board
     while smaller and (bug := find_bug(theirs, smaller, depth)):
         yield evolve(bug, path=(), start=None)
@@ -142,7 +138,7 @@ def _ever_smaller(theirs: _Theirs, board: Board, depth: int) -> Iterator[Bug]:
         smaller = next((b for b in _with_fewer(bug.board) if _fails(theirs, b, depth, most)), None)
 
 
-def _fails(theirs: _Theirs, board: Board, depth: int, most_leaves: int) -> bool:
+def _fails(theirs: CountFunction, board: Board, depth: int, most_leaves: int) -> bool:
     """Fewer pieces can mean far more leaves, and then the generator is not asked."""
     affordable = all(perft(board, plies) <= most_leaves for plies in range(1, depth + 1))
     return affordable and theirs(board.fen(), depth) != perft(board, depth)
@@ -164,7 +160,7 @@ def _with_fewer(board: Board) -> Iterator[Board]:
             yield make_board(board.rules, (*left, kings & ~gone, side, kept))
 
 
-def _misreading(theirs: _Theirs, *bugs: Bug) -> str | None:
+def _misreading(theirs: CountFunction, *bugs: Bug) -> str | None:
     """Name other rules that give the generator's count at every depth of all these."""
 
     def explains(read: Callable[[Board], Board]) -> bool:
@@ -193,15 +189,14 @@ def _with_turn(color: Color, board: Board) -> Board:
 def _kind_of_move(bug: Bug) -> str:
     board, moves = bug.board, legal_moves(bug.board)
     color = board.turn
-    each_kind = list(dict.fromkeys(_described(board, move) for move in moves))
-    kinds = listed(each_kind) if len(each_kind) <= _MOST_KINDS else f"moves such as {each_kind[0]}"
-    if state_of(board)[RUNS]:
+    each_kind = list(dict.fromkeys(_describe(board, move) for move in moves))
+    kinds = listed(each_kind) if len(each_kind) <= _MAX_KINDS else f"moves such as {each_kind[0]}"
+    own, enemy, kings, _, runs = state_of(board)
+    if runs:
         return "a king's run of steps is counted or ended wrongly, or not read from the FEN"
     if bug.depth > 1:
-        fallen = (
-            any(move.captured for move in moves) and state_of(board)[KINGS] & state_of(board)[ENEMY]
-        )
-        flag = ", or a king's mark stays behind" if fallen or _has_king(board) else ""
+        may_take_king = kings & enemy and any(move.captured for move in moves)
+        flag = ", or a king's mark stays behind" if may_take_king or kings & own else ""
         return f"{kinds} takes the wrong pieces, or leaves the wrong piece or square{flag}"
     if not moves:
         return f"it moves a {color} piece that is blocked, or counts a lost position as a leaf"
@@ -225,12 +220,10 @@ def _keeps_to_a_line(board: Board, move: Move) -> bool:
     return any(len(line) > 1 and at in line for line, at in zip(lines, move.path[1:], strict=False))
 
 
-def _has_king(board: Board) -> bool:
-    return bool(state_of(board)[KINGS] & state_of(board)[OWN])
-
-
-def _described(board: Board, move: Move) -> str:
+def _describe(board: Board, move: Move) -> str:
     king = state_of(board)[KINGS] & compiled(board.rules).geometry.bit_of[move.origin]
     what = f"a capture of {counted(len(move.captured), 'piece')}" if move.captured else "a step"
-    how = " that is crowned" if move.crowns else " in a ring" * (move.origin == move.destination)
+    how = " in a ring" if move.origin == move.destination else ""
+    if move.crowns:
+        how = " that is crowned"
     return f"{what} by a {board.turn} {'king' if king else 'man'}{how}"

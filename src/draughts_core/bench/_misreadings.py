@@ -34,8 +34,8 @@ _PRIORITIES = {
 @functools.lru_cache(8)
 def misreadings(rules: Rules) -> dict[str, Rules]:
     """Return the rule sets that differ from one in a single point."""
-    movement, ranking = compiled(rules).movement, compiled(rules).movement.ranking
-    backwards = movement.men_capture_backwards
+    movement = compiled(rules).movement
+    ranking, backwards = movement.ranking, movement.men_capture_backwards
     changes: dict[str, dict[str, Any]] = {
         words[not getattr(movement, field)]: {field: not getattr(movement, field)}
         for field, words in _SWITCHES.items()

@@ -27,8 +27,8 @@ from draughts_core._core.state import KINGS, OWN, RUNS
 from draughts_core.bench._misreadings import misreadings, under, with_every_route, without_runs
 
 _Item = TypeVar("_Item")
-_LEAST_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
-_MOST_DEPTH = 8
+_MIN_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
+_MAX_DEPTH = 8
 _TOO_MANY = 30  # times the leaves that were wanted
 
 
@@ -40,10 +40,53 @@ class Probe(NamedTuple):
     leaves: int
 
 
+class ProbeSet(NamedTuple):
+    """The probes, and what they hold between them for the two colours."""
+
+    probes: tuple[Probe, ...]
+    #: Those whose FEN holds a king's run, which not every generator reads.
+    with_runs: tuple[Probe, ...]
+    hops_used: int
+    hops_in_all: int
+    longest_capture: int
+    longest_list: int
+
+
+@functools.lru_cache(8)
+def selection(rules: Rules) -> ProbeSet:
+    """Make the probes of a rule set. They are the same on every machine and back end."""
+    rng = Random(_SEED)
+    histories = list(climbs(rules, rng))
+    tops = [boards[-1] for boards in histories]
+    pool = [board for boards in histories for board in boards]
+    pool += [_scattered(rules, rng) for _ in range(_POOL)]
+    every_hop, used = use_every_hop(rules, rng)
+    groups = [
+        # A capture of the last piece leaves no leaves, so these are asked at depth 1 too.
+        [*(Probe(board, 1, perft(board, 1)) for board in tops), *map(probe_of, tops)],
+        [probe_of(board) for board in _rare_cases(pool)],
+        [probe_of(_cluster(rules, rng), 600) for _ in range(24)],
+        [probe_of(board) for board in pool[-30:]],
+        [probe_of(board, 300) for board in _from_play(rules, rng)],
+    ]
+    mixed = [probe for probes in zip_longest(*groups) for probe in probes if probe]
+    probes = dict.fromkeys(
+        [*mixed, *every_hop, *_in_a_kings_place(rules, rng), *whole_runs(rules, rng)]
+    )
+    lists = [legal_moves(probe.board) for probe in probes]
+    longest = max(map(longest_capture, lists)), max(map(len, lists))
+    both = _for_both_colors(probes), _for_both_colors(begun_runs(rules, rng))
+    return ProbeSet(*both, 2 * len(used), 2 * len(hops(rules)), *longest)
+
+
+def _for_both_colors(probes: Iterable[Probe]) -> tuple[Probe, ...]:
+    return tuple(each for p in probes for each in (p, p._replace(board=p.board.flipped())))
+
+
 def probe_of(board: Board, wanted: int = 150) -> Probe:
     """Choose the depth at which a board first has the wanted number of leaves."""
     probe = Probe(board, 1, perft(board, 1))
-    while probe.depth < (_LEAST_DEPTH if probe.leaves >= wanted else _MOST_DEPTH):
+    while probe.depth < (_MIN_DEPTH if probe.leaves >= wanted else _MAX_DEPTH):
         leaves = perft(board, probe.depth + 1)
         if not 0 < leaves <= _TOO_MANY * wanted:
             break
@@ -77,23 +120,34 @@ class Setup(NamedTuple):
     def put(self, square: int, *, own: bool, king: bool) -> "Setup":
         """Add a piece if its side has one to spare, crowned if it has to be."""
         rules, mine, theirs, kings = self.cleared(square)
-        king = king or bool(square & compiled(rules).geometry.crowning_row[not own])
-        full = (mine if own else theirs).bit_count() >= compiled(rules).start[OWN].bit_count()
-        if full or (king and compiled(rules).goal.first_king):
+        parts = compiled(rules)
+        king = king or bool(square & parts.geometry.crowning_row[0 if own else 1])
+        is_full = (mine if own else theirs).bit_count() >= parts.start[OWN].bit_count()
+        if is_full or (king and parts.goal.first_king):
             return self
-        return Setup(rules, mine | square * own, theirs | square * (not own), kings | square * king)
+        if king:
+            kings |= square
+        if own:
+            return Setup(rules, mine | square, theirs, kings)
+        return Setup(rules, mine, theirs | square, kings)
 
-    def sprinkled(self, rng: Random, own: int, enemy: int, kings: float, squares: int) -> "Setup":
+    def with_random_pieces(
+        self, rng: Random, own: int, enemy: int, kings: float, squares: int
+    ) -> "Setup":
         """Add about so many pieces for each side on some squares, with a share of kings."""
         setup, free = self, list(bits_of(squares & ~(self.own | self.enemy)))
         for number in range(min(own + enemy, len(free))):
-            free.remove(square := pick(rng, free))
+            square = pick(rng, free)
+            free.remove(square)
             setup = setup.put(square, own=number >= enemy, king=rng.random() < kings)
         return setup
 
 
 _TRIES = 60
 _NEIGHBOURS_TRIED = 12
+
+
+# Positions that between them use every step and jump from every square.
 
 
 class Hop(NamedTuple):
@@ -107,11 +161,12 @@ class Hop(NamedTuple):
 
 def hops(rules: Rules) -> dict[Hop, int]:
     """Return all the hops of side 0, each with the squares that it needs empty."""
-    geometry, movement = compiled(rules).geometry, compiled(rules).movement
+    parts = compiled(rules)
+    geometry, movement = parts.geometry, parts.movement
     found = {}
-    for king in (False,) if compiled(rules).goal.first_king else (False, True):
+    for king in (False,) if parts.goal.first_king else (False, True):
         reach = None if king and movement.flying_kings else 1
-        glide = 1 if movement.lands_right_behind else reach
+        landing_reach = 1 if movement.lands_right_behind else reach
         steps = movement.king_steps if king else movement.man_steps
         captures = movement.king_captures if king else movement.man_captures
         for origin in geometry.square_of:
@@ -124,7 +179,7 @@ def hops(rules: Rules) -> dict[Hop, int]:
             for shift in geometry.shifts(captures, 0):
                 line = geometry.ray(origin, shift, geometry.all_squares)
                 for place, victim in enumerate(line[:reach]):
-                    for end, target in enumerate(line[place + 1 :][:glide], place + 2):
+                    for end, target in enumerate(line[place + 1 :][:landing_reach], place + 2):
                         found[Hop(king, origin, victim, target)] = sum(line[:end]) - victim
     return found
 
@@ -179,15 +234,19 @@ def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Se
             if larger.own.bit_count() > most_movers or not legal.issuperset([*placed, hop]):
                 continue
         setup, empty = larger, empty | unused[hop]
-        placed += [hop] * (hop in legal)
+        if hop in legal:
+            placed.append(hop)
     free = compiled(rules).geometry.all_squares & ~empty
-    return setup.sprinkled(rng, pick(rng, (0, 1)), pick(rng, (1, 2, 3)), 0.1, free)
+    return setup.with_random_pieces(rng, pick(rng, (0, 1)), pick(rng, (1, 2, 3)), 0.1, free)
 
 
 _Score: TypeAlias = Callable[[Sequence[Move]], int]
 _CLIMBS = 4
 _CHANGES_FOR_EACH_SQUARE = 20
-_MOST_ROUTES = 600  # a slow generator must still get through them
+_MAX_ROUTES = 600  # a slow generator must still get through them
+
+
+# The longest captures and move lists, found by changing one square at a time.
 
 
 def longest_capture(moves: Sequence[Move]) -> int:
@@ -233,40 +292,51 @@ def _climb(rules: Rules, rng: Random, score: _Score, *, king: bool, movers: int)
             changed = changed.cleared(pick(rng, bits_of(pieces)))
         crowned = king if own else score is not _steps and rng.random() < 0.2
         changed = changed.put(pick(rng, homes if own else squares), own=own, king=crowned)
-        if not changed.enemy or (reached := score(legal_moves(changed.board))) < best:
+        if not changed.enemy:
             continue
-        if len(legal_moves(under(every_route, changed.board))) <= _MOST_ROUTES:
-            boards += [changed.board] * (reached > best)
+        reached = score(legal_moves(changed.board))
+        if reached < best:
+            continue
+        if len(legal_moves(under(every_route, changed.board))) <= _MAX_ROUTES:
+            if reached > best:
+                boards.append(changed.board)
             setup, best = changed, reached
     return [*boards, setup.board]
 
 
 _SETUPS = 1000
-_FINALISTS = 6
+_CANDIDATES = 6
 _RUN_EXAMPLES = 2
+
+
+# Positions that show when a king must rest, and what ends its run of steps.
 
 
 def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield cramped kings, deep enough for a run to be too long, to have no man, or to break."""
-    if not (run := compiled(rules).movement.longest_king_run):
+    parts = compiled(rules)
+    run, all_squares = parts.movement.longest_king_run, parts.geometry.all_squares
+    if not run:
         return
     unlimited = _unlimited(rules)
-    everywhere, too_long = compiled(rules).geometry.all_squares, "K" * (run + 1)
+    too_long = "K" * (run + 1)
     for men, turns in ((0, too_long), (1, too_long), (3, too_long), (2, "K" * run + "MK")):
-        setups = (Setup(rules).sprinkled(rng, men, 1, 0, everywhere) for _ in range(_SETUPS))
-        boards = [setup.sprinkled(rng, 1, 0, 1, everywhere).board for setup in setups]
+        setups = (
+            Setup(rules).with_random_pieces(rng, men, 1, 0, all_squares) for _ in range(_SETUPS)
+        )
+        boards = [setup.with_random_pieces(rng, 1, 0, 1, all_squares).board for setup in setups]
         boards.sort(key=lambda board: perft(board, 3))
         fitting = (board for board in boards if _can_play(under(unlimited, board), turns))
         depth = 2 * len(turns) - 1
-        board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, depth - 2))
+        board = min(islice(fitting, _CANDIDATES), key=lambda each: perft(each, depth - 2))
         yield Probe(board, depth, perft(board, depth))
 
 
 def _can_play(board: Board, turns: str) -> bool:
     """Tell whether the mover's next turns can be steps of a king (K) and of a man (M)."""
-    bit_of = compiled(board.rules).geometry.bit_of
+    bit_of, kings = compiled(board.rules).geometry.bit_of, state_of(board)[KINGS]
     for move in legal_moves(board):
-        by_king = bool(bit_of[move.origin] & state_of(board)[KINGS])
+        by_king = bool(bit_of[move.origin] & kings)
         if not move.captured and by_king == (turns[0] == "K"):
             after = apply(board, move)
             replies = (apply(after, reply) for reply in legal_moves(after))
@@ -277,13 +347,14 @@ def _can_play(board: Board, turns: str) -> bool:
 
 def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield boards whose FEN holds a run. The first tells whether a generator reads that part."""
-    if not (run := compiled(rules).movement.longest_king_run):
+    parts = compiled(rules)
+    run, all_squares = parts.movement.longest_king_run, parts.geometry.all_squares
+    if not run:
         return
 
     def begun(men: int, kings: int, enemies: int, steps: int) -> Board:
-        everywhere = compiled(rules).geometry.all_squares
-        setup = Setup(rules).sprinkled(rng, men, enemies, 0, everywhere)
-        _, own, enemy, crowned = setup.sprinkled(rng, kings, 0, 1, everywhere)
+        setup = Setup(rules).with_random_pieces(rng, men, enemies, 0, all_squares)
+        _, own, enemy, crowned = setup.with_random_pieces(rng, kings, 0, 1, all_squares)
         runs = ((pick(rng, bits_of(own & crowned)), steps),) if own & ~crowned else ()
         return make_board(rules, (own, enemy, crowned, 0, runs))
 
@@ -303,9 +374,11 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     # The other king's run must start from nothing.
     pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
     fitting = (
-        b for b in pairs if state_of(b)[RUNS] and _can_play(_without_runner(b), "K" * (run + 1))
+        b
+        for b in pairs
+        if state_of(b)[RUNS] and _can_play(_without_running_king(b), "K" * (run + 1))
     )
-    board = min(islice(fitting, _FINALISTS), key=lambda each: perft(each, 2 * run - 1))
+    board = min(islice(fitting, _CANDIDATES), key=lambda each: perft(each, 2 * run - 1))
     yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
 
 
@@ -314,7 +387,7 @@ def _unlimited(rules: Rules) -> Rules:
     return evolve(rules, movement=compiled(rules).movement._replace(longest_king_run=0))
 
 
-def _without_runner(board: Board) -> Board:
+def _without_running_king(board: Board) -> Board:
     own, enemy, kings, side, ((runner, _),) = state_of(board)
     return make_board(_unlimited(board.rules), (own ^ runner, enemy, kings ^ runner, side, ()))
 
@@ -328,7 +401,7 @@ def _events(board: Board) -> Iterator[object]:
             kind = steps, origin == king, bool(origin & kings), bool(move.captured), move.crowns
             for reply in legal_moves(after):
                 later = apply(after, reply)
-                own, crowned = state_of(later)[OWN], state_of(later)[KINGS]
+                own, _, crowned, _, _ = state_of(later)
                 if own & crowned and not any(each.captured for each in legal_moves(later)):
                     yield kind, bool(reply.captured), bool(own & ~crowned)
 
@@ -336,66 +409,25 @@ def _events(board: Board) -> Iterator[object]:
 _SEED = 1
 _POOL = 4000
 _EXAMPLES = 3  # of each rare thing
-_SMALL_HAUL = 7
+_MAX_VICTIMS_COMPARED = 7
 _NEAR = 4.3
-_LEAST_AFTER_A_KING, _MOST_AFTER_A_KING = 10, 2000  # leaves
+_MIN_AFTER_A_KING, _MAX_AFTER_A_KING = 10, 2000  # leaves
 
 
-class Selection(NamedTuple):
-    """The probes, and what they hold between them for the two colours."""
-
-    probes: tuple[Probe, ...]
-    #: Those whose FEN holds a king's run, which not every generator reads.
-    with_runs: tuple[Probe, ...]
-    hops_used: int
-    hops_in_all: int
-    longest_capture: int
-    longest_list: int
-
-
-@functools.lru_cache(8)
-def selection(rules: Rules) -> Selection:
-    """Make the probes of a rule set. They are the same on every machine and back end."""
-    rng = Random(_SEED)
-    ways_up = list(climbs(rules, rng))
-    tops = [boards[-1] for boards in ways_up]
-    pool = [board for boards in ways_up for board in boards]
-    pool += [_scattered(rules, rng) for _ in range(_POOL)]
-    every_hop, used = use_every_hop(rules, rng)
-    groups = [
-        # A capture of the last piece leaves no leaves, so these are asked at depth 1 too.
-        [*(Probe(board, 1, perft(board, 1)) for board in tops), *map(probe_of, tops)],
-        [probe_of(board) for board in _rarities(pool)],
-        [probe_of(_melee(rules, rng), 600) for _ in range(24)],
-        [probe_of(board) for board in pool[-30:]],
-        [probe_of(board, 300) for board in _from_play(rules, rng)],
-    ]
-    mixed = [probe for probes in zip_longest(*groups) for probe in probes if probe]
-    probes = dict.fromkeys(
-        [*mixed, *every_hop, *_in_a_kings_place(rules, rng), *whole_runs(rules, rng)]
-    )
-    lists = [legal_moves(probe.board) for probe in probes]
-    longest = max(map(longest_capture, lists)), max(map(len, lists))
-    both = _for_both_colors(probes), _for_both_colors(begun_runs(rules, rng))
-    return Selection(*both, 2 * len(used), 2 * len(hops(rules)), *longest)
-
-
-def _for_both_colors(probes: Iterable[Probe]) -> tuple[Probe, ...]:
-    return tuple(each for p in probes for each in (p, p._replace(board=p.board.flipped())))
+# Random positions, and the rare cases among them.
 
 
 def _scattered(rules: Rules, rng: Random) -> Board:
     most = len(rules.squares) // 3
     own, enemy = pick(rng, range(2, most)), pick(rng, range(3, most + 3))
     kings = pick(rng, (0.1, 0.3, 0.6))
-    return (
-        Setup(rules).sprinkled(rng, own, enemy, kings, compiled(rules).geometry.all_squares).board
-    )
+    all_squares = compiled(rules).geometry.all_squares
+    return Setup(rules).with_random_pieces(rng, own, enemy, kings, all_squares).board
 
 
-def _melee(rules: Rules, rng: Random) -> Board:
+def _cluster(rules: Rules, rng: Random) -> Board:
     """A few pieces close together, so that men soon tread where kings have stood or fallen."""
-    return Setup(rules).sprinkled(rng, 4, 4, 0.3, pick(rng, _neighbourhoods(rules))).board
+    return Setup(rules).with_random_pieces(rng, 4, 4, 0.3, pick(rng, _neighbourhoods(rules))).board
 
 
 @functools.lru_cache(1)
@@ -411,7 +443,7 @@ def _in_a_kings_place(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield for each square a man that moves to where a king has just stood or fallen."""
     bit_of, seen = compiled(rules).geometry.bit_of, Counter[object]()
     for _ in range(_POOL):
-        board = _melee(rules, rng)
+        board = _cluster(rules, rng)
         kings, places = state_of(board)[KINGS], set()
         for move in legal_moves(board):
             if left := [s for s in (move.origin, *move.captured) if bit_of[s] & kings]:
@@ -420,8 +452,10 @@ def _in_a_kings_place(rules: Rules, rng: Random) -> Iterator[Probe]:
                     for reply in legal_moves(apply(board, move))
                     if reply.destination in left and not bit_of[reply.origin] & kings
                 }
-        rare = any(seen[place] < _EXAMPLES - 1 for place in places)
-        if rare and _LEAST_AFTER_A_KING < (leaves := perft(board, 4)) < _MOST_AFTER_A_KING:
+        if all(seen[place] >= _EXAMPLES - 1 for place in places):
+            continue
+        leaves = perft(board, 4)
+        if _MIN_AFTER_A_KING < leaves < _MAX_AFTER_A_KING:
             seen.update(places)
             yield Probe(board, 4, leaves)
 
@@ -435,11 +469,11 @@ def _from_play(rules: Rules, rng: Random) -> Iterator[Board]:
         yield without_runs(board)
 
 
-def _rarities(pool: list[Board]) -> Iterator[Board]:
+def _rare_cases(pool: list[Board]) -> Iterator[Board]:
     """Yield a few boards for each odd shape of capture, and for each rule that one could miss."""
     seen: Counter[object] = Counter()
     for board in pool:
-        shapes = {*_shapes(board), *_close_contests(board)}
+        shapes = {*_shapes(board), *_near_ties(board)}
         if any(seen[shape] < _EXAMPLES for shape in shapes):
             seen.update(shapes)
             yield board
@@ -450,10 +484,8 @@ def _rarities(pool: list[Board]) -> Iterator[Board]:
 
 
 def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
-    geometry, captures = (
-        compiled(board.rules).geometry,
-        [m for m in legal_moves(board) if m.captured],
-    )
+    geometry, kings = compiled(board.rules).geometry, state_of(board)[KINGS]
+    captures = [move for move in legal_moves(board) if move.captured]
     victims_between: dict[tuple[int, int], set[int]] = {}
     for move in captures:
         bits = [geometry.bit_of[square] for square in move.path]
@@ -467,20 +499,24 @@ def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
             "past the far row": any(bit & far_row for bit in bits[1:-1]),
             "crowns after several jumps": move.crowns and len(move.captured) > 1,
         }
-        king = bool(bits[0] & state_of(board)[KINGS])
+        king = bool(bits[0] & kings)
         yield from ((name, king) for name, holds in shapes.items() if holds)
 
 
-def _close_contests(board: Board) -> Iterator[tuple[object, object]]:
+def _near_ties(board: Board) -> Iterator[tuple[object, object]]:
     """Yield the men and kings that a legal capture takes, beside those of a near rival."""
 
-    def hauls(of: Board) -> set[tuple[int, int]]:
+    def victim_counts(of: Board) -> set[tuple[int, int]]:
         bit_of, kings = compiled(of.rules).geometry.bit_of, state_of(of)[KINGS]
         taken = ([bool(bit_of[s] & kings) for s in move.captured] for move in legal_moves(of))
-        return {(each.count(False), each.count(True)) for each in taken if len(each) <= _SMALL_HAUL}
+        return {
+            (each.count(False), each.count(True))
+            for each in taken
+            if len(each) <= _MAX_VICTIMS_COMPARED
+        }
 
     if compiled(board.rules).movement.ranking:
-        rivals = hauls(under(with_every_route(board.rules), board))
-        for best, rival in product(hauls(board), rivals):
+        rivals = victim_counts(under(with_every_route(board.rules), board))
+        for best, rival in product(victim_counts(board), rivals):
             if abs(best[0] - rival[0] + 2 * (best[1] - rival[1])) <= 1:
                 yield best, rival

@@ -23,9 +23,7 @@ from draughts_core.bench._misreadings import under
 
 RUN_VERSION = 1
 
-_MOST_LEAVES = {"c": (30_000_000, 2_000_000_000), "python": (30_000, 1_500_000)}
-
-_SLOW_SECONDS = (0.2, 4.0)  # another counter is asked for no more after a depth this slow
+_MAX_LEAVES = {"c": (30_000_000, 2_000_000_000), "python": (30_000, 1_500_000)}  # quick, deep
 
 
 @exported_from("draughts_core.bench")
@@ -61,7 +59,7 @@ def _table(row: dict[str, Any]) -> Table:
     return Table(row["name"], board, tuple(row["counts"]), row["source"], row["published"])
 
 
-class Plan(NamedTuple):
+class RunSettings(NamedTuple):
     """How the tables are to be run."""
 
     deep: bool
@@ -93,38 +91,40 @@ class Row(NamedTuple):
         return self.rules, self.table, self.merge_routes, self.depth
 
 
-def planned_depth(table: Table, plan: Plan) -> int:
+def target_depth(table: Table, settings: RunSettings) -> int:
     """Return the depth that a table is run to, unless a slow generator cuts it short."""
-    most = _MOST_LEAVES[backend()][plan.deep]
-    return min(plan.depth or sum(count <= most for count in table.counts), len(table.counts))
+    quick, deep = _MAX_LEAVES[backend()]
+    most = deep if settings.deep else quick
+    return min(settings.depth or sum(count <= most for count in table.counts), len(table.counts))
 
 
-def recounted(table: Table, plan: Plan, *, merge_routes: bool) -> Table:
+def recounted(table: Table, settings: RunSettings, *, merge_routes: bool) -> Table:
     """Return a table's position with our own counts for the other way to count routes."""
     board = under(table.board.rules.with_options(merge_routes=merge_routes), table.board)
-    counts = tuple(perft(board, depth + 1) for depth in range(planned_depth(table, plan)))
+    counts = tuple(perft(board, depth + 1) for depth in range(target_depth(table, settings)))
     return Table(table.name, board, counts, "draughts_core", published=False)
 
 
-def run_table(table: Table, plan: Plan, other: TimedCounter | None) -> Row:
+def run_table(table: Table, settings: RunSettings, other: TimedCounter | None) -> Row:
     """Count to each depth in turn, ours and theirs side by side."""
-    for depth in range(1, planned_depth(table, plan) + 1):
-        row = _measure(table, depth, plan, other)
-        slow = plan.depth is None and (row.their_seconds or 0) > _SLOW_SECONDS[plan.deep]
+    too_slow = 4.0 if settings.deep else 0.2  # seconds of theirs, after which no more is asked
+    for depth in range(1, target_depth(table, settings) + 1):
+        row = _measure(table, depth, settings, other)
+        slow = settings.depth is None and (row.their_seconds or 0) > too_slow
         if row.fault or slow:
             break
-    for _ in range(1, plan.repeat):
+    for _ in range(1, settings.repeat):
         if not row.fault:
-            again = _measure(table, row.depth, plan, other)
+            again = _measure(table, row.depth, settings, other)
             theirs = again.their_seconds and min(again.their_seconds, row.their_seconds or 0)
             row = again._replace(seconds=min(again.seconds, row.seconds), their_seconds=theirs)
     return row
 
 
-def _measure(table: Table, depth: int, plan: Plan, other: TimedCounter | None) -> Row:
+def _measure(table: Table, depth: int, settings: RunSettings, other: TimedCounter | None) -> Row:
     board, rules, expected = table.board, table.board.rules, table.counts[depth - 1]
     started = time.perf_counter()
-    leaves = perft(board, depth, jobs=plan.jobs, hash_mb=plan.hash_mb)
+    leaves = perft(board, depth, jobs=settings.jobs, hash_mb=settings.hash_mb)
     seconds = time.perf_counter() - started
     path = code_path(rules)
     row = Row(rules.name, table.name, rules.merge_routes, path, depth, expected, leaves, seconds)
@@ -138,13 +138,13 @@ def _measure(table: Table, depth: int, plan: Plan, other: TimedCounter | None) -
         row = row._replace(their_leaves=their_leaves, their_seconds=their_seconds)
         if their_leaves != expected:
             fault.append(f"The generator counts {their_leaves:,}; the table has {expected:,}.")
-            fault += _hunt(lambda fen, plies: other.timed(fen, plies)[0], board, depth)
+            fault += _locate_fault(lambda fen, plies: other.timed(fen, plies)[0], board, depth)
     except CounterError as error:
         fault.append(str(error))
     return row._replace(fault="\n".join(fault) or None)
 
 
-def _hunt(counter: CountFunction, board: Board, depth: int) -> Iterator[str]:
+def _locate_fault(counter: CountFunction, board: Board, depth: int) -> Iterator[str]:
     bug = find_bug(counter, board, depth)
     yield str(bug or "Asked again it was right, so its counts vary.")
     if bug:
@@ -152,7 +152,7 @@ def _hunt(counter: CountFunction, board: Board, depth: int) -> Iterator[str]:
         yield f"Likely cause: {small.cause}." if small.board == bug.board else f"\nShrunk:\n{small}"
 
 
-def saved_seconds(path: Path, plan: Plan) -> dict[tuple[object, ...], float]:
+def saved_seconds(path: Path, settings: RunSettings) -> dict[tuple[object, ...], float]:
     """Read the times of a run that ``--json`` saved, if this run can be compared with it."""
     name = printable(str(path))
     try:
@@ -165,7 +165,7 @@ def saved_seconds(path: Path, plan: Plan) -> dict[tuple[object, ...], float]:
         raise
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         raise DraughtsError(f"{name} is no run that bench --json saved") from None
-    if hashed != bool(plan.hash_mb):
+    if hashed != bool(settings.hash_mb):
         raise DraughtsError(
             f"the run in {name} had {'a' if hashed else 'no'} hash table, unlike this one, "
             "so their rates cannot be compared"

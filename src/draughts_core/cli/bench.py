@@ -17,18 +17,18 @@ from draughts_core.bench._check import Conformance, boards_in, run_conformance
 from draughts_core.bench._counters import CommandCounter, PipeCounter, PythonCounter, TimedCounter
 from draughts_core.bench._tables import (
     RUN_VERSION,
-    Plan,
     Row,
-    planned_depth,
+    RunSettings,
     recounted,
     run_table,
     saved_seconds,
+    target_depth,
 )
 from draughts_core.cli._options import add_counting, add_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, progress, say
 
 _COLUMNS = "{:<14}{:<17}{:<7}{:>5}{:>15}{:>9}{:>15}  {:<18}"
-_LONGEST_TIME_LIMIT = 1e6
+_MAX_TIME_LIMIT = 1e6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _seconds(text: str) -> float:
     with contextlib.suppress(ValueError):
-        if 0 < float(text) <= _LONGEST_TIME_LIMIT:
+        if 0 < float(text) <= _MAX_TIME_LIMIT:
             return float(text)
     raise argparse.ArgumentTypeError(f"{quoted(text)} is no time from over 0 to a million seconds")
 
@@ -79,11 +79,14 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 def run(options: argparse.Namespace) -> int:
     """Run the check and the tables. Somebody else's generator stops at its first fault."""
-    plan = Plan(options.deep, options.depth, options.jobs, options.hash_mb, options.repeat)
-    saved = saved_seconds(options.compare, plan) if options.compare else None
+    settings = RunSettings(
+        options.deep, options.depth, options.jobs, options.hash_mb, options.repeat
+    )
+    saved = saved_seconds(options.compare, settings) if options.compare else None
     show = (lambda _text: None) if options.json else say
     rules = _their_rules(options)
-    (chosen, left_out), boards = _chosen_tables(options, rules, plan), _boards(options, rules)
+    chosen, left_out = _chosen_tables(options, rules, settings)
+    boards = _boards(options, rules)
     rows: list[Row] = []
     checked = None
     with contextlib.ExitStack() as stack:
@@ -93,33 +96,35 @@ def run(options: argparse.Namespace) -> int:
         if other and (boards or not options.table):
             with progress("conformance") as report:
                 whole = None if options.table else rules
-                checked = run_conformance(other, whole, boards, plan.depth, report)
+                checked = run_conformance(other, whole, boards, settings.depth, report)
             show(str(checked))
         if not (checked and checked.fault):
             report = stack.enter_context(progress("bench"))
-            show(_heading(plan, theirs=other is not None, saved=saved is not None))
+            show(_heading(settings, theirs=other is not None, saved=saved is not None))
             for table in chosen:
-                rows.append(row := run_table(table, plan, other))
+                row = run_table(table, settings, other)
+                rows.append(row)
                 show(_line(row, saved))
                 report(len(rows), len(chosen))
                 if row.fault and other:
                     break
     if options.json:
-        say(json.dumps(_as_data(plan, rows, saved, checked), indent=2))
+        say(json.dumps(_as_data(settings, rows, saved, checked), indent=2))
     elif rows:
         if left_out:
             say(f"Left out: {counted(left_out, 'table')} with routes counted the other way.")
-        short = sum(r.depth < planned_depth(t, plan) for r, t in zip(rows, chosen, strict=False))
-        say(_verdict(rows, short, unchecked=bool(other and options.table)))
+        short = sum(r.depth < target_depth(t, settings) for r, t in zip(rows, chosen, strict=False))
+        say(_summary(rows, short, unchecked=bool(other and options.table)))
     return FAULTS if not rows or any(row.fault for row in rows) else OK
 
 
-def _verdict(rows: list[Row], cut_short: int, *, unchecked: bool) -> str:
+def _summary(rows: list[Row], cut_short: int, *, unchecked: bool) -> str:
     tables_run = counted(len(rows), "table")
     if faults := sum(bool(row.fault) for row in rows):
         return f"{tables_run}: {faults} failed"
-    limits = [f"{cut_short} cut short for time (--depth N goes on)"] * bool(cut_short)
-    limits += ["--table leaves out the conformance check"] * unchecked
+    limits = [f"{cut_short} cut short for time (--depth N goes on)"] if cut_short else []
+    if unchecked:
+        limits.append("--table leaves out the conformance check")
     if limits:
         return f"{tables_run}: no fault to the depths shown; {'; '.join(limits)}"
     return f"{tables_run}: all counts right"
@@ -127,9 +132,10 @@ def _verdict(rows: list[Row], cut_short: int, *, unchecked: bool) -> str:
 
 def _their_rules(options: argparse.Namespace) -> Rules | None:
     """One generator plays one game, one way."""
-    if options.count_regex and options.command is options.pipe is None:
+    has_program = options.command is not None or options.pipe is not None
+    if options.count_regex and not has_program:
         raise DraughtsError("--count-regex reads a program's output: give --command or --pipe")
-    if options.python is options.command is options.pipe is None:
+    if options.python is None and not has_program:
         return None
     rules, merged = RULE_SETS[options.rules or ENGLISH.name], options.merge_routes
     return rules if merged is None else rules.with_options(merge_routes=merged)
@@ -155,7 +161,7 @@ def _boards(options: argparse.Namespace, rules: Rules | None) -> list[Board]:
 
 
 def _chosen_tables(
-    options: argparse.Namespace, theirs: Rules | None, plan: Plan
+    options: argparse.Namespace, theirs: Rules | None, settings: RunSettings
 ) -> tuple[list[Table], int]:
     """Return the tables to run, and how many hold counts only for the other ``merge_routes``."""
     name, merged = (
@@ -170,18 +176,22 @@ def _chosen_tables(
     have = {(table.board.rules.name, table.name) for table in chosen}
     others = [table for table in named if (table.board.rules.name, table.name) not in have]
     if theirs:
-        return chosen + [recounted(table, plan, merge_routes=merged) for table in others], 0
+        return chosen + [recounted(table, settings, merge_routes=merged) for table in others], 0
     if not chosen:
         raise DraughtsError("the tables chosen hold counts only for routes counted the other way")
     return chosen, len(others)
 
 
-def _heading(plan: Plan, *, theirs: bool, saved: bool) -> str:
-    table = f"a hash table of {plan.hash_mb} MB" if plan.hash_mb else "no hash table"
+def _heading(settings: RunSettings, *, theirs: bool, saved: bool) -> str:
+    table = f"a hash table of {settings.hash_mb} MB" if settings.hash_mb else "no hash table"
     names = ("rules", "table", "routes", "depth", "leaves", "seconds", "leaves/s", "code path")
-    extra = f"{'their leaves/s':>15}{'ours/theirs':>13}" * theirs + f"{'now/saved':>11}" * saved
-    setting = f"{backend()} back end, {counted(plan.jobs, 'job')}, {table}"
-    return f"draughts_core {__version__}, {setting}\n{(_COLUMNS.format(*names) + extra).rstrip()}"
+    columns = _COLUMNS.format(*names)
+    if theirs:
+        columns += f"{'their leaves/s':>15}{'ours/theirs':>13}"
+    if saved:
+        columns += f"{'now/saved':>11}"
+    setup = f"{backend()} back end, {counted(settings.jobs, 'job')}, {table}"
+    return f"draughts_core {__version__}, {setup}\n{columns.rstrip()}"
 
 
 def _ratio(slower: float, faster: float) -> float:
@@ -205,7 +215,7 @@ def _line(row: Row, saved: dict[tuple[object, ...], float] | None) -> str:
 
 
 def _as_data(
-    plan: Plan,
+    settings: RunSettings,
     rows: list[Row],
     saved: dict[tuple[object, ...], float] | None,
     checked: Conformance | None,
@@ -222,8 +232,8 @@ def _as_data(
         "python": platform.python_version(),
         "machine": platform.machine(),
         "backend": backend(),
-        "jobs": plan.jobs,
-        "hash_mb": plan.hash_mb,
+        "jobs": settings.jobs,
+        "hash_mb": settings.hash_mb,
         "conformance": checked and checked._asdict(),
         "results": results,
     }

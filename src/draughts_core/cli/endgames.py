@@ -52,23 +52,12 @@ def run(options: argparse.Namespace) -> int:
 
 def _build(options: argparse.Namespace) -> int:
     """Solve every position with up to some number of pieces. It goes on where it stopped."""
-    builder = Builder(
-        options.tables,
-        given_rules(options) or rules_in(options.tables),
-        options.pieces,
-        options.jobs,
-    )
+    rules = given_rules(options) or rules_in(options.tables)
+    builder = Builder(options.tables, rules, options.pieces, options.jobs)
     if builder.files:
-        disk, memory, cores = (
-            in_bytes(builder.disk),
-            in_bytes(builder.memory),
-            counted(builder.jobs, "core"),
-        )
-        needs = f"{disk} of disk, and about {memory} of memory on {cores}"
-        say(
-            f"{counted(builder.files, 'file')} to build: {needs}.",
-            sys.stderr if options.json else sys.stdout,
-        )
+        files, cores = counted(builder.files, "file"), counted(builder.jobs, "core")
+        needs = f"{in_bytes(builder.disk)} of disk, and about {in_bytes(builder.memory)} of memory"
+        say(f"{files} to build: {needs} on {cores}.", sys.stderr if options.json else sys.stdout)
         sys.stdout.flush()
     with progress("endgames") as report:
         tables = builder.run(report)
@@ -95,16 +84,13 @@ def _probe(options: argparse.Namespace) -> int:
         )
     afters = {move: tables.probe(apply(board, move)) for move in legal_moves(board)}
     moves = {str(move): _a_ply_earlier(after) for move, after in afters.items() if after}
-    moves = dict(sorted(moves.items(), key=lambda item: _badness(item[1], board.turn)))
+    moves = dict(sorted(moves.items(), key=lambda item: _sort_key(item[1], board.turn)))
     if options.json:
-        listed = [{"move": move, **_facts(each)} for move, each in moves.items()]
-        say(
-            json.dumps(
-                {"fen": board.fen(), "rules": board.rules.name, **_facts(verdict), "moves": listed}
-            )
-        )
+        listed = [{"move": move, **_as_data(each)} for move, each in moves.items()]
+        position = {"fen": board.fen(), "rules": board.rules.name}
+        say(json.dumps({**position, **_as_data(verdict), "moves": listed}))
         return OK
-    say(f"{verdict}{', if no move limit ends the game first' * bool(verdict.plies)}.")
+    say(f"{verdict}, if no move limit ends the game first." if verdict.plies else f"{verdict}.")
     for move, each in moves.items():
         say(f"  {move:{max(map(len, moves))}}  {each}")
     return OK
@@ -114,9 +100,12 @@ def _a_ply_earlier(verdict: endgames.Verdict) -> endgames.Verdict:
     return endgames.Verdict(verdict.winner, None if verdict.plies is None else verdict.plies + 1)
 
 
-def _badness(verdict: endgames.Verdict, mover: Color) -> float:
-    return (-1 if verdict.winner is mover else 1) / verdict.plies if verdict.plies else 0
+def _sort_key(verdict: endgames.Verdict, mover: Color) -> float:
+    """Put quick wins first, then draws, and quick losses last."""
+    if not verdict.plies:
+        return 0
+    return (-1 if verdict.winner is mover else 1) / verdict.plies
 
 
-def _facts(verdict: endgames.Verdict) -> dict[str, Any]:
+def _as_data(verdict: endgames.Verdict) -> dict[str, Any]:
     return {"winner": verdict.winner, "plies": verdict.plies}

@@ -20,7 +20,7 @@ from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_rules, whole_number
 from draughts_core.cli._terminal import OK, complain, progress, say
 from draughts_core.coach import Level
-from draughts_core.engines._match import USUAL_GAMES
+from draughts_core.engines._match import DEFAULT_GAMES
 from draughts_core.pdn._files import kind_by_name
 
 _PLAYER = "easy, medium or hard; a function module:name; or the command of a Hub engine"
@@ -79,7 +79,7 @@ def _option(text: str) -> tuple[str, str]:
 def run(options: argparse.Namespace) -> int:
     """Play, and save each game as it ends. A match that is cut short still gives its score."""
     openings = list(Input(options.openings, options).games()) if options.openings else None
-    total = options.games or (2 * len(openings) if openings else USUAL_GAMES)
+    total = options.games or (2 * len(openings) if openings else DEFAULT_GAMES)
     timeout = {} if options.timeout is None else {"timeout": options.timeout}
     _require_text(options.output)
     latest: list[engines.MatchResult] = []

@@ -22,8 +22,10 @@ from draughts_core import (
     DraughtsError,
     LiveGame,
     Move,
+    Outcome,
     Piece,
     Rules,
+    Termination,
     coach,
     four_in_a_row,
     pdn,
@@ -64,7 +66,7 @@ _FOUR_HELP = "Type a column from 1 to 7, or undo, rematch or quit. Four in a lin
 
 
 @frozen
-class Sitting:
+class Session:
     """A game, and who plays it."""
 
     game: LiveGame
@@ -75,14 +77,14 @@ class Sitting:
     record: pdn.Game | None = None
 
     @classmethod
-    def from_game(cls, game: pdn.Game) -> "Sitting":
+    def from_game(cls, game: pdn.Game) -> "Session":
         """Take a recorded game up again, with the players that its tags name."""
-        sitting = cls(LiveGame.from_pdn(game), record=game)
-        sitting.to_game()  # a fault in a variation is better met now than when saving
+        session = cls(LiveGame.from_pdn(game), record=game)
+        session.to_game()  # a fault in a variation is better met now than when saving
         for color in Color:
             if name := _COMPUTER.fullmatch(game.tags.get(str(color), "")):
-                sitting = evolve(sitting, computer=color, level=Level(name[1]))
-        return sitting
+                session = evolve(session, computer=color, level=Level(name[1]))
+        return session
 
     def to_game(self) -> pdn.Game:
         """Record the game."""
@@ -113,7 +115,7 @@ class Sitting:
     def undone(self) -> LiveGame | None:
         """Take back a declared end, or else go back to a person's last turn."""
         game = self.game
-        while game.moves or game._declared:
+        while game.moves or game.outcome() != dc.outcome(game.board):
             game = game.undo()
             if game.board.turn is not self.computer and not game.outcome():
                 return game
@@ -121,17 +123,16 @@ class Sitting:
 
     def computer_accepts_draw(self) -> bool:
         """Tell whether the computer is not ahead, counting a king as a man and a half."""
-        worth: Counter[Color] = Counter()
-        for piece in self.game.board.pieces().values():
-            worth[piece.color] += (3 if piece.king else 2) * (
-                -1 if self.game.board.rules.giveaway else 1
-            )
+        board, worth = self.game.board, Counter[Color]()
+        sign = -1 if board.rules.giveaway else 1
+        for piece in board.pieces().values():
+            worth[piece.color] += sign * (3 if piece.king else 2)
         return self.computer is None or worth[self.computer] <= worth[self.computer.opponent]
 
-    def rematch(self) -> "Sitting":
+    def rematch(self) -> "Session":
         """Start again, with the sides swapped."""
         computer = self.computer.opponent if self.computer else None
-        return Sitting(LiveGame(self.game.start), computer=computer, level=self.level)
+        return Session(LiveGame(self.game.start), computer=computer, level=self.level)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -173,70 +174,71 @@ def run(options: argparse.Namespace) -> int:
     try:
         if options.game == "draughts":
             rng = random.Random(options.seed)
-            DraughtsTable(_sitting(options, rng), rng, options.resume).play()
+            DraughtsDialogue(_new_session(options, rng), rng, options.resume).play()
         else:
             for name in _DRAUGHTS_ONLY:
                 if getattr(options, name) is not None:
                     raise DraughtsError(f"--{name} is for draughts, not for four in a row")
-            play_four_in_a_row()
+            _play_four_in_a_row()
     except (EOFError, KeyboardInterrupt):
         say("")
     say("Goodbye.")
     return OK
 
 
-def _sitting(options: argparse.Namespace, rng: random.Random) -> Sitting:
+def _new_session(options: argparse.Namespace, rng: random.Random) -> Session:
     if options.friend and (options.level or options.side):
         raise DraughtsError("--level and --side are for a game against the computer")
-    sitting = _resumed(options) if options.resume else Sitting(LiveGame(given_board(options)))
+    session = _resumed(options) if options.resume else Session(LiveGame(given_board(options)))
     if options.side == "random":
         yours = rng.choice(list(Color))
         say(f"The coin gives you {yours}.")
-        sitting = evolve(sitting, computer=yours.opponent)
+        session = evolve(session, computer=yours.opponent)
     elif options.side:
-        sitting = evolve(sitting, computer=Color(options.side).opponent)
+        session = evolve(session, computer=Color(options.side).opponent)
     elif options.friend:
-        sitting = evolve(sitting, computer=None)
-    elif sitting.computer is None and (options.level or not options.resume):
-        sitting = evolve(sitting, computer=sitting.game.board.turn.opponent)
-    return evolve(sitting, level=Level(options.level)) if options.level else sitting
+        session = evolve(session, computer=None)
+    elif session.computer is None and (options.level or not options.resume):
+        session = evolve(session, computer=session.game.board.turn.opponent)
+    return evolve(session, level=Level(options.level)) if options.level else session
 
 
-def _resumed(options: argparse.Namespace) -> Sitting:
+def _resumed(options: argparse.Namespace) -> Session:
     try:
         games = list(itertools.islice(pdn.read(options.resume, rules=given_rules(options)), 2))
         if len(games) != 1:
             raise pdn.PdnError(f"it must hold one game, and has {'several' if games else 'none'}")
-        return Sitting.from_game(games[0])
+        return Session.from_game(games[0])
     except pdn.PdnError as error:
         raise pdn.PdnError(f"{options.resume} cannot be resumed: {error}") from None
 
 
-class DraughtsTable:
+class DraughtsDialogue:
     """Shows the game, and does what the player types."""
 
-    def __init__(self, sitting: Sitting, rng: random.Random, resumed: Path | None) -> None:
-        self._sitting, self._rng = sitting, rng
+    def __init__(self, session: Session, rng: random.Random, resumed: Path | None) -> None:
+        self._session, self._rng = session, rng
         self._path: tuple[int, ...] = ()  # of a move that is being typed hop by hop
         self._file = resumed
-        self._saved = pdn.dumps(sitting.to_game()) if resumed else ""
-        self._saved_game = sitting.game if resumed else None
+        self._saved = pdn.dumps(session.to_game()) if resumed else ""
+        self._saved_game = session.game if resumed else None
 
     def play(self) -> None:
         """Go on until the player quits."""
         say(_HELP)
-        self._begin(self._sitting)
+        self._begin(self._session)
         while True:
             try:
-                if (line := input(self._prompt()).strip()).lower() not in _QUIT:
-                    self._obey(line)
+                line = input(self._prompt()).strip()
+                if line.lower() not in _QUIT:
+                    self._dispatch(line)
                 elif self._may_leave():
                     return
-            except dc.DraughtsError as error:
+            except DraughtsError as error:
                 say(f"{error}.")
+            except BrokenPipeError:
+                raise
             except OSError as error:
-                if isinstance(error, BrokenPipeError):
-                    raise
                 say(f"The game was not saved: {error.strerror}.")
 
     def _prompt(self) -> str:
@@ -245,7 +247,7 @@ class DraughtsTable:
             return "> "
         return f"{board.turn}{' ' + self._names(self._path) if self._path else ''}> "
 
-    def _obey(self, line: str) -> None:
+    def _dispatch(self, line: str) -> None:
         word, _, rest = line.partition(" ")
         always: dict[str, Callable[[], None]] = {
             "": lambda: None,
@@ -268,37 +270,37 @@ class DraughtsTable:
         else:
             say(f"{quoted(line)} is no move and no command. Type help for the commands.")
 
-    def _begin(self, sitting: Sitting) -> None:
-        game = compiled(sitting.game.board.rules).title
-        if sitting.computer:
-            you, level = sitting.computer.opponent, sitting.level.value
+    def _begin(self, session: Session) -> None:
+        game = compiled(session.game.board.rules).title
+        if session.computer:
+            you, level = session.computer.opponent, session.level.value
             say(f"\n{game.rstrip('!')}. You are {you}, against the computer at level {level}.")
         else:
             say(f"\n{game}, for two players.")
-        if goal := _unusual_goal(sitting.game.board.rules):
+        if goal := _unusual_goal(session.game.board.rules):
             say(goal)
-        self._sitting = sitting
-        self._go_to(sitting.game)
+        self._session = session
+        self._go_to(session.game)
 
     @property
-    def _game(self) -> dc.LiveGame:
-        return self._sitting.game
+    def _game(self) -> LiveGame:
+        return self._session.game
 
-    def _go_to(self, game: dc.LiveGame) -> None:
-        while not game.outcome() and game.board.turn is self._sitting.computer:
-            move = coach.choose(game.board, level=self._sitting.level, rng=self._rng)
+    def _go_to(self, game: LiveGame) -> None:
+        while not game.outcome() and game.board.turn is self._session.computer:
+            move = coach.choose(game.board, level=self._session.level, rng=self._rng)
             say(f"The computer plays {move}.")
             game = game.play(move)
-        self._sitting, self._path = evolve(self._sitting, game=game), ()
+        self._session, self._path = evolve(self._session, game=game), ()
         self._show()
 
     def _show(self) -> None:
-        game, board, computer = self._game, self._game.board, self._sitting.computer
+        game, board, computer = self._game, self._game.board, self._session.computer
         bottom = computer.opponent if computer else board.rules.first_player
         marked = self._path or (game.moves[-1].path if game.moves else ())
-        say(f"\n{draw_board(board.rules, game.pieces(self._path), bottom, marked)}\n")
+        say(f"\n{_draw_board(board.rules, game.pieces(self._path), bottom, marked)}\n")
         if ending := game.outcome():
-            say(f"{_in_words(ending, board.rules)}. {_AFTER_THE_END}")
+            say(f"{_describe(ending, board.rules)}. {_AFTER_THE_END}")
             return
         if dc.must_capture(board):
             jumpers = self._names(tuple(sorted(dc.next_squares(board))), " or ")
@@ -311,9 +313,8 @@ class DraughtsTable:
 
     def _move(self, text: str) -> None:
         board = self._game.board
-        square = compiled(board.rules).notation.square_named(
-            text.lstrip(DASHES + CAPTURE_SIGNS + " ")
-        )
+        name = text.lstrip(DASHES + CAPTURE_SIGNS + " ")
+        square = compiled(board.rules).notation.square_named(name)
         text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-lA-L])", "-", text)
         paths = ((square,),) if square else read_text(board.rules, text).paths
         typed = paths[0]
@@ -339,7 +340,8 @@ class DraughtsTable:
         say(f"Try {hint.move}. {hint.reason}")
 
     def _undo(self) -> None:
-        if earlier := self._game if self._path else self._sitting.undone():
+        earlier = self._game if self._path else self._session.undone()
+        if earlier:
             self._go_to(earlier)
         else:
             say("There is no move to take back.")
@@ -348,17 +350,17 @@ class DraughtsTable:
         self._go_to(self._game.resign(self._game.board.turn))
 
     def _offer_draw(self) -> None:
-        sitting = self._sitting
+        session = self._session
         question = f"{self._game.board.turn.opponent}, do you accept a draw?"
-        if sitting.computer_accepts_draw() if sitting.computer else _agrees(question):
+        if session.computer_accepts_draw() if session.computer else _confirm(question):
             self._go_to(self._game.agree_draw())
         else:
             say("The draw is declined.")
 
     def _rematch(self) -> None:
-        if self._game.outcome() or not self._game.moves or _agrees("Abandon this game?"):
+        if self._game.outcome() or not self._game.moves or _confirm("Abandon this game?"):
             self._file, self._saved, self._saved_game = None, "", None
-            self._begin(self._sitting.rematch())
+            self._begin(self._session.rematch())
 
     def _may_leave(self) -> bool:
         """Offer to save. If that is wanted and fails, the game goes on."""
@@ -384,9 +386,9 @@ class DraughtsTable:
             return
         with contextlib.suppress(RuntimeError):  # no such user
             file = file.expanduser()
-        shown, game = printable(str(file)), self._sitting.to_game()
+        shown, game = printable(str(file)), self._session.to_game()
         is_other = file.is_file() and file.read_bytes() != self._saved.encode()
-        if is_other and not _agrees(f"{shown} holds something else. Replace it?"):
+        if is_other and not _confirm(f"{shown} holds something else. Replace it?"):
             say("The game was not saved.")
             return
         pdn.write(file, game)
@@ -394,35 +396,36 @@ class DraughtsTable:
         say(f"Saved to {shown}. To go on later, give it to play --resume.")
 
 
-def _agrees(question: str) -> bool:
+def _confirm(question: str) -> bool:
     return input(f"{question} (yes/no) ").strip().lower() in ("y", "yes")
 
 
-def _unusual_goal(rules: dc.Rules) -> str:
+def _unusual_goal(rules: Rules) -> str:
     if compiled(rules).goal.first_king:
         return f"The first side to crown a man {'loses' if rules.giveaway else 'wins'}."
     return "The side that has no piece left, or no move, wins." if rules.giveaway else ""
 
 
-def _in_words(outcome: dc.Outcome, rules: dc.Rules) -> str:
-    if outcome.termination is dc.Termination.MOVE_LIMIT:
+def _describe(outcome: Outcome, rules: Rules) -> str:
+    if outcome.termination is Termination.MOVE_LIMIT:
         return f"Draw by the {rules.move_limit}-move rule: neither side has made progress"
-    if outcome.termination is dc.Termination.REPETITION:
+    if outcome.termination is Termination.REPETITION:
         return f"Draw by repetition: this position has stood {rules.repetition_limit} times"
     return str(outcome)
 
 
-def draw_board(
+def _draw_board(
     rules: Rules, pieces: Mapping[int, Piece], bottom: Color, marked: Collection[int]
 ) -> str:
     """Draw each square with its name and its piece. Kings are capitals."""
-    colored = has_color(sys.stdout)
+    colored, dark_only = has_color(sys.stdout), compiled(rules).geometry.dark_only
     styled = functools.partial(paint, stream=sys.stdout)
     cells = [[styled("     ", _LIGHT)] * rules.width for _ in range(rules.height)]
     for square in rules.squares:
         row, column = rules.locate(square)
-        darker = not compiled(rules).geometry.dark_only and (row + column) % 2
-        ground = _MARKED if square in marked else _DARKER if darker else _DARK
+        ground = _DARKER if not dark_only and (row + column) % 2 else _DARK
+        if square in marked:
+            ground = _MARKED
         cell = styled(f"{rules.square_name(square):>2}", f"{_NAME};{ground}")
         if piece := pieces.get(square):
             letter = piece.color.name[0] if piece.king else piece.color.value[0]
@@ -435,14 +438,14 @@ def draw_board(
     return "\n".join(("  " + "".join(row)).rstrip() for row in cells)
 
 
-def play_four_in_a_row() -> None:
+def _play_four_in_a_row() -> None:
     """Go on until the players quit."""
     boards = [four_in_a_row.Board()]
     say(f"{_FOUR_HELP}\n\n{boards[-1]}")
     while True:
         over = four_in_a_row.outcome(boards[-1])
         word = input("> " if over else f"{boards[-1].turn}> ").strip().lower()
-        if word in ("quit", "q", "exit"):
+        if word in _QUIT:
             return
         if word == "undo":
             boards = boards[:-1] or boards

@@ -16,9 +16,9 @@ from draughts_core._base.wording import listed
 from draughts_core._core.board import turn_passed
 from draughts_core.coach._search import (
     NODES,
-    Found,
+    PV,
     Level,
-    Line,
+    SearchResult,
     playable_moves,
     require_tables,
     search,
@@ -27,7 +27,7 @@ from draughts_core.coach._search import (
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables, Verdict
 
-_LONGEST_EXCHANGE = 7  # plies; a learner cannot follow more
+_MAX_EXCHANGE = 7  # plies; a learner cannot follow more
 
 _THREAT_NODES = 1_000
 
@@ -66,7 +66,7 @@ def hint(board: Board, *, tables: "Tables | None" = None) -> Hint:
     return Hint(found.line[0], explain(board, found, verdict))
 
 
-def explain(board: Board, found: Found, verdict: "Verdict | None" = None) -> str:
+def explain(board: Board, found: SearchResult, verdict: "Verdict | None" = None) -> str:
     """Say the most telling thing about a line's first move. A verdict is of the next board."""
     line = found.line
     return (
@@ -79,7 +79,7 @@ def explain(board: Board, found: Found, verdict: "Verdict | None" = None) -> str
     )
 
 
-def _gains(board: Board, line: Line) -> str | None:
+def _gains(board: Board, line: PV) -> str | None:
     return (
         _wins_pieces(board, line)
         or _crowns(board, line[0])
@@ -88,7 +88,7 @@ def _gains(board: Board, line: Line) -> str | None:
     )
 
 
-def _gives_away(board: Board, line: Line) -> str | None:
+def _gives_away(board: Board, line: PV) -> str | None:
     for exchange in _exchanges(board, line):
         if _gain(line) <= exchange.gain < 0:
             price = f" and takes {_number(exchange.taken)}" if exchange.taken else ""
@@ -128,15 +128,15 @@ def _is_forced(board: Board) -> str | None:
     return "It is forced: there is no other legal move."
 
 
-def _decides_the_game(board: Board, found: Found) -> str | None:
+def _decides_the_game(board: Board, found: SearchResult) -> str | None:
     if found.wins:
-        return f"It wins the game against any defence, for example {_written(found.line)}."
+        return f"It wins the game against any defence, for example {_format_line(found.line)}."
     if found.loses:
         return f"Every move loses if {board.turn.opponent} plays well, but this one fights on."
     return None
 
 
-def _wins_pieces(board: Board, line: Line) -> str | None:
+def _wins_pieces(board: Board, line: PV) -> str | None:
     for exchange in _exchanges(board, line):
         # A gain that the rest of the line hands back is no gain.
         if 0 < exchange.gain <= _gain(line):
@@ -151,7 +151,7 @@ def _crowns(board: Board, move: Move) -> str | None:
     return f"It crowns a man on {board.rules.square_name(move.destination)}."
 
 
-def _saves_pieces(board: Board, line: Line) -> str | None:
+def _saves_pieces(board: Board, line: PV) -> str | None:
     if _can_jump(apply(board, line[0])) or _gain(line) < 0:
         return None
     threatened = _threatened(board)
@@ -162,7 +162,7 @@ def _saves_pieces(board: Board, line: Line) -> str | None:
     return f"It saves the {noun} on {squares} from capture."
 
 
-def _trades(board: Board, line: Line) -> str | None:
+def _trades(board: Board, line: PV) -> str | None:
     exchanges = _exchanges(board, line)
     if not exchanges or exchanges[0].gain or not exchanges[0].taken:
         return None
@@ -170,11 +170,11 @@ def _trades(board: Board, line: Line) -> str | None:
     return f"It trades {_pieces(trade.taken)} for {_number(trade.given)}{trade.evidence()}."
 
 
-def _is_best_found(board: Board, line: Line) -> str:
+def _is_best_found(board: Board, line: PV) -> str:
     if must_capture(board):
         return "You must jump, and this is the best jump that the search found."
     if board.rules.giveaway or _can_jump(apply(board, line[0])) or _gain(line) < 0:
-        return f"The search found nothing better, and expects {_written(line[:_LONGEST_EXCHANGE])}."
+        return f"The search found nothing better, and expects {_format_line(line[:_MAX_EXCHANGE])}."
     return f"It leaves {board.turn.opponent} no jump, and the search found nothing better."
 
 
@@ -182,7 +182,7 @@ def _is_best_found(board: Board, line: Line) -> str:
 class _Exchange:
     """The start of a line, up to a point where the side to move has nothing to take."""
 
-    line: Line
+    line: PV
     forced: bool  # the opponent has no choice anywhere in it
 
     @property
@@ -201,12 +201,12 @@ class _Exchange:
         """Return the end of a sentence that shows the moves, and how sure they are."""
         if len(self.line) == 1:
             return ""
-        return f"{':' if self.forced else ' if play goes'} {_written(self.line)}"
+        return f"{':' if self.forced else ' if play goes'} {_format_line(self.line)}"
 
 
-def _exchanges(board: Board, line: Line) -> list[_Exchange]:
+def _exchanges(board: Board, line: PV) -> list[_Exchange]:
     """Return every exchange that a line begins with, shortest first."""
-    boards = list(accumulate(line[:_LONGEST_EXCHANGE], apply, initial=board))
+    boards = list(accumulate(line[:_MAX_EXCHANGE], apply, initial=board))
     return [
         _Exchange(line[:plies], all(len(legal_moves(turn)) == 1 for turn in boards[1:plies:2]))
         for plies in range(1, len(boards))
@@ -228,16 +228,16 @@ def _can_jump(board: Board) -> bool:
     return any(move.captured for move in legal_moves(board))
 
 
-def _captures(moves: Line) -> int:
+def _captures(moves: PV) -> int:
     return sum(len(move.captured) for move in moves)
 
 
-def _gain(line: Line) -> int:
+def _gain(line: PV) -> int:
     """Return how many more pieces the side that starts a line takes than it loses."""
     return _captures(line[::2]) - _captures(line[1::2])
 
 
-def _written(line: Line) -> str:
+def _format_line(line: PV) -> str:
     return " ".join(map(str, line))
 
 

@@ -19,19 +19,20 @@ from draughts_core.coach._evaluation import MAN, Evaluator, Tally
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables, Verdict
 
-_CARELESS_SHARE = 0.3  # of the moves at the easy level
+_BLUNDER_RATE = 0.3  # of the moves at the easy level
 
-MOST_NODES = 2**62
+_MAX_NODES = 2**62
 
-Line: TypeAlias = tuple[Move, ...]
+#: A principal variation: the best play that was found for both sides.
+PV: TypeAlias = tuple[Move, ...]
 
 WIN = 1_000_000  # less one for each ply that it takes
 
 _DECIDED = WIN // 2  # no guess comes near this, so any score beyond it is proved
 
-DEEPEST = 60
+MAX_SEARCH_DEPTH = 60
 
-_PROMISING_MOVES = 3
+_FULL_DEPTH_MOVES = 3
 
 _CLOCK_EVERY = 256  # nodes
 
@@ -75,7 +76,7 @@ def choose(
     if rng is None:
         rng = random.Random()
     is_known = tables is not None and tables.probe(board)
-    if level is Level.EASY and not is_known and rng.random() < _CARELESS_SHARE:
+    if level is Level.EASY and not is_known and rng.random() < _BLUNDER_RATE:
         return rng.choice(moves)
     return search(board, nodes=NODES[level], rng=rng, tables=tables).line[0]
 
@@ -117,8 +118,8 @@ def analyse(
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
     require_tables(tables)
-    limits: dict[str, Any] = checked_limits(seconds, depth, nodes, DEEPEST)
-    found = search(board, tables=tables, **limits or {"nodes": NODES[Level.HARD]})
+    limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
+    found = search(board, tables=tables, **(limits or {"nodes": NODES[Level.HARD]}))
     if not found.depth:  # the budget ended before any move had a score
         found = search(board, depth=1, tables=tables)
     line, score = found.line, found.score
@@ -129,22 +130,22 @@ def analyse(
 
 
 def checked_limits(
-    seconds: float | None, depth: int | None, nodes: int | None, deepest: int
+    seconds: float | None, depth: int | None, nodes: int | None, max_depth: int
 ) -> dict[str, float]:
     """Return those of a user's limits that are given, by name."""
     limits = {
         "seconds": None if seconds is None else as_seconds("seconds", seconds),
-        "depth": None if depth is None else as_int("depth", depth, 1, deepest),
-        "nodes": None if nodes is None else as_int("nodes", nodes, 1, MOST_NODES),
+        "depth": None if depth is None else as_int("depth", depth, 1, max_depth),
+        "nodes": None if nodes is None else as_int("nodes", nodes, 1, _MAX_NODES),
     }
     return {name: limit for name, limit in limits.items() if limit is not None}
 
 
 @frozen
-class Found:
+class SearchResult:
     """The best play that a search found for both sides, and its worth to the side to move."""
 
-    line: Line
+    line: PV
     score: int
     depth: int = 0
 
@@ -170,41 +171,41 @@ def search(
     board: Board,
     *,
     nodes: float = math.inf,
-    depth: int = DEEPEST,
+    depth: int = MAX_SEARCH_DEPTH,
     seconds: float = math.inf,
     rng: random.Random | None = None,
     tables: "Tables | None" = None,
-) -> Found:
+) -> SearchResult:
     """Search a game that goes on, up to any limit. An ``rng`` decides between equal moves."""
     moves = list(playable_moves(board))
-    if tables is not None and (perfect := perfect_moves(board, tables)):
-        moves = perfect
+    if tables is not None:
+        moves = perfect_moves(board, tables) or moves
     if rng is not None:
         rng.shuffle(moves)
-    work = _Search(board, moves, nodes, time.monotonic() + seconds, tables)
-    with contextlib.suppress(_OutOfBudgetError):
+    searcher = _Search(board, moves, nodes, time.monotonic() + seconds, tables)
+    with contextlib.suppress(_BudgetError):
         for plies in range(1, depth + 1):
-            work.deepen(plies)
-            if work.best.wins or work.best.loses:
+            searcher.deepen(plies)
+            if searcher.best.wins or searcher.best.loses:
                 break
-    return work.best
+    return searcher.best
 
 
-class _OutOfBudgetError(Exception):
+class _BudgetError(Exception):
     """Unwinds the search when its budget is spent."""
 
 
-class _Memo(NamedTuple):
-    """What is known of a position that has been searched before.
+class _TTEntry(NamedTuple):
+    """What the transposition table knows of a position.
 
-    Its draw history may have been another, so a memo only ever shows that a position is too
+    Its draw history may have been another, so an entry only ever shows that a position is too
     good or too bad to matter. Wins and losses are never taken from it, and so remain proofs.
     """
 
     depth: int
-    least: int
-    most: int
-    favourite: Move | None
+    lower_bound: int
+    upper_bound: int
+    best_move: Move | None
 
 
 class _Search:
@@ -218,20 +219,21 @@ class _Search:
         deadline: float,
         tables: "Tables | None",
     ) -> None:
-        self.best = Found((moves[0],), 0)
+        self.best = SearchResult((moves[0],), 0)
         self._root = root
         self._root_moves = moves
-        self._nodes, self._most_nodes, self._deadline, self._tables = 0, nodes, deadline, tables
+        self._nodes, self._max_nodes, self._deadline = 0, nodes, deadline
+        self._endgames = tables
         self._evaluator = Evaluator(root)
-        self._memos: dict[Position, _Memo] = {}
-        self._refutations: defaultdict[tuple[int, ...], int] = defaultdict(int)
+        self._table: dict[Position, _TTEntry] = {}
+        self._history: defaultdict[tuple[int, ...], int] = defaultdict(int)
 
     def deepen(self, depth: int) -> None:
         """Search every move to a depth, and keep the best in :attr:`best` as it is found."""
         root, evaluator = self._root, self._evaluator
         tally = evaluator.tally(root)
         alpha = -WIN
-        # The last favourite goes first, so that even an unfinished pass can only improve on it.
+        # The last best move goes first, so that even an unfinished pass can only improve on it.
         self._root_moves.sort(key=lambda move: move != self.best.line[0])
         for move in self._root_moves:
             child, child_tally = apply(root, move), evaluator.tally_after(root, tally, move)
@@ -239,29 +241,30 @@ class _Search:
             if -score > alpha:
                 alpha = -score
                 # Until the last move has been tried, a loss is not proved.
-                self.best = Found((move, *line), max(alpha, -_DECIDED), depth)
-        self.best = Found(self.best.line, alpha, depth)
+                self.best = SearchResult((move, *line), max(alpha, -_DECIDED), depth)
+        self.best = SearchResult(self.best.line, alpha, depth)
 
     def _negamax(
         self, board: Board, tally: Tally, depth: int, ply: int, alpha: int, beta: int
-    ) -> tuple[int, Line]:
+    ) -> tuple[int, PV]:
         """Return a board's score, held between the bounds, and the line that leads to it."""
         self._nodes = nodes = self._nodes + 1
-        if nodes > self._most_nodes or (
+        if nodes > self._max_nodes or (
             nodes % _CLOCK_EVERY == 0 and time.monotonic() > self._deadline
         ):
-            raise _OutOfBudgetError
+            raise _BudgetError
         if ending := outcome(board):
             if ending.winner is None:
                 return 0, ()
             return (WIN - ply if ending.winner is board.turn else ply - WIN), ()
-        if self._tables is not None and (verdict := self._tables.probe(board)):
+        if self._endgames is not None and (verdict := self._endgames.probe(board)):
             return table_score(board, verdict, ply), ()
         moves: Sequence[Move] = legal_moves(board)
 
         must_jump = board.rules.forced_capture and moves[0].captured
         if must_jump:
-            depth += len(moves) == 1  # a move without a choice costs no depth
+            if len(moves) == 1:
+                depth += 1  # a move without a choice costs no depth
         elif depth <= 0:
             # Past the horizon only captures are played, and here the side to move may decline.
             alpha = max(alpha, self._evaluator.score(board, tally))
@@ -269,28 +272,28 @@ class _Search:
                 return alpha, ()
             moves = [move for move in moves if move.captured]
 
-        if depth <= 0 or len(moves) == 1:  # too cheap to be worth a memo
-            return self._best_of(moves, board, tally, depth, ply, alpha, beta)
+        if depth <= 0 or len(moves) == 1:  # too cheap to be worth an entry
+            return self._search_moves(moves, board, tally, depth, ply, alpha, beta)
 
         position = board.position
-        memo = self._memos.get(position)
-        if memo and memo.depth >= depth:
-            if memo.least >= beta:
+        entry = self._table.get(position)
+        if entry and entry.depth >= depth:
+            if entry.lower_bound >= beta:
                 return beta, ()
-            if memo.most <= alpha:
+            if entry.upper_bound <= alpha:
                 return alpha, ()
-        favourite = memo.favourite if memo else None
-        moves = self._ordered(moves, favourite)
-        score, line = self._best_of(moves, board, tally, depth, ply, alpha, beta)
-        self._memos[position] = _Memo(
+        best_move = entry.best_move if entry else None
+        moves = self._ordered(moves, best_move)
+        score, line = self._search_moves(moves, board, tally, depth, ply, alpha, beta)
+        self._table[position] = _TTEntry(
             depth,
-            least=min(score, _DECIDED) if score > alpha else -WIN,
-            most=max(score, -_DECIDED) if score < beta else WIN,
-            favourite=line[0] if line else favourite,
+            lower_bound=min(score, _DECIDED) if score > alpha else -WIN,
+            upper_bound=max(score, -_DECIDED) if score < beta else WIN,
+            best_move=line[0] if line else best_move,
         )
         return score, line
 
-    def _best_of(
+    def _search_moves(
         self,
         moves: Sequence[Move],
         board: Board,
@@ -299,13 +302,13 @@ class _Search:
         ply: int,
         alpha: int,
         beta: int,
-    ) -> tuple[int, Line]:
+    ) -> tuple[int, PV]:
         """Try some moves in turn, until one is so good that the opponent would avoid it."""
-        best_line: Line = ()
+        best_line: PV = ()
         for rank, move in enumerate(moves):
             child = apply(board, move)
             child_tally = self._evaluator.tally_after(board, tally, move)
-            if rank >= _PROMISING_MOVES and depth >= 3 and not move.captured:
+            if rank >= _FULL_DEPTH_MOVES and depth >= 3 and not move.captured:
                 # A late move is seldom best: it earns a full search only if a short one likes it.
                 score, _ = self._negamax(child, child_tally, depth - 2, ply + 1, -alpha - 1, -alpha)
                 if -score <= alpha:
@@ -314,17 +317,17 @@ class _Search:
             if -score > alpha:
                 alpha, best_line = -score, (move, *line)
                 if alpha >= beta:
-                    self._refutations[move.path] += max(depth, 0) ** 2
+                    self._history[move.path] += max(depth, 0) ** 2
                     break
         return alpha, best_line
 
-    def _ordered(self, moves: Sequence[Move], favourite: Move | None) -> list[Move]:
+    def _ordered(self, moves: Sequence[Move], best_move: Move | None) -> list[Move]:
         """Put first what was best here before, and then what has refuted most elsewhere."""
-        refutations = self._refutations
-        ordered = sorted(moves, key=lambda move: -refutations[move.path])
-        if favourite:
-            ordered.remove(favourite)
-            ordered.insert(0, favourite)
+        history = self._history
+        ordered = sorted(moves, key=lambda move: -history[move.path])
+        if best_move:
+            ordered.remove(best_move)
+            ordered.insert(0, best_move)
         return ordered
 
 
@@ -348,8 +351,10 @@ def perfect_moves(board: Board, tables: "Tables") -> list[Move]:
 
     Unlike the tables, this sees a draw by rule that a move would bring at once.
     """
+    if not tables.probe(board):
+        return []
     scores = {}
-    for move in legal_moves(board) if tables.probe(board) else ():
+    for move in legal_moves(board):
         after = apply(board, move)
         verdict, ending = tables.probe(after), outcome(after)
         is_drawn = ending and not ending.winner
@@ -360,7 +365,8 @@ def perfect_moves(board: Board, tables: "Tables") -> list[Move]:
 
 def perfect_line(board: Board, first: Move, tables: "Tables") -> tuple[Move, ...]:
     """Play a position that is won or lost to its end."""
-    line = [first]
-    while moves := tables.best_moves(board := apply(board, line[-1])):
+    line, board = [first], apply(board, first)
+    while moves := tables.best_moves(board):
         line.append(moves[0])
+        board = apply(board, moves[0])
     return tuple(line)

@@ -11,7 +11,7 @@ from draughts_core._core.geometry import bits_of
 from draughts_core._core.rules import CHANGING_PLAY, STANDARD
 from draughts_core._core.state import State
 
-MOST_PIECES = 8
+MAX_PIECES = 8
 
 #: The kings and the men of the side to move, and then those of the other side.
 Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
@@ -19,23 +19,25 @@ Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
 def rules_of_tables(rules: Rules) -> Rules:
     """Drop the house rules that change no verdict, or say why there can be no tables."""
-    if compiled(rules).movement.longest_king_run:
+    parts = compiled(rules)
+    if parts.movement.longest_king_run:
         raise DraughtsError(
-            f"{compiled(rules).title} can have no endgame tables: its legal moves depend on "
+            f"{parts.title} can have no endgame tables: its legal moves depend on "
             "how often a king has moved running, and not on the pieces and the turn alone"
         )
-    options = {k: value for k, value in compiled(rules).house_rules.items() if k in CHANGING_PLAY}
+    options = {k: value for k, value in parts.house_rules.items() if k in CHANGING_PLAY}
     return STANDARD[rules.name].with_options(**options)
 
 
 def balances(rules: Rules, pieces: int) -> list[Material]:
     """Return one of each two materials that are solved together, those with fewer men first."""
     armies = [(kings, men) for kings in range(pieces) for men in range(pieces) if kings + men]
+    has_kings = not compiled(rules).goal.first_king
     found = [
         (one, other)
         for one, other in itertools.product(armies, repeat=2)
         if one >= other and sum(one + other) == pieces
-        if not (compiled(rules).goal.first_king and one[0] + other[0])
+        if has_kings or one[0] == other[0] == 0
     ]
     return sorted(found, key=lambda balance: balance[0][1] + balance[1][1])
 
@@ -47,10 +49,11 @@ def either_way(material: Material) -> list[Material]:
 
 def needed_by(rules: Rules, balance: Material) -> set[Material]:
     """Return the materials that a capture or a crowning can lead to, if the game goes on."""
+    has_kings = not compiled(rules).goal.first_king
     return {
         ((kings_left, men_left), (kings + crowned, men - crowned))
         for (kings, men), (other_kings, other_men) in either_way(balance)
-        for crowned in range(1 + (men > 0 and not compiled(rules).goal.first_king))
+        for crowned in ((0, 1) if men and has_kings else (0,))
         for kings_left, men_left in itertools.product(range(other_kings + 1), range(other_men + 1))
         if kings_left + men_left
     } - set(either_way(balance))
@@ -98,10 +101,8 @@ def _groups(rules: Rules, material: Material, side: int) -> list[tuple[list[int]
     Each side counts the squares from its own end, so a board and its flip have one place.
     """
     (kings, men), (other_kings, other_men) = material
-    bits, far_row = (
-        list(compiled(rules).geometry.square_of),
-        compiled(rules).geometry.crowning_row[0].bit_count(),
-    )
+    geometry = compiled(rules).geometry
+    bits, far_row = list(geometry.square_of), geometry.crowning_row[0].bit_count()
     ours, theirs = (bits[::-1], bits) if side else (bits, bits[::-1])
     return [
         (ours[:-far_row], men),

@@ -24,7 +24,7 @@ from draughts_core._base.wording import in_bytes
 from draughts_core._core.compiled import compiled
 from draughts_core._core.state import State, flipped_state
 from draughts_core.endgames._places import (
-    MOST_PIECES,
+    MAX_PIECES,
     Material,
     balances,
     either_way,
@@ -48,7 +48,7 @@ from draughts_core.endgames._tables import (
     write_table,
 )
 
-_MOST_JOBS = 1024
+_MAX_JOBS = 1024
 
 _BYTES_OF_PYTHON = 30_000_000
 
@@ -88,14 +88,14 @@ class Builder:
     ) -> None:
         require_type("rules", rules, Rules)
         self._folder, self._rules = Path(folder), rules_of_tables(rules)
-        pieces = as_int("pieces", pieces, 2, MOST_PIECES)
-        jobs = as_int("jobs", _cores() if jobs is None else jobs, 1, _MOST_JOBS)
+        pieces = as_int("pieces", pieces, 2, MAX_PIECES)
+        jobs = as_int("jobs", _cores() if jobs is None else jobs, 1, _MAX_JOBS)
         self.jobs = jobs if engine_for(self._rules) else 1  # Python's threads would only take turns
         wanted = [balances(self._rules, count) for count in range(2, pieces + 1)]
-        sound = self._sound_files(
+        valid = self._valid_files(
             {path_of(self._folder, each) for level in wanted for each in level}
         )
-        self._levels = [[each for each in level if each not in sound] for level in wanted]
+        self._levels = [[each for each in level if each not in valid] for level in wanted]
         self._size_of = {
             each: self._entries(either_way(each)) for level in self._levels for each in level
         }
@@ -171,20 +171,22 @@ class Builder:
                 break
         return values
 
-    def _sound_files(self, wanted: set[Path]) -> set[Material]:
-        sound = set()
+    def _valid_files(self, wanted: set[Path]) -> set[Material]:
+        valid = set()
         for path in table_paths(self._folder) if self._folder.exists() else ():
             try:
-                require_rules(file := TableFile(path), self._rules)
-                for material in file.spans if path in wanted else ():
-                    file.values(material)
-                sound.add(file.balance)
+                file = TableFile(path)
+                require_rules(file, self._rules)
+                if path in wanted:
+                    for material in file.spans:
+                        file.values(material)  # this checks each block
+                valid.add(file.balance)
             except DamagedError as error:
                 if path not in wanted:
                     raise TableError(
                         f"{error.fault}, and is no part of this build; remove it"
                     ) from None
-        return sound
+        return valid
 
     def _require_room(self) -> None:
         there = next(p for p in (self._folder, *self._folder.absolute().parents) if p.exists())
@@ -242,7 +244,8 @@ def solve_in_python(
     values: "Sequence[array[int]]",
 ) -> Iterator[int]:
     """Work back from the positions that are known, the nearest to the end first."""
-    generator, materials = compiled(rules).generator, either_way(balance)
+    parts, materials = compiled(rules), either_way(balance)
+    generator, geometry = parts.generator, parts.geometry
     widths = {material: len(data) // entries(rules, material) for material, data in solved.items()}
 
     def known_value(state: State) -> int:
@@ -256,7 +259,7 @@ def solve_in_python(
     number_of = {state: number for number, state in enumerate(states)}
     found, moves_left = [0] * len(states), [0] * len(states)
     parents: defaultdict[int, list[int]] = defaultdict(list)
-    news: list[tuple[int, int]] = []  # that a position has a move to one of some value
+    events: list[tuple[int, int]] = []  # that a position has a move to one of some value
     for number, state in enumerate(states):
         if number % _REPORT_EVERY == 0:
             yield number
@@ -265,25 +268,26 @@ def solve_in_python(
         moves = generator.legal_moves(state)
         moves_left[number] = len(moves) or 1
         if not moves:
-            news.append((0, number))
+            events.append((0, number))
         for move in moves:
             after = generator.play(state, move)
             if not (move.captured or move.crowns):
-                parents[number_of[flipped_state(compiled(rules).geometry, after)]].append(number)
+                parents[number_of[flipped_state(geometry, after)]].append(number)
             elif value := known_value(after):
-                news.append((value, number))
+                events.append((value, number))
 
-    heapq.heapify(news)
+    heapq.heapify(events)
     work = len(states)
-    while news:
-        value, number = heapq.heappop(news)
+    while events:
+        value, number = heapq.heappop(events)
         moves_left[number] -= 1
         # The first move that wins is the quickest, and the last that loses is the slowest.
         if not found[number] and (mover_wins(rules, value + 1) or not moves_left[number]):
             found[number] = value + 1
             for parent in parents.pop(number, ()):
-                heapq.heappush(news, (value + 1, parent))
-            if (work := work + 1) % _REPORT_EVERY == 0:
+                heapq.heappush(events, (value + 1, parent))
+            work += 1
+            if work % _REPORT_EVERY == 0:
                 yield work
     for part in values:
         part[:], found = array("H", found[: len(part)]), found[len(part) :]

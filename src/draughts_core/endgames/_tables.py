@@ -24,7 +24,7 @@ from draughts_core._core.board import state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import options_to_data, stored_rules
 from draughts_core.endgames._places import (
-    MOST_PIECES,
+    MAX_PIECES,
     Material,
     balances,
     either_way,
@@ -43,9 +43,9 @@ _MAGIC = b"draughts_core endgame table\n"
 
 _KEYS = ("version", "rules", "options", "material", "width")
 
-_LONGEST_HEADER = 1024
+_MAX_HEADER = 1024
 
-_BLOCK, _CHECK = 512, 4
+_BLOCK, _CHECKSUM = 512, 4
 
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
@@ -56,7 +56,7 @@ _exported = exported_from("draughts_core.endgames")
 _rules_of_tables = functools.lru_cache(maxsize=64)(rules_of_tables)
 
 
-@exported_from("draughts_core.endgames")
+@_exported
 class TableError(DraughtsError):
     """A file of the tables is missing, damaged, or made for other rules."""
 
@@ -79,37 +79,34 @@ def path_of(folder: Path, material: Material) -> Path:
 
 def size_of(data_bytes: int) -> int:
     """Return the size of some values with their checksums."""
-    return data_bytes + -(-data_bytes // _BLOCK) * _CHECK
+    return data_bytes + -(-data_bytes // _BLOCK) * _CHECKSUM
 
 
 def write_table(
     folder: Path, rules: Rules, balance: Material, values: "Sequence[array[int]]"
 ) -> None:
     """Write a balance's values, in one byte each if they all fit."""
-    for part in values if sys.byteorder == "big" else ():
-        part.byteswap()
+    if sys.byteorder == "big":
+        for part in values:
+            part.byteswap()
     parts = [memoryview(part).cast("B") for part in values]
     is_narrow = all(bytes(part[1::2]).count(0) == len(part) // 2 for part in parts)
     data = memoryview(b"".join(bytes(part[::2]) if is_narrow else part for part in parts))
-    facts = (
-        _VERSION,
-        rules.name,
-        options_to_data(compiled(rules).house_rules),
-        name_of(balance),
-        2 - is_narrow,
-    )
+    options = options_to_data(compiled(rules).house_rules)
+    facts = _VERSION, rules.name, options, name_of(balance), 1 if is_narrow else 2
     header = _MAGIC + json.dumps(dict(zip(_KEYS, facts, strict=True))).encode() + b"\n"
     seed = zlib.crc32(header)
     with replacing(path_of(folder, balance)) as file:
-        file.write(header + seed.to_bytes(_CHECK, "little"))
+        file.write(header + seed.to_bytes(_CHECKSUM, "little"))
         for number, start in enumerate(range(0, len(data), _BLOCK)):
-            file.write(block := data[start : start + _BLOCK])
+            block = data[start : start + _BLOCK]
+            file.write(block)
             file.write(_checksum(block, seed, number))
 
 
 def _checksum(block: bytes | memoryview, seed: int, number: int) -> bytes:
     """A block from another place, or from another file, fails too."""
-    return zlib.crc32(block, seed + number & 0xFFFFFFFF).to_bytes(_CHECK, "little")
+    return zlib.crc32(block, seed + number & 0xFFFFFFFF).to_bytes(_CHECKSUM, "little")
 
 
 class _Descriptor:
@@ -126,16 +123,14 @@ class TableFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with path.open("rb") as file:
-            magic, line, check = (
-                file.read(len(_MAGIC)),
-                file.readline(_LONGEST_HEADER),
-                file.read(_CHECK),
-            )
+            magic = file.read(len(_MAGIC))
+            line = file.readline(_MAX_HEADER)
+            check = file.read(_CHECKSUM)
             self._start, size = file.tell(), os.fstat(file.fileno()).st_size
         self._seed = zlib.crc32(magic + line)
         if magic != _MAGIC:
             raise DamagedError(path, "it does not begin as an endgame table does")
-        if check != self._seed.to_bytes(_CHECK, "little"):
+        if check != self._seed.to_bytes(_CHECKSUM, "little"):
             raise DamagedError(path, "its header fails its checksum")
         try:
             self.rules, self.balance, self._width = _read_header(line)
@@ -147,9 +142,11 @@ class TableFile:
         self.spans: dict[Material, tuple[int, int]] = {}
         end = 0
         for material in either_way(self.balance):
-            self.spans[material] = end, (end := end + entries(self.rules, material) * self._width)
-        if size != (right := self._start + size_of(end)):
-            raise DamagedError(path, f"it has {size:,} bytes, not {right:,}")
+            start, end = end, end + entries(self.rules, material) * self._width
+            self.spans[material] = start, end
+        expected = self._start + size_of(end)
+        if size != expected:
+            raise DamagedError(path, f"it has {size:,} bytes, not {expected:,}")
         self._open: _Descriptor | None = None
 
     def value(self, material: Material, index: int) -> int:
@@ -170,10 +167,10 @@ class TableFile:
 
     def _block(self, number: int) -> bytes:
         descriptor = self._open = self._open or _Descriptor(self.path)
-        at = number * (_BLOCK + _CHECK)
-        read = _read_at(descriptor.number, _BLOCK + _CHECK, self._start + at)
-        block = read[:-_CHECK]
-        if not block or read[-_CHECK:] != _checksum(block, self._seed, number):
+        at = number * (_BLOCK + _CHECKSUM)
+        read = _read_at(descriptor.number, _BLOCK + _CHECKSUM, self._start + at)
+        block = read[:-_CHECKSUM]
+        if not block or read[-_CHECKSUM:] != _checksum(block, self._seed, number):
             raise DamagedError(
                 self.path, f"the block at byte {self._start + at:,} fails its checksum"
             )
@@ -187,7 +184,7 @@ def _read_header(line: bytes) -> tuple[Rules, Material, int]:
     pieces = sum(
         int(each) for each in stored("material", facts["material"], str) if each.isdecimal()
     )
-    named = {name_of(each): each for each in balances(rules, min(pieces, MOST_PIECES))}
+    named = {name_of(each): each for each in balances(rules, min(pieces, MAX_PIECES))}
     if facts["material"] not in named or stored("width", facts["width"], int) not in (1, 2):
         raise DraughtsError("its material or its width is unknown")
     return rules, named[facts["material"]], facts["width"]
@@ -235,10 +232,11 @@ _verdict = functools.cache(Verdict)
 class Tables:
     """The tables in one folder, from :func:`load` or :func:`build`. Threads may share them."""
 
-    __slots__ = ("_file_of", "_folder", "_pieces", "_rules")
+    __slots__ = ("_colors", "_file_of", "_folder", "_pieces", "_rules")
 
     def __init__(self, folder: Path, files: list[TableFile], pieces: int) -> None:
         self._folder, self._rules, self._pieces = folder, files[0].rules, pieces
+        self._colors = compiled(self._rules).geometry.colors
         self._file_of = {material: file for file in files for material in file.spans}
 
     @property
@@ -258,16 +256,18 @@ class Tables:
         """
         if type(board) is not Board or board.rules is not self._rules:
             self._require_rules(board)
-        own, enemy, _, side, _ = state_of(board)
+        own, enemy, _, side, _ = state = state_of(board)
         if (own | enemy).bit_count() > self._pieces:
             return None
-        material, index = place_in_tables(board) or place_of(board.rules, state_of(board))
-        if not (file := self._file_of.get(material)):
+        material, index = place_in_tables(board) or place_of(board.rules, state)
+        file = self._file_of.get(material)
+        if file is None:
             return self._at_the_end(board)
-        if not (value := file.value(material, index)):
+        value = file.value(material, index)
+        if value == 0:
             return _verdict(None, None)
         winner = side if mover_wins(self._rules, value) else 1 - side
-        return _verdict(compiled(self._rules).geometry.colors[winner], value - 1)
+        return _verdict(self._colors[winner], value - 1)
 
     def best_moves(self, board: Board) -> tuple[Move, ...]:
         """Return the moves that win soonest, or else draw, or else lose latest.
@@ -324,7 +324,7 @@ def load(folder: str | os.PathLike[str]) -> Tables:
     for file in files:
         require_rules(file, files[0].rules)
     held, rules = {file.balance for file in files}, files[0].rules
-    for pieces in range(2, MOST_PIECES + 2):
+    for pieces in range(2, MAX_PIECES + 2):
         if missing := [balance for balance in balances(rules, pieces) if balance not in held]:
             break
     if pieces == 2 or any(sum(one + other) > pieces for one, other in held):

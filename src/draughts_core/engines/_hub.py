@@ -21,8 +21,8 @@ from draughts_core.coach._search import checked_limits
 from draughts_core.engines import _protocol as hub
 
 MAX_ENGINE_DEPTH = 999
-_USUAL_SECONDS = 1.0
-_USUAL_VARIANT = "normal"
+_DEFAULT_SECONDS = 1.0
+_DEFAULT_VARIANT = "normal"
 
 
 @exported_from("draughts_core.engines")
@@ -152,7 +152,7 @@ class Hub:
         level: dict[str, object] = {
             name: limit for name, limit in limits.items() if name != "seconds"
         }
-        seconds = limits.get("seconds") if limits else _USUAL_SECONDS
+        seconds = limits.get("seconds") if limits else _DEFAULT_SECONDS
         if seconds:
             level["move-time"] = f"{seconds:.6f}".rstrip("0").rstrip(".")
         with self._ready_engine(board.rules) as engine:
@@ -251,7 +251,7 @@ class Hub:
         return engine
 
     def _get_ready(self, engine: ChildProcess, rules: Rules, variant: str) -> None:
-        if "variant" in self._declared or variant != _USUAL_VARIANT:
+        if "variant" in self._declared or variant != _DEFAULT_VARIANT:
             if fault := hub.fault_in(self._declared, "variant", variant):
                 raise ChildError(f"cannot play {compiled(rules).title}: it {fault}")
             engine.send(hub.write_line("set-param", {"name": "variant", "value": variant}))

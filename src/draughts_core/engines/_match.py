@@ -41,17 +41,17 @@ AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
 
 _RANDOM_PLIES = 4
 
-_LONGEST_LINE, _PLIES_OF_A_GAME = 20, 8  # a longer record with a result is a whole game
+_MAX_OPENING, _PLIES_OF_A_GAME = 20, 8  # a longer record with a result is a whole game
 
 _TRIES_FOR_EACH = 50
 
-USUAL_GAMES = 20
+DEFAULT_GAMES = 20
 
-_USUAL_SECONDS = 0.1
+_DEFAULT_SECONDS = 0.1
 
-_LARGEST = 1_000_000
+_MAX_COUNT = 1_000_000
 
-_LONGEST_REMARK = 400
+_MAX_REMARK = 400
 
 
 @exported_from("draughts_core.engines")
@@ -69,7 +69,8 @@ class MatchResult:
     games: tuple[pdn.Game, ...] = field(default=(), repr=False)
 
     def __attrs_post_init__(self) -> None:
-        if min(counts := (self.wins, self.draws, self.losses)) < 0 or not any(counts):
+        counts = self.wins, self.draws, self.losses
+        if min(counts) < 0 or not any(counts):
             raise DraughtsError(f"a match has at least one game, and cannot stand {counts}")
 
     @property
@@ -120,7 +121,7 @@ class Opening(NamedTuple):
     tags: dict[str, str]
 
 
-def given_openings(
+def _given_openings(
     given: Iterable[AnyOpening], rules: Rules | None, plies: int | None
 ) -> list[Opening]:
     """Check a user's openings, and cut each to some plies."""
@@ -129,19 +130,20 @@ def given_openings(
         require_type(f"opening {number}", each, Ballot, pdn.Game, LiveGame, Board)
         try:
             start, moves = _line_of(each, rules)
-            if start.rules != (rules := rules or start.rules):
+            rules = rules or start.rules
+            if start.rules != rules:
                 raise DraughtsError(f"it has the rules {start.rules!r}, and the match {rules!r}")
-            is_whole = isinstance(each, pdn.Game) and len(moves) > _LONGEST_LINE and each.outcome()
+            is_whole = isinstance(each, pdn.Game) and len(moves) > _MAX_OPENING and each.outcome()
             taken = _PLIES_OF_A_GAME if plies is None and is_whole else plies
             game = functools.reduce(LiveGame.play, moves[:taken], LiveGame(start))
             if ending := game.outcome():
                 raise DraughtsError(f"its game is over ({ending}); take fewer of its plies")
         except DraughtsError as cause:
             raise DraughtsError(f"opening {number} cannot be played: {cause}") from None
-        tags = (
-            {"Ballot": str(each.number)} if isinstance(each, Ballot) and game.moves == moves else {}
-        )
-        found.append(Opening(game, tags or {"OpeningPlies": str(len(game.moves))}))
+        if isinstance(each, Ballot) and game.moves == moves:
+            found.append(Opening(game, {"Ballot": str(each.number)}))
+        else:
+            found.append(Opening(game, {"OpeningPlies": str(len(game.moves))}))
     if not found:
         raise DraughtsError("there are no openings")
     return found
@@ -156,13 +158,13 @@ def _line_of(opening: AnyOpening, rules: Rules | None) -> tuple[Board, tuple[Mov
     return game.start, game.moves
 
 
-def drawn_openings(
+def _random_openings(
     rules: Rules, count: int, plies: int | None, rng: random.Random
 ) -> list[Opening]:
     """Draw different openings by lot, or all that there are."""
     if rules == ENGLISH and plies is None:
         deck = [ballot for ballot in ballots() if ballot.status is not BallotStatus.BARRED]
-        return given_openings(rng.sample(deck, min(count, len(deck))), rules, None)
+        return _given_openings(rng.sample(deck, min(count, len(deck))), rules, None)
     found: dict[object, LiveGame] = {}
     for _ in range(count * _TRIES_FOR_EACH):
         game = LiveGame(Board(rules))
@@ -174,7 +176,7 @@ def drawn_openings(
             break
     if not found:
         raise DraughtsError("every random opening ended its game; take fewer plies")
-    return given_openings(found.values(), rules, None)
+    return _given_openings(found.values(), rules, None)
 
 
 def match(
@@ -213,18 +215,22 @@ def match(
     :param on_game: is told how the match stands after each game, which is the last of its games.
     """
     require_type("rules", rules, Rules, NoneType)
-    require_type("seed", seed := unboxed(seed), int, NoneType)
-    if games is not None and (games := as_int("games", games, 2, _LARGEST)) % 2:
+    seed = unboxed(seed)
+    require_type("seed", seed, int, NoneType)
+    games = None if games is None else as_int("games", games, 2, _MAX_COUNT)
+    if games and games % 2:
         raise DraughtsError(f"each opening is played from both sides, so games cannot be {games}")
-    plies = None if opening_plies is None else as_int("opening_plies", opening_plies, 0, _LARGEST)
-    limits = checked_limits(seconds, depth, None, MAX_ENGINE_DEPTH) or {"seconds": _USUAL_SECONDS}
-    timeout, max_plies = as_seconds("timeout", timeout), as_int("max_plies", max_plies, 1, _LARGEST)
+    plies = None if opening_plies is None else as_int("opening_plies", opening_plies, 0, _MAX_COUNT)
+    limits = checked_limits(seconds, depth, None, MAX_ENGINE_DEPTH) or {"seconds": _DEFAULT_SECONDS}
+    timeout = as_seconds("timeout", timeout)
+    max_plies = as_int("max_plies", max_plies, 1, _MAX_COUNT)
     rng = random.Random(seed)
     if openings is None:
-        usual = INTERNATIONAL if isinstance(first, Hub) or isinstance(second, Hub) else ENGLISH
-        deck = drawn_openings(rules or usual, (games := games or USUAL_GAMES) // 2, plies, rng)
+        default = INTERNATIONAL if isinstance(first, Hub) or isinstance(second, Hub) else ENGLISH
+        games = games or DEFAULT_GAMES
+        deck = _random_openings(rules or default, games // 2, plies, rng)
     else:
-        deck = given_openings(itertools.islice(openings, games and games // 2), rules, plies)
+        deck = _given_openings(itertools.islice(openings, games and games // 2), rules, plies)
 
     with contextlib.ExitStack() as stack:
         players = [make_player(given, limits, timeout, rng) for given in (first, second)]
@@ -234,49 +240,53 @@ def match(
         if players[0].name == players[1].name:
             players[1].name += " (2)"
         records: tuple[pdn.Game, ...] = ()
-        counts = [0, 0, 0]
+        wins = draws = losses = 0
         for number in range(games or 2 * len(deck)):
             game, tags = deck[number // 2 % len(deck)]
             opener = game.board.rules.first_player
             color = opener.opponent if number % 2 else opener
-            seats = {color: players[0], color.opponent: players[1]}
-            game, ending, remark = _play(game, seats, max_plies)
-            records += (_record(game, ending, remark, _tags(number + 1, seats) | tags),)
-            counts[[color, None, color.opponent].index(ending.winner)] += 1
+            player_of = {color: players[0], color.opponent: players[1]}
+            game, ending, remark = _play(game, player_of, max_plies)
+            records += (_record(game, ending, remark, _tags(number + 1, player_of) | tags),)
+            if ending.winner is None:
+                draws += 1
+            elif ending.winner is color:
+                wins += 1
+            else:
+                losses += 1
             if on_game:
-                on_game(MatchResult(counts[0], counts[1], counts[2], records))
-    return MatchResult(counts[0], counts[1], counts[2], records)
+                on_game(MatchResult(wins, draws, losses, records))
+    return MatchResult(wins, draws, losses, records)
 
 
 def _play(
-    game: LiveGame, seats: Mapping[Color, Player], max_plies: int
+    game: LiveGame, player_of: Mapping[Color, Player], max_plies: int
 ) -> tuple[LiveGame, Outcome, str]:
     """Return the game at its end, that end, and the reason for one that the board does not show."""
     try:
-        for color in seats:
-            seats[color].new_game(game.board.rules)
+        for color in player_of:
+            player_of[color].new_game(game.board.rules)
         while not (ending := game.outcome()):
             if len(game.moves) >= max_plies:
-                return (
-                    game,
-                    Outcome(Termination.UNKNOWN),
-                    f"Scored as a draw after {max_plies} plies",
-                )
-            game = game.play(seats[color := game.board.turn].move_in(game))
+                remark = f"Scored as a draw after {max_plies} plies"
+                return game, Outcome(Termination.UNKNOWN), remark
+            color = game.board.turn
+            game = game.play(player_of[color].move_in(game))
     except (Exception, SystemExit) as cause:
         remark = f"{color} forfeits: {describe_failure(cause)}"
         return game, Outcome(Termination.FORFEIT, color.opponent), remark
     return game, ending, ""
 
 
-def _tags(number: int, seats: Mapping[Color, Player]) -> dict[str, str]:
+def _tags(number: int, player_of: Mapping[Color, Player]) -> dict[str, str]:
     today = datetime.date.today().strftime("%Y.%m.%d")
-    names = {str(color): printable(seats[color].name) for color in (Color.WHITE, Color.BLACK)}
+    names = {str(color): printable(player_of[color].name) for color in (Color.WHITE, Color.BLACK)}
     return {"Event": "Match", "Site": "?", "Date": today, "Round": str(number), **names}
 
 
 def _record(game: LiveGame, ending: Outcome, remark: str, tags: dict[str, str]) -> pdn.Game:
     record = pdn.Game.from_moves(game.moves, start=game.start, tags=tags, outcome=ending)
     # A player's words must neither end the comment nor be read as a command in it.
-    text = printable(remark[:_LONGEST_REMARK]).translate(str.maketrans("{}[]", "()()"))
-    return record.with_comment([len(game.moves) - 1][: len(game.moves)], text) if text else record
+    text = printable(remark[:_MAX_REMARK]).translate(str.maketrans("{}[]", "()()"))
+    last_move = [len(game.moves) - 1] if game.moves else []
+    return record.with_comment(last_move, text) if text else record

@@ -17,9 +17,9 @@ from draughts_core.engines._hub import EngineError, Hub, match_move
 
 AnyPlayer: TypeAlias = Level | Hub | str | Callable[[Board], AnyMove]
 
-_LEAST_TIME_TO_START = 60.0
+_MIN_TIME_TO_START = 60.0
 
-_LONGEST_CAUSE = 1000
+_MAX_CAUSE = 1000
 
 
 class Player:
@@ -73,7 +73,7 @@ class _RemotePlayer(Player):
 
     def new_game(self, rules: Rules) -> None:
         try:
-            self._function.start(max(self._timeout, _LEAST_TIME_TO_START))
+            self._function.start(max(self._timeout, _MIN_TIME_TO_START))
         except ChildError as error:
             raise EngineError(f"{self.name} {error}") from None
 
@@ -98,11 +98,11 @@ def _remote_move(
     try:
         return LiveGame(board).play(function(board)).moves[0].path
     except DraughtsError as cause:
-        return str(cause)[:_LONGEST_CAUSE]
+        return str(cause)[:_MAX_CAUSE]
     except (Exception, SystemExit) as cause:
         frame = traceback.extract_tb(cause.__traceback__)[-1]
         place = f"{Path(frame.filename).name}:{frame.lineno}"
-        return f"{describe_failure(cause)[:_LONGEST_CAUSE]}, at {place}"
+        return f"{describe_failure(cause)[:_MAX_CAUSE]}, at {place}"
 
 
 def describe_failure(cause: BaseException) -> str:

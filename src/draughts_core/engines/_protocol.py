@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, apply, legal_moves
+from draughts_core import Board, DraughtsError, LiveGame, Move, Piece, Rules, apply, legal_moves
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board import draw_counters, make_board, state_of
 from draughts_core._core.compiled import compiled
@@ -26,7 +26,7 @@ _VARIANTS = {
     "antidraughts": "losing",
     "breakthrough": "bt",
 }
-_LONGEST_LINE = 200  # plies
+_MAX_PV = 200  # plies
 
 
 def read_line(line: str) -> tuple[str, Pairs]:
@@ -62,24 +62,27 @@ def variant_of(rules: Rules) -> str:
 
 def write_position(game: LiveGame) -> str:
     """Give a position with the moves that its repetitions and its king runs depend on."""
-    counts_runs = compiled(game.board.rules).movement.longest_king_run
-    last, moves = (game.start, game.moves) if counts_runs else (game.board, ())
-    states, square_of = (
-        (*draw_counters(last).history, state_of(last)),
-        compiled(last.rules).geometry.square_of,
-    )
+    parts = compiled(game.board.rules)
+    last, moves = (game.start, game.moves) if parts.movement.longest_king_run else (game.board, ())
+    states = (*draw_counters(last).history, state_of(last))
+    square_of = parts.geometry.square_of
     texts = [
         f"{square_of[before[OWN] & ~after[ENEMY]]}-{square_of[after[ENEMY] & ~before[OWN]]}"
         for before, after in itertools.pairwise(states)
     ]
     texts += map(write_move, moves)
     first = make_board(last.rules, states[0])
-    letters = [
-        "e" if piece is None else (piece.color.name if piece.king else piece.color.value)[0]
-        for piece in map(first.piece_at, first.rules.squares)
-    ]
+    letters = [_letter(first.piece_at(square)) for square in first.rules.squares]
     pairs = {"pos": first.turn.name[0] + "".join(letters)}
-    return write_line("pos", pairs | {"moves": " ".join(texts)} if texts else pairs)
+    if texts:
+        pairs["moves"] = " ".join(texts)
+    return write_line("pos", pairs)
+
+
+def _letter(piece: Piece | None) -> str:
+    if piece is None:
+        return "e"
+    return piece.color.name[0] if piece.king else piece.color.value[0]
 
 
 def write_move(move: Move) -> str:
@@ -105,7 +108,7 @@ def read_move(board: Board, text: str) -> Move | None:
 def read_analysis(board: Board, move: Move, info: Pairs) -> Analysis:
     """Read what an engine last said. A line that leads elsewhere says nothing of the move."""
     line: list[Move] = []
-    for text in info.get("pv", "").split()[:_LONGEST_LINE]:
+    for text in info.get("pv", "").split()[:_MAX_PV]:
         if not (found := read_move(board, text)):
             break
         line.append(found)

@@ -33,7 +33,7 @@ __all__ = [
     "read_pdn",
 ]
 
-_LARGEST_CHUNK = 2**31
+_MAX_CHUNK = 2**31
 
 
 def read_pdn(
@@ -55,7 +55,7 @@ def read_pdn(
     from draughts_core.pdn._io import games_from
 
     require_type("rules", rules, Rules, type(None))
-    size = as_int("chunk_size", chunk_size, 1, _LARGEST_CHUNK)
+    size = as_int("chunk_size", chunk_size, 1, _MAX_CHUNK)
     return map(Samples._make, chunks(games_from(source, rules), rules, size, on_skip))
 
 

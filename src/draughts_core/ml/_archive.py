@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from draughts_core import Color, DraughtsError, Rules, outcome
 from draughts_core._base.wording import counted
 from draughts_core._core.board import state_of
-from draughts_core._core.compiled import compiled
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import Encoding, encoding_of
 from draughts_core.pdn import Game
@@ -39,7 +38,7 @@ def chunks(
                 raise DraughtsError(
                     f"game {source_of(game).number} is {game.rules!r}, not {rules!r}"
                 )
-            chunk = chunk or _Rows(encoding_of(rules), size)
+            chunk = chunk or _Chunk(encoding_of(rules), size)
             overflow = chunk.add(game)
         except DraughtsError as cause:
             skipped, first_cause = skipped + 1, first_cause or str(cause)
@@ -50,14 +49,14 @@ def chunks(
             chunk.take_from(overflow)
             if chunk.count == size:
                 yield chunk.filled()
-                chunk = _Rows(chunk.encoding, size)
+                chunk = _Chunk(chunk.encoding, size)
     if chunk and chunk.count:
         yield chunk.filled()
     if skipped and not on_skip:
         warnings.warn(f"skipped {counted(skipped, 'game')}; the first: {first_cause}", stacklevel=2)
 
 
-class _Rows:
+class _Chunk:
     """Arrays that are being filled."""
 
     def __init__(self, encoding: Encoding, size: int) -> None:
@@ -67,20 +66,23 @@ class _Rows:
         self._sides = np.empty(size, np.uint8)
         self._results = np.empty(size, np.float32)  # for side 0
 
-    def add(self, game: Game) -> "_Rows | None":
+    def add(self, game: Game) -> "_Chunk | None":
         """Add a game if there is room, and otherwise return it in rows of its own."""
-        rows, winner = self._write_plain(game) or self._write(game)
+        rows, winner = self._write_scanned(game) or self._write(game)
         if self.count + rows > len(self._actions):
-            (own := _Rows(self.encoding, rows)).add(game)
-            return own
+            overflow = _Chunk(self.encoding, rows)
+            overflow.add(game)
+            return overflow
         is_decided, winner = (True, winner) if winner else tagged_winner(game)
-        low = compiled(self.encoding.rules).geometry.colors[0]
-        result = _UNKNOWN if not is_decided else 0 if winner is None else 1 if winner is low else -1
+        if winner is None:
+            result = 0.0 if is_decided else _UNKNOWN
+        else:
+            result = 1.0 if winner is self.encoding.geometry.colors[0] else -1.0
         self._results[self.count : self.count + rows] = result
         self.count += rows
         return None
 
-    def take_from(self, other: "_Rows") -> None:
+    def take_from(self, other: "_Chunk") -> None:
         """Move over as many rows as there is room for."""
         rows = min(other.count, len(self._actions) - self.count)
         for name in ("_planes", "_actions", "_sides", "_results"):
@@ -94,16 +96,17 @@ class _Rows:
         results = np.where(self._sides[rows], 0 - self._results[rows], self._results[rows])
         return self._planes[rows], self._actions[rows], results
 
-    def _write_plain(self, game: Game) -> tuple[int, Color | None] | None:
+    def _write_scanned(self, game: Game) -> tuple[int, Color | None] | None:
         """Let the kernel write a game that it is sure of."""
-        if not (native := self.encoding.native) or not (plain := packed_line(game)):
+        native = self.encoding.native
+        packed = packed_line(game) if native else None
+        if native is None or packed is None:
             return None
-        if not (
-            done := native.record(*plain, self.count, self._planes, self._actions, self._sides)
-        ):
+        done = native.record(*packed, self.count, self._planes, self._actions, self._sides)
+        if done is None:
             return None
         rows, side = done
-        return rows, None if side is None else compiled(self.encoding.rules).geometry.colors[side]
+        return rows, None if side is None else self.encoding.geometry.colors[side]
 
     def _write(self, game: Game) -> tuple[int, Color | None]:
         """Write a game if it fits. Return its rows, and who has won on the board."""

@@ -21,11 +21,10 @@ from draughts_core._base.errors import as_int, require_type, require_version, un
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted
 from draughts_core._core.board import state_of
-from draughts_core._core.compiled import compiled
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import (
+    CapturePath,
     Encoding,
-    Path,
     after_action,
     encoding_of,
     of_one_rule_set,
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
 
 _PICKLE_VERSION = 1
 
-_MOST_GAMES = 2**31
+_MAX_GAMES = 2**31
 
 _Array: TypeAlias = NDArray[Any]
 
@@ -54,7 +53,7 @@ class Batch:
 
     def __init__(self, size: int, *, rules: Rules = ENGLISH) -> None:
         require_type("rules", rules, Rules)
-        self._size = as_int("size", size, 0, _MOST_GAMES)
+        self._size = as_int("size", size, 0, _MAX_GAMES)
         self._encoding = encoding_of(rules)
         self._games = _games_for(self._encoding, self._size)
         self._lock = threading.Lock()
@@ -94,7 +93,7 @@ class Batch:
         sides = np.empty(self._size, np.int8)
         with self._lock:
             self._games.sides(sides)
-        return sides if compiled(self.rules).geometry.colors[0] is Color.BLACK else 1 - sides
+        return sides if self._encoding.geometry.colors[0] is Color.BLACK else 1 - sides
 
     def board(self, index: int) -> Board:
         """Return a game's board, as it stood before any capture that is under way."""
@@ -158,9 +157,10 @@ class Batch:
             places = counted(len(targets), "place")
             raise DraughtsError(f"{counted(len(other), 'game')} cannot fill {places}")
         # With a copy, no two locks are ever held at once.
-        games, sources = other.copy()._games, np.arange(len(targets), dtype=np.int64)
+        games = other.copy()._games
+        sources = np.arange(len(targets), dtype=np.int64) % max(len(other), 1)
         with self._lock:
-            self._games.copy_from(games, targets, sources * (len(other) > 1))
+            self._games.copy_from(games, targets, sources)
 
     def __copy__(self) -> "Batch":
         return self.copy()
@@ -185,8 +185,9 @@ class Batch:
             batch._games.load(index, *game)
         return batch
 
-    def _game(self, index: int) -> tuple[Board, Path]:
-        require_type("index", index := unboxed(index), int)
+    def _game(self, index: int) -> tuple[Board, CapturePath]:
+        index = unboxed(index)
+        require_type("index", index, int)
         if not -self._size <= index < self._size:
             raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {index}")
         with self._lock:
@@ -203,7 +204,8 @@ class Batch:
             return _as_indices(np.flatnonzero(given))
         if given.ndim > 1 or (given.dtype.kind not in "iu" and given.size):
             raise TypeError("index with an integer, a slice, integers, or a bool for each game")
-        if len(wrong := given[(given < -self._size) | (given >= self._size)]):
+        wrong = given[(given < -self._size) | (given >= self._size)]
+        if len(wrong):
             raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {wrong[0]}")
         return _as_indices(given.reshape(-1)) % max(self._size, 1)
 
@@ -221,19 +223,19 @@ def _as_indices(array: NDArray[Any]) -> NDArray[np.int64]:
 
 
 class Games:
-    """Each method fills the arrays that it is given."""
+    """The reference for the kernel's Games. Each method fills the arrays that it is given."""
 
     def __init__(self, encoding: Encoding, size: int) -> None:
         self._encoding = encoding
-        self._start: tuple[Board, Path] = Board(encoding.rules), ()
-        self._games: list[tuple[Board, Path]] = [self._start] * size
+        self._start: tuple[Board, CapturePath] = Board(encoding.rules), ()
+        self._games: list[tuple[Board, CapturePath]] = [self._start] * size
 
-    def load(self, index: int, board: Board, path: Path) -> None:
+    def load(self, index: int, board: Board, path: CapturePath) -> None:
         """Set a game to a board and a path."""
         legal_moves(board)  # too crowded a board raises now
         self._games[index] = board, path
 
-    def save(self, index: int) -> tuple[Board, Path]:
+    def save(self, index: int) -> tuple[Board, CapturePath]:
         """Return a game's board and path."""
         return self._games[index]
 

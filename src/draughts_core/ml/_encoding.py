@@ -41,13 +41,13 @@ if TYPE_CHECKING:
     from draughts_core._kernel import _native
 
 #: The squares of a capture that is under way, or none.
-Path: TypeAlias = tuple[int, ...]
+CapturePath: TypeAlias = tuple[int, ...]
 Planes: TypeAlias = NDArray[np.uint8]
 
 PLANES = 10
 OWN_MEN, OWN_KINGS, OTHER_MEN, OTHER_KINGS, JUMPING, JUMPED, KING_RUNS = range(7)
 REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT = range(7, PLANES)
-LARGEST_COUNT = 255
+MAX_COUNT = 255
 
 
 class Encoding:
@@ -56,7 +56,8 @@ class Encoding:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.shape = PLANES, rules.height, rules.width
-        geometry, reach = compiled(rules).geometry, None if rules.flying_kings else 2
+        self.geometry = geometry = compiled(rules).geometry
+        reach = None if rules.flying_kings else 2
         #: Each action's two squares, as they are numbered for the side on the high ones.
         self.hops = sorted(
             (square, geometry.square_of[landing])
@@ -89,12 +90,15 @@ class Encoding:
             return moves
         return [
             make_move(
-                self._seen(board, m.path), self._seen(board, m.captured), m.crowns, self.rules
+                self._renumber(board, m.path),
+                self._renumber(board, m.captured),
+                m.crowns,
+                self.rules,
             )
             for m in legal_moves(board.flipped())
         ]
 
-    def path_of(self, board: Board, move: Move) -> Path:
+    def path_of(self, board: Board, move: Move) -> CapturePath:
         """Return the squares that actions take for a legal move."""
         if len(move.path) < 3 or not self.rules.merge_routes:
             return move.path
@@ -102,21 +106,21 @@ class Encoding:
 
     def actions_along(self, board: Board, path: Iterable[int]) -> list[int]:
         """Return the action of each hop of a path."""
-        return [self._action_of[hop] for hop in pairwise(self._seen(board, path))]
+        return [self._action_of[hop] for hop in pairwise(self._renumber(board, path))]
 
-    def legal_actions(self, board: Board, path: Path) -> list[int]:
+    def legal_actions(self, board: Board, path: CapturePath) -> list[int]:
         """Return the hops that go on with some route, in the order of those routes."""
         done = max(len(path) - 1, 0)
         hops = [m.path[done : done + 2] for m in self.routes(board) if m.path[: len(path)] == path]
         return [self.actions_along(board, hop)[0] for hop in dict.fromkeys(hops) if len(hop) == 2]
 
-    def path_after(self, board: Board, path: Path, action: int) -> Path:
+    def path_after(self, board: Board, path: CapturePath, action: int) -> CapturePath:
         """Return a path with one more hop, or raise if that action is not legal."""
         legal = self.legal_actions(board, path)
         if not 0 <= action < len(self.hops):
             why = f"there is no action {action}; they are 0 to {len(self.hops) - 1}"
             raise IllegalMoveError(why, Refusal.UNREACHABLE)
-        origin, landing = self._seen(board, self.hops[action])
+        origin, landing = self._renumber(board, self.hops[action])
         longer = (*(path or [origin]), landing)
         if action in legal:
             return longer
@@ -128,7 +132,7 @@ class Encoding:
             f"action {action} is not among the legal {sorted(legal)}: {why}", reason
         )
 
-    def observe(self, boards: Sequence[Board], paths: Sequence[Path] = ()) -> Planes:
+    def observe(self, boards: Sequence[Board], paths: Sequence[CapturePath] = ()) -> Planes:
         """Return the planes of some boards, each with the capture that is under way."""
         planes = np.empty((len(boards), *self.shape), np.uint8)
         if self.native:
@@ -138,7 +142,7 @@ class Encoding:
                 self.write_planes(board, path, row)
         return planes
 
-    def write_planes(self, board: Board, path: Path, planes: Planes) -> None:
+    def write_planes(self, board: Board, path: CapturePath, planes: Planes) -> None:
         """State the planes, which the kernel's are held to."""
         pieces, turn = pieces_along(board, path), board.turn
         marks = [
@@ -149,25 +153,24 @@ class Encoding:
             begun = next(move for move in self.routes(board) if move.path[: len(path)] == path)
             marks += [(JUMPED, square, 1) for square in begun.captured[: len(path) - 1]]
             marks.append((JUMPING, path[-1], 1))
-        square_of = compiled(self.rules).geometry.square_of
+        square_of = self.geometry.square_of
         marks += [(KING_RUNS, square_of[king], steps) for king, steps in state_of(board)[RUNS]]
         planes[:] = 0
         flat = planes.reshape(PLANES, -1)
-        seen = self._seen(board, [square for _, square, _ in marks])
+        seen = self._renumber(board, [square for _, square, _ in marks])
         for (plane, _, value), square in zip(marks, seen, strict=True):
             flat[plane, self._cells[square - 1]] = value
-        planes[REPEATS] = min(board.repetitions - 1, LARGEST_COUNT)
-        planes[QUIET_PLIES] = min(board.quiet_plies, LARGEST_COUNT)
-        planes[ENDGAME_PLIES_LEFT] = min(
-            endgame_plies_left(self.rules, draw_counters(board).clocks), LARGEST_COUNT
-        )
+        planes[REPEATS] = min(board.repetitions - 1, MAX_COUNT)
+        planes[QUIET_PLIES] = min(board.quiet_plies, MAX_COUNT)
+        plies_left = endgame_plies_left(self.rules, draw_counters(board).clocks)
+        planes[ENDGAME_PLIES_LEFT] = min(plies_left, MAX_COUNT)
 
-    def _seen(self, board: Board, squares: Iterable[int]) -> Path:
+    def _renumber(self, board: Board, squares: Iterable[int]) -> CapturePath:
         """Renumber squares for the mover, or back again."""
+        if state_of(board)[SIDE]:
+            return tuple(squares)
         last = len(self._cells)
-        return tuple(
-            squares if state_of(board)[SIDE] else [last + 1 - square for square in squares]
-        )
+        return tuple([last + 1 - square for square in squares])
 
 
 encoding_of = functools.lru_cache(maxsize=64)(Encoding)
@@ -198,7 +201,7 @@ def actions_of(board: Board, move: Move | str | Iterable[int]) -> tuple[int, ...
 def move_of(board: Board, actions: Iterable[int]) -> Move:
     """Return the legal move that some actions play, or raise :class:`~.IllegalMoveError`."""
     moves = legal_moves(board)
-    path: Path = ()
+    path: CapturePath = ()
     for action in map(unboxed, actions):
         require_type("an action", action, int)
         path = encoding_of(board.rules).path_after(board, path, action)
@@ -219,7 +222,9 @@ def of_one_rule_set(boards: Iterable[Board]) -> tuple[Rules, tuple[Board, ...]]:
     return rules, listed
 
 
-def after_action(encoding: Encoding, board: Board, path: Path, action: int) -> tuple[Board, Path]:
+def after_action(
+    encoding: Encoding, board: Board, path: CapturePath, action: int
+) -> tuple[Board, CapturePath]:
     """Take one hop. The board changes once the move is whole."""
     path = encoding.path_after(board, path, action)
     return (board, path) if encoding.legal_actions(board, path) else (apply(board, path), ())
@@ -227,7 +232,9 @@ def after_action(encoding: Encoding, board: Board, path: Path, action: int) -> t
 
 def reward_for(color: Color, ending: Outcome | None) -> float:
     """Return 1 once a side has won, and -1 once it has lost."""
-    return 0.0 if not (ending and ending.winner) else 1.0 if ending.winner is color else -1.0
+    if ending is None or ending.winner is None:
+        return 0.0
+    return 1.0 if ending.winner is color else -1.0
 
 
 @exported_from("draughts_core.ml")

@@ -14,8 +14,8 @@ from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core.ml._encoding import (
     KING_RUNS,
-    LARGEST_COUNT,
-    Path,
+    MAX_COUNT,
+    CapturePath,
     Planes,
     after_action,
     encoding_of,
@@ -40,12 +40,13 @@ class Episode:
             raise DraughtsError(f"{quoted(render_mode)} is no render mode; there are {modes}")
         self._render_mode = render_mode
         self.board = Board(rules)
-        self.path: Path = ()
+        self.path: CapturePath = ()
 
     def restart(self, options: Mapping[str, Any] | None) -> None:
         """Go back to the start, or to the board among the options of a reset."""
         rules = self.board.rules
-        require_type("the board", board := (options or {}).get("board", Board(rules)), Board)
+        board = (options or {}).get("board", Board(rules))
+        require_type("the board", board, Board)
         if board.rules != rules:
             raise DraughtsError(f"the board has the rules {board.rules!r}, not {rules!r}")
         if ending := outcome(board):
@@ -54,7 +55,8 @@ class Episode:
 
     def act(self, action: int) -> None:
         """Take one hop."""
-        require_type("the action", action := unboxed(action), int)
+        action = unboxed(action)
+        require_type("the action", action, int)
         encoding = encoding_of(self.board.rules)
         self.board, self.path = after_action(encoding, self.board, self.path, action)
 
@@ -81,7 +83,7 @@ class Episode:
     def plane_space(self) -> "spaces.Space[Any]":
         """Return the bounds of the planes."""
         high = np.ones(encoding_of(self.board.rules).shape, np.uint8)
-        high[KING_RUNS:] = LARGEST_COUNT
+        high[KING_RUNS:] = MAX_COUNT
         return spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
 
     def action_space(self) -> "spaces.Discrete[Any]":
@@ -93,8 +95,9 @@ class Episode:
         if self._render_mode == "rgb_array":
             return draw_pixels(self.board.rules, pieces_along(self.board, self.path))
         jumps = compiled(self.board.rules).notation.write(self.path, capture=True)
-        text = f"{self.board}{f', after {jumps}' if jumps else ''}"
-        text += f"\n{ending}" if (ending := outcome(self.board)) else ""
+        text = f"{self.board}, after {jumps}" if jumps else str(self.board)
+        if ending := outcome(self.board):
+            text += f"\n{ending}"
         if self._render_mode == "human":
             print(text)
         return text if self._render_mode == "ansi" else None
@@ -110,5 +113,6 @@ def draw_pixels(rules: Rules, pieces: Mapping[int, Piece]) -> NDArray[np.uint8]:
         tile[1:, 1:] = _COLORS["dark"]
         if piece := pieces.get(square):
             tile[from_centre < 0.38] = _COLORS[piece.color.value]
-            tile[from_centre < 0.16 * piece.king] = _COLORS["last_move"]
+            if piece.king:
+                tile[from_centre < 0.16] = _COLORS["last_move"]
     return picture.reshape(rules.height * _PIXELS, rules.width * _PIXELS, 3)
