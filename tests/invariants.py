@@ -12,6 +12,7 @@ import draughts_core as dc
 from draughts_core import pdn
 from draughts_core.endgames._tables import TableFile
 from draughts_core.engines import _protocol as hub
+from draughts_core.pdn._files import kind_of
 
 PDN_PIECES = [
     *'[]{}()"%*.!?-x/\\ \n',
@@ -27,7 +28,9 @@ def read_any_pdn(data):
     try:
         games = list(pdn.read(io.BytesIO(data)))
     except pdn.PdnError as error:
-        assert error.diagnostic.code == "no-game"
+        assert error.diagnostic.code == "no-game" or (
+            error.diagnostic.code == "damaged-archive" and kind_of(data)
+        )
     for game in games:
         errors = [d for d in game.check(strict=True) if d.severity is pdn.Severity.ERROR]
         assert pickle.loads(pickle.dumps(game)) == game
@@ -40,7 +43,7 @@ def read_any_pdn(data):
         if not errors:
             sound.append(game)
         elif not any(d.code == "bad-encoding" for d in errors):
-            text = game._record.source.excerpt.text.strip()
+            text = game._data.source.text.strip()
             assert pdn.dumps(game).strip() in (
                 text,
                 f'[GameType "{game.tags.get("GameType")}"]\n{text}',
@@ -71,9 +74,9 @@ def read_both_ways(data, rules=None):
     def facts():
         return [
             (
-                *(game.rules, list(game.tags.items()), game.check(), game._excerpt[:4]),
+                *(game.rules, list(game.tags.items()), game.check(), game._data.source[:4]),
                 *map(answer, (game.moves, game.boards, game.outcome)),
-                *(game.check(strict=True), game.comments, game.mainline, game._record.tags),
+                *(game.check(strict=True), game.comments, game.mainline, game._data.record.tags),
             )
             for game in pdn.read(io.BytesIO(data), rules=rules)
         ]

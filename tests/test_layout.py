@@ -63,9 +63,10 @@ def test_there_is_no_circle():
     assert names.index("_base.errors") < names.index("_api.backend") < names.index("cli")
 
 
-def test_other_features_have_two_ways_into_pdn():
+def test_other_features_keep_out_of_the_pdn_parser():
     private = {b for a, b in IMPORTS if b.startswith("pdn.") and not a.startswith("pdn")}
-    assert private == {"pdn._for_features", "pdn._ballots"}
+    assert private
+    assert not private & {"pdn._grammar", "pdn._lexer", "pdn._parser", "pdn._reader", "pdn._record"}
 
 
 def test_only_the_bindings_know_of_python():

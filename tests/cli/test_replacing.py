@@ -23,7 +23,12 @@ def test_an_encoding_for_a_folder_leaves_its_utf8_alone_run_after_run(cli):
     Path("b.pdn").write_bytes(GAME.encode())
     for _ in range(2):
         assert cli("format", "--in-place", ".", "--encoding", "cp1251").status == 0
-        assert [IVAN in Path(name).read_text("utf-8") for name in names()] == [True, True]
+        assert [IVAN in Path(name).read_text("utf-8") for name in ("a.pdn", "b.pdn")] == [
+            True,
+            True,
+        ]
+        assert names() == ["a.pdn", "a.pdn.orig", "b.pdn", "b.pdn.orig"]
+        assert Path("a.pdn.orig").read_bytes() == GAME.encode("cp1251")
 
 
 @pytest.mark.parametrize("how", [["--in-place"], ["--output", "./a.pdn"]])

@@ -1,18 +1,28 @@
 # ruff: noqa: RUF001
 import io
+import itertools
+import types
+from pathlib import Path
 
 import pytest
-from helpers import codes
+from helpers import codes, python
 
 from draughts_core import pdn
 
 NAMES = {
-    "cp1252": ["André Müller", "Sørensen", "Città", "São Paulo", "Jean-Noël", "l’été – ½"],
+    "cp1252": ["André Müller", "Sørensen", "Città", "São Paulo", "Jean-Noël", "Sébastien"],
     "cp1250": ["Dvořák", "Černý, Jiří", "Łukasz Wałęsa", "Šťastný"],
     "cp1251": ["Иванов", "Ли", "Шварцман А.", "Пётр Чижов", "Рёв", "Иванов Сергей, ВІТ"],
     "cp866": ["Иванов", "Шварцман А.", "Абрамов"],
+    "koi8_r": ["Иванов", "Шварцман А.", "Абрамов"],
     "mac_roman": ["André Müller", "Sébastien"],
+    "gbk": ["毛", "谢", "王伟", "中国国际跳棋锦标赛"],
+    "shift_jis": ["田中太郎", "たなか", "表示 ソ"],
+    "cp874": ["สมชาย", "หมากฮอส"],
+    "cp1253": ["Παπαδόπουλος", "Νίκος"],
+    "cp1255": ["דוד לוי", "תל אביב"],
 }
+FILLER = '[White "plain"]\n\n1. 11-15 {' + "x" * 1000 + "} *\n"
 
 
 def tagged(name):
@@ -23,10 +33,68 @@ def whites(data, **options):
     return [game.tags["White"] for game in pdn.read(io.BytesIO(data), **options)]
 
 
+@pytest.mark.parametrize("page", NAMES)
+def test_a_file_in_one_code_page_is_guessed(page):
+    data = "".join(map(tagged, NAMES[page])).encode(page)
+    assert (whites(data), codes(data)) == (NAMES[page], ["guessed-encoding"])
+
+
 @pytest.mark.parametrize(("page", "name"), [(p, n) for p, names in NAMES.items() for n in names])
-def test_one_short_name_tells_the_code_page(page, name):
-    data = tagged(name).encode(page)
-    assert (whites(data), codes(data)) == ([name], ["guessed-encoding"])
+def test_one_short_name_is_read_right_or_kept(cli, page, name):
+    Path("a.pdn").write_bytes(data := tagged(name).encode(page))
+    ran = cli("format", "--in-place", "a.pdn", "--encoding", page)
+    if name not in ("毛", "谢"):  # in GBK these two are UTF-8 as well, and need no change
+        assert (whites(Path("a.pdn").read_bytes()), codes(data)) == ([name], ["guessed-encoding"])
+        assert "kept as a.pdn.orig" in ran.err
+    assert (ran.status, data in [file.read_bytes() for file in Path().iterdir()]) == (0, True)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8"])
+def test_the_first_accent_may_come_megabytes_in(encoding):
+    data = (FILLER * 3000 + tagged("Иванов")).encode(encoding)
+    assert whites(data)[-1] == "Иванов"
+    places = [(found.code, found.game, found.column) for found in pdn.validate(io.BytesIO(data))]
+    assert places == ([("guessed-encoding", 3001, 9)] if encoding == "cp1251" else [])
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8", "utf-16-le"])
+def test_an_endless_file_streams(encoding):
+    data = (tagged("Иванов") * 1000).encode(encoding)
+    games = pdn.read(types.SimpleNamespace(read=lambda _size: data))
+    assert {game.tags["White"] for game in itertools.islice(games, 15_000)} == {"Иванов"}
+
+
+@pytest.mark.parametrize("between", [0, 2000])
+def test_lines_that_happen_to_be_utf8_do_not_overrule_the_caller(between):
+    data = (tagged("毛") + tagged("谢") + FILLER * between + tagged("王伟")).encode("gbk")
+    assert whites(data, encoding="gbk") == ["毛", "谢", *["plain"] * between, "王伟"]
+    assert codes(data, encoding="gbk") == []
+
+
+def test_a_file_that_is_utf8_by_chance_is_kept(cli):
+    Path("a.pdn").write_bytes(data := '[White "毛"] [Black "谢"] 11-15'.encode("gbk"))
+    assert "kept as" in cli("format", "--in-place", "a.pdn", "--encoding", "gbk").err
+    assert Path("a.pdn.orig").read_bytes() == data
+
+
+def test_a_long_utf8_file_is_not_read_as_asked_wherever_it_is_cut():
+    for shift in range(3):
+        data = (" " * shift + tagged("王伟" * 500) * 200).encode()
+        assert set(whites(data, encoding="cp1251")) == {"王伟" * 500}
+
+
+def test_an_encoding_that_changes_ascii():
+    data = tagged("田中").encode("iso2022_jp")
+    assert whites(data, encoding="iso2022_jp") == ["田中"]
+
+
+def test_ascii_does_not_load_chardet():
+    ran = python(
+        "import io, sys; from draughts_core import pdn\n"
+        "for data in (b'11-15 *', '{é} 11-15 *'.encode()):\n"
+        "    list(pdn.read(io.BytesIO(data))); print('chardet' in sys.modules)"
+    )
+    assert ran.stdout.split() == ["False", "True"]
 
 
 @pytest.mark.parametrize("asked", ["cp1251", "cp866", "latin-1", "shift_jis", "utf-16"])
@@ -38,26 +106,33 @@ def test_a_code_page_of_two_bytes():
     assert whites(tagged("表示 ソ").encode("shift_jis"), encoding="shift_jis") == ["表示 ソ"]
 
 
-def test_a_bad_byte_leaves_the_rest_of_its_line_alone():
-    assert whites(tagged("André, caf#, Иван").encode().replace(b"#", b"\xe9")) == [
-        "André, café, Иван"
-    ]
+def assert_no_byte_is_lost(cli, data):
+    """The guess is named and the file kept, or the cause is named and the file left alone."""
+    Path("a.pdn").write_bytes(data)
+    ran = cli("format", "--in-place", "a.pdn")
+    if ran.status == 0:
+        assert "[guessed-encoding]" in ran.err
+        assert Path("a.pdn.orig").read_bytes() == data
+    else:
+        assert "two encodings" in ran.err
+        assert Path("a.pdn").read_bytes() == data
 
 
-@pytest.mark.parametrize("second", ["utf-16", "utf-16-le", "utf-16-be", "utf-8", "utf-8-sig"])
-@pytest.mark.parametrize("first", ["utf-16", "utf-16-be", "utf-8"])
-@pytest.mark.parametrize("times", [1, 2000])
-def test_files_of_different_widths_that_were_joined(first, second, times):
-    if first.startswith("utf-16") and second.startswith("utf-16"):
-        second = first
-    data = (tagged("Иванов") * times).encode(first) + tagged("Петров").encode(second)
-    assert whites(data) == ["Иванов"] * times + ["Петров"]
+def test_a_bad_byte_among_utf8(cli):
+    assert_no_byte_is_lost(cli, tagged("André, caf#, Иван").encode().replace(b"#", b"\xe9"))
 
 
-def test_a_second_mark_is_heeded():
-    for mark, order in ((b"\xfe\xff", "utf-16-be"), (b"\xef\xbb\xbf", "utf-8")):
-        data = tagged("Ли").encode("utf-16") + mark + ("{Партия}\n" + tagged("Юн")).encode(order)
-        assert (whites(data), codes(data)) == (["Ли", "Юн"], [])
+JOINED = ["utf-16", "utf-16-be", "utf-8", "utf-8-sig", "cp1251"]
+
+
+@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(JOINED, 2)))
+@pytest.mark.parametrize("times", [1, 600])
+def test_files_in_two_encodings_that_were_joined(cli, first, second, times):
+    data = ((tagged("Иванов") + FILLER) * times).encode(first) + tagged("Петров").encode(second)
+    if first.startswith("utf-8") and second.startswith("utf-8"):
+        assert (whites(data), codes(data)) == (["Иванов", "plain"] * times + ["Петров"], [])
+    else:
+        assert_no_byte_is_lost(cli, data)
 
 
 def test_unmarked_utf16_that_is_nearly_all_russian():

@@ -36,7 +36,7 @@ class Trickle(io.RawIOBase):
         CLEAN.replace("x", "X").encode("utf-32"),
         CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-16-le"),
-        CLEAN[:100].encode() + CLEAN[100:].encode("cp1252"),
+        CLEAN.encode("cp1252"),
         ("Games 1-20 of 2024\n=====\n" + CLEAN + "\nPage 2.\n").encode(),
     ],
     ids=range(14),

@@ -1,6 +1,6 @@
 """The kernel's reader is held to the Python one."""
 
-import io
+from unittest import mock
 
 import pytest
 from helpers import house_rules, needs_kernel
@@ -10,7 +10,7 @@ from invariants import PDN_PIECES, read_both_ways
 
 import draughts_core as dc
 from draughts_core import pdn, strategies
-from draughts_core.pdn._reader import PlainGame
+from draughts_core.pdn._reader import ScannedGame
 
 PLAIN = [
     '[Event "a"]\n[Result "1-0"]\n1. 11-15 {ok} 22-18 (1... 23-19! $1 (24-20)) 2. 15x22 1-0',
@@ -25,12 +25,16 @@ SMALL = [*PDN_PIECES, *"0123456789abk:$\t", "1-1", "1...", " *", '[Result "7-3"]
 
 
 @needs_kernel
-def test_the_samples_are_plain_and_build_no_tree():
-    for game in pdn.read(io.StringIO("\n\n".join(PLAIN))):
-        assert isinstance(game._held, PlainGame)
+def test_the_samples_are_scanned_and_build_no_tree():
+    text = "\n\n".join(PLAIN)
+    with mock.patch("draughts_core.pdn._reader.scan_game", return_value=None):
+        parsed = pdn.loads(text)
+    for game, other in zip(pdn.loads(text), parsed, strict=True):
+        assert isinstance(game._data, ScannedGame)
+        assert not isinstance(other._data, ScannedGame)
         assert {found.code for found in game.check()} <= {"guessed-rules"}, game.check()
-        assert (len(game.moves()), game.tags) == (len(game.boards()) - 1, game.tags)
-        assert game._held.record is None
+        assert (len(game.moves()), game.tags) == (len(game.boards()) - 1, other.tags)
+        assert "record" not in vars(game._data)
 
 
 @needs_kernel

@@ -13,14 +13,16 @@ from typing import IO, cast
 from draughts_core import pdn
 from draughts_core.cli._options import given_rules
 from draughts_core.cli._terminal import progress
-from draughts_core.pdn import _for_features as for_features
+from draughts_core.pdn import _files
+from draughts_core.pdn._decode import Recoding
+from draughts_core.pdn._io import at_least_one, games_in
 
 STANDARD_INPUT = "-"
 
 
 def files_in(name: str) -> list[str]:
     """Return a file's name, or those of all the PDN files under a folder."""
-    return [name] if name == STANDARD_INPUT else for_features.files_in(name)
+    return [name] if name == STANDARD_INPUT else _files.files_in(name)
 
 
 def is_output(name: str, output: str | None) -> bool:
@@ -41,8 +43,8 @@ class Input:
         self.label = "<stdin>" if name == STANDARD_INPUT else name
         #: Given all the bytes that are read, unpacked.
         self.on_bytes: Callable[[bytes], object] = len
-        #: Whether the encoding had to be guessed.
-        self.is_guessed = False
+        #: How its games were decoded, for whoever replaces the file.
+        self.recodings: set[Recoding | None] = set()
 
     def parts(self) -> Iterator[tuple[str, Iterator[pdn.Game]]]:
         """Yield the name and the games of the file, or of each file in a zip.
@@ -57,11 +59,11 @@ class Input:
             size = 0 if is_piped or not file.seekable() else os.fstat(file.fileno()).st_size
             shown = not getattr(self._options, "quiet", False)
             report = stack.enter_context(progress(self.label, shown=shown))
-            for member, unpacked in for_features.members(file):
+            for member, unpacked in _files.members(file):
                 label = f"{self.label}/{member}" if member else self.label
                 watched = self._watched(unpacked, lambda: report(file.tell() if size else 0, size))
-                games = for_features.games_in(watched, rules, encoding, label)
-                yield label, for_features.at_least_one(games)
+                games = games_in(watched, rules, encoding, label)
+                yield label, at_least_one(games)
 
     def games(self) -> Iterator[pdn.Game]:
         """Yield all the games."""

@@ -4,16 +4,18 @@ import argparse
 import json
 import textwrap
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TextIO
 
 from attrs import asdict
 
 from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._terminal import paint, say
-from draughts_core.pdn import Diagnostic, Game, Severity
-from draughts_core.pdn._for_features import CODES, Remark, review
+from draughts_core.pdn import Diagnostic, Severity
+from draughts_core.pdn._diagnostics import Code
+from draughts_core.pdn._validate import Remark
 
+_CODES = tuple(code.label for code in Code)
 _SHOWN_OF_EACH_CODE = 3
 _ERRORS_SHOWN_IN_A_FILE = 5
 _WRONG_MOVES = ("illegal-move", "ambiguous-move", "damaged-move", "unknown-move")
@@ -35,14 +37,14 @@ def add_ignore(parser: argparse.ArgumentParser) -> None:
 def _codes(text: str) -> list[str]:
     codes = [code.strip() for code in text.split(",")]
     for code in codes:
-        if code not in CODES:
-            message = f"{quoted(code)} is no code; there are {', '.join(CODES)}"
+        if code not in _CODES:
+            message = f"{quoted(code)} is no code; there are {', '.join(_CODES)}"
             raise argparse.ArgumentTypeError(message)
     return codes
 
 
 class Report:
-    """Checks games, prints what is wrong as lines of text, and keeps count."""
+    """Prints what is wrong with games as lines of text, and keeps count."""
 
     def __init__(
         self,
@@ -57,51 +59,45 @@ class Report:
         self._hidden: Counter[tuple[Severity, str]] = Counter()
         self._file = ""
         self._in_file: Counter[str] = Counter()
+        self._guesses: set[tuple[str, str]] = set()  # at the rules of this file
         self.totals = dict.fromkeys(
             ("files", "unreadable_files", "games", "valid", "invalid", "not_replayed"), 0
         )
         #: Whether some diagnostic calls for exit status 1.
         self.failed = False
 
-    def check(self, file: str, game: Game) -> None:
-        """Report on one game."""
-        verdict, remarks = review(game, strict=self._strict)
-        self.count(verdict, 1)
-        self.add_remarks(file, remarks)
-
-    def count(self, verdict: str, games: int) -> None:
+    def count(self, status: str, games: int) -> None:
         """Count games that have been checked."""
         self.totals["games"] += games
-        self.totals[verdict] += games
+        self.totals[status] += games
 
-    def add_remarks(self, file: str, remarks: list[Remark]) -> None:
+    def add(self, file: str, remarks: Iterable[Remark]) -> None:
         """Report what a check found."""
+        if file != self._file:
+            self._file, self._in_file, self._guesses = file, Counter(), set()
         for remark in remarks:
-            is_error = remark.diagnostic.severity is Severity.ERROR
-            if self.add(file, remark.diagnostic) and is_error and self._stream.isatty():
+            diagnostic = remark.diagnostic
+            if diagnostic.code in self._ignored:
+                continue
+            is_error = diagnostic.severity is Severity.ERROR
+            fails = self._strict or is_error
+            self.failed |= fails
+            if self._is_said(remark):
+                continue
+            self._codes[diagnostic.severity, diagnostic.code] += 1
+            self._in_file[diagnostic.code] += 1
+            is_printed = (fails or not self._quiet) and self._print(file, diagnostic)
+            if is_printed and is_error and self._stream.isatty():
                 self._show_place(remark)
 
-    def add(self, file: str, diagnostic: Diagnostic) -> bool:
-        """Count a diagnostic, and tell whether a line was printed for it."""
-        if diagnostic.code in self._ignored:
-            return False
-        fails = self._strict or diagnostic.severity is Severity.ERROR
-        self.failed |= fails
-        if file != self._file:
-            self._file, self._in_file = file, Counter()
-        if self._is_said(diagnostic):
-            return False
-        self._codes[diagnostic.severity, diagnostic.code] += 1
-        self._in_file[diagnostic.code] += 1
-        return (fails or not self._quiet) and self._print(file, diagnostic)
-
-    def _is_said(self, diagnostic: Diagnostic) -> bool:
+    def _is_said(self, remark: Remark) -> bool:
         """A guess at the rules is said once for a file."""
-        if diagnostic.code != "guessed-rules":
+        if remark.diagnostic.code != "guessed-rules" or remark.rules is None:
             return False
-        guess = diagnostic.message.partition(": ")[2].partition(",")[0]
-        self._in_file[guess] += 1
-        return self._in_file[guess] > 1
+        guess = remark.rules.name, remark.tag
+        is_said = guess in self._guesses
+        self._guesses.add(guess)
+        return is_said
 
     def _print(self, file: str, diagnostic: Diagnostic) -> bool:
         severity, code = diagnostic.severity, diagnostic.code
@@ -142,7 +138,7 @@ class Report:
         if self._quiet:
             return
         totals = self.totals
-        verdicts = [f"{totals['valid']:,} valid"] + [
+        statuses = [f"{totals['valid']:,} valid"] + [
             f"{totals[key]:,} {key.replace('_', ' ')}"
             for key in ("invalid", "not_replayed")
             if totals[key]
@@ -155,7 +151,7 @@ class Report:
         if totals["unreadable_files"]:
             counts.append(counted(totals["unreadable_files"], "unreadable file"))
         games, files = counted(totals["games"], "game"), counted(totals["files"], "file")
-        say(f"{games} in {files}: {', '.join(verdicts)}; {', '.join(counts)}", self._stream)
+        say(f"{games} in {files}: {', '.join(statuses)}; {', '.join(counts)}", self._stream)
 
 
 class JsonReport(Report):
@@ -164,7 +160,7 @@ class JsonReport(Report):
     _OPENING = '{"diagnostics": ['
     _started = False
 
-    def _is_said(self, diagnostic: Diagnostic) -> bool:
+    def _is_said(self, remark: Remark) -> bool:
         return False
 
     def _print(self, file: str, diagnostic: Diagnostic) -> bool:

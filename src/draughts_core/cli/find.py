@@ -11,13 +11,15 @@ from typing import Any
 
 from draughts_core import pdn
 from draughts_core._base.wording import counted, printable, quoted
+from draughts_core._core.move import Move
 from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
-from draughts_core.pdn._as_read import as_read
 from draughts_core.pdn._files import ZIP, kind_by_name
-from draughts_core.pdn._for_features import ballot_number, is_broken, legal_part, place_of
+from draughts_core.pdn._game import data_of, source_of
 from draughts_core.pdn._io import texts_of
+from draughts_core.pdn._replay import legal_part
+from draughts_core.pdn._validate import is_broken
 
 _CONDITIONS = {
     "player": ("NAME", "words in one player's name, in any letter case and with any accents"),
@@ -78,9 +80,11 @@ def run(options: argparse.Namespace) -> int:
     elif options.label_ballots:
         print_pdn(texts_of(map(_labelled, found)))
     else:
+        from draughts_core.pdn._writer import write_as_read
+
         first = Path(options.files[0])
         is_one = len(options.files) == 1 and not first.is_dir() and kind_by_name(first) != ZIP
-        print_pdn(as_read(found, from_one_file=is_one))
+        print_pdn(write_as_read(map(data_of, found), from_one_file=is_one))
     sys.stdout.flush()
     say(search.summary(), sys.stderr)
     return search.status
@@ -116,7 +120,7 @@ class _Search:
             try:
                 for game in games:
                     totals["games"] += 1
-                    totals["broken"] += is_broken(game)
+                    totals["broken"] += is_broken(data_of(game))
                     yield game
             except pdn.PdnError as error:
                 complain(f"{label}: {error}")
@@ -124,8 +128,7 @@ class _Search:
 
     def note_repeat(self, dropped: pdn.Game, kept: pdn.Game) -> None:
         self.totals["repeats"] += 1
-        one, other = ("{0}:{2}: game {1}".format(*place_of(game)) for game in (dropped, kept))
-        say(printable(f"{one} is dropped, as it repeats {other}"), sys.stderr)
+        say(printable(f"{_place(dropped)} is dropped, as it repeats {_place(kept)}"), sys.stderr)
 
     def counted(self, games: Iterable[pdn.Game]) -> Iterator[pdn.Game]:
         for game in games:
@@ -135,18 +138,37 @@ class _Search:
     def summary(self) -> str:
         files, games, found, broken, repeats = self.totals.values()
         text = f"{found:,} of {counted(games, 'game')} in {counted(files, 'file')}"
-        text += f"; {counted(repeats, 'repeat')} dropped" * bool(self._options.unique)
-        return text + f"; {broken:,} broken, and searched as far as legal" * bool(broken)
+        if self._options.unique:
+            text += f"; {counted(repeats, 'repeat')} dropped"
+        if broken:
+            text += f"; {broken:,} broken, and searched as far as legal"
+        return text
+
+
+def _place(game: pdn.Game) -> str:
+    source = source_of(game)
+    return f"{source.file}:{source.line}: game {source.number}"
 
 
 def _facts(game: pdn.Game) -> dict[str, Any]:
-    file, number, line = place_of(game)
-    return {"file": file, "game": number, "line": line, "rules": game.rules and game.rules.name}
+    source, rules = source_of(game), game.rules and game.rules.name
+    return {"file": source.file, "game": source.number, "line": source.line, "rules": rules}
+
+
+def _legal_moves_of(game: pdn.Game) -> list[Move]:
+    _, moves = legal_part(data_of(game))
+    return list(moves)
+
+
+def _ballot_number(game: pdn.Game) -> int | None:
+    from draughts_core.pdn._ballots import ballot_of
+
+    return ballot.number if (ballot := ballot_of(game)) else None
 
 
 def _labelled(game: pdn.Game) -> pdn.Game:
     with contextlib.suppress(pdn.PdnError):  # a game with a syntax error stays as it was read
-        if (number := ballot_number(game)) and "Ballot" not in game.tags:
+        if (number := _ballot_number(game)) and "Ballot" not in game.tags:
             return game.with_tags({"Ballot": str(number)})
     return game
 
@@ -156,7 +178,7 @@ def _print_csv(games: Iterator[pdn.Game]) -> None:
     writer.writerow(["file", "game", "line", "rules", *_CSV_TAGS, "plies", "ballot"])
     for game in games:
         cells = [*_facts(game).values(), *(game.tags.get(name) for name in _CSV_TAGS)]
-        writer.writerow([*map(_as_text, cells), len(legal_part(game)), ballot_number(game)])
+        writer.writerow([*map(_as_text, cells), len(_legal_moves_of(game)), _ballot_number(game)])
 
 
 def _as_text(cell: object) -> object:
@@ -164,15 +186,19 @@ def _as_text(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
-    return "'" * is_formula + printable(cell.replace("\u00a0", " "))
+    text = printable(cell.replace("\u00a0", " "))
+    return f"'{text}" if is_formula else text
 
 
 def _print_json(games: Iterator[pdn.Game], totals: dict[str, int]) -> None:
     sys.stdout.write('{"games": [')
     for index, game in enumerate(games):
-        moves = list(map(str, legal_part(game)))
-        fields = _facts(game) | {"tags": dict(game.tags), "moves": moves, "broken": is_broken(game)}
-        sys.stdout.write(
-            f"{',' * bool(index)}\n  {json.dumps(fields | {'ballot': ballot_number(game)})}"
-        )
+        moves = list(map(str, _legal_moves_of(game)))
+        fields = _facts(game) | {
+            "tags": dict(game.tags),
+            "moves": moves,
+            "broken": is_broken(data_of(game)),
+        }
+        fields["ballot"] = _ballot_number(game)
+        sys.stdout.write(f"{',' if index else ''}\n  {json.dumps(fields)}")
     say(f'\n], "summary": {json.dumps(totals)}}}')

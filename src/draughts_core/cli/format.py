@@ -2,10 +2,12 @@
 
 import argparse
 import contextlib
+import difflib
 import hashlib
 import io
+import itertools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -14,17 +16,19 @@ from attrs import astuple
 from draughts_core import DraughtsError
 from draughts_core._base.files import keep_original, replacing
 from draughts_core._base.wording import printable
-from draughts_core.cli._diff import unified_diff
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in, is_output
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report, add_ignore
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn import Diagnostic, Game, PdnError
+from draughts_core.pdn._decode import Decoder
+from draughts_core.pdn._edit import with_suggestions
 from draughts_core.pdn._files import ZIP, kind_by_name, kind_of, members, packing
-from draughts_core.pdn._for_features import examined, fixed, is_guessed, place_of, text_in
-from draughts_core.pdn._io import texts_of
+from draughts_core.pdn._game import data_of, make_game
+from draughts_core.pdn._io import keep_if_recoded, texts_of
+from draughts_core.pdn._validate import examined, review
 
-_GUESSED = "its encoding was guessed"
+_CONTEXT = 3  # lines around a change
 
 
 class _UnchangedError(Exception):
@@ -73,15 +77,18 @@ def _texts(
         for file in files:
             label = file.label
             for game in file.games():
-                label, _, line = place_of(game)
+                data = examined(data_of(game))
+                label = data.source.file or label
+                file.recodings.add(data.source.recoding)
                 if lines is not None:
-                    lines.append(line)
-                game, changes = fixed(examined(game)) if fix else (game, [])
-                for change in changes:
-                    _say_fixed(change)
-                report.check(label, game := examined(game))
-                file.is_guessed |= is_guessed(game)
-                yield game
+                    lines.append(data.source.line)
+                if fix:
+                    data, changes = with_suggestions(data)
+                    for change in changes:
+                        _say_fixed(change)
+                    data = examined(data)
+                report.add(label, review(data, strict=False).remarks)
+                yield make_game(data)
 
     try:
         yield from texts_of(games())
@@ -101,10 +108,11 @@ def _format_together(names: list[str], options: argparse.Namespace, report: Repo
     with replacing(output) as draft:
         with packing(draft, kind_by_name(output)) as packed:
             _write(_texts(files, report, fix=options.fix), packed, digest.update)
-        if any(file.is_guessed and is_output(file.name, output) for file in files):
-            _keep(output, _GUESSED)
+        if notice := keep_if_recoded(output, {each for file in files for each in file.recodings}):
+            complain(notice)
         elif left_out and _digest_of(output) != digest.digest():
-            _keep(output, "it lies in the folder, but was not read")
+            cause = "it lies in the folder, but was not read"
+            complain(f"{output}: {cause}, so the original is kept as {keep_original(output)}")
 
 
 def _format_one(file: Input, options: argparse.Namespace, report: Report) -> int:
@@ -118,8 +126,8 @@ def _format_one(file: Input, options: argparse.Namespace, report: Report) -> int
                 _write(_texts([file], report, fix=options.fix), packed, after.update)
             if after.digest() == before.digest():
                 raise _UnchangedError
-            if draft and file.is_guessed:
-                _keep(file.name, _GUESSED)
+            if draft and (notice := keep_if_recoded(file.name, file.recodings)):
+                complain(notice)
     except _UnchangedError:
         return OK
     except (PdnError, OSError) as error:
@@ -141,10 +149,11 @@ def _show_diff(file: Input, options: argparse.Namespace, report: Report) -> int:
         return FAULTS if isinstance(error, PdnError) else BAD_CALL
     if "".join(texts).encode() == original.getvalue():
         return OK
-    old = text_in(io.BytesIO(original.getvalue()), options.encoding)
+    pieces = Decoder(io.BytesIO(original.getvalue()), options.encoding)
+    old = "".join(piece for piece in pieces if isinstance(piece, str))
     if old.encode() != original.getvalue():
         complain(f"{file.label}: its encoding or its line ends would change, which is not shown")
-    print_pdn(unified_diff(printable(file.label), old, zip(lines, texts, strict=True)))
+    print_pdn(_unified_diff(printable(file.label), old, zip(lines, texts, strict=True)))
     return FAULTS
 
 
@@ -183,5 +192,47 @@ def _digest_of(name: str) -> bytes:
     return digest.digest()
 
 
-def _keep(name: str, why: str) -> None:
-    complain(f"{name}: {why}, so the original is kept as {keep_original(name)}")
+def _unified_diff(label: str, old: str, games: Iterable[tuple[int, str]]) -> Iterator[str]:
+    """Yield the lines. Each game is its first line in the old text, from 1, and its new text."""
+    marked = list(_marked_lines(_lines(old), games))
+    hunks: list[list[int]] = []  # the start and the end of each
+    for index, line in enumerate(marked):
+        if line[0] == " ":
+            continue
+        if not hunks or index - _CONTEXT > hunks[-1][1]:
+            hunks.append([max(index - _CONTEXT, 0), 0])
+        hunks[-1][1] = index + 1 + _CONTEXT
+    old_before = [0, *itertools.accumulate(line[0] != "+" for line in marked)]
+    new_before = [0, *itertools.accumulate(line[0] != "-" for line in marked)]
+    yield f"--- {label}\n+++ {label}\n"
+    for start, end in hunks:
+        yield f"@@ -{_range(old_before, start, end)} +{_range(new_before, start, end)} @@\n"
+        for line in marked[start:end]:
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _marked_lines(before: list[str], games: Iterable[tuple[int, str]]) -> Iterator[str]:
+    """Compare game by game, since a whole archive at once would take hours."""
+    start = 0
+    for (_, text), (following, _) in itertools.pairwise([*games, (len(before) + 1, "")]):
+        end = max(following - 1, start)
+        if start < end < len(before) and not before[end - 1].strip():
+            end -= 1  # the blank line between games is written ahead of the next
+        old, new = before[start:end], _lines(text)
+        for kind, i, j, m, n in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            if kind == "equal":
+                yield from (f" {line}" for line in old[i:j])
+            else:
+                yield from (f"-{line}" for line in old[i:j])
+                yield from (f"+{line}" for line in new[m:n])
+        start = end
+
+
+def _range(lines_before: list[int], start: int, end: int) -> str:
+    first = lines_before[start]
+    count = lines_before[min(end, len(lines_before) - 1)] - first
+    return f"{first + 1 if count else first},{count}"
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="\n").readlines()

@@ -10,7 +10,7 @@ from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_board, whole_number
 from draughts_core.cli._terminal import OK, say
 from draughts_core.pdn import Game, PdnError
-from draughts_core.pdn._for_features import replay_to
+from draughts_core.pdn._game import data_of, replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,10 +67,11 @@ def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
     file, number = Input(name, options), options.game or 1
     try:
         game = _nth_game(file, number)
-        plies, last_move, board = replay_to(game, options.ply)
+        plies, last_move, board = _replay_to(game, options.ply)
     except PdnError as error:
-        text = str(error)
-        raise PdnError(text if text.startswith(file.label) else f"{file.label}: {text}") from None
+        if error.diagnostic and error.diagnostic.file:
+            raise
+        raise PdnError(f"{file.label}: {error}") from None
     if options.ply not in (None, plies):
         raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {options.ply}")
     return board, last_move
@@ -82,3 +83,15 @@ def _nth_game(file: Input, wanted: int) -> Game:
         if number == wanted:
             return game
     raise DraughtsError(f"{file.label} has {counted(number, 'game')}, and no game {wanted}")
+
+
+def _replay_to(game: Game, wanted: int | None) -> tuple[int, Move | None, Board]:
+    """Go some plies into a game, even if it goes wrong later: their number, last move and board."""
+    steps = replay(data_of(game))
+    plies = 0
+    last, board = next(steps)
+    while plies != wanted and (step := next(steps, None)):
+        move, board = step
+        if move:
+            plies, last = plies + 1, move
+    return plies, last, board

@@ -18,7 +18,8 @@ from draughts_core._core.board import Board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.state import State
 from draughts_core._core.variants import ENGLISH
-from draughts_core.pdn._game import Game
+from draughts_core.pdn._game import Game, data_of
+from draughts_core.pdn._replay import legal_part
 
 _PLIES = 3
 _exported = exported_from("draughts_core.engines")
@@ -76,7 +77,7 @@ def ballot_of(game: Game) -> Ballot | None:
     """Return the opening whose position a game has after three plies, by any order of moves."""
     if game.rules is None or game.rules.name != ENGLISH.name:
         return None
-    start, moves = game._legal_part()
+    start, moves = legal_part(data_of(game))
     if start is None or state_of(start) != state_of(Board()):
         return None
     return _by_position().get(

@@ -1,26 +1,33 @@
-"""The first stage of reading: bytes become text with plain line ends."""
+"""Bytes become text with plain line ends. Which encoding they are in is chardet's to say."""
 
 import codecs
-import functools
 import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, TypeVar
+from typing import IO, Any, NamedTuple
 
 from draughts_core._base.errors import DraughtsError, require_type
 from draughts_core._base.wording import quoted
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError, no_game, undecodable
-from draughts_core.pdn._wide_text import marked, stretches, unmarked_utf16
 
-#: Text, or a finding about the text that comes next.
-Piece = str | Finding
-
-_T = TypeVar("_T")
 _CHUNK = 1 << 16
-_HEAD = 1024
+_HEAD, _CONTEXT = 1024, 40
+_LOOK_AHEAD = 1 << 19
+_WIDE = ("utf-16", "utf-32")
+#: What draughts programs and editors save. Among all that chardet knows, short names go wrong more.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp866", "koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+)
+_GUESSED = "the text is not UTF-8, and is read as {}; if names look wrong, give --encoding"
+_MARKED = ("utf-8-sig", *_WIDE)
+_NOT_ASCII = bytes(range(128, 256))
+_ASCII_PROBE = '[1 "+a-\x1b$B"]'
 _UNDECODABLE = "\udcff"  # a lone surrogate, which no real text holds
-_MARK_ERRORS, _KEEP_ERRORS = "draughts_core.mark", "draughts_core.keep"
+_MARK_ERRORS = "draughts_core.mark"
+_PDN_IN_SINGLE_BYTES = re.compile(rb'\[[A-Za-z]{3,30} ?"|1\. ?[0-9a-h][0-9]?[-x][0-9a-h]')
 _ESCAPED_LINE_END = r'(?m)(?:"\] *|^|[0-9][-x:][a-l]?[0-9]+ *|\s\* *)\\r$'
 
 
@@ -29,14 +36,7 @@ def _mark(error: UnicodeError) -> tuple[str, int]:
     return _UNDECODABLE, error.end
 
 
-def _keep(error: UnicodeError) -> tuple[str, int]:
-    """Keep the bytes that a guessed code page lacks as they are, so that nothing is lost."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("latin-1"), error.end
-
-
 codecs.register_error(_MARK_ERRORS, _mark)
-codecs.register_error(_KEEP_ERRORS, _keep)
 
 
 def require_encoding(encoding: str) -> None:
@@ -50,15 +50,151 @@ def require_encoding(encoding: str) -> None:
         ) from None
 
 
-def decode(file: IO[bytes] | IO[str], encoding: str | None) -> Iterator[Piece]:
-    """Yield a file's text piece by piece."""
-    try:
-        yield from _with_plain_line_ends(_pieces(file, encoding))
-    except UnicodeError as cause:
-        raise undecodable(cause) from None
+class Recoding(NamedTuple):
+    """How a file was read whose encoding rests on a guess, or on the caller's word."""
+
+    asked: str | None
+    #: Whether it was read as UTF-8 after all. A few short names can be that by chance.
+    as_utf8: bool
 
 
-def _with_plain_line_ends(pieces: Iterable[Piece]) -> Iterator[Piece]:
+class Decoder:
+    """Yields a file's text piece by piece, and any finding ahead of the text that it is about."""
+
+    def __init__(self, file: IO[Any], encoding: str | None) -> None:
+        self._file = file
+        self._asked = encoding and codecs.lookup(encoding).name
+        #: None while the text so far is certain.
+        self.recoding: Recoding | None = None
+        #: What cut a packed file short.
+        self.error: PdnError | None = None
+
+    def __iter__(self) -> Iterator[str | Finding]:
+        try:
+            yield from _with_plain_line_ends(self._decode(self._chunks()))
+        except UnicodeError as cause:
+            self.error = undecodable(cause)
+
+    def _chunks(self) -> Iterator[Any]:
+        """A pipe may hand over a few bytes at a time, and the guess must not depend on that."""
+        chunk: Any = None
+        try:
+            while data := self._file.read(_CHUNK):
+                chunk = chunk + data if chunk else data
+                if len(chunk) >= _CHUNK // 2:
+                    yield chunk
+                    chunk = None
+        except PdnError as error:
+            self.error = error
+        if chunk:
+            yield chunk
+
+    def _decode(self, chunks: Iterator[Any]) -> Iterator[str | Finding]:
+        asked = self._asked
+        for index, chunk in enumerate(chunks):
+            if isinstance(chunk, str):
+                yield chunk
+            elif asked and _changes_ascii(asked):
+                self.recoding = Recoding(asked, as_utf8=False)
+                yield from codecs.iterdecode(itertools.chain([chunk], chunks), asked, _MARK_ERRORS)
+            elif chunk.isascii() and (index or b"\0" not in chunk[:_HEAD]):
+                yield chunk.decode()
+            else:
+                yield from self._decode_rest(chunk, chunks, is_start=index == 0)
+
+    def _decode_rest(
+        self, first: bytes, chunks: Iterator[bytes], *, is_start: bool
+    ) -> Iterator[str | Finding]:
+        """Take the file from its first chunk that is not ASCII."""
+        import tempfile
+
+        with tempfile.SpooledTemporaryFile(2 * _LOOK_AHEAD) as ahead:
+            for sample in _samples(first, chunks, ahead, is_start=is_start):
+                found = "utf-8" if sample.isascii() and b"\0" not in sample else _detect(sample)
+                # The caller's word holds unless the file is UTF-8 to its very end.
+                if found != "utf-8" or self._asked in (None, "utf-8"):
+                    break
+            if found is None and is_start and not _PDN_IN_SINGLE_BYTES.search(first):
+                cause = "the file is binary, not text; if it is compressed, unpack it first"
+                self.error = no_game(cause)
+                return
+            encoding = self._choose(found or "utf-8")
+            ahead.seek(0)
+            if self.recoding and not self._asked:
+                if not encoding.startswith(_WIDE):
+                    yield ahead.read(len(re.split(rb"[\x80-\xff]", first, maxsplit=1)[0])).decode()
+                yield Finding(Code.GUESSED_ENCODING, _GUESSED.format(encoding))
+            rest = itertools.chain(iter(lambda: ahead.read(_CHUNK), b""), chunks)
+            yield from _decoded(rest, encoding)
+
+    def _choose(self, found: str) -> str:
+        """A mark and UTF-8 come before the caller's word, and that before a guess."""
+        asked = self._asked
+        if found in _MARKED or (found == "utf-8" and asked in (None, "utf-8", "utf-8-sig")):
+            return found
+        self.recoding = Recoding(asked, as_utf8=found == "utf-8")
+        only_lacks_byte_order = asked in _WIDE and found.startswith(_WIDE)
+        return found if asked is None or found == "utf-8" or only_lacks_byte_order else asked
+
+
+def _changes_ascii(encoding: str) -> bool:
+    """Tell whether ASCII bytes may mean other text, as in ISO-2022-JP."""
+    is_same = _ASCII_PROBE.encode().decode(encoding, "replace") == _ASCII_PROBE
+    return not (is_same or encoding.startswith(_WIDE))
+
+
+def _detect(sample: bytes) -> str | None:
+    import chardet
+
+    return chardet.detect(
+        sample,
+        max_bytes=len(sample) + 1,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+
+
+def _samples(
+    first: bytes, chunks: Iterator[bytes], ahead: IO[bytes], *, is_start: bool
+) -> Iterator[bytes]:
+    """Yield the telling part of each stretch of a file, and keep all that is read in ``ahead``."""
+    ahead.write(first)
+    if is_start and b"\0" in first[:_HEAD]:
+        yield first
+    held = first
+    for chunk in chunks:
+        ahead.write(chunk)
+        held += chunk
+        if len(held) >= _LOOK_AHEAD:
+            whole = len(held.rstrip(_NOT_ASCII)) or len(held)
+            yield _lines_with_accents(held[:whole], is_start=is_start)
+            held, is_start = held[whole:], False
+    yield _lines_with_accents(held, is_start=is_start)
+
+
+def _lines_with_accents(data: bytes, *, is_start: bool) -> bytes:
+    """Moves would drown the few names that tell an encoding. Some context helps a lone accent."""
+    lines = dict.fromkeys(re.findall(rb"[^\r\n]{1,200}+\S*+", data))
+    accented = b"\n".join(line for line in lines if not line.isascii())
+    context = b"\n".join(filter(bytes.isascii, lines))[:_CONTEXT]
+    # Only at the start of a file does a mark speak for all that follows.
+    is_head = is_start and not data[:1].isascii()
+    return b"\n".join([accented, context] if is_head else [b"", accented, context, b""])
+
+
+def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    decode = codecs.getincrementaldecoder(encoding)(_MARK_ERRORS).decode
+    for chunk in chunks:
+        # Games that were appended in single bytes would otherwise pass for Chinese prose.
+        if encoding.startswith(_WIDE) and (joined := _PDN_IN_SINGLE_BYTES.search(chunk)):
+            yield decode(chunk[: joined.start()]) + _UNDECODABLE
+            chunk = chunk[joined.start() :]
+        yield decode(chunk)
+    yield decode(b"", True)
+
+
+def _with_plain_line_ends(pieces: Iterable[str | Finding]) -> Iterator[str | Finding]:
     """Some programs end each line with a backslash and an r, as well as with a line end."""
     newlines, held, escaped = io.IncrementalNewlineDecoder(None, translate=True), "", False
     for piece in itertools.chain(pieces, [None]):
@@ -70,8 +206,8 @@ def _with_plain_line_ends(pieces: Iterable[Piece]) -> Iterator[Piece]:
             if piece is not None and text.endswith(("\\", "\\r")):
                 cut = max(text.rfind("\n") + 1, len(text) - _HEAD)
                 text, held = text[:cut], text[cut:]
-            if not escaped and (escaped := bool(found := re.search(_ESCAPED_LINE_END, text))):
-                assert found is not None
+            if not escaped and (found := re.search(_ESCAPED_LINE_END, text)):
+                escaped = True
                 yield _unescaped(text[: found.end()])
                 message = "lines end with a backslash and an r, which are read as the line's end"
                 yield Finding(Code.ESCAPED_LINE_ENDS, message)
@@ -82,125 +218,3 @@ def _with_plain_line_ends(pieces: Iterable[Piece]) -> Iterator[Piece]:
 
 def _unescaped(text: str) -> str:
     return text.replace("\\r\n", "\n").removesuffix("\\r")
-
-
-def _pieces(file: IO[Any], encoding: str | None) -> Iterator[Piece]:
-    head = file.read(_CHUNK)
-    if isinstance(head, str):
-        return itertools.chain([head], iter(functools.partial(file.read, _CHUNK), ""))
-    return _decode_bytes(_full_chunks(head, file), encoding and codecs.lookup(encoding).name)
-
-
-def _full_chunks(chunk: bytes, file: IO[bytes]) -> Iterator[bytes]:
-    """A pipe may hand over a few bytes at a time, and the guesses must not depend on that."""
-    while chunk:
-        try:
-            while len(chunk) < _CHUNK // 2 and (more := file.read(_CHUNK - len(chunk))):
-                chunk += more
-        except PdnError:
-            yield chunk  # all that a damaged archive still gave
-            raise
-        yield chunk
-        chunk = file.read(_CHUNK) if len(chunk) >= _CHUNK // 2 else b""
-
-
-def _decode_bytes(chunks: Iterator[bytes], asked: str | None) -> Iterator[Piece]:
-    first = next(chunks, b"")
-    chunks, head = _put_back(first, chunks) if first else chunks, first[:_HEAD]
-    del first  # or it would stay in memory for the whole file
-    wide = marked(head)
-    if asked and asked.startswith(("utf-16", "utf-32")):
-        if not wide and b"\0" in head:
-            wide = asked if asked.endswith("e") else unmarked_utf16(head) or f"{asked}-le"
-        asked = None
-    elif not wide and (wide := unmarked_utf16(head)):
-        yield _guess(wide)
-    if _is_binary(head.decode(wide or "latin-1", _MARK_ERRORS)):
-        raise no_game("the file is binary, not text; if it is compressed, unpack it first")
-    if asked and not wide and b'[1 "+a-\x1b$B"]'.decode(asked, "replace") != '[1 "+a-\x1b$B"]':
-        yield from codecs.iterdecode(chunks, asked, _MARK_ERRORS)  # it changes even ASCII
-        return
-    narrow = _SingleBytes(asked)
-    for encoding, run in itertools.groupby(stretches(chunks, wide), lambda part: part.encoding):
-        start = next(run)
-        if start.is_guess:
-            yield _guess(encoding or "utf-8", "the encoding changes here")
-        data = (part.data for part in _put_back(start, run))
-        del start
-        yield from (
-            codecs.iterdecode(data, encoding, _MARK_ERRORS) if encoding else narrow.read(data)
-        )
-
-
-def _put_back(item: _T, rest: Iterator[_T]) -> Iterator[_T]:
-    """A chain keeps its arguments to the end, but a spent iterator lets go of its item."""
-    return itertools.chain(iter([item]), rest)
-
-
-def _guess(encoding: str, cause: str = "the text is not UTF-8") -> Finding:
-    message = f"{cause}, and is read as {encoding}; if names look wrong, give --encoding"
-    return Finding(Code.GUESSED_ENCODING, message)
-
-
-def _is_binary(head: str) -> bool:
-    controls = len(re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1f]", head))
-    return controls * 50 > len(head) and not re.search(r'^(?:1\.|\{)|\[[A-Za-z]\w* "', head)
-
-
-class _SingleBytes:
-    """Reads UTF-8 as UTF-8, and the rest in a code page: archives join both kinds."""
-
-    def __init__(self, asked: str | None) -> None:
-        self._asked = asked
-        self._guessed: str | None = None
-
-    def read(self, chunks: Iterable[bytes]) -> Iterator[Piece]:
-        for block in _whole_characters(chunks):
-            if (text := _utf8(block)) is not None:
-                yield text
-            elif self._asked in ("utf-8", "utf-8-sig"):
-                yield block.decode(errors=_MARK_ERRORS)
-            else:
-                yield from self._read_mixed(block)
-
-    def _read_mixed(self, block: bytes) -> Iterator[Piece]:
-        from draughts_core.pdn._code_pages import CODE_PAGES, guess_code_page, pieces_of
-
-        parts: list[str | bytes] = []
-        # Where a character takes two bytes, as in Shift JIS, a line cannot be taken apart.
-        whole = self._asked and len(bytes(range(128, 256)).decode(self._asked, "replace")) < 128
-        for line in block.splitlines(keepends=True):
-            text = _utf8(line)
-            parts += [text] if text is not None else [line] if whole else pieces_of(line)
-        odd = [part for part in parts if isinstance(part, bytes) and not part.isascii()]
-        page = self._asked or guess_code_page(odd, self._guessed or CODE_PAGES[0])
-        errors = _MARK_ERRORS if self._asked else _KEEP_ERRORS
-        texts = [part if isinstance(part, str) else part.decode(page, errors) for part in parts]
-        if odd and not self._asked and page != self._guessed:
-            self._guessed, first = page, parts.index(odd[0])
-            plain = len(re.match(rb"[\0-\x7f]*", odd[0])[0])  # type: ignore[index]
-            yield "".join([*texts[:first], texts[first][:plain]])
-            yield _guess(page)
-            texts = [texts[first][plain:], *texts[first + 1 :]]
-        yield "".join(texts)
-
-
-def _utf8(data: bytes) -> str | None:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return None
-
-
-def _whole_characters(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Cut the chunks anew: at a line, or failing that at a blank or where a character begins."""
-    held = b""
-    for chunk, following in itertools.pairwise(itertools.chain(chunks, [None])):
-        held += chunk or b""
-        cut = len(held) if following is None else max(held.rfind(b"\n"), held.rfind(b"\r"))
-        if cut <= 0 and len(held) > _CHUNK // 2:
-            starts = (at for at in range(len(held) - 4, len(held)) if held[at] & 0xC0 != 0x80)
-            cut = blank if (blank := held.rfind(b" ")) > 0 else next(starts, len(held))
-        if cut > 0:
-            yield held[:cut]
-            held = held[cut:]

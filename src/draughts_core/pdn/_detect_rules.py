@@ -11,111 +11,275 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
-from draughts_core.pdn._diagnostics import Code, PdnError
+from draughts_core.pdn._diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._node import Line, rewritten
-from draughts_core.pdn._reader import PlainGame, Read
-from draughts_core.pdn._record import Doubt, Record, RuleChoice, RuleHints
+from draughts_core.pdn._record import GameData, Record
 from draughts_core.pdn._replay import others_that_fit, trial
 from draughts_core.pdn._rule_tags import (
     LETTERED,
     LETTERS,
     NO_MOVE,
+    NO_RULES,
     Family,
-    Lead,
-    clues_in,
+    RuleChoice,
+    RuleGuess,
+    RuleHints,
     disputed,
-    lead_of,
-    names_giveaway,
+    guess_rules,
     read_game_type,
-    read_variant,
     refusal,
     with_game_type,
     with_house_rules,
-    with_options,
 )
-from draughts_core.pdn._tags import DECIDED, Tags, on_own_scale, says_nothing
+from draughts_core.pdn._tags import DECIDED, says_nothing
+
+#: How far a game with no hint looks ahead for a neighbour.
+MOST_GAMES_AHEAD, _MOST_TEXT_AHEAD = 1000, 1 << 20
+_VOTERS = 100
+_AT_ONCE = 6  # plies
+_TO_BE_SURE = "to be sure, add a GameType tag or give --rules"
+_DEFAULT = RuleChoice(ENGLISH, is_stated=False)
 
 
-def settled(games: Iterator[Read], asked: Rules | None) -> Iterator[Read]:
+#: A game, and what it says of its own rules. A plain tuple, as every game of a file gets one.
+_Entry = tuple[GameData, RuleHints, RuleGuess]
+
+
+def resolve_rules(games: Iterator[GameData], asked: Rules | None) -> Iterator[GameData]:
     """Choose the rules for each game of a file. This is the one place where that is done."""
-    borne_out: tuple[str, RuleChoice] | None = None
-    for (game, clues, lead), choice in Neighbours(games, asked).choices():
-        game_type, _, house_rules, fen, opening, _ = clues
-        if game_type and choice.rules:
-            # A start colour that one game's moves bear out holds for the set-ups after it.
+    # A start colour that one game's moves confirm holds for the set-ups after it.
+    confirmed_tag, confirmed = "", NO_RULES
+    for (game, hints, guess), choice in RuleDetector(games, asked).choices():
+        if hints.game_type and choice.rules:
             if "first_player" in compiled(choice.rules).house_rules:
-                borne_out = game_type, choice
-            elif borne_out and borne_out[0] == game_type and (fen or opening == NO_MOVE):
-                choice = borne_out[1]
-        if house_rules and not says_nothing(house_rules):
-            choice = with_house_rules(choice, house_rules.strip())
-        elif asked and game_type and choice.rules and choice.rules.name == asked.name:
+                confirmed_tag, confirmed = hints.game_type, choice
+            elif confirmed_tag == hints.game_type and (hints.fen or hints.opening == NO_MOVE):
+                choice = confirmed
+        if hints.house_rules and not says_nothing(hints.house_rules):
+            choice = with_house_rules(choice, hints.house_rules.strip())
+        elif asked and hints.game_type and choice.rules and choice.rules.name == asked.name:
             choice = choice._replace(rules=choice.rules.with_options(**compiled(asked).house_rules))
-        if lead.corner is not None and (renumbered := _renumbered(game, choice, lead.corner)):
+        if guess.corner is not None and (renumbered := _renumbered(game, choice, guess.corner)):
             yield renumbered
-        elif isinstance(game, PlainGame):
-            game.choice = choice
-            yield game
         else:
-            yield with_choice(game, choice)
+            yield game.with_rules(choice)
 
 
-def chosen(record: Record) -> Record:
+def resolve_alone(record: Record) -> Record:
     """Choose the rules for a game on its own, and leave its tags as they are."""
-    ((_, choice),) = Neighbours(iter([record]), None).choices()
+    ((_, choice),) = RuleDetector(iter([record._replace(retagged=True)]), None).choices()
     return record._replace(choice=with_house_rules(choice, record.tags.given("HouseRules")))
 
 
 def as_first_released(record: Record) -> Record:
     """Choose the rules for a game that was stored without them: its GameType counted whole."""
-    record = chosen(record)
-    rules, (_, first_player, _) = record.choice.rules, read_game_type(record.tags.given("GameType"))
+    record = resolve_alone(record)
+    rules = record.choice.rules
+    first_player = read_game_type(record.tags.given("GameType")).first_player
     if rules and first_player and "first_player" not in record.tags.given("HouseRules"):
         rules = rules.with_options(first_player=first_player)
-        return record._replace(choice=record.choice._replace(rules=rules, doubts=()))
+        return record._replace(choice=record.choice._replace(rules=rules, findings=()))
     return record
 
 
-def tells_english(record: Record) -> bool:
-    """Tell whether a game is English by its own text, whatever stands beside it."""
-    choice = lead_of(clues_in(record), None).choice
-    return bool(choice and choice.rules and choice.rules.name == ENGLISH.name)
+class _Score(NamedTuple):
+    votes: int
+    fits: int
+    plies: int
+
+    def rank(self) -> tuple[int, int, int]:
+        """How far the games got counts only where none got to its end."""
+        return self.votes, self.fits, 0 if self.fits else self.plies
 
 
-def with_choice(record: Record, choice: RuleChoice) -> Record:
-    """Return a game that was just parsed, under its rules."""
-    result_is_added = "Result" not in record.source.tag_offsets
-    return record._replace(tags=completed(record.tags, result_is_added, choice), choice=choice)
+class _Vote(NamedTuple):
+    winner: Rules
+    #: Whether it rests on more than one slip could explain, and most of the games fit it.
+    is_settled: bool
+    had_rivals: bool
+
+    def choice(self, reason: str) -> RuleChoice:
+        """Return the choice for one game of the family."""
+        if self.had_rivals:
+            reason += " and the file fits these rules best"
+        return _guessed(self.winner, reason, is_own=True)
 
 
-def completed(tags: Tags, result_is_added: bool, choice: RuleChoice) -> Tags:
-    """Add the tags that name a game's rules, and put a Result of ours on their scale."""
-    rules = choice.rules
-    if rules is None or choice.is_disputed:
-        return tags
-    if result_is_added and (result := tags.given("Result")) != on_own_scale(rules, result):
-        tags = tags.changed({"Result": on_own_scale(rules, result)})
-    named = None if tags.given("GameType") else read_variant(tags.given("Variant"))
-    if not (tags.given("GameType") or named):
-        tags = (
-            tags
-            if rules.name == ENGLISH.name and choice.algebraic is None
-            else with_game_type(tags, rules)
-        )
-    if compiled(rules).house_rules and not tags.given("HouseRules"):
-        told = {"giveaway"} if names_giveaway(tags.given("Variant")) else set()
-        tags = with_options(tags, rules) if compiled(rules).house_rules.keys() - told else tags
-    return tags
+class RuleDetector:
+    """The games of one file."""
+
+    def __init__(self, games: Iterator[GameData], asked: Rules | None) -> None:
+        self._games, self._asked = games, asked
+        self._ahead: deque[_Entry] = deque()
+        self._telling: deque[_Entry] = deque()  # those ahead that have a hint
+        self._text_ahead = 0
+        self._before: _Entry | None = None  # the latest that had one
+        self._votes: dict[Family, _Vote] = {}
+        self._error: Exception | None = None
+
+    def choices(self) -> Iterator[tuple[_Entry, RuleChoice]]:
+        """Yield each game with its rules."""
+        for game in self._games:
+            _, _, guess = entry = self._entry(game)
+            vote = self._votes.get(guess.family) if guess.family else None
+            choice = vote.choice(guess.reason) if vote and vote.is_settled else guess.choice
+            if choice:
+                self._before = entry
+                yield entry, choice
+                continue
+            self._hold(entry)
+            while self._ahead:
+                game, _, guess = entry = self._ahead[0]
+                choice = self._elect(entry) if guess.family else guess.choice or self._follow(entry)
+                self._ahead.popleft()
+                self._text_ahead -= len(game.source.text or "")
+                if self._telling and self._telling[0] is entry:
+                    self._before = self._telling.popleft()
+                yield entry, choice
+        if self._error:
+            raise self._error
+
+    def _entry(self, game: GameData) -> _Entry:
+        hints = game.hints
+        return game, hints, guess_rules(hints, self._asked)
+
+    def _hold(self, entry: _Entry) -> None:
+        game, _, guess = entry
+        self._ahead.append(entry)
+        self._text_ahead += len(game.source.text or "")
+        if guess.choice or guess.family:
+            self._telling.append(entry)
+
+    def _near(self, wanted: int) -> list[_Entry]:
+        """Return the last game with a hint and the next few, as far as the bounds allow."""
+        try:
+            while len(self._telling) < wanted and len(self._ahead) < MOST_GAMES_AHEAD:
+                if self._text_ahead > _MOST_TEXT_AHEAD or (game := next(self._games, None)) is None:
+                    break
+                self._hold(self._entry(game))
+        except (PdnError, OSError) as error:  # the games before it come first
+            self._error = error
+        return [*filter(None, [self._before]), *itertools.islice(self._telling, wanted)]
+
+    def _elect(self, entry: _Entry) -> RuleChoice:
+        game, _, guess = entry
+        vote = self._vote(guess.family)
+        refused = None if vote.is_settled else _rules_needed(game, vote.winner, guess.reason)
+        return refused or vote.choice(guess.reason)
+
+    def _vote(self, family: Family) -> _Vote:
+        """Ask the first games of a family, and tagged ones in its notation, once for the file."""
+        if family not in self._votes:
+            near = self._near(_VOTERS)
+            games = [game for game, _, guess in near if guess.family is family]
+            stated = [
+                guess.choice.rules
+                for _, hints, guess in near
+                if guess.choice
+                and guess.choice.is_stated
+                and (hints.opening == LETTERED) == (family is LETTERS)
+            ]
+            scores: dict[Rules, _Score] = {}
+            for rules in family:
+                trials = [trial(game, rules) for game in games]
+                fits = sum(each.fits for each in trials)
+                plies = sum(each.plies for each in trials)
+                scores[rules] = _Score(fits + stated.count(rules), fits, plies)
+                if fits == len(games) and not stated:
+                    break
+            winner = max(scores, key=lambda rules: scores[rules].rank())
+            votes, _, plies = scores[winner]
+            is_settled = (votes > 1 or plies > 1) and 2 * votes >= len(games)
+            self._votes[family] = _Vote(winner, is_settled, len(family) > 1)
+        return self._votes[family]
+
+    def _follow(self, entry: _Entry) -> RuleChoice:
+        """Give a game with no hint the rules of the nearest game before it or after it."""
+        game, hints, _ = entry
+        near = self._near(1)
+        if self._asked:
+            return _asked_beside(self._asked, [guess for _, _, guess in near], bool(hints.fen))
+        found: dict[Rules | None, tuple[GameData, bool]] = {}  # and whether it states its rules
+        for other, other_hints, guess in near:
+            if guess.choice:
+                rules, is_sure = guess.choice.rules, True
+            else:
+                vote = self._vote(guess.family)
+                rules, is_sure = vote.winner, vote.is_settled or guess.family is LETTERS
+            if is_sure and (hints.opening == NO_MOVE or other_hints.opening != LETTERED):
+                found.setdefault(rules, (other, bool(guess.choice and guess.choice.is_stated)))
+        if not found or list(found) == [ENGLISH]:
+            return _DEFAULT
+
+        def likeness(rules: Rules | None) -> tuple[bool, bool]:
+            other, _ = found[rules]
+            same_event = other.tags.given("Event") == game.tags.given("Event")
+            return rules is not None and trial(game, rules).fits, same_event
+
+        rules = max(found, key=likeness) if len(found) > 1 else next(iter(found))
+        is_empty = not hints.fen and hints.opening == NO_MOVE and game.result not in DECIDED
+        if rules is ENGLISH or is_empty:  # with no move and no result, nothing hangs on it
+            return RuleChoice(rules or ENGLISH, is_stated=False)
+        if rules is None:
+            return _guessed(ENGLISH, "the rules of the games beside it are not known")
+        # Programs that tag other games leave English untagged, as our first release did.
+        is_as_ours = game.terminator == "*" and game.result in ("1-0", "0-1")
+        _, is_stated = found[rules]
+        if (hints.fen or is_as_ours) and is_stated and trial(game, ENGLISH).fits:
+            title = compiled(rules).title
+            return _guessed(ENGLISH, f"it has no GameType, unlike the {title} beside it")
+        return _guessed(rules, "the games beside it are")
 
 
-def _renumbered(game: Read, choice: RuleChoice, corner: int) -> Record | None:
+def _asked_beside(asked: Rules, near: list[RuleGuess], has_fen: bool) -> RuleChoice:
+    """Give a game with no hint the caller's rules, which its neighbours may speak against."""
+    choices = [guess.choice for guess in near if guess.choice]
+    agree = [c for c in choices if c.rules and c.rules.name == asked.name and not c.is_disputed]
+    if any(choice.is_disputed for choice in choices) or (choices and not agree):
+        return disputed(asked, "the games beside it are not")
+    if has_fen and compiled(asked).notation.algebraic and not agree:
+        return disputed(asked, "its squares are numbered")
+    return RuleChoice(asked)
+
+
+@functools.lru_cache(maxsize=64)
+def _guessed(rules: Rules, reason: str, *, is_own: bool = False) -> RuleChoice:
+    message = f"read as {compiled(rules).title}, since {reason}; {_TO_BE_SURE}"
+    # English that was written in letters is told from the default by having a notation.
+    notation = compiled(rules).notation.algebraic if is_own else None
+    return RuleChoice(
+        rules, (Finding(Code.GUESSED_RULES, message),), is_stated=False, algebraic=notation
+    )
+
+
+def _rules_needed(game: GameData, rules: Rules, reason: str) -> RuleChoice | None:
+    """Refuse a guess that fails at once, unless the fault is in the text."""
+    fits, plies = trial(game, rules)
+    if fits or plies >= _AT_ONCE:
+        return None
+    record = game.record
+    if any(finding.is_error for finding in record.syntax.findings):
+        return None
+    where = f"{record.mainline[plies].text} is illegal" if record.mainline else "its FEN is wrong"
+    message = (
+        f"not replayed: {reason}, as in {compiled(rules).title}, but there {where}; "
+        "add a GameType tag or give --rules"
+    )
+    if others := others_that_fit(record, rules):
+        message += f" (it fits {', '.join(other.name for other in others)})"
+    return refusal(Code.RULES_NEEDED, message)
+
+
+def _renumbered(game: GameData, choice: RuleChoice, corner: int) -> Record | None:
     """Return a game in the usual numbers, if it replays only with square 1 where its tag says."""
     rules = choice.rules
     if rules is None or trial(game, rules).fits:
         return None
-    record = game.parsed() if isinstance(game, PlainGame) else game
-    turn = -1 if rules.first_player is Color.BLACK else 1
-    down, right = turn * (1 if corner >= 2 else -1), turn * (-1 if corner % 2 else 1)
+    record = game.record
+    down = 1 if corner >= 2 else -1
+    right = -1 if corner % 2 else 1
+    if rules.first_player is Color.BLACK:  # the corner is as the first player sees it
+        down, right = -down, -right
     order = sorted(
         rules.squares, key=lambda s: (down * rules.locate(s)[0], right * rules.locate(s)[1])
     )
@@ -132,8 +296,8 @@ def _renumbered(game: Read, choice: RuleChoice, corner: int) -> Record | None:
     if not record.mainline or not trial(other, rules).fits:
         return None
     message = "its squares are numbered from the corner that the GameType gives, and are renumbered"
-    doubts = (*choice.doubts, Doubt(Code.GUESSED_RULES, message, "GameType"))
-    return with_choice(other, choice._replace(doubts=doubts, algebraic=None))
+    findings = (*choice.findings, Finding(Code.GUESSED_RULES, message, tag="GameType"))
+    return other.with_rules(choice._replace(findings=findings, algebraic=None))
 
 
 def _spelled_out(squares: re.Match[str]) -> str:
@@ -148,201 +312,3 @@ def _rewritten_line(line: Line, change: Callable[[str], str]) -> Line:
         )
         for node in line
     )
-
-
-#: How far a game with no clue looks ahead for a neighbour.
-MOST_GAMES_AHEAD, _MOST_TEXT_AHEAD = 1000, 1 << 20
-_VOTERS = 100
-_AT_ONCE = 6  # plies
-_TO_BE_SURE = "to be sure, add a GameType tag or give --rules"
-_DEFAULT = RuleChoice(ENGLISH, is_stated=False)
-
-
-#: A game, and what it says of its own rules.
-_Entry = tuple[Read, RuleHints, Lead]
-
-
-class _Vote(NamedTuple):
-    winner: Rules
-    #: Whether it rests on more than one slip could explain, and most of the games fit it.
-    is_settled: bool
-    had_rivals: bool
-
-    def guess(self, reason: str) -> RuleChoice:
-        """Return the choice for one game of the family."""
-        reason += " and the file fits these rules best" * self.had_rivals
-        return _guess(self.winner, reason, is_own=True)
-
-
-class Neighbours:
-    """The games of one file."""
-
-    def __init__(self, games: Iterator[Read], asked: Rules | None) -> None:
-        self._games, self._asked = games, asked
-        self._ahead: deque[_Entry] = deque()
-        self._telling: deque[_Entry] = deque()  # those ahead that have a clue
-        self._text_ahead = 0
-        self._before: _Entry | None = None  # the latest that had one
-        self._votes: dict[Family, _Vote] = {}
-        self._error: Exception | None = None
-
-    def choices(self) -> Iterator[tuple[_Entry, RuleChoice]]:
-        """Yield each game with its rules."""
-        for game in self._games:
-            _, _, lead = entry = self._entry(game)
-            vote = self._votes.get(lead.family) if lead.family else None
-            if choice := lead.choice or (vote and vote.is_settled and vote.guess(lead.reason)):
-                self._before = entry
-                yield entry, choice
-                continue
-            self._hold(entry)
-            while self._ahead:
-                game, _, lead = entry = self._ahead[0]
-                choice = lead.choice or (self._elect if lead.family else self._follow)(entry)
-                self._ahead.popleft()
-                self._text_ahead -= _size(game)
-                if self._telling and self._telling[0] is entry:
-                    self._before = self._telling.popleft()
-                yield entry, choice
-        if self._error:
-            raise self._error
-
-    def _entry(self, game: Read) -> _Entry:
-        clues = game.clues if isinstance(game, PlainGame) else clues_in(game)
-        return game, clues, lead_of(clues, self._asked)
-
-    def _hold(self, entry: _Entry) -> None:
-        game, _, lead = entry
-        self._ahead.append(entry)
-        self._text_ahead += _size(game)
-        if lead.choice or lead.family:
-            self._telling.append(entry)
-
-    def _near(self, wanted: int) -> list[_Entry]:
-        """Return the last game with a clue and the next few, as far as the bounds allow."""
-        try:
-            while len(self._telling) < wanted and len(self._ahead) < MOST_GAMES_AHEAD:
-                if self._text_ahead > _MOST_TEXT_AHEAD or (game := next(self._games, None)) is None:
-                    break
-                self._hold(self._entry(game))
-        except (PdnError, OSError) as error:  # the games before it come first
-            self._error = error
-        return [*filter(None, [self._before]), *itertools.islice(self._telling, wanted)]
-
-    def _elect(self, entry: _Entry) -> RuleChoice:
-        game, _, lead = entry
-        vote = self._vote(lead.family)
-        tried = None if vote.is_settled else trial(game, vote.winner)
-        fails_at_once = tried and not tried.fits and tried.plies < _AT_ONCE
-        refused = tried and fails_at_once and _rules_needed(game, vote.winner, lead, tried.plies)
-        return refused or vote.guess(lead.reason)
-
-    def _vote(self, family: Family) -> _Vote:
-        """Ask the first games of a family, and tagged ones in its notation, once for the file."""
-        if family not in self._votes:
-            near = self._near(_VOTERS)
-            games = [game for game, _, lead in near if lead.family is family]
-            stated = [
-                lead.choice.rules
-                for _, (_, _, _, _, opening, _), lead in near
-                if lead.choice and _is_stated(lead) and (opening == LETTERED) == (family is LETTERS)
-            ]
-            scores: dict[Rules, tuple[int, int, int]] = {}
-            for rules in family:
-                trials = [trial(game, rules) for game in games]
-                fits, plies = (sum(column) for column in zip(*trials, strict=True))
-                scores[rules] = fits + stated.count(rules), fits, plies
-                if fits == len(games) and not stated:
-                    break
-            winner = max(scores, key=lambda rules: scores[rules][: 2 if scores[rules][1] else 3])
-            votes, _, plies = scores[winner]
-            is_settled = (votes > 1 or plies > 1) and 2 * votes >= len(games)
-            self._votes[family] = _Vote(winner, is_settled, len(family) > 1)
-        return self._votes[family]
-
-    def _follow(self, entry: _Entry) -> RuleChoice:
-        """Give a game with no clue the rules of the nearest game before it or after it."""
-        (game, (_, _, _, fen, opening, _), _), near = entry, self._near(1)
-        if self._asked:
-            return _asked_beside(self._asked, [lead for *_, lead in near], bool(fen))
-        found: dict[Rules | None, tuple[Read, Lead]] = {}
-        for other, (_, _, _, _, other_opening, _), lead in near:
-            vote = None if lead.choice else self._vote(lead.family)
-            is_sure = vote is None or vote.is_settled or lead.family is LETTERS
-            if is_sure and (opening == NO_MOVE or other_opening != LETTERED):
-                rules = vote.winner if vote else lead.choice and lead.choice.rules
-                found.setdefault(rules, (other, lead))
-        if not found or list(found) == [ENGLISH]:
-            return _DEFAULT
-        tags = _tags(game)
-        is_empty = not fen and opening == NO_MOVE and tags.given("Result") not in DECIDED
-
-        def likeness(rules: Rules | None) -> tuple[bool, bool]:
-            same_event = _tags(found[rules][0]).given("Event") == tags.given("Event")
-            return rules is not None and trial(game, rules).fits, same_event
-
-        rules = max(found, key=likeness) if len(found) > 1 else next(iter(found))
-        if rules is ENGLISH or is_empty:  # with no move and no result, nothing hangs on it
-            return RuleChoice(rules or ENGLISH, is_stated=False)
-        if rules is None:
-            return _guess(ENGLISH, "the rules of the games beside it are not known")
-        # Programs that tag other games leave English untagged, as our first release did.
-        is_as_ours = _terminator(game) == "*" and tags.given("Result") in ("1-0", "0-1")
-        if (fen or is_as_ours) and _is_stated(found[rules][1]) and trial(game, ENGLISH).fits:
-            return _guess(
-                ENGLISH, f"it has no GameType, unlike the {compiled(rules).title} beside it"
-            )
-        return _guess(rules, "the games beside it are")
-
-
-def _asked_beside(asked: Rules, near: list[Lead], has_fen: bool) -> RuleChoice:
-    """Give a game with no clue the caller's rules, which its neighbours may speak against."""
-    choices = [lead.choice for lead in near if lead.choice]
-    agree = [c for c in choices if c.rules and c.rules.name == asked.name and not c.is_disputed]
-    if any(choice.is_disputed for choice in choices) or (choices and not agree):
-        return disputed(asked, "the games beside it are not")
-    if has_fen and compiled(asked).notation.algebraic and not agree:
-        return disputed(asked, "its squares are numbered")
-    return RuleChoice(asked)
-
-
-def _terminator(game: Read) -> str | None:
-    if not isinstance(game, PlainGame):
-        return game.source.terminator
-    _, _, _, terminator, _, _ = game.facts
-    return terminator
-
-
-def _is_stated(lead: Lead) -> bool:
-    return bool(lead.choice and lead.choice.is_stated)
-
-
-def _size(game: Read) -> int:
-    return len(game.text if isinstance(game, PlainGame) else game.source.excerpt.text or "")
-
-
-def _tags(game: Read) -> Tags:
-    return game.written_tags()[0] if isinstance(game, PlainGame) else game.tags
-
-
-@functools.lru_cache(maxsize=64)
-def _guess(rules: Rules, reason: str, *, is_own: bool = False) -> RuleChoice:
-    message = f"read as {compiled(rules).title}, since {reason}; {_TO_BE_SURE}"
-    # English that was written in letters is told from the default by having a notation.
-    notation = compiled(rules).notation.algebraic if is_own else None
-    return RuleChoice(
-        rules, (Doubt(Code.GUESSED_RULES, message),), is_stated=False, algebraic=notation
-    )
-
-
-def _rules_needed(game: Read, rules: Rules, lead: Lead, plies: int) -> RuleChoice | None:
-    record = game.parsed() if isinstance(game, PlainGame) else game
-    if any(finding.is_error for finding in record.source.findings):
-        return None  # the fault is in the text
-    where = f"{record.mainline[plies].text} is illegal" if record.mainline else "its FEN is wrong"
-    fitting = ", ".join(other.name for other in others_that_fit(record, rules))
-    message = (
-        f"not replayed: {lead.reason}, as in {compiled(rules).title}, but there {where}; add a GameType tag "
-        f"or give --rules{f' (it fits {fitting})' * bool(fitting)}"
-    )
-    return refusal(Code.RULES_NEEDED, message)

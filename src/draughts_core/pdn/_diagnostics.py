@@ -143,9 +143,14 @@ class Finding(NamedTuple):
 
     code: Code
     message: str
-    offset: int = 0  # in the game's text
-    board: Board | None = None  # the position that a faulty move was played in
+    #: In the game's text.
+    offset: int = 0
+    #: The tag that it is about, where the offset is still to be looked up.
+    tag: str = ""
+    #: These three place a faulty move.
+    board: Board | None = None
     ply: int | None = None
+    move_number: int | None = None
     suggestion: Suggestion | None = None
     suggestion_path: tuple[int, ...] = ()
 
@@ -153,6 +158,12 @@ class Finding(NamedTuple):
     def is_error(self) -> bool:
         """Whether the game cannot be trusted."""
         return self.code.severity is Severity.ERROR
+
+
+UNDECODED_BYTES = (
+    "these bytes are no text in the file's encoding; check --encoding, "
+    "and whether files in two encodings were joined"
+)
 
 
 def file_error(code: Code, message: str) -> PdnError:

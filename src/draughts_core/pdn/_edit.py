@@ -10,12 +10,12 @@ from draughts_core._base.wording import counted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome, Termination
-from draughts_core.pdn._detect_rules import chosen
-from draughts_core.pdn._diagnostics import Code, PdnError
-from draughts_core.pdn._node import Line, Node, changed, set_up_fen, several
-from draughts_core.pdn._record import BUILT, Record
-from draughts_core.pdn._replay import Path, Ply, canonical, first_board, play_line, start_board
-from draughts_core.pdn._rule_tags import with_game_type, with_options
+from draughts_core.pdn._detect_rules import resolve_alone
+from draughts_core.pdn._diagnostics import Code, Diagnostic, PdnError
+from draughts_core.pdn._node import Line, Node, asides_of, changed, node_at, set_up_fen, several
+from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, company_of
+from draughts_core.pdn._replay import NodePath, Ply, canonical, first_board, play_line, start_board
+from draughts_core.pdn._rule_tags import needs_game_type, with_game_type, with_house_rules_tag
 from draughts_core.pdn._tags import DECIDED, Tags, winner_of, write_result
 from draughts_core.pdn._validate import examine
 
@@ -23,8 +23,11 @@ from draughts_core.pdn._validate import examine
 _Change = Callable[[Line, Board | None, int], Line]
 _KEPT_AS_NODES = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 
+_OTHER_GAMES = (Termination.FOUR_IN_A_ROW, Termination.GRID_FULL)
+_TERMINATIONS = {ending.value: ending for ending in Termination if ending not in _OTHER_GAMES}
 
-def as_path(path: Iterable[int]) -> Path:
+
+def as_path(path: Iterable[int]) -> NodePath:
     """Check a user's path."""
     steps = tuple(map(unboxed, several("path", path)))
     for step in steps:
@@ -32,7 +35,7 @@ def as_path(path: Iterable[int]) -> Path:
     return steps
 
 
-def with_comment(record: Record, path: Path, text: str) -> Record:
+def with_comment(record: Record, path: NodePath, text: str) -> Record:
     """Add a comment after a move, or with an empty path before the first."""
     require_type("text", text, str)
     if not path:
@@ -40,7 +43,7 @@ def with_comment(record: Record, path: Path, text: str) -> Record:
     return _at(record, path, lambda line, _, index: _with_comments(line, index, (text,)))
 
 
-def with_variation(record: Record, path: Path, variation: Line) -> Record:
+def with_variation(record: Record, path: NodePath, variation: Line) -> Record:
     """Add an alternative to a move."""
 
     def change(line: Line, start: Board | None, index: int) -> Line:
@@ -51,14 +54,14 @@ def with_variation(record: Record, path: Path, variation: Line) -> Record:
     return _at(record, path, change)
 
 
-def with_node(record: Record, path: Path, node: Node) -> Record:
+def with_node(record: Record, path: NodePath, node: Node) -> Record:
     """Replace a node. The moves after it must get at least as far as they did."""
 
     def change(line: Line, start: Board | None, index: int) -> Line:
         if node.starting_comments and (index or len(path) == 1):
             raise PdnError("only the first move of a variation can have starting_comments")
         old, reached = line[index], len(_plies(start, line))
-        new = node if node._asides else changed(node, asides=old._asides)
+        new = node if asides_of(node) else changed(node, asides=asides_of(old))
         board = _board_before(line, start, index)
         line = _put(line if new.text == old.text else _pinned(line, start, index), index, new)
         for variation in node.variations:
@@ -72,12 +75,12 @@ def with_node(record: Record, path: Path, node: Node) -> Record:
     return _at(record, path, change)
 
 
-def truncated(record: Record, path: Path) -> Record:
+def truncated(record: Record, path: NodePath) -> Record:
     """Drop a move and those after it. A variation that is left empty goes too."""
     return _at(record, path, lambda line, start, index: _pinned(line, start, index)[:index])
 
 
-def promoted(record: Record, path: Path) -> Record:
+def promoted(record: Record, path: NodePath) -> Record:
     """Let the variation that holds a move change places with the line that it branches from."""
     path = path if len(path) % 2 else (*path, 0)
     _at(record, path, lambda line, _start, _index: line)
@@ -90,20 +93,22 @@ def promoted(record: Record, path: Path) -> Record:
         variation, others = old.variations[which], list(old.variations)
         _require_legal(_board_before(line, start, index), variation)
         others[which] = (old.replace(variations=()), *line[index + 1 :])
-        first, before = variation[0], _pinned(line, start, index)[:index]
-        first = first.replace(variations=[*others, *first.variations])
+        before = _pinned(line, start, index)[:index]
+        first = variation[0].replace(variations=[*others, *variation[0].variations])
         if index or len(path) == 3:  # its opening words now follow whatever stands before it
             words, first = first.starting_comments, first.replace(starting_comments=())
-            before = _with_comments(before, index - 1, words) if index else before
-            game_comments.extend(() if index else words)
+            if index:
+                before = _with_comments(before, index - 1, words)
+            else:
+                game_comments.extend(words)
         return (*before, first, *variation[1:])
 
     result = _at(record, path[:-2], change)
     return result._replace(comments=(*result.comments, *game_comments))
 
 
-def _at(record: Record, path: Path, change: _Change) -> Record:
-    def descend(line: Line, start: Board | None, rest: Path) -> Line:
+def _at(record: Record, path: NodePath, change: _Change) -> Record:
+    def descend(line: Line, start: Board | None, rest: NodePath) -> Line:
         index, *deeper = rest
         if not 0 <= index < len(line):
             raise DraughtsError(
@@ -127,17 +132,22 @@ def _at(record: Record, path: Path, change: _Change) -> Record:
 
 
 def _edited(record: Record, mainline: Line, comments: tuple[str, ...]) -> Record:
-    for finding in record.source.findings:
+    for finding in record.syntax.findings:
         if finding.is_error and finding.code not in _KEPT_AS_NODES:
             raise record.error(finding)  # writing it anew would lose the part not read
     tags, source = record.tags, record.source
     plies = sum(set_up_fen(node) is None for node in mainline)
     if tags.given("PlyCount") and plies != sum(set_up_fen(n) is None for n in record.mainline):
         tags = tags.changed({"PlyCount": str(plies)})
-    if source is not BUILT:  # the old text's offsets no longer hold, but the game's place does
-        source = BUILT._replace(excerpt=source.excerpt._replace(text="", findings=()))
+    if source is not NO_SOURCE:  # the old text no longer holds, but the game's place does
+        source = source._replace(text="")
     return record._replace(
-        tags=tags, mainline=mainline, comments=comments, source=source, retagged=True
+        tags=tags,
+        mainline=mainline,
+        comments=comments,
+        source=source,
+        syntax=NO_SYNTAX,
+        retagged=True,
     )
 
 
@@ -177,10 +187,6 @@ def _require_legal(board: Board, line: Line) -> None:
         board = after
 
 
-_OTHER_GAMES = (Termination.FOUR_IN_A_ROW, Termination.GRID_FULL)
-_TERMINATIONS = {ending.value: ending for ending in Termination if ending not in _OTHER_GAMES}
-
-
 def record_play(
     record: Record, played: Sequence[object], start: Board | None, outcome: Outcome | None
 ) -> Record:
@@ -203,9 +209,9 @@ def record_play(
 
 
 def _start_in_tags(record: Record) -> Board:
-    tagged = chosen(record._replace(mainline=()))
+    tagged = resolve_alone(record._replace(mainline=()))
     if tagged.choice.rules is None:
-        raise record.error(tagged.doubts()[0])
+        raise record.error(tagged.placed(tagged.choice.findings)[0])
     return start_board(tagged.choice.rules, record)
 
 
@@ -218,17 +224,16 @@ def _with_start(record: Record, start: Board) -> Record:
     if tagged != start.position:
         usual = start.position == Board(rules).position
         tags = tags.changed({"SetUp": None, "FEN": None if usual else start.fen()})
-    record = chosen(record._replace(tags=tags))
-    choice = record.choice
-    # Without a GameType, only the usual start and its first moves tell English from the rest.
-    is_told = choice.is_stated or not (choice.doubts or tags.given("FEN"))
-    if choice.rules is None or choice.rules.name != rules.name or not is_told:
-        record = chosen(record._replace(tags=with_game_type(tags, rules)))
+    record = resolve_alone(record._replace(tags=tags))
+    told = record.choice.rules
+    is_misread = told is None or told.name != rules.name
+    if is_misread or needs_game_type(record.hints, record.choice, company_of(record)):
+        record = resolve_alone(record._replace(tags=with_game_type(tags, rules)))
     if record.choice.rules != rules:
-        record = chosen(record._replace(tags=with_options(record.tags, rules)))
+        record = resolve_alone(record._replace(tags=with_house_rules_tag(record.tags, rules)))
     if record.choice.rules != rules:
         tags = with_game_type(record.tags, rules).changed({"Variant": None})
-        record = chosen(record._replace(tags=tags))
+        record = resolve_alone(record._replace(tags=tags))
     return record
 
 
@@ -259,3 +264,19 @@ def recorded_outcome(tags: Tags, final: Board) -> Outcome | None:
         with contextlib.suppress(DraughtsError):  # it may contradict the result
             return Outcome(named, winner)
     return on_board if on_board and winner is None else Outcome(Termination.UNKNOWN, winner)
+
+
+def with_suggestions(game: GameData) -> tuple[GameData, list[Diagnostic]]:
+    """Apply a game's suggestions, and keep what was written in comments. Also return them."""
+    findings = [finding for finding in examine(game, strict=False) if finding.suggestion]
+    pairs = zip(findings, list(game.source.diagnose(findings)), strict=True)
+    applied = []
+    for finding, diagnostic in sorted(pairs, key=lambda pair: len(pair[0].suggestion_path)):
+        path, suggestion = finding.suggestion_path, finding.suggestion
+        assert suggestion is not None
+        with contextlib.suppress(DraughtsError):  # an earlier change may have undone its ground
+            node = node_at(game.record.mainline, path).replace(text=suggestion.meant)
+            repaired = with_node(game.record, path, node)
+            game = with_comment(repaired, path, f"Written as {suggestion.written}")
+            applied.append(diagnostic)
+    return game, applied

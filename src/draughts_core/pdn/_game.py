@@ -9,7 +9,6 @@ from typing import Any
 
 from attrs import frozen
 
-from draughts_core._api.backend import unpack_moves
 from draughts_core._base.errors import DraughtsError, require_type, require_version
 from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board
@@ -18,32 +17,26 @@ from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
-from draughts_core.pdn import _edit as editing
-from draughts_core.pdn._detect_rules import as_first_released, chosen, completed, with_choice
-from draughts_core.pdn._diagnostics import Diagnostic, Finding, PdnError, exported
+from draughts_core.pdn import _edit
+from draughts_core.pdn._detect_rules import as_first_released, resolve_alone
+from draughts_core.pdn._diagnostics import Diagnostic, PdnError, exported
 from draughts_core.pdn._edit import record_play, recorded_outcome
 from draughts_core.pdn._grammar import RULE_TAGS
 from draughts_core.pdn._node import Node, as_comments, as_line, several
-from draughts_core.pdn._reader import PlainGame
-from draughts_core.pdn._record import Excerpt, Record, load, save
+from draughts_core.pdn._record import GameData, Record, SourceText, record_from_data, record_to_data
 from draughts_core.pdn._replay import (
     Step,
     boards_along,
     canonical,
     first_board,
-    plain_start,
+    kernel_main_line,
+    packed_start,
     play_line,
     start_board,
     walk,
 )
-from draughts_core.pdn._tags import DECIDED, Tags, winner_of
-from draughts_core.pdn._validate import (
-    examine,
-    examine_plain,
-    main_line_error,
-    move_number,
-    results_agree,
-)
+from draughts_core.pdn._tags import DECIDED, Tags, results_agree, winner_of
+from draughts_core.pdn._validate import examine, main_line_error, move_number
 
 _PICKLE_VERSION = 1
 
@@ -58,7 +51,7 @@ class Game:
     moves and annotations are, however the moves were spelled.
     """
 
-    _held: Record | PlainGame
+    _data: GameData
 
     def __init__(
         self,
@@ -72,7 +65,9 @@ class Game:
             raise PdnError("give the comments before the first move as the game's comments")
         tagged = Tags().changed({} if tags is None else tags)
         asides = tags.asides if isinstance(tags, Tags) else ()
-        self.__attrs_init__(chosen(Record(tagged, as_comments("comments", comments), line, asides)))
+        self.__attrs_init__(
+            resolve_alone(Record(tagged, as_comments("comments", comments), line, asides))
+        )
 
     @classmethod
     def from_moves(
@@ -92,44 +87,43 @@ class Game:
         require_type("start", start, Board, NoneType)
         require_type("outcome", outcome, Outcome, NoneType)
         played = several("moves", moves)
-        record = cls(tags=tags, mainline=played, comments=comments)._record
+        record = cls(tags=tags, mainline=played, comments=comments)._data.record
         return make_game(record_play(record, played, start, outcome))
 
     @property
     def tags(self) -> Mapping[str, str]:
         """The tags in their order, read-only. Names are found in any letter case."""
-        held = self._held
-        return held.tags.with_asides(held.asides) if isinstance(held, Record) else self._tags
+        return self._data.tags.with_asides(self._data.asides)
 
     @property
     def mainline(self) -> tuple[Node, ...]:
         """The moves as they are written."""
-        return self._record.mainline
+        return self._data.record.mainline
 
     @property
     def comments(self) -> tuple[str, ...]:
         """The comments before the first move."""
-        return self._record.comments
+        return self._data.record.comments
 
     @property
     def rules(self) -> Rules | None:
         """The rules that the game is replayed under, or None if they are unknown or lacking."""
-        return self._held.choice.rules
+        return self._data.choice.rules
 
     def with_tags(self, tags: Mapping[str, str | None]) -> "Game":
         """Return this game with some tags set, and those given as None removed.
 
         A game with a syntax error raises :class:`PdnError`.
         """
-        record = self._record
-        for finding in record.source.findings:
+        record = self._data.record
+        for finding in record.syntax.findings:
             if finding.is_error:
                 raise record.error(finding)  # writing it anew would lose the part not read
         new = record._replace(tags=record.tags.changed(tags), retagged=True)
         same_rules = all(
             new.tags.get(name) == record.tags.get(name) for name in (*RULE_TAGS, "FEN")
         )
-        return make_game(new if same_rules else chosen(new))
+        return make_game(new if same_rules else resolve_alone(new))
 
     def with_comment(self, path: Iterable[int], text: str) -> "Game":
         """Return this game with one more comment after a move, or for ``()`` before the first.
@@ -137,44 +131,47 @@ class Game:
         Like every edit, this takes a path as :meth:`walk` gives it, keeps all other text, and
         raises :class:`PdnError` for a game with a syntax error.
         """
-        return make_game(editing.with_comment(self._record, editing.as_path(path), text))
+        return make_game(_edit.with_comment(self._data.record, _edit.as_path(path), text))
 
     def with_variation(self, path: Iterable[int], moves: Iterable[Node | Move | str]) -> "Game":
         """Return this game with a line that could have been played instead of a move."""
         line = as_line("moves", moves)
-        return make_game(editing.with_variation(self._record, editing.as_path(path), line))
+        return make_game(_edit.with_variation(self._data.record, _edit.as_path(path), line))
 
     def with_node(self, path: Iterable[int], node: Node | Move | str) -> "Game":
         """Return this game with a node replaced. The later moves must still be legal."""
         new = node if isinstance(node, Node) else Node(node)
-        return make_game(editing.with_node(self._record, editing.as_path(path), new))
+        return make_game(_edit.with_node(self._data.record, _edit.as_path(path), new))
 
     def promoted(self, path: Iterable[int]) -> "Game":
         """Return this game with a move's variation in place of the line that it branches from."""
-        return make_game(editing.promoted(self._record, editing.as_path(path)))
+        return make_game(_edit.promoted(self._data.record, _edit.as_path(path)))
 
     def truncated(self, path: Iterable[int]) -> "Game":
         """Return this game without a move, its variations, and the rest of its line."""
-        return make_game(editing.truncated(self._record, editing.as_path(path)))
+        return make_game(_edit.truncated(self._data.record, _edit.as_path(path)))
 
     def walk(self) -> Iterator[Step]:
         """Yield every move that can be played, variations included, in the order of the text.
 
         A line stops where it goes wrong. This never raises.
         """
-        return walk(self._record)
+        return walk(self._data.record)
 
     def moves(self) -> tuple[Move, ...]:
         """Replay the main line. If any of it is wrong or was not read, raise :class:`PdnError`."""
-        if plain := self._plain_line():
-            return plain[1]
-        return tuple([move for move, _ in self._replay() if move])
+        if line := kernel_main_line(self._data):
+            _, moves = line
+            return moves
+        return tuple([move for move, _ in replay(self._data) if move])
 
     def boards(self) -> tuple[Board, ...]:
         """Return the board before each of :meth:`moves`, and then the final one."""
         boards: list[Board] = []
-        for move, board in self._replay():
-            boards[len(boards) - (move is None and bool(boards)) :] = [board]
+        for move, board in replay(self._data):
+            if boards and move is None:  # a set-up takes the place of the board before it
+                boards.pop()
+            boards.append(board)
         return tuple(boards)
 
     def outcome(self) -> Outcome | None:
@@ -182,86 +179,17 @@ class Game:
 
         The main line is replayed, so this raises where :meth:`moves` does.
         """
-        ((_, final),) = deque(self._replay(), maxlen=1)
-        return recorded_outcome(self._tags, final)
+        ((_, final),) = deque(replay(self._data), maxlen=1)
+        return recorded_outcome(self._data.tags, final)
 
     def check(self, *, strict: bool = False) -> tuple[Diagnostic, ...]:
         """Return all that is wrong with the game, variations included. This never raises."""
-        findings = self._findings(strict=strict)
-        return tuple(self._excerpt.diagnose(findings)) if findings else ()
-
-    def _findings(self, *, strict: bool, suggest: bool = True) -> list[Finding]:
-        held = self._held
-        if (
-            isinstance(held, PlainGame)
-            and not strict
-            and (found := examine_plain(held)) is not None
-        ):
-            return found
-        return examine(self._record, strict=strict, suggest=suggest)
-
-    def _plain_words(self) -> tuple[Board, bytes] | None:
-        """Return the start and the moves of a game that the kernel has scanned."""
-        held = self._held
-        if not (isinstance(held, PlainGame) and held.choice.rules):
-            return None
-        start = plain_start(held, held.choice.rules)
-        return (start, held.words) if start else None
-
-    def _plain_line(self) -> tuple[Board, tuple[Move, ...]] | None:
-        """Return the start and the main line, if the kernel is sure of them."""
-        if (plain := self._plain_words()) and (moves := unpack_moves(*plain)) is not None:
-            return plain[0], moves
-        return None
-
-    def _legal_part(self) -> tuple[Board | None, Iterable[Move]]:
-        """Return the start if it is known, and the main line as far as it can be played."""
-        if plain := self._plain_line():
-            return plain
-        return first_board(self._record), (step.move for step in self.walk() if len(step.path) == 1)
-
-    def _replay(self) -> Iterator[tuple[Move | None, Board]]:
-        """Yield each move of the main line with the board after it, and each set-up with none."""
-        if plain := self._plain_line():
-            yield from zip((None, *plain[1]), boards_along(*plain), strict=True)
-            return
-        record = self._record
-        if record.source.fatal:
-            raise record.error(record.source.fatal)
-        if rules := record.choice.rules:
-            with contextlib.suppress(DraughtsError):  # the checks say what is wrong, and where
-                yield None, (start := start_board(rules, record))
-                for move, board, _ in play_line(start, record.mainline):
-                    yield move, board
-                return
-        raise main_line_error(record)
-
-    @property
-    def _record(self) -> Record:
-        held = self._held
-        if not isinstance(held, PlainGame):
-            return held
-        if held.record is None:
-            held.record = with_choice(held.parsed(), held.choice)
-        return held.record
-
-    @property
-    def _tags(self) -> Tags:
-        held = self._held
-        if not isinstance(held, PlainGame):
-            return held.tags
-        if held.tags is None:
-            held.tags = completed(*held.written_tags(), held.choice)
-        return held.tags
-
-    @property
-    def _excerpt(self) -> Excerpt:
-        held = self._held
-        return held.excerpt if isinstance(held, PlainGame) else held.source.excerpt
+        findings = examine(self._data, strict=strict)
+        return tuple(self._data.source.diagnose(findings)) if findings else ()
 
     def _identity(self) -> tuple[object, ...]:
-        record = canonical(self._record) or self._record
-        unread = record.source.fatal and (record.source.excerpt.text or "").rstrip("*\n ")
+        record = canonical(self._data.record) or self._data.record
+        unread = record.syntax.fatal and (record.source.text or "").rstrip("*\n ")
         # The writer names the rules wherever it must, which makes no other game of it.
         rules = record.choice.rules
         tags = tuple(
@@ -280,24 +208,24 @@ class Game:
         return hash(self._identity())
 
     def __repr__(self) -> str:
-        event = self._record.tags.given("Event")
+        event = self._data.record.tags.given("Event")
         return (
             f"<Game {quoted(event) + ', ' if event else ''}{counted(len(self.mainline), 'move')}>"
         )
 
     def _repr_html_(self) -> str:
 
-        return as_html(self._record)
+        return _as_html(self._data.record)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game._restore, (_PICKLE_VERSION, save(self._record))
+        return Game._restore, (_PICKLE_VERSION, record_to_data(self._data.record))
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Game":
         require_version("pickled game", version, _PICKLE_VERSION)
-        record = load(*data)
+        record = record_from_data(*data)
         return make_game(
-            record if record.choice.rules or record.choice.doubts else as_first_released(record)
+            record if record.choice.rules or record.choice.findings else as_first_released(record)
         )
 
     def __copy__(self) -> "Game":
@@ -307,17 +235,59 @@ class Game:
         return self
 
 
-_hold = vars(Game)["_held"].__set__
+_set_data = vars(Game)["_data"].__set__  # quicker than a frozen class's own __init__
 
 
-def make_game(held: Record | PlainGame) -> Game:
+def make_game(data: GameData) -> Game:
     """Wrap a game whose rules have been chosen."""
     game = object.__new__(Game)
-    _hold(game, held)
+    _set_data(game, data)
     return game
 
 
-def as_html(record: Record) -> str:
+def data_of(game: Game) -> GameData:
+    """Return what stands behind a game, for the library's own use."""
+    return game._data
+
+
+def source_of(game: Game) -> SourceText:
+    """Return a game's text, with its file, its number there and its first line."""
+    return game._data.source
+
+
+def packed_line(game: Game) -> tuple[Board, bytes] | None:
+    """Return the start and the packed moves of a game that the kernel has scanned."""
+    return packed_start(game._data, game.rules)
+
+
+def tagged_winner(game: Game) -> tuple[bool, Color | None]:
+    """Return whether a game has one clear result, and for whom. No tree is built for it."""
+    rules, result, terminator = game.rules, game._data.result, game._data.terminator
+    if rules is None or result not in DECIDED or not results_agree(result, terminator or "*"):
+        return False, None
+    return True, winner_of(rules, result)
+
+
+def replay(game: GameData) -> Iterator[tuple[Move | None, Board]]:
+    """Yield each move of the main line with the board after it, and each set-up with none."""
+    if line := kernel_main_line(game):
+        start, moves = line
+        yield from zip((None, *moves), boards_along(start, moves), strict=True)
+        return
+    record = game.record
+    if record.syntax.fatal:
+        raise record.error(record.syntax.fatal)
+    if rules := record.choice.rules:
+        with contextlib.suppress(DraughtsError):  # the checks say what is wrong, and where
+            start = start_board(rules, record)
+            yield None, start
+            for move, board, _ in play_line(start, record.mainline):
+                yield move, board
+            return
+    raise main_line_error(record)
+
+
+def _as_html(record: Record) -> str:
     """Show the last position that the main line reaches, beside the players and the moves."""
     from draughts_core import svg
 
@@ -329,33 +299,12 @@ def as_html(record: Record) -> str:
     words = []
     for ply, step in enumerate(steps):
         opens = step.before.turn is step.before.rules.first_player
-        number = f"{move_number(step.before, ply)}{'.' if opens else '...'} " * (opens or not ply)
-        words.append(f"{number}{step.move}")
-    if len(steps) < len(record.mainline) or record.source.fatal:
+        if opens or ply == 0:
+            words.append(f"{move_number(step.before, ply)}{'.' if opens else '...'}")
+        words.append(str(step.move))
+    if len(steps) < len(record.mainline) or record.syntax.fatal:
         words.append("(the rest cannot be replayed)")
     names = ("Event", "Date", "White", "Black", "Result")
     facts = [f"{name}: {record.tags.given(name)}" for name in names if record.tags.given(name)]
     text = "".join(f"<p>{html.escape(part)}</p>" for part in (", ".join(facts), " ".join(words)))
     return f'<div style="display:flex;gap:1em"><div>{picture}</div><div>{text}</div></div>'
-
-
-def source_of(game: Game) -> Excerpt:
-    """Return a game's text, with its file, its number there and its first line."""
-    return game._excerpt
-
-
-def packed_line(game: Game) -> tuple[Board, bytes] | None:
-    """Return the start and the packed moves of a game that the kernel has scanned."""
-    return game._plain_words()
-
-
-def tagged_winner(game: Game) -> tuple[bool, Color | None]:
-    """Return whether a game has one clear result, and for whom. No tree is built for it."""
-    held = game._held
-    if isinstance(held, PlainGame):
-        result, terminator = held.result(), held.facts[3]
-    else:
-        result, terminator = held.tags.given("Result"), held.source.terminator or "*"
-    if game.rules is None or result not in DECIDED or not results_agree(result, terminator):
-        return False, None
-    return True, winner_of(game.rules, result)

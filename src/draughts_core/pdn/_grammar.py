@@ -120,6 +120,9 @@ TOKEN = (
 )
 #: A lone surrogate, which marks bytes that could not be decoded and which UTF-8 cannot hold.
 NO_TEXT = "[\ud800-\udfff]"
+#: That, or what a part in UTF-16 becomes when it is read as single bytes or in the other order.
+UNDECODED = rf"{NO_TEXT}|(?:\x00[ -~]){{4}}|\u0a00"
+
 UNKNOWN_MOVE = rf"{_DASH}{{1,2}}"
 #: A chess player's verdict on the position.
 EVALUATION = (

@@ -1,6 +1,5 @@
 """The functions that read and write whole files."""
 
-import contextlib
 import io
 import os
 import warnings
@@ -14,12 +13,13 @@ from attrs import evolve
 from draughts_core._base.errors import require_type
 from draughts_core._base.files import keep_original, replacing, write_all
 from draughts_core._core.rules import Rules
-from draughts_core.pdn._decode import decode, require_encoding
-from draughts_core.pdn._detect_rules import settled
-from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError, no_game
+from draughts_core.pdn._decode import Decoder, Recoding, require_encoding
+from draughts_core.pdn._detect_rules import resolve_rules
+from draughts_core.pdn._diagnostics import Diagnostic, PdnError, no_game
 from draughts_core.pdn._files import files_in, kind_by_name, members, packing
-from draughts_core.pdn._game import Game, make_game
+from draughts_core.pdn._game import Game, data_of, make_game, source_of
 from draughts_core.pdn._reader import split
+from draughts_core.pdn._validate import Remark, Review, review
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 
@@ -68,7 +68,7 @@ def games_in(
     file: IO[Any], rules: Rules | None, encoding: str | None, label: str | None
 ) -> Iterator[Game]:
     """Yield the games of one unpacked file."""
-    return map(make_game, settled(split(decode(file, encoding), label), rules))
+    return map(make_game, resolve_rules(split(Decoder(file, encoding), label), rules))
 
 
 def _in_file(error: PdnError, label: str | None) -> PdnError:
@@ -99,13 +99,20 @@ def _validate(
     source: PathOrFile, rules: Rules | None, encoding: str | None, *, strict: bool
 ) -> Iterator[Diagnostic]:
     for label, file in _files(source):
-        try:
-            for game in at_least_one(games_in(file, rules, encoding, label)):
-                yield from game.check(strict=strict)
-        except PdnError as error:
-            if error.diagnostic is None:
-                raise
-            yield evolve(error.diagnostic, file=label)
+        games = at_least_one(games_in(file, rules, encoding, label))
+        for _, remarks in reviews(games, label, strict=strict):
+            yield from (remark.diagnostic for remark in remarks)
+
+
+def reviews(games: Iterator[Game], label: str | None, *, strict: bool) -> Iterator[Review]:
+    """Check each game of a file. A fault of the whole file comes last."""
+    try:
+        for game in games:
+            yield review(data_of(game), strict=strict)
+    except PdnError as error:
+        if error.diagnostic is None:
+            raise
+        yield Review(None, [Remark(evolve(error.diagnostic, file=label))])
 
 
 def at_least_one(games: Iterator[Game]) -> Iterator[Game]:
@@ -129,15 +136,12 @@ def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
     """Write as :func:`dumps` does, to an open file or to a path.
 
     A path gets UTF-8, packed if it ends with ``.gz``, ``.bz2`` or ``.xz``. It is replaced only
-    once every game is written. If games that were read in a guessed encoding replace such a file,
-    the original is kept beside it, with a warning.
+    once every game is written. If games that were read in a guessed or a given encoding replace
+    such a file, the original is kept beside it, with a warning.
     """
     _require_file("target", target, "write")
     if isinstance(target, str | os.PathLike):
-        if kept := write_path(target, games):
-            warnings.warn(
-                f"the encoding was guessed, so the original is kept as {kept}", stacklevel=2
-            )
+        _write_path(target, games)
         return
     file: IO[Any] = target
     try:
@@ -156,37 +160,50 @@ def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
         file.write(text)
 
 
-def write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> Path | None:
-    """Replace a file. If the original had to be kept, return its new name."""
-    guessed = False
+def _write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> None:
+    recodings = set()
 
     def watched() -> Iterator[Game]:
-        nonlocal guessed
         for game in each_game(games):
-            guessed |= game._excerpt.is_guessed
+            recodings.add(source_of(game).recoding)
             yield game
 
     with replacing(path) as draft:
         with packing(draft, kind_by_name(path)) as file:
             file.writelines(text.encode() for text in texts_of(watched()))
-        return keep_original(path) if guessed and _needs_a_guess(path) else None
+        notice = keep_if_recoded(path, recodings)
+    if notice:
+        warnings.warn(notice, stacklevel=3)
 
 
-def _needs_a_guess(path: str | os.PathLike[str]) -> bool:
-    if not Path(path).is_file():
-        return False
-    with Path(path).open("rb") as file, contextlib.suppress(PdnError):
-        pieces = (piece for _, unpacked in members(file) for piece in decode(unpacked, None))
-        findings = (piece for piece in pieces if isinstance(piece, Finding))
-        return any(finding.code is Code.GUESSED_ENCODING for finding in findings)
-    return False
+def keep_if_recoded(
+    path: str | os.PathLike[str], recodings: Iterable[Recoding | None]
+) -> str | None:
+    """Keep a copy of a file that games are to replace, if they may be its own, misread.
+
+    :param recodings: how those games were decoded.
+    :return: the words that tell the user of the copy, if there is one.
+    """
+    for recoding in filter(None, recodings):
+        if Path(path).is_file() and recoding in _recodings_of(path, recoding.asked):
+            cause = f"{recoding.asked} was given as its encoding"
+            cause = cause if recoding.asked else "its encoding was guessed"
+            return f"{os.fspath(path)}: {cause}, so the original is kept as {keep_original(path)}"
+    return None
+
+
+def _recodings_of(path: str | os.PathLike[str], encoding: str | None) -> Iterator[Recoding | None]:
+    with Path(path).open("rb") as file:
+        for _, unpacked in members(file):
+            decoder = Decoder(unpacked, encoding)
+            yield from (decoder.recoding for _ in decoder)
 
 
 def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
     """Yield the games as PDN."""
     from draughts_core.pdn._writer import write_games
 
-    return write_games(game._record for game in each_game(games))
+    return write_games(data_of(game).record for game in each_game(games))
 
 
 def games_from(source: PathOrFile | Iterable[Game], rules: Rules | None = None) -> Iterator[Game]:

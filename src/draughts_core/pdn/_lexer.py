@@ -274,7 +274,7 @@ _MORE_MOVES = re.compile(
 )
 
 
-class Scanner:
+class Lexer:
     """Scans the game that starts at an offset."""
 
     def __init__(self, text: str, start: int, *, final: bool) -> None:

@@ -1,7 +1,7 @@
 """One move of a record, with its annotations."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from attrs import field, frozen
@@ -176,6 +176,29 @@ def rewritten(node: Node, text: str, variations: tuple[Line, ...]) -> Node:
         return node
     _, comments, nags, _, *rest = _parts(node)
     return make_node(text, comments, nags, variations, *rest)
+
+
+def annotations_of(node: Node) -> list[tuple[str, Any]]:
+    """Return what follows a move in the text, each with its kind, in the order that it was read."""
+    if not node._order:
+        return []
+    of_kind: dict[str, Iterator[Any]] = {
+        COMMENT: iter(node.comments),
+        VARIATION: iter(node.variations),
+        ASIDE: iter(node._asides),
+    }
+    return [(kind, next(of_kind[kind])) for kind in node._order]
+
+
+def asides_of(node: Node) -> tuple[str, ...]:
+    """Return the ``%`` lines that follow a move."""
+    return node._asides
+
+
+def node_at(line: Line, path: tuple[int, ...]) -> Node:
+    """Return the node at a path that is known to exist."""
+    node = line[path[0]]
+    return node_at(node.variations[path[1]], path[2:]) if path[1:] else node
 
 
 def set_up_fen(node: Node) -> str | None:

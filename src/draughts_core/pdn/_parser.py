@@ -3,6 +3,7 @@
 import functools
 import operator
 import re
+from collections.abc import Iterable
 
 from attrs import Factory, define
 
@@ -10,9 +11,9 @@ from draughts_core._base.wording import CAPTURE_SIGNS, quoted
 from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import square_names
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._diagnostics import Code, Finding
+from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Code, Finding
 from draughts_core.pdn._grammar import read_comment
-from draughts_core.pdn._lexer import MOVE_IN_RUN, Token
+from draughts_core.pdn._lexer import MOVE_IN_RUN, Lexer, Token
 from draughts_core.pdn._node import (
     ASIDE,
     COMMENT,
@@ -22,35 +23,45 @@ from draughts_core.pdn._node import (
     Node,
     make_node,
 )
-from draughts_core.pdn._record import Excerpt, Layout, Record, Source
+from draughts_core.pdn._record import Layout, Record, SourceText, Syntax
 from draughts_core.pdn._tags import (
     Tags,
     mended_name,
     read_value,
-    same_result,
+    results_agree,
     says_nothing,
     standard_name,
     standard_result,
 )
+
+_LONGEST_MOVE = 150  # in characters
+_LONGEST_STEP = 6  # in square numbers, on most boards
 
 _FORCED_MOVE_NAG = 7
 _TAG = re.compile(g.TAG)
 _SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
 
 
-def parse(excerpt: Excerpt, tokens: list[Token], base: int) -> Record:
+def parse(
+    source: SourceText, tokens: list[Token], base: int, findings: Iterable[Finding] = ()
+) -> Record:
     """Read one game, whose tokens count from an offset. Faults are findings, never exceptions."""
-    parser = _Parser(excerpt)
+    parser = _Parser(source, findings)
     parser.check_text()
     parser.read_tokens(tokens, base)
     return parser.finish()
 
 
+def parse_alone(source: SourceText) -> Record:
+    """Read a game that has been cut out already."""
+    return parse(source, Lexer(source.text or "", 0, final=True).tokens, 0)
+
+
 class _Parser:
-    def __init__(self, excerpt: Excerpt) -> None:
-        self._excerpt = excerpt
-        self._text = excerpt.text or ""
-        self._findings: list[Finding] = []
+    def __init__(self, source: SourceText, findings: Iterable[Finding]) -> None:
+        self._source = source
+        self._text = source.text or ""
+        self._findings = list(findings)
         self._fatal: Finding | None = None
         self._tags: dict[str, tuple[str, str]] = {}
         self._tag_offsets: dict[str, int] = {}
@@ -69,14 +80,12 @@ class _Parser:
 
     def check_text(self) -> None:
         """Report what went wrong before there were tokens."""
-        excerpt = self._excerpt
-        if excerpt.text is None:
+        text = self._text
+        if self._source.text is None:
             size = g.MAX_GAME_SIZE >> 20
             self._give_up(Code.TOO_LARGE, f"its text is over {size} MiB, and was not read", 0)
-        self._findings += excerpt.findings
-        if not self._text.isascii() and (bad := re.search(g.NO_TEXT, self._text)):
-            message = "these bytes are no text in the file's encoding; check --encoding"
-            self._report(Code.BAD_ENCODING, message, bad.start())
+        if (not text.isascii() or "\0" in text) and (bad := re.search(g.UNDECODED, text)):
+            self._report(Code.BAD_ENCODING, UNDECODED_BYTES, bad.start())
 
     def read_tokens(self, tokens: list[Token], base: int) -> None:
         """Build the tags and the tree."""
@@ -93,10 +102,8 @@ class _Parser:
             elif kind == "move":
                 line.add_move(text.replace("\n", ""), start)
             elif kind == "terminator":
-                self._terminator, self._terminator_offset = (
-                    token.value or standard_result(text),
-                    start,
-                )
+                self._terminator = token.value or standard_result(text)
+                self._terminator_offset = start
             elif kind == "open" and len(self._lines) > g.MAX_NESTING:
                 self._give_up(Code.TOO_DEEP, f"variations nest over {g.MAX_NESTING} deep", start)
                 return
@@ -216,8 +223,7 @@ class _Parser:
         has_error = any(finding.is_error for finding in self._findings)
         if not (mainline or self._tags or main.opening.comments or has_error):
             self._give_up(Code.NO_GAME, "this text has no tag and no move", 0)
-        source = Source(
-            self._excerpt,
+        syntax = Syntax(
             self._findings,
             self._fatal,
             main.layout,
@@ -226,7 +232,7 @@ class _Parser:
             self._terminator_offset,
         )
         comments, asides = tuple(main.opening.comments), tuple(main.opening.asides)
-        return Record(Tags(self._tags.values()), comments, mainline, asides, source)
+        return Record(Tags(self._tags.values()), comments, mainline, asides, self._source, syntax)
 
     def _keep_result(self, terminator: str) -> None:
         """Games are written with a star at their end, so the result needs another home."""
@@ -236,7 +242,7 @@ class _Parser:
         if says_nothing(tagged):
             self._tags["result"] = "Result", terminator
             self._tag_offsets.pop("Result", None)
-        elif not same_result(standard_result(tagged) or tagged, terminator):
+        elif not results_agree(tagged, terminator):
             message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
             self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
             self._lines[0].notes.add_aside(f" The moves ended with {terminator}")
@@ -252,7 +258,9 @@ def _fault_in_tag(token: Token, text: str, name: str) -> str:
         return "has no quotes"
     if not re.match(g.LOOSE_TAG, text):
         return "has no closing quote"
-    return 'has a quote inside that is not written \\"' * ('"' in token.value.replace('\\"', ""))
+    if '"' in token.value.replace('\\"', ""):
+        return 'has a quote inside that is not written \\"'
+    return ""
 
 
 def _joined_text(tokens: list[Token], text: str, base: int) -> list[Token]:
@@ -266,10 +274,6 @@ def _joined_text(tokens: list[Token], text: str, base: int) -> list[Token]:
                 continue
         joined.append(token)
     return joined
-
-
-_LONGEST_MOVE = 150  # in characters
-_LONGEST_STEP = 6  # in square numbers, on most boards
 
 
 @define

@@ -1,46 +1,53 @@
 """A game as data: what the parser makes, and what replay and the writer work on."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from draughts_core._core.compiled import compiled
-from draughts_core._core.geometry import Notation
-from draughts_core._core.rules import Rules
+from draughts_core.pdn._decode import Recoding
 from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError
 from draughts_core.pdn._node import Line
+from draughts_core.pdn._rule_tags import (
+    NO_RULES,
+    Company,
+    RuleChoice,
+    RuleHints,
+    completed_tags,
+    hints_of,
+)
 from draughts_core.pdn._tags import Tags
 
 
-class Excerpt(NamedTuple):
+class SourceText(NamedTuple):
     """One game's text, and its place in the file."""
 
     text: str | None  # None for a game past the size limit
     number: int
     line: int
     column: int
-    #: What decoding found here. It says each thing once for a file.
-    findings: tuple[Finding, ...] = ()
-    #: Whether the file's encoding has been guessed, here or earlier.
-    is_guessed: bool = False
     file: str | None = None
+    #: Set once the file's encoding is in doubt, here or earlier.
+    recoding: Recoding | None = None
 
     def diagnose(self, findings: Iterable[Finding]) -> Iterator[Diagnostic]:
         """Give findings, which are in the order of the text, their game and their place."""
-        text, number, line, column, _, _, file = self
-        at = 0
+        line, column, at = self.line, self.column, 0
         for finding in findings:
-            code, passed = finding.code, (text or "")[at : finding.offset]
+            passed = (self.text or "")[at : finding.offset]
             line += passed.count("\n")
             column = len(passed) - passed.rfind("\n") if "\n" in passed else column + len(passed)
             at = finding.offset
-            joint = ", " if finding.message.startswith("move ") else ": "
+            move = f", move {finding.move_number}" if finding.move_number else ""
             yield Diagnostic(
-                *(code.severity, code.label, f"game {number}{joint}{finding.message}"),
-                *(number, line, column),
+                finding.code.severity,
+                finding.code.label,
+                f"game {self.number}{move}: {finding.message}",
+                self.number,
+                line,
+                column,
                 ply=finding.ply,
                 fen=finding.board.fen() if finding.board else None,
                 suggestion=finding.suggestion,
-                file=file,
+                file=self.file,
             )
 
 
@@ -59,10 +66,9 @@ class Layout(NamedTuple):
         return self.variations[index][number] if self.offsets else self
 
 
-class Source(NamedTuple):
-    """The text that a game was read from, and what the parser noticed in it."""
+class Syntax(NamedTuple):
+    """What the parser noticed in a game's text."""
 
-    excerpt: Excerpt
     findings: list[Finding]
     #: The fault that makes it unsafe to replay anything.
     fatal: Finding | None
@@ -72,20 +78,9 @@ class Source(NamedTuple):
     terminator_offset: int
 
 
-BUILT = Source(Excerpt("", 1, 1, 1), [], None, Layout([], {}), {}, "*", 0)
-
-
-class RuleHints(NamedTuple):
-    """What a game's own text tells of its rules. The kernel fills the fields in this order."""
-
-    game_type: str
-    variant: str
-    house_rules: str
-    fen: str
-    #: The first move's square, or NO_MOVE or LETTERED.
-    opening: int
-    #: The largest square number among its moves.
-    largest: int
+#: These two are those of a game that a program built.
+NO_SOURCE = SourceText("", 1, 1, 1)
+NO_SYNTAX = Syntax([], None, Layout([], {}), {}, "*", 0)
 
 
 class Header(NamedTuple):
@@ -100,30 +95,61 @@ class Header(NamedTuple):
     first_move: int
 
 
-class Doubt(NamedTuple):
-    """A finding about the choice of rules. It stands at a tag, or else at the first move."""
+class Scan(NamedTuple):
+    """The kernel's account of a game that is plainly well formed. It fills it in this order."""
 
-    code: Code
-    message: str
-    tag: str = ""
+    end: int
+    #: The offset, line and column of the next game.
+    following: int
+    line: int
+    column: int
+    hints: RuleHints
+    header: Header
+    #: The moves and variations, in the form that the kernel replays.
+    packed_moves: bytes
 
 
-class RuleChoice(NamedTuple):
-    """The rules that a game is read under, if there are any."""
-
-    rules: Rules | None
-    doubts: tuple[Doubt, ...] = ()
-    #: Whether a tag or the caller gave them.
-    is_stated: bool = True
-    #: Whether the game's own text speaks against them, so that they must not be written into it.
-    is_disputed: bool = False
-    algebraic: bool | None = None  # as the GameType tag asks
+class GameData(Protocol):
+    """A game behind the public class: a :class:`Record`, or a scan that is parsed when asked."""
 
     @property
-    def notation(self) -> Notation:
-        """The notation that the game is to be written in."""
-        assert self.rules is not None
-        return compiled(self.rules).notation_in(self.algebraic)
+    def source(self) -> SourceText:
+        """The text that it was read from."""
+
+    @property
+    def scan(self) -> Scan | None:
+        """What lets the kernel replay it, if anything."""
+
+    @property
+    def record(self) -> "Record":
+        """The whole tree."""
+
+    @property
+    def tags(self) -> Tags:
+        """The tags, with those that the reader adds."""
+
+    @property
+    def asides(self) -> tuple[str, ...]:
+        """Line comments and text that was passed over, up to the first move."""
+
+    @property
+    def result(self) -> str:
+        """The Result tag, or else the terminator, spelled as PDN does."""
+
+    @property
+    def terminator(self) -> str | None:
+        """The game's last word, if that is a result or a star."""
+
+    @property
+    def hints(self) -> RuleHints:
+        """What it tells of its rules, before the reader adds to its tags."""
+
+    @property
+    def choice(self) -> RuleChoice:
+        """The rules that it is read under."""
+
+    def with_rules(self, choice: RuleChoice) -> "GameData":
+        """Return a game that was just read, under its rules and with the tags that name them."""
 
 
 class Examined(NamedTuple):
@@ -141,90 +167,130 @@ class Record(NamedTuple):
     tags: Tags
     comments: tuple[str, ...]
     mainline: Line
-    #: Line comments and text that was passed over, up to the first move.
     asides: tuple[str, ...] = ()
-    source: Source = BUILT
+    source: SourceText = NO_SOURCE
+    syntax: Syntax = NO_SYNTAX
     #: Whether the tags are no longer those of the source.
     retagged: bool = False
-    choice: RuleChoice = RuleChoice(None)
+    choice: RuleChoice = NO_RULES
     examined: Examined | None = None
+
+    @property
+    def scan(self) -> None:
+        """The kernel never replays a record."""
+
+    @property
+    def record(self) -> "Record":
+        """This record."""
+        return self
+
+    @property
+    def result(self) -> str:
+        """The parser has put the terminator's result into the tags."""
+        return self.tags.given("Result")
+
+    @property
+    def terminator(self) -> str | None:
+        """See :class:`GameData`."""
+        return self.syntax.terminator
+
+    @property
+    def hints(self) -> RuleHints:
+        """See :class:`GameData`."""
+        hints = hints_of(self.tags, self.mainline)
+        is_added = self.is_as_read and "GameType" not in self.syntax.tag_offsets
+        if hints.game_type and is_added:
+            return hints_of(self.tags.changed({"GameType": None}), self.mainline)
+        return hints
+
+    @property
+    def is_as_read(self) -> bool:
+        """Whether its text still says all that it does."""
+        return self.source is not NO_SOURCE and not self.retagged
+
+    def with_rules(self, choice: RuleChoice) -> "Record":
+        """See :class:`GameData`."""
+        result_is_added = "Result" not in self.syntax.tag_offsets
+        tags = completed_tags(self.tags, self.hints, choice, result_is_added=result_is_added)
+        return self._replace(tags=tags, choice=choice)
 
     def known(self) -> Examined | None:
         """Return what a replay gave, unless the moves have been edited since."""
         return self.examined if self.examined and self.examined.mainline is self.mainline else None
 
-    def tag_offset(self, name: str) -> int:
-        """Return where a tag stands in the text."""
-        return self.source.tag_offsets.get(name, 0)
-
-    def doubts(self) -> list[Finding]:
-        """Return what is doubtful about the choice of rules, each in its place."""
-        first = self.source.layout.offset(0) if self.mainline else self.tag_offset("FEN")
-        return [
-            Finding(code, message, self.tag_offset(tag) if tag else first)
-            for code, message, tag in self.choice.doubts
-        ]
+    def placed(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Give findings the offset of their tag, or with none that of the first move."""
+        offsets = self.syntax.tag_offsets
+        first = self.syntax.layout.offset(0) if self.mainline else offsets.get("FEN", 0)
+        return [f._replace(offset=offsets.get(f.tag, 0) if f.tag else first) for f in findings]
 
     def error(self, finding: Finding) -> PdnError:
         """Turn a finding into an exception."""
-        (diagnostic,) = self.source.excerpt.diagnose([finding])
-        place = f"{diagnostic.file}, " if diagnostic.file else ""
-        place += f"line {diagnostic.line}, column {diagnostic.column}: "
-        return PdnError(("" if self.source is BUILT else place) + diagnostic.message, diagnostic)
+        (diagnostic,) = self.source.diagnose([finding])
+        if self.source is NO_SOURCE:
+            return PdnError(diagnostic.message, diagnostic)
+        file = f"{diagnostic.file}, " if diagnostic.file else ""
+        place = f"{file}line {diagnostic.line}, column {diagnostic.column}"
+        return PdnError(f"{place}: {diagnostic.message}", diagnostic)
 
 
+def company_of(record: Record) -> Company:
+    """A set-up that a program made may end up in any file, where no move tells its rules."""
+    is_new_set_up = record.tags.given("FEN") and not record.is_as_read
+    return Company.MIXED if is_new_set_up else Company.NONE
+
+
+# A pickle holds plain data, since it must not name a private class.
 _CODES = {code.label: code for code in Code}
 
 
-def save(record: Record) -> dict[str, Any]:
+def record_to_data(record: Record) -> dict[str, Any]:
     """Take a record apart."""
-    choice = record.choice
+    rules, findings, *rest = record.choice
     return {
         "tags": tuple(record.tags.items()),
         "comments": record.comments,
         "mainline": record.mainline,
         "asides": record.asides,
         "retagged": record.retagged,
-        "source": None if record.source is BUILT else _save_source(record.source),
-        "choice": (choice.rules, [(d.code.label, *d[1:]) for d in choice.doubts], *choice[2:]),
+        "source": None if record.source is NO_SOURCE else _save_source(record),
+        "choice": (rules, [(f.code.label, f.message, f.tag) for f in findings], *rest),
     }
 
 
-def load(data: dict[str, Any]) -> Record:
+def record_from_data(data: dict[str, Any]) -> Record:
     """Put a record together again. Its choice of rules is left out where none was stored."""
-    source = BUILT if data["source"] is None else _load_source(data["source"])
-    parts = data["comments"], data["mainline"], data["asides"]
-    rules, doubts, *rest = data.get("choice", (None, ()))
-    choice = RuleChoice(
-        rules, tuple(Doubt(_CODES[label], *parts) for label, *parts in doubts), *rest
-    )
-    return Record(Tags(data["tags"]), *parts, source, data["retagged"], choice)
+    source, syntax = _load_source(data["source"]) if data["source"] else (NO_SOURCE, NO_SYNTAX)
+    rules, stored, *rest = data.get("choice", (None, ()))
+    findings = tuple(Finding(_CODES[label], message, tag=tag) for label, message, tag in stored)
+    parts = Tags(data["tags"]), data["comments"], data["mainline"], data["asides"]
+    return Record(*parts, source, syntax, data["retagged"], RuleChoice(rules, findings, *rest))
 
 
-def _save_source(source: Source) -> dict[str, Any]:
+def _save_source(record: Record) -> dict[str, Any]:
+    source, syntax = record.source, record.syntax
     return {
-        "text": source.excerpt.text,
-        "place": (source.excerpt.number, source.excerpt.line, source.excerpt.column),
-        "file": (source.excerpt.is_guessed, source.excerpt.file),
-        "findings": [(f.code.label, f.message, f.offset) for f in source.findings],
-        "fatal": source.findings.index(source.fatal) if source.fatal else None,
-        "layout": _save_layout(source.layout),
-        "tag_offsets": source.tag_offsets,
-        "terminator": (source.terminator, source.terminator_offset),
+        "text": source.text,
+        "place": (source.number, source.line, source.column),
+        "file": (source.recoding is not None, source.file),
+        "recoding": tuple(source.recoding or ()),
+        "findings": [(f.code.label, f.message, f.offset) for f in syntax.findings],
+        "fatal": syntax.findings.index(syntax.fatal) if syntax.fatal else None,
+        "layout": _save_layout(syntax.layout),
+        "tag_offsets": syntax.tag_offsets,
+        "terminator": (syntax.terminator, syntax.terminator_offset),
     }
 
 
-def _load_source(data: dict[str, Any]) -> Source:
+def _load_source(data: dict[str, Any]) -> tuple[SourceText, Syntax]:
+    is_recoded, file = data.get("file", (False, None))
+    recoding = Recoding(*data.get("recoding", (None, False))) if is_recoded else None
+    number, line, column = data["place"]
     findings = [Finding(_CODES[label], text, offset) for label, text, offset in data["findings"]]
-    is_guessed, file = data.get("file", (False, None))
-    return Source(
-        Excerpt(data["text"], *data["place"])._replace(is_guessed=is_guessed, file=file),
-        findings,
-        None if data["fatal"] is None else findings[data["fatal"]],
-        _load_layout(data["layout"]),
-        data["tag_offsets"],
-        *data["terminator"],
-    )
+    fatal = None if data["fatal"] is None else findings[data["fatal"]]
+    layout = _load_layout(data["layout"])
+    syntax = Syntax(findings, fatal, layout, data["tag_offsets"], *data["terminator"])
+    return SourceText(data["text"], number, line, column, file, recoding), syntax
 
 
 def _save_layout(layout: Layout) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from attrs import astuple, frozen
 
-from draughts_core._api.backend import apply, legal_moves, replay_packed
+from draughts_core._api.backend import apply, legal_moves, replay_packed, unpack_moves
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.compiled import compiled
@@ -28,19 +28,21 @@ from draughts_core._core.rules import Rules
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.pdn._diagnostics import Code, exported
 from draughts_core.pdn._node import Line, Node, rewritten, set_up_fen
-from draughts_core.pdn._reader import PlainGame, Read
-from draughts_core.pdn._record import Record
+from draughts_core.pdn._record import GameData, Record
 
 # These bound the work for each move, whatever the game.
 _LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS = 200, 64
 _LONGEST_HISTORY = 1000
+_LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
+
+NodePath: TypeAlias = tuple[int, ...]
 
 #: A move, or None for a set-up command; the board after it; and whether later moves chose it.
 Ply: TypeAlias = tuple[Move | None, Board, bool]
 
 
 def set_up(rules: Rules, fen: str, following: Sequence[Node]) -> Board:
-    """Read a FEN. Where its side to move is ``?``, the next move tells."""
+    """GameData a FEN. Where its side to move is ``?``, the next move tells."""
     if not fen.lstrip().startswith("?"):
         return Board.from_fen(fen, rules=rules)
     first, second = (
@@ -72,11 +74,7 @@ def play_line(board: Board, line: Line) -> Iterator[Ply]:
             move, after, guessed = _read_ply(board, line, index)
             if move and _is_likely_to_recur(board.rules, move, node.text):
                 known[node.text] = move
-        board = (
-            after
-            if len(draw_counters(after).history) <= _LONGEST_HISTORY
-            else _with_less_history(after)
-        )
+        board = after if after.quiet_plies <= _LONGEST_HISTORY else _with_less_history(after)
         yield move, board, guessed
 
 
@@ -85,19 +83,16 @@ def boards_along(board: Board, moves: Iterable[Move]) -> Iterator[Board]:
     yield board
     for move in moves:
         board = apply(board, move)
-        board = (
-            board
-            if len(draw_counters(board).history) <= _LONGEST_HISTORY
-            else _with_less_history(board)
-        )
+        board = board if board.quiet_plies <= _LONGEST_HISTORY else _with_less_history(board)
         yield board
 
 
 def _with_less_history(board: Board) -> Board:
-    recent = draw_counters(board).history[-_LONGEST_HISTORY // 2 :]
-    return make_board(
-        board.rules, state_of(board), recent, board.quiet_plies, draw_counters(board).clocks
-    )
+    history, quiet_plies, clocks = draw_counters(board)
+    if len(history) <= _LONGEST_HISTORY:
+        return board
+    recent = history[-_LONGEST_HISTORY // 2 :]
+    return make_board(board.rules, state_of(board), recent, quiet_plies, clocks)
 
 
 @functools.lru_cache(maxsize=64)
@@ -147,23 +142,15 @@ def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
     candidates = {result_of(move): move for move in reversed(error.candidates)}.values()
     futures = {move: {apply(board, move)} for move in candidates}
     for node in later:
-        futures = {
-            move: after
-            for move, boards in futures.items()
-            if (
-                after := {
-                    apply(before, fit) for before in boards for fit in fitting_moves(before, node)
-                }
-            )
-        }
+        for move, boards in list(futures.items()):
+            futures[move] = {apply(at, fit) for at in boards for fit in fitting_moves(at, node)}
+            if not futures[move]:
+                del futures[move]
         if len(futures) == 1:
             return next(iter(futures))
         if not 0 < sum(map(len, futures.values())) <= _LOOK_AHEAD_BOARDS:
             break
     raise error
-
-
-_LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
 
 
 class Trial(NamedTuple):
@@ -173,39 +160,49 @@ class Trial(NamedTuple):
     plies: int
 
 
-_latest_start = Board()
+#: The start of a game, which most games of a file share.
+usual_start = functools.lru_cache(maxsize=32)(Board)
 
 
-def usual_start(rules: Rules) -> Board:
-    """Return the start of a game, which most games of a file share."""
-    global _latest_start
-    start = _latest_start
-    if start.rules is not rules:
-        _latest_start = start = Board(rules)
-    return start
-
-
-def plain_start(game: PlainGame, rules: Rules) -> Board | None:
-    """Return the board that a plain game begins with, unless its FEN needs a closer look."""
-    _, _, _, fen, _, _ = game.clues
+def packed_start(game: GameData, rules: Rules | None) -> tuple[Board, bytes] | None:
+    """Return the start and the packed moves of a scanned game, unless its FEN needs a look."""
+    if game.scan is None or rules is None:
+        return None
+    fen = game.scan.hints.fen
     try:
-        return Board.from_fen(fen, rules=rules) if fen else usual_start(rules)
+        start = Board.from_fen(fen, rules=rules) if fen else usual_start(rules)
     except DraughtsError:
         return None
+    return start, game.scan.packed_moves
 
 
-def trial(game: Read, rules: Rules) -> Trial:
-    """Replay a game's main line."""
-    if isinstance(game, PlainGame):
-        start = plain_start(game, rules)
-        if start and (ending := replay_packed(start, game.words)):
-            return Trial(True, ending[0])
-        game = game.parsed()
-    plies = 0
+def kernel_main_line(game: GameData) -> tuple[Board, tuple[Move, ...]] | None:
+    """Return the start and the main line, if the kernel is sure of them."""
+    if packed := packed_start(game, game.choice.rules):
+        start, packed_moves = packed
+        if (moves := unpack_moves(start, packed_moves)) is not None:
+            return start, moves
+    return None
+
+
+def legal_part(game: GameData) -> tuple[Board | None, Iterable[Move]]:
+    """Return the start if it is known, and the main line as far as it can be played."""
+    if line := kernel_main_line(game):
+        return line
+    record = game.record
+    return first_board(record), (step.move for step in walk(record) if len(step.path) == 1)
+
+
+def trial(game: GameData, rules: Rules) -> Trial:
+    """Replay a game's main line under rules that may not be its own."""
+    if (packed := packed_start(game, rules)) and (ending := replay_packed(*packed)):
+        plies, _ = ending
+        return Trial(True, plies)
+    record, plies = game.record, 0
     with contextlib.suppress(DraughtsError):
-        for _ in play_line(start_board(rules, game), game.mainline):
+        for _ in play_line(start_board(rules, record), record.mainline):
             plies += 1
-        return Trial(game.source.fatal is None, plies)
+        return Trial(record.syntax.fatal is None, plies)
     return Trial(False, plies)
 
 
@@ -221,9 +218,6 @@ def others_that_fit(record: Record, rules: Rules) -> list[Rules]:
         if is_near and other is not rules and kind not in found and trial(record, other).fits:
             found[kind] = other
     return list(found.values())
-
-
-Path: TypeAlias = tuple[int, ...]
 
 
 @exported
@@ -248,7 +242,7 @@ class Step:
 
 def first_board(record: Record) -> Board | None:
     """Return the board that a game begins with, if that is known."""
-    rules, fatal = record.choice.rules, record.source.fatal
+    rules, fatal = record.choice.rules, record.syntax.fatal
     if rules is None or (fatal and fatal.code is Code.DAMAGED_TAG):
         return None
     with contextlib.suppress(DraughtsError):
@@ -258,14 +252,14 @@ def first_board(record: Record) -> Board | None:
 
 def walk(record: Record) -> Iterator[Step]:
     """Yield the moves that can be played, in the order of the text."""
-    mainline, source = record.mainline, record.source
-    if source.fatal:  # what follows a fault in the structure may belong to any line
-        mainline = mainline[: sum(at < source.fatal.offset for at in source.layout.offsets)]
+    mainline, syntax = record.mainline, record.syntax
+    if syntax.fatal:  # what follows a fault in the structure may belong to any line
+        mainline = mainline[: sum(at < syntax.fatal.offset for at in syntax.layout.offsets)]
     if board := first_board(record):
         yield from _walk_line(board, mainline, ())
 
 
-def _walk_line(board: Board, line: Line, prefix: Path) -> Iterator[Step]:
+def _walk_line(board: Board, line: Line, prefix: NodePath) -> Iterator[Step]:
     plies = play_line(board, line)
     for index, node in enumerate(line):
         try:
@@ -293,10 +287,10 @@ def spelled_ply(
 
 def spelled_fen(fen: str, board: Board, notation: Notation) -> str:
     """Return a FEN as it is written, if that will do, and otherwise the board's."""
-    return fen if plain_fen(fen) else write_fen(board.rules, state_of(board), notation)
+    return fen if is_standard_fen(fen) else write_fen(board.rules, state_of(board), notation)
 
 
-def plain_fen(fen: str) -> bool:
+def is_standard_fen(fen: str) -> bool:
     """Tell whether a FEN is spelled as PDN 3.0 asks: no blank, empty item or final dot."""
     entry = r"K?(?:[a-l]?[1-9][0-9]?|0[1-9])(?:-[0-9]++)?"
     runs = r"(?::(?:\+[0-9]++){2})?"
@@ -306,13 +300,15 @@ def plain_fen(fen: str) -> bool:
 def canonical(record: Record) -> Record | None:
     """Return the game in its standard spelling, or None if some line cannot be replayed."""
     choice = record.choice
-    if choice.rules is None or choice.is_disputed or record.source.fatal:
+    if choice.rules is None or choice.is_disputed or record.syntax.fatal:
         return None
     tags, fen = record.tags, record.tags.given("FEN")
     try:
         board = start_board(choice.rules, record)
         known = record.known()
-        mainline = known.spelled if known else _line(board, record.mainline, choice.notation)
+        mainline = (
+            known.spelled if known else _spelled_line(board, record.mainline, choice.notation)
+        )
     except DraughtsError:
         return None
     if mainline is None:
@@ -325,11 +321,13 @@ def canonical(record: Record) -> Record | None:
     return record._replace(tags=tags, mainline=mainline, asides=asides)
 
 
-def _line(board: Board, line: Line, notation: Notation) -> Line:
+def _spelled_line(board: Board, line: Line, notation: Notation) -> Line:
     nodes = []
     for node, (move, after, _) in zip(line, play_line(board, line), strict=True):
         text = spelled_ply(node, move, board, after, notation)
-        variations = tuple([_line(board, variation, notation) for variation in node.variations])
+        variations = tuple(
+            [_spelled_line(board, variation, notation) for variation in node.variations]
+        )
         nodes.append(rewritten(node, text, variations))
         board = after
     return tuple(nodes)

@@ -1,5 +1,6 @@
 """What one game says of its rules, and the tags that make it say so."""
 
+import enum
 import functools
 import re
 from collections.abc import Iterator
@@ -10,16 +11,15 @@ from draughts_core._base.wording import quoted
 from draughts_core._core import variants
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
-from draughts_core._core.geometry import FILE
+from draughts_core._core.geometry import FILE, Notation
 from draughts_core._core.move_text import square_names
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules, options_from_data, options_to_data
 from draughts_core._core.variants import INTERNATIONAL, RULE_SETS, TURKISH
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._diagnostics import Code
+from draughts_core.pdn._diagnostics import Code, Finding
 from draughts_core.pdn._node import Line, set_up_fen
-from draughts_core.pdn._record import Doubt, Record, RuleChoice, RuleHints
-from draughts_core.pdn._tags import Tags, says_nothing
+from draughts_core.pdn._tags import Tags, on_own_scale, says_nothing
 
 _BY_GAME_TYPE = {compiled(rules).game_type: rules for rules in RULE_SETS.values()}
 _BY_GAME_TYPE |= {43: TURKISH, 99: INTERNATIONAL}  # hcheckers' number, and lidraughts' for set-ups
@@ -33,6 +33,41 @@ _SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
 _LITERALS = {"true": True, "false": False, "none": None}
 
 
+class RuleHints(NamedTuple):
+    """What a game's own text tells of its rules. The kernel fills the fields in this order."""
+
+    game_type: str
+    variant: str
+    house_rules: str
+    fen: str
+    #: The first move's square, or NO_MOVE or LETTERED.
+    opening: int
+    #: The largest square number among its moves.
+    largest: int
+
+
+class RuleChoice(NamedTuple):
+    """The rules that a game is read under, if there are any."""
+
+    rules: Rules | None
+    #: What is doubtful about them. Each stands at its tag, or else at the first move.
+    findings: tuple[Finding, ...] = ()
+    #: Whether a tag or the caller gave them.
+    is_stated: bool = True
+    #: Whether the game's own text speaks against them, so that they must not be written into it.
+    is_disputed: bool = False
+    algebraic: bool | None = None  # as the GameType tag asks
+
+    @property
+    def notation(self) -> Notation:
+        """The notation that the game is to be written in."""
+        assert self.rules is not None
+        return compiled(self.rules).notation_in(self.algebraic)
+
+
+NO_RULES = RuleChoice(None)
+
+
 class GameType(NamedTuple):
     """What the tag says. Files often get the last two wrong, so the moves must bear them out."""
 
@@ -44,7 +79,7 @@ class GameType(NamedTuple):
 
 def refusal(code: Code, message: str, tag: str = "") -> RuleChoice:
     """Return the choice of no rules."""
-    return RuleChoice(None, (Doubt(code, message, tag),))
+    return RuleChoice(None, (Finding(code, message, tag=tag),))
 
 
 def _unsupported(tag: str, value: str) -> RuleChoice:
@@ -102,18 +137,6 @@ def with_house_rules(choice: RuleChoice, value: str) -> RuleChoice:
         return refusal(Code.BAD_RULES_TAG, f"the HouseRules tag is wrong: {cause}", "HouseRules")
 
 
-def with_game_type(tags: Tags, rules: Rules) -> Tags:
-    """Name a rule set in some tags."""
-    return tags.changed({"GameType": str(compiled(rules).game_type)})
-
-
-def with_options(tags: Tags, rules: Rules) -> Tags:
-    """Name any house rules in some tags."""
-    options = options_to_data(compiled(rules).house_rules)
-    text = ",".join(f"{name}={value}".lower() for name, value in options.items())
-    return tags.changed({"HouseRules": text or None})
-
-
 #: Rule sets that a game's squares cannot tell apart. The first wins a tie.
 Family = tuple[Rules, ...]
 
@@ -128,13 +151,13 @@ LETTERS: Family = (
 )
 LETTERS += (variants.SPANISH, variants.TURKISH, variants.SPANTSIRETTI, variants.INTERNATIONAL)
 _ENGLISH_OPENINGS, _ITALIAN_OPENINGS, _LARGE_OPENINGS = range(9, 13), range(21, 25), range(31, 36)
-_LONGEST_CLUE = 1000  # what is cached must be small
+_LONGEST_HINT = 1000  # what is cached must be small
 #: In place of the first move's square.
 NO_MOVE, LETTERED = -1, -2
 
 
-class Lead(NamedTuple):
-    """A choice of rules, or a family to choose from, or with neither no clue at all."""
+class RuleGuess(NamedTuple):
+    """A choice of rules, or a family to choose from, or with neither no hint at all."""
 
     choice: RuleChoice | None = None
     family: Family = ()
@@ -144,61 +167,62 @@ class Lead(NamedTuple):
     corner: int | None = None
 
 
-def clues_in(record: Record) -> RuleHints:
-    """Return for any game what the kernel finds in a plain one."""
+def hints_of(tags: Tags, mainline: Line) -> RuleHints:
+    """Return for any game what the kernel finds in one that it scans."""
     game_type, variant, house_rules, fen = (
-        record.tags.given(name)[:_LONGEST_CLUE] for name in (*g.RULE_TAGS, "FEN")
+        tags.given(name)[:_LONGEST_HINT] for name in (*g.RULE_TAGS, "FEN")
     )
-    names = _squares_in(record.mainline)
-    first = next(names, "")
-    opening = int(first) if first.isdigit() else LETTERED if first else NO_MOVE
-    if record.mainline and set_up_fen(record.mainline[0]):
-        fen = fen or (set_up_fen(record.mainline[0]) or "")[:_LONGEST_CLUE]
-    told = game_type or (not fen and opening in (*_ENGLISH_OPENINGS, *_LARGE_OPENINGS))
-    numbers = [0] if told else [int(name) for name in names if name.isdigit()]
+    names = _squares_in(mainline)
+    opening = NO_MOVE
+    if first := next(names, ""):
+        opening = int(first) if first.isdigit() else LETTERED
+    if mainline and not fen:
+        fen = (set_up_fen(mainline[0]) or "")[:_LONGEST_HINT]
+    is_told = game_type or (not fen and opening in (*_ENGLISH_OPENINGS, *_LARGE_OPENINGS))
+    numbers = [] if is_told else [int(name) for name in names if name.isdigit()]
     return RuleHints(game_type, variant, house_rules, fen, opening, max([opening, 0, *numbers]))
 
 
 @functools.lru_cache(maxsize=512)
-def lead_of(clues: RuleHints, asked: Rules | None) -> Lead:
+def guess_rules(hints: RuleHints, asked: Rules | None) -> RuleGuess:
     """GameType comes first, then the caller's rules, then a Variant tag, and then the squares."""
-    game_type, variant, _, fen = ("" if says_nothing(tag) else tag.strip() for tag in clues[:4])
-    opening, largest = clues[4:]
+    game_type, variant, fen = map(_given, (hints.game_type, hints.variant, hints.fen))
+    opening, largest = hints.opening, hints.largest
     named = read_variant(variant)
     if game_type:
         return _from_game_type(game_type, named, variant, NO_MOVE if fen else opening)
-    lead = _from_squares(fen, opening, largest)
+    guess = _from_squares(fen, opening, largest)
     if asked is None:
-        return Lead(named) if named else lead
+        return RuleGuess(named) if named else guess
     if named and (named.rules is None or named.rules.name != asked.name):
-        return Lead(disputed(asked, f"its Variant is {quoted(variant)}", "Variant"))
-    lettered = lead.family is LETTERS
+        return RuleGuess(disputed(asked, f"its Variant is {quoted(variant)}", "Variant"))
+    lettered = guess.family is LETTERS
     # The FEN of a game with lettered moves may have numbers, so those alone say nothing.
     if (
         not named
         and (lettered or opening != NO_MOVE)
         and lettered != compiled(asked).notation.algebraic
     ):
-        return Lead(disputed(asked, f"its squares are {'lettered' if lettered else 'numbered'}"))
+        cause = "its squares are lettered" if lettered else "its squares are numbered"
+        return RuleGuess(disputed(asked, cause))
     if not (named or fen or opening < 0 or _may_open(asked, opening)):
-        return Lead(disputed(asked, f"its first move is from {opening}"))
+        return RuleGuess(disputed(asked, f"its first move is from {opening}"))
     if named and named.rules and named.rules.giveaway:
         asked = asked.with_options(giveaway=True)
-    return Lead(RuleChoice(asked)) if named or lead.choice or lead.family else lead
+    return RuleGuess(RuleChoice(asked)) if named or guess.choice or guess.family else guess
 
 
 def disputed(asked: Rules, cause: str, tag: str = "") -> RuleChoice:
     """Return the caller's rules for a game that speaks against them."""
-    message = (
-        f"read as {compiled(asked).title}, as was asked, though {cause}; no GameType is written"
-    )
-    return RuleChoice(asked, (Doubt(Code.RULES_MISMATCH, message, tag),), is_disputed=True)
+    title = compiled(asked).title
+    message = f"read as {title}, as was asked, though {cause}; no GameType is written"
+    return RuleChoice(asked, (Finding(Code.RULES_MISMATCH, message, tag=tag),), is_disputed=True)
 
 
-def _from_game_type(value: str, named: RuleChoice | None, variant: str, opening: int) -> Lead:
+def _from_game_type(value: str, named: RuleChoice | None, variant: str, opening: int) -> RuleGuess:
     choice, first_player, corner = read_game_type(value)
     if (rules := choice.rules) is None:
-        return Lead(choice)
+        return RuleGuess(choice)
     if first_player and opening > 0 and not _may_open(rules, opening):
         other = rules.with_options(first_player=first_player)
         rules = other if _may_open(other, opening) else rules
@@ -207,13 +231,14 @@ def _from_game_type(value: str, named: RuleChoice | None, variant: str, opening:
             f"the GameType lets {first_player} start, but no move bears that out, "
             f"so 1-0 is a win for {rules.first_player}"
         )
-        choice = choice._replace(doubts=(Doubt(Code.RULES_MISMATCH, message, "GameType"),))
+        choice = choice._replace(findings=(Finding(Code.RULES_MISMATCH, message, tag="GameType"),))
     if names_giveaway(variant):
         rules = rules.with_options(giveaway=True)
     if named and named.rules and named.rules.name != rules.name:
-        message = f"the GameType decides for {compiled(rules).title}, but the Variant is {quoted(variant)}"
-        choice = choice._replace(doubts=(Doubt(Code.RULES_MISMATCH, message, "Variant"),))
-    return Lead(choice._replace(rules=rules), corner=corner)
+        title = compiled(rules).title
+        message = f"the GameType decides for {title}, but the Variant is {quoted(variant)}"
+        choice = choice._replace(findings=(Finding(Code.RULES_MISMATCH, message, tag="Variant"),))
+    return RuleGuess(choice._replace(rules=rules), corner=corner)
 
 
 def _may_open(rules: Rules, square: int) -> bool:
@@ -221,19 +246,19 @@ def _may_open(rules: Rules, square: int) -> bool:
     return piece is not None and piece.color is rules.first_player
 
 
-def _from_squares(fen: str, opening: int, largest: int) -> Lead:
+def _from_squares(fen: str, opening: int, largest: int) -> RuleGuess:
     if not fen and opening in _ENGLISH_OPENINGS:
-        return Lead(RuleChoice(variants.ENGLISH, is_stated=False))
+        return RuleGuess(RuleChoice(variants.ENGLISH, is_stated=False))
     if not fen and opening in (*_ITALIAN_OPENINGS, *_LARGE_OPENINGS):
         family = _ITALIAN if opening in _ITALIAN_OPENINGS else _LARGE
-        return Lead(family=family, reason=f"the first move is from {opening}")
+        return RuleGuess(family=family, reason=f"the first move is from {opening}")
     names = _squares_in_fen(fen)
     if opening == LETTERED or not all(map(str.isdigit, names)):
-        return Lead(family=LETTERS, reason="its squares are lettered")
+        return RuleGuess(family=LETTERS, reason="its squares are lettered")
     largest = max([largest, *map(int, names)])
     if len(variants.ENGLISH.squares) < largest <= len(variants.CANADIAN.squares):
-        return Lead(family=_LARGE, reason="it has squares above 32")
-    return Lead()
+        return RuleGuess(family=_LARGE, reason="it has squares above 32")
+    return RuleGuess()
 
 
 def _squares_in_fen(fen: str) -> list[str]:
@@ -247,3 +272,65 @@ def _squares_in(line: Line) -> Iterator[str]:
             yield from square_names(node.text)
         for variation in node.variations:
             yield from _squares_in(variation)
+
+
+def _given(value: str) -> str:
+    return "" if says_nothing(value) else value.strip()
+
+
+class Company(enum.Enum):
+    """The games that a game will stand among, from which a reader guesses what it does not say."""
+
+    #: None, or English ones.
+    NONE = enum.auto()
+    #: Any at all.
+    MIXED = enum.auto()
+    #: Some of those that it was read with, in their own words.
+    SAME_FILE = enum.auto()
+    #: Those that it was read with, now that they have their GameType.
+    TAGGED = enum.auto()
+
+
+def needs_game_type(hints: RuleHints, choice: RuleChoice, company: Company) -> bool:
+    """Tell whether a game could be read back under other rules, unless it gets a GameType."""
+    rules, guess = choice.rules, guess_rules(hints, None)
+    if rules is None or choice.is_disputed or _given(hints.game_type):
+        return False
+    if guess.choice:
+        return guess.choice.rules is None or guess.choice.rules.name != rules.name
+    if company is Company.TAGGED:
+        # It follows them, but beside tagged games a set-up is tried as English first.
+        return bool(hints.fen) and not guess.family and rules.name != variants.ENGLISH.name
+    if guess.family:
+        return company is not Company.SAME_FILE or guess.family[0].name != rules.name
+    return company is Company.MIXED or rules.name != variants.ENGLISH.name
+
+
+def completed_tags(
+    tags: Tags, hints: RuleHints, choice: RuleChoice, *, result_is_added: bool
+) -> Tags:
+    """Add the tags that name a game's rules, and put a Result of ours on their scale."""
+    rules = choice.rules
+    if rules is None or choice.is_disputed:
+        return tags
+    if result_is_added and (result := tags.given("Result")) != on_own_scale(rules, result):
+        tags = tags.changed({"Result": on_own_scale(rules, result)})
+    if not tags.given("GameType") and needs_game_type(hints, choice, Company.NONE):
+        tags = with_game_type(tags, rules)
+    options = compiled(rules).house_rules.keys()
+    if options and not tags.given("HouseRules"):
+        told = {"giveaway"} if names_giveaway(tags.given("Variant")) else set()
+        tags = with_house_rules_tag(tags, rules) if options - told else tags
+    return tags
+
+
+def with_game_type(tags: Tags, rules: Rules) -> Tags:
+    """Name a rule set in some tags."""
+    return tags.changed({"GameType": str(compiled(rules).game_type)})
+
+
+def with_house_rules_tag(tags: Tags, rules: Rules) -> Tags:
+    """Name any house rules in some tags."""
+    options = options_to_data(compiled(rules).house_rules)
+    text = ",".join(f"{name}={value}".lower() for name, value in options.items())
+    return tags.changed({"HouseRules": text or None})

@@ -19,10 +19,10 @@ from draughts_core._core.rules import Rules
 from draughts_core._core.state import RUNS, State
 from draughts_core._core.variants import ENGLISH, RULE_SETS
 from draughts_core.pdn._diagnostics import PdnError
-from draughts_core.pdn._game import Game
+from draughts_core.pdn._game import Game, data_of, packed_line, replay
 from draughts_core.pdn._io import PathOrFile, each_game, games_from, loads
-from draughts_core.pdn._node import Line
-from draughts_core.pdn._replay import first_board, play_line, usual_start
+from draughts_core.pdn._node import Line, asides_of
+from draughts_core.pdn._replay import first_board, legal_part, play_line, usual_start
 from draughts_core.pdn._tags import (
     DECIDED,
     DRAW,
@@ -31,6 +31,17 @@ from draughts_core.pdn._tags import (
     standard_result,
     winner_of,
 )
+
+Test: TypeAlias = Callable[[Game], bool]
+_Day: TypeAlias = tuple[int, int, int]
+_T = TypeVar("_T")
+#: The kings and men of one side, and those of the other.
+_Material: TypeAlias = tuple[int, int, int, int]
+_PLAYER_TAGS = ("White", "Black", "P1", "P2")
+# Unicode does not take these apart into a letter and its accent.
+_PLAIN_LETTERS = str.maketrans("\u0142\u00f8\u0111\u0131", "lodi")
+_DATE = r"([0-9]{4})(?:[-./]([0-9?]{1,2})(?:[-./]([0-9?]{1,2}))?)?(?![0-9])"
+_SIDE = r"(?=.)(?:([0-9]{0,2})K)?\+?(?:([0-9]{0,2})M)?"
 
 
 def find(
@@ -68,18 +79,19 @@ def find(
     for name, text in (tags or {}).items():
         require_type("a tag's name", name, str)
         require_type(f"the tag {name}", text, str)
-        tests.append(by_tag(name, text))
+        tests.append(_by_tag(name, text))
     for name, given, make_test in (
-        ("player", player, by_player),
-        ("date", date, by_date),
-        ("result", result, by_result),
-        ("moves", moves, by_opening),
-        ("fen", fen, by_position),
-        ("material", material, by_material),
+        ("player", player, _by_player),
+        ("date", date, _by_date),
+        ("result", result, _by_result),
+        ("moves", moves, _by_opening),
+        ("fen", fen, _by_position),
+        ("material", material, _by_material),
         ("ballot", str(ballot) if type(unboxed(ballot)) is int else ballot, ballots.by_ballot),
     ):
         require_type(name, given, str, NoneType)
-        tests += [] if given is None else [make_test(str(given))]
+        if given is not None:
+            tests.append(make_test(str(given)))
     games = games_from(source)
     for test in tests:
         games = filter(test, games)
@@ -115,11 +127,11 @@ def _play_of(game: Game) -> object:
         moves: list[object] = [
             move if len(move.path) == 2 else result_of(move) for move in game.moves()
         ]
-        start = next(game._replay())[1].fen()
+        start = next(replay(data_of(game)))[1].fen()
     except PdnError:
-        if game._record.source.fatal:
+        if data_of(game).record.syntax.fatal:
             return None  # the rest of it was not read
-        moves, start = [node.text for node in game.mainline], game._tags.given("FEN")
+        moves, start = [node.text for node in game.mainline], data_of(game).tags.given("FEN")
     return (game.rules, start, tuple(moves)) if moves else None
 
 
@@ -131,20 +143,11 @@ def _worth(game: Game) -> tuple[int, int]:
 def _notes_in(line: Line) -> int:
     """Count the letters of the comments, marks and variations."""
     return sum(
-        sum(map(len, (*node.comments, *node.starting_comments, *node._asides)))
+        sum(map(len, (*node.comments, *node.starting_comments, *asides_of(node))))
         + len(node.nags)
         + sum(_notes_in(other) + sum(len(each.text) for each in other) for other in node.variations)
         for node in line
     )
-
-
-Test: TypeAlias = Callable[[Game], bool]
-_Day: TypeAlias = tuple[int, int, int]
-
-_PLAYER_TAGS = ("White", "Black", "P1", "P2")
-# Unicode does not take these apart into a letter and its accent.
-_PLAIN_LETTERS = str.maketrans("\u0142\u00f8\u0111\u0131", "lodi")
-_DATE = r"([0-9]{4})(?:[-./]([0-9?]{1,2})(?:[-./]([0-9?]{1,2}))?)?(?![0-9])"
 
 
 def _folded(text: str) -> str:
@@ -154,32 +157,33 @@ def _folded(text: str) -> str:
     return "".join(char for char in parts if not unicodedata.combining(char))
 
 
-def by_player(name: str) -> Test:
+def _by_player(name: str) -> Test:
     """Each word stands in one player's name."""
     if not (words := re.findall(r"[^\s,.]+", _folded(name))):
         raise DraughtsError(f"the player {quoted(name)} has no name to look for")
 
     def test(game: Game) -> bool:
-        names = (_folded(game._tags.given(tag)) for tag in _PLAYER_TAGS)
+        names = (_folded(data_of(game).tags.given(tag)) for tag in _PLAYER_TAGS)
         return any(all(word in name for word in words) for name in names)
 
     return test
 
 
-def by_tag(name: str, text: str) -> Test:
+def _by_tag(name: str, text: str) -> Test:
     """The text stands in the tag. A number is matched whole, so 1 does not find round 10."""
-    start, end = r"(?<!\d)" * text[:1].isdigit(), r"(?!\d)" * text[-1:].isdigit()
+    start = r"(?<!\d)" if text[:1].isdigit() else ""
+    end = r"(?!\d)" if text[-1:].isdigit() else ""
     pattern = re.compile(start + re.escape(_folded(text)) + end)
     return lambda game: name in game.tags and bool(pattern.search(_folded(game.tags[name])))
 
 
-def by_result(text: str) -> Test:
+def _by_result(text: str) -> Test:
     """A result on either scale, or who won."""
     word = text.strip().lower()
     if word in ("white", "black"):
 
         def has_won(game: Game) -> bool:
-            rules, result = game.rules, game._tags.given("Result")
+            rules, result = game.rules, data_of(game).tags.given("Result")
             return bool(
                 rules and result in DECIDED and str(winner_of(rules, result)).lower() == word
             )
@@ -189,10 +193,10 @@ def by_result(text: str) -> Test:
         raise DraughtsError(
             f"{quoted(text)} is no result, as 1-0, 1-1, *, white, black and draw are"
         )
-    return lambda game: same_result(game._tags.given("Result") or "*", wanted)
+    return lambda game: same_result(data_of(game).tags.given("Result") or "*", wanted)
 
 
-def by_date(text: str) -> Test:
+def _by_date(text: str) -> Test:
     """The game lies wholly within a year, a month, a day, or a range of them."""
     joint = rf"\s*(?:\.\.|[{DASHES}:/]|to)\s*"
     one = re.fullmatch(_DATE, text.strip())
@@ -205,7 +209,7 @@ def by_date(text: str) -> Test:
         raise DraughtsError(f"{quoted(text)} is no date, as 1985, 1985.03.17 and 1980..1989 are")
 
     def test(game: Game) -> bool:
-        span = _days_of(game._tags.given("Date") or game._tags.given("UTCDate"))
+        span = _days_of(data_of(game).tags.given("Date") or data_of(game).tags.given("UTCDate"))
         return span is not None and first <= span[0] and span[1] <= last
 
     return test
@@ -221,14 +225,8 @@ def _days_of(date: str) -> tuple[_Day, _Day] | None:
 
 def _span(*parts: str | None) -> tuple[_Day, _Day]:
     year, month, day = (int(part) if part and part.isdigit() else 0 for part in parts)
-    day *= bool(month)
+    day = day if month else 0
     return (year, month or 1, day or 1), (year, month or 12, day or 31)
-
-
-_T = TypeVar("_T")
-#: The kings and men of one side, and those of the other.
-_Material: TypeAlias = tuple[int, int, int, int]
-_SIDE = r"(?=.)(?:([0-9]{0,2})K)?\+?(?:([0-9]{0,2})M)?"
 
 
 def _for_each_rule_set(read: Callable[[Rules], _T]) -> Callable[[Rules], _T | None]:
@@ -245,12 +243,12 @@ def _for_each_rule_set(read: Callable[[Rules], _T]) -> Callable[[Rules], _T | No
     return meaning
 
 
-def by_opening(text: str) -> Test:
+def _by_opening(text: str) -> Test:
     """The main line begins with some moves, from the usual start."""
     games = []
     with contextlib.suppress(DraughtsError):
         games = loads(text)
-    faults = [finding.message for game in games for finding in game._record.source.findings]
+    faults = [finding.message for game in games for finding in data_of(game).record.syntax.findings]
     if len(games) != 1 or faults or not games[0].mainline:
         raise DraughtsError(f"{quoted(text)} is no line of moves, as '11-15 23-19' is")
 
@@ -262,14 +260,14 @@ def by_opening(text: str) -> Test:
     def test(game: Game) -> bool:
         if game.rules is None or (opening := opening_in(game.rules)) is None:
             return False
-        start, moves = game._legal_part()
+        start, moves = legal_part(data_of(game))
         is_usual = start is not None and state_of(start) == state_of(usual_start(game.rules))
         return is_usual and tuple(itertools.islice(moves, len(opening))) == opening
 
     return test
 
 
-def by_position(fen: str) -> Test:
+def _by_position(fen: str) -> Test:
     """Some line reaches the pieces and the turn of a FEN."""
     state_in = _for_each_rule_set(lambda rules: state_of(Board.from_fen(fen, rules=rules)))
 
@@ -280,7 +278,7 @@ def by_position(fen: str) -> Test:
     return test
 
 
-def by_material(text: str) -> Test:
+def _by_material(text: str) -> Test:
     """Some line reaches a number of kings and men against another, whichever side has which."""
     if not (
         match := re.fullmatch(f"{_SIDE}V{_SIDE}", "".join(text.upper().split()).replace("VS", "V"))
@@ -300,9 +298,9 @@ def _material(state: State) -> _Material:
 
 
 def _reaches(game: Game, goal: State | _Material, is_goal: Callable[[State], bool]) -> bool:
-    if (plain := game._plain_words()) and (found := packed_reaches(*plain, goal)) is not None:
+    if (packed := packed_line(game)) and (found := packed_reaches(*packed, goal)) is not None:
         return found
-    start = first_board(game._record)
+    start = first_board(data_of(game).record)
     boards = (board for step in game.walk() for board in (step.before, step.after))
     return start is not None and any(
         is_goal(state_of(at)) for at in itertools.chain([start], boards)

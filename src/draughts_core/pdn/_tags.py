@@ -27,8 +27,8 @@ def standard_name(name: str) -> str:
 
 def mended_name(name: str) -> str:
     """Turn a name with blanks or accents into one that PDN can hold, if it has Latin letters."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    joined = re.sub("[-. ']+", "_", plain.strip(" ."))
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    joined = re.sub("[-. ']+", "_", bare.strip(" ."))
     return g.KNOWN_TAGS.get(joined.replace("_", "").lower(), joined)
 
 
@@ -40,7 +40,8 @@ def read_value(written: str) -> str:
 
 def write_value(value: str) -> str:
     """Return what stands between a tag's quotes. A blank keeps a last backslash off the quote."""
-    return value.replace('"', '\\"') + " " * value.rstrip(" ").endswith("\\")
+    written = value.replace('"', '\\"')
+    return f"{written} " if value.rstrip(" ").endswith("\\") else written
 
 
 def says_nothing(value: str) -> bool:
@@ -110,6 +111,7 @@ class Tags(Mapping[str, str]):
         return dict, (list(self.items()),)  # a pickle must not name a private class
 
 
+# The first number of a result is the first player's, whichever colour that is.
 FIRST_WINS, DRAW, SECOND_WINS = ("1-0", "2-0"), ("1/2-1/2", "1-1"), ("0-1", "0-2")
 DECIDED = FIRST_WINS + DRAW + SECOND_WINS
 
@@ -131,6 +133,14 @@ def same_result(one: str, other: str) -> bool:
     return one == other or any(one in k and other in k for k in (FIRST_WINS, DRAW, SECOND_WINS))
 
 
+@functools.lru_cache(maxsize=256)
+def results_agree(tagged: str, terminator: str) -> bool:
+    """Tell whether a Result tag and a terminator can both be true."""
+    if says_nothing(tagged) or terminator in ("*", tagged.strip()):
+        return True
+    return same_result(standard_result(tagged) or tagged, standard_result(terminator) or terminator)
+
+
 def winner_of(rules: Rules, result: str) -> Color | None:
     """Return the winner that a decided result names, or None for a draw."""
     if result in DRAW:
@@ -141,7 +151,8 @@ def winner_of(rules: Rules, result: str) -> Color | None:
 def write_result(rules: Rules, winner: Color | None) -> str:
     """Return the result for a winner, or for a draw."""
     kind = DRAW if winner is None else FIRST_WINS if winner is rules.first_player else SECOND_WINS
-    return kind[compiled(rules).two_point_wins]
+    one_point, two_points = kind
+    return two_points if compiled(rules).two_point_wins else one_point
 
 
 def on_own_scale(rules: Rules, result: str) -> str:

@@ -4,8 +4,9 @@ import datetime
 import functools
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from draughts_core._api.backend import legal_moves, outcome, replay_packed
 from draughts_core._base.errors import DraughtsError
@@ -15,18 +16,18 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import FenError, NotationError
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import AmbiguousMoveError, write_move
+from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import OWN, by_side
-from draughts_core.pdn._diagnostics import Code, Finding, PdnError, Severity, Suggestion
+from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError, Severity, Suggestion
 from draughts_core.pdn._grammar import MOVE
 from draughts_core.pdn._node import Line, Node, rewritten, set_up_fen
-from draughts_core.pdn._reader import PlainGame
-from draughts_core.pdn._record import Examined, Layout, Record
+from draughts_core.pdn._record import Examined, GameData, Layout, Record
 from draughts_core.pdn._repair import FURTHEST_BACK, Repairer
 from draughts_core.pdn._replay import (
+    is_standard_fen,
     others_that_fit,
-    plain_fen,
-    plain_start,
+    packed_start,
     play_line,
     spelled_ply,
     start_board,
@@ -34,8 +35,7 @@ from draughts_core.pdn._replay import (
 from draughts_core.pdn._tags import (
     DECIDED,
     on_own_scale,
-    same_result,
-    says_nothing,
+    results_agree,
     standard_result,
     winner_of,
     write_result,
@@ -44,42 +44,139 @@ from draughts_core.pdn._tags import (
 _NO_MOVE = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 _SLIPS = (Code.ILLEGAL_MOVE, *_NO_MOVE)
 
+_NO_RULES = (Code.UNSUPPORTED_RULES, Code.RULES_NEEDED)
+_AROUND = 50
+_LEAP_YEAR = 2000
+_STANDARD_DATE = r"[0-9?]{4}\.[0-9?]{2}\.[0-9?]{2}"
+_PART = rf"\s*+[{DASHES}./]\s*+([0-9?]{{1,2}})"
+_YEAR_FIRST = rf"([0-9?]{{4}}){_PART}{_PART}"
+_YEAR_LAST = rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}})"
 
-def examine(record: Record, *, strict: bool, suggest: bool = True) -> list[Finding]:
+
+class Remark(NamedTuple):
+    """A diagnostic, with what a report shows beside it."""
+
+    diagnostic: Diagnostic
+    #: The text of its line on either side of it.
+    before: str = ""
+    after: str = ""
+    board: Board | None = None
+    #: The rules that its game is read under, and the tag that it is about.
+    rules: Rules | None = None
+    tag: str = ""
+
+
+class Review(NamedTuple):
+    """All that is wrong with a game, or with a file as a whole."""
+
+    #: None for a file.
+    status: Literal["valid", "invalid", "not_replayed"] | None
+    remarks: Sequence[Remark]
+
+
+_FLAWLESS = Review("valid", ())
+
+
+def review(game: GameData, *, strict: bool) -> Review:
+    """Check a game."""
+    if not (findings := examine(game, strict=strict)):
+        return _FLAWLESS
+    text = game.source.text or ""
+    remarks = [
+        Remark(
+            diagnostic,
+            text[max(finding.offset - _AROUND, 0) : finding.offset].rpartition("\n")[2],
+            text[finding.offset : finding.offset + _AROUND].partition("\n")[0],
+            finding.board,
+            game.choice.rules,
+            finding.tag,
+        )
+        for finding, diagnostic in zip(findings, game.source.diagnose(findings), strict=True)
+    ]
+    errors = [finding.code for finding in findings if finding.is_error]
+    if any(code not in _NO_RULES for code in errors):
+        return Review("invalid", remarks)
+    return Review("not_replayed" if errors else "valid", remarks)
+
+
+def is_broken(game: GameData) -> bool:
+    """Tell whether a game has an error, without looking for what was meant."""
+    findings = examine(game, strict=False, suggest=False)
+    return bool(findings) and any(finding.is_error for finding in findings)
+
+
+def examine(game: GameData, *, strict: bool, suggest: bool = True) -> list[Finding]:
     """Return a game's findings in the order of its text."""
+    if not strict and (findings := _kernel_findings(game)) is not None:
+        return findings
+    record = game.record
     if not strict and (known := record.known()):
         return known.findings
-    return _findings(record, _Referee(record, strict=strict, variations=True, suggest=suggest))
+    return _findings(record, _Validator(record, strict=strict, variations=True, suggest=suggest))
 
 
-def examined(record: Record) -> Record:
-    """Replay a game once, for both its findings and its spelling."""
-    referee = _Referee(record, strict=False, variations=True, suggest=True, spell=True)
-    findings = _findings(record, referee)
-    return record._replace(examined=Examined(record.mainline, findings, referee.spelled))
+def examined(game: GameData) -> GameData:
+    """Return a game that is checked and written with one replay in Python, and not two."""
+    if _kernel_findings(game) is not None or game.record.known():
+        return game
+    record = game.record
+    validator = _Validator(record, strict=False, variations=True, suggest=True, spell=True)
+    findings = _findings(record, validator)
+    return record._replace(examined=Examined(record.mainline, findings, validator.spelled))
 
 
-def _findings(record: Record, referee: "_Referee") -> list[Finding]:
-    findings = [*record.source.findings, *check_tags(record)]
-    if record.source.fatal is None:
-        played = referee.check_game()
+def _kernel_findings(game: GameData) -> list[Finding] | None:
+    """Return the findings of a scanned game that has none but a guess at its rules, or None."""
+    rules, scan = game.choice.rules, game.scan
+    if not (rules and scan and (packed := packed_start(game, rules))):
+        return None
+    start, packed_moves = packed
+    if not (ending := replay_packed(start, packed_moves)):
+        return None
+    plies, side = ending
+    winner = None if side is None else compiled(rules).geometry.colors[side]
+    header, result = scan.header, game.result
+    if (
+        _check_tags(header.date, result)
+        or not results_agree(header.result, header.terminator)
+        or _check_ending(rules, result, header.ply_count, plies, winner)
+        or (scan.hints.fen and _too_many_pieces(start))
+    ):
+        return None
+    if not (findings := game.choice.findings):
+        return []
+    if plies and not any(finding.tag for finding in findings):
+        return [finding._replace(offset=header.first_move) for finding in findings]
+    return None
+
+
+def _findings(record: Record, validator: "_Validator") -> list[Finding]:
+    tags, syntax = record.tags, record.syntax
+    result = "" if tags.given("ResultFormat") else record.result
+    findings = syntax.findings + record.placed(_check_tags(tags.given("Date"), result))
+    if validator.strict:
+        findings += _check_style(record, result)
+    if syntax.fatal is None:
+        played = validator.check_game()
         # The parser knew of a damaged move, but not of its position.
         placed = {(finding.code, finding.offset) for finding in played}
         findings = [
             f for f in findings if f.code not in _NO_MOVE or (f.code, f.offset) not in placed
         ]
-        findings += [*record.doubts(), *played]
-    shown = (f for f in findings if referee.strict or f.code.severity is not Severity.STYLE)
+        findings += [*record.placed(record.choice.findings), *played]
+    shown = (f for f in findings if validator.strict or f.code.severity is not Severity.STYLE)
     return sorted(shown, key=attrgetter("offset"))
 
 
 def main_line_error(record: Record) -> PdnError:
     """Say why a game's main line cannot be replayed."""
-    played = _Referee(record, strict=False, variations=False, suggest=True).check_game()
-    return record.error(next(f for f in (*record.doubts(), *played) if f.is_error))
+    played = _Validator(record, strict=False, variations=False, suggest=True).check_game()
+    return record.error(
+        next(f for f in (*record.placed(record.choice.findings), *played) if f.is_error)
+    )
 
 
-class _Referee:
+class _Validator:
     """Replays every line of a game, and notes the first fault in each."""
 
     def __init__(
@@ -97,15 +194,20 @@ class _Referee:
         record, rules = self._record, self._choice.rules
         if rules is None:
             return []
-        fen, offset = record.tags.given("FEN"), record.tag_offset("FEN")
+        fen, offset = record.tags.given("FEN"), record.syntax.tag_offsets.get("FEN", 0)
         try:
             board = start_board(rules, record)
         except FenError as error:
             return [Finding(Code.BAD_FEN, str(error), offset)]
         if fen:
             self._check_set_up(fen, board, offset)
-        if final := self._check_line(board, record.mainline, record.source.layout, 0, ()):
-            self._findings += check_ending(record, final)
+        if final := self._check_line(board, record.mainline, record.syntax.layout, 0, ()):
+            ending = outcome(final)
+            winner = ending.winner if ending else None
+            plies = sum(set_up_fen(node) is None for node in record.mainline)
+            ply_count = record.tags.given("PlyCount")
+            faults = _check_ending(rules, record.result, ply_count, plies, winner, str(ending))
+            self._findings += record.placed(faults)
         return self._findings
 
     def _check_line(
@@ -151,7 +253,7 @@ class _Referee:
         return board
 
     def _fault(self, error: DraughtsError, node: Node, board: Board, ply: int, at: int) -> Finding:
-        for finding in self._record.source.findings:
+        for finding in self._record.syntax.findings:
             if finding.code in _NO_MOVE and finding.offset == at:
                 return finding._replace(board=board, ply=ply + 1)
         code = Code.AMBIGUOUS_MOVE if isinstance(error, AmbiguousMoveError) else Code.ILLEGAL_MOVE
@@ -179,10 +281,10 @@ class _Referee:
         if not (repair := repairer.repair(line, recent, index)):
             return fault
         ply, written = at_ply - index + repair.at, line[repair.at].text
-        where = f" for {written} at move {move_number(repair.before, ply - 1)}" * (
-            repair.at < index
-        )
-        later = " The later moves fit." * (repair.at + 1 < len(line))
+        where = ""
+        if repair.at < index:
+            where = f" for {written} at move {move_number(repair.before, ply - 1)}"
+        later = " The later moves fit." if repair.at + 1 < len(line) else ""
         return fault._replace(
             message=f"{fault.message}; did you mean {repair.meant}{where}?{later}",
             suggestion=Suggestion(ply, written, repair.meant),
@@ -204,9 +306,9 @@ class _Referee:
 
         if fen.lstrip().startswith("?"):
             report(Code.GUESSED_TURN, f"the FEN has no side to move; {board.turn} is assumed")
-        if not plain_fen(fen):
+        if not is_standard_fen(fen):
             report(Code.FEN_FORMAT, f"PDN 3.0 writes this FEN as {board.fen()}")
-        for message in too_many_pieces(board):
+        for message in _too_many_pieces(board):
             report(Code.TOO_MANY_PIECES, message)
 
 
@@ -216,76 +318,56 @@ def move_number(board: Board, plies_played: int) -> int:
 
 
 def _about(code: Code, message: str, board: Board, ply: int, offset: int) -> Finding:
-    return Finding(code, f"move {move_number(board, ply)}: {message}", offset, board, ply + 1)
-
-
-def examine_plain(game: PlainGame) -> list[Finding] | None:
-    """Return the findings of a game that has none but for the guess at its rules, or else None."""
-    (rules, doubts, _, _, _), (_, _, _, fen, _, _) = game.choice, game.clues
-    if rules is None or not (start := plain_start(game, rules)):
-        return None
-    if not (ending := replay_packed(start, game.words)):
-        return None
-    (plies, winner), (result, date, ply_count, terminator, _, first_move) = ending, game.facts
-    if not (_is_sound_date(date) and results_agree(result, terminator)):
-        return None
-    if winner is not None and not _may_win(rules, winner, game.result()):
-        return None
-    if (ply_count and ply_count != str(plies)) or (fen and too_many_pieces(start)):
-        return None
-    if not doubts:
-        return []
-    (code, message, tag), *others = doubts
-    return None if tag or others or not plies else [Finding(code, message, first_move)]
+    number = move_number(board, ply)
+    return Finding(code, message, offset, board=board, ply=ply + 1, move_number=number)
 
 
 @functools.lru_cache(maxsize=4096)
-def _is_sound_date(date: str) -> bool:
-    fault = date_fault(date.strip())
-    return fault is None or fault[0] is Code.DATE_FORMAT
-
-
-@functools.lru_cache(maxsize=256)
-def results_agree(result: str, terminator: str) -> bool:
-    """Tell whether a Result tag and a terminator can both be true."""
-    if says_nothing(result):
-        return True
-    tagged = standard_result(result)
-    return bool(
-        tagged and (terminator == "*" or same_result(tagged, standard_result(terminator) or ""))
-    )
-
-
-def _may_win(rules: Rules, side: int, claimed: str) -> bool:
-    return (
-        claimed not in DECIDED or winner_of(rules, claimed) is compiled(rules).geometry.colors[side]
-    )
-
-
-_LEAP_YEAR = 2000
-_PART = rf"\s*+[{DASHES}./]\s*+([0-9?]{{1,2}})"
-_YEAR_FIRST = rf"([0-9?]{{4}}){_PART}{_PART}"
-_YEAR_LAST = rf"([0-9?]{{1,2}}){_PART}\s*+[{DASHES}./]\s*+([0-9?]{{4}})"
-
-
-def check_tags(record: Record) -> Iterator[Finding]:
-    """Check what needs no board."""
-    tags, source = record.tags, record.source
-    if (date := tags.given("Date")) and (fault := date_fault(date)):
-        yield Finding(*fault, record.tag_offset("Date"))
-    result, rules = "" if tags.given("ResultFormat") else tags.given("Result"), record.choice.rules
-    if rules and result != (usual := on_own_scale(rules, result)):
-        message = f"the Result is {result}, which {compiled(rules).title} writes as {usual}"
-        yield Finding(Code.RESULT_SCALE, message, record.tag_offset("Result"))
+def _check_tags(date: str, result: str) -> tuple[Finding, ...]:
+    """Check what needs no board. Like the next, this serves scanned games and records alike."""
+    findings = []
+    if not _is_day(date.strip()):
+        message = f"the Date {quoted(date)} is no day of the calendar"
+        findings.append(Finding(Code.BAD_DATE, message, tag="Date"))
     if result and not standard_result(result):
         message = f"the Result {quoted(result)} is none of 1-0, 0-1, 1/2-1/2, 2-0, 0-2, 1-1, 0-0, *"
-        yield Finding(Code.BAD_RESULT, message, record.tag_offset("Result"))
-    if source.terminator != "*" and source.fatal is None:
-        message = f"it ends with {source.terminator or 'nothing'}; PDN 3.0 ends every game with *"
-        yield Finding(Code.TERMINATOR, message, source.terminator_offset)
+        findings.append(Finding(Code.BAD_RESULT, message, tag="Result"))
+    return tuple(findings)
 
 
-def too_many_pieces(board: Board) -> list[str]:
+def _check_ending(
+    rules: Rules, result: str, ply_count: str, plies: int, winner: Color | None, how: str = ""
+) -> list[Finding]:
+    """Check the tags against a main line that was played to its end."""
+    findings = []
+    # A draw must be claimed, so only a win on the board binds the result.
+    if winner and result in DECIDED and winner_of(rules, result) is not winner:
+        right = write_result(rules, winner)
+        message = f"the Result is {result}, but the final position is {right} ({how})"
+        findings.append(Finding(Code.RESULT_MISMATCH, message, tag="Result"))
+    if ply_count and (ply_count.lstrip("0") or "0") != str(plies):
+        message = f"the PlyCount is {quoted(ply_count)}, but the game has {counted(plies, 'move')}"
+        findings.append(Finding(Code.BAD_PLY_COUNT, message, tag="PlyCount"))
+    return findings
+
+
+def _check_style(record: Record, result: str) -> list[Finding]:
+    findings, rules, syntax = [], record.choice.rules, record.syntax
+    date = record.tags.given("Date")
+    if date and _is_day(date) and not re.fullmatch(_STANDARD_DATE, date):
+        message = f"the Date is {quoted(date)}; PDN 3.0 writes YYYY.MM.DD"
+        findings.append(Finding(Code.DATE_FORMAT, message, tag="Date"))
+    if rules and result != (usual := on_own_scale(rules, result)):
+        message = f"the Result is {result}, which {compiled(rules).title} writes as {usual}"
+        findings.append(Finding(Code.RESULT_SCALE, message, tag="Result"))
+    findings = record.placed(findings)
+    if syntax.terminator != "*" and syntax.fatal is None:
+        message = f"it ends with {syntax.terminator or 'nothing'}; PDN 3.0 ends every game with *"
+        findings.append(Finding(Code.TERMINATOR, message, syntax.terminator_offset))
+    return findings
+
+
+def _too_many_pieces(board: Board) -> list[str]:
     """Say which sides of a set-up have more pieces than a game begins with."""
     full = compiled(board.rules).start[OWN].bit_count()
     return [
@@ -297,36 +379,13 @@ def too_many_pieces(board: Board) -> list[str]:
     ]
 
 
-def check_ending(record: Record, final: Board) -> Iterator[Finding]:
-    """Check the tags against a main line that was played to its end."""
-    result, ending = record.tags.given("Result"), outcome(final)
-    # A draw must be claimed, so only a win on the board binds the result.
-    winner = ending.winner if ending else None
-    if winner and result in DECIDED and winner_of(final.rules, result) is not winner:
-        right = write_result(final.rules, winner)
-        message = f"the Result is {result}, but the final position is {right} ({ending})"
-        yield Finding(Code.RESULT_MISMATCH, message, record.tag_offset("Result"))
-    if claimed := record.tags.given("PlyCount"):
-        plies = sum(set_up_fen(node) is None for node in record.mainline)
-        if (claimed.lstrip("0") or "0") != str(plies):
-            message = (
-                f"the PlyCount is {quoted(claimed)}, but the game has {counted(plies, 'move')}"
-            )
-            yield Finding(Code.BAD_PLY_COUNT, message, record.tag_offset("PlyCount"))
-
-
-def date_fault(date: str) -> tuple[Code, str] | None:
-    """Say what is wrong with a Date."""
-    readings = []
+def _is_day(date: str) -> bool:
+    """Tell whether some reading of a Date is in the calendar. One in words is left alone."""
     if match := re.fullmatch(_YEAR_FIRST, date):
-        readings = [match.group(1, 2, 3)]
-    elif match := re.fullmatch(_YEAR_LAST, date):
-        readings = [match.group(3, 2, 1), match.group(3, 1, 2)]
-    if readings and not any(_exists(*reading) for reading in readings):
-        return Code.BAD_DATE, f"the Date {quoted(date)} is no day of the calendar"
-    if not re.fullmatch(r"[0-9?]{4}\.[0-9?]{2}\.[0-9?]{2}", date):
-        return Code.DATE_FORMAT, f"the Date is {quoted(date)}; PDN 3.0 writes YYYY.MM.DD"
-    return None
+        return _exists(*match.group(1, 2, 3))
+    if match := re.fullmatch(_YEAR_LAST, date):
+        return _exists(*match.group(3, 2, 1)) or _exists(*match.group(3, 1, 2))
+    return True
 
 
 def _exists(year: str, month: str, day: str) -> bool:

@@ -4,19 +4,30 @@ import contextlib
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from draughts_core._base.wording import quoted
+from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
+from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._detect_rules import MOST_GAMES_AHEAD, tells_english
+from draughts_core.pdn._detect_rules import MOST_GAMES_AHEAD
 from draughts_core.pdn._diagnostics import Code, PdnError
 from draughts_core.pdn._grammar import WIDTH, comment_words
-from draughts_core.pdn._lexer import Scanner, game_start
-from draughts_core.pdn._node import ASIDE, COMMENT, NAG_OF_STRENGTH, Line, Node, set_up_fen
-from draughts_core.pdn._record import BUILT, Record
+from draughts_core.pdn._lexer import Lexer, game_start
+from draughts_core.pdn._node import (
+    ASIDE,
+    COMMENT,
+    NAG_OF_STRENGTH,
+    Line,
+    Node,
+    annotations_of,
+    set_up_fen,
+)
+from draughts_core.pdn._record import NO_SOURCE, GameData, Record, company_of
 from draughts_core.pdn._replay import canonical
-from draughts_core.pdn._rule_tags import with_game_type
+from draughts_core.pdn._rule_tags import Company, needs_game_type, with_game_type
 from draughts_core.pdn._tags import write_value
 from draughts_core.pdn._validate import examine
 
@@ -25,41 +36,79 @@ def write_games(records: Iterable[Record]) -> Iterator[str]:
     """Yield the text of each game, with a blank line between them."""
     joint = ""
     broken = ""  # the game before, if it was kept as it was read
-    for record in kept_apart(records):
+    for record, company in _in_company(records):
+        if not record.tags.given("GameType") and (rules := _untold_rules(record, company)):
+            record = record._replace(tags=with_game_type(record.tags, rules))
         rewritten = _rewritten(record, asides_first=not broken)
-        text = rewritten or _as_read(record)
-        yield (joint_after(broken, text) if broken else joint) + text
+        text = rewritten or _own_text(record, None if record.syntax.fatal else Company.TAGGED)
+        yield (_joint_after(broken, text) if broken else joint) + text
         joint, broken = "\n", "" if rewritten else text
 
 
-def _as_read(record: Record) -> str:
-    text, game_type = (record.source.excerpt.text or "").strip(), record.tags.given("GameType")
-    # Once its neighbours have their GameType, a set-up with none would be tried as English.
-    is_guess = game_type and not record.choice.is_stated and record.tags.given("FEN")
-    needs_tag = is_guess and record.choice.algebraic is None and not record.source.fatal
-    return f'[GameType "{game_type}"]\n' * bool(needs_tag) + text + "\n"
+def write_as_read(games: Iterable[GameData], *, from_one_file: bool) -> Iterator[str]:
+    """Yield each game's own text, with whatever keeps it apart from the one before."""
+    joint, open_ended = "", ""
+    for game in games:
+        text = _own_text(game, Company.SAME_FILE if from_one_file else Company.MIXED)
+        text = re.sub(g.NO_TEXT, "\ufffd", text)
+        yield (_joint_after(open_ended, text) if open_ended else joint) + text
+        joint, open_ended = "\n", "" if game.scan else text
 
 
-def joint_after(broken: str, following: str) -> str:
+def _untold_rules(game: GameData, company: Company) -> Rules | None:
+    return game.choice.rules if needs_game_type(game.hints, game.choice, company) else None
+
+
+def _own_text(game: GameData, company: Company | None) -> str:
+    """Return a game as it was read, with a GameType if it would be misread in some company."""
+    text, first_tag = game.source.text or "", 0
+    if company and (rules := _untold_rules(game, company)):
+        if not game.scan:
+            first_tag = min(game.record.syntax.tag_offsets.values(), default=0)
+        text = f'{text[:first_tag]}[GameType "{compiled(rules).game_type}"]\n{text[first_tag:]}'
+    return text.strip() + "\n"
+
+
+def _in_company(records: Iterable[Record]) -> Iterator[tuple[Record, Company]]:
+    """Tell, for each English game with no hint, whether games of other rules stand beside it."""
+    waiting: deque[Record] = deque()
+    after_other = False
+    for record in records:
+        rules = record.choice.rules
+        follows_others = not record.tags.given("GameType") and company_of(record) is Company.NONE
+        if follows_others and _untold_rules(record, Company.MIXED):
+            waiting.append(record)
+            if after_other or len(waiting) > MOST_GAMES_AHEAD:
+                yield waiting.popleft(), Company.MIXED if after_other else Company.NONE
+            continue
+        is_refused_by_tag = rules is None and record.choice.findings[0].tag
+        after_other = rules is not ENGLISH and not is_refused_by_tag
+        while waiting:
+            yield waiting.popleft(), Company.MIXED if after_other else Company.NONE
+        yield record, company_of(record)
+    yield from ((record, Company.NONE) for record in waiting)
+
+
+def _joint_after(broken: str, following: str) -> str:
     """Return what keeps two games apart, as the first may lack its terminator."""
     for joint in ("\n", "*\n\n"):
-        if Scanner(broken + joint + following, 0, final=True).end <= len(broken + joint):
+        if Lexer(broken + joint + following, 0, final=True).end <= len(broken + joint):
             return joint
     raise PdnError("a broken game would run into the one after it; mend it first")
 
 
 def _rewritten(record: Record, *, asides_first: bool) -> str | None:
     """Return a game's text, or None if it must stay as it was read."""
-    source = record.source
-    for finding in source.findings:
+    syntax = record.syntax
+    for finding in syntax.findings:
         if finding.code in (Code.TOO_LARGE, Code.BAD_ENCODING):
             raise record.error(finding)
-    standard = None if any(finding.is_error for finding in source.findings) else canonical(record)
-    if source is not BUILT and not record.retagged:
+    standard = None if any(finding.is_error for finding in syntax.findings) else canonical(record)
+    if record.is_as_read:
         with contextlib.suppress(PdnError):
             return standard and _format(standard, asides_first=asides_first)
         return None
-    if standard is None and source is BUILT:
+    if standard is None and record.source is NO_SOURCE:
         for finding in examine(record, strict=False):
             if finding.is_error and finding.code is not Code.UNSUPPORTED_RULES:
                 raise record.error(finding)
@@ -82,7 +131,7 @@ def _format(record: Record, *, asides_first: bool) -> str:
     if len(text) > g.MAX_GAME_SIZE:
         raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
     if movetext.doubtful_comment is not None:
-        tokens = Scanner(text, 0, final=True).tokens
+        tokens = Lexer(text, 0, final=True).tokens
         if any(token.kind in ("unclosed_comment", "text") for token in tokens):
             raise _refusal(
                 "comment", movetext.doubtful_comment, "the start of a game, and a { or %"
@@ -150,31 +199,27 @@ class _Movetext:
             number = f"{ply // 2 + 1}{'...' if ply % 2 else '.'} "
             wants_number = fen is None and (numbered or ply % 2 == 0)
             self.add((number if wants_number else "") + node.text + node.strength)
-            self._add_notes(node, ply)
-            numbered = bool(node._order) or fen is not None
+            annotations = annotations_of(node)
+            self._add_notes(node, annotations, ply)
+            numbered = bool(annotations) or fen is not None
             ply = ply + 1 if fen is None else self.ply_of(fen, ply)
 
-    def _add_notes(self, node: Node, ply: int) -> None:
+    def _add_notes(self, node: Node, annotations: list[tuple[str, Any]], ply: int) -> None:
         nags = node.nags
         if nags and nags[0] == NAG_OF_STRENGTH.get(node.strength) and nags[0] not in nags[1:]:
             nags = nags[1:]
         for nag in nags:
             self.add(f"${nag}")
-        comments, variations, asides = (
-            iter(node.comments),
-            iter(node.variations),
-            iter(node._asides),
-        )
-        for kind in node._order:
+        for kind, annotation in annotations:
             if kind == COMMENT:
-                self.add_comment(next(comments))
+                self.add_comment(annotation)
             elif kind == ASIDE:
                 self._joint = "\n"
-                self.add(f"%{next(asides)}")
+                self.add(f"%{annotation}")
                 self._joint = "\n"
             else:
                 self._prefix += "("
-                self.add_line(next(variations), ply)
+                self.add_line(annotation, ply)
                 self._close_variation()
 
     def _close_variation(self) -> None:
@@ -195,33 +240,3 @@ class _Movetext:
             parts += [joint, word]
             column = len(word.rpartition("\n")[2]) + (0 if "\n" in word else column)
         return "".join(parts)
-
-
-def kept_apart(records: Iterable[Record]) -> Iterator[Record]:
-    """Give a GameType to each English game that a reader could take to be like its neighbours."""
-    waiting: deque[Record] = deque()
-    after_other = False
-    for record in records:
-        rules = record.choice.rules
-        is_new_set_up = record.tags.given("FEN") and (record.source is BUILT or record.retagged)
-        if (
-            rules
-            and is_new_set_up
-            and not (record.choice.is_stated or record.tags.given("GameType"))
-        ):
-            record = record._replace(tags=with_game_type(record.tags, rules))
-        is_english = rules is not None and rules.name == ENGLISH.name
-        if is_english and not tells_english(record):
-            waiting.append(_tagged(record) if after_other else record)
-            if after_other or len(waiting) > MOST_GAMES_AHEAD:
-                yield waiting.popleft()
-            continue
-        after_other = rules is not ENGLISH and not (rules is None and record.choice.doubts[0].tag)
-        yield from map(_tagged, waiting) if after_other else waiting
-        waiting.clear()
-        yield record
-    yield from waiting
-
-
-def _tagged(record: Record) -> Record:
-    return record._replace(tags=with_game_type(record.tags, ENGLISH))
