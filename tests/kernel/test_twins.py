@@ -1,8 +1,10 @@
 """The C kernel is held to the Python code."""
 
+import sys
+
 import pytest
 from attrs import evolve
-from helpers import any_board, attempt, board, each_rule_set, needs_kernel, python
+from helpers import after, any_board, attempt, board, each_rule_set, needs_kernel, python
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +12,7 @@ import draughts_core as dc
 from draughts_core import strategies
 from draughts_core._api.perft import leaf_counter
 from draughts_core._core import reference as play
+from draughts_core._core.board import make_board
 from draughts_core._core.geometry import DIAGONAL
 from draughts_core._core.rules import Movement
 
@@ -52,6 +55,56 @@ def test_the_fullest_boards_and_the_longest_lists(rules, fen, least):
     assert len(legal) >= least
     assert dc.legal_moves(start) == legal
     assert dc.perft(start, 3) == play.LeafCounter(start.rules, 0).count(start._state, 3)
+
+
+def test_one_state_has_the_moves_of_each_rule_set():
+    forwards = board("B:W10:B14")
+    backwards = make_board(dc.ENGLISH.with_options(men_capture_backwards=True), forwards._state)
+    assert list(map(str, dc.legal_moves(forwards))) == ["14-17", "14-18"]
+    assert list(map(str, dc.legal_moves(backwards))) == ["14x7"]
+
+
+@pytest.mark.parametrize("captured", [[16], [15, 16]])
+def test_a_capture_must_name_its_own_victims(captured):
+    with pytest.raises(dc.IllegalMoveError):
+        dc.apply(board("B:W15:B11"), dc.Move([11, 18], captured))
+
+
+def test_king_runs_are_part_of_a_position():
+    start = board("W:WK47,50:BK3,1", dc.FRISIAN.with_options(repetition_limit=2))
+    again = after(start, "47-41 3-9 41-47 9-3")
+    assert again.pieces() == start.pieces()
+    assert dc.outcome(again) is None
+    assert again.flipped().position != start.flipped().position
+    assert again.flipped().flipped() == again
+
+
+@needs_kernel
+@each_rule_set
+def test_valid_calls_never_fall_back(rules):
+    """A kernel that left every call to Python would pass all the comparisons."""
+    start, entered = dc.Board(rules), set()
+    move, turn = dc.legal_moves(start)[0], start.turn
+    sys.setprofile(lambda frame, event, _: event == "call" and entered.add(frame.f_code.co_name))
+    try:
+        for given_as in (move, move.path, list(move.path)):
+            later = dc.apply(start, given_as)
+            dc.legal_moves(later), dc.outcome(later)
+        start.fen(), start.bitboards(), start.key(), start.flipped(), hash(start.position)
+        dc.Board.from_pieces(start.pieces(), turn=turn, rules=rules)
+    finally:
+        sys.setprofile(None)
+    assert entered == {"_from_pieces"}
+
+
+@needs_kernel
+def test_a_rule_that_c_does_not_know_is_not_ignored(monkeypatch):
+    from draughts_core._kernel import description
+
+    assert description.make_engine(dc.ENGLISH) is not None
+    fields = description._movement(dc.ENGLISH) | {"huffing": True}
+    monkeypatch.setattr(description, "_movement", lambda rules: fields)
+    assert description.make_engine(dc.ENGLISH) is None
 
 
 def test_the_environment_picks_the_back_end():
