@@ -185,7 +185,6 @@ class Board:
         return make_board(self.rules, state, history, self.quiet_plies, self._clocks)
 
     def __str__(self) -> str:
-
         return _diagram(self.rules, self._state)
 
     def __repr__(self) -> str:
@@ -256,15 +255,22 @@ def draw_counters(board: Board) -> DrawCounters:
 def board_after(board: Board, move: Move) -> Board:
     """Play a move that the board's generator has found to be legal."""
     rules, before = board.rules, board._state
-    after = rules._compiled.generator.play(before, move)
-    clocks = clocks_after(rules, board._clocks, before, after) if rules._endgames else ()
+    child = _Draft()  # as in make_board, whose call would cost a search a twentieth of its time
+    child.rules = rules
+    child._state = after = rules._compiled.generator.play(before, move)
+    child._clocks = clocks_after(rules, board._clocks, before, after) if rules._endgames else ()
 
     # Only a king's step can be undone, so any other move ends all chance of repetition.
     kings = before[KINGS]
     if kings and not move.captured and kings & rules._geometry.bit_of[move.path[0]]:
-        return make_board(rules, after, (*board._history, before), board.quiet_plies + 1, clocks)
-    progress = rules.progress is _ANY_MAN_MOVE or move.captured or move.crowns
-    return make_board(rules, after, (), 0 if progress else board.quiet_plies + 1, clocks)
+        child._history = (*board._history, before)
+        child.quiet_plies = board.quiet_plies + 1
+    else:
+        progress = rules.progress is _ANY_MAN_MOVE or move.captured or move.crowns
+        child._history = ()
+        child.quiet_plies = 0 if progress else board.quiet_plies + 1
+    child.__class__ = Board
+    return child  # type: ignore[no-any-return]
 
 
 def turn_passed(board: Board) -> Board:

@@ -44,7 +44,7 @@ class Captures:
         """Return the set of the mover's pieces that can jump."""
         own, enemy, kings, side, _ = state
         empty = self._geometry.all_squares ^ own ^ enemy
-        targets = enemy if self._movement.men_capture_kings else enemy & ~kings
+        targets = enemy if not kings or self._movement.men_capture_kings else enemy & ~kings
         found = 0
         for shift in self._man_shifts[side]:
             if shift > 0:
@@ -191,6 +191,7 @@ class Generator:
         self._geometry = geometry = rules._geometry
         self._movement = movement = rules._movement
         self._ends_with_a_king = rules._goal.first_king
+        self._counts_runs = bool(movement.longest_king_run)
         self._bit_of = geometry.bit_of
         self._man_shifts = [geometry.shifts(movement.man_steps, side) for side in (0, 1)]
         self._king_shifts = [geometry.shifts(movement.king_steps, side) for side in (0, 1)]
@@ -280,7 +281,7 @@ class Generator:
             for square in move.captured:
                 enemy ^= bit_of[square]
             kings &= own | enemy
-        if self._movement.longest_king_run:
+        if self._counts_runs:
             runs = _runs_after((own, enemy, kings, side, runs), move, origin, destination)
         if kings & origin or move.crowns:
             kings = kings & ~origin | destination
