@@ -45,7 +45,9 @@ def counted(number: int, noun: str) -> str:
 
 def in_bytes(size: float) -> str:
     """Write ``8.5 MB`` or ``210 GB``."""
-    units = ["kB", "MB", "GB", "TB"]
-    while (size := size / 1000) >= 1000 and len(units) > 1:
-        del units[0]
-    return f"{size:,.{int(size < 10)}f} {units[0]}"
+    for unit in ("kB", "MB", "GB", "TB"):  # noqa: B007  # the last is used below
+        size /= 1000
+        if size < 1000:
+            break
+    decimals = 1 if size < 10 else 0
+    return f"{size:,.{decimals}f} {unit}"

@@ -28,7 +28,7 @@ class SetUp:
             raise FenError(f"the {rules.name.title()} board has no square {quoted(square)}")
         if bit & self._occupied:
             raise FenError(f"square {rules.square_name(square)} is used twice")
-        if not king and bit & geometry.crowning_row[color is not geometry.colors[0]]:
+        if not king and bit & geometry.crowning_row[geometry.colors.index(color)]:
             name = rules.square_name(square)
             raise FenError(f"{color} has a man on {name}, its own crowning row; a king is K{name}")
         self._occupied |= bit
@@ -52,7 +52,8 @@ def set_up(rules: Rules, pieces: Mapping[int, Piece], turn: Color) -> State:
     try:
         for square, piece in pieces.items():
             if (type(square), type(piece)) != (int, Piece):
-                require_type("a square", square := unboxed(square), int)
+                square = unboxed(square)
+                require_type("a square", square, int)
                 require_type(f"the piece on {quoted(square)}", piece, Piece)
             if type(piece.color) is not Color:
                 require_type(f"the colour on {quoted(square)}", piece.color, Color)
@@ -144,9 +145,12 @@ def _read(rules: Rules, text: str) -> State:
         raise FenError("it must begin with the side to move, B or W, and a colon")
     runs = ""
     while lists and (re.fullmatch(_COUNTER, lists[-1]) or (lists[-1][:1] == "+" and not runs)):
-        runs = last if (last := lists.pop())[0] == "+" else runs
+        last = lists.pop()
+        if last.startswith("+"):
+            runs = last
     others = [part[:1].upper() for part in lists[1:]]
-    if lists and (second := lists[0].upper()) != turn and second in _COLOR_NAMED.keys() & others:
+    second = lists[0].upper() if lists else turn
+    if second != turn and second in _COLOR_NAMED and second in others:
         raise FenError(f"it has two sides to move, {turn} and {second}; keep the right one")
 
     # K3 is a king on square 3, but among algebraic squares it is a square of the k file.

@@ -21,7 +21,7 @@ __all__ = ["apply", "engine_for", "legal_moves", "outcome"]
 
 def engine_for(rules: Rules) -> _native.Engine | None:
     """Return a rule set's engine, or None if it must run in Python."""
-    compiled_rules = compiled(rules)
+    compiled_rules = rules._compiled or compiled(rules)
     if compiled_rules.engine is ...:
         compiled_rules.engine = make_engine(rules)
     engine: _native.Engine | None = compiled_rules.engine

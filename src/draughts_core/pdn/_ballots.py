@@ -80,9 +80,8 @@ def ballot_of(game: Game) -> Ballot | None:
     start, moves = legal_part(data_of(game))
     if start is None or state_of(start) != state_of(Board()):
         return None
-    return _by_position().get(
-        functools.reduce(apply, itertools.islice(moves, _PLIES), start)._state
-    )
+    board = functools.reduce(apply, itertools.islice(moves, _PLIES), start)
+    return _by_position().get(state_of(board))
 
 
 def by_ballot(text: str) -> Callable[[Game], bool]:

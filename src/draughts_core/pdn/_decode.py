@@ -177,7 +177,7 @@ def _lines_with_accents(data: bytes, *, is_start: bool) -> bytes:
     """Moves would drown the few names that tell an encoding. Some context helps a lone accent."""
     lines = dict.fromkeys(re.findall(rb"[^\r\n]{1,200}+\S*+", data))
     accented = b"\n".join(line for line in lines if not line.isascii())
-    context = b"\n".join(filter(bytes.isascii, lines))[:_CONTEXT]
+    context = b"\n".join(line for line in lines if line.isascii())[:_CONTEXT]
     # Only at the start of a file does a mark speak for all that follows.
     is_head = is_start and not data[:1].isascii()
     return b"\n".join([accented, context] if is_head else [b"", accented, context, b""])

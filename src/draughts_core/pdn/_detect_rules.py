@@ -120,7 +120,9 @@ class RuleDetector:
     def choices(self) -> Iterator[tuple[_Entry, RuleChoice]]:
         """Yield each game with its rules."""
         for game in self._games:
-            _, _, guess = entry = self._entry(game)
+            hints = game.hints
+            guess = guess_rules(hints, self._asked)
+            entry = game, hints, guess
             vote = self._votes.get(guess.family) if guess.family else None
             choice = vote.choice(guess.reason) if vote and vote.is_settled else guess.choice
             if choice:
@@ -129,7 +131,8 @@ class RuleDetector:
                 continue
             self._hold(entry)
             while self._ahead:
-                game, _, guess = entry = self._ahead[0]
+                entry = self._ahead[0]
+                game, _, guess = entry
                 choice = self._elect(entry) if guess.family else guess.choice or self._follow(entry)
                 self._ahead.popleft()
                 self._text_ahead -= len(game.source.text or "")
@@ -138,10 +141,6 @@ class RuleDetector:
                 yield entry, choice
         if self._error:
             raise self._error
-
-    def _entry(self, game: GameData) -> _Entry:
-        hints = game.hints
-        return game, hints, guess_rules(hints, self._asked)
 
     def _hold(self, entry: _Entry) -> None:
         game, _, guess = entry
@@ -156,7 +155,7 @@ class RuleDetector:
             while len(self._telling) < wanted and len(self._ahead) < MOST_GAMES_AHEAD:
                 if self._text_ahead > _MOST_TEXT_AHEAD or (game := next(self._games, None)) is None:
                     break
-                self._hold(self._entry(game))
+                self._hold((game, game.hints, guess_rules(game.hints, self._asked)))
         except (PdnError, OSError) as error:  # the games before it come first
             self._error = error
         return [*filter(None, [self._before]), *itertools.islice(self._telling, wanted)]

@@ -42,7 +42,7 @@ Ply: TypeAlias = tuple[Move | None, Board, bool]
 
 
 def set_up(rules: Rules, fen: str, following: Sequence[Node]) -> Board:
-    """GameData a FEN. Where its side to move is ``?``, the next move tells."""
+    """Read a FEN. Where its side to move is ``?``, the next move tells."""
     if not fen.lstrip().startswith("?"):
         return Board.from_fen(fen, rules=rules)
     first, second = (
@@ -166,14 +166,15 @@ usual_start = functools.lru_cache(maxsize=32)(Board)
 
 def packed_start(game: GameData, rules: Rules | None) -> tuple[Board, bytes] | None:
     """Return the start and the packed moves of a scanned game, unless its FEN needs a look."""
-    if game.scan is None or rules is None:
+    scan = game.scan
+    if scan is None or rules is None:
         return None
-    fen = game.scan.hints.fen
+    fen = scan.hints.fen
     try:
         start = Board.from_fen(fen, rules=rules) if fen else usual_start(rules)
     except DraughtsError:
         return None
-    return start, game.scan.packed_moves
+    return start, scan.packed_moves
 
 
 def kernel_main_line(game: GameData) -> tuple[Board, tuple[Move, ...]] | None:

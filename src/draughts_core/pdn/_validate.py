@@ -135,18 +135,20 @@ def _kernel_findings(game: GameData) -> list[Finding] | None:
         return None
     plies, side = ending
     winner = None if side is None else compiled(rules).geometry.colors[side]
-    header, result = scan.header, game.result
-    if (
-        _check_tags(header.date, result)
-        or not results_agree(header.result, header.terminator)
-        or _check_ending(rules, result, header.ply_count, plies, winner)
-        or (scan.hints.fen and _too_many_pieces(start))
+    result = game.result
+    tagged, date, ply_count, terminator, _, first_move = scan.header
+    if _check_tags(date, result) or (
+        tagged != terminator and not results_agree(tagged, terminator)
     ):
+        return None
+    if (winner or ply_count) and _check_ending(rules, result, ply_count, plies, winner):
+        return None
+    if scan.hints.fen and _too_many_pieces(start):
         return None
     if not (findings := game.choice.findings):
         return []
     if plies and not any(finding.tag for finding in findings):
-        return [finding._replace(offset=header.first_move) for finding in findings]
+        return [finding._replace(offset=first_move) for finding in findings]
     return None
 
 

@@ -51,8 +51,11 @@ PyObject *runs_object(const State *state) {
                          bitboard_object(square_bit(runs->king[!first])), runs->steps[!first]);
 }
 
-PyObject *tuple_of(PyObject **items, int count) {
-    PyObject *tuple = PyTuple_New(count);
+PyObject *tuple_of(PyTypeObject *type, PyObject **items, int count) {
+    PyObject *tuple = type == &PyTuple_Type ? PyTuple_New(count) : type->tp_alloc(type, count);
+#if PY_VERSION_HEX >= 0x030e0000
+    if (tuple) ((PyTupleObject *)tuple)->ob_hash = -1; /* not hashed yet */
+#endif
     bool complete = tuple;
     for (int i = 0; i < count; i++) {
         complete = complete && items[i];

@@ -14,11 +14,13 @@ PyObject *clocks_object(const Rules *rules, const DrawCounters *counters);
 PyObject *board_object(Module *module, Engine *engine, PyObject *state, PyObject *history,
                        const DrawCounters *counters);
 
-/* A tuple of new references, any of which may be NULL after an error. */
-PyObject *tuple_of(PyObject **items, int count);
+/* A tuple of new references, any of which may be NULL after an error. `type` may be a named tuple. */
+PyObject *tuple_of(PyTypeObject *type, PyObject **items, int count);
 
-#define TUPLE(...) \
-    tuple_of((PyObject *[]){__VA_ARGS__}, sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
+#define NAMED_TUPLE(type, ...) \
+    tuple_of((PyTypeObject *)(type), (PyObject *[]){__VA_ARGS__}, \
+             sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
+#define TUPLE(...) NAMED_TUPLE(&PyTuple_Type, __VA_ARGS__)
 
 /* Gives a new tuple an item, or drops the tuple if the item is NULL after an error. */
 INLINE void set_item(PyObject **tuple, Py_ssize_t at, PyObject *item) {

@@ -22,15 +22,6 @@ static void advance_location(PyObject *text, size_t start, size_t end, uint64_t 
     *column = last >= 0 ? end - (size_t)last : *column + end - start - found;
 }
 
-/* Takes a new tuple, or NULL after an error, and gives it the field names of a named tuple's class. */
-static PyObject *named(PyObject *type, PyObject *items) {
-    PyObject *arguments = TUPLE(items);
-    if (!arguments) return NULL;
-    PyObject *result = PyTuple_Type.tp_new((PyTypeObject *)type, arguments, NULL);
-    Py_DECREF(arguments);
-    return result;
-}
-
 static bool is_tuple_class(PyObject *type) {
     return PyType_Check(type) && PyType_IsSubtype((PyTypeObject *)type, &PyTuple_Type);
 }
@@ -54,19 +45,18 @@ static PyObject *py_scan_game(PyObject *Py_UNUSED(self), PyObject *const *args, 
     }
     advance_location(source, at, game.next_start, &line, &column);
     const Span *tags = game.values;
-    PyObject *hints = TUPLE(slice_of(source, tags[GAME_TYPE]), slice_of(source, tags[VARIANT]),
-                            slice_of(source, tags[HOUSE_RULES]), slice_of(source, tags[FEN]),
-                            PyLong_FromLong(game.first_square), PyLong_FromLong(game.max_square));
-    PyObject *header = TUPLE(slice_of(source, tags[RESULT]), slice_of(source, tags[DATE]),
-                             slice_of(source, tags[PLY_COUNT]), slice_of(source, game.terminator),
-                             PyLong_FromSize_t(game.tags_end - at),
-                             PyLong_FromSize_t(packed.size ? game.first_move - at : 0));
-    PyObject *scan = TUPLE(PyLong_FromSize_t(game.end), PyLong_FromSize_t(game.next_start),
-                           PyLong_FromUnsignedLongLong(line), PyLong_FromUnsignedLongLong(column),
-                           named(args[6], hints), named(args[7], header),
-                           PyBytes_FromStringAndSize(packed.items, (Py_ssize_t)packed.size));
+    PyObject *hints = NAMED_TUPLE(args[6], slice_of(source, tags[GAME_TYPE]), slice_of(source, tags[VARIANT]),
+                                  slice_of(source, tags[HOUSE_RULES]), slice_of(source, tags[FEN]),
+                                  PyLong_FromLong(game.first_square), PyLong_FromLong(game.max_square));
+    PyObject *header = NAMED_TUPLE(args[7], slice_of(source, tags[RESULT]), slice_of(source, tags[DATE]),
+                                   slice_of(source, tags[PLY_COUNT]), slice_of(source, game.terminator),
+                                   PyLong_FromSize_t(game.tags_end - at),
+                                   PyLong_FromSize_t(packed.size ? game.first_move - at : 0));
+    PyObject *scan = NAMED_TUPLE(args[5], PyLong_FromSize_t(game.end), PyLong_FromSize_t(game.next_start),
+                                 PyLong_FromUnsignedLongLong(line), PyLong_FromUnsignedLongLong(column),
+                                 hints, header, PyBytes_FromStringAndSize(packed.items, (Py_ssize_t)packed.size));
     free_list(&packed);
-    return named(args[5], scan);
+    return scan;
 }
 
 /* A replay in progress. */
