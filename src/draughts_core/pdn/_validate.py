@@ -137,9 +137,9 @@ def _kernel_findings(game: GameData) -> list[Finding] | None:
     winner = None if side is None else compiled(rules).geometry.colors[side]
     result = game.result
     tagged, date, ply_count, terminator, _, first_move = scan.header
-    if _check_tags(date, result) or (
-        tagged != terminator and not results_agree(tagged, terminator)
-    ):
+    if _check_tags(date, result):
+        return None
+    if tagged != terminator and not results_agree(tagged, terminator):
         return None
     if (winner or ply_count) and _check_ending(rules, result, ply_count, plies, winner):
         return None
