@@ -140,7 +140,7 @@ static PyObject *encoding_observe(PyObject *object, PyObject *args) {
     return valid ? Py_NewRef(Py_None) : NULL;
 }
 
-/* A recorded game on its direction into arrays. Rows past their end are only counted. */
+/* A recorded game on its way into arrays. Rows past their end are only counted. */
 typedef struct {
     const Encoding *encoding;
     Game game;
