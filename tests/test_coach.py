@@ -106,6 +106,11 @@ class TestChoose:
         assert "14-18" in choices(board, Level.EASY, tries=40)
         assert "14-18" not in choices(board, Level.MEDIUM, tries=15)
 
+    def test_easy_mostly_looks_before_it_moves(self):
+        board, rng = position("B:W18,32:B5,14,15", rules=OPTIONAL_JUMPS), random.Random(1)
+        moves = [coach.choose(board, level=Level.EASY, rng=rng) for _ in range(200)]
+        assert 140 < sum(bool(move.captured) for move in moves) < 190
+
     def test_it_may_decline_a_jump_that_loses_two_pieces(self):
         board = position("B:W18,26,27,30,32:B5,14,15", rules=OPTIONAL_JUMPS)
         assert "14x23" in map(str, dc.legal_moves(board))

@@ -70,6 +70,12 @@ def test_each_ballot_is_played_from_both_sides():
     assert codes(pdn.dumps(result.games), strict=True) == []
 
 
+def test_the_whole_deck_is_every_ballot_that_is_not_barred():
+    games = engines.match(first, first, games=400, max_plies=4, seed=1).games
+    playable = [b for b in engines.ballots() if b.status is not engines.BallotStatus.BARRED]
+    assert {int(game.tags["Ballot"]) for game in games} == {b.number for b in playable}
+
+
 @pytest.mark.parametrize("rules", [dc.FRYSK, dc.TURKISH, dc.THAI, dc.ANTIDRAUGHTS], ids=repr)
 def test_other_rules_begin_at_random_and_every_game_ends(rules):
     result = engines.match(first, first, rules=rules, games=4, max_plies=30, seed=2)
