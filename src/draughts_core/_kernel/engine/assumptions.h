@@ -9,7 +9,9 @@
 #include "rules.h"
 
 #define DIAGONALS 0x66u
-#define FORWARD_DIAGONALS 0x06u
+#define ORTHOGONALS 0x99u
+#define NEVER_BACK 0x1fu
+#define FORWARD_DIAGONALS (DIAGONALS & NEVER_BACK)
 
 /* What most games have in common. */
 #define DIAGONAL_PLAY(X) \
@@ -26,10 +28,12 @@
 #define AS_TEST(field, value) movement->field == (value) &&
 static const Movement ASSUMED_VALUES = {ASSUMED(AS_VALUE)}, IS_ASSUMED = {ASSUMED(AS_MARK)};
 #define RULE(field) (IS_ASSUMED.field ? ASSUMED_VALUES.field : movement->field)
+#define LACKS_AXIS(axis) (IS_ASSUMED.axes[axis] && !ASSUMED_VALUES.axes[axis])
 INLINE bool fits_assumptions(const Movement *movement) { return ASSUMED(AS_TEST) true; }
 #else
 #define RULE(field) (movement->field)
+#define LACKS_AXIS(axis) false
 #endif
 
 /* A board has no directions along an axis that it lacks. */
-#define HAS_DIRECTION(directions, direction) (RULE(axes[(direction) % AXES]) && (directions) >> (direction) & 1)
+#define HAS_DIRECTION(directions, direction) (!LACKS_AXIS((direction) % AXES) && (directions) >> (direction) & 1)

@@ -1,33 +1,18 @@
-/* Finding captures: the C twin of _core/movegen.py.
+/* Finding captures: the C twin of _core/movegen.py. It takes the settings of position.h, and
+ * KEEP_ROUTES: 1 to list each move as a Route, 0 as the Position that it leads to.
  *
- * Each file that includes this gets a copy of its own, shaped by what it defines first:
- *   BITS           the integer type that holds the board
- *   KEEP_ROUTES    1 to list each move as a Route, 0 as the Position that it leads to
- *   ASSUMED        optionally, rules that are fixed: see assumptions.h
- *   CUSTOM_LAYOUT  optionally, to say that it has laid the bits out itself
- *   TARGET         optionally, an attribute that names the instructions it may use
+ * One copy serves both sides, so every direction here is as side 0 sees it.
  */
-#include "assumptions.h"
-#include "engine.h"
+#include "position.h"
 
 #include <string.h>
 
-#ifndef TARGET
-#define TARGET
-#endif
-
-/* Inlining these pays only where assumptions fold most of them away. */
+/* Inlining pays only where assumptions fold most of the code away. */
 #ifdef ASSUMED
 #define INLINE_IF_ASSUMED INLINE
 #else
 #define INLINE_IF_ASSUMED TARGET NOINLINE
 #endif
-
-typedef BITS Bits;
-
-typedef struct {
-    Bits own, enemy, kings;
-} Position;
 
 #if KEEP_ROUTES
 typedef Route Item;
@@ -40,7 +25,9 @@ typedef struct {
     const Movement *movement;
     List *list;
     Position position;
-    Bits origin, empty;
+    int side;
+    Bits origin, empty, crowning_row;
+    Bits man_targets[DIRECTIONS];  /* the pieces that a man can jump in each direction */
     Bits jump_origins[DIRECTIONS]; /* a flying king can jump from these squares at most */
     size_t first, first_of_piece;
     uint64_t best_rank;
@@ -50,98 +37,9 @@ typedef struct {
 #endif
 } CaptureSearch;
 
-INLINE int opposite(int direction) { return direction ^ AXES; }
-
-#ifndef CUSTOM_LAYOUT
-#define ALL_SQUARES ((Bits)RULE(all_squares))
-#define CROWNING_ROW(side) ((Bits)RULE(crowning_row[side]))
-
-/* One step. The result may hold ghosts: mask it with real squares. */
-INLINE Bits shift(const Movement *movement, Bits set, int side, int direction) {
-    int bits = RULE(axes[direction % AXES]) & 31;
-    return (direction < AXES) == !side ? set << bits : set >> bits;
-}
-
-INLINE bool has_layout(const Movement *movement) {
-    return (Bits)movement->all_squares == movement->all_squares;
-}
-
-#define to_layout(movement, squares) ((void)(movement), (Bits)(squares))
-#endif
-
-INLINE Bits empty_squares(const Movement *movement, Position p) {
-    (void)movement;
-    return ALL_SQUARES ^ p.own ^ p.enemy;
-}
-
-INLINE Position position_after(Position p, Bits origin, Bits destination, Bits captured, Bits new_king) {
-    return (Position){p.enemy ^ captured, (p.own ^ origin) | destination,
-                      (p.kings & ~(origin | captured)) | new_king};
-}
-
-/* The squares from which a neighbour in `targets` can be jumped. */
-INLINE Bits jump_origins(const Movement *movement, Bits targets, Bits empty, int side, int direction) {
-    int back = opposite(direction);
-    return shift(movement, shift(movement, empty, side, back) & targets, side, back);
-}
-
-/* A Kogge-Stone occluded fill, which leaves the CPU next to no branch to predict. */
-INLINE Bits fill(const Movement *movement, Bits set, Bits empty, int side, int direction) {
-#define STEP(set) shift(movement, set, side, direction)
-    Bits open_2 = empty & STEP(empty), open_4 = open_2 & STEP(STEP(open_2));
-    set |= empty & STEP(set);
-    set |= open_2 & STEP(STEP(set));
-    set |= open_4 & STEP(STEP(STEP(STEP(set))));
-    while (STEP(set) & empty & ~set) set |= STEP(set) & empty;
-    return set;
-#undef STEP
-}
-
-INLINE Bits king_jump_origins(const Movement *movement, Bits targets, Bits empty, int side, int direction) {
-    Bits near = jump_origins(movement, targets, empty, side, direction);
-    if (!RULE(flying_kings)) return near;
-    int back = opposite(direction);
-    return near | shift(movement, fill(movement, near & empty, empty, side, back), side, back);
-}
-
-INLINE Bits man_targets(const Movement *movement, Position p) {
-    return RULE(men_capture_kings) ? p.enemy : p.enemy & ~p.kings;
-}
-
-INLINE Bits man_jump_origins(const Movement *movement, Bits targets, Bits empty, int side) {
-    Bits found = 0;
-    FOR_EACH_DIRECTION(direction) {
-        if (HAS_DIRECTION(RULE(man_captures), direction))
-            found |= jump_origins(movement, targets, empty, side, direction);
-    }
-    return found;
-}
-
-INLINE Bits capturing_men(const Movement *movement, Position p, int side) {
-    Bits men = p.own & ~p.kings;
-    return men & man_jump_origins(movement, man_targets(movement, p), empty_squares(movement, p), side);
-}
-
-INLINE Bits capturers(const Movement *movement, Position p, int side) {
-    Bits empty = empty_squares(movement, p), own_kings = p.own & p.kings;
-    Bits found = capturing_men(movement, p, side);
-    if (!own_kings) return found;
-    FOR_EACH_DIRECTION(direction) {
-        if (HAS_DIRECTION(RULE(king_captures), direction))
-            found |= king_jump_origins(movement, p.enemy, empty, side, direction) & own_kings;
-    }
-    return found;
-}
-
-/* The mover's kings that may step. */
-INLINE Bits movable_kings(const Movement *movement, Position p, KingRuns runs, int side) {
-    bool at_run_limit = RULE(longest_king_run) && runs.steps[side] >= RULE(longest_king_run);
-    return p.own & p.kings & ~(at_run_limit ? (Bits)square_bit(runs.king[side]) : 0);
-}
-
 /* Scores a capture so that the highest must be played. `king_order` has a bit for each victim,
  * the first one highest, set for a king. */
-INLINE_IF_ASSUMED uint64_t rank_of(const CaptureSearch *search, Bits captured, int victims, uint64_t king_order) {
+INLINE uint64_t rank_of(const CaptureSearch *search, Bits captured, int victims, uint64_t king_order) {
     const Movement *movement = search->movement;
     Bits kings = search->position.kings;
     uint64_t rank = 0;
@@ -190,11 +88,10 @@ INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, uint6
     return rank == search->best_rank;
 }
 
-INLINE_IF_ASSUMED void add_capture(CaptureSearch *search, Bits destination, bool king, Bits captured,
-                                   int victims, int side) {
+INLINE void add_capture(CaptureSearch *search, Bits destination, bool king, Bits captured, int victims) {
     const Movement *movement = search->movement;
     List *list = search->list;
-    Bits new_king = king ? destination : destination & CROWNING_ROW(side);
+    Bits new_king = king ? destination : destination & search->crowning_row;
 #if KEEP_ROUTES
     Route *item = &search->route;
     item->move = (Move){captured, (uint8_t)lsb_index(search->origin), (uint8_t)lsb_index(destination),
@@ -217,104 +114,184 @@ INLINE_IF_ASSUMED void add_capture(CaptureSearch *search, Bits destination, bool
     if (reserve(list, 1, sizeof(Item))) ((Item *)list->items)[list->size++] = *item;
 }
 
-/* Each kind of piece of each side gets code of its own, in which the directions are known. */
-#define EXTEND(name) \
-    TARGET RECURSIVE bool name(CaptureSearch *search, Bits at, Bits captured, int victims, uint64_t king_order, \
-                               unsigned excluded)
-EXTEND(extend_man_0);
-EXTEND(extend_man_1);
-EXTEND(extend_king_0);
-EXTEND(extend_king_1);
-
-INLINE bool extend(CaptureSearch *search, Bits at, bool king, Bits captured, int victims, uint64_t king_order,
-                   unsigned excluded, int side) {
-    if (king) return (side ? extend_king_1 : extend_king_0)(search, at, captured, victims, king_order, excluded);
-    return (side ? extend_man_1 : extend_man_0)(search, at, captured, victims, king_order, excluded);
+/* Counts a jump, and notes whether it takes a king. False once there have been too many. */
+INLINE bool note_jump(CaptureSearch *search, Bits victim, int victims, uint64_t *king_order) {
+    const Movement *movement = search->movement;
+    if (RULE(ranking[0]) && (victim & search->position.kings))
+        *king_order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
+#if KEEP_ROUTES
+    search->route.victims[victims] = (uint8_t)lsb_index(victim);
+#endif
+    return --search->jumps_left >= 0;
 }
 
-/* Adds every continuation from `at`, but for the excluded directions, and tells whether there is one. */
-INLINE bool extend_as(CaptureSearch *search, Bits at, bool king, Bits captured, int victims,
-                      uint64_t king_order, unsigned excluded, int side) {
-    const Movement *movement = search->movement;
-    Position p = search->position;
-    Bits empty = RULE(victims_leave_at_once) ? search->empty | captured : search->empty;
-    Bits targets = (king ? p.enemy : man_targets(movement, p)) & ~captured;
-    bool flying = king && RULE(flying_kings), slides = flying && !RULE(lands_right_behind);
-    bool found = false;
-    FOR_EACH_DIRECTION(direction) {
-        if (!HAS_DIRECTION(king ? RULE(king_captures) : RULE(man_captures), direction)) continue;
-        if (flying && !(at & search->jump_origins[direction])) continue;
-        Bits victim = shift(movement, at, side, direction);
-        while (flying && (victim & empty)) victim = shift(movement, victim, side, direction);
-        Bits behind = shift(movement, victim & targets, side, direction) & empty;
-        if (!behind || (flying && excluded >> direction & 1)) continue;
-
-        found = true;
-        search->jumps_left--;
-        if (search->jumps_left < 0) return true;
-        uint64_t order = king_order;
-        if (RULE(ranking[0]) && (victim & p.kings))
-            order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
-        bool continues = false;
-        Bits landings = 0, onward = flying ? 0 : ~(Bits)0;
-        FOR_EACH_DIRECTION(next) {
-            bool may_turn = next != opposite(direction) || RULE(turns_back);
-            if (flying && HAS_DIRECTION(RULE(king_captures), next) && may_turn)
-                onward |= search->jump_origins[next];
-        }
-        for (Bits to = behind; to; to = slides ? shift(movement, to, side, direction) & empty : 0) {
+INLINE void note_landing(CaptureSearch *search, Bits to, int victims) {
 #if KEEP_ROUTES
-            search->route.victims[victims] = (uint8_t)lsb_index(victim);
-            search->route.landings[victims] = (uint8_t)lsb_index(to);
+    search->route.landings[victims] = (uint8_t)lsb_index(to);
+#else
+    (void)search, (void)to, (void)victims;
 #endif
-            bool crowned = RULE(crowns_in_passing) && (to & CROWNING_ROW(side));
-            /* Keeping to the line is one move, named by the first landing square. */
-            unsigned back = 1u << opposite(direction);
-            unsigned excluded_next = RULE(turns_back) ? 0 : back;
-            if (to != behind) excluded_next = back | 1u << direction;
-            if (to & onward)
-                continues |= extend(search, to, king || crowned, captured | victim, victims + 1, order,
-                                    excluded_next, side);
-            landings |= to;
-        }
-        if (continues || !ranks_first(search, captured | victim, victims + 1, order)) continue;
-        for (; landings; landings &= landings - 1)
-            add_capture(search, LSB(landings), king, captured | victim, victims + 1, side);
+}
+
+typedef struct {
+    Bits victim, behind, landings;
+    int direction;
+} Jump;
+
+/* Lists a king's jumps from `at`, but for the excluded directions. */
+INLINE int find_king_jumps(const CaptureSearch *search, Bits at, Bits captured, unsigned excluded, Jump *jumps) {
+    const Movement *movement = search->movement;
+    Bits empty = RULE(victims_leave_at_once) ? search->empty | captured : search->empty;
+    Bits targets = search->position.enemy & ~captured;
+    unsigned directions = as_side_0_sees(RULE(king_captures), search->side);
+    bool flying = RULE(flying_kings);
+    int count = 0;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(directions, direction)) continue;
+        if (flying && (!(at & search->jump_origins[direction]) || excluded >> direction & 1)) continue;
+        Bits victim = shift(movement, at, 0, direction);
+        while (flying && (victim & empty)) victim = shift(movement, victim, 0, direction);
+        Bits behind = shift(movement, victim & targets, 0, direction) & empty, landings = behind;
+        if (!behind) continue;
+        for (Bits to = behind; flying && !RULE(lands_right_behind) && to; landings |= to)
+            to = shift(movement, to, 0, direction) & empty;
+        jumps[count++] = (Jump){victim, behind, landings, direction};
     }
+    return count;
+}
+
+/* The squares from which a flying king that came along a direction may be able to jump again. */
+INLINE Bits onward_origins(const CaptureSearch *search, int direction) {
+    const Movement *movement = search->movement;
+    unsigned directions = as_side_0_sees(RULE(king_captures), search->side);
+    Bits onward = 0;
+    FOR_EACH_DIRECTION(next) {
+        bool may_turn = next != opposite(direction) || RULE(turns_back);
+        if (HAS_DIRECTION(directions, next)) onward |= search->jump_origins[next] & (0 - (Bits)may_turn);
+    }
+    return onward;
+}
+
+/* Adds every continuation of a king from `at`, and tells whether there is one. */
+TARGET RECURSIVE bool extend_king(CaptureSearch *search, Bits at, Bits captured, int victims, uint64_t king_order,
+                                  unsigned excluded) {
+    const Movement *movement = search->movement;
+    Jump jumps[DIRECTIONS];
+    int count = find_king_jumps(search, at, captured, excluded, jumps);
+    for (const Jump *jump = jumps; jump < jumps + count; jump++) {
+        Bits taken = captured | jump->victim, onward = jump->landings;
+        uint64_t order = king_order;
+        if (!note_jump(search, jump->victim, victims, &order)) break;
+        if (RULE(flying_kings)) onward &= onward_origins(search, jump->direction);
+        bool continues = false;
+        for (; onward; onward &= onward - 1) {
+            /* Keeping to the line is one move, named by the first landing square. */
+            unsigned back = 1u << opposite(jump->direction);
+            unsigned excluded_next = RULE(turns_back) ? 0 : back;
+            if (LSB(onward) != jump->behind) excluded_next = back | 1u << jump->direction;
+            note_landing(search, LSB(onward), victims);
+            continues |= extend_king(search, LSB(onward), taken, victims + 1, order, excluded_next);
+        }
+        if (continues || !ranks_first(search, taken, victims + 1, order)) continue;
+        for (Bits ends = jump->landings; ends; ends &= ends - 1)
+            add_capture(search, LSB(ends), true, taken, victims + 1);
+    }
+    return count > 0;
+}
+
+/* The pieces that a man can jump from a square. There is no branch here for the CPU to mispredict. */
+INLINE Bits man_victims(const CaptureSearch *search, Bits at, Bits captured) {
+    const Movement *movement = search->movement;
+    Bits found = 0;
+    FOR_EACH_DIRECTION(direction) {
+        if (!LACKS_AXIS(direction % AXES)) found |= shift(movement, at, 0, direction) & search->man_targets[direction];
+    }
+    return found & ~captured;
+}
+
+/* The direction that leads back from a landing square to the victim beside it, as a set. */
+INLINE unsigned way_back(const Movement *movement, Bits to, Bits victim) {
+    unsigned found = 0;
+    FOR_EACH_DIRECTION(direction) found |= (unsigned)(shift(movement, to, 0, direction) == victim) << direction;
     return found;
 }
 
-EXTEND(extend_man_0) { return extend_as(search, at, false, captured, victims, king_order, excluded, 0); }
-EXTEND(extend_man_1) { return extend_as(search, at, false, captured, victims, king_order, excluded, 1); }
-EXTEND(extend_king_0) { return extend_as(search, at, true, captured, victims, king_order, excluded, 0); }
-EXTEND(extend_king_1) { return extend_as(search, at, true, captured, victims, king_order, excluded, 1); }
+/* Adds every continuation of a man from `at`, where it can jump some pieces. It never lands where a
+ * victim stood, so it does not matter to a man when they leave. */
+TARGET RECURSIVE void extend_man(CaptureSearch *search, Bits at, Bits targets, Bits captured, int victims,
+                                 uint64_t king_order) {
+    const Movement *movement = search->movement;
+    for (; targets; targets &= targets - 1) {
+        Bits victim = LSB(targets), taken = captured | victim;
+        Bits to = (Bits)1 << ((2 * lsb_index(victim) - lsb_index(at)) & (int)(8 * sizeof(Bits) - 1));
+        uint64_t order = king_order;
+        if (!note_jump(search, victim, victims, &order)) return;
+        note_landing(search, to, victims);
+        if (RULE(crowns_in_passing) && (to & search->crowning_row)) {
+            unsigned excluded = RULE(turns_back) ? 0 : way_back(movement, to, victim);
+            if (extend_king(search, to, taken, victims + 1, order, excluded)) continue;
+        } else {
+            Bits onward = man_victims(search, to, taken);
+            if (onward) {
+                extend_man(search, to, onward, taken, victims + 1, order);
+                continue;
+            }
+        }
+        if (ranks_first(search, taken, victims + 1, order)) add_capture(search, to, false, taken, victims + 1);
+    }
+}
+
+INLINE void begin_man(CaptureSearch *search) {
+    const Movement *movement = search->movement;
+    unsigned directions = as_side_0_sees(RULE(man_captures), search->side);
+    Bits targets = man_targets(movement, search->position);
+    FOR_EACH_DIRECTION(direction) {
+        if (LACKS_AXIS(direction % AXES)) continue;
+        Bits open = targets & shift(movement, search->empty, 0, opposite(direction));
+        search->man_targets[direction] = HAS_DIRECTION(directions, direction) ? open : 0;
+    }
+    extend_man(search, search->origin, man_victims(search, search->origin, 0), 0, 0, 0);
+}
+
+/* Notes where a flying king may be able to jump from, and returns all those squares. */
+INLINE Bits find_jump_origins(CaptureSearch *search, Bits empty) {
+    const Movement *movement = search->movement;
+    Bits all = 0;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(as_side_0_sees(RULE(king_captures), search->side), direction)) continue;
+        search->jump_origins[direction] = king_jump_origins(movement, search->position.enemy, empty, 0, direction);
+        all |= search->jump_origins[direction];
+    }
+    return all;
+}
 
 /* Appends the captures of some pieces that the ranking allows, in no particular order. */
 INLINE_IF_ASSUMED void add_captures(const Movement *movement, List *list, Position p, Bits pieces, int side) {
     CaptureSearch search;
+    Bits empty = empty_squares(movement, p), kings = pieces & p.kings;
     search.movement = movement;
     search.list = list;
     search.position = p;
+    search.side = side;
+    search.crowning_row = CROWNING_ROW(side);
     search.first = list->size;
     search.best_rank = 0;
     search.jumps_left = movement->max_jumps;
-    Bits empty = empty_squares(movement, p), kings = pieces & p.kings;
     if (RULE(flying_kings) && (RULE(victims_leave_at_once) || (RULE(crowns_in_passing) && pieces != kings))) {
-        memset(search.jump_origins, 0xff, sizeof search.jump_origins);
+        memset(search.jump_origins, 0xff, sizeof search.jump_origins); /* the lines cannot be foreseen */
     } else if (RULE(flying_kings) && kings) {
-        Bits candidates = ~kings;
-        FOR_EACH_DIRECTION(direction) {
-            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
-            search.jump_origins[direction] = king_jump_origins(movement, p.enemy, empty | kings, side, direction);
-            candidates |= search.jump_origins[direction];
-        }
-        pieces &= candidates;
+        /* Any of the kings may have left its square. Where they are many, most cannot even begin. */
+        if (popcount(kings) > 3) pieces &= ~kings | find_jump_origins(&search, empty);
+        pieces &= ~kings | find_jump_origins(&search, empty | (pieces & kings));
     }
     for (; pieces; pieces &= pieces - 1) {
         search.origin = LSB(pieces);
         search.empty = empty | search.origin;
         search.first_of_piece = list->size;
-        extend(&search, search.origin, (search.origin & p.kings) != 0, 0, 0, 0, 0, side);
+        if (search.origin & p.kings)
+            extend_king(&search, search.origin, 0, 0, 0, 0);
+        else
+            begin_man(&search);
     }
     if (search.jumps_left < 0) list->status = TOO_MANY_ROUTES;
 }

@@ -10,6 +10,13 @@
 #define DIRECTIONS (2 * AXES)
 #define FOR_EACH_DIRECTION(direction) UNROLLED for (int direction = 0; direction < DIRECTIONS; direction++)
 
+INLINE int opposite(int direction) { return direction ^ AXES; }
+INLINE bool leads_up_the_bits(int side, int direction) { return (direction < AXES) == !side; }
+
+INLINE unsigned as_side_0_sees(unsigned directions, int side) {
+    return side ? (directions << AXES | directions >> AXES) & 0xff : directions;
+}
+
 typedef enum { MOST_PIECES = 1, MOST_VALUE, BY_KING, MOST_KINGS, KINGS_EARLIEST } Priority;
 #define MAX_PRIORITIES 5
 

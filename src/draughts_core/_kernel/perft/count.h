@@ -16,18 +16,43 @@
 #define ON_ARM 0
 #endif
 
+/* A build for one machine defines ONLY_VECTOR_BITS as that machine's 512, 256 or 0. */
+#ifdef ONLY_VECTOR_BITS
+#define HAS_VECTORS (ON_ARM || (ON_X86 && ONLY_VECTOR_BITS == 256))
+#define HAS_WIDE_VECTORS (ON_X86 && ONLY_VECTOR_BITS == 512)
+#else
+#define HAS_VECTORS (ON_ARM || ON_X86)
+#define HAS_WIDE_VECTORS ON_X86
+#endif
+
 #if ON_X86 && (defined(__GNUC__) || defined(__clang__))
 #define TARGETING(instructions) __attribute__((target(instructions)))
 #else
 #define TARGETING(instructions)
 #endif
-#define WITH_POPCNT TARGETING("popcnt")
 
 InstructionSet detect_instruction_set(void);
 
+/* Vectors need a wide tree, and the table gains most on narrow ones. */
+#define MAX_VECTOR_DEPTH 12
+#define VECTOR_DEPTH_WITH_TABLE 4
+
+/* Positions with each set in an array of its own, so that a vector of them is loaded at once. */
+enum { OWN_SET, ENEMY_SET, KINGS_SET, RUN_ONES_SET, RUN_TWOS_SET, SETS };
+typedef struct {
+    void *sets[SETS];
+    size_t size, capacity;
+} Stack;
+
+/* Each ply has a stack. These two hold the positions that are left to later passes. */
+enum { MULTI_JUMP_STACK = MAX_VECTOR_DEPTH + 1, SCALAR_STACK, VECTOR_STACKS };
+
 typedef struct {
     const Movement *movement;
+    InstructionSet instructions;
     Table *table; /* or NULL */
+    List stack;   /* the positions after the moves of every ply on the current line */
+    Stack vector_stacks[VECTOR_STACKS];
     uint64_t work;
     Interrupted *interrupted;
     void *context;
@@ -44,9 +69,10 @@ INLINE void add_work(PerftRun *count, uint64_t work) {
     if (count->interrupted(count->context)) count->status = INTERRUPTED;
 }
 
-/* A counter, as one file in builds/ has made it. */
+/* The counter for one kind of rules: see kinds.h. */
 typedef struct {
     bool (*accepts)(const Movement *movement);
+    /* The state is turned so that side 0 plays the last ply, which then needs no code for side 1. */
     uint64_t (*count)(PerftRun *count, const State *state, int depth);
     int key_words;
 } Method;

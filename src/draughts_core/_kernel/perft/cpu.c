@@ -13,14 +13,14 @@ InstructionSet detect_instruction_set(void) {
     /* The system must also save the wide registers. */
     unsigned long long saved = basic[2] >> 27 & 1 ? _xgetbv(0) : 0;
     if ((saved & 0x06) != 0x06 || !(extended[1] >> 5 & 1) || !(extended[1] >> 3 & 1)) return SCALAR;
-    bool has_512 = (saved & 0xe0) == 0xe0 && extended[1] >> 16 & 1 && extended[2] >> 14 & 1;
+    bool has_512 = (saved & 0xe0) == 0xe0 && extended[1] >> 16 & 1 && extended[1] >> 30 & 1 && extended[2] >> 14 & 1;
     return has_512 ? WIDE_VECTORS : VECTORS;
 }
 #elif ON_X86
 InstructionSet detect_instruction_set(void) {
     if (!__builtin_cpu_supports("popcnt")) return ANY_CPU;
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi")) return SCALAR;
-    bool has_512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vpopcntdq");
+    bool has_512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vpopcntdq");
     return has_512 ? WIDE_VECTORS : VECTORS;
 }
 #else

@@ -1,12 +1,15 @@
-/* The kinds of rules that get counters of their own. Each file in builds/ defines one of these:
+/* The kinds of rules that get counters of their own. A rule set gets the first whose assumptions it fits:
  *
  *   KIND_ENGLISH        all that moves as English does, merged or not
- *   KIND_8X8            any diagonal game on 8x8
+ *   KIND_SMALL          any diagonal game on 8x8
  *   KIND_INTERNATIONAL  all that moves as International does, merged or not
- *   KIND_10_WIDE        any diagonal game on ten files
- *   KIND_FRISIAN        eight directions to capture, on 10x10
+ *   KIND_DIAGONAL       any diagonal game on a board of up to 56 bits
+ *   KIND_FRISIAN        eight directions to capture, on ten files
+ *   KIND_ORTHOGONAL     any game on all the squares of up to 8x8, whose captures follow rows and columns
+ *   KIND_ANY            any rules on any board, on any CPU, with no vectors
  *
- * It also names its METHOD, and for a vector counter defines VECTOR_BITS.
+ * Each file in builds/ defines one of these. With VECTOR_BITS it is that kind's vector counter, and
+ * otherwise its scalar one, which the vector counters call for what they cannot do.
  */
 #include "count.h"
 
@@ -16,19 +19,30 @@
 #define USUAL_CAPTURES(X) X(men_capture_kings, true) X(crowns_in_passing, false) X(forced_capture, true)
 
 #if defined(KIND_ENGLISH)
+#define NAMED(name) english_##name
 #define ASSUMED(X) \
     DIAGONAL_PLAY(X) USUAL_CAPTURES(X) RANKED_BY(X, 0) X(man_captures, FORWARD_DIAGONALS) \
     X(flying_kings, false) X(axes[1], 4) X(axes[2], 5)
-#elif defined(KIND_8X8)
+#include "layouts/wrapped.h"
+
+#elif defined(KIND_SMALL)
+#define NAMED(name) small_##name
 #define ASSUMED(X) ON_DIAGONALS(X) X(axes[1], 4) X(axes[2], 5)
+#include "layouts/wrapped.h"
+
 #elif defined(KIND_INTERNATIONAL)
+#define NAMED(name) international_##name
 #define ASSUMED(X) \
     DIAGONAL_PLAY(X) USUAL_CAPTURES(X) RANKED_BY(X, MOST_PIECES) X(man_captures, DIAGONALS) \
     X(flying_kings, true) X(axes[1], 5) X(axes[2], 6) X(all_squares, 0x3ff7feffdffbffu) \
     X(crowning_row[0], 0x3e000000000000u) X(crowning_row[1], 0x1fu)
-#elif defined(KIND_10_WIDE)
-#define ASSUMED(X) ON_DIAGONALS(X) X(axes[1], 5) X(axes[2], 6)
+
+#elif defined(KIND_DIAGONAL)
+#define NAMED(name) diagonal_##name
+#define ASSUMED ON_DIAGONALS
+
 #elif defined(KIND_FRISIAN)
+#define NAMED(name) frisian_##name
 #define ASSUMED(X) \
     USUAL_CAPTURES(X) X(man_steps, FORWARD_DIAGONALS) X(king_steps, DIAGONALS) X(man_captures, 0xff) \
     X(king_captures, 0xff) X(longest_king_run, 3) X(lands_right_behind, false) \
@@ -36,21 +50,30 @@
     X(flying_kings, true) X(ranking[0], MOST_VALUE) X(ranking[1], BY_KING) X(ranking[2], 0) \
     X(axes[0], 1) X(axes[1], 6) X(axes[2], 7) X(axes[3], 13)
 #define HAS_LONG_KEYS
+
+#elif defined(KIND_ORTHOGONAL)
+#define NAMED(name) orthogonal_##name
+#define ASSUMED(X) X(king_captures, ORTHOGONALS) X(longest_king_run, 0) X(axes[0], 1)
+#define HAS_LONG_KEYS
+#include "layouts/rows.h"
+
+#else
+#define NAMED(name) any_##name
+#define BITS Bitboard
+#define HAS_LONG_KEYS
 #endif
 
-#if defined(KIND_ENGLISH) || defined(KIND_8X8)
-#include "wrapped.h"
-#else
+#ifndef BITS
 #define BITS uint64_t
 #define LANE_BITS 64
 #endif
 
 #if !defined(VECTOR_BITS)
-#define TARGET WITH_POPCNT
+#ifdef ASSUMED
+#define TARGET TARGETING("popcnt")
+#endif
 #include "scalar.h"
-#elif ON_X86 || (ON_ARM && VECTOR_BITS == 256)
+#elif VECTOR_BITS == 256 ? HAS_VECTORS : HAS_WIDE_VECTORS
 #include "lanes/lanes.h"
-#include "scalar.h"
-#else
-const Method METHOD = {0}; /* this CPU has no such vectors */
+#include "vector/vector.h"
 #endif

@@ -1,5 +1,6 @@
 /* Picks a counting method, and owns its hash table. */
 #define _DEFAULT_SOURCE /* for madvise */
+#include "../engine/numbers.h"
 #include "count.h"
 
 #include <stdlib.h>
@@ -11,42 +12,33 @@
 #define MEGABYTE ((size_t)1 << 20)
 #define MAX_BUCKETS ((uint64_t)1 << 32)
 
-typedef struct {
-    const char *name;
-    const Method *method;
-    InstructionSet needs;
-} CodePath;
+extern const Method english_method, small_method, international_method, diagonal_method, frisian_method,
+    orthogonal_method, any_method;
 
-#define EACH_KIND(X, tier) \
-    X(tier##_ENGLISH) X(tier##_8X8) X(tier##_INTERNATIONAL) X(tier##_10_WIDE) X(tier##_FRISIAN)
-#define DECLARED(method) extern const Method method;
-EACH_KIND(DECLARED, VECTOR_512) EACH_KIND(DECLARED, VECTOR_256) EACH_KIND(DECLARED, SCALAR)
-DECLARED(ANY_NARROW) DECLARED(ANY_WIDE)
-
-#define IN_WIDE_VECTORS(method) {"vector, AVX-512", &method, WIDE_VECTORS},
-#define IN_VECTORS(method) {ON_ARM ? "vector, NEON" : "vector, AVX2", &method, VECTORS},
-#define IN_SCALARS(method) {"scalar", &method, SCALAR},
-
-/* The first that this CPU can run, and that accepts the rules, is taken. */
-static const CodePath PATHS[] = {
-    EACH_KIND(IN_WIDE_VECTORS, VECTOR_512) EACH_KIND(IN_VECTORS, VECTOR_256)
-    EACH_KIND(IN_SCALARS, SCALAR)
-    {"scalar, any rules", &ANY_NARROW, SCALAR},
-    {"scalar, any board", &ANY_WIDE, ANY_CPU},
-};
+/* The first that accepts the rules is taken. All but the last need POPCNT, and have vector counters. */
+static const Method *const METHODS[] = {&english_method, &small_method,      &international_method, &diagonal_method,
+                                        &frisian_method, &orthogonal_method, &any_method};
 
 struct Counter {
     Movement movement;
-    const CodePath *path;
+    Numbering numbering;
+    const Method *method;
+    InstructionSet instructions;
     void *memory; /* of the table, or NULL */
     Table table;
 };
+
+static InstructionSet usable_instructions(InstructionSet limit) {
+    InstructionSet best = detect_instruction_set() < limit ? detect_instruction_set() : limit;
+    if (best == WIDE_VECTORS && !HAS_WIDE_VECTORS) best = VECTORS;
+    return best == VECTORS && !HAS_VECTORS ? SCALAR : best;
+}
 
 static bool make_table(Counter *counter, size_t megabytes) {
     counter->memory = calloc(megabytes + 1, MEGABYTE);
     if (!counter->memory) return false;
     uintptr_t aligned = ((uintptr_t)counter->memory + MEGABYTE - 1) & ~(uintptr_t)(MEGABYTE - 1);
-    size_t bucket_size = bucket_words(counter->path->method->key_words) * sizeof(uint64_t);
+    size_t bucket_size = bucket_words(counter->method->key_words) * sizeof(uint64_t);
     uint64_t buckets = (uint64_t)megabytes * MEGABYTE / bucket_size;
     counter->table.words = (uint64_t *)aligned;
     counter->table.buckets = buckets < MAX_BUCKETS ? buckets : MAX_BUCKETS;
@@ -60,9 +52,11 @@ Counter *new_counter(const Movement *movement, size_t hash_mb, InstructionSet li
     Counter *counter = calloc(1, sizeof(Counter));
     if (!counter) return NULL;
     counter->movement = *movement;
-    InstructionSet available = detect_instruction_set() < limit ? detect_instruction_set() : limit;
-    counter->path = PATHS;
-    while (counter->path->needs > available || !counter->path->method->accepts(movement)) counter->path++;
+    init_numbering(&counter->numbering, movement->all_squares);
+    counter->instructions = usable_instructions(limit);
+    const Method *const *method = METHODS;
+    while (!(*method)->accepts(movement)) method++;
+    counter->method = counter->instructions == ANY_CPU ? &any_method : *method;
     if (!hash_mb || make_table(counter, hash_mb)) return counter;
     free(counter);
     return NULL;
@@ -73,14 +67,25 @@ void free_counter(Counter *counter) {
     free(counter);
 }
 
-const char *code_path(const Counter *counter) { return counter->path->name; }
+const char *code_path(const Counter *counter) {
+    if (counter->method == &any_method) return "scalar, any board";
+    if (counter->instructions == WIDE_VECTORS) return "vector, AVX-512";
+    if (counter->instructions == VECTORS) return ON_ARM ? "vector, NEON" : "vector, AVX2";
+    return "scalar";
+}
 
 Status count_leaves(Counter *counter, const State *state, int depth, Interrupted *interrupted,
                     void *context, uint64_t *leaves) {
     PerftRun count = {.movement = &counter->movement,
+                      .instructions = counter->instructions,
                       .table = counter->memory ? &counter->table : NULL,
                       .interrupted = interrupted,
                       .context = context};
-    *leaves = counter->path->method->count(&count, state, depth);
+    State turned = state->side == (depth - 1) % 2 ? *state : flipped_state(&counter->numbering, state);
+    *leaves = counter->method->count(&count, &turned, depth);
+    if (count.stack.status != STATUS_OK) count.status = count.stack.status;
+    free_list(&count.stack);
+    for (int i = 0; i < VECTOR_STACKS; i++)
+        for (int set = 0; set < SETS; set++) free(count.vector_stacks[i].sets[set]);
     return count.status;
 }

@@ -1,6 +1,5 @@
-/* Perft, as a Method named METHOD. It takes the settings of engine/captures.h. Where the lanes of a
- * vector have been defined, it leaves the last plies to vector/. */
-#include "count.h"
+/* One kind's Method. Where the CPU has vectors, it leaves the last plies to vector/. */
+#include "kind.h"
 
 #define KEEP_ROUTES 0
 #include "../engine/captures.h"
@@ -15,32 +14,17 @@
 #define KEY_WORDS (1 + 3 * (int)(sizeof(Bits) / sizeof(uint64_t)))
 #endif
 
-/* Vectors need a wide tree, and the table gains most on narrow ones. */
-#define MAX_VECTOR_DEPTH 12
-#define VECTOR_DEPTH_WITH_TABLE 4
-
-#define NO_RUNS ((KingRuns){{0}, {0}})
-
-typedef struct {
-    PerftRun *count;
-    List stack; /* the positions after the moves of every ply on the current line */
-    struct Stack *stacks; /* the vector path's, made on first use */
-} PerftWalk;
-
-INLINE Position child_at(const List *stack, size_t index) {
-    return ((const Position *)stack->items)[index];
-}
-
-INLINE void make_key(uint64_t *key, Position p, KingRuns runs, int side, int depth) {
+/* The depth tells the side to move. */
+INLINE void make_key(uint64_t *key, Position p, KingRuns runs, int depth) {
 #ifndef HAS_LONG_KEYS
     (void)runs;
     key[0] = p.own | (uint64_t)depth << DEPTH_SHIFT;
-    key[1] = p.enemy | (uint64_t)side << DEPTH_SHIFT;
+    key[1] = p.enemy;
     key[2] = p.kings;
 #else
     uint32_t run_bytes;
     memcpy(&run_bytes, &runs, sizeof runs);
-    key[0] = (uint64_t)depth << DEPTH_SHIFT | (uint64_t)side << 32 | run_bytes;
+    key[0] = (uint64_t)depth << DEPTH_SHIFT | run_bytes;
     memcpy(key + 1, &p, sizeof p);
 #endif
 }
@@ -90,10 +74,13 @@ INLINE bool must_capture(const Movement *movement, List *stack, Position p, int 
     return stack->size > first && RULE(forced_capture);
 }
 
-INLINE_IF_ASSUMED void add_children(const Movement *movement, List *stack, Position p, KingRuns runs, int side) {
+INLINE void add_children_as(PerftRun *count, Position p, KingRuns runs, int side) {
+    const Movement *movement = count->movement;
     if (RULE(ends_with_a_king) && p.kings) return;
-    if (!must_capture(movement, stack, p, side)) add_steps(movement, stack, p, runs, side);
+    if (!must_capture(movement, &count->stack, p, side)) add_steps(movement, &count->stack, p, runs, side);
 }
+
+TARGET void NAMED(add_children)(PerftRun *count, Position p, KingRuns runs) { add_children_as(count, p, runs, 1); }
 
 INLINE int count_steps(const Movement *movement, Position p, KingRuns runs, int side) {
     Bits empty = empty_squares(movement, p), kings = movable_kings(movement, p, runs, side);
@@ -110,21 +97,15 @@ INLINE int count_steps(const Movement *movement, Position p, KingRuns runs, int 
     return total;
 }
 
-TARGET static uint64_t count_any_moves(const Movement *movement, List *stack, Position p, KingRuns runs,
-                                       int side) {
+TARGET uint64_t NAMED(count_moves)(PerftRun *count, Position p, KingRuns runs) {
+    const Movement *movement = count->movement;
+    List *stack = &count->stack;
     if (RULE(ends_with_a_king) && p.kings) return 0;
     size_t first = stack->size;
-    bool forced = side ? must_capture(movement, stack, p, 1) : must_capture(movement, stack, p, 0);
+    bool forced = must_capture(movement, stack, p, 0);
     uint64_t total = stack->size - first;
     stack->size = first;
-    if (forced) return total;
-    return total + (uint64_t)(side ? count_steps(movement, p, runs, 1)
-                                   : count_steps(movement, p, runs, 0));
-}
-
-/* Whether the ranking asks more of a capture than how many pieces it takes. */
-INLINE bool ranks_kings(const Movement *movement) {
-    return RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]);
+    return forced ? total : total + (uint64_t)count_steps(movement, p, runs, 0);
 }
 
 /* The last ply. Steps and single jumps by men are counted together without being made, and with
@@ -146,49 +127,48 @@ INLINE int count_simple_moves(const Movement *movement, Position p, int side) {
     return jumps + (RULE(forced_capture) ? steps & -(jumps == 0) : steps);
 }
 
-INLINE uint64_t count_two_plies(const Movement *restrict movement, List *stack, Position p,
-                                KingRuns runs, int side) {
+TARGET static uint64_t count_two_plies(PerftRun *count, Position p, KingRuns runs) {
+    const Movement *restrict movement = count->movement;
+    List *stack = &count->stack;
     size_t first = stack->size;
     uint64_t leaves = 0;
     Bits any_king = RULE(ends_with_a_king) || ranks_kings(movement) ? ~(Bits)0 : 0;
-    bool at_run_limit = RULE(longest_king_run) && runs.steps[!side] >= RULE(longest_king_run);
-    add_children(movement, stack, p, runs, side);
+    bool at_run_limit = RULE(longest_king_run) && runs.steps[0] >= RULE(longest_king_run);
+    add_children_as(count, p, runs, 1);
     for (size_t i = first, end = stack->size; i < end; i++) {
         Position child = child_at(stack, i);
         bool has_kings = child.kings & (child.own | any_king);
-        int simple = has_kings ? -1 : count_simple_moves(movement, child, !side);
-        KingRuns child_runs = at_run_limit ? runs_of_child(movement, p, child, runs, side) : NO_RUNS;
-        leaves += simple >= 0 ? (uint64_t)simple : count_any_moves(movement, stack, child, child_runs, !side);
+        int simple = has_kings ? -1 : count_simple_moves(movement, child, 0);
+        KingRuns child_runs = at_run_limit ? runs_of_child(movement, p, child, runs, 1) : NO_RUNS;
+        leaves += simple >= 0 ? (uint64_t)simple : NAMED(count_moves)(count, child, child_runs);
     }
     stack->size = first;
     return leaves;
 }
 
-TARGET RECURSIVE uint64_t count_tree(PerftWalk *walk, Position p, KingRuns runs, int side, int depth);
+TARGET RECURSIVE uint64_t count_tree(PerftRun *count, Position p, KingRuns runs, int depth);
 
-#ifdef LANES
-#include "vector/vector.h"
-#endif
-
-INLINE uint64_t count_children(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
-    PerftRun *count = walk->count;
+INLINE uint64_t count_children(PerftRun *count, Position p, KingRuns runs, int side, int depth) {
     const Movement *movement = count->movement;
-    List *stack = &walk->stack;
+    List *stack = &count->stack;
     size_t first = stack->size;
-    add_children(movement, stack, p, runs, side);
+    if (side)
+        NAMED(add_children)(count, p, runs);
+    else
+        add_children_as(count, p, runs, 0);
     size_t end = stack->size;
     for (size_t i = first; count->table && depth > MIN_HASHED_DEPTH && i < end; i++) {
         uint64_t key[KEY_WORDS];
         Position child = child_at(stack, i);
-        make_key(key, child, runs_of_child(movement, p, child, runs, side), !side, depth - 1);
+        make_key(key, child, runs_of_child(movement, p, child, runs, side), depth - 1);
         PREFETCH(bucket_at(count->table, slot_of(count->table, key, KEY_WORDS), KEY_WORDS));
     }
     uint64_t leaves = 0;
     for (size_t i = first; i < end && count->status == STATUS_OK && stack->status == STATUS_OK; i++) {
         Position child = child_at(stack, i);
         KingRuns child_runs = runs_of_child(movement, p, child, runs, side);
-        uint64_t more = depth == 3 ? count_two_plies(movement, stack, child, child_runs, !side)
-                                   : count_tree(walk, child, child_runs, !side, depth - 1);
+        uint64_t more = depth == 3 ? count_two_plies(count, child, child_runs)
+                                   : count_tree(count, child, child_runs, depth - 1);
         leaves += more;
         if (leaves < more) count->status = OVERFLOWED;
         add_work(count, depth == 3 ? more + 1 : 16);
@@ -198,38 +178,42 @@ INLINE uint64_t count_children(PerftWalk *walk, Position p, KingRuns runs, int s
     return leaves;
 }
 
-TARGET RECURSIVE uint64_t count_tree(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
-    PerftRun *count = walk->count;
-    const Movement *movement = count->movement;
-    if (depth == 1) return count_any_moves(movement, &walk->stack, p, runs, side);
-    if (depth == 2)
-        return side ? count_two_plies(movement, &walk->stack, p, runs, 1)
-                    : count_two_plies(movement, &walk->stack, p, runs, 0);
-    uint64_t leaves, key[KEY_WORDS];
-    make_key(key, p, runs, side, depth);
-    if (count->table && probe(count->table, key, KEY_WORDS, &leaves)) return leaves;
-#ifdef LANES
-    if (depth <= (count->table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH))
-        leaves = count_in_vectors(walk, p, runs, side, depth);
-    else
+INLINE uint64_t count_subtree(PerftRun *count, Position p, KingRuns runs, int depth) {
+    int side = (depth - 1) % 2;
+#ifdef ASSUMED
+    if (depth <= (count->table ? VECTOR_DEPTH_WITH_TABLE : MAX_VECTOR_DEPTH)) {
+#if HAS_WIDE_VECTORS
+        if (count->instructions == WIDE_VECTORS) return NAMED(count_in_512)(count, p, runs, side, depth);
 #endif
-        leaves = side ? count_children(walk, p, runs, 1, depth)
-                      : count_children(walk, p, runs, 0, depth);
+#if HAS_VECTORS
+        if (count->instructions == VECTORS) return NAMED(count_in_256)(count, p, runs, side, depth);
+#endif
+    }
+#endif
+    return count_children(count, p, runs, side, depth);
+}
+
+TARGET RECURSIVE uint64_t count_tree(PerftRun *count, Position p, KingRuns runs, int depth) {
+    if (depth == 1) return NAMED(count_moves)(count, p, runs);
+    if (depth == 2) return count_two_plies(count, p, runs);
+    uint64_t leaves, key[KEY_WORDS];
+    make_key(key, p, runs, depth);
+    if (count->table && probe(count->table, key, KEY_WORDS, &leaves)) return leaves;
+    leaves = count_subtree(count, p, runs, depth);
     if (count->table && count->status == STATUS_OK) store(count->table, key, KEY_WORDS, leaves);
     return leaves;
 }
 
 static uint64_t count_from(PerftRun *count, const State *state, int depth) {
-    PerftWalk walk = {.count = count};
     const Movement *movement = count->movement;
     Position p = {to_layout(movement, state->own), to_layout(movement, state->enemy),
                   to_layout(movement, state->kings)};
-    uint64_t leaves = count_tree(&walk, p, state->runs, state->side, depth);
-    if (walk.stack.status != STATUS_OK) count->status = walk.stack.status;
-    free_list(&walk.stack);
-#ifdef LANES
-    free_stacks(walk.stacks);
-#endif
+    Movement laid_out = *movement;
+    laid_out.all_squares = to_layout(movement, movement->all_squares);
+    for (int side = 0; side < 2; side++) laid_out.crowning_row[side] = to_layout(movement, movement->crowning_row[side]);
+    count->movement = &laid_out;
+    uint64_t leaves = count_tree(count, p, state->runs, depth);
+    count->movement = movement;
     return leaves;
 }
 
@@ -238,11 +222,14 @@ static bool accepts(const Movement *movement) {
     if (movement->all_squares >> DEPTH_SHIFT) return false;
 #endif
 #ifdef ASSUMED
-    unsigned directions = movement->man_captures;
-    bool has_usual_men = IS_ASSUMED.man_captures || directions == FORWARD_DIAGONALS || directions == DIAGONALS;
-    if (!fits_assumptions(movement) || !has_usual_men) return false;
+    /* The vector counters take men to go as kings do, or so but never back. */
+    unsigned lines = movement->king_captures, steps = movement->king_steps;
+    bool has_usual_men = (movement->man_captures == lines || movement->man_captures == (lines & NEVER_BACK)) &&
+                         movement->man_steps == (steps & NEVER_BACK);
+    if (!fits_assumptions(movement) || !has_usual_men || (steps & KING_STEPS_AT_LEAST) != KING_STEPS_AT_LEAST)
+        return false;
 #endif
     return has_layout(movement);
 }
 
-const Method METHOD = {accepts, count_from, KEY_WORDS};
+const Method NAMED(method) = {accepts, count_from, KEY_WORDS};

@@ -17,15 +17,29 @@ typedef __m256i Vector;
 
 LANEWISE Vector broadcast(BITS set) { return SPLAT(set); }
 LANEWISE Vector load(const BITS *from) { return _mm256_loadu_si256((const Vector *)from); }
+LANEWISE void store_all(BITS *to, Vector a) { _mm256_storeu_si256((Vector *)to, a); }
 LANEWISE Vector and(Vector a, Vector b) { return _mm256_and_si256(a, b); }
 LANEWISE Vector or(Vector a, Vector b) { return _mm256_or_si256(a, b); }
 LANEWISE Vector xor(Vector a, Vector b) { return _mm256_xor_si256(a, b); }
 LANEWISE Vector andnot(Vector a, Vector b) { return _mm256_andnot_si256(b, a); }
 LANEWISE Vector lsb(Vector a) { return and(a, EACH(sub)(broadcast(0), a)); }
-LANEWISE Vector shift_left(Vector a, int bits) { return EACH(slli)(a, bits); }
-LANEWISE Vector shift_right(Vector a, int bits) { return EACH(srli)(a, bits); }
+LANEWISE Vector shift_left(Vector a, int bits) {
+    return IS_CONSTANT(bits) ? EACH(slli)(a, bits) : EACH(sllv)(a, broadcast((BITS)bits));
+}
+LANEWISE Vector shift_right(Vector a, int bits) {
+    return IS_CONSTANT(bits) ? EACH(srli)(a, bits) : EACH(srlv)(a, broadcast((BITS)bits));
+}
 LANEWISE Vector rotate_left(Vector a, int bits) {
     return or(shift_left(a, bits), shift_right(a, LANE_BITS - bits));
+}
+
+LANEWISE Vector reverse(Vector a) {
+    Vector table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15));
+    Vector bytes = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    Vector nibble = _mm256_set1_epi8(0x0f);
+    a = _mm256_shuffle_epi8(a, xor(bytes, _mm256_set1_epi8(LANE_BITS / 8 - 1)));
+    return or(_mm256_shuffle_epi8(shift_left(table, 4), and(a, nibble)),
+              _mm256_shuffle_epi8(table, and(shift_right(a, 4), nibble)));
 }
 
 LANEWISE Vector is_zero(Vector a) { return EACH(cmpeq)(a, broadcast(0)); }

@@ -1,7 +1,7 @@
 /* Lanes in AVX-512: see lanes.h. */
 #include <immintrin.h>
 
-#define TARGET TARGETING("avx512f,avx512vpopcntdq,bmi,popcnt")
+#define TARGET TARGETING("avx512f,avx512bw,avx512vpopcntdq,bmi,popcnt")
 #define LANES (512 / LANE_BITS)
 typedef __m512i Vector;
 
@@ -19,6 +19,7 @@ typedef __mmask8 Mask;
 
 LANEWISE Vector broadcast(BITS set) { return SPLAT(set); }
 LANEWISE Vector load(const BITS *from) { return _mm512_loadu_si512(from); }
+LANEWISE void store_all(BITS *to, Vector a) { _mm512_storeu_si512(to, a); }
 LANEWISE Vector and(Vector a, Vector b) { return EACH(and)(a, b); }
 LANEWISE Vector or(Vector a, Vector b) { return EACH(or)(a, b); }
 LANEWISE Vector xor(Vector a, Vector b) { return EACH(xor)(a, b); }
@@ -27,6 +28,15 @@ LANEWISE Vector lsb(Vector a) { return and(a, EACH(sub)(broadcast(0), a)); }
 LANEWISE Vector shift_left(Vector a, int bits) { return EACH(sllv)(a, broadcast((BITS)bits)); }
 LANEWISE Vector shift_right(Vector a, int bits) { return EACH(srlv)(a, broadcast((BITS)bits)); }
 LANEWISE Vector rotate_left(Vector a, int bits) { return EACH(rolv)(a, broadcast((BITS)bits)); }
+
+LANEWISE Vector reverse(Vector a) {
+    Vector table = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15));
+    Vector bytes = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    Vector nibble = _mm512_set1_epi8(0x0f);
+    a = _mm512_shuffle_epi8(a, xor(bytes, _mm512_set1_epi8(LANE_BITS / 8 - 1)));
+    return or(_mm512_shuffle_epi8(shift_left(table, 4), and(a, nibble)),
+              _mm512_shuffle_epi8(table, and(shift_right(a, 4), nibble)));
+}
 
 LANEWISE Vector where_zero(Vector a, Vector test) { return EACH(maskz_mov)(TESTED(testn, test), a); }
 LANEWISE Vector where_nonzero(Vector a, Vector test) { return EACH(maskz_mov)(TESTED(test, test), a); }

@@ -1,9 +1,10 @@
 /* A vector of LANES sets of squares, each of LANE_BITS. VECTOR_BITS is 512, or else 256, which on
  * Arm means NEON. Each instruction set gives these, all lane by lane:
  *
- *   broadcast, load             one set in every lane; sets from memory
+ *   broadcast, load, store_all  one set in every lane; sets from memory, and to it
  *   and, or, xor, andnot, lsb   andnot(a, b) is a & ~b, and lsb(a) is a & -a
  *   shift_left, shift_right, rotate_left
+ *   reverse                     the bits of each lane in the opposite order
  *   where_zero, where_nonzero   a set in the lanes where a test is zero, or is not; elsewhere 0
  *   nonzero_mask                a bit for each lane that is not zero
  *   compress_store              writes some lanes side by side, and may overwrite LANES places
@@ -12,6 +13,12 @@
  * They are functions and not operators, so that MSVC can build them too.
  */
 #define LANEWISE TARGET INLINE
+
+#if defined(__GNUC__)
+#define IS_CONSTANT(value) __builtin_constant_p(value)
+#else
+#define IS_CONSTANT(value) false
+#endif
 
 #if ON_ARM
 #include "neon.h"

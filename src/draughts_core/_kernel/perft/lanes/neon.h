@@ -9,17 +9,20 @@ typedef uint32x4_t Vector;
 #define EACH(operation) operation##_u32
 #define COUNTS(bits) vdupq_n_s32(bits)
 #define AS_BYTES vreinterpretq_u8_u32
+#define REVERSED_BYTES(bytes) vreinterpretq_u32_u8(vrev32q_u8(bytes))
 #define WIDENED(halves) halves
 #else
 typedef uint64x2_t Vector;
 #define EACH(operation) operation##_u64
 #define COUNTS(bits) vdupq_n_s64(bits)
 #define AS_BYTES vreinterpretq_u8_u64
+#define REVERSED_BYTES(bytes) vreinterpretq_u64_u8(vrev64q_u8(bytes))
 #define WIDENED(halves) vpaddlq_u32(halves)
 #endif
 
 LANEWISE Vector broadcast(BITS set) { return EACH(vdupq_n)(set); }
 LANEWISE Vector load(const BITS *from) { return EACH(vld1q)(from); }
+LANEWISE void store_all(BITS *to, Vector a) { EACH(vst1q)(to, a); }
 LANEWISE Vector and(Vector a, Vector b) { return EACH(vandq)(a, b); }
 LANEWISE Vector or(Vector a, Vector b) { return EACH(vorrq)(a, b); }
 LANEWISE Vector xor(Vector a, Vector b) { return EACH(veorq)(a, b); }
@@ -30,6 +33,8 @@ LANEWISE Vector shift_right(Vector a, int bits) { return shift_left(a, -bits); }
 LANEWISE Vector rotate_left(Vector a, int bits) {
     return or(shift_left(a, bits), shift_right(a, LANE_BITS - bits));
 }
+
+LANEWISE Vector reverse(Vector a) { return REVERSED_BYTES(vrbitq_u8(AS_BYTES(a))); }
 
 LANEWISE Vector where_zero(Vector a, Vector test) { return and(a, EACH(vceqzq)(test)); }
 LANEWISE Vector where_nonzero(Vector a, Vector test) { return andnot(a, EACH(vceqzq)(test)); }

@@ -25,30 +25,32 @@ LANEWISE Vector men_and_kings(Vector pieces, Boards b) {
     return where_nonzero(and(pieces, b.kings), andnot(pieces, b.kings));
 }
 
-/* With eight directions a ring can close on the third hop. */
-INLINE int max_hops(unsigned directions) { return directions == 0xff ? 2 : MAX_HOPS; }
-
 LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector empty, int side,
                            unsigned directions, bool by_kings) {
-    Vector zero = broadcast(0), open[DIRECTIONS], from[DIRECTIONS], any_open = zero, victims = zero;
+    Vector zero = broadcast(0), open[DIRECTIONS], from[DIRECTIONS], any_open = zero, victims[MAX_HOPS];
     Vector pieces = by_kings ? and(b.own, b.kings) : andnot(b.own, b.kings);
     Vector targets = by_kings || RULE(men_capture_kings) ? b.enemy : andnot(b.enemy, b.kings);
     Vector jumpers = zero, visited = zero;
+    /* With eight directions the third hop can close a ring, or cross the first hop's victim again. */
+    bool has_triangles = RULE(king_captures) == 0xff;
     FOR_EACH_DIRECTION(direction) {
+        open[direction] = from[direction] = zero;
         if (!HAS_DIRECTION(directions, direction)) continue;
         open[direction] = lane_jump_origins(movement, targets, empty, side, direction);
         from[direction] = and(pieces, open[direction]);
         any_open = or(any_open, open[direction]);
         jumpers = or(jumpers, from[direction]);
     }
-    UNROLLED for (int hop = 0; hop < max_hops(directions); hop++) {
+    UNROLLED for (int hop = 0; hop < MAX_HOPS; hop++) {
         Vector *reached = c->reached[hop], all = zero, twice = zero, continuing = zero;
-        bool is_last = hop + 1 == max_hops(directions), may_close_ring = is_last && directions != FORWARD_DIAGONALS;
+        bool is_last = hop + 1 == MAX_HOPS, may_close_ring = is_last && (directions & ~NEVER_BACK);
+        victims[hop] = zero;
         FOR_EACH_DIRECTION(direction) {
+            reached[direction] = c->ends[hop][direction] = zero;
             if (!HAS_DIRECTION(directions, direction)) continue;
             reached[direction] = shift_by(movement, from[direction], side, direction, 2);
-            if (ranks_kings(movement))
-                victims = or(victims, shift_by(movement, from[direction], side, direction, 1));
+            if (ranks_kings(movement) || has_triangles)
+                victims[hop] = or(victims[hop], shift_by(movement, from[direction], side, direction, 1));
             twice = or(twice, and(all, reached[direction]));
             all = or(all, reached[direction]);
         }
@@ -58,6 +60,8 @@ LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector
             /* After the last hop here, even a landing where the piece began must be noticed. */
             Vector onward = open[direction];
             if (may_close_ring) onward = lane_jump_origins(movement, targets, or(empty, jumpers), side, direction);
+            if (has_triangles && hop == 1)
+                c->scalar = or(c->scalar, and(all, lane_jump_origins(movement, targets, jumpers, side, direction)));
             from[direction] = and(all, onward);
             if (HAS_DIRECTION(directions, opposite(direction)))
                 from[direction] = andnot(from[direction], reached[opposite(direction)]);
@@ -73,8 +77,10 @@ LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector
     }
     if (!by_kings && RULE(crowns_in_passing))
         c->scalar = or(c->scalar, and(visited, broadcast(CROWNING_ROW(side))));
+    if (has_triangles) c->scalar = or(c->scalar, and(victims[0], victims[2]));
+    Vector taken = or(or(victims[0], victims[1]), victims[2]);
     if (ranks_kings(movement))
-        c->scalar = or(c->scalar, ranks_length(movement) ? men_and_kings(victims, b) : and(victims, b.kings));
+        c->scalar = or(c->scalar, ranks_length(movement) ? men_and_kings(taken, b) : and(taken, b.kings));
     c->jumpers = jumpers;
 }
 
@@ -110,9 +116,10 @@ LANEWISE void play_ends(const Movement *movement, Stack *next, Boards b, const C
 
 LANEWISE Vector expand_ends(const Movement *movement, Chains *c, Boards b, Vector scalar, Stack *next,
                             Vector sums, int side, unsigned directions, bool by_kings) {
-    for (int hop = 0; hop < max_hops(directions); hop++) {
+    for (int hop = 0; hop < MAX_HOPS; hop++) {
         Vector ends[DIRECTIONS];
         FOR_EACH_DIRECTION(direction) {
+            ends[direction] = broadcast(0);
             if (!HAS_DIRECTION(directions, direction)) continue;
             ends[direction] = where_zero(c->ends[hop][direction], scalar);
             if (!next) sums = add_popcount(sums, ends[direction]);
@@ -124,7 +131,7 @@ LANEWISE Vector expand_ends(const Movement *movement, Chains *c, Boards b, Vecto
 
 /* Counts one vector's captures into `sums` or, given a stack, plays them. */
 LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, Stack *scalar,
-                              Vector sums, int side, unsigned man_directions) {
+                              Vector sums, int side) {
     Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
     Vector kings = and(b.own, b.kings);
     bool in_vectors = RULE(forced_capture) && !RULE(ends_with_a_king);
@@ -132,14 +139,14 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
     Chains men, short_kings;
     men.scalar = in_vectors ? broadcast(0) : b.kings;
     if (!RULE(forced_capture)) men.scalar = or(b.own, b.kings);
-    trace_chains(movement, &men, b, empty, side, man_directions, false);
+    trace_chains(movement, &men, b, empty, side, MAN_CAPTURES, false);
     Vector scalar_lanes = men.scalar;
     if (with_kings && !RULE(flying_kings)) {
         short_kings.scalar = scalar_lanes;
-        trace_chains(movement, &short_kings, b, empty, side, DIAGONALS, true);
+        trace_chains(movement, &short_kings, b, empty, side, RULE(king_captures), true);
         scalar_lanes = short_kings.scalar;
         if (RULE(ranking[0])) scalar_lanes = or(scalar_lanes, where_nonzero(men.jumpers, short_kings.jumpers));
-        sums = expand_ends(movement, &short_kings, b, scalar_lanes, next, sums, side, DIAGONALS, true);
+        sums = expand_ends(movement, &short_kings, b, scalar_lanes, next, sums, side, RULE(king_captures), true);
     } else if (with_kings) {
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
@@ -149,5 +156,5 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
         }
     }
     push(scalar, b, nonzero_mask(scalar_lanes));
-    return expand_ends(movement, &men, b, scalar_lanes, next, sums, side, man_directions, false);
+    return expand_ends(movement, &men, b, scalar_lanes, next, sums, side, MAN_CAPTURES, false);
 }

@@ -2,21 +2,18 @@
 
 /* Moves every square some steps, or back for a negative number, whatever lies between. */
 LANEWISE Vector shift_by(const Movement *movement, Vector set, int side, int direction, int steps) {
-#ifdef CUSTOM_LAYOUT
-    int bits = rotation(side, direction, steps);
     (void)movement;
-    if (direction % AXES == 2) return bits < 16 ? shift_left(set, bits) : shift_right(set, 32 - bits);
-    return rotate_left(set, bits);
-#else
-    int bits = RULE(axes[direction % AXES]) * ((direction < AXES) == !side ? steps : -steps);
-    return bits > 0 ? shift_left(set, bits) : shift_right(set, -bits);
+#ifdef ROTATES
+    if (ROTATES(direction)) return rotate_left(set, rotation(side, direction, steps));
 #endif
+    int bits = STRIDE(direction) * (steps > 0 ? steps : -steps);
+    return leads_up_the_bits(side, direction) == (steps > 0) ? shift_left(set, bits) : shift_right(set, bits);
 }
 
 /* Keeps the squares from which the board goes on for some steps. Ghost bits need no such care. */
 LANEWISE Vector mask_edges(const Movement *movement, Vector set, int side, int direction, int steps) {
 #ifdef CUSTOM_LAYOUT
-    Bits squares = ALL_SQUARES;
+    Bits squares = ~(Bits)0;
     UNROLLED for (int i = 0; i < steps; i++) squares = shift(movement, squares, side, opposite(direction));
     return and(set, broadcast(squares));
 #else
@@ -37,14 +34,18 @@ LANEWISE Vector lane_jump_origins(const Movement *movement, Vector targets, Vect
 }
 
 /* A Kogge-Stone occluded fill: some squares, and all they reach over empty ones. The strides add up to
- * the longest slide on any kind's board: 9 or 7 on a diagonal, and elsewhere 3 beside a jump. */
+ * the longest slide on any kind's board: 7 on 8x8, and elsewhere 9 on a diagonal and 3 beside a jump. */
 LANEWISE Vector lane_fill(const Movement *movement, Vector set, Vector empty, int side, int direction) {
     Vector open_1 = mask_edges(movement, empty, side, opposite(direction), 1);
     Vector open_2 = and(open_1, shift_by(movement, open_1, side, direction, 1));
     Vector open_4 = and(open_2, shift_by(movement, open_2, side, direction, 2));
     set = or(set, and(open_1, shift_by(movement, set, side, direction, 1)));
     set = or(set, and(open_2, shift_by(movement, set, side, direction, 2)));
+#ifdef CUSTOM_LAYOUT
+    return or(set, and(open_4, shift_by(movement, set, side, direction, 4)));
+#else
     if (!(DIAGONALS >> direction & 1)) return set;
     set = or(set, and(open_4, shift_by(movement, set, side, direction, 4)));
-    return LANE_BITS == 32 ? set : or(set, and(open_2, shift_by(movement, set, side, direction, 2)));
+    return or(set, and(open_2, shift_by(movement, set, side, direction, 2)));
+#endif
 }

@@ -33,10 +33,12 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
     Vector zero = broadcast(0), kings = and(b.own, b.kings), jumps = zero;
     Vector steps[DIRECTIONS], jump_origins[DIRECTIONS];
     FOR_EACH_DIRECTION(direction) {
-        if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+        steps[direction] = zero;
+        if (!HAS_DIRECTION(RULE(king_captures) | KING_STEPS, direction)) continue;
         Vector reach = lane_fill(movement, kings, empty, side, direction);
-        Vector victims = and(shift_once(movement, reach, side, direction), b.enemy);
         steps[direction] = xor(reach, kings);
+        if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+        Vector victims = and(shift_once(movement, reach, side, direction), b.enemy);
         o->slides[direction] = and(shift_once(movement, victims, side, direction), empty);
         jumps = or(jumps, o->slides[direction]);
     }
@@ -63,25 +65,25 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
     Vector at_run_limit = where_nonzero(and(kings, and(b.run_ones, b.run_twos)), andnot(b.own, kings));
     bool any_at_limit = HAS_RUNS && nonzero_mask(at_run_limit);
     FOR_EACH_DIRECTION(direction) {
-        if (!HAS_DIRECTION(DIAGONALS, direction)) continue;
+        if (!HAS_DIRECTION(KING_STEPS, direction)) continue;
         Vector allowed = RULE(forced_capture) ? where_zero(steps[direction], o->jumpers) : steps[direction];
         if (any_at_limit) allowed = andnot(allowed, lane_fill(movement, at_run_limit, empty, side, direction));
         o->slides[direction] = or(o->slides[direction], allowed);
     }
 }
 
-/* `man_directions` and `with_kings` are constants, so that the usual vector gets short code. */
-LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int side, unsigned man_directions,
-                                       bool with_kings, bool only_counting) {
+/* `with_kings` is a constant, so that the usual vector gets short code. */
+LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int side, bool with_kings,
+                                       bool only_counting) {
     SimpleMoves o;
     Vector empty = andnot(broadcast((Bits)ALL_SQUARES), or(b.own, b.enemy));
     o.jumpers = o.victims = o.multi_jump = broadcast(0);
     FOR_EACH_DIRECTION(direction) o.movers[direction] = o.slides[direction] = broadcast(0);
-    add_short_jumps(movement, &o, b, empty, side, man_directions, false);
+    add_short_jumps(movement, &o, b, empty, side, MAN_CAPTURES, false);
     if (with_kings && RULE(flying_kings))
         add_slides(movement, &o, b, empty, side, only_counting);
     else if (with_kings)
-        add_short_jumps(movement, &o, b, empty, side, DIAGONALS, true);
+        add_short_jumps(movement, &o, b, empty, side, RULE(king_captures), true);
     if (ranks_kings(movement))
         o.multi_jump = or(o.multi_jump, or(men_and_kings(o.jumpers, b), men_and_kings(o.victims, b)));
     if (RULE(ends_with_a_king)) o.multi_jump = or(o.multi_jump, b.kings);
@@ -89,9 +91,9 @@ LANEWISE SimpleMoves find_simple_moves(const Movement *movement, Boards b, int s
     Vector steppers = with_kings && RULE(flying_kings) ? andnot(b.own, b.kings) : b.own;
     steppers = RULE(forced_capture) ? where_zero(steppers, o.jumpers) : steppers;
     FOR_EACH_DIRECTION(direction) {
-        if (!HAS_DIRECTION(with_kings ? DIAGONALS : FORWARD_DIAGONALS, direction)) continue;
+        if (!HAS_DIRECTION(with_kings ? KING_STEPS : MAN_STEPS, direction)) continue;
         Vector free = mask_edges(movement, shift_by(movement, empty, side, direction, -1), side, direction, 1);
-        free = and(free, direction < AXES ? steppers : and(steppers, b.kings));
+        free = and(free, NEVER_BACK >> direction & 1 ? steppers : and(steppers, b.kings));
         o.movers[direction] = or(o.movers[direction], free);
     }
     FOR_EACH_DIRECTION(direction) {
@@ -126,7 +128,7 @@ LANEWISE void play_slides(const Movement *movement, Stack *next, Boards b, Simpl
         Vector running = and(origin, or(b.run_ones, b.run_twos));
         FOR_EACH_DIRECTION(direction) {
             Vector to = origin;
-            while (HAS_DIRECTION(DIAGONALS, direction)) {
+            while (HAS_DIRECTION(KING_STEPS, direction)) {
                 to = and(shift_once(movement, to, side, direction), o->slides[direction]);
                 unsigned lanes = nonzero_mask(to);
                 if (!lanes) break;
@@ -141,9 +143,9 @@ LANEWISE void play_slides(const Movement *movement, Stack *next, Boards b, Simpl
 
 /* Counts one vector's moves into `sums` or, given a stack, plays them. */
 LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, Stack *multi_jump, Vector sums,
-                              int side, unsigned man_directions, bool with_kings) {
-    SimpleMoves o = find_simple_moves(movement, b, side, man_directions, with_kings, !next);
-    unsigned directions = man_directions | (with_kings ? RULE(king_captures) : FORWARD_DIAGONALS);
+                              int side, bool with_kings) {
+    SimpleMoves o = find_simple_moves(movement, b, side, with_kings, !next);
+    unsigned directions = with_kings ? RULE(king_captures) | KING_STEPS : MAN_CAPTURES | MAN_STEPS;
     bool flying = with_kings && RULE(flying_kings);
     push(multi_jump, b, nonzero_mask(o.multi_jump));
     if (!next) {
@@ -154,7 +156,7 @@ LANEWISE Vector expand_vector(const Movement *movement, Boards b, Stack *next, S
         }
         return sums;
     }
-    play_pair(movement, next, b, &o, side, 1, 2, with_kings);
+    if (HAS_DIRECTION(directions, 1)) play_pair(movement, next, b, &o, side, 1, 2, with_kings);
     if (HAS_DIRECTION(directions, 5)) play_pair(movement, next, b, &o, side, 5, 6, with_kings);
     if (HAS_DIRECTION(directions, 0)) play_pair(movement, next, b, &o, side, 0, 4, with_kings);
     if (HAS_DIRECTION(directions, 3)) play_pair(movement, next, b, &o, side, 3, 7, with_kings);

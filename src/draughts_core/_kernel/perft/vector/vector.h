@@ -3,7 +3,17 @@
  * The tree is walked breadth-wise: each ply has a stack of positions, which is expanded into the
  * next ply's. That happens in three passes, each of which leaves a few positions to the next:
  * simple moves, multi-jumps, and the scalar code.
+ *
+ * Side 0 is to move in every stack. A ply that is played is turned round first, so moves are only
+ * ever counted for side 0 and played for side 1, and neither needs code for the other side.
  */
+#include "../kind.h"
+
+/* Written so that the compiler knows the directions which every rule set of the kind has. */
+#define KING_STEPS (KING_STEPS_AT_LEAST | RULE(king_steps))
+#define MAN_STEPS (KING_STEPS & NEVER_BACK)
+#define MAN_CAPTURES (RULE(king_captures) & (NEVER_BACK | RULE(man_captures)))
+
 #include "stacks.h"
 
 #include "shifts.h"
@@ -17,7 +27,8 @@
 /* Expands a ply until it is empty or the next is full. The stacks are copied so that they stay in
  * registers. */
 LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, Stack *multi_jump_stack,
-                                 int side, bool last, unsigned man_directions) {
+                                 bool last) {
+    int side = !last;
     Stack here = ply[0], next = ply[1], multi_jump = *multi_jump_stack;
     Vector sums = broadcast(0);
     while (here.size && (last || next.size < BATCH)) {
@@ -26,8 +37,8 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
         bool with_kings = nonzero_mask(or(and(b.own, b.kings), runs));
         if (!with_kings) b.run_ones = b.run_twos = broadcast(0); /* constants are cheaper to push */
         Stack *to = last ? NULL : &next;
-        sums = with_kings ? expand_vector(movement, b, to, &multi_jump, sums, side, man_directions, true)
-                           : expand_vector(movement, b, to, &multi_jump, sums, side, man_directions, false);
+        sums = with_kings ? expand_vector(movement, b, to, &multi_jump, sums, side, true)
+                           : expand_vector(movement, b, to, &multi_jump, sums, side, false);
     }
     ply[0].size = here.size;
     ply[1].size = next.size;
@@ -35,53 +46,35 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
     return reduce_add(sums);
 }
 
-/* Calls a function with the side, the last ply and the men's directions as constants. */
-#define FOR_THIS_PLY(call, directions) \
-    (side ? (last ? call(1, true, directions) : call(1, false, directions)) \
-          : (last ? call(0, true, directions) : call(0, false, directions)))
-#define SPECIALISED(call) \
-    (IS_ASSUMED.man_captures                ? FOR_THIS_PLY(call, RULE(man_captures)) \
-     : movement->man_captures == DIAGONALS ? FOR_THIS_PLY(call, DIAGONALS) \
-                                           : FOR_THIS_PLY(call, FORWARD_DIAGONALS))
-
-TARGET NOINLINE uint64_t expand_simple(const Movement *movement, Stack *ply, Stack *multi_jump, int side,
-                                       bool last) {
-#define SIMPLE_MOVES(side, last, directions) expand_vectors(movement, ply, multi_jump, side, last, directions)
-    return SPECIALISED(SIMPLE_MOVES);
+TARGET NOINLINE uint64_t expand_simple(const Movement *movement, Stack *ply, Stack *multi_jump, bool last) {
+    return last ? expand_vectors(movement, ply, multi_jump, true) : expand_vectors(movement, ply, multi_jump, false);
 }
 
-TARGET NOINLINE uint64_t expand_multi_jumps(PerftWalk *walk, Stack *next, int side, bool last) {
-    const Movement *restrict movement = walk->count->movement;
-    Stack *multi_jump = &walk->stacks[MULTI_JUMP_STACK], *scalar = &walk->stacks[SCALAR_STACK];
+TARGET NOINLINE uint64_t expand_multi_jumps(PerftRun *count, Stack *next, bool last) {
+    const Movement *restrict movement = count->movement;
+    Stack *multi_jump = &count->vector_stacks[MULTI_JUMP_STACK], *scalar = &count->vector_stacks[SCALAR_STACK];
     Vector sums = broadcast(0);
-    if (!pad(walk->count, multi_jump) || !reserve_stack(walk->count, scalar, multi_jump->size + LANES)) return 0;
-    while (multi_jump->size && (last || reserve_stack(walk->count, next, MAX_CHILDREN))) {
-        Boards b = pop(multi_jump);
-#define CHAINS(side, last, directions) \
-    expand_chains(movement, b, last ? NULL : next, scalar, sums, side, directions)
-        sums = SPECIALISED(CHAINS);
-    }
+    if (!pad(count, multi_jump) || !reserve_stack(count, scalar, multi_jump->size + LANES)) return 0;
+    while (multi_jump->size && last) sums = expand_chains(movement, pop(multi_jump), NULL, scalar, sums, 0);
+    while (multi_jump->size && reserve_stack(count, next, MAX_CHILDREN))
+        expand_chains(movement, pop(multi_jump), next, scalar, sums, 1);
     return reduce_add(sums);
 }
 
-TARGET NOINLINE uint64_t expand_scalar(PerftWalk *walk, Stack *next, int side, int depth) {
-    const Movement *movement = walk->count->movement;
-    Stack *scalar = &walk->stacks[SCALAR_STACK];
-    List *children = &walk->stack;
+TARGET NOINLINE uint64_t expand_scalar(PerftRun *count, Stack *next, bool last) {
+    Stack *scalar = &count->vector_stacks[SCALAR_STACK];
+    List *children = &count->stack;
     size_t first = children->size;
     uint64_t leaves = 0;
     for (size_t i = 0; i < scalar->size; i++) {
         /* Where there are runs, only forced captures get here, and no run forbids those. */
         Position p = {set_at(scalar, OWN_SET, i), set_at(scalar, ENEMY_SET, i), set_at(scalar, KINGS_SET, i)};
-        if (depth == 1) {
-            leaves += count_any_moves(movement, children, p, NO_RUNS, side);
+        if (last) {
+            leaves += NAMED(count_moves)(count, p, NO_RUNS);
             continue;
         }
-        if (side)
-            add_children(movement, children, p, NO_RUNS, 1);
-        else
-            add_children(movement, children, p, NO_RUNS, 0);
-        if (!reserve_stack(walk->count, next, children->size - first)) children->size = first;
+        NAMED(add_children)(count, p, NO_RUNS);
+        if (!reserve_stack(count, next, children->size - first)) children->size = first;
         while (children->size > first) {
             Position child = child_at(children, --children->size);
             push_one(next, child, set_at(scalar, RUN_ONES_SET, i) & child.own,
@@ -93,37 +86,42 @@ TARGET NOINLINE uint64_t expand_scalar(PerftWalk *walk, Stack *next, int side, i
 }
 
 /* Expands all of one ply. The plies below it may be left with less than a batch. */
-TARGET RECURSIVE uint64_t expand_ply(PerftWalk *walk, Stack *ply, int side, int depth) {
-    PerftRun *count = walk->count;
-    Stack *multi_jump = &walk->stacks[MULTI_JUMP_STACK];
+TARGET RECURSIVE uint64_t expand_ply(PerftRun *count, Stack *ply, int depth) {
+    Stack *multi_jump = &count->vector_stacks[MULTI_JUMP_STACK];
     uint64_t leaves = 0;
+    bool last = depth == 1;
     if (!ply->size || !pad(count, ply)) return 0;
+    if (!last) turn_round(count->movement, ply);
     while (ply->size && count->status == STATUS_OK && reserve_stack(count, multi_jump, ply->size + LANES) &&
-           (depth == 1 || reserve_stack(count, ply + 1, BATCH + MAX_CHILDREN))) {
+           (last || reserve_stack(count, ply + 1, BATCH + MAX_CHILDREN))) {
         add_work(count, ply->size / 4);
-        leaves += expand_simple(count->movement, ply, multi_jump, side, depth == 1);
-        leaves += expand_multi_jumps(walk, ply + 1, side, depth == 1);
-        add_work(count, 16 * walk->stacks[SCALAR_STACK].size);
-        leaves += expand_scalar(walk, ply + 1, side, depth);
-        if (walk->stack.status) count->status = walk->stack.status;
-        if (ply[1].size >= BATCH) leaves += expand_ply(walk, ply + 1, !side, depth - 1);
+        leaves += expand_simple(count->movement, ply, multi_jump, last);
+        leaves += expand_multi_jumps(count, ply + 1, last);
+        add_work(count, 16 * count->vector_stacks[SCALAR_STACK].size);
+        leaves += expand_scalar(count, ply + 1, last);
+        if (count->stack.status) count->status = count->stack.status;
+        if (ply[1].size >= BATCH) leaves += expand_ply(count, ply + 1, depth - 1);
     }
     return leaves;
 }
 
-static uint64_t count_in_vectors(PerftWalk *walk, Position p, KingRuns runs, int side, int depth) {
-    PerftRun *count = walk->count;
-    if (!walk->stacks) walk->stacks = calloc(SCALAR_STACK + 1, sizeof(Stack));
-    if (!walk->stacks) count->status = OUT_OF_MEMORY;
-    if (count->status || !reserve_stack(count, walk->stacks, 1)) return 0;
+#if VECTOR_BITS == 512
+#define COUNT_IN_VECTORS NAMED(count_in_512)
+#else
+#define COUNT_IN_VECTORS NAMED(count_in_256)
+#endif
+
+TARGET uint64_t COUNT_IN_VECTORS(PerftRun *count, Position p, KingRuns runs, int side, int depth) {
+    Stack *plies = count->vector_stacks;
+    if (count->status || !reserve_stack(count, plies, 1)) return 0;
     Bits ones = 0, twos = 0;
     for (int each = 0; each < 2; each++) {
         ones |= runs.steps[each] & 1 ? (Bits)square_bit(runs.king[each]) : 0;
         twos |= runs.steps[each] & 2 ? (Bits)square_bit(runs.king[each]) : 0;
     }
-    push_one(walk->stacks, p, ones, twos);
+    push_one(plies, p, ones, twos);
+    if (side && pad(count, plies)) turn_round(count->movement, plies);
     uint64_t leaves = 0;
-    for (int i = 0; i < depth; i++)
-        leaves += expand_ply(walk, walk->stacks + i, side ^ (i & 1), depth - i);
+    for (int i = 0; i < depth; i++) leaves += expand_ply(count, plies + i, depth - i);
     return leaves;
 }

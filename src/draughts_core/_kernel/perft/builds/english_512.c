@@ -1,3 +1,3 @@
 #define KIND_ENGLISH
-#define METHOD SCALAR_ENGLISH
+#define VECTOR_BITS 512
 #include "../kinds.h"

@@ -1,3 +1,3 @@
 #define KIND_INTERNATIONAL
-#define METHOD SCALAR_INTERNATIONAL
+#define VECTOR_BITS 256
 #include "../kinds.h"

@@ -1,4 +1,3 @@
 #define KIND_INTERNATIONAL
 #define VECTOR_BITS 512
-#define METHOD VECTOR_512_INTERNATIONAL
 #include "../kinds.h"

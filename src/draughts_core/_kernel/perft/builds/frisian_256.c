@@ -1,3 +1,3 @@
 #define KIND_FRISIAN
-#define METHOD SCALAR_FRISIAN
+#define VECTOR_BITS 256
 #include "../kinds.h"

@@ -3,7 +3,7 @@
  * Byte d holds diagonal d, wrapped round the board, with one bit for each row. So a step is a
  * rotation by 1 or by 25, of those squares that are not on the edge.
  */
-#include "../engine/rules.h"
+#include "../../engine/rules.h"
 
 #define BITS uint32_t
 #define LANE_BITS 32
@@ -16,15 +16,17 @@
 #define LEFT 0x02082080u
 #define RIGHT 0x01041040u
 
-INLINE bool leads_down(int side, int direction) { return (direction < AXES) == !side; }
-
 /* How far some steps rotate the board. */
 INLINE int rotation(int side, int direction, int steps) {
-    return (leads_down(side, direction) ? steps : -steps) * (direction % AXES == 2 ? 1 : 25) & 31;
+    return (leads_up_the_bits(side, direction) ? steps : -steps) * (direction % AXES == 2 ? 1 : 25) & 31;
 }
 
+/* Along a byte no square of the board wraps round, so a shift will do for the rotation. */
+#define ROTATES(direction) ((direction) % AXES != 2)
+#define STRIDE(direction) 1
+
 INLINE BITS shift(const Movement *movement, BITS set, int side, int direction) {
-    bool down = leads_down(side, direction);
+    bool down = leads_up_the_bits(side, direction);
     int bits = rotation(side, direction, 1);
     (void)movement;
     set &= ~((down ? BOTTOM : TOP) | (down == (direction % AXES == 2) ? RIGHT : LEFT));

@@ -1,0 +1,2 @@
+#define KIND_ANY
+#include "../kinds.h"

@@ -1,0 +1,2 @@
+#define KIND_DIAGONAL
+#include "../kinds.h"

@@ -1,0 +1,2 @@
+#define KIND_ENGLISH
+#include "../kinds.h"

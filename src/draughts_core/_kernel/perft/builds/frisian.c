@@ -1,0 +1,2 @@
+#define KIND_FRISIAN
+#include "../kinds.h"

@@ -1,0 +1,2 @@
+#define KIND_INTERNATIONAL
+#include "../kinds.h"

@@ -1,0 +1,2 @@
+#define KIND_ORTHOGONAL
+#include "../kinds.h"

@@ -1,0 +1,2 @@
+#define KIND_SMALL
+#include "../kinds.h"

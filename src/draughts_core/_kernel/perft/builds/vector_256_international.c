@@ -1,4 +1,0 @@
-#define KIND_INTERNATIONAL
-#define VECTOR_BITS 256
-#define METHOD VECTOR_256_INTERNATIONAL
-#include "../kinds.h"
