@@ -63,6 +63,11 @@ def everyday_calls() -> Iterator[Job]:
     yield each("pieces()", dc.Board.pieces, boards)
     yield each("fen()", dc.Board.fen, boards)
     yield each("from_fen", dc.Board.from_fen, [board.fen() for board in boards])
+    large: list[dc.Board] = []
+    rules = dc.INTERNATIONAL
+    play(dc.Board(rules), 10, large)
+    fens, from_fen = [board.fen() for board in large], dc.Board.from_fen
+    yield "from_fen, International", lambda: [from_fen(f, rules=rules) for f in fens], len(fens)
     yield each("pickle and back", lambda board: pickle.loads(pickle.dumps(board)), boards[::5])
     yield each("pickle the start and back", lambda b: pickle.loads(pickle.dumps(b)), [start] * 50)
     yield "piece_at", lambda: [board.piece_at(15) for board in boards], len(boards)

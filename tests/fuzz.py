@@ -42,6 +42,7 @@ def text_and_board(data):
 
 def fen(data):
     text, start = text_and_board(data)
+    invariants.read_fen_both_ways(text, start.rules)
     with contextlib.suppress(dc.FenError):
         read = board(text, start.rules)
         assert board(read.fen(), start.rules) == read
@@ -51,6 +52,7 @@ def fen(data):
 
 def move(data):
     text, start = text_and_board(data)
+    invariants.play_text_both_ways(start, text)
     with contextlib.suppress(dc.NotationError, dc.IllegalMoveError, dc.AmbiguousMoveError):
         assert dc.parse_move(start, text) in dc.legal_moves(start)
 

@@ -10,6 +10,8 @@ from unittest import mock
 
 import draughts_core as dc
 from draughts_core import pdn
+from draughts_core._core import fen, reference
+from draughts_core._core.board import make_board
 from draughts_core.endgames._tables import TableFile
 from draughts_core.engines import _protocol as hub
 from draughts_core.pdn._files import kind_of
@@ -84,6 +86,26 @@ def read_both_ways(data, rules=None):
     with_kernel = answer(facts)
     with mock.patch("draughts_core.pdn._reader.scan_game", return_value=None):
         assert with_kernel == answer(facts)
+
+
+def _answer(call, *arguments, **options):
+    try:
+        return call(*arguments, **options)
+    except dc.DraughtsError as error:
+        return type(error), str(error), getattr(error, "reason", None)
+
+
+def read_fen_both_ways(text, rules):
+    """The kernel's FEN reader and both of Python's give one board, or one error."""
+    expected = _answer(lambda: make_board(rules, fen.read_fen(rules, text)))
+    assert _answer(dc.Board.from_fen, text, rules=rules) == expected, text
+    with mock.patch.object(fen, "_read_as_written", return_value=None):
+        assert _answer(lambda: make_board(rules, fen.read_fen(rules, text))) == expected, text
+
+
+def play_text_both_ways(board, text):
+    """Either back end gives one board for a move's text, or one error."""
+    assert _answer(dc.apply, board, text) == _answer(reference.apply, board, text), (board, text)
 
 
 def read_any_packed(data):

@@ -1,12 +1,14 @@
 """The C kernel is held to the Python code."""
 
+import random
 import sys
 
 import pytest
 from attrs import evolve
-from helpers import after, any_board, attempt, board, each_rule_set, needs_kernel, python
+from helpers import after, any_board, attempt, board, crowded, each_rule_set, needs_kernel, python
 from hypothesis import given
 from hypothesis import strategies as st
+from invariants import play_text_both_ways, read_fen_both_ways
 
 import draughts_core as dc
 from draughts_core import strategies
@@ -57,6 +59,32 @@ def test_the_fullest_boards_and_the_longest_lists(rules, fen, least):
     assert dc.perft(start, 3) == play.LeafCounter(start.rules, 0).count(start._state, 3)
 
 
+def mistyped(text, rng):
+    """Half the time, drop, add or change a few characters."""
+    for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
+        at, junk = rng.randint(0, len(text)), rng.choice([*"0129,:-xKkWBaj. \0", "", "10", "é"])
+        text = text[:at] + junk + text[at + rng.randint(0, 2) :]
+    return text
+
+
+@needs_kernel
+@each_rule_set
+def test_text_gives_the_same_answer_and_the_same_error(rules):
+    rng, notation = random.Random(1), rules._notation_in(not rules._algebraic)
+    for _ in range(150):
+        start = crowded(rules, rng)
+        ranges = f"W:W{rng.randint(1, 40)}-{rng.randint(9, 50)}:BK{rng.randint(1, 8)}-9"
+        turn, white, black = start.fen().split(":")
+        for fen in (start.fen(), f"{turn}:{black}:{white}", f"{turn}:W:{black}", ranges):
+            read_fen_both_ways(mistyped(fen, rng), rules)
+        legal = attempt(dc.legal_moves, start)
+        for move in rng.choices(legal, k=3) if legal and isinstance(legal[0], dc.Move) else ():
+            path = rng.choice([move.path, (move.origin, move.destination), move.path[:2]])
+            text = rng.choice([rules._notation, notation]).write(path, capture=rng.random() < 0.5)
+            play_text_both_ways(start, mistyped(text, rng))
+            play_text_both_ways(start, text[0] + text[-2:])
+
+
 def test_one_state_has_the_moves_of_each_rule_set():
     forwards = board("B:W10:B14")
     backwards = make_board(dc.ENGLISH.with_options(men_capture_backwards=True), forwards._state)
@@ -85,13 +113,15 @@ def test_valid_calls_never_fall_back(rules):
     """A kernel that left every call to Python would pass all the comparisons."""
     start, entered = dc.Board(rules), set()
     move, turn = dc.legal_moves(start)[0], start.turn
+    text = str(move)
     sys.setprofile(lambda frame, event, _: event == "call" and entered.add(frame.f_code.co_name))
     try:
-        for given_as in (move, move.path, list(move.path)):
+        for given_as in (move, move.path, list(move.path), text):
             later = dc.apply(start, given_as)
             dc.legal_moves(later), dc.outcome(later)
         start.fen(), start.bitboards(), start.key(), start.flipped(), hash(start.position)
         dc.Board.from_pieces(start.pieces(), turn=turn, rules=rules)
+        dc.Board.from_fen(start.fen(), rules=rules)
     finally:
         sys.setprofile(None)
     assert entered == {"_from_pieces"}
@@ -139,9 +169,9 @@ def test_what_a_board_says_of_itself(start):
         (dc.RUSSIAN, "scalar"),
         (dc.ANTIDRAUGHTS, "scalar"),
         (dc.FRISIAN, "scalar"),
-        (evolve(dc.ENGLISH, movement=Movement(man_steps=DIAGONAL)), "scalar, any rules"),
+        (evolve(dc.ENGLISH, movement=Movement(man_steps=DIAGONAL)), "scalar, any board"),
         (dc.CANADIAN, "scalar, any board"),
-        (dc.TURKISH, "scalar, any board"),
+        (dc.TURKISH, "scalar"),
         (dc.ENGLISH.with_options(merge_routes=True), "scalar"),
     ],
     ids=repr,

@@ -34,7 +34,7 @@ def _make_outcome(termination: str, winner: str | None) -> Outcome:
 
 
 def _apply_fallback(board: Board, move: Move | str | Iterable[int]) -> Board:
-    """Take the calls that the kernel does not: text, illegal moves and wrong types."""
+    """Take the calls that the kernel does not: unusual text, illegal moves and wrong types."""
     if type(board) is Board and not isinstance(move, Move):
         return apply(board, reference.move_reader()(board, move, legal_moves(board)))
     return reference.apply(board, move)
@@ -42,7 +42,7 @@ def _apply_fallback(board: Board, move: Move | str | Iterable[int]) -> Board:
 
 _METHODS = ("fen", "pieces", "bitboards", "key", "flipped")
 #: Python's own versions of the members of Board that the kernel takes over.
-REPLACED = {name: getattr(Board, name) for name in (*_METHODS, "position")}
+REPLACED = {name: getattr(Board, name) for name in (*_METHODS, "position", "from_fen")}
 _from_pieces_fallback = Board.from_pieces
 
 
@@ -64,9 +64,13 @@ _native.bind(
     legal_moves=reference.legal_moves,
     apply=_apply_fallback,
     outcome=reference.outcome,
-    **{name: REPLACED[name] for name in _METHODS},
+    default_rules=ENGLISH,
+    **{name: REPLACED[name] for name in (*_METHODS, "from_fen")},
 )
 for _name in _METHODS:
     setattr(Board, _name, _native.as_method(getattr(_native, _name)))
 Board.position = property(_native.position, doc=REPLACED["position"].__doc__)  # type: ignore[assignment, method-assign]
+# A C function cannot show a default such as ENGLISH. A partial can, and adds no Python frame.
+_from_fen = functools.wraps(Board.from_fen)(functools.partial(_native.from_fen))
+Board.from_fen = staticmethod(_from_fen)  # type: ignore[method-assign]
 Board.from_pieces = staticmethod(_from_pieces)  # type: ignore[method-assign]

@@ -24,9 +24,10 @@ Status list_routes(const Encoding *encoding, const Game *game, List *routes) {
     const Numbering *numbering = encoding->numbering;
     routes->size = 0;
     encoding->generator->generate(movement, &game->state, routes);
-    bool may_differ = false;
-    for (size_t i = 0; movement->merge_routes && !game->state.side && i < routes->size; i++)
-        may_differ |= ((Route *)routes->items)[i].victim_count > 1;
+    const Route *listed = routes->items;
+    bool may_differ = false, only_steps = !routes->size || (movement->forced_capture && !listed->victim_count);
+    for (size_t i = 0; movement->merge_routes && !game->state.side && !only_steps && i < routes->size; i++)
+        may_differ |= listed[i].victim_count > 1;
     if (!may_differ || routes->status != STATUS_OK) return routes->status;
     State flipped = flipped_state(numbering, &game->state);
     routes->size = 0;
@@ -48,15 +49,22 @@ static void collect_actions(const Encoding *encoding, Game *game, const List *ro
     const Route *route = routes->items, *end = route + routes->size;
     const uint16_t (*action_of)[BITBOARD_BITS] = encoding->action_of[game->state.side];
     unsigned count = 0, last = MAX_ACTIONS, jumps = game->jumps;
+    const Route *capture = NULL;
+    size_t matches = 0;
     for (; route < end && count < MAX_LEGAL_ACTIONS; route++) {
         if (jumps && !continues_from(game, route)) continue;
         if (jumps) follow_route(game, route, (int)jumps);
+        if (route->victim_count) capture = route;
+        matches++;
         unsigned action = action_of[jumps ? game->path[jumps] : route->move.origin][route->landings[jumps]];
         game->legal[count] = (uint16_t)action;
         count += action != last; /* the routes are sorted, so those that share a hop are neighbours */
         last = action;
     }
     game->legal_count = (uint16_t)count;
+    game->only_steps = !capture;
+    game->has_one_route = capture && matches == 1;
+    if (game->has_one_route) game->route = *capture;
 }
 
 Status list_actions(const Encoding *encoding, Game *game, List *routes) {
@@ -88,6 +96,12 @@ static const Route *route_with_hop(const Game *game, const uint8_t *hop, const L
     return NULL;
 }
 
+static bool is_listed(const Game *game, uint16_t action) {
+    bool found = false;
+    for (int i = 0; i < game->legal_count; i++) found |= game->legal[i] == action;
+    return found;
+}
+
 static void copy_sharing_history(Game *target, const Game *source) {
     memcpy(target, source, offsetof(Game, legal) + source->legal_count * sizeof *source->legal);
 }
@@ -99,14 +113,19 @@ Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *n
     const uint8_t *hop = encoding->hops[game->state.side][action];
     Move move = {.origin = hop[0], .destination = hop[1]};
     *outcome = (Outcome){ONGOING, NO_WINNER};
-    if (game->jumps || !encoding->generator->find_step(&rules->movement, &game->state, &move)) {
-        if (list_routes(encoding, game, routes) != STATUS_OK) return routes->status;
-        const Route *route = route_with_hop(game, hop, routes);
+    if (game->only_steps) {
+        if (!is_listed(game, (uint16_t)action)) return ILLEGAL;
+        move.crowns = !(game->state.kings & square_bit(hop[0])) &&
+                      (rules->movement.crowning_row[game->state.side] & square_bit(hop[1]));
+    } else {
+        const List one = {.items = &game->route, .size = 1}, *candidates = game->has_one_route ? &one : routes;
+        if (!game->has_one_route && list_routes(encoding, game, routes) != STATUS_OK) return routes->status;
+        const Route *route = route_with_hop(game, hop, candidates);
         if (!route) return ILLEGAL;
         if (route->victim_count > game->jumps + 1) {
             copy_sharing_history(next, game);
             follow_route(next, route, game->jumps + 1);
-            collect_actions(encoding, next, routes);
+            collect_actions(encoding, next, candidates);
             return STATUS_OK;
         }
         move = route->move;

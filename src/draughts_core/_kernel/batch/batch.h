@@ -30,6 +30,9 @@ typedef struct {
     size_t repeats;
     Bitboard jumped;
     uint8_t jumps, path[MAX_VICTIMS + 1];
+    /* These spare the next action a call of the generator. */
+    bool only_steps, has_one_route;
+    Route route;
     uint16_t legal_count, legal[MAX_LEGAL_ACTIONS]; /* in the order of the routes */
 } Game;
 

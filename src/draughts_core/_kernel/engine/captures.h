@@ -94,8 +94,12 @@ INLINE void add_capture(CaptureSearch *search, Bits destination, bool king, Bits
     Bits new_king = king ? destination : destination & search->crowning_row;
 #if KEEP_ROUTES
     Route *item = &search->route;
-    item->move = (Move){captured, (uint8_t)lsb_index(search->origin), (uint8_t)lsb_index(destination),
+    item->move = (Move){captured, (uint8_t)index_of(search->origin), (uint8_t)index_of(destination),
                         new_king && !(search->origin & search->position.kings)};
+#ifdef CUSTOM_LAYOUT
+    item->move.captured = 0;
+    for (int i = 0; i < victims; i++) item->move.captured |= square_bit(item->victims[i]);
+#endif
     item->victim_count = (uint8_t)victims;
     item->landings[victims - 1] = item->move.destination;
 #else
@@ -120,14 +124,14 @@ INLINE bool note_jump(CaptureSearch *search, Bits victim, int victims, uint64_t 
     if (RULE(ranking[0]) && (victim & search->position.kings))
         *king_order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
 #if KEEP_ROUTES
-    search->route.victims[victims] = (uint8_t)lsb_index(victim);
+    search->route.victims[victims] = (uint8_t)index_of(victim);
 #endif
     return --search->jumps_left >= 0;
 }
 
 INLINE void note_landing(CaptureSearch *search, Bits to, int victims) {
 #if KEEP_ROUTES
-    search->route.landings[victims] = (uint8_t)lsb_index(to);
+    search->route.landings[victims] = (uint8_t)index_of(to);
 #else
     (void)search, (void)to, (void)victims;
 #endif

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const Generator DIAGONAL_GENERATOR, NARROW_GENERATOR, WIDE_GENERATOR;
-bool is_diagonal(const Movement *movement);
+extern const Generator DIAGONAL_GENERATOR, NARROW_GENERATOR, ROWS_GENERATOR, WIDE_GENERATOR;
+bool is_diagonal(const Movement *movement), is_orthogonal_8x8(const Movement *movement);
 
 const Generator *generator_for(const Movement *movement) {
 #if HAS_WIDE_BOARDS
-    if (upper_half(movement->all_squares)) return &WIDE_GENERATOR;
+    if (upper_half(movement->all_squares)) return is_orthogonal_8x8(movement) ? &ROWS_GENERATOR : &WIDE_GENERATOR;
 #endif
     return is_diagonal(movement) ? &DIAGONAL_GENERATOR : &NARROW_GENERATOR;
 }

@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-INLINE Position position_of(const State *state) {
-    return (Position){(Bits)state->own, (Bits)state->enemy, (Bits)state->kings};
+INLINE Position position_of(const Movement *movement, const State *state) {
+    return (Position){to_layout(movement, state->own), to_layout(movement, state->enemy),
+                      to_layout(movement, state->kings)};
 }
 
 INLINE Bits man_destinations(const Movement *movement, Bits men, Bits empty, int side) {
@@ -21,11 +22,8 @@ INLINE Bits king_destinations(const Movement *movement, Bits kings, Bits empty, 
     Bits reached = 0;
     FOR_EACH_DIRECTION(direction) {
         if (!HAS_DIRECTION(RULE(king_steps), direction)) continue;
-        Bits at = kings;
-        do {
-            at = shift(movement, at, side, direction) & empty;
-            reached |= at;
-        } while (RULE(flying_kings) && at);
+        Bits near = shift(movement, kings, side, direction) & empty;
+        reached |= RULE(flying_kings) ? fill(movement, near, empty, side, direction) : near;
     }
     return reached;
 }
@@ -45,20 +43,57 @@ INLINE Bits step_destinations(const Movement *movement, Position p, Bits piece, 
 }
 
 INLINE Move step_of(const Movement *movement, Position p, Bits piece, Bits destination, int side) {
-    return (Move){0, (uint8_t)lsb_index(piece), (uint8_t)lsb_index(destination),
+    (void)movement;
+    return (Move){0, (uint8_t)index_of(piece), (uint8_t)index_of(destination),
                   !(piece & p.kings) && (destination & CROWNING_ROW(side))};
+}
+
+/* The men that can step in one direction. */
+typedef struct {
+    Bits men, crowning;
+    int stride; /* from the index of the origin to that of the destination */
+} ManSteps;
+
+/* Fills a list in the order of the strides, and returns its length. */
+INLINE int list_man_steps(const Movement *movement, Position p, int side, ManSteps *steps) {
+    int count = 0;
+    FOR_EACH_DIRECTION(direction) {
+        if (!HAS_DIRECTION(RULE(man_steps), direction)) continue;
+        int axis = RULE(axes[direction % AXES]), stride = leads_up_the_bits(side, direction) ? axis : -axis;
+        int at = count++;
+        for (; at && steps[at - 1].stride > stride; at--) steps[at] = steps[at - 1];
+        steps[at] = (ManSteps){shift(movement, empty_squares(movement, p), side, opposite(direction)),
+                               shift(movement, CROWNING_ROW(side), side, opposite(direction)), stride};
+    }
+    return count;
+}
+
+INLINE void write_step(Route *route, int origin, int destination, bool crowns) {
+    route->move = (Move){0, (uint8_t)origin, (uint8_t)destination, crowns};
+    route->victim_count = 0;
+    route->landings[0] = (uint8_t)destination;
 }
 
 /* Bits ascend with the square numbers, so the steps come out sorted. */
 INLINE void add_steps(const Movement *movement, List *list, Position p, KingRuns runs, int side) {
-    Bits pieces = movable_men(movement, p, side) | movable_kings(movement, p, runs, side);
-    for (; pieces; pieces &= pieces - 1) {
-        Bits destinations = step_destinations(movement, p, LSB(pieces), side);
-        for (; destinations && reserve(list, 1, sizeof(Route)); destinations &= destinations - 1) {
-            Route *route = (Route *)list->items + list->size++;
-            route->move = step_of(movement, p, LSB(pieces), LSB(destinations), side);
-            route->victim_count = 0;
-            route->landings[0] = route->move.destination;
+    Bits empty = empty_squares(movement, p), men = movable_men(movement, p, side);
+    ManSteps steps[DIRECTIONS];
+    int step_count = list_man_steps(movement, p, side, steps);
+    for (Bits pieces = men | movable_kings(movement, p, runs, side); pieces; pieces &= pieces - 1) {
+        int origin = index_of(pieces);
+        if (LSB(pieces) & men) {
+            if (!reserve(list, DIRECTIONS, sizeof(Route))) return;
+            /* Each step is written and then kept or not, which leaves the CPU no branch to predict. */
+            Route *route = (Route *)list->items + list->size;
+            for (int i = 0; i < step_count; i++) {
+                write_step(route, origin, origin + steps[i].stride, (LSB(pieces) & steps[i].crowning) != 0);
+                route += (LSB(pieces) & steps[i].men) != 0;
+            }
+            list->size = (size_t)(route - (Route *)list->items);
+        } else {
+            Bits ends = king_destinations(movement, LSB(pieces), empty, side);
+            for (; ends && reserve(list, 1, sizeof(Route)); ends &= ends - 1)
+                write_step((Route *)list->items + list->size++, origin, index_of(ends), false);
         }
     }
 }
@@ -77,7 +112,7 @@ static void sort_routes(List *list) {
 }
 
 INLINE void generate_as(const Movement *movement, const State *state, List *list, int side) {
-    Position p = position_of(state);
+    Position p = position_of(movement, state);
     if (has_ended(movement, p)) return;
     Bits pieces = capturers(movement, p, side);
     if (pieces) add_captures(movement, list, p, pieces, side);
@@ -86,7 +121,7 @@ INLINE void generate_as(const Movement *movement, const State *state, List *list
 }
 
 INLINE bool can_move_as(const Movement *movement, const State *state, int side) {
-    Position p = position_of(state);
+    Position p = position_of(movement, state);
     Bits kings = movable_kings(movement, p, state->runs, side);
     return !has_ended(movement, p) &&
            (movable_men(movement, p, side) || capturers(movement, p, side) ||
@@ -94,10 +129,11 @@ INLINE bool can_move_as(const Movement *movement, const State *state, int side) 
 }
 
 INLINE bool find_step_as(const Movement *movement, const State *state, Move *move, int side) {
-    Position p = position_of(state);
+    Position p = position_of(movement, state);
     Bits pieces = (p.own & ~p.kings) | movable_kings(movement, p, state->runs, side);
-    Bits piece = (Bits)square_bit(move->origin) & pieces;
-    Bits destination = (Bits)square_bit(move->destination) & step_destinations(movement, p, piece, side);
+    Bits piece = to_layout(movement, square_bit(move->origin)) & pieces;
+    Bits destination = to_layout(movement, square_bit(move->destination));
+    destination &= step_destinations(movement, p, piece, side);
     if (!destination || has_ended(movement, p)) return false;
     *move = step_of(movement, p, piece, destination, side);
     return !(RULE(forced_capture) && capturers(movement, p, side));
@@ -122,9 +158,16 @@ static bool find_step(const Movement *movement, const State *state, Move *move) 
 
 /* Going back along one side's directions is going along the other side's. */
 static Bitboard step_origins(const Movement *movement, const State *state, Bitboard piece) {
-    Position p = position_of(state);
-    return state->side ? step_destinations(movement, p, (Bits)piece, 1)
-                       : step_destinations(movement, p, (Bits)piece, 0);
+    Position p = position_of(movement, state);
+    Bits origins = state->side ? step_destinations(movement, p, to_layout(movement, piece), 1)
+                               : step_destinations(movement, p, to_layout(movement, piece), 0);
+#ifdef CUSTOM_LAYOUT
+    Bitboard with_ghosts = 0;
+    for (; origins; origins &= origins - 1) with_ghosts |= square_bit(index_of(origins));
+    return with_ghosts;
+#else
+    return origins;
+#endif
 }
 
 const Generator GENERATOR = {generate, can_move, find_step, step_origins};

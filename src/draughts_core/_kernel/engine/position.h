@@ -37,6 +37,7 @@ INLINE bool has_layout(const Movement *movement) {
 }
 
 #define to_layout(movement, squares) ((void)(movement), (Bits)(squares))
+#define index_of lsb_index
 #endif
 
 INLINE Bits empty_squares(const Movement *movement, Position p) {
@@ -62,7 +63,9 @@ INLINE Bits fill(const Movement *movement, Bits set, Bits empty, int side, int d
     set |= empty & STEP(set);
     set |= open_2 & STEP(STEP(set));
     set |= open_4 & STEP(STEP(STEP(STEP(set))));
+#ifndef CUSTOM_LAYOUT /* those are 8x8 at most */
     while (STEP(set) & empty & ~set) set |= STEP(set) & empty;
+#endif
     return set;
 #undef STEP
 }

@@ -49,6 +49,16 @@ typedef struct {
 
 void add_square_codes(SquareCodes *codes, int index, int number, const char *coordinates);
 
+/* Reads a FEN from a text that ends with a zero. `white` is White's side. */
+bool read_fen(const Movement *movement, const SquareCodes *codes, int white, bool algebraic, const char *text,
+              size_t size, State *state);
+
+/* Packs a text that is one move and no more, into room for 1 + MAX_MOVE_SQUARES bytes. */
+bool scan_one_move(const char *text, size_t size, uint8_t *packed);
+/* Finds the legal move that a packed one means. */
+bool find_packed_move(const Movement *movement, const Generator *generator, const SquareCodes *codes,
+                      const State *state, const uint8_t *packed, Move *move);
+
 /* Called for each move. False ends the replay. */
 typedef bool MoveVisitor(void *context, const Route *route, const State *after, bool in_main_line);
 

@@ -57,6 +57,17 @@ static const Route *find_route(Replay *replay, const State *state, const uint8_t
     return matches == 1 && count == 2 ? found : NULL;
 }
 
+bool find_packed_move(const Movement *movement, const Generator *generator, const SquareCodes *codes,
+                      const State *state, const uint8_t *packed, Move *move) {
+    Route step;
+    ROUTES_ON_STACK(routes);
+    Replay replay = {movement, generator, codes, routes};
+    const Route *route = find_route(&replay, state, packed, &step);
+    if (route) *move = route->move;
+    free_list(&replay.routes);
+    return route;
+}
+
 bool replay_packed(const Movement *movement, const SquareCodes *codes, const uint8_t *packed,
                    size_t size, State *state, MoveVisitor *visit, void *context) {
     Route step;

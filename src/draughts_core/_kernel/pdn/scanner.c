@@ -190,6 +190,17 @@ INLINE bool scan_move(Scanner *scanner, size_t start, int number) {
     return ends_word(peek(scanner));
 }
 
+bool scan_one_move(const char *text, size_t size, uint8_t *packed) {
+    ScannedGame unused;
+    unused.max_square = 0;
+    Scanner scanner = {{text, 1, size}, 0, &unused, NULL};
+    int number = scan_number(&scanner, 2);
+    packed[0] = 0;
+    int count = number < 0 ? scan_algebraic_squares(&scanner, packed) : scan_numeric_squares(&scanner, number, packed);
+    packed[0] |= (uint8_t)count;
+    return count && scanner.at == size;
+}
+
 INLINE bool scan_parenthesis(Scanner *scanner, uint8_t code) {
     if (!reserve(scanner->packed, 1, 1)) return false;
     ((uint8_t *)scanner->packed->items)[scanner->packed->size++] = code;

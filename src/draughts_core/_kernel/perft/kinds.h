@@ -23,12 +23,12 @@
 #define ASSUMED(X) \
     DIAGONAL_PLAY(X) USUAL_CAPTURES(X) RANKED_BY(X, 0) X(man_captures, FORWARD_DIAGONALS) \
     X(flying_kings, false) X(axes[1], 4) X(axes[2], 5)
-#include "layouts/wrapped.h"
+#include "wrapped.h"
 
 #elif defined(KIND_SMALL)
 #define NAMED(name) small_##name
 #define ASSUMED(X) ON_DIAGONALS(X) X(axes[1], 4) X(axes[2], 5)
-#include "layouts/wrapped.h"
+#include "wrapped.h"
 
 #elif defined(KIND_INTERNATIONAL)
 #define NAMED(name) international_##name
@@ -55,7 +55,7 @@
 #define NAMED(name) orthogonal_##name
 #define ASSUMED(X) X(king_captures, ORTHOGONALS) X(longest_king_run, 0) X(axes[0], 1)
 #define HAS_LONG_KEYS
-#include "layouts/rows.h"
+#include "../engine/rows.h"
 
 #else
 #define NAMED(name) any_##name

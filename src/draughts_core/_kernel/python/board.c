@@ -146,6 +146,31 @@ static PyObject *from_pieces(PyObject *self, PyObject *const *args, Py_ssize_t c
     return board || PyErr_Occurred() ? board : Py_NewRef(Py_None);
 }
 
+static PyObject *board_from_fen(Module *module, Engine *engine, PyObject *text) {
+    State state;
+    bool algebraic = PyBytes_AS_STRING(PyTuple_GET_ITEM(engine->names, 0))[0] >= 'a';
+    if (!read_fen(&engine->rules.movement, &engine->squares, engine->white, algebraic, PyUnicode_DATA(text),
+                  (size_t)PyUnicode_GET_LENGTH(text), &state))
+        return NULL;
+    PyObject *parts[BOARD_SLOTS] = {Py_NewRef(engine->owner), state_object(module, &state),
+                                    Py_NewRef(module->empty_tuple), Py_NewRef(module->sides[0]),
+                                    Py_NewRef(module->empty_tuple)};
+    return new_instance(&module->board, parts, BOARD_SLOTS);
+}
+
+static PyObject *from_fen(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    Module *module = PyModule_GetState(self);
+    PyObject *rules = names ? NULL : module->default_rules;
+    if (names && PyTuple_GET_SIZE(names) == 1 && !PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(names, 0), "rules"))
+        rules = args[count];
+    bool valid = count == 1 && rules && module->default_rules && Py_TYPE(rules) == Py_TYPE(module->default_rules) &&
+                 PyUnicode_CheckExact(args[0]) && PyUnicode_IS_ASCII(args[0]);
+    Engine *engine = valid ? engine_for_rules(module, rules) : NULL;
+    PyObject *board = engine ? board_from_fen(module, engine, args[0]) : NULL;
+    Py_XDECREF(engine);
+    return board ? board : call_fallback(module->fallback_from_fen, args, count, names);
+}
+
 static PyObject *as_method(PyObject *Py_UNUSED(self), PyObject *function) {
     return PyInstanceMethod_New(function);
 }
@@ -160,6 +185,7 @@ PyMethodDef board_functions[] = {
     {"flipped", FAST(flipped),
      "flipped($module, /, self)\n--\n\n"
      "Return the board turned round with the colours swapped, draw history included."},
+    {"from_fen", FAST(from_fen), "Do what Board.from_fen does."},
     {"from_pieces", POSITIONAL(from_pieces), "Set up pieces, a turn and rules; None if they are not valid."},
     {"pieces", FAST(pieces),
      "pieces($module, /, self)\n--\n\nReturn a new dict of every piece by its square, ascending."},

@@ -35,8 +35,8 @@ static bool read_layout(PyObject *type, const char *const *names, int count, Slo
 /* In the order of their places in Module. */
 static const char *const BOUND_NAMES[] = {
     "board_type",  "move_type", "position_type", "piece_type",
-    "engine_for",  "make_outcome", "too_many_routes",
-    "legal_moves", "apply", "outcome", "fen", "pieces", "bitboards", "key", "flipped"};
+    "engine_for",  "make_outcome", "too_many_routes", "default_rules",
+    "legal_moves", "apply", "outcome", "fen", "pieces", "bitboards", "key", "flipped", "from_fen"};
 
 static PyObject *bind(PyObject *self, PyObject *Py_UNUSED(args), PyObject *keywords) {
     Module *module = PyModule_GetState(self);

@@ -58,15 +58,15 @@ typedef struct {
 /* Everything that this copy of the module holds. */
 typedef struct {
     union {
-        PyObject *references[25];
+        PyObject *references[27];
         struct {
             PyObject *engine_type, *encoding_type;
             /* What bind() was given, in its order. */
             PyObject *board_type, *move_type, *position_type, *piece_type;
-            PyObject *engine_for, *make_outcome, *too_many_routes;
+            PyObject *engine_for, *make_outcome, *too_many_routes, *default_rules;
             /* These take every call that is not valid, so both back ends raise alike. */
             PyObject *fallback_legal_moves, *fallback_apply, *fallback_outcome, *fallback_fen;
-            PyObject *fallback_pieces, *fallback_bitboards, *fallback_key, *fallback_flipped;
+            PyObject *fallback_pieces, *fallback_bitboards, *fallback_key, *fallback_flipped, *fallback_from_fen;
             PyObject *empty_tuple, *sides[2];
             Engine *engine;        /* the one last used */
             PyObject *spares[2];   /* boards to fill again once nobody else holds them */

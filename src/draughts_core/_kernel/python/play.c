@@ -77,9 +77,17 @@ static bool find_step(const Engine *engine, const State *state, PyObject *path, 
            engine->generator->find_step(&engine->rules.movement, state, move);
 }
 
-/* `wanted` is a Move, or a whole path. */
+static bool find_text(const Engine *engine, const State *state, PyObject *text, Move *move) {
+    uint8_t packed[1 + MAX_MOVE_SQUARES];
+    return PyUnicode_IS_ASCII(text) &&
+           scan_one_move(PyUnicode_DATA(text), (size_t)PyUnicode_GET_LENGTH(text), packed) &&
+           find_packed_move(&engine->rules.movement, engine->generator, &engine->squares, state, packed, move);
+}
+
+/* `wanted` is a Move, its text, or a whole path. */
 static bool find_move(Module *module, const Engine *engine, const State *state, PyObject *wanted,
                       Move *move) {
+    if (PyUnicode_CheckExact(wanted)) return find_text(engine, state, wanted, move);
     if (is_tuple(wanted) || (HAS_GIL && PyList_CheckExact(wanted)))
         return Py_SIZE(wanted) >= 2 && (find_step(engine, state, wanted, move) ||
                                         find_capture(engine, state, wanted, NULL, move));

@@ -3,7 +3,7 @@
  * Byte d holds diagonal d, wrapped round the board, with one bit for each row. So a step is a
  * rotation by 1 or by 25, of those squares that are not on the edge.
  */
-#include "../../engine/rules.h"
+#include "../engine/rules.h"
 
 #define BITS uint32_t
 #define LANE_BITS 32

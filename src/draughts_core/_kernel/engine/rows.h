@@ -1,6 +1,6 @@
 /* All the squares of a board of up to 8x8 in 64 bits, with a byte for each row and no ghost bits.
  * A smaller board lies in the middle, so that reversing the bits turns any of them round. */
-#include "../../engine/rules.h"
+#include "rules.h"
 
 #define BITS uint64_t
 #define LANE_BITS 64
@@ -18,7 +18,17 @@ INLINE BITS shift(const Movement *movement, BITS set, int side, int direction) {
     return up ? set << STRIDE(direction) : set >> STRIDE(direction);
 }
 
-/* The counter's own copy of the movement holds these in this layout. */
+#ifdef ONLY_8X8
+#define ALL_SQUARES (~(BITS)0)
+#define CROWNING_ROW(side) ((BITS)0xff << ((side) ? 0 : 56))
+
+INLINE int width_of(const Movement *movement) { return (void)movement, 8; }
+INLINE int height_of(const Movement *movement) { return (void)movement, 8; }
+
+/* The bit index, with ghosts, of a set's first square. */
+INLINE int index_of(BITS set) { return lsb_index(set) + lsb_index(set) / 8; }
+#else
+/* These must be read from a copy of the movement that holds them in this layout. */
 #define ALL_SQUARES ((BITS)movement->all_squares)
 #define CROWNING_ROW(side) ((BITS)movement->crowning_row[side])
 
@@ -30,11 +40,12 @@ INLINE bool has_layout(const Movement *movement) {
     return width && width <= 8 && movement->axes[3] == width + 1 && height_of(movement) <= 8 &&
            width % 2 == 0 && height_of(movement) % 2 == 0;
 }
+#endif
 
-static inline BITS to_layout(const Movement *movement, Bitboard squares) {
+INLINE BITS to_layout(const Movement *movement, Bitboard squares) {
     int width = width_of(movement), height = height_of(movement);
     BITS result = 0;
-    for (int row = 0; row < height; row++, squares >>= width + 1)
+    UNROLLED for (int row = 0; row < height; row++, squares >>= width + 1)
         result |= ((BITS)squares & ((1u << width) - 1)) << 8 * row;
     return result << (8 * (8 - height) + (8 - width)) / 2;
 }
