@@ -1,10 +1,13 @@
 """Builds the optional C kernel and the text for PyPI; everything else is in pyproject.toml.
 
-DRAUGHTS_CORE_KERNEL=required makes a failed compile fatal, and =off builds no kernel.
+DRAUGHTS_CORE_KERNEL=required makes a failed compile fatal, and builds perft for every width of
+vector, as a wheel needs. Otherwise only this machine's is built. =off builds no kernel.
 """
 
 import os
 import re
+import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,8 +21,19 @@ mode = os.environ.get("DRAUGHTS_CORE_KERNEL") or "optional"
 if mode not in ("optional", "required", "off"):
     sys.exit(f"DRAUGHTS_CORE_KERNEL must be optional, required or off, not {mode!r}")
 
-flags = ["-std=c11", "-O3", "-g0", "-fvisibility=hidden"]
+flags = ["-std=c11", "-O2", "-ftree-vectorize", "-g0", "-fvisibility=hidden"]
 flags += ["-fno-plt"] if sys.platform == "linux" else []  # quicker calls into Python
+
+
+def widest_vectors(compiler: list[str]) -> int | None:
+    """Ask the compiler what this machine has; None if it cannot say."""
+    ask = [*compiler, "-march=native", "-dM", "-E", "-x", "c", os.devnull]
+    macros = subprocess.run(ask, capture_output=True, text=True, check=False).stdout.split()
+    if "__x86_64__" not in macros:
+        return None
+    if "__AVX512VPOPCNTDQ__" in macros and "__AVX512BW__" in macros:
+        return 512
+    return 256 if "__AVX2__" in macros else 0
 
 
 class BuildOnEveryCore(build_ext):
@@ -34,6 +48,9 @@ class BuildOnEveryCore(build_ext):
 
         if self.compiler.compiler_type == "unix":
             self.compiler.compile = compile_apart
+            if mode == "optional" and shutil.which(self.compiler.compiler[0]):
+                bits = widest_vectors(self.compiler.compiler)
+                ext.define_macros += [] if bits is None else [("ONLY_VECTOR_BITS", str(bits))]
         super().build_extension(ext)
 
 

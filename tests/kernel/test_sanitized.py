@@ -18,7 +18,7 @@ SOURCES = [
     *KERNEL.glob("perft/*.c"),
     *(build for build in BUILDS if "english" in build.stem),
     # The other builds are the same code, and slow to compile.
-    *(f"-D{build.stem.upper()}=SCALAR_ENGLISH" for build in BUILDS if "english" not in build.stem),
+    *(f"-D{build.stem}_method=english_method" for build in BUILDS if "english" not in build.stem),
     Path(__file__).parent / "harness.c",
 ]
 

@@ -1,6 +1,7 @@
 """Each vector path counts as the scalar one does."""
 
 import itertools
+import os
 import random
 import shutil
 import subprocess
@@ -12,17 +13,24 @@ from helpers import ROOT, board, crowded, needs_kernel
 
 import draughts_core as dc
 from draughts_core._api.perft import leaf_counter
+from draughts_core._core.geometry import ORTHOGONAL, Geometry
+from draughts_core._core.reference import LeafCounter
 from draughts_core._core.rules import Priority
 
 pytestmark = needs_kernel
 KERNEL = ROOT / "src" / "draughts_core" / "_kernel"
+IS_FULL_BUILD = os.environ.get("DRAUGHTS_CORE_KERNEL") == "required"
 ACCEPTED = [
     rules.with_options(merge_routes=merged)
     for rules in (
-        *(rules for rules in dc.RULE_SETS.values() if rules not in (dc.TURKISH, dc.CANADIAN)),
+        *(rules for rules in dc.RULE_SETS.values() if rules is not dc.CANADIAN),
         dc.ENGLISH.with_options(flying_kings=True),
         dc.ENGLISH.with_options(men_capture_backwards=True, forced_capture=False),
         dc.RUSSIAN.with_options(flying_kings=False),
+        dc.TURKISH.with_options(flying_kings=False, men_capture_backwards=True),
+        evolve(dc.ENGLISH, geometry=Geometry(6, 6), start_rows=(0, 1)),
+        evolve(dc.RUSSIAN, geometry=Geometry(8, 12, mirrored=True)),
+        evolve(dc.TURKISH, geometry=Geometry(6, 4, lines=ORTHOGONAL), start_rows=(0,)),
     )
     for merged in (False, True)
 ]
@@ -65,11 +73,22 @@ def test_on_this_cpu(rules, bits, flag, path):
     cpuinfo = Path("/proc/cpuinfo")
     if not cpuinfo.exists() or flag not in cpuinfo.read_text().split():
         pytest.skip(f"this CPU has no {path}")
+    is_narrower = bits == "256" and counter(dc.ENGLISH, "512").path == "vector, AVX-512"
+    if is_narrower and not IS_FULL_BUILD and counter(dc.ENGLISH, bits).path == "scalar":
+        pytest.skip("the kernel was built for this CPU's widest vectors alone")
     scalar, vector, hashed = counter(rules, "0"), counter(rules, bits), counter(rules, bits, 1)
     assert (scalar.path, vector.path) == ("scalar", f"vector, {path}")
+    reference = LeafCounter(rules, 0)
+    for start, _ in cases(rules, 9):
+        assert vector.count(start._state, 3) == reference.count(start._state, 3), start
     for start, depth in cases(rules, 100):
         counts = {each.count(start._state, depth) for each in (scalar, vector, hashed)}
         assert len(counts) == 1, (start, depth)
+
+
+def test_routes_that_meet_on_their_third_hop():
+    start = board("B:Wb4,c4,f4,h4,a3,c3,d3,f3,h3,b2,d2,e2,f2:Bc7,f7", dc.TURKISH)
+    assert dc.perft(start, 3) == LeafCounter(dc.TURKISH, 0).count(start._state, 3)
 
 
 @pytest.mark.parametrize("base", [dc.ITALIAN, dc.SPANISH, dc.INTERNATIONAL], ids=repr)
@@ -82,7 +101,10 @@ def test_rankings_that_are_in_no_catalogue(base):
 
 
 def in_c(value):
-    return f"{{{', '.join(map(in_c, value))}}}" if isinstance(value, tuple) else f"{int(value)}u"
+    if isinstance(value, tuple):
+        return f"{{{', '.join(map(in_c, value))}}}"
+    upper, lower = divmod(value, 2**64)
+    return f"((Bitboard){upper}u << 64 | {lower}u)" if upper else f"{lower}u"
 
 
 @pytest.mark.skipif(

@@ -68,7 +68,8 @@ LANEWISE void trace_chains(const Movement *movement, Chains *c, Boards b, Vector
             continuing = or(continuing, from[direction]);
         }
         c->scalar = or(c->scalar, is_last ? continuing : and(twice, any_open));
-        if (may_close_ring) c->scalar = or(c->scalar, twice);
+        /* Where two routes meet, one may go on along the line that the other came by. */
+        if (is_last && (directions & as_side_0_sees(directions, 1))) c->scalar = or(c->scalar, twice);
         FOR_EACH_DIRECTION(direction) {
             if (HAS_DIRECTION(directions, direction))
                 c->ends[hop][direction] = ranks_length(movement) ? where_zero(reached[direction], continuing)

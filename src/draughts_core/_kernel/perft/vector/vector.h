@@ -47,7 +47,13 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
 }
 
 TARGET NOINLINE uint64_t expand_simple(const Movement *movement, Stack *ply, Stack *multi_jump, bool last) {
-    return last ? expand_vectors(movement, ply, multi_jump, true) : expand_vectors(movement, ply, multi_jump, false);
+    if (!last) return expand_vectors(movement, ply, multi_jump, false);
+    if (IS_ASSUMED.man_captures || (movement->man_captures & ~NEVER_BACK))
+        return expand_vectors(movement, ply, multi_jump, true);
+    /* Most of the time goes to the last ply, where it pays to know that men never capture backwards. */
+    Movement forwards = *movement;
+    forwards.man_captures = RULE(king_captures) & NEVER_BACK;
+    return expand_vectors(&forwards, ply, multi_jump, true);
 }
 
 TARGET NOINLINE uint64_t expand_multi_jumps(PerftRun *count, Stack *next, bool last) {
