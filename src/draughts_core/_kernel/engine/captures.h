@@ -20,6 +20,12 @@ typedef Route Item;
 typedef Position Item;
 #endif
 
+/* The squares from which a flying king may be able to jump in each direction, and to jump again
+ * once it has come along each. */
+typedef struct {
+    Bits origins[DIRECTIONS], onward[DIRECTIONS];
+} KingLines;
+
 /* What stays the same while one piece's captures are explored. */
 typedef struct {
     const Movement *movement;
@@ -28,7 +34,7 @@ typedef struct {
     int side;
     Bits origin, empty, crowning_row;
     Bits man_targets[DIRECTIONS];  /* the pieces that a man can jump in each direction */
-    Bits jump_origins[DIRECTIONS]; /* a flying king can jump from these squares at most */
+    KingLines lines; /* unless victims leave at once, which opens new ones at each jump */
     size_t first, first_of_piece;
     uint64_t best_rank;
     int jumps_left;
@@ -142,17 +148,32 @@ typedef struct {
     int direction;
 } Jump;
 
-/* Lists a king's jumps from `at`, but for the excluded directions. */
-INLINE int find_king_jumps(const CaptureSearch *search, Bits at, Bits captured, unsigned excluded, Jump *jumps) {
+/* Returns the origins of all directions together. */
+INLINE_IF_ASSUMED Bits find_lines(const CaptureSearch *search, Bits targets, Bits empty, KingLines *lines) {
     const Movement *movement = search->movement;
-    Bits empty = RULE(victims_leave_at_once) ? search->empty | captured : search->empty;
-    Bits targets = search->position.enemy & ~captured;
+    unsigned directions = as_side_0_sees(RULE(king_captures), search->side);
+    Bits all = 0, twice = 0;
+    FOR_EACH_DIRECTION(direction) {
+        lines->origins[direction] = 0;
+        if (!HAS_DIRECTION(directions, direction)) continue;
+        lines->origins[direction] = king_jump_origins(movement, targets, empty, 0, direction);
+        twice |= all & lines->origins[direction];
+        all |= lines->origins[direction];
+    }
+    FOR_EACH_DIRECTION(direction) lines->onward[direction] = twice | (all ^ lines->origins[opposite(direction)]);
+    return all;
+}
+
+/* Lists a king's jumps from `at`, but for the excluded directions. */
+INLINE int find_king_jumps(const CaptureSearch *search, const KingLines *lines, Bits at, Bits targets, Bits empty,
+                           unsigned excluded, Jump *jumps) {
+    const Movement *movement = search->movement;
     unsigned directions = as_side_0_sees(RULE(king_captures), search->side);
     bool flying = RULE(flying_kings);
     int count = 0;
     FOR_EACH_DIRECTION(direction) {
         if (!HAS_DIRECTION(directions, direction)) continue;
-        if (flying && (!(at & search->jump_origins[direction]) || excluded >> direction & 1)) continue;
+        if (flying && (!(at & lines->origins[direction]) || excluded >> direction & 1)) continue;
         Bits victim = shift(movement, at, 0, direction);
         while (flying && (victim & empty)) victim = shift(movement, victim, 0, direction);
         Bits behind = shift(movement, victim & targets, 0, direction) & empty, landings = behind;
@@ -164,29 +185,25 @@ INLINE int find_king_jumps(const CaptureSearch *search, Bits at, Bits captured, 
     return count;
 }
 
-/* The squares from which a flying king that came along a direction may be able to jump again. */
-INLINE Bits onward_origins(const CaptureSearch *search, int direction) {
-    const Movement *movement = search->movement;
-    unsigned directions = as_side_0_sees(RULE(king_captures), search->side);
-    Bits onward = 0;
-    FOR_EACH_DIRECTION(next) {
-        bool may_turn = next != opposite(direction) || RULE(turns_back);
-        if (HAS_DIRECTION(directions, next)) onward |= search->jump_origins[next] & (0 - (Bits)may_turn);
-    }
-    return onward;
-}
-
 /* Adds every continuation of a king from `at`, and tells whether there is one. */
 TARGET RECURSIVE bool extend_king(CaptureSearch *search, Bits at, Bits captured, int victims, uint64_t king_order,
                                   unsigned excluded) {
     const Movement *movement = search->movement;
     Jump jumps[DIRECTIONS];
-    int count = find_king_jumps(search, at, captured, excluded, jumps);
+    Bits empty = RULE(victims_leave_at_once) ? search->empty | captured : search->empty;
+    Bits targets = search->position.enemy & ~captured;
+    KingLines lines_now;
+    const KingLines *lines = &search->lines;
+    if (RULE(flying_kings) && RULE(victims_leave_at_once)) {
+        find_lines(search, targets, empty, &lines_now);
+        lines = &lines_now;
+    }
+    int count = find_king_jumps(search, lines, at, targets, empty, excluded, jumps);
     for (const Jump *jump = jumps; jump < jumps + count; jump++) {
         Bits taken = captured | jump->victim, onward = jump->landings;
         uint64_t order = king_order;
         if (!note_jump(search, jump->victim, victims, &order)) break;
-        if (RULE(flying_kings)) onward &= onward_origins(search, jump->direction);
+        if (RULE(flying_kings)) onward &= lines->onward[jump->direction] | (RULE(turns_back) ? jump->behind : 0);
         bool continues = false;
         for (; onward; onward &= onward - 1) {
             /* Keeping to the line is one move, named by the first landing square. */
@@ -257,18 +274,6 @@ INLINE void begin_man(CaptureSearch *search) {
     extend_man(search, search->origin, man_victims(search, search->origin, 0), 0, 0, 0);
 }
 
-/* Notes where a flying king may be able to jump from, and returns all those squares. */
-INLINE Bits find_jump_origins(CaptureSearch *search, Bits empty) {
-    const Movement *movement = search->movement;
-    Bits all = 0;
-    FOR_EACH_DIRECTION(direction) {
-        if (!HAS_DIRECTION(as_side_0_sees(RULE(king_captures), search->side), direction)) continue;
-        search->jump_origins[direction] = king_jump_origins(movement, search->position.enemy, empty, 0, direction);
-        all |= search->jump_origins[direction];
-    }
-    return all;
-}
-
 /* Appends the captures of some pieces that the ranking allows, in no particular order. */
 INLINE_IF_ASSUMED void add_captures(const Movement *movement, List *list, Position p, Bits pieces, int side) {
     CaptureSearch search;
@@ -281,12 +286,13 @@ INLINE_IF_ASSUMED void add_captures(const Movement *movement, List *list, Positi
     search.first = list->size;
     search.best_rank = 0;
     search.jumps_left = movement->max_jumps;
-    if (RULE(flying_kings) && (RULE(victims_leave_at_once) || (RULE(crowns_in_passing) && pieces != kings))) {
-        memset(search.jump_origins, 0xff, sizeof search.jump_origins); /* the lines cannot be foreseen */
-    } else if (RULE(flying_kings) && kings) {
+    bool keeps_lines = RULE(flying_kings) && !RULE(victims_leave_at_once);
+    if (keeps_lines && RULE(crowns_in_passing) && pieces != kings) {
+        memset(&search.lines, 0xff, sizeof search.lines); /* too few men are crowned to look for theirs */
+    } else if (keeps_lines && kings) {
         /* Any of the kings may have left its square. Where they are many, most cannot even begin. */
-        if (popcount(kings) > 3) pieces &= ~kings | find_jump_origins(&search, empty);
-        pieces &= ~kings | find_jump_origins(&search, empty | (pieces & kings));
+        if (popcount(kings) > 3) pieces &= capturers(movement, p, side);
+        pieces &= ~kings | find_lines(&search, p.enemy, empty | (pieces & kings), &search.lines);
     }
     for (; pieces; pieces &= pieces - 1) {
         search.origin = LSB(pieces);

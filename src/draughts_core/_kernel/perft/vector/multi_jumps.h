@@ -140,6 +140,18 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
     Chains men, short_kings;
     men.scalar = in_vectors ? broadcast(0) : b.kings;
     if (!RULE(forced_capture)) men.scalar = or(b.own, b.kings);
+    if (with_kings && RULE(flying_kings)) {
+        FOR_EACH_DIRECTION(direction) {
+            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+            Vector reach = lane_fill(movement, kings, empty, side, direction);
+            men.scalar = or(men.scalar, and(reach, lane_jump_origins(movement, b.enemy, empty, side, direction)));
+        }
+        unsigned lanes = nonzero_mask(men.scalar);
+        if (lanes == (1u << LANES) - 1) { /* as it often is in an ending */
+            push(scalar, b, lanes);
+            return sums;
+        }
+    }
     trace_chains(movement, &men, b, empty, side, MAN_CAPTURES, false);
     Vector scalar_lanes = men.scalar;
     if (with_kings && !RULE(flying_kings)) {
@@ -148,13 +160,6 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
         scalar_lanes = short_kings.scalar;
         if (RULE(ranking[0])) scalar_lanes = or(scalar_lanes, where_nonzero(men.jumpers, short_kings.jumpers));
         sums = expand_ends(movement, &short_kings, b, scalar_lanes, next, sums, side, RULE(king_captures), true);
-    } else if (with_kings) {
-        FOR_EACH_DIRECTION(direction) {
-            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
-            Vector reach = lane_fill(movement, kings, empty, side, direction);
-            Vector origins = lane_jump_origins(movement, b.enemy, empty, side, direction);
-            scalar_lanes = or(scalar_lanes, and(reach, origins));
-        }
     }
     push(scalar, b, nonzero_mask(scalar_lanes));
     return expand_ends(movement, &men, b, scalar_lanes, next, sums, side, MAN_CAPTURES, false);

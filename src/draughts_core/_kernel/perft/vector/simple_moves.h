@@ -43,7 +43,8 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
         jumps = or(jumps, o->slides[direction]);
     }
     o->jumpers = or(o->jumpers, where_nonzero(kings, jumps)); /* only their kind counts */
-    if (!only_counting || RULE(lands_right_behind) || RULE(victims_leave_at_once)) {
+    /* A victim that leaves opens only the line back, so for a second jump it seldom matters. */
+    if (!only_counting || RULE(lands_right_behind) || (RULE(victims_leave_at_once) && RULE(turns_back))) {
         o->multi_jump = or(o->multi_jump, jumps);
     } else if (nonzero_mask(jumps)) {
         FOR_EACH_DIRECTION(direction) {
