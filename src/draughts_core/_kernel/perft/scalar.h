@@ -210,7 +210,8 @@ static uint64_t count_from(PerftRun *count, const State *state, int depth) {
                   to_layout(movement, state->kings)};
     Movement laid_out = *movement;
     laid_out.all_squares = to_layout(movement, movement->all_squares);
-    for (int side = 0; side < 2; side++) laid_out.crowning_row[side] = to_layout(movement, movement->crowning_row[side]);
+    for (int side = 0; side < 2; side++)
+        laid_out.crowning_row[side] = to_layout(movement, movement->crowning_row[side]);
     count->movement = &laid_out;
     uint64_t leaves = count_tree(count, p, state->runs, depth);
     count->movement = movement;
