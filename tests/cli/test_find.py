@@ -67,6 +67,7 @@ def test_the_other_forms(cli):
         (3, ["11-15", "23-19"], True)
     ]
     assert data["summary"] == {"files": 1, "games": 5, "found": 1, "broken": 1, "repeats": 0}
+    assert data["lacking"] == {"Event tag": 3}
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,13 @@ def print_pdn(texts: Iterable[str]) -> None:
             sys.stdout.buffer.write(text.encode())
 
 
+def start_csv() -> None:
+    """Send a file or a pipe UTF-8, with the mark without which Excel assumes a code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.write("\ufeff")
+
+
 def prepare_streams() -> None:
     """Stand in for closed streams, and make sure that no short write goes unnoticed."""
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import csv
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,21 +15,30 @@ from draughts_core._base.wording import counted, printable, quoted
 from draughts_core._core.move import Move
 from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
-from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
+from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say, start_csv
 from draughts_core.pdn._files import ZIP, kind_by_name
 from draughts_core.pdn._game import data_of, source_of
 from draughts_core.pdn._io import texts_of
 from draughts_core.pdn._replay import legal_part
+from draughts_core.pdn._search import blind_spots, have_same_players, result_in
+from draughts_core.pdn._tags import same_result
 from draughts_core.pdn._validate import is_broken
 
 _CONDITIONS = {
-    "player": ("NAME", "words in one player's name, in any letter case and with any accents"),
+    "player": ("NAME", "the starts of words in one player's name, in any order, case and accents"),
     "date": ("DATE", "1985, 1985.03.17, or a range such as 1980..1989"),
     "result": ("RESULT", "on either scale, or white, black or draw"),
     "moves": ("MOVES", "the opening, such as '11-15 23-19'"),
     "fen": ("FEN", "a position that some line reaches"),
     "material": ("PIECES", "kings and men that some line reaches, such as 3Kv2K or 1K2Mv3M"),
     "ballot": ("BALLOT", "an English three-move opening, by number, name or status"),
+}
+_LACKING = {
+    "player": "a player's name",
+    "date": "a date",
+    "exact date": "a date exact enough to tell",
+    "result": "a result",
+    "clear result": "a clear result",
 }
 _CSV_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
 
@@ -42,6 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tag", action="append", type=_tag, default=[], metavar="NAME=TEXT", help="text in a tag"
     )
     parser.add_argument("--unique", action="store_true", help="drop games that repeat another")
+    parser.add_argument(
+        "--same-players", action="store_true", help="as --unique, but only with the same players"
+    )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--csv", action="store_true", help="print a row for each game")
     form.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -68,15 +81,15 @@ def run(options: argparse.Namespace) -> int:
     for name in _CONDITIONS:
         for text in getattr(options, name):
             games = pdn.find(games, **{name: text})
-    if options.unique:
-        games = pdn.unique(games, on_repeat=search.note_repeat)
+    if options.unique or options.same_players:
+        games = search.without_repeats(games)
     found = search.counted(games)
     if options.count:
         say(str(sum(1 for _ in found)))
     elif options.csv:
         _print_csv(found)
     elif options.json:
-        _print_json(found, search.totals)
+        _print_json(found, search)
     elif options.label_ballots:
         print_pdn(texts_of(map(_labelled, found)))
     else:
@@ -96,6 +109,13 @@ class _Search:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
         self.totals = dict.fromkeys(("files", "games", "found", "broken", "repeats"), 0)
+        self._blind_spots = blind_spots(
+            player=bool(options.player),
+            dates=options.date,
+            result=bool(options.result),
+            tags=[name for tags in options.tag for name in tags],
+        )
+        self.lacking = dict.fromkeys(self._blind_spots, 0)
         self.status = OK
 
     def games(self) -> Iterator[pdn.Game]:
@@ -121,14 +141,45 @@ class _Search:
                 for game in games:
                     totals["games"] += 1
                     totals["broken"] += is_broken(data_of(game))
+                    for what, lacks in self._blind_spots.items():
+                        self.lacking[what] += lacks(game)
                     yield game
             except pdn.PdnError as error:
                 complain(f"{label}: {error}")
                 self.status = max(self.status, FAULTS)
 
-    def note_repeat(self, dropped: pdn.Game, kept: pdn.Game) -> None:
+    def without_repeats(self, games: Iterable[pdn.Game]) -> list[pdn.Game]:
+        self.totals |= {"other_players": 0, "result_conflicts": 0}
+        copies: dict[int, list[pdn.Game]] = {}
+
+        def note(dropped: pdn.Game, kept: pdn.Game) -> None:
+            copies.setdefault(id(kept), [kept]).append(dropped)
+            self._note_repeat(dropped, kept)
+
+        left = pdn.unique(games, same_players=self._options.same_players, on_repeat=note)
+        for group in copies.values():
+            self._compare_results(group)
+        return left
+
+    def _note_repeat(self, dropped: pdn.Game, kept: pdn.Game) -> None:
         self.totals["repeats"] += 1
-        say(printable(f"{_place(dropped)} is dropped, as it repeats {_place(kept)}"), sys.stderr)
+        text = f"{_place(dropped)} is dropped, as it repeats {_place(kept)}"
+        if not have_same_players(dropped, kept):
+            self.totals["other_players"] += 1
+            text += ", between other players"
+        if result_in(dropped) and not result_in(kept):
+            text += f", which lacks its result, {result_in(dropped)}"
+        say(printable(text), sys.stderr)
+
+    def _compare_results(self, copies: list[pdn.Game]) -> None:
+        """The copy that is kept may have no result, and the others still disagree."""
+        finished = [game for game in copies if result_in(game)]
+        for game in finished[1:]:
+            result, first = result_in(game), result_in(finished[0])
+            if not same_result(result, first):
+                self.totals["result_conflicts"] += 1
+                text = f"{_place(game)} has {result}, but {_place(finished[0])} has {first}"
+                say(printable(f"copies disagree on the result: {text}"), sys.stderr)
 
     def counted(self, games: Iterable[pdn.Game]) -> Iterator[pdn.Game]:
         for game in games:
@@ -136,13 +187,22 @@ class _Search:
             yield game
 
     def summary(self) -> str:
-        files, games, found, broken, repeats = self.totals.values()
-        text = f"{found:,} of {counted(games, 'game')} in {counted(files, 'file')}"
-        if self._options.unique:
-            text += f"; {counted(repeats, 'repeat')} dropped"
-        if broken:
-            text += f"; {broken:,} broken, and searched as far as legal"
-        return text
+        totals = self.totals
+        text = f"{totals['found']:,} of {counted(totals['games'], 'game')}"
+        text += f" in {counted(totals['files'], 'file')}"
+        if self._options.unique or self._options.same_players:
+            text += f"; {counted(totals['repeats'], 'repeat')} dropped"
+        if others := totals.get("other_players"):
+            text += f", {others:,} of them between other players (see --same-players)"
+        if conflicts := totals.get("result_conflicts"):
+            text += f"; {conflicts:,} with a different result"
+        if totals["broken"]:
+            text += f"; {totals['broken']:,} broken, and searched as far as legal"
+        for what, number in self.lacking.items():
+            if number:
+                verb = "lacks" if number == 1 else "lack"
+                text += f"; {counted(number, 'game')} {verb} {_LACKING.get(what, f'the {what}')}"
+        return printable(text)
 
 
 def _place(game: pdn.Game) -> str:
@@ -174,6 +234,7 @@ def _labelled(game: pdn.Game) -> pdn.Game:
 
 
 def _print_csv(games: Iterator[pdn.Game]) -> None:
+    start_csv()
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["file", "game", "line", "rules", *_CSV_TAGS, "plies", "ballot"])
     for game in games:
@@ -186,11 +247,11 @@ def _as_text(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
-    text = printable(cell.replace("\u00a0", " "))
+    text = printable(re.sub("[\u00a0\u2000-\u200a\u202f\u3000]", " ", cell))
     return f"'{text}" if is_formula else text
 
 
-def _print_json(games: Iterator[pdn.Game], totals: dict[str, int]) -> None:
+def _print_json(games: Iterator[pdn.Game], search: _Search) -> None:
     sys.stdout.write('{"games": [')
     for index, game in enumerate(games):
         moves = list(map(str, _legal_moves_of(game)))
@@ -201,4 +262,4 @@ def _print_json(games: Iterator[pdn.Game], totals: dict[str, int]) -> None:
         }
         fields["ballot"] = _ballot_number(game)
         sys.stdout.write(f"{',' if index else ''}\n  {json.dumps(fields)}")
-    say(f'\n], "summary": {json.dumps(totals)}}}')
+    say(f'\n], "summary": {json.dumps(search.totals)}, "lacking": {json.dumps(search.lacking)}}}')

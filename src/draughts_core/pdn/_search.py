@@ -4,28 +4,30 @@ import contextlib
 import functools
 import itertools
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import NoneType
 from typing import TypeAlias, TypeVar
 
 from draughts_core._api.backend import packed_reaches
 from draughts_core._base.errors import DraughtsError, require_type, unboxed
-from draughts_core._base.wording import DASHES, quoted
+from draughts_core._base.wording import quoted
 from draughts_core._core.board import Board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import RUNS, State
 from draughts_core._core.variants import ENGLISH, RULE_SETS
+from draughts_core.pdn._dates import span_in, wanted_span
 from draughts_core.pdn._diagnostics import PdnError
 from draughts_core.pdn._game import Game, data_of, packed_line, replay
 from draughts_core.pdn._io import PathOrFile, each_game, games_from, loads
-from draughts_core.pdn._node import Line, asides_of
+from draughts_core.pdn._names import folded, name_test, names_agree, player_key, players_in
+from draughts_core.pdn._node import Line, asides_of, set_up_fen
 from draughts_core.pdn._replay import first_board, legal_part, play_line, usual_start
 from draughts_core.pdn._tags import (
     DECIDED,
     DRAW,
+    results_agree,
     same_result,
     says_nothing,
     standard_result,
@@ -33,14 +35,10 @@ from draughts_core.pdn._tags import (
 )
 
 Test: TypeAlias = Callable[[Game], bool]
-_Day: TypeAlias = tuple[int, int, int]
 _T = TypeVar("_T")
 #: The kings and men of one side, and those of the other.
 _Material: TypeAlias = tuple[int, int, int, int]
 _PLAYER_TAGS = ("White", "Black", "P1", "P2")
-# Unicode does not take these apart into a letter and its accent.
-_PLAIN_LETTERS = str.maketrans("\u0142\u00f8\u0111\u0131", "lodi")
-_DATE = r"([0-9]{4})(?:[-./]([0-9?]{1,2})(?:[-./]([0-9?]{1,2}))?)?(?![0-9])"
 _SIDE = r"(?=.)(?:([0-9]{0,2})K)?\+?(?:([0-9]{0,2})M)?"
 
 
@@ -61,7 +59,7 @@ def find(
     Text is compared with no regard to letter case or accents. A broken game is matched as far as
     it can be replayed.
 
-    :param player: words that all stand in one player's name.
+    :param player: words that each begin a different word of one player's name, in any order.
     :param date: ``"1985"``, ``"1985.03.17"``, or a range such as ``"1980..1989"`` or ``"1990.."``.
     :param result: a result on either scale, or ``"white"``, ``"black"`` or ``"draw"``.
     :param tags: text that must stand in each of some tags.
@@ -99,27 +97,104 @@ def find(
 
 
 def unique(
-    games: Iterable[Game], *, on_repeat: Callable[[Game, Game], object] | None = None
+    games: Iterable[Game],
+    *,
+    same_players: bool = False,
+    on_repeat: Callable[[Game, Game], object] | None = None,
 ) -> list[Game]:
     """Keep the best annotated of the games that have the same start and main line.
 
-    They stay in their order. A game with no moves repeats none.
+    They stay in their order. A game with no moves repeats none. Results are not compared.
 
+    :param same_players: a repeat must also have the same player on each side, whatever the order
+        of a name's words and the spelling of its initials.
     :param on_repeat: is told each game that is dropped, and the one that is kept instead.
     """
-    alike: dict[object, list[tuple[int, Game]]] = {}
-    for place, game in enumerate(each_game(games)):
-        alike.setdefault(_play_of(game) or place, []).append((place, game))
-    kept: dict[int, Game] = {}
-    dropped: dict[int, tuple[Game, Game]] = {}
-    for group in alike.values():
-        best = max(group, key=lambda each: _worth(each[1])) if len(group) > 1 else group[0]
-        kept[best[0]] = best[1]
-        dropped |= {place: (game, best[1]) for place, game in group if place != best[0]}
+    require_type("same_players", unboxed(same_players), bool)
+    given = list(each_game(games))
+    alike: dict[object, list[int]] = {}
+    for place, game in enumerate(given):
+        alike.setdefault(_play_of(game) or place, []).append(place)
+    kept_for: dict[int, int] = {}
+    for places in alike.values():
+        if len(places) > 1:
+            places.sort(key=lambda place: _worth(given[place]), reverse=True)
+            for best, *copies in _split_by_players(given, places) if same_players else [places]:
+                kept_for |= dict.fromkeys(copies, best)
     if on_repeat:
-        for place in sorted(dropped):
-            on_repeat(*dropped[place])
-    return [kept[place] for place in sorted(kept)]
+        for place in sorted(kept_for):
+            on_repeat(given[place], given[kept_for[place]])
+    return [game for place, game in enumerate(given) if place not in kept_for]
+
+
+def have_same_players(one: Game, other: Game) -> bool:
+    """Tell whether the names on each side agree. A return game has them the other way round."""
+    return all(map(names_agree, players_in(data_of(one).tags), players_in(data_of(other).tags)))
+
+
+def _split_by_players(games: list[Game], places: list[int]) -> list[list[int]]:
+    """A game must agree with all of its group, or a bare surname would join two players."""
+    groups: list[list[int]] = []
+    spellings: list[dict[tuple[str, str], Game]] = []
+    # Names that agree share a word, so a game need not be held against every group.
+    by_words: dict[tuple[str, ...], set[int]] = {}
+    for place in places:
+        game = games[place]
+        names = players_in(data_of(game).tags)
+        pairs = list(itertools.product(*(player_key(name) or ("",) for name in names)))
+        for number in sorted({number for pair in pairs for number in by_words.get(pair, ())}):
+            if all(have_same_players(game, other) for other in spellings[number].values()):
+                break
+        else:
+            number = len(groups)
+            groups.append([])
+            spellings.append({})
+        groups[number].append(place)
+        spellings[number][names] = game
+        for pair in pairs:
+            by_words.setdefault(pair, set()).add(number)
+    return groups
+
+
+def result_in(game: Game) -> str:
+    """Return a game's result, or nothing if it is not known."""
+    result = data_of(game).result
+    return "" if result == "*" or says_nothing(result) else result
+
+
+def blind_spots(
+    *, player: bool, dates: Iterable[str], result: bool, tags: Iterable[str]
+) -> dict[str, Test]:
+    """Return what some conditions need of a game, each with a test of whether a game lacks it."""
+    tests: dict[str, Test] = {}
+    if player:
+        tests["player"] = lambda game: not all(players_in(data_of(game).tags))
+    if spans := [wanted_span(text) for text in dates]:
+        first, last = max(start for start, _ in spans), min(end for _, end in spans)
+
+        def is_vague(game: Game) -> bool:
+            if (span := span_in(data_of(game).tags)) is None:
+                return False
+            start, end = span
+            return max(start, first) <= min(end, last) and (start < first or last < end)
+
+        tests["date"] = lambda game: span_in(data_of(game).tags) is None
+        tests["exact date"] = is_vague
+    if result:
+        tests["result"] = lambda game: not result_in(game)
+        tests["clear result"] = _has_unclear_result
+    for name in tags:
+        tests[f"{name} tag"] = functools.partial(_lacks_tag, name)
+    return tests
+
+
+def _has_unclear_result(game: Game) -> bool:
+    result, terminator = result_in(game), data_of(game).terminator or "*"
+    return bool(result) and not (standard_result(result) and results_agree(result, terminator))
+
+
+def _lacks_tag(name: str, game: Game) -> bool:
+    return says_nothing(data_of(game).tags.get(name, ""))
 
 
 def _play_of(game: Game) -> object:
@@ -127,7 +202,7 @@ def _play_of(game: Game) -> object:
         moves: list[object] = [
             move if len(move.path) == 2 else result_of(move) for move in game.moves()
         ]
-        start = next(replay(data_of(game)))[1].fen()
+        start: object = _set_ups(game)
     except PdnError:
         if data_of(game).record.syntax.fatal:
             return None  # the rest of it was not read
@@ -135,9 +210,18 @@ def _play_of(game: Game) -> object:
     return (game.rules, start, tuple(moves)) if moves else None
 
 
-def _worth(game: Game) -> tuple[int, int]:
+def _set_ups(game: Game) -> tuple[tuple[int, str], ...]:
+    """Return the start and each later set-up, with its place in the main line."""
+    steps = replay(data_of(game))
+    if packed_line(game) or not any(map(set_up_fen, game.mainline)):
+        steps = itertools.islice(steps, 1)
+    return tuple((at, board.fen()) for at, (move, board) in enumerate(steps) if move is None)
+
+
+def _worth(game: Game) -> tuple[int, bool, int]:
     notes = sum(map(len, game.comments)) + _notes_in(game.mainline)
-    return notes, sum(not says_nothing(value) for value in game.tags.values())
+    facts = sum(not says_nothing(value) for value in game.tags.values())
+    return notes, bool(result_in(game)), facts
 
 
 def _notes_in(line: Line) -> int:
@@ -150,21 +234,13 @@ def _notes_in(line: Line) -> int:
     )
 
 
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    parts = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
-    return "".join(char for char in parts if not unicodedata.combining(char))
-
-
 def _by_player(name: str) -> Test:
-    """Each word stands in one player's name."""
-    if not (words := re.findall(r"[^\s,.]+", _folded(name))):
-        raise DraughtsError(f"the player {quoted(name)} has no name to look for")
+    """Each word begins a different word of one player's name."""
+    is_wanted = name_test(name)
 
     def test(game: Game) -> bool:
-        names = (_folded(data_of(game).tags.given(tag)) for tag in _PLAYER_TAGS)
-        return any(all(word in name for word in words) for name in names)
+        tags = data_of(game).tags
+        return any(map(is_wanted, map(tags.given, _PLAYER_TAGS)))
 
     return test
 
@@ -173,8 +249,14 @@ def _by_tag(name: str, text: str) -> Test:
     """The text stands in the tag. A number is matched whole, so 1 does not find round 10."""
     start = r"(?<!\d)" if text[:1].isdigit() else ""
     end = r"(?!\d)" if text[-1:].isdigit() else ""
-    pattern = re.compile(start + re.escape(_folded(text)) + end)
-    return lambda game: name in game.tags and bool(pattern.search(_folded(game.tags[name])))
+    words = map(re.escape, re.split(r"\s+", folded(text)))
+    pattern = re.compile(start + r"\s+".join(words) + end)
+
+    def test(game: Game) -> bool:
+        value = data_of(game).tags.get(name)
+        return value is not None and bool(pattern.search(folded(value)))
+
+    return test
 
 
 def _by_result(text: str) -> Test:
@@ -198,35 +280,13 @@ def _by_result(text: str) -> Test:
 
 def _by_date(text: str) -> Test:
     """The game lies wholly within a year, a month, a day, or a range of them."""
-    joint = rf"\s*(?:\.\.|[{DASHES}:/]|to)\s*"
-    one = re.fullmatch(_DATE, text.strip())
-    two = one or re.fullmatch(rf"(?:{_DATE})?{joint}(?:{_DATE})?", text.strip())
-    parts = (two.groups() * 2)[:6] if two else (None,) * 6
-    first = _span(*parts[:3])[0] if parts[0] else (0, 1, 1)
-    last = _span(*parts[3:])[1] if parts[3] else (9999, 12, 31)
-    is_real = all(month <= 12 and day <= 31 for _, month, day in (first, last))
-    if not (any(parts) and is_real and first <= last):
-        raise DraughtsError(f"{quoted(text)} is no date, as 1985, 1985.03.17 and 1980..1989 are")
+    first, last = wanted_span(text)
 
     def test(game: Game) -> bool:
-        span = _days_of(data_of(game).tags.given("Date") or data_of(game).tags.given("UTCDate"))
+        span = span_in(data_of(game).tags)
         return span is not None and first <= span[0] and span[1] <= last
 
     return test
-
-
-def _days_of(date: str) -> tuple[_Day, _Day] | None:
-    if match := re.match(r"([0-9]{1,2})[-./]([0-9]{1,2})[-./]([0-9]{4})", date):
-        day, month, year = match.groups()
-        return _span(year, month, day) if int(month) <= 12 else _span(year, day, month)
-    match = re.search(_DATE, date)
-    return _span(*match.groups()) if match else None
-
-
-def _span(*parts: str | None) -> tuple[_Day, _Day]:
-    year, month, day = (int(part) if part and part.isdigit() else 0 for part in parts)
-    day = day if month else 0
-    return (year, month or 1, day or 1), (year, month or 12, day or 31)
 
 
 def _for_each_rule_set(read: Callable[[Rules], _T]) -> Callable[[Rules], _T | None]:

@@ -1,0 +1,147 @@
+"""Players' names: which are one player's, and which a search finds."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import TypeAlias
+
+from draughts_core._base.errors import DraughtsError
+from draughts_core._base.wording import quoted
+from draughts_core.pdn._tags import Tags
+
+PlayerKey: TypeAlias = tuple[str, ...]
+
+# Unicode does not take these apart into a letter and its accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"\u0142": "l", "\u00f8": "o", "\u0111": "d", "\u0131": "i", "\u00e6": "ae", "\u0153": "oe"}
+)
+# From Devanagari on, a combining mark is part of the spelling, and no accent.
+_END_OF_ACCENTS = "\u0900"
+_APOSTROPHE = re.compile("['`\u00b4\u02bc\u2018\u2019]")
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul need no blank between the parts of a name.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\U00020000-\U0003ffff]+"
+)
+_MOST_INITIALS = 3
+_LONGEST_UNSPACED = 64
+
+
+def folded(text: str) -> str:
+    """Return text in lower case, and without accents."""
+    if text.isascii():
+        return text.lower()
+    parts = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    bare = (char for char in parts if char >= _END_OF_ACCENTS or not unicodedata.combining(char))
+    return unicodedata.normalize("NFC", "".join(bare))
+
+
+def players_in(tags: Tags) -> tuple[str, str]:
+    """Return the names in White and Black, or in P1 and P2. One that is not known is empty."""
+    white, black = tags.given("White"), tags.given("Black")
+    if white or black:
+        return white, black
+    return tags.given("P1"), tags.given("P2")
+
+
+@functools.lru_cache(maxsize=4096)
+def player_key(name: str) -> PlayerKey:
+    """Return what names share that differ only in case, accents, word order or punctuation.
+
+    Initials make one word, so ``M.F.`` is ``MF``, but is neither ``F.M.`` nor ``M.``
+    """
+    text = " ".join(_words(name))
+    words = _UNSPACED.sub(" ", text).split()
+    initials = "".join(word for word in words if len(word) == 1)
+    unspaced = "".join(_UNSPACED.findall(text))
+    if len(unspaced) <= _LONGEST_UNSPACED:
+        # The family name may stand first or last, and nothing shows where it ends.
+        turns = (unspaced[at:] + unspaced[:at] for at in range(len(unspaced)))
+        unspaced = min(turns, default="")
+    parts = [word for word in words if len(word) > 1] + [initials, unspaced]
+    return tuple(sorted(part for part in parts if part))
+
+
+@functools.lru_cache(maxsize=4096)
+def names_agree(one: str, other: str) -> bool:
+    """Tell whether two names may be one player's, as ``M Tinsley`` and ``Tinsley, M.F.`` may.
+
+    This is not transitive: ``Jordan`` agrees with both ``Jordan, A.`` and ``Jordan, R.``
+    """
+    if player_key(one) == player_key(other):
+        return True
+    return any(_words_agree(a, b) for a in _readings(one) for b in _readings(other))
+
+
+def name_test(wanted: str) -> Callable[[str], bool]:
+    """Return a test of whether each wanted word begins a different word of a name."""
+    if not (key := player_key(wanted)):
+        raise DraughtsError(f"the player {quoted(wanted)} has no name to look for")
+    searches = _readings(wanted)
+    letters = set("".join(key))
+
+    @functools.lru_cache(maxsize=4096)
+    def test(name: str) -> bool:
+        if name.isascii() and not letters.issubset(name.lower()):
+            return False  # most names end here, before they are split
+        if player_key(name) == key:
+            return True
+        readings = _readings(name) | _readings(_APOSTROPHE.sub(" ", name))  # Grady finds O'Grady
+        return any(_begin(search, words) for search in searches for words in readings)
+
+    return test
+
+
+def _written_words(name: str) -> list[str]:
+    """Split at blanks and punctuation, but not at an apostrophe or an invisible sign."""
+    letters = []
+    for char in unicodedata.normalize("NFKC", _APOSTROPHE.sub("", name)):
+        category = unicodedata.category(char)
+        if category != "Cf":
+            letters.append(char if category[0] in "LMN" else " ")
+    return _UNSPACED.sub(r" \g<0> ", "".join(letters)).split()
+
+
+def _words(name: str) -> list[str]:
+    return folded(" ".join(_written_words(name))).split()
+
+
+def _readings(name: str) -> set[tuple[str, ...]]:
+    """A few capitals may be a word, as in ``Jan KOS``, or initials, as in ``MF Tinsley``."""
+    spelled_out: list[str] = []
+    has_lower_case = not name.isupper()
+    for word in _written_words(name):
+        is_initials = has_lower_case and word.isupper() and len(word) <= _MOST_INITIALS
+        spelled_out += list(word) if is_initials else [word]
+    return {tuple(_words(name)), tuple(_words(" ".join(spelled_out)))}
+
+
+def _words_agree(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """They share a word, and the rest of the shorter stands in order in the rest of the longer."""
+    shared = {word for word in one if len(word) > 1 and word in other}
+    rests = ([word for word in words if word not in shared] for words in (one, other))
+    shorter, longer = sorted(rests, key=len)
+    if all(any(len(word) > 1 for word in rest) for rest in (shorter, longer)):
+        return False  # what they share may be only a first name, or a particle
+    remaining = iter(longer)
+    return bool(shared) and all(
+        any(word in (full, full[0]) or full == word[0] for full in remaining) for word in shorter
+    )
+
+
+def _begin(search: tuple[str, ...], words: tuple[str, ...]) -> bool:
+    unspaced = "".join(word for word in words if _UNSPACED.match(word))
+    unused = list(words)
+    # The longest goes first, so that an initial cannot take the word that a surname needs.
+    for start in sorted(search, key=len, reverse=True):
+        if _UNSPACED.match(start):
+            if start not in unspaced:
+                return False
+            unspaced = unspaced.replace(start, " ", 1)
+        else:
+            begun = [word for word in unused if word.startswith(start)]
+            if not begun:
+                return False
+            unused.remove(begun[0])
+    return True
