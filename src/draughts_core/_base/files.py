@@ -6,7 +6,7 @@ import io
 import itertools
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,6 +24,43 @@ def write_all(file: IO[Any] | io.RawIOBase, data: bytes) -> None:
         data = data[written:]
 
 
+def append_whole(path: str | os.PathLike[str], data: bytes, *, gap: bytes) -> None:
+    """Add all of the data to a file or none of it, with a gap after what is there."""
+    with signals.deferred(), Path(path).open("ab", buffering=0) as file:
+        size = file.tell()
+        try:
+            write_all(file, gap + data if size else data)
+            os.fsync(file.fileno())  # some disks tell only now that they are full
+        except OSError:
+            file.truncate(size)
+            raise
+
+
+def watch(path: str | os.PathLike[str]) -> Callable[[], None]:
+    """Return a function that raises OSError if a file is no longer as it is now."""
+    before = _fingerprint(Path(path))
+
+    def require_unchanged() -> None:
+        if _fingerprint(Path(path)) != before:
+            cause = "something else changed it meanwhile, so it is left alone; try again"
+            raise OSError(errno.EBUSY, cause, os.fspath(path))
+
+    return require_unchanged
+
+
+def _fingerprint(path: Path) -> tuple[object, ...] | None:
+    """Time stamps are too coarse to show every edit, and content hides one that was undone."""
+    import hashlib  # slow to load, and most runs replace nothing
+
+    if not path.is_file():
+        return None
+    digest = None
+    with contextlib.suppress(PermissionError), path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, digest
+
+
 def keep_original(path: str | os.PathLike[str]) -> Path:
     """Copy a file to a new name beside it, and return that name."""
     for number in itertools.count():
@@ -37,11 +74,15 @@ def keep_original(path: str | os.PathLike[str]) -> Path:
 
 @contextlib.contextmanager
 def replacing(
-    path: str | os.PathLike[str], *, like: str | os.PathLike[str] | None = None
+    path: str | os.PathLike[str],
+    *,
+    like: str | os.PathLike[str] | None = None,
+    check: Callable[[], None] | None = None,
 ) -> Iterator[IO[bytes]]:
     """Open a file whose content takes the path's place once the block ends well.
 
     The file keeps its owner, mode, extended attributes and links, or takes those of ``like``.
+    ``check`` is called at the last moment, and may raise to leave the file alone.
     """
     if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
         with Path(path).open("wb") as file:
@@ -59,6 +100,8 @@ def replacing(
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if check:
+                check()
             if target.exists() and (target.stat().st_nlink > 1 or not has_same_owner):
                 _overwrite(draft, target)
             else:

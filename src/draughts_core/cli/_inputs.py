@@ -67,8 +67,14 @@ class Input:
 
     def games(self) -> Iterator[pdn.Game]:
         """Yield all the games."""
-        for _, games in self.parts():
-            yield from games
+        for label, games in self.parts():
+            try:
+                yield from games
+            except pdn.PdnError as error:
+                if label == self.label:
+                    raise
+                member = label.removeprefix(f"{self.label}/")
+                raise pdn.PdnError(f"{member}: {error}", error.diagnostic) from None
 
     def _watched(self, file: IO[bytes], on_read: Callable[[], None]) -> IO[bytes]:
         def read(size: int) -> bytes:

@@ -14,7 +14,7 @@ from typing import IO
 from attrs import astuple
 
 from draughts_core import DraughtsError
-from draughts_core._base.files import keep_original, replacing
+from draughts_core._base.files import keep_original, replacing, watch
 from draughts_core._base.wording import printable
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in, is_output
 from draughts_core.cli._options import add_reading
@@ -22,6 +22,7 @@ from draughts_core.cli._report import Report, add_ignore
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn import Diagnostic, Game, PdnError
 from draughts_core.pdn._decode import Decoder
+from draughts_core.pdn._diagnostics import Code
 from draughts_core.pdn._edit import with_suggestions
 from draughts_core.pdn._files import ZIP, kind_by_name, kind_of, members, packing
 from draughts_core.pdn._game import data_of, make_game
@@ -61,22 +62,38 @@ def run(options: argparse.Namespace) -> int:
     elif options.in_place or options.check:
         status = max([_format_one(Input(name, options), options, report) for name in names])
     else:
-        status = OK
-        _format_together(names, options, report)
+        status = _format_together(names, options, report)
     report.sum_up_repeats()
     return max(status, FAULTS if report.failed else OK)
 
 
 def _texts(
-    files: list[Input], report: Report, *, fix: bool, lines: list[int] | None = None
+    files: list[Input],
+    report: Report,
+    *,
+    fix: bool,
+    lines: list[int] | None = None,
+    failed_members: list[str] | None = None,
 ) -> Iterator[str]:
+    """Yield each game's text. A member of a zip that fails is noted, and does not stop the rest."""
     label = ""
+
+    def games_in(file: Input) -> Iterator[Game]:
+        nonlocal label
+        label = file.label
+        for label, games in file.parts():
+            try:
+                yield from games
+            except PdnError as error:
+                if failed_members is None or label == file.label:
+                    raise
+                complain(f"{label}: {_with_code(error)}")
+                failed_members.append(label)
 
     def games() -> Iterator[Game]:
         nonlocal label
         for file in files:
-            label = file.label
-            for game in file.games():
+            for game in games_in(file):
                 data = examined(data_of(game))
                 label = data.source.file or label
                 file.recodings.add(data.source.recoding)
@@ -93,41 +110,59 @@ def _texts(
     try:
         yield from texts_of(games())
     except PdnError as error:
-        raise PdnError(f"{label} was not formatted: {error}") from None
+        raise PdnError(f"{label} was not formatted: {_with_code(error)}") from None
 
 
-def _format_together(names: list[str], options: argparse.Namespace, report: Report) -> None:
+def _with_code(error: PdnError) -> str:
+    is_damage = error.diagnostic and error.diagnostic.code == Code.DAMAGED_ARCHIVE.label
+    return f"{error} [{Code.DAMAGED_ARCHIVE.label}]" if is_damage else str(error)
+
+
+def _format_together(names: list[str], options: argparse.Namespace, report: Report) -> int:
     output = None if options.output == "-" else options.output
     # A folder may hold the output of an earlier run, which is no input.
     left_out = [name for name in names if name not in options.files and is_output(name, output)]
     files = [Input(name, options) for name in names if name not in left_out]
+    failed: list[str] = []
+    texts = _texts(files, report, fix=options.fix, failed_members=failed)
     if output is None:
-        print_pdn(_texts(files, report, fix=options.fix))
-        return
-    digest = hashlib.sha256()
-    with replacing(output) as draft:
+        print_pdn(texts)
+        return FAULTS if failed else OK
+    for file in files:
+        if is_output(file.name, output) and _kind_of(file) == ZIP:
+            raise DraughtsError(
+                f"{output} is a zip, which is never rewritten; give another --output"
+            )
+    digest, require_unchanged = hashlib.sha256(), watch(output)
+    with replacing(output, check=require_unchanged) as draft:
         with packing(draft, kind_by_name(output)) as packed:
-            _write(_texts(files, report, fix=options.fix), packed, digest.update)
-        if notice := keep_if_recoded(output, {each for file in files for each in file.recodings}):
+            _write(texts, packed, digest.update)
+        if failed and Path(output).is_file():
+            advice = "give a new name as --output to get the others"
+            raise PdnError(f"{output} is left alone, as games could not be read; {advice}")
+        recodings = {each for file in files for each in file.recodings}
+        if notice := keep_if_recoded(output, recodings, require_unchanged):
             complain(notice)
         elif left_out and _digest_of(output) != digest.digest():
+            require_unchanged()
             cause = "it lies in the folder, but was not read"
             complain(f"{output}: {cause}, so the original is kept as {keep_original(output)}")
+    return FAULTS if failed else OK
 
 
 def _format_one(file: Input, options: argparse.Namespace, report: Report) -> int:
-    before, after = hashlib.sha256(), hashlib.sha256()
-    file.on_bytes = before.update
     try:
         if (kind := _kind_of(file)) == ZIP:
             return _leave_zip(file, options)
-        with contextlib.nullcontext() if options.check else replacing(file.name) as draft:
-            with packing(draft, kind) if draft else contextlib.nullcontext() as packed:
-                _write(_texts([file], report, fix=options.fix), packed, after.update)
-            if after.digest() == before.digest():
-                raise _UnchangedError
-            if draft and (notice := keep_if_recoded(file.name, file.recodings)):
-                complain(notice)
+        if options.check:
+            _rewrite(file, None, report, fix=options.fix)
+        else:
+            require_unchanged = watch(file.name)
+            with replacing(file.name, check=require_unchanged) as draft:
+                with packing(draft, kind) as packed:
+                    _rewrite(file, packed, report, fix=options.fix)
+                if notice := keep_if_recoded(file.name, file.recodings, require_unchanged):
+                    complain(notice)
     except _UnchangedError:
         return OK
     except (PdnError, OSError) as error:
@@ -135,6 +170,14 @@ def _format_one(file: Input, options: argparse.Namespace, report: Report) -> int
         return FAULTS if isinstance(error, PdnError) else BAD_CALL
     say(f"{'would reformat' if options.check else 'reformatted'} {printable(file.label)}")
     return FAULTS if options.check else OK
+
+
+def _rewrite(file: Input, draft: IO[bytes] | None, report: Report, *, fix: bool) -> None:
+    before, after = hashlib.sha256(), hashlib.sha256()
+    file.on_bytes = before.update
+    _write(_texts([file], report, fix=fix), draft, after.update)
+    if after.digest() == before.digest():
+        raise _UnchangedError
 
 
 def _show_diff(file: Input, options: argparse.Namespace, report: Report) -> int:
@@ -183,13 +226,15 @@ def _write(texts: Iterator[str], draft: IO[bytes] | None, note: Callable[[bytes]
             draft.write(data)
 
 
-def _digest_of(name: str) -> bytes:
+def _digest_of(name: str) -> bytes | None:
+    """Return the hash of a file's unpacked bytes, or None if it is damaged."""
     digest = hashlib.sha256()
     with Path(name).open("rb") as file, contextlib.suppress(PdnError):
         for _, unpacked in members(file):
             while data := unpacked.read(1 << 20):
                 digest.update(data)
-    return digest.digest()
+        return digest.digest()
+    return None
 
 
 def _unified_diff(label: str, old: str, games: Iterable[tuple[int, str]]) -> Iterator[str]:

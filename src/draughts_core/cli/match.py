@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import IO, Any
 
 from draughts_core import Color, DraughtsError, Termination, engines, pdn
 from draughts_core._base import signals
-from draughts_core._base.files import write_all
+from draughts_core._base.files import append_whole, write_all
 from draughts_core._base.processes import FUNCTION_NAME
 from draughts_core._base.wording import printable, quoted
 from draughts_core.cli._inputs import Input
@@ -96,7 +97,7 @@ def run(options: argparse.Namespace) -> int:
 
         def on_game(result: engines.MatchResult) -> None:
             game = result.games[-1]
-            _save(output, game)
+            _save(options.output, output, game)
             latest[:] = [result]
             if not options.json:
                 say(_describe(game))
@@ -143,13 +144,21 @@ def _appending(path: Path) -> Iterator[IO[bytes]]:
         try:
             yield file
         finally:
-            if is_new and not file.tell():
+            if is_new and path.is_file() and not path.stat().st_size:
                 path.unlink()
 
 
-def _save(file: IO[bytes], game: pdn.Game) -> None:
-    gap = "\n" if file.seekable() and file.tell() else ""
-    write_all(file, (gap + pdn.dumps(game)).encode())
+def _save(path: Path, stream: IO[bytes], game: pdn.Game) -> None:
+    """A file is opened anew for each game, as an editor may have put another in its place."""
+    data = pdn.dumps(game).encode()
+    try:
+        if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+            append_whole(path, data, gap=b"\n")
+        else:
+            write_all(stream, data)
+    except OSError as error:
+        cause = f"{error.strerror}, so game {game.tags['Round']} was not saved"
+        raise OSError(error.errno, cause, str(path)) from None
 
 
 def _describe(game: pdn.Game) -> str:

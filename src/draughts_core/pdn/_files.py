@@ -3,21 +3,30 @@
 import contextlib
 import errno
 import importlib
+import io
 import os
+import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import printable
 from draughts_core.pdn._diagnostics import Code, PdnError, file_error, no_game, undecodable
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
 
 #: The module for each kind, its ending, and how its files begin.
 _KINDS = (("gzip", ".gz", b"\x1f\x8b"), ("bz2", ".bz2", b"BZh"), ("lzma", ".xz", b"\xfd7zXZ\0"))
 ZIP = "zipfile"
 _ENDINGS = (".pdn", *(f".pdn{ending}" for _, ending, _ in _KINDS))
 _HEAD = 10
+_CHUNK = 1 << 16
+#: The record that ends a zip: its mark, the number of members, and the size of the comment.
+_ZIP_END = struct.Struct("<4s6xH8xH")
+_MANY_MEMBERS = 0xFFFF  # stands for any number that the record cannot hold
 
 
 def files_in(name: str) -> list[str]:
@@ -122,7 +131,43 @@ def _peek(file: IO[Any]) -> tuple[Any, IO[Any]]:
 def _unpacked(file: IO[Any], kind: str | None) -> IO[Any]:
     if kind is None:
         return file
-    return _guarded(importlib.import_module(kind).open(file, "rb").read1)
+    module = importlib.import_module(kind)
+    if kind == "gzip":
+        return _guarded(module.open(file, "rb").read1)
+    if kind == "bz2":
+        return _guarded(_Streams(file, module.BZ2Decompressor).read)
+    return _guarded(_Streams(file, lambda: module.LZMADecompressor(module.FORMAT_XZ)).read)
+
+
+class _Streams:
+    """Unpacks one stream after another.
+
+    ``bz2.open`` and ``lzma.open`` end in silence at padding, or at a stream that starts badly.
+    """
+
+    def __init__(self, file: IO[bytes], new_decompressor: Callable[[], Any]) -> None:
+        self._file, self._new_decompressor = file, new_decompressor
+        self._decompressor = new_decompressor()
+
+    def read(self, size: int) -> bytes:
+        """Return some bytes, or none once the whole file is accounted for."""
+        while True:
+            packed = b""
+            if self._decompressor.eof:
+                if not (packed := self._past_padding()):
+                    return b""
+                self._decompressor = self._new_decompressor()
+            elif self._decompressor.needs_input and not (packed := self._file.read(_CHUNK)):
+                raise EOFError("it ends in the middle of a stream")
+            data: bytes = self._decompressor.decompress(packed, size)
+            if data:
+                return data
+
+    def _past_padding(self) -> bytes:
+        packed: bytes = self._decompressor.unused_data.lstrip(b"\0")
+        while not packed and (more := self._file.read(_CHUNK)):
+            packed = more.lstrip(b"\0")
+        return packed
 
 
 def _guarded(read: Callable[[int], bytes]) -> IO[bytes]:
@@ -141,8 +186,11 @@ def _as_damage() -> Iterator[None]:
     except Exception as error:
         if isinstance(error, PdnError) or getattr(error, "errno", None) not in (None, errno.EINVAL):
             raise
-        cause = printable(str(error)[:200]) or "it ends too soon"
-        raise file_error(Code.DAMAGED_ARCHIVE, f"the file cannot be unpacked: {cause}") from None
+        raise _damaged(printable(str(error)[:200]) or "it ends too soon") from None
+
+
+def _damaged(cause: str) -> PdnError:
+    return file_error(Code.DAMAGED_ARCHIVE, f"the file cannot be unpacked: {cause}")
 
 
 def _in_zip(file: IO[bytes], whole: IO[bytes]) -> Iterator[tuple[str | None, IO[Any]]]:
@@ -155,12 +203,43 @@ def _in_zip(file: IO[bytes], whole: IO[bytes]) -> Iterator[tuple[str | None, IO[
             shutil.copyfileobj(whole, file := stack.enter_context(tempfile.TemporaryFile()))
         with _as_damage():
             archive = stack.enter_context(zipfile.ZipFile(file))
-        if not (entries := [entry for entry in archive.infolist() if _is_pdn(entry.filename)]):
+        for entry in archive.infolist():
+            try:
+                yield from _member(archive, entry)
+            except PdnError as error:
+                yield entry.filename, _failing(error)
+        _require_whole_index(file, archive.infolist())
+        if not any(map(_is_pdn, archive.namelist())):
             raise no_game("the zip holds no .pdn file")
-        for entry in entries:
-            with _as_damage():
-                member = archive.open(entry)
-            with member:
-                head, rest = _peek(_guarded(member.read))
-                kind = kind_of(head)
-                yield entry.filename, _unpacked(rest, None if kind == ZIP else kind)
+
+
+def _member(archive: "ZipFile", entry: "ZipInfo") -> Iterator[tuple[str, IO[bytes]]]:
+    """Yield a member of a zip if it is PDN."""
+    if not _is_pdn(entry.filename):
+        # Opening compares its two names: damage to the index may have changed its ending.
+        with _as_damage(), contextlib.suppress(RuntimeError):  # a password, or an unknown method
+            archive.open(entry).close()
+        return
+    with _as_damage():
+        member = archive.open(entry)
+    with member:
+        head, rest = _peek(_guarded(member.read))
+        kind = kind_of(head)
+        yield entry.filename, _unpacked(rest, None if kind == ZIP else kind)
+
+
+def _require_whole_index(file: IO[bytes], entries: "list[ZipInfo]") -> None:
+    """``zipfile`` reads the last index that it finds, and passes over all else in silence."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(max(size - 2 * _CHUNK, 0))
+    tail = file.read()
+    end = tail[tail.rfind(b"PK\5\6", 0, len(tail) - _ZIP_END.size + 4) :]
+    _, count, comment_size = _ZIP_END.unpack_from(end)
+    if count != _MANY_MEMBERS and count > len(entries):
+        raise _damaged(f"its index lists {len(entries):,} of its {count:,} members")
+    if end[_ZIP_END.size + comment_size :].strip(b"\0 \r\n"):
+        raise _damaged("something follows the end of the zip")
+    if min((entry.header_offset for entry in entries), default=size - len(end)) > 0:
+        file.seek(0)
+        if kind_of(file.read(_HEAD)) == ZIP:
+            raise _damaged("its index leaves its first part out, as when two zips are joined")

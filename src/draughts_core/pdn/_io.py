@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import NoneType
 from typing import IO, Any, TypeAlias
@@ -11,7 +11,8 @@ from typing import IO, Any, TypeAlias
 from attrs import evolve
 
 from draughts_core._base.errors import require_type
-from draughts_core._base.files import keep_original, replacing, write_all
+from draughts_core._base.files import keep_original, replacing, watch, write_all
+from draughts_core._base.wording import listed
 from draughts_core._core.rules import Rules
 from draughts_core.pdn._decode import Decoder, Recoding, require_encoding
 from draughts_core.pdn._detect_rules import resolve_rules
@@ -32,7 +33,8 @@ def read(
     Files may be packed with gzip, bzip2, xz or zip.
 
     A broken game is yielded too: see :meth:`Game.check`. An empty file has no games, and
-    any other file without one raises :class:`PdnError`.
+    any other file without one raises :class:`PdnError`, as a damaged one does. In a folder or
+    a zip that error comes last, after the games of all the other files.
 
     :param rules: the rules for games with no GameType tag.
     :param encoding: the encoding of text that is not UTF-8, if it is not to be guessed.
@@ -45,11 +47,16 @@ def read(
 
 
 def _read(source: PathOrFile, rules: Rules | None, encoding: str | None) -> Iterator[Game]:
+    errors = []
     for label, file in _files(source):
         try:
             yield from games_in(file, rules, encoding, label)
         except PdnError as error:
-            raise _in_file(error, label) from None
+            errors.append(_in_file(error, label))
+    if len(errors) > 1:
+        raise PdnError(f"{len(errors):,} files failed: {listed(errors)}", errors[0].diagnostic)
+    if errors:
+        raise errors[0]
 
 
 def _files(source: PathOrFile) -> Iterator[tuple[str | None, IO[Any]]]:
@@ -137,7 +144,8 @@ def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
 
     A path gets UTF-8, packed if it ends with ``.gz``, ``.bz2`` or ``.xz``. It is replaced only
     once every game is written. If games that were read in a guessed or a given encoding replace
-    such a file, the original is kept beside it, with a warning.
+    such a file, the original is kept beside it, with a warning. If something else changes the
+    file during the call, it is left alone, and :class:`OSError` is raised.
     """
     _require_file("target", target, "write")
     if isinstance(target, str | os.PathLike):
@@ -168,24 +176,29 @@ def _write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> N
             recodings.add(source_of(game).recoding)
             yield game
 
-    with replacing(path) as draft:
+    require_unchanged = watch(path)
+    with replacing(path, check=require_unchanged) as draft:
         with packing(draft, kind_by_name(path)) as file:
             file.writelines(text.encode() for text in texts_of(watched()))
-        notice = keep_if_recoded(path, recodings)
+        notice = keep_if_recoded(path, recodings, require_unchanged)
     if notice:
         warnings.warn(notice, stacklevel=3)
 
 
 def keep_if_recoded(
-    path: str | os.PathLike[str], recodings: Iterable[Recoding | None]
+    path: str | os.PathLike[str],
+    recodings: Iterable[Recoding | None],
+    require_unchanged: Callable[[], None],
 ) -> str | None:
     """Keep a copy of a file that games are to replace, if they may be its own, misread.
 
     :param recodings: how those games were decoded.
+    :param require_unchanged: raises if the file is not to be replaced after all.
     :return: the words that tell the user of the copy, if there is one.
     """
     for recoding in filter(None, recodings):
         if Path(path).is_file() and recoding in _recodings_of(path, recoding.asked):
+            require_unchanged()
             cause = f"{recoding.asked} was given as its encoding"
             cause = cause if recoding.asked else "its encoding was guessed"
             return f"{os.fspath(path)}: {cause}, so the original is kept as {keep_original(path)}"
