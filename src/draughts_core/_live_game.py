@@ -1,21 +1,24 @@
 """A game in progress."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import define, frozen
 
 from draughts_core._api.backend import apply, legal_moves, outcome
 from draughts_core._api.moves import next_squares, pieces_along, refusal_of
 from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type, stored
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted
-from draughts_core._core.board import Board
+from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import AmbiguousMoveError, as_path, read_any
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core._core.pieces import Color, Piece
+from draughts_core._core.state import State
 
 if TYPE_CHECKING:
     from draughts_core.pdn import Game
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 _VERSION = 1
 _KEYS = ("version", "start", "moves", "declared", "unclaimed_draws")
 _USUAL_START = Board()
+_PAST_A_DRAW = "it goes on after a draw by rule"
 #: A draw by rule is among these, as a record that starts from a FEN lacks the past that led to it.
 _DECLARABLE = {
     Termination.RESIGNATION,
@@ -36,51 +40,165 @@ _DECLARABLE = {
 }
 
 
+@define(eq=False, repr=False, weakref_slot=False)
+class _Ply:
+    """The start, or a move and what it led to. Games share the plies that they have in common."""
+
+    previous: "_Ply | None"
+    move: Move | None
+    number: int
+    #: The board without its history, which would cost each ply as much as all those before it.
+    bare: Board
+    #: Where that history begins in :attr:`_Line.states`.
+    history_start: int
+    outcome: Outcome | None
+    passed_a_draw: bool
+
+
+class _Line:
+    """The plies of one game laid out flat. It follows to a related game, ply by ply."""
+
+    def __init__(self, start: Board, first: _Ply) -> None:
+        self._plies = [first]
+        self._moves: list[Move] = []
+        #: The start's history, and then the position of each ply.
+        self.states = [*draw_counters(start).history, state_of(start)]
+        self._seen: Counter[tuple[int, State]] = Counter((0, state) for state in self.states)
+        self._latest_board: Board | None = start
+        self._latest_moves: tuple[Move, ...] | None = ()
+
+    def go_to(self, ply: _Ply) -> None:
+        """Make a ply the last."""
+        ahead = []
+        while ply.number >= len(self._plies) or self._plies[ply.number] is not ply:
+            ahead.append(ply)
+            assert ply.previous
+            ply = ply.previous
+        while self._plies[-1] is not ply:
+            self._pop()
+        for later in reversed(ahead):
+            self._push(later)
+
+    def play(self, move: Move) -> _Ply:
+        """Add a legal move."""
+        last = self._plies[-1]
+        after = apply(last.bare, move)
+        history_start = last.history_start if draw_counters(after).history else len(self.states)
+        ending, limit = outcome(bare := _with_history(after, ())), after.rules.repetition_limit
+        if not ending and limit and self._seen[history_start, state_of(after)] + 1 >= limit:
+            ending = Outcome(Termination.REPETITION)
+        passed = last.passed_a_draw or last.outcome is not None
+        self._push(ply := _Ply(last, move, last.number + 1, bare, history_start, ending, passed))
+        return ply
+
+    def board(self) -> Board:
+        """Return the last board, with its history."""
+        if self._latest_board is None:
+            last = self._plies[-1]
+            history = tuple(self.states[last.history_start : -1])
+            self._latest_board = _with_history(last.bare, history)
+        return self._latest_board
+
+    def moves(self) -> tuple[Move, ...]:
+        """Return all the moves."""
+        if self._latest_moves is None:
+            self._latest_moves = tuple(self._moves)
+        return self._latest_moves
+
+    def _push(self, ply: _Ply) -> None:
+        assert ply.move
+        self._plies.append(ply)
+        self._moves.append(ply.move)
+        self.states.append(state_of(ply.bare))
+        self._seen[ply.history_start, self.states[-1]] += 1
+        self._latest_board = self._latest_moves = None
+
+    def _pop(self) -> None:
+        self._moves.pop()
+        key = self._plies.pop().history_start, self.states.pop()
+        self._seen[key] -= 1
+        if not self._seen[key]:
+            del self._seen[key]
+        self._latest_board = self._latest_moves = None
+
+
+def _with_history(board: Board, history: tuple[State, ...]) -> Board:
+    _, quiet_plies, clocks = draw_counters(board)
+    return make_board(board.rules, state_of(board), history, quiet_plies, clocks)
+
+
+@frozen(eq=False, repr=False)
+class _Origin:
+    """What all the games that go on from one start share."""
+
+    start: Board
+    first: _Ply
+    _idle: list[_Line]
+
+    @contextlib.contextmanager
+    def line_to(self, ply: _Ply) -> Iterator[_Line]:
+        """Lend a line. No other thread has it meanwhile, and after an error it is dropped."""
+        try:
+            line = self._idle.pop()
+        except IndexError:
+            line = _Line(self.start, self.first)
+        line.go_to(ply)
+        yield line
+        self._idle.append(line)
+
+
 @exported
-@frozen(init=False, repr=False)
+@frozen(init=False, repr=False, eq=False)
 class LiveGame:
     """A game in progress. Each change returns a new one.
 
     Unlike a :class:`Board`, it ends at a draw by rule, and takes no move after its end.
     """
 
-    _boards: tuple[Board, ...]
-    #: The moves so far.
-    moves: tuple[Move, ...]
+    _origin: _Origin
+    _last: _Ply
     _declared: Outcome | None  # an end that the board does not show
 
     def __init__(self, start: Board = _USUAL_START) -> None:
         require_type("start", start, Board)
-        self.__attrs_init__((start,), (), None)
+        first = _Ply(None, None, 0, _with_history(start, ()), 0, outcome(start), False)
+        self.__attrs_init__(_Origin(start, first, []), first, None)
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The moves so far."""
+        with self._origin.line_to(self._last) as line:
+            return line.moves()
 
     @property
     def start(self) -> Board:
         """The board before the first move."""
-        return self._boards[0]
+        return self._origin.start
 
     @property
     def board(self) -> Board:
         """The board now."""
-        return self._boards[-1]
+        with self._origin.line_to(self._last) as line:
+            return line.board()
 
     def outcome(self) -> Outcome | None:
         """Return how the game has ended, or None if it goes on."""
-        return self._declared or outcome(self.board)
+        return self._declared or self._last.outcome
 
     def play(self, move: Move | str | Iterable[int]) -> "LiveGame":
         """Make a move, as :func:`apply` does. After the end it raises :class:`IllegalMoveError`."""
         if error := self._too_late():
             raise error
-        found = read_any(self.board, move, legal_moves(self.board))
-        return _make((*self._boards, apply(self.board, found)), (*self.moves, found))
+        bare = self._last.bare
+        return self._after([read_any(bare, move, legal_moves(bare))])
 
     def undo(self) -> "LiveGame":
         """Take back the last thing done: a move, a resignation, an agreed draw or a time-out."""
         if self._declared:
-            return _make(self._boards, self.moves)
-        if not self.moves:
+            return self._at(self._last)
+        if not self._last.previous:
             raise DraughtsError("there is no move to take back")
-        return _make(self._boards[:-1], self.moves[:-1])
+        return self._at(self._last.previous)
 
     def resign(self, color: Color) -> "LiveGame":
         """End the game with a side's resignation, whoever is to move."""
@@ -96,7 +214,7 @@ class LiveGame:
 
     def next_squares(self, path: Iterable[int] = ()) -> frozenset[int]:
         """Return what may be clicked next, as :func:`next_squares` does: nothing after the end."""
-        squares = next_squares(self.board, path)
+        squares = next_squares(self._last.bare, path)
         return frozenset() if self.outcome() else squares
 
     def pieces(self, path: Iterable[int] = ()) -> dict[int, Piece]:
@@ -105,14 +223,14 @@ class LiveGame:
         The moving piece is on the last square, and those that it has jumped are gone. Clicks that
         begin no move raise their :meth:`refusal`.
         """
-        clicked = as_path(self.board.rules, path)
+        clicked = as_path(self.start.rules, path)
         if clicked and (error := self.refusal(clicked)):
             raise error
-        return pieces_along(self.board, clicked)
+        return pieces_along(self._last.bare, clicked)
 
     def refusal(self, path: Iterable[int]) -> IllegalMoveError | AmbiguousMoveError | None:
         """Return why some clicks lead nowhere, or None if they begin a move or stand for one."""
-        return self._too_late() or refusal_of(self.board, as_path(self.board.rules, path))
+        return self._too_late() or refusal_of(self._last.bare, as_path(self.start.rules, path))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole game as versioned data that JSON can hold."""
@@ -150,16 +268,31 @@ class LiveGame:
         A record may have played on past a draw that nobody claimed, and keeps those moves.
         """
         from draughts_core import pdn
+        from draughts_core.pdn._game import data_of, replay
 
         require_type("game", game, pdn.Game)
-        boards, moves, ending = game.boards(), game.moves(), game.outcome()
+        moves, ending = game.moves(), game.outcome()
         if len(moves) != len(game.mainline):
             raise pdn.PdnError("it sets a new position up among its moves")
-        if ending == outcome(boards[-1]):
-            return _make(boards, moves)
+        _, start = next(replay(data_of(game)))
+        live = LiveGame(start)._after(moves)
+        if ending == live.outcome():
+            return live
         if ending and ending.termination not in _DECLARABLE:  # a tag says what the board does not
             ending = Outcome(Termination.UNKNOWN, ending.winner)
-        return _make(boards, moves, ending)
+        return live._at(live._last, ending)
+
+    def _at(self, last: _Ply, declared: Outcome | None = None) -> "LiveGame":
+        game = object.__new__(LiveGame)
+        game.__attrs_init__(self._origin, last, declared)
+        return game
+
+    def _after(self, legal: Iterable[Move]) -> "LiveGame":
+        last = self._last
+        with self._origin.line_to(last) as line:
+            for move in legal:
+                last = line.play(move)
+        return self._at(last)
 
     def _too_late(self) -> IllegalMoveError | None:
         if ending := self.outcome():
@@ -173,48 +306,56 @@ class LiveGame:
     def _ended(self, ending: Outcome) -> "LiveGame":
         if error := self._too_late():
             raise error
-        return _make(self._boards, self.moves, ending)
+        return self._at(self._last, ending)
 
     def _passed_a_draw(self) -> bool:
-        return any(map(outcome, self._boards if self._declared else self._boards[:-1]))
+        return self._last.passed_a_draw or bool(self._declared and self._last.outcome)
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.start, self.moves, self._declared
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, LiveGame) or type(other) is not type(self):
+            return NotImplemented
+        return self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
 
     def __repr__(self) -> str:
-        state = self.outcome() or f"{self.board.turn} to move"
-        return f"<LiveGame {counted(len(self.moves), 'move')}, {state}>"
+        state = self.outcome() or f"{self._last.bare.turn} to move"
+        return f"<LiveGame {counted(self._last.number, 'move')}, {state}>"
 
     def _repr_svg_(self) -> str:
         from draughts_core import svg
 
-        return svg.render(self.board, last_move=self.moves[-1] if self.moves else None)
+        return svg.render(self.board, last_move=self._last.move)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LiveGame.from_dict, (self.to_dict(),)
 
 
-def _make(
-    boards: tuple[Board, ...], moves: tuple[Move, ...], declared: Outcome | None = None
-) -> LiveGame:
-    game = object.__new__(LiveGame)
-    game.__attrs_init__(boards, moves, declared)
-    return game
-
-
 def _load(data: Mapping[str, Any]) -> LiveGame:
-    boards, moves = [Board.from_dict(stored("start", data["start"], dict))], []
-    for index, path in enumerate(stored("moves", data["moves"], list)):
-        try:
-            moves.append(read_any(boards[-1], stored("it", path, list), legal_moves(boards[-1])))
-        except (DraughtsError, TypeError) as cause:
-            raise DraughtsError(f"moves[{index}]: {cause}") from None
-        boards.append(apply(boards[-1], moves[-1]))
+    game = LiveGame(Board.from_dict(stored("start", data["start"], dict)))
+    paths = stored("moves", data["moves"], list)
+    may_pass_draws = stored("unclaimed_draws", data["unclaimed_draws"], bool)
     declared = None
     if data["declared"] is not None:
         declared = Outcome.from_dict(stored("declared", data["declared"], dict))
-        on_board = outcome(boards[-1])
-        if declared.termination not in _DECLARABLE or (on_board and on_board.winner):
-            truth = on_board or "the game goes on"
-            raise DraughtsError(f"it declares '{declared}', but the board says '{truth}'")
-    game = _make(tuple(boards), tuple(moves), declared)
-    if not stored("unclaimed_draws", data["unclaimed_draws"], bool) and game._passed_a_draw():
-        raise DraughtsError("it goes on after a draw by rule")
-    return game
+    last = game._last
+    with game._origin.line_to(last) as line:
+        for index, path in enumerate(paths):
+            try:
+                move = read_any(last.bare, stored("it", path, list), legal_moves(last.bare))
+            except (DraughtsError, TypeError) as cause:
+                raise DraughtsError(f"moves[{index}]: {cause}") from None
+            if last.outcome and not may_pass_draws:
+                raise DraughtsError(_PAST_A_DRAW)
+            last = line.play(move)
+    on_board = last.outcome
+    if declared and (declared.termination not in _DECLARABLE or (on_board and on_board.winner)):
+        truth = on_board or "the game goes on"
+        raise DraughtsError(f"it declares '{declared}', but the board says '{truth}'")
+    if declared and on_board and not may_pass_draws:
+        raise DraughtsError(_PAST_A_DRAW)
+    return game._at(last, declared)
