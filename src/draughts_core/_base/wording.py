@@ -17,9 +17,9 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def shortened(text: str) -> str:
+def shortened(text: str, most: int = _LONGEST_QUOTE) -> str:
     """Cut a user's text to a length and a form that suit a one-line message."""
-    return printable(text[:_LONGEST_QUOTE]) + ("..." if len(text) > _LONGEST_QUOTE else "")
+    return printable(text[:most]) + ("..." if len(text) > most else "")
 
 
 def quoted(value: object) -> str:
@@ -28,7 +28,10 @@ def quoted(value: object) -> str:
         return f"'{shortened(value)}'"
     if isinstance(value, int) and value.bit_length() > 64:
         return "a huge number"  # repr() raises past a few thousand digits
-    return shortened(repr(value))
+    try:
+        return shortened(repr(value))
+    except (ValueError, RecursionError):  # it holds such a number, or is nested without end
+        return f"a huge {type(value).__name__}"
 
 
 def listed(items: Iterable[object], *, most: int = 16) -> str:

@@ -2,7 +2,7 @@
 
 import functools
 from operator import attrgetter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.geometry import bits_of, shifted
@@ -13,6 +13,7 @@ from draughts_core._core.state import ENEMY, KINGS, OWN, Runs, State
 #: The jumps that are tried in one position, over all its routes, before it is refused.
 MOST_JUMPS = 200_000
 _KEPT_MOVES = 8192
+_LONG_CAPTURE = 4  # victims; shorter routes seldom meet
 
 _Squares: TypeAlias = tuple[int, ...]
 by_path = attrgetter("path")
@@ -24,6 +25,17 @@ def too_many_routes() -> DraughtsError:
         f"the position has too many capture routes to list: together they make over "
         f"{MOST_JUMPS:,} jumps, which no real game comes near"
     )
+
+
+class _CaptureSearch:
+    """What the search of one position has spent and found."""
+
+    __slots__ = ("jumps", "known")
+
+    def __init__(self) -> None:
+        self.jumps = 0
+        #: For each point of a long capture, the jumps from there on and the moves that they made.
+        self.known: dict[object, tuple[int, list[Move]]] = {}
 
 
 class Captures:
@@ -39,6 +51,14 @@ class Captures:
             for bit in geometry.square_of
         }
         self._move = functools.lru_cache(_KEPT_MOVES)(functools.partial(make_move, rules=rules))
+        self._rules = rules
+        # A victim that stays blocks the way back by itself, and then more routes meet.
+        self._bars_way_back = movement.victims_leave_at_once and not movement.turns_back
+        self._lines = functools.cache(self._make_lines)
+        # To explain one illegal move, a position is asked about several times. That is dear where
+        # its captures are long.
+        self._latest_routes: tuple[State, int, list[Move]] | None = None
+        self._latest_required: tuple[State | None, list[Move], list[Move]] = None, [], []
 
     def capturers(self, state: State) -> int:
         """Return the set of the mover's pieces that can jump."""
@@ -68,17 +88,21 @@ class Captures:
         return found
 
     def routes(self, state: State, pieces: int) -> list[Move]:
-        """Return every capture by some pieces, played to its end and sorted by path."""
+        """Return every capture by some pieces, whole and sorted by path. Do not change the list."""
+        if latest := self._latest_routes:
+            if latest[:2] == (state, pieces):
+                return latest[2]
+            self._latest_routes = None
         moves: list[Move] = []
-        jumps_left = [MOST_JUMPS]
-        while origin := pieces & -pieces:
-            pieces ^= origin
+        search, left = _CaptureSearch(), pieces
+        while origin := left & -left:
+            left ^= origin
             path, king = (self._geometry.square_of[origin],), bool(origin & state[KINGS])
-            moves += self._go_on(
-                state, origin, origin, king, state[ENEMY], path, (), (), jumps_left
-            )
+            moves += self._go_on(state, origin, origin, king, state[ENEMY], path, (), (), search)
         if len(moves) > 1:
             moves.sort(key=by_path)
+        if search.known:
+            self._latest_routes = state, pieces, moves
         return moves
 
     def _go_on(
@@ -91,9 +115,14 @@ class Captures:
         path: _Squares,
         taken: _Squares,
         barred: tuple[int, ...],
-        jumps_left: list[int],
+        search: _CaptureSearch,
     ) -> list[Move]:
         """Return the whole captures that go on from a square, by any shift that is not barred."""
+        point, jumps_before = None, search.jumps
+        if len(taken) >= _LONG_CAPTURE:
+            point = origin, at, king, targets, barred
+            if point in search.known:
+                return self._same_endings(path, taken, point, search)
         own, enemy, kings, side, _ = state
         movement, geometry = self._movement, self._geometry
         flying = king and movement.flying_kings
@@ -101,16 +130,19 @@ class Captures:
         in_the_way = targets if movement.victims_leave_at_once else enemy
         empty = geometry.all_squares ^ own ^ in_the_way | origin
         moves: list[Move] = []
-        for shift in self._king_shifts[side] if king else self._man_shifts[side]:
-            victim = at << shift if shift > 0 else at >> -shift
-            while flying and victim & empty:
-                victim = shifted(victim, shift)
-            if not victim & allowed or shift in barred:
+        for shift, reach in self._lines(at, king, side):
+            if not reach & allowed or shift in barred:
                 continue
+            victim = reach
+            if flying:
+                met = reach & ~empty
+                victim = met & -met if shift > 0 else 1 << met.bit_length() - 1
+                if not victim & allowed:
+                    continue
             if not (behind := (victim << shift if shift > 0 else victim >> -shift) & empty):
                 continue
-            jumps_left[0] -= 1
-            if jumps_left[0] < 0:
+            search.jumps += 1
+            if search.jumps > MOST_JUMPS:
                 raise too_many_routes()
             glides = flying and not movement.lands_right_behind
             left, now_taken = targets ^ victim, (*taken, geometry.square_of[victim])
@@ -124,7 +156,7 @@ class Captures:
                     # Keeping to the line is one move, named by the first landing square.
                     barred_next: tuple[int, ...] = (shift, -shift)
                     if to == behind:
-                        barred_next = () if movement.turns_back else (-shift,)
+                        barred_next = (-shift,) if self._bars_way_back else ()
                     longer += self._go_on(
                         state,
                         origin,
@@ -134,37 +166,70 @@ class Captures:
                         now_path,
                         now_taken,
                         barred_next,
-                        jumps_left,
+                        search,
                     )
                 if not longer:
                     crowns = not origin & kings and (king or far_row)
                     ending.append(self._move(now_path, now_taken, crowns))
             # A piece that can go on from any landing square may not stop on another.
             moves += longer or ending
+        if point:
+            search.known[point] = search.jumps - jumps_before, moves
         return moves
+
+    def _make_lines(self, at: int, king: bool, side: int) -> list[tuple[int, int]]:
+        """Return each shift that a piece can jump by, with the squares where a victim may stand."""
+        geometry, lines = self._geometry, []
+        for shift in self._king_shifts[side] if king else self._man_shifts[side]:
+            squares = geometry.ray(at, shift, geometry.all_squares)[:-1]
+            reach = squares if king and self._movement.flying_kings else squares[:1]
+            if reach:
+                lines.append((shift, sum(reach)))
+        return lines
+
+    def _same_endings(
+        self, path: _Squares, taken: _Squares, point: object, search: _CaptureSearch
+    ) -> list[Move]:
+        """Go on as a route did that took the same pieces in another order."""
+        jumps, moves = search.known[point]
+        search.jumps += jumps
+        if search.jumps > MOST_JUMPS:
+            raise too_many_routes()
+        hops, rules = len(taken), self._rules
+        return [
+            make_move(path + m.path[hops + 1 :], taken + m.captured[hops:], m.crowns, rules)
+            for m in moves
+        ]
 
     def required(self, state: State, captures: list[Move]) -> list[Move]:
         """Keep the captures that the rule set's ranking allows."""
+        if not self._movement.ranking:
+            return captures
+        latest_state, latest_captures, kept = self._latest_required
+        if captures is latest_captures and state == latest_state:
+            return kept
+        kept = captures
         for priority in self._movement.ranking:
-            if len(captures) > 1:
-                ranks = [self.rank(state, move, priority) for move in captures]
+            if len(kept) > 1:
+                ranks = self.ranks(state, kept, priority)
                 best = max(ranks)
-                captures = [m for m, rank in zip(captures, ranks, strict=True) if rank == best]
-        return captures
+                kept = [move for move, rank in zip(kept, ranks, strict=True) if rank == best]
+        self._latest_required = state, captures, kept
+        return kept
 
-    def rank(self, state: State, move: Move, priority: Priority) -> tuple[int, ...]:
-        """Score a capture by one priority. The highest must be played."""
-        pieces, kings, bit_of = len(move.captured), state[KINGS], self._geometry.bit_of
+    def ranks(self, state: State, captures: list[Move], priority: Priority) -> list[Any]:
+        """Score captures by one priority. The highest must be played."""
         if priority is Priority.MOST_PIECES:
-            return (pieces,)
+            return [len(move.captured) for move in captures]
+        kings = {self._geometry.square_of[king] for king in bits_of(state[KINGS])}
         if priority is Priority.BY_KING:
-            return (bool(kings & bit_of[move.origin]),)
-        king_places = [n for n, square in enumerate(move.captured) if kings & bit_of[square]]
+            return [move.path[0] in kings for move in captures]
+        victims = [move.captured for move in captures]
         if priority is Priority.MOST_KINGS:
-            return (len(king_places),)
+            return [len(kings.intersection(taken)) for taken in victims]
         if priority is Priority.MOST_VALUE:
-            return pieces + len(king_places), pieces
-        return tuple(-place for place in king_places)
+            return [(len(taken) + len(kings.intersection(taken)), len(taken)) for taken in victims]
+        return [[-n for n, square in enumerate(taken) if square in kings] for taken in victims]
 
 
 def result_of(move: Move) -> tuple[int, int, frozenset[int], bool]:

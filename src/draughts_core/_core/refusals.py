@@ -1,18 +1,19 @@
 """Saying in plain words why a move is illegal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from draughts_core._base.wording import listed
+from draughts_core._base.wording import listed, shortened
 from draughts_core._core.board import Board, judge
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
-from draughts_core._core.routes import begins_route, fitting, fitting_legal
+from draughts_core._core.routes import all_captures, begins_route, between, fitting, fitting_legal
 from draughts_core._core.rules import Priority
 from draughts_core._core.state import KINGS
 
 _Cause = tuple[Refusal, str]
+_LONGEST_MOVE = 240  # characters; more than any real one has
 
 _OUTRANKED: dict[Priority, _Cause] = {
     Priority.MOST_PIECES: (
@@ -58,14 +59,16 @@ def refuse(board: Board, text: str, path: Sequence[int]) -> IllegalMoveError:
 
 def refuse_move(board: Board, move: Move) -> IllegalMoveError:
     """Build the error for a move that is not among the legal ones, though its path may be."""
-    error = refuse(board, str(move), move.path)
+    text = shortened(str(move), _LONGEST_MOVE)
+    error = refuse(board, text, move.path)
     if error.reason is not Refusal.FOREIGN_MOVE:
         return error
     real = fitting_legal(
         board, move.path, compiled(board.rules).generator.legal_moves(board._state)
     )
     differences = [
-        f"{name}={getattr(move, name)}, where the legal one has {name}={getattr(real[0], name)}"
+        f"{name}={shortened(str(getattr(move, name)), _LONGEST_MOVE)}, "
+        f"where the legal one has {name}={getattr(real[0], name)}"
         for name in ("path", "captured", "crowns")
         if getattr(move, name) != getattr(real[0], name)
     ]
@@ -73,7 +76,7 @@ def refuse_move(board: Board, move: Move) -> IllegalMoveError:
         f"it has {', and '.join(differences)}, so it was made by hand or for another position; "
         f"play the path {list(move.path)} instead"
     )
-    return illegal(board, str(move), Refusal.FOREIGN_MOVE, why)
+    return illegal(board, text, Refusal.FOREIGN_MOVE, why)
 
 
 def refuse_pick(board: Board, square: int) -> IllegalMoveError:
@@ -82,7 +85,7 @@ def refuse_pick(board: Board, square: int) -> IllegalMoveError:
     name, bit = board.rules.square_name(square), board.rules._geometry.bit_of[square]
     cause = _too_late(board) or _wrong_piece(board, [square])
     if cause is None:
-        captures = [move for move in _captures(board) if move.origin == square]
+        captures = [move for move in all_captures(board) if move.origin == square]
         steps = generator.steps((own, enemy, kings, side, ()), bit)
         if captures:
             cause = _wrong_capture(board, captures[0].path)
@@ -111,45 +114,69 @@ def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
     return None
 
 
-def _captures(board: Board) -> list[Move]:
-    captures = compiled(board.rules).generator.captures
-    return captures.routes(board._state, captures.capturers(board._state))
-
-
 def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
     generator, state = compiled(board.rules).generator, board._state
-    captures = _captures(board)
+    captures = all_captures(board)
     required = generator.captures.required(state, captures)
     if fitting(board, path, required) or fitting(board, path, generator.legal_moves(state)):
         return Refusal.FOREIGN_MOVE, "it was made for another position or other rules"
     tried = fitting(board, path, captures)
-    if not tried and any(_stops_short(board, path, move) for move in required):
+    if not tried and _cut_short(board, path, required):
         stop = board.rules.square_name(path[-1])
         return Refusal.CAPTURE_UNFINISHED, f"the capture cannot stop on {stop}; it must go on"
-    tried = tried or [move for move in captures if _stops_short(board, path, move)]
+    tried = tried or _cut_short(board, path, captures)
     for priority in board.rules._movement.ranking if tried else ():
-        best = generator.captures.rank(state, required[0], priority)
-        tried = [move for move in tried if generator.captures.rank(state, move, priority) == best]
+        best, *ranks = generator.captures.ranks(state, [required[0], *tried], priority)
+        tried = [move for move, rank in zip(tried, ranks, strict=True) if rank == best]
         if not tried:
             return _OUTRANKED[priority]
     return None
 
 
-def _stops_short(board: Board, path: Sequence[int], move: Move) -> bool:
-    """Tell whether the squares stop behind a victim of a capture that goes on."""
-    if path[0] != move.origin or (len(path) > 2 and not begins_route(board, path[:-1], move)):
-        return False
-    geometry, hops = board.rules._geometry, list(zip(move.path, move.captured[:-1], strict=False))
+def _cut_short(board: Board, path: Sequence[int], captures: list[Move]) -> list[Move]:
+    """Return the captures that go on, where the squares stop behind one of their victims."""
+    captures = [move for move in captures if move.path[0] == path[0]]
+    if not captures:
+        return []
+    last_hops, hops = _hops_to(board, path[0], path[-1]), len(path) - 1
     # Two squares may abridge a route, but more must follow it hop by hop.
-    for takeoff, victim in hops if len(path) == 2 else hops[len(path) - 2 : len(path) - 1]:
-        flight = geometry.between(takeoff, path[-1]) or []
-        clear = all(board.piece_at(square) is None for square in {*flight, path[-1]} - {victim})
-        if victim in flight and clear and _can_fly(board, move.origin, flight, victim):
-            return True
-    return len(path) < len(move.path) and path[-1] in move.path[len(path) - 1 : -1]
+    if hops == 1:
+        return [
+            move
+            for move in captures
+            if path[-1] in move.path[1:-1]
+            or (last_hops and not last_hops.isdisjoint(_hops_before_last(move)))
+        ]
+    return [
+        move
+        for move in captures
+        if hops < len(move.captured)
+        and (
+            path[-1] in move.path[hops:-1]
+            or (move.path[hops - 1], move.captured[hops - 1]) in last_hops
+        )
+        and begins_route(board, path[:-1], move)
+    ]
 
 
-def _can_fly(board: Board, origin: int, flight: list[int], victim: int) -> bool:
+def _hops_before_last(move: Move) -> Iterator[tuple[int, int]]:
+    return zip(move.path, move.captured[:-1], strict=False)
+
+
+def _hops_to(board: Board, origin: int, stop: int) -> set[tuple[int, int]]:
+    """Return each take-off and victim of a jump that could land a piece on a square."""
+    hops: set[tuple[int, int]] = set()
+    if board.piece_at(stop):
+        return hops
+    for takeoff in board.rules.squares:
+        flight = between(board.rules._geometry, takeoff, stop)
+        pieces = [square for square in flight if board.piece_at(square)]
+        if len(pieces) == 1 and _can_fly(board, origin, flight, pieces[0]):
+            hops.add((takeoff, pieces[0]))
+    return hops
+
+
+def _can_fly(board: Board, origin: int, flight: Sequence[int], victim: int) -> bool:
     """Tell whether a piece can pass over some squares in one jump."""
     piece, movement = board.piece_at(origin), board.rules._movement
     if piece is None or not (piece.king and movement.flying_kings):
@@ -161,7 +188,7 @@ def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
     rules = board.rules
     vacated = {path[0]}
     if rules._movement.victims_leave_at_once:
-        vacated.update(*(move.captured for move in _captures(board) if move.origin == path[0]))
+        vacated.update(*(move.captured for move in all_captures(board) if move.origin == path[0]))
     for index, square in enumerate(path[1:]):
         if board.piece_at(square) and square not in (vacated if index else path[:1]):
             return Refusal.OCCUPIED, f"{rules.square_name(square)} is occupied"

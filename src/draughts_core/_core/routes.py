@@ -1,35 +1,42 @@
 """Which moves a written list of squares can mean."""
 
+import functools
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import Geometry
 from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 
 
-def landing_choices(board: Board, move: Move) -> list[list[int]]:
-    """Return, for each square of a move's path, every square that a player could use for it.
+@functools.cache
+def between(geometry: Geometry, one: int, other: int) -> tuple[int, ...]:
+    """Return the squares between two others, if they share a line."""
+    return tuple(geometry.between(one, other) or ())
+
+
+def _landings(board: Board, move: Move, index: int) -> tuple[int, ...]:
+    """Return every square that a player could use for one square of a move's path.
 
     Only a flying king has a choice: it may land anywhere between two victims on one line.
     """
-    choices = [[square] for square in move.path]
-    if board.rules._movement.lands_right_behind:
-        return choices
-    for index, victims in enumerate(pairwise(move.captured), start=1):
-        gap = board.rules._geometry.between(*victims)
-        if gap and move.path[index] in gap:
-            choices[index] = gap
-    return choices
+    square, victims = move.path[index], move.captured
+    if 0 < index < len(victims) and not board.rules._movement.lands_right_behind:
+        gap = between(board.rules._geometry, victims[index - 1], victims[index])
+        if square in gap:
+            return gap
+    return (square,)
 
 
 def begins_route(board: Board, path: Sequence[int], move: Move) -> bool:
     """Tell whether the squares are the first landings, or all the landings, of a move."""
     if len(path) > len(move.path) or path[0] != move.origin:
         return False
-    choices = landing_choices(board, move)
-    return all(square in choice for square, choice in zip(path, choices, strict=False))
+    for index, square in enumerate(path):
+        if square != move.path[index] and square not in _landings(board, move, index):
+            return False
+    return True
 
 
 def fitting(board: Board, path: Sequence[int], moves: Iterable[Move]) -> list[Move]:
@@ -42,7 +49,10 @@ def fitting(board: Board, path: Sequence[int], moves: Iterable[Move]) -> list[Mo
 def _passes_through(board: Board, squares: Sequence[int], move: Move) -> bool:
     if not squares:
         return True
-    choices = iter(landing_choices(board, move)[1:-1])  # shared, so that the order must hold
+    if len(squares) > len(move.path) - 2:
+        return False
+    choices = (_landings(board, move, index) for index in range(1, len(move.path) - 1))
+    # The squares share this one generator, so their order must hold.
     return all(any(square in choice for choice in choices) for square in squares)
 
 
@@ -63,9 +73,14 @@ def every_route(board: Board, origin: int, legal: Iterable[Move]) -> list[Move]:
     """Return the routes of the legal captures from a square, those merged away included."""
     if not (results := {result_of(m) for m in legal if m.captured and m.origin == origin}):
         return []
+    sizes = {len(captured) for _, _, captured, _ in results}  # far quicker to compare
+    return [m for m in all_captures(board) if len(m.captured) in sizes and result_of(m) in results]
+
+
+def all_captures(board: Board) -> list[Move]:
+    """Return every route of every capture, legal or outranked."""
     captures = compiled(board.rules).generator.captures
-    routes = captures.routes(board._state, board.rules._geometry.bit_of[origin])
-    return [move for move in routes if result_of(move) in results]
+    return captures.routes(board._state, captures.capturers(board._state))
 
 
 def moves_begun(board: Board, path: tuple[int, ...], legal: Sequence[Move]) -> list[Move]:
