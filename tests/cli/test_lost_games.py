@@ -238,3 +238,9 @@ def test_a_match_goes_on_in_a_file_that_was_replaced_meanwhile(cli, monkeypatch)
     monkeypatch.setattr(match, "_describe", replace_the_file)
     assert cli("match", "easy", "easy", "--games", 4, "--max-plies", 10).status == 0
     assert len(list(pdn.read("match.pdn"))) == 4
+
+
+def test_a_diagram_does_not_replace_the_games_that_it_shows(cli):
+    Path("a.txt").write_bytes(text(1))
+    assert cli("show", "a.txt", "--output", "./a.txt").status == 2
+    assert files() == {"a.txt": text(1)}

@@ -6,7 +6,7 @@ from pathlib import Path
 from draughts_core import Board, Color, DraughtsError, Move, svg
 from draughts_core._base.files import replacing
 from draughts_core._base.wording import counted
-from draughts_core.cli._inputs import Input
+from draughts_core.cli._inputs import Input, is_output
 from draughts_core.cli._options import add_reading, given_board, whole_number
 from draughts_core.cli._terminal import OK, say
 from draughts_core.pdn import Game, PdnError
@@ -42,6 +42,8 @@ def run(options: argparse.Namespace) -> int:
     picture = options.svg or suffix == ".svg"
     if options.bottom and not picture:
         raise DraughtsError("--bottom turns a picture; give --svg too")
+    if options.file and options.output and is_output(options.file, str(options.output)):
+        raise DraughtsError(f"{options.output} holds the games; give another --output")
     board, last_move = _position(options)
     if picture:
         bottom = Color(options.bottom) if options.bottom else None
