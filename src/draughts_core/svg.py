@@ -269,7 +269,7 @@ def render(
 
     shapes = list(view.empty_board())
     for square, color in (fill or {}).items():
-        shapes.append(view.tile(square, fill=_as_color(f"fill[{square!r}]", color)))
+        shapes.append(view.tile(square, fill=_as_color(f"fill[{quoted(square)}]", color)))
     if last_move:
         shapes += view.trail(last_move)
     shapes += map(view.selection_frame, clicked)

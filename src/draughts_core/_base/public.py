@@ -2,7 +2,9 @@
 
 import enum
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NoReturn, TypeVar
+
+from draughts_core._base.wording import quoted
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -25,3 +27,7 @@ class ValueEnum(str, enum.Enum):  # noqa: UP042  # StrEnum would change what str
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}.{self.name}"
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise ValueError(f"{quoted(value)} is not a valid {cls.__name__}")  # Python's has no limit

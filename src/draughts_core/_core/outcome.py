@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type
+from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type, stored
 from draughts_core._base.public import ValueEnum, exported
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Endgame, Force, Rules
@@ -109,8 +109,10 @@ class Outcome:
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
         require_saved("saved outcome", data, _SAVED_VERSION, ("version", "termination", "winner"))
         try:
-            winner = None if data["winner"] is None else Color(data["winner"])
-            return cls(Termination(data["termination"]), winner)
+            winner = (
+                None if data["winner"] is None else Color(stored("winner", data["winner"], str))
+            )
+            return cls(Termination(stored("termination", data["termination"], str)), winner)
         except ValueError as cause:
             raise damaged("saved outcome", cause) from None
 

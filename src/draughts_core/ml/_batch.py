@@ -19,7 +19,7 @@ from draughts_core import (
 )
 from draughts_core._base.errors import as_int, require_type, require_version, unboxed
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import counted
+from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import state_of
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import (
@@ -189,7 +189,8 @@ class Batch:
         index = unboxed(index)
         require_type("index", index, int)
         if not -self._size <= index < self._size:
-            raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {index}")
+            games = counted(self._size, "game")
+            raise IndexError(f"a batch of {games} has no game {quoted(index)}")
         with self._lock:
             return self._games.save(index % self._size)
 

@@ -29,6 +29,7 @@ from draughts_core._api.backend import engine_for
 from draughts_core._api.moves import pieces_along, refusal_of
 from draughts_core._base.errors import require_type, unboxed
 from draughts_core._base.public import exported_from
+from draughts_core._base.wording import quoted
 from draughts_core._core.board import draw_counters, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import make_move
@@ -118,7 +119,7 @@ class Encoding:
         """Return a path with one more hop, or raise if that action is not legal."""
         legal = self.legal_actions(board, path)
         if not 0 <= action < len(self.hops):
-            why = f"there is no action {action}; they are 0 to {len(self.hops) - 1}"
+            why = f"there is no action {quoted(int(action))}; they are 0 to {len(self.hops) - 1}"
             raise IllegalMoveError(why, Refusal.UNREACHABLE)
         origin, landing = self._renumber(board, self.hops[action])
         longer = (*(path or [origin]), landing)
