@@ -46,10 +46,8 @@ def read_any_pdn(data):
             sound.append(game)
         elif not any(d.code == "bad-encoding" for d in errors):
             text = game._data.source.text.strip()
-            assert pdn.dumps(game).strip() in (
-                text,
-                f'[GameType "{game.tags.get("GameType")}"]\n{text}',
-            )
+            written, tag = pdn.dumps(game).strip(), f'[GameType "{game.tags.get("GameType")}"]\n'
+            assert text in (written, written.replace(tag, "", 1))
     text = pdn.dumps(sound)
     assert pdn.loads(text) == sound
     assert pdn.dumps(pdn.loads(text)) == text

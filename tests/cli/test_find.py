@@ -183,3 +183,8 @@ def test_games_keep_their_rules_among_new_neighbours(cli, tmp_path):
         wanted = [game["rules"] for game in json.loads(cli("find", *words, "--json").out)["games"]]
         assert [game.rules.name for game in pdn.loads(cli("find", *words).out)] == wanted
     assert "GameType" not in cli("find", "english.pdn").out
+
+
+def test_a_set_up_among_the_first_moves_is_no_ballot(cli):
+    ran = cli("find", "-", "--json", stdin='1. 9-13 /FEN "W:W32:B1"/ 32-28 *')
+    assert (ran.status, json.loads(ran.out)["games"][0]["ballot"]) == (0, None)

@@ -158,3 +158,30 @@ def test_writing_never_turns_an_error_into_a_pass():
 def test_what_follows_a_score_does_not_make_it_a_move(after):
     text = f'[Result "3-7"] {{[Event "x"] 3-7 }} 11-15 23-19 7-11 26-23 3-7{after}'
     assert played(read(text, ENGLISH)[0]) == "11-15 23-19 7-11 26-23"
+
+
+@pytest.mark.parametrize(
+    ("tags", "name", "winner"),
+    [
+        ('[GameType "20"] [Variant "Antidraughts"]', "antidraughts", "Black"),
+        ('[GameType "20,W,10,10,N2,0"] [Variant "Anti-draughts"]', "antidraughts", "Black"),
+        ('[GameType "20"] [Variant "Breakthrough draughts"]', "breakthrough", "White"),
+        ('[GameType "40"] [Variant "FRYSK!"]', "frysk", "White"),
+    ],
+)
+def test_a_variant_narrows_a_game_type(tags, name, winner):
+    read = game(f'{tags} [FEN "W:W28:B23"] 28x19 *')
+    for each in (read, game(pdn.dumps(read))):
+        assert (each.rules.name, str(each.outcome().winner), each.check()) == (name, winner, ())
+
+
+@pytest.mark.parametrize("moves", ["1. c3-d4 b6-c5", '[FEN "W:Wc3:Bb8"] c3-d4', ""])
+def test_the_standards_unified_pool_credits_white(moves):
+    read = game(f'[GameType "23,W,8,8,A0,0"] {moves} 1-0')
+    for each in (read, game(pdn.dumps(read))):
+        assert (each.outcome().winner, each.check()) == (dc.Color.WHITE, ())
+
+
+@pytest.mark.parametrize("text", ["35-25 *", '[FEN "W:W33,38:B9,18"] 18-23 *', "c3-c5 *"])
+def test_a_game_that_no_rules_would_mend_is_told_what_is_wrong(text):
+    assert codes(text)[-1] == "illegal-move"

@@ -41,6 +41,13 @@ FAULTS = [
     ('[Variant "Lasca"] 32-28 *', "unsupported-rules", "[Var"),
     ("22-18 11-15 18x11 *", "rules-needed", "22"),
     ("11-15 " + "(9-13 " * 101 + ")" * 101 + " *", "too-deep", "(9-13 )"),
+    ('[GameType "20"] [FEN "W:W46:B1"] 46-41 [1. 46-41] *', "guessed-variation", "[1"),
+    ("Alder - Birch 1-0\n11-15 *", "guessed-result", "Alder"),
+    ("1. 11-15 23-19 3. 9-14 22-17 4. 5-9 *", "missing-moves", "9-14"),
+    ("1. 11-15 23-19\nAlder - Birch 1-0", "unclear-owner", "Alder"),
+    ("11-15 *\n{Whose?}", "unclear-owner", "{"),
+    ('1. 11-15 23-19 [Site "x"] 2. 9-14 *', "guessed-tag", "[Site"),
+    ('[FEN "B:W8,16:B3"] 3x19x16x8 *', "guessed-move", "3x"),
     ("22-18 *", "guessed-rules", "22"),
     ("c3-d4 *", "guessed-rules", "c3"),
     ('[GameType "23"] [Variant "American checkers"] 11-15 *', "rules-mismatch", "[Var"),
@@ -103,6 +110,7 @@ def test_every_code_is_tested_and_documented():
         "not-pdn",
         "damaged-archive",
         "escaped-line-ends",
+        "too-many-routes",
     }
     assert {code for _, code, _ in FAULTS + STYLE} | elsewhere == {code.label for code in Code}
     manual = (ROOT / "docs" / "pdn.md").read_text(encoding="utf-8")
@@ -119,7 +127,9 @@ def test_the_message_names_the_game_the_move_the_cause_and_the_legal_moves():
 
 
 @pytest.mark.parametrize(
-    "text", [text for text, code, _ in FAULTS if code in ERRORS], ids=lambda t: t[:30]
+    "text",
+    [text for text, code, _ in FAULTS if code in ERRORS - {"unclear-owner"}],
+    ids=lambda t: t[:30],
 )
 def test_a_wrong_main_line_is_never_a_silent_prefix(text):
     read = game(text)

@@ -10,14 +10,18 @@ from helpers import DATA, played
 from draughts_core import pdn
 
 
-def cases(folder):
-    listed = json.loads((DATA / folder / "expected.json").read_bytes())
+def cases(*folders):
+    listed = [
+        case | {"path": DATA / folder / case["file"]}
+        for folder in folders
+        for case in json.loads((DATA / folder / "expected.json").read_bytes())
+    ]
     return pytest.mark.parametrize("case", listed, ids=lambda case: case["file"])
 
 
-@cases("pdn_wild")
+@cases("pdn_wild", "pdn_unseen")
 def test_a_wild_file(case):
-    games = list(pdn.read(DATA / "pdn_wild" / case["file"]))
+    games = list(pdn.read(case["path"]))
     found = [diagnostic for game in games for diagnostic in game.check()]
     for game, moves in zip(games, case["moves"], strict=True):
         errors = [d for d in game.check() if d.severity is pdn.Severity.ERROR]
@@ -39,7 +43,7 @@ def test_a_wild_file(case):
 
 @cases("encodings")
 def test_no_name_is_lost(case, cli):
-    file = Path(shutil.copy(DATA / "encodings" / case["file"], "a.pdn"))
+    file = Path(shutil.copy(case["path"], "a.pdn"))
     original = file.read_bytes()
     ran = cli("format", "--in-place", file)
     is_mixed = case["file"] in ("one_bad_byte.pdn", "utf8_cut_name.pdn")  # these may be misread

@@ -15,6 +15,7 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.public import ValueEnum, exported_from
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board import Board, state_of
+from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.move import Move
 from draughts_core._core.state import State
 from draughts_core._core.variants import ENGLISH
@@ -80,7 +81,10 @@ def ballot_of(game: Game) -> Ballot | None:
     start, moves = legal_part(data_of(game))
     if start is None or state_of(start) != state_of(Board()):
         return None
-    board = functools.reduce(apply, itertools.islice(moves, _PLIES), start)
+    try:
+        board = functools.reduce(apply, itertools.islice(moves, _PLIES), start)
+    except IllegalMoveError:  # a set-up came between them
+        return None
     return _by_position().get(state_of(board))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
-from draughts_core._core.variants import ENGLISH
+from draughts_core._core.variants import ENGLISH, RULE_SETS
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._node import Line, rewritten
 from draughts_core.pdn._record import GameData, Record
@@ -59,10 +59,12 @@ def resolve_rules(games: Iterator[GameData], asked: Rules | None) -> Iterator[Ga
             choice = with_house_rules(choice, hints.house_rules.strip())
         elif asked and hints.game_type and choice.rules and choice.rules.name == asked.name:
             choice = choice._replace(rules=choice.rules.with_options(**compiled(asked).house_rules))
-        if guess.corner is not None and (renumbered := _renumbered(game, choice, guess.corner)):
-            yield renumbered
-        else:
-            yield game.with_rules(choice)
+        turned = None
+        if guess.corner is not None:
+            turned = _renumbered(game, choice, guess.corner)
+        if hints.opening == LETTERED and choice.is_stated and not turned:
+            turned = _mirrored(game, choice)
+        yield turned or game.with_rules(choice)
 
 
 def resolve_alone(record: Record) -> Record:
@@ -259,6 +261,8 @@ def _rules_needed(game: GameData, rules: Rules, reason: str) -> RuleChoice | Non
     record = game.record
     if any(finding.is_error for finding in record.syntax.findings):
         return None
+    if not any(trial(game, other) > (fits, plies) for other in _with_either_colour_first()):
+        return None  # it is wrong whatever its rules, and the replay will say why
     where = f"{record.mainline[plies].text} is illegal" if record.mainline else "its FEN is wrong"
     message = (
         f"not replayed: {reason}, as in {compiled(rules).title}, but there {where}; "
@@ -267,6 +271,13 @@ def _rules_needed(game: GameData, rules: Rules, reason: str) -> RuleChoice | Non
     if others := others_that_fit(record, rules):
         message += f" (it fits {', '.join(other.name for other in others)})"
     return refusal(Code.RULES_NEEDED, message)
+
+
+@functools.cache
+def _with_either_colour_first() -> list[Rules]:
+    return [
+        rules.with_options(first_player=color) for rules in RULE_SETS.values() for color in Color
+    ]
 
 
 def _renumbered(game: GameData, choice: RuleChoice, corner: int) -> Record | None:
@@ -297,6 +308,28 @@ def _renumbered(game: GameData, choice: RuleChoice, corner: int) -> Record | Non
     message = "its squares are numbered from the corner that the GameType gives, and are renumbered"
     findings = (*choice.findings, Finding(Code.GUESSED_RULES, message, tag="GameType"))
     return other.with_rules(choice._replace(findings=findings, algebraic=None))
+
+
+def _mirrored(game: GameData, choice: RuleChoice) -> Record | None:
+    """Return a game with its files reversed, if it was played with a1 dark where that is light."""
+    rules = choice.rules
+    if rules is None or compiled(rules).notation.square_named("a1") or trial(game, rules).plies:
+        return None
+    files = "".join(compiled(rules).notation.files)[: rules.width]
+    opposite = str.maketrans(files, files[::-1])
+
+    def mirror(text: str) -> str:
+        return re.sub(r"[a-l](?=[a-l]?[0-9])", lambda file: file[0].translate(opposite), text)
+
+    record = game.record
+    tags = record.tags.changed({"FEN": mirror(record.tags.given("FEN")) or None})
+    other = record._replace(tags=tags, mainline=_rewritten_line(record.mainline, mirror))
+    if not trial(other, rules).plies:
+        return None
+    title = compiled(rules).title
+    message = f"its squares are lettered with a1 dark, and are mirrored for {title}"
+    findings = (*choice.findings, Finding(Code.GUESSED_RULES, message))
+    return other.with_rules(choice._replace(findings=findings))
 
 
 def _spelled_out(squares: re.Match[str]) -> str:

@@ -108,6 +108,8 @@ class Code(enum.Enum):
     DAMAGED_ARCHIVE = "damaged-archive", Severity.ERROR
     NOT_PDN = "not-pdn", Severity.ERROR
     NO_GAME = "no-game", Severity.ERROR
+    UNCLEAR_OWNER = "unclear-owner", Severity.ERROR
+    TOO_MANY_ROUTES = "too-many-routes", Severity.ERROR
 
     GUESSED_ENCODING = "guessed-encoding", Severity.WARNING
     ESCAPED_LINE_ENDS = "escaped-line-ends", Severity.WARNING
@@ -116,6 +118,9 @@ class Code(enum.Enum):
     GUESSED_MOVE = "guessed-move", Severity.WARNING
     GUESSED_TURN = "guessed-turn", Severity.WARNING
     GUESSED_TAG = "guessed-tag", Severity.WARNING
+    GUESSED_RESULT = "guessed-result", Severity.WARNING
+    GUESSED_VARIATION = "guessed-variation", Severity.WARNING
+    MISSING_MOVES = "missing-moves", Severity.WARNING
     PASSED_OVER = "passed-over", Severity.WARNING
     PROSE = "prose", Severity.WARNING
     SUSPECT_COMMENT = "suspect-comment", Severity.WARNING

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from draughts_core._api.backend import apply
 from draughts_core._api.backend import outcome as outcome_of
 from draughts_core._base.errors import DraughtsError, require_type, unboxed
-from draughts_core._base.wording import counted
+from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome, Termination
@@ -112,14 +112,14 @@ def _at(record: Record, path: NodePath, change: _Change) -> Record:
         index, *deeper = rest
         if not 0 <= index < len(line):
             raise DraughtsError(
-                f"there is no move at {path}: its line has {counted(len(line), 'move')}"
+                f"there is no move at {quoted(path)}: its line has {counted(len(line), 'move')}"
             )
         if not deeper:
             return change(line, start, index)
         variations, which = list(line[index].variations), deeper[0]
         if not 0 <= which < len(variations):
             has = counted(len(variations), "variation")
-            raise DraughtsError(f"there is no move at {path}: {line[index].text} has {has}")
+            raise DraughtsError(f"there is no move at {quoted(path)}: {line[index].text} has {has}")
         board = None
         with contextlib.suppress(DraughtsError):
             board = _board_before(line, start, index)
@@ -127,7 +127,7 @@ def _at(record: Record, path: NodePath, change: _Change) -> Record:
         return _put(line, index, changed(line[index], variations=tuple(variations)))
 
     if len(path) % 2 == 0:
-        raise DraughtsError(f"{path} is no move's path, as (4,) and (4, 0, 1) are")
+        raise DraughtsError(f"{quoted(path)} is no move's path, as (4,) and (4, 0, 1) are")
     return _edited(record, descend(record.mainline, first_board(record), path), record.comments)
 
 

@@ -40,11 +40,12 @@ _VERSUS = rf"{_GAP}{{0,3}}[{DASHES}:]\s{{0,4}}"
 _HALF = r"(?:1/2|\u00bd|0[.,]5)"
 RESULT = (
     rf"(?:{_HALF}{_VERSUS}{_HALF}|1/2|\u00bd|[012]{_VERSUS}0|0{_VERSUS}[12]|1{_VERSUS}1)"
-    rf"(?![0-9]|{SIGN}[0-9])"
+    # A game that was appended with no line break begins right behind it, as in 2-001.32-28.
+    rf"(?:(?![0-9]|{SIGN}[0-9])|(?=0{{0,2}}1\. ?[0-9a-l]{{1,3}}{SIGN}))"
 )
 TERMINATOR = rf"(?:\*|{RESULT})"
 NUMBER = rf"[0-9]{{1,9}}{_GAP}?[.\u2026]++"
-FIRST_NUMBER = rf"1{_GAP}?[.\u2026]"
+FIRST_NUMBER = rf"0{{0,2}}1{_GAP}?[.\u2026]"
 
 
 def _spaced(square: str) -> str:
@@ -78,9 +79,9 @@ LOOSE_TAG = (
 #: A tag that lacks its closing quote, but whose bracket shows where the value ends.
 ONE_QUOTE_TAG = rf"\[{_GAP}*+(?P<name>{TAG_NAME}){_GAP}*+{_QUOTE}(?P<value>[^\[\]\n{_QUOTES}]*+)\]"
 _BARE = rf"[^\[\]\n{_QUOTES}]"
-#: A tag whose name has a blank or an accent, or whose value runs over several lines.
+#: A tag whose name has a blank, an accent or an entity, or whose value runs over several lines.
 ODD_TAG = (
-    rf"\[{_GAP}*+(?P<name>{LETTER}[-\w .']{{0,60}}?){_GAP}{{0,9}}+{_QUOTE}"
+    rf"\[{_GAP}*+(?P<name>[&\w](?<!\d)[-\w .'&#;/:()]{{0,60}}?){_GAP}{{0,9}}+{_QUOTE}"
     rf"(?P<value>{_BARE}{{0,300}}+(?:\n{_BARE}{{0,300}}+){{0,3}}+){_QUOTE}{_GAP}*+\]"
 )
 #: A tag with no quotes, or with single ones.
@@ -105,8 +106,10 @@ _PLAIN_MOVE = (
     r"(?:(?![012]-0|1-1\s|0-)[0-9]{1,2}+(?:[-x][0-9]{1,2}+){1,9}+"
     r"|[a-j][1-8]?+(?:[-x:]?[a-j][1-8]){1,9}+)"
 )
-_NUMBERED = rf"(?:[0-9]{{1,9}}+\.++[ \n]*+)?+{_PLAIN_MOVE}[ \n]++"
-_RUN = rf"{_NUMBERED}(?:(?!1\.){_NUMBERED}){{0,500}}+"  # another move 1 may begin another game
+_NO_DATE = rf"(?![0-9]++-[0-9]++-[0-9]++ ++{LETTER}{{2}})"
+_NUMBERED = rf"(?:[0-9]{{1,9}}+\.++[ \n]*+|(?<!\n)|{_NO_DATE}){_PLAIN_MOVE}[ \n]++"
+# Another move 1 may begin another game.
+_RUN = rf"{_NUMBERED}(?:(?!0{{0,2}}1\.){_NUMBERED}){{0,500}}+"
 MOVE_IN_RUN = r"(?:[0-9]++\.++[ \n]*+)?+([^ \n]++)[ \n]++"
 
 TOKEN = (

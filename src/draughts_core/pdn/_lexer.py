@@ -3,11 +3,12 @@
 Whatever is left open ends where the next game starts, so a fault stays in its own game.
 """
 
-import functools
 import re
 from typing import Literal, NamedTuple, TypeAlias, cast
 
+from draughts_core.pdn import _boundaries as boundaries
 from draughts_core.pdn import _grammar as g
+from draughts_core.pdn._boundaries import MARGIN, Owner, game_start, next_game, own_result
 from draughts_core.pdn._tags import standard_result
 
 Kind: TypeAlias = Literal[
@@ -30,6 +31,7 @@ Kind: TypeAlias = Literal[
     "evaluation",
     "abandoned",
     "text",
+    "unclear",
     "open",
     "close",
     "stray_brace",
@@ -56,12 +58,6 @@ _KINDS_OF_WORD: list[tuple[re.Pattern[str], Kind]] = [
     (re.compile(g.DAMAGED_MOVE), "damaged_move"),
 ]
 _BRACE = re.compile(r"\{[{\s]*+|\}")
-# These start with a few letters, and so pass over all others quickly.
-_NEAR_GAME_START = re.compile(
-    rf"[\[*0125\u00bd](?:(?<=\[)(?<=(?={g.TAG_START}).)|(?<!\[)(?={g.BLANK}++{g.FIRST_NUMBER}))"
-)
-_ENDS_IN_TERMINATOR = re.compile(rf"(?<!\S){g.TERMINATOR}\Z")
-_LONGEST_TERMINATOR = 16
 _WORD = re.compile(rf"{g.LETTER}{{3}}")
 _ONLY_WORDS = (
     rf"[^\S\n]++{_WORD.pattern}(?![^\n]{{0,{_GLANCE}}}?\s(?<!\n)(?:{g.MOVE}|{g.TERMINATOR}))"
@@ -135,11 +131,12 @@ def unquoted_tag(text: str, at: int) -> Token | None:
 
 def title_at(text: str, at: int) -> Token | None:
     """Return the line of text that stands outside a game, or None if moves begin here."""
-    if _STARTS_MOVES.match(text, at):
+    is_dated = boundaries.is_dated_title(text, at)
+    if _STARTS_MOVES.match(text, at) and not is_dated:
         return None
     glance = _TITLE.match(text, at, at + _GLANCE)
     start_of_line = re.split(g.TERMINATOR, glance[0])[0] if glance else ""
-    if ANY_MOVE.search(start_of_line) and not _WORD.search(start_of_line):
+    if ANY_MOVE.search(start_of_line) and not (is_dated or _WORD.search(start_of_line)):
         return None  # the first of the moves is damaged
     title = _TITLE.match(text, at)
     return Token("text", at, title.end()) if title else None
@@ -182,18 +179,6 @@ def comment_at(text: str, start: int) -> tuple[Token, int]:
         at = brace.end()
 
 
-def game_start(text: str, at: int, stop: int) -> int | None:
-    """Return where the next game begins: at its tags, or after the end of the one before."""
-    for sign in _NEAR_GAME_START.finditer(text, at, stop):
-        if sign[0] == "[":
-            return sign.start()
-        if _ENDS_IN_TERMINATOR.search(
-            text, max(at, sign.start() - _LONGEST_TERMINATOR), sign.end()
-        ):
-            return sign.end()
-    return None
-
-
 def _is_quoted(text: str, start: int, brace: int) -> bool:
     """Tell whether a brace stands in a tag or a line comment that begins after an offset."""
     line = text.rfind("\n", start, brace) + 1
@@ -203,72 +188,26 @@ def _is_quoted(text: str, start: int, brace: int) -> bool:
     return any(tag.start() < brace < tag.end() for tag in tags)
 
 
-#: More than a match below looks at around its place.
-MARGIN = 4096
-
-# Each begins with a fixed text, and so passes over all else quickly.
-_FIRST_MOVE_AFTER_END = re.compile(rf"1\.(?<=[*0125\u00bd\s]\s1\.)(?=\s{{0,80}}+(?:{g.MOVE}|\{{))")
-_BLANK_LINE_AFTER_END = re.compile(r"\n(?<=[*0125\u00bd ]\n)[^\S\n]*+\n")
-_AFTER_A_GAME = re.compile(rf"(?:(?<!\S){g.TERMINATOR}\s*+|\n[^\S\n]*+\n)\Z")
-_MORE_TAGS = re.compile(r"(?:[^\S\n]*+\n?[^\S\n]*+\[[^\[\]]{0,999}+\]){0,99}+")
-_COMMENT = r"\{[^{}]{0,9999}+\}"
-_NEXT_TAG = re.compile(rf"{_COMMENT}|({g.TAG_START})")
-_TITLE_LINE = rf"(?<=\n){g.LETTER}{{2}}(?![^\n]{{0,200}}?\d{g.SIGN}\d)[^\n]*+"
-_NO_MORE_MOVES = rf"(?=(?:{g.BLANK}|{_COMMENT}|%[^\n]*+|{_TITLE_LINE})*+(?:\Z|\[|{g.FIRST_NUMBER}))"
-
-
-def next_game(text: str, at: int) -> int | None:
-    """Return where the text that follows a hopeless game begins."""
-    tags = (tag.start() for tag in _TAG.finditer(text, at) if _opens(text, tag))
-    found = next(tags, None)
-    for sign in (_FIRST_MOVE_AFTER_END, _BLANK_LINE_AFTER_END):
-        places = map(re.Match.start, sign.finditer(text, at, len(text) if found is None else found))
-        found = next((end for end in places if _AFTER_A_GAME.search(text, end - 30, end)), found)
-    return found
-
-
-def _opens(text: str, tag: re.Match[str]) -> bool:
-    """Tell whether a tag is the first of its game."""
-    before = text[max(tag.start() - 80, 0) : tag.start()]
-    last = before.rstrip()
-    return last[-1:] != "]" or before.count("\n", len(last)) > 1 or tag["name"].lower() == "event"
-
-
-def own_result(text: str, at: int, result: str) -> tuple[re.Match[str] | None, int]:
-    """Find an unusual Result as its game's last word. Also return how far the text was read."""
-    if tags := _MORE_TAGS.match(text, at):
-        at = tags.end()
-    following = next((found for found in _NEXT_TAG.finditer(text, at) if found[1]), None)
-    stop = following.start() if following else len(text)
-    for found in _as_last_word(result).finditer(text, at, stop):
-        if text.rfind("{", at, found.start()) <= text.rfind("}", at, found.start()):
-            return found, stop
-    return None, stop
-
-
-@functools.lru_cache(maxsize=64)
-def _as_last_word(result: str) -> re.Pattern[str]:
-    parts = [r"\s*+".join(map(re.escape, part.split())) for part in re.split(g.SIGN, result)]
-    # A blank may stand on either side of a sign, but not before the first word.
-    spelled = rf" ?{g.SIGN} ?".join(parts).removeprefix(" ?")
-    return re.compile(rf"(?<![^\s}}]){spelled}(?<=\S)(?![^\s{{\x1a]){_NO_MORE_MOVES}")
-
-
 _MOVE_KINDS = ("move", "damaged_move", "unknown_move", "set_up")
 _ODD_KINDS = {"text", "damaged_tag", "damaged_move", "unknown_move", "stray_brace", "prose"}
 _SELDOM_TWICE = {"number", "strength", "evaluation", "nag"}
+_MOST_TAGS_BELOW = 8
 _LONGEST_RESULT = 40
 _PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START}")
 _LETTER = re.compile(g.LETTER)
 _YEAR_OR_SCORE = re.compile(r"[\d.,/ ]{1,12}|\d{4}\W\d{1,4}")
 _NO_MOVE_NUMBER = re.compile(rf"[0-9]{{4,}}+\.(?![.\s]*+{g.MOVE})")
-_FIRST_MOVE = re.compile(rf"1\.\s*+{g.MOVE}")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
-_NOTHING_MORE = re.compile(rf"{g.BLANK}*+(?:\Z|{g.TAG_START})")
-# One tag that touches the moves above it, and stands apart from whatever follows.
-_TAG_BELOW = re.compile(
-    rf"[^\S\n]*+\n?[^\S\n]*+{g.TAG}(?=(?P<last>\s*+\Z)|[^\S\n]*+\n[^\S\n]*+\n\s*+\[)"
+_NUMBER_AT_END = re.compile(r"(?s).*(?<![0-9x:-])([0-9]{1,4}) ?[.)\u2026]")
+_IN_BRACKETS = r"[^\[\]]{0,2000}+"
+_VARIATION_IN_BRACKETS = (
+    rf"\[\s*+(?:{g.NUMBER}[\s.]*+|\.\.++\s*+)?{g.MOVE}(?:{_IN_BRACKETS}(?!{g.TAG_START})\[{_IN_BRACKETS}\]){{0,20}}+"
+    rf"{_IN_BRACKETS}\]"
 )
+_ANY_GAME = rf"{g.TAG_START}|{ANY_MOVE.pattern}"
+_ASIDE_KINDS = ("comment", "line_comment", "pgn_comment", "text")
+_NOTHING_MORE = re.compile(rf"{g.BLANK}*+(?:\Z|{g.TAG_START})")
+_TAG_BELOW = re.compile(rf"[^\S\n]*+\n?[^\S\n]*+(?P<tag>{g.TAG})")
+_APART_FROM_TAGS = re.compile(r"[^\S\n]*+\n[^\S\n]*+\n\s*+\[")
 _MORE_MOVES = re.compile(
     rf"(?:\s|\{{[^{{}}]*+\}})*+(?!{g.FIRST_NUMBER})(?:{g.NUMBER}|{g.MOVE}|[()])"
 )
@@ -281,6 +220,8 @@ class Lexer:
         self._text, self._start, self._at = text, start, start
         self._final = final  # whether the file ends with this text
         self._moves = 0  # at least this many so far
+        self._set_up_at = 0  # that many at the latest set-up, where the numbers may begin again
+        self._is_cut = False  # whether the next game is known to begin here
         # These three hold indices of tokens.
         self._tags: dict[str, int] = {}
         self._after_gap = 0  # the latest tag that stands apart from those before it
@@ -295,10 +236,15 @@ class Lexer:
         self._scan_between_games(after_game=False)
         #: Whether there is a game here at all.
         self.has_game = self._at < len(text)
+        #: Where its tags or its moves begin, behind any title.
+        self.body = skip_blanks(text, self._at)
+        title = "\n".join(text[t.start : t.end] for t in self.tokens if t.kind == "text")
+        self._is_titled = bool(title) and boundaries.is_title(title[-boundaries.LONGEST_TITLE :])
+        self._has_result_above = bool(title) and boundaries.is_lone_result(title)
         self._scan_game()
         if self._is_hopeless():
             self._abandon()
-        else:
+        elif not self._is_cut:
             self._scan_trailer()
         self.end = self._at
         self.reach = max(self.reach, self.end)
@@ -363,12 +309,7 @@ class Lexer:
     def _scan_trailer(self) -> None:
         """Keep what follows a game, if it is nearer to this game than to another."""
         text = self._text
-        if tag := _TAG_BELOW.match(text, self._at):
-            name = tag["name"].lower()
-            may_begin_a_game = name == "event" or (tag["last"] is not None and name != "result")
-            if name not in self._tags and not may_begin_a_game:
-                start = skip_blanks(text, self._at)
-                self._add(Token("tag", start, tag.end(), tag["name"], tag["value"]))
+        self._scan_tags_below()
         end, kept = self._at, len(self.tokens)
         self._scan_between_games(after_game=True)
         if self._final and self._at == len(text):
@@ -382,12 +323,53 @@ class Lexer:
             count = next(
                 (n for n, lines in enumerate(breaks) if least and lines >= least), len(trailer)
             )
-            # A comment that is as far from both games is a last word on the one before it.
-            if all(token.kind == "comment" for token in trailer) and breaks[-1] == max(breaks) > 1:
+            only_comments = all(token.kind == "comment" for token in trailer)
+            if only_comments and breaks[0] == breaks[-1] == max(breaks) > 0:
+                comments = Token("unclear", trailer[0].start, trailer[-1].end)
+                owner = boundaries.owner_of_comments(text, comments.start, comments.end, breaks[0])
+                if owner is Owner.UNCLEAR:
+                    self.tokens[kept:] = [comments]
+                    self._at = comments.end
+                    return
+                count = len(trailer) if owner is Owner.BEFORE else 0
+            elif only_comments and breaks[-1] == max(breaks) > 1:
                 count = len(trailer)
+            if self._is_titled:  # then a title like its own is the next game's
+                titles = (n for n, token in enumerate(trailer) if self._is_title(token, breaks[n]))
+                count = min(count, next(titles, count))
             end, kept = ends[count], kept + count
         del self.tokens[kept:]
         self._at = end
+
+    def _scan_tags_below(self) -> None:
+        """Keep the tags that touch the moves, unless they may begin the next game."""
+        text, at = self._text, self._at
+        below: dict[str, Token] = {}
+        while tag := _TAG_BELOW.match(text, at):
+            name = tag["name"].lower()
+            if name in (*self._tags, *below, "event") or len(below) > _MOST_TAGS_BELOW:
+                break
+            below[name] = Token("tag", tag.start("tag"), tag.end(), tag["name"], tag["value"])
+            at = tag.end()
+        if not below:
+            return
+        if tag:  # the next game's tags follow at once, and begin as this game's did
+            is_ours = list(below) == ["result"] and tag["name"].lower() == next(
+                iter(self._tags), ""
+            )
+        elif skip_blanks(text, at) == len(text):
+            is_ours = "result" in below and "fen" not in below
+        else:
+            is_ours = (len(below) == 1 or "fen" not in below) and bool(
+                _APART_FROM_TAGS.match(text, at)
+            )
+        for token in below.values() if is_ours else ():
+            self._add(token)
+
+    def _is_title(self, token: Token, breaks_above: int) -> bool:
+        is_line = token.kind == "text" and breaks_above > 0
+        end = min(token.end, token.start + boundaries.LONGEST_TITLE)
+        return is_line and boundaries.is_title(self._text[token.start : end])
 
     def _scan_game(self) -> None:
         while self._goes_on():
@@ -396,13 +378,17 @@ class Lexer:
                 token = unquoted_tag(self._text, token.start) or token
             if token.kind in ("tag", "damaged_tag"):
                 if not self._take_tag(token):
+                    self._give_back_heading(token)
                     return
                 continue
-            if token.kind == "end" or self._starts_again(token):
+            if token.kind == "end":
+                return
+            if self._moves and not self._open and self._ends_before(token):
                 return
             token = self._in_context(token)
             kind = token.kind
-            if self._open and self._shows_prose(token) and self._take_prose():
+            in_parentheses = self._open and not self._is_in_brackets()
+            if in_parentheses and self._shows_prose(token) and self._take_prose():
                 continue
             if kind == "open":
                 self._open.append(len(self.tokens))
@@ -415,20 +401,39 @@ class Lexer:
                 self._moves += 2 if first and first.end() < token.end else 1
             elif kind in _MOVE_KINDS and self._text[token.end - 1] != "]":  # not a wrapped tag
                 self._moves += 1
+            if kind == "set_up":
+                self._set_up_at = self._moves
             self._add(token)
             if kind in ("terminator", "unclosed_comment"):
                 return
 
     def _take_tag(self, tag: Token) -> bool:
         """Add a tag, unless it shows that the next game has begun."""
-        if self._moves:
-            return False
         name, index = tag.name.lower(), len(self.tokens)
+        if self._moves:
+            is_new = name not in self._tags and self._gap_above(tag) < 2
+            number = self._last_number()
+            if not boundaries.is_stray_tag(self._text, tag.start, number, is_new_name=is_new):
+                return False
+            self._tags.setdefault(name, index)
+            self._add(tag)
+            return True
         if self._tags and (
             self.tokens[-1].kind not in ("tag", "damaged_tag")
             or self._text.count("\n", self._at, tag.start) > 1
         ):
             self._after_gap = index
+        after_a_block = (
+            self._after_gap == index > 1 and self._gap_above(self.tokens[-1], index - 1) < 2
+        )
+        if (
+            name == "event"
+            and after_a_block
+            and "result" in self._tags
+            and self._gap_above(tag) > 1
+        ):
+            self._is_cut = True
+            return False
         # A game with no moves and no terminator shows its end only once a name comes again.
         if self._tags.setdefault(name, index) < self._after_gap:
             del self.tokens[self._after_gap :]
@@ -448,17 +453,102 @@ class Lexer:
             self.reach = max(self.reach, reach)
             self._result = found and Token("terminator", *found.span(), value=result)
 
-    def _starts_again(self, token: Token) -> bool:
-        """Tell whether move 1 follows a blank line, in a game that is past that move."""
-        if self._moves < 2 or self._open or not _FIRST_MOVE.match(self._text, token.start):
+    def _gap_above(self, token: Token, index: int | None = None) -> int:
+        """Count the line breaks between a token and the one before, up to two."""
+        last = self.tokens[-1 if index is None else index - 1]
+        end = last.end
+        while last.kind == "run" and self._text[end - 1].isspace():
+            end -= 1
+        return min(self._text.count("\n", end, token.start), 2)
+
+    def _last_number(self) -> int | None:
+        """Return the latest move number of the line that is being read."""
+        depth = 0
+        for token in reversed(self.tokens[-_GLANCE:]):
+            depth += (token.kind == "close") - (token.kind == "open")
+            if depth <= 0 and token.kind in ("run", "number"):
+                found = _NUMBER_AT_END.match(self._text, token.start, token.end + 1)
+                if found:
+                    return int(found[1])
+        return None
+
+    def _ends_before(self, token: Token) -> bool:
+        """Tell whether a game with no terminator ends ahead of a token among its moves."""
+        if token.kind in ("run", "number") and self._starts_again(token):
+            self._give_back_heading(token)
+            return True
+        is_words = token.kind in ("text", "number", "terminator") and token is not self._result
+        if not (is_words or boundaries.is_dated_title(self._text, token.start)):
             return False
-        last = self.tokens[-1]
-        end = last.start + len(self._text[last.start : last.end].rstrip())
-        return bool(_BLANK_LINE.search(self._text, end, token.start))
+        gap = self._gap_above(token)
+        if token.kind == "terminator" and gap > 1 and self._has_result_above:
+            following = skip_blanks(self._text, token.end)
+            if boundaries.FIRST_MOVE.match(self._text, following):
+                self._add(token._replace(kind="unclear"))
+                self._is_cut = True
+                return True
+        between = gap and boundaries.lines_before_a_game(self._text, token.start)
+        if not between:
+            return False
+        result_tag = self.tokens[self._tags["result"]].value if "result" in self._tags else ""
+        owner = between.owner(gap, after_titled_game=self._is_titled, result_tag=result_tag)
+        if owner is Owner.UNCLEAR:
+            self._add(Token("unclear", token.start, between.end))
+        elif owner is Owner.AFTER and not re.compile(_ANY_GAME).search(
+            self._text, between.end, between.end + MARGIN
+        ):
+            self._add(Token("text", token.start, between.end))  # a title with no game below it
+            return True
+        self._is_cut = owner is not Owner.BEFORE
+        return self._is_cut
+
+    def _starts_again(self, token: Token) -> bool:
+        """Tell whether a token is a move 1 that begins another game."""
+        first = boundaries.FIRST_MOVE.match(self._text, token.start)
+        moves = self._moves - self._set_up_at
+        if not first or not moves:
+            return False
+        if moves == 1:  # some programs number the reply too
+            start = next((t.start for t in self.tokens if t.kind in ("run", "move")), token.start)
+            opening = ANY_MOVE.search(self._text, start, token.start)
+            is_usual = "fen" not in self._tags and not self._set_up_at
+            return bool(is_usual and opening and boundaries.is_same_side(opening[0], first["move"]))
+        last, gap = self._last_number() or 0, self._gap_above(token)
+        following = boundaries.next_number(self._text, first.start("move"))
+        if last > 1 and following == last + 2:
+            return False  # it is a slip for the number between those
+        return gap > 0 or (last > 1 and following == 2)
+
+    def _give_back_heading(self, first: Token) -> None:
+        """Leave to the next game the comments that touch it, and stand apart from this one."""
+        if not self.tokens or self._open or self._gap_above(first) > 1:
+            return
+        for index in range(len(self.tokens) - 1, 0, -1):
+            token = self.tokens[index]
+            if token.kind not in _ASIDE_KINDS:
+                return
+            if self._gap_above(token, index) > 1:
+                del self.tokens[index:]
+                self._at, self._is_cut = self.tokens[-1].end, True
+                return
+
+    def _is_in_brackets(self) -> bool:
+        return bool(self._open) and self._text[self.tokens[self._open[-1]].start] == "["
 
     def _in_context(self, token: Token) -> Token:
         """Settle what a token means here."""
         text, last = self._text, self.tokens[-1] if self.tokens else token
+        if (
+            token.kind == "text"
+            and self._moves
+            and re.compile(_VARIATION_IN_BRACKETS).match(text, token.start)
+        ):
+            return Token("open", token.start, token.start + 1)
+        if token.kind == "text" and self._is_in_brackets():
+            bracket = text.find("]", token.start, token.end)
+            if bracket == token.start:
+                return Token("close", bracket, bracket + 1)
+            token = token._replace(end=bracket) if bracket > 0 else token
         if token.kind == "text":
             words = None if self._open else line_of_words(text, token, last, self._start)
             if words and words.start < token.start:

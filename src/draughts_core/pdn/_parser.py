@@ -11,6 +11,7 @@ from draughts_core._base.wording import CAPTURE_SIGNS, quoted
 from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import square_names
 from draughts_core.pdn import _grammar as g
+from draughts_core.pdn._boundaries import LONGEST_TITLE, title_result
 from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Code, Finding
 from draughts_core.pdn._grammar import read_comment
 from draughts_core.pdn._lexer import MOVE_IN_RUN, Lexer, Token
@@ -23,6 +24,7 @@ from draughts_core.pdn._node import (
     Node,
     make_node,
 )
+from draughts_core.pdn._numbering import jumps, runs_ahead
 from draughts_core.pdn._record import Layout, Record, SourceText, Syntax
 from draughts_core.pdn._tags import (
     Tags,
@@ -68,6 +70,8 @@ class _Parser:
         self._lines = [LineBuilder(0)]
         self._terminator: str | None = None
         self._terminator_offset = len(self._text.rstrip())
+        self._title_result: str | None = None
+        self._title_offsets: list[int] = []
 
     def _report(self, code: Code, message: str, offset: int) -> None:
         self._findings.append(Finding(code, message, offset))
@@ -90,7 +94,9 @@ class _Parser:
     def read_tokens(self, tokens: list[Token], base: int) -> None:
         """Build the tags and the tree."""
         last = Token("end", -1, -1)
-        for token in _joined_text(tokens, self._text, base):
+        tokens = _joined_text(tokens, self._text, base)
+        self._read_title(tokens, base)
+        for token in tokens:
             kind, start, end = token.kind, token.start - base, token.end - base
             line, text = self._lines[-1], self._text[start:end]
             glued = last.end == token.start
@@ -109,6 +115,9 @@ class _Parser:
                 return
             elif kind == "open":
                 self._lines.append(LineBuilder(start))
+                if text == "[":
+                    message = "the moves in square brackets are read as a variation"
+                    self._report(Code.GUESSED_VARIATION, message, start)
             elif kind == "close" and len(self._lines) > 1:
                 self._lines[-2].add_variation(self._lines[-1])
                 self._lines.pop()
@@ -116,11 +125,31 @@ class _Parser:
                 pass  # moves numbered as in 1) 11-15
             elif kind == "text" and glued and last.kind == "move" and text[0].isalpha():
                 self._read_prose(text, start, "is glued to a move")
+            elif kind == "text" and len(self._lines) > 1 and self._text[line.offset] == "[":
+                line.notes.add_comment(text)
+            elif kind == "text" and start in self._title_offsets:
+                line.notes.add_aside(" " + text.rstrip())
             elif kind in ("strength", "nag", "forced"):
                 self._read_mark(token, text, start)
             elif kind != "number":
                 self._read_other(token, text, start)
             last = token
+
+    def _read_title(self, tokens: list[Token], base: int) -> None:
+        """Look for a result in the last paragraph of words above the game."""
+        lines: list[Token] = []
+        for token in tokens:
+            if token.kind not in ("text", "comment", "line_comment", "pgn_comment"):
+                break
+            if token.kind != "text":
+                continue
+            if lines and self._text.count("\n", lines[-1].end - base, token.start - base) > 1:
+                lines = []
+            lines.append(token)
+        title = "\n".join(self._text[line.start - base : line.end - base] for line in lines)
+        self._title_result = title_result(title[-LONGEST_TITLE:]) if title else None
+        if self._title_result:
+            self._title_offsets = [line.start - base for line in lines]
 
     def _read_tag(self, token: Token, text: str, offset: int) -> None:
         name, value = token.name, read_value(token.value)
@@ -134,6 +163,10 @@ class _Parser:
                 message = f"the {name} tag {fault}, and is read as {quoted(value)}"
                 self._report(Code.GUESSED_TAG, message, offset)
         name = standard_name(name)
+        is_last = not self._text[offset + len(text) :].strip()
+        if self._lines[0].nodes and self._terminator is None and not is_last:
+            message = f"the {name} tag stands among the moves, and is read as this game's"
+            self._report(Code.GUESSED_TAG, message, offset)
         if name.lower() not in self._tags:
             self._tags[name.lower()] = name, value
             self._tag_offsets[name] = offset
@@ -183,6 +216,13 @@ class _Parser:
                     self._report(Code.UNKNOWN_MOVE, message, offset)
                 line.damaged = True
                 line.add_other(text, offset)
+            case "unclear":
+                message = (
+                    f"{quoted(text)} may belong to this game or to the next; "
+                    "join it to its game, with a blank line on its other side"
+                )
+                self._report(Code.UNCLEAR_OWNER, message, offset)
+                line.notes.add_aside(" " + text)
             case "damaged_tag":
                 self._read_damaged_tag(token, text, offset)
             case "unclosed_comment":
@@ -213,12 +253,17 @@ class _Parser:
         main = self._lines[0]
         if len(self._lines) > 1:
             offset = self._lines[1].offset
-            self._give_up(Code.UNCLOSED_VARIATION, "this variation has no closing )", offset)
+            sign = "]" if self._text[offset] == "[" else ")"
+            self._give_up(Code.UNCLOSED_VARIATION, f"this variation has no closing {sign}", offset)
         elif main.early and not main.nodes:
             offset = main.early[0].offset
             self._pass_over(self._text[offset : self._terminator_offset].rstrip(), offset)
         if self._terminator not in (None, "*"):
             self._keep_result(self._terminator or "")
+        if self._title_result:
+            self._keep_title_result(self._title_result)
+        if runs_ahead(self._text, main.layout.offsets):
+            self._report_gaps(main)
         mainline = main.finish(is_variation=False)
         has_error = any(finding.is_error for finding in self._findings)
         if not (mainline or self._tags or main.opening.comments or has_error):
@@ -246,6 +291,29 @@ class _Parser:
             message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
             self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
             self._lines[0].notes.add_aside(f" The moves ended with {terminator}")
+
+    def _report_gaps(self, main: "LineBuilder") -> None:
+        """The writer numbers the moves anew, so a line comment keeps the gap in sight."""
+        for jump in jumps(self._text, main.layout.offsets):
+            if jump.missing > 1 and jump.after > jump.before + 1:
+                self._report(Code.MISSING_MOVES, str(jump), main.layout.offsets[jump.node])
+                aside = f" The numbers jumped from {jump.before} to {jump.after} here"
+                main.notes_of(jump.node - 1).add_aside(aside)
+
+    def _keep_title_result(self, result: str) -> None:
+        _, known = self._tags.get("result", ("", ""))
+        offset = self._title_offsets[0]
+        if says_nothing(known) or known.strip() == "*":
+            self._tags["result"] = "Result", result
+            self._tag_offsets.pop("Result", None)
+            self._report(
+                Code.GUESSED_RESULT, f"the result {result} is taken from the title", offset
+            )
+        elif results_agree(known, result):
+            self._report(Code.PASSED_OVER, "the title is no PDN, and is passed over", offset)
+        else:
+            message = f"the title says {result}, but the game's result is {quoted(known)}"
+            self._report(Code.RESULT_MISMATCH, message, offset)
 
 
 def _fault_in_tag(token: Token, text: str, name: str) -> str:
@@ -334,9 +402,11 @@ class LineBuilder:
     @property
     def notes(self) -> Notes:
         """The annotations of the latest move."""
-        if not self.nodes:
-            return self.opening
-        return self._notes.setdefault(len(self.nodes) - 1, Notes())
+        return self.notes_of(len(self.nodes) - 1) if self.nodes else self.opening
+
+    def notes_of(self, index: int) -> Notes:
+        """Return the annotations of a move."""
+        return self._notes.setdefault(index, Notes())
 
     def add_moves(self, texts: list[str], offsets: list[int]) -> None:
         """Add several moves: in one go, unless some are hops of one capture."""
@@ -384,7 +454,7 @@ class LineBuilder:
 
     def _attach(self, index: int, variation: "LineBuilder") -> None:
         line = variation.finish(is_variation=True)
-        self._notes.setdefault(index, Notes()).add_variation(line)
+        self.notes_of(index).add_variation(line)
         self.layout.variations.setdefault(index, []).append(variation.layout)
 
     def finish(self, *, is_variation: bool) -> Line:
@@ -393,7 +463,7 @@ class LineBuilder:
             self._attach(0, variation)
         opening = self.opening if is_variation else None
         if opening and opening.order:
-            first = self._notes.setdefault(0, Notes())
+            first = self.notes_of(0)
             for aside in opening.asides:
                 first.add_aside(aside)
         for index, notes in self._notes.items():

@@ -147,7 +147,8 @@ class _Window:
 
     def parse_game(self) -> Record:
         """Read the game that stands here. Text with no game in it raises :class:`PdnError`."""
-        from draughts_core.pdn._lexer import MARGIN, Lexer
+        from draughts_core.pdn._boundaries import MARGIN
+        from draughts_core.pdn._lexer import Lexer
         from draughts_core.pdn._parser import parse
 
         while True:  # until there is enough text ahead to be sure of the game's end
@@ -176,7 +177,7 @@ class _Window:
         return parse(SourceText(self.text[start:end], *place), lexer.tokens, start, findings)
 
     def _skip_to_next_game(self) -> None:
-        from draughts_core.pdn._lexer import MARGIN, next_game
+        from draughts_core.pdn._boundaries import MARGIN, next_game
 
         self._advance(self.at + g.MAX_GAME_SIZE - MARGIN)
         start = self.at + MARGIN - 8  # the limit may fall within the terminator

@@ -37,7 +37,7 @@ _LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
 
 NodePath: TypeAlias = tuple[int, ...]
 
-#: A move, or None for a set-up command; the board after it; and whether later moves chose it.
+#: A move, or None for a set-up command; the board after it; and whether it is a guess.
 Ply: TypeAlias = tuple[Move | None, Board, bool]
 
 
@@ -117,6 +117,10 @@ def _read_ply(board: Board, line: Line, index: int) -> Ply:
     except AmbiguousMoveError as error:
         later = line[index + 1 : index + 1 + _LOOK_AHEAD_PLIES]
         move, guessed = _settle(board, error, later), True
+    except IllegalMoveError:
+        if not (by_victims := _listing_victims(board, node)):
+            raise
+        move, guessed = by_victims[0], True
     except NotationError:
         if (fen := set_up_fen(node)) is None:
             raise
@@ -132,9 +136,20 @@ def fitting_moves(board: Board, node: Node) -> list[Move]:
         return []
     origins, end = [path[0] for path in written.paths], written.paths[0][-1]
     same_ends = [move for move in legal if move.path[-1] == end and move.path[0] in origins]
-    if not same_ends or (len(same_ends) == 1 and len(written.paths[0]) == 2):
+    if len(written.paths[0]) == 2 and len(same_ends) < 2:
         return same_ends
-    return moves_fitting(board, written, legal)
+    return moves_fitting(board, written, legal) or _listing_victims(board, node)
+
+
+def lists_victims(rules: Rules, node: Node, move: Move) -> bool:
+    """Tell whether a node gives a capture as Hub does: its two ends, and then its victims."""
+    origin, destination, *victims = read_text(rules, node.text).paths[0]
+    same_ends = (origin, destination) == (move.origin, move.destination)
+    return same_ends and bool(victims) and sorted(victims) == sorted(move.captured)
+
+
+def _listing_victims(board: Board, node: Node) -> list[Move]:
+    return [move for move in legal_moves(board) if lists_victims(board.rules, node, move)]
 
 
 def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
@@ -209,16 +224,25 @@ def trial(game: GameData, rules: Rules) -> Trial:
 
 def others_that_fit(record: Record, rules: Rules) -> list[Rules]:
     """Return the other rule sets that a whole game is legal in: one for each way to move."""
-    found: dict[object, Rules] = {}
-    for other in RULE_SETS.values():
-        is_near = (
-            compiled(other).geometry is compiled(rules).geometry
-            or len(record.mainline) >= _LONG_ENOUGH
-        )
-        kind = compiled(other).geometry, compiled(other).movement
-        if is_near and other is not rules and kind not in found and trial(record, other).fits:
-            found[kind] = other
-    return list(found.values())
+    is_long = len(record.mainline) >= _LONG_ENOUGH
+    geometry = compiled(rules).geometry
+    near = [each for each in RULE_SETS.values() if is_long or compiled(each).geometry is geometry]
+    # A set-up on the low squares of a large board looks like one on a small board.
+    is_set_up = record.tags.given("FEN") and len(record.mainline) > 1
+    larger = [
+        each
+        for each in RULE_SETS.values()
+        if is_set_up and not is_long and each.width > rules.width and each.height > rules.height
+    ]
+    for candidates in (near, larger):
+        found: dict[object, Rules] = {}
+        for other in candidates:
+            kind = compiled(other).geometry, compiled(other).movement
+            if other is not rules and kind not in found and trial(record, other).fits:
+                found[kind] = other
+        if found:
+            return list(found.values())
+    return []
 
 
 @exported

@@ -27,7 +27,11 @@ _GAME_TYPE = (
     r"([0-9]{1,4})(?:,([WB])(?:,([0-9]{1,3}),([0-9]{1,3})(?:,([ANS])([0-3])?(?:,[01])?)?)?)?,?"
 )
 _VARIANT_ALIASES = {"american": "english", "checkers": "english", "polish": "international"}
-_VARIANT_ALIASES |= {"makhos": "thai", "spanciretti": "spantsiretti"}
+_VARIANT_ALIASES |= {"makhos": "thai", "spanciretti": "spantsiretti", "brkthru": "breakthrough"}
+_VARIANT_ALIASES |= {"anti": "antidraughts", "fries": "frisian"}
+#: The standard has no number for these, so programs give them that of the game they come from.
+_PARENTS = {variants.FRYSK: variants.FRISIAN}
+_PARENTS |= {variants.ANTIDRAUGHTS: INTERNATIONAL, variants.BREAKTHROUGH: INTERNATIONAL}
 _GIVEAWAY_WORDS = {"giveaway", "suicide", "losing", "poddavki"}
 _SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
 _LITERALS = {"true": True, "false": False, "none": None}
@@ -105,13 +109,14 @@ def read_game_type(value: str) -> GameType:
 
 def read_variant(value: str) -> RuleChoice | None:
     """Read a Variant tag, which may say nothing of the rules."""
-    words = set(re.findall(r"\w+", value.lower())) - _SAYS_NOTHING
+    words = set(re.findall(r"\w+", re.sub(r"break\W", "break", value.lower()))) - _SAYS_NOTHING
     giveaway, words = bool(words & _GIVEAWAY_WORDS), words - _GIVEAWAY_WORDS
     if "pool" in words:
         words -= {"american"}
     if len(words) > 1:
         words -= {"checkers"}
     names = {_VARIANT_ALIASES.get(word, word) for word in words}
+    names -= {parent.name for child, parent in _PARENTS.items() if child.name in names}
     if len(names) == 1 and names <= RULE_SETS.keys():
         rules = RULE_SETS[names.pop()]
         return RuleChoice(rules.with_options(giveaway=True) if giveaway else rules)
@@ -190,7 +195,7 @@ def guess_rules(hints: RuleHints, asked: Rules | None) -> RuleGuess:
     opening, largest = hints.opening, hints.largest
     named = read_variant(variant)
     if game_type:
-        return _from_game_type(game_type, named, variant, NO_MOVE if fen else opening)
+        return _from_game_type(game_type, named, variant, opening, has_fen=bool(fen))
     guess = _from_squares(fen, opening, largest)
     if asked is None:
         return RuleGuess(named) if named else guess
@@ -219,11 +224,18 @@ def disputed(asked: Rules, cause: str, tag: str = "") -> RuleChoice:
     return RuleChoice(asked, (Finding(Code.RULES_MISMATCH, message, tag=tag),), is_disputed=True)
 
 
-def _from_game_type(value: str, named: RuleChoice | None, variant: str, opening: int) -> RuleGuess:
+def _from_game_type(
+    value: str, named: RuleChoice | None, variant: str, opening: int, *, has_fen: bool
+) -> RuleGuess:
     choice, first_player, corner = read_game_type(value)
     if (rules := choice.rules) is None:
         return RuleGuess(choice)
-    if first_player and opening > 0 and not _may_open(rules, opening):
+    if named and named.rules and _PARENTS.get(RULE_SETS[named.rules.name]) is rules:
+        rules = named.rules
+    if first_player is Color.WHITE and choice.algebraic and opening < 0:
+        # Lettered moves fit either colour, as the first mover is always on the first ranks.
+        rules = rules.with_options(first_player=first_player)
+    elif first_player and opening > 0 and not has_fen and not _may_open(rules, opening):
         other = rules.with_options(first_player=first_player)
         rules = other if _may_open(other, opening) else rules
     if first_player not in (None, rules.first_player):
@@ -285,10 +297,8 @@ class Company(enum.Enum):
     NONE = enum.auto()
     #: Any at all.
     MIXED = enum.auto()
-    #: Some of those that it was read with, in their own words.
+    #: Some of those that it was read with.
     SAME_FILE = enum.auto()
-    #: Those that it was read with, now that they have their GameType.
-    TAGGED = enum.auto()
 
 
 def needs_game_type(hints: RuleHints, choice: RuleChoice, company: Company) -> bool:
@@ -298,9 +308,6 @@ def needs_game_type(hints: RuleHints, choice: RuleChoice, company: Company) -> b
         return False
     if guess.choice:
         return guess.choice.rules is None or guess.choice.rules.name != rules.name
-    if company is Company.TAGGED:
-        # It follows them, but beside tagged games a set-up is tried as English first.
-        return bool(hints.fen) and not guess.family and rules.name != variants.ENGLISH.name
     if guess.family:
         return company is not Company.SAME_FILE or guess.family[0].name != rules.name
     return company is Company.MIXED or rules.name != variants.ENGLISH.name

@@ -76,7 +76,7 @@ def find(
     tests = []
     for name, text in (tags or {}).items():
         require_type("a tag's name", name, str)
-        require_type(f"the tag {name}", text, str)
+        require_type(f"the tag {quoted(name)}", text, str)
         tests.append(_by_tag(name, text))
     for name, given, make_test in (
         ("player", player, _by_player),
@@ -85,7 +85,11 @@ def find(
         ("moves", moves, _by_opening),
         ("fen", fen, _by_position),
         ("material", material, _by_material),
-        ("ballot", str(ballot) if type(unboxed(ballot)) is int else ballot, ballots.by_ballot),
+        (
+            "ballot",
+            quoted(unboxed(ballot)) if type(unboxed(ballot)) is int else ballot,
+            ballots.by_ballot,
+        ),
     ):
         require_type(name, given, str, NoneType)
         if given is not None:

@@ -27,8 +27,11 @@ def standard_name(name: str) -> str:
 
 def mended_name(name: str) -> str:
     """Turn a name with blanks or accents into one that PDN can hold, if it has Latin letters."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    joined = re.sub("[-. ']+", "_", bare.strip(" ."))
+    import html
+
+    parts = unicodedata.normalize("NFKD", html.unescape(name))
+    bare = "".join(char for char in parts if not unicodedata.combining(char))
+    joined = "_".join(re.findall(r"\w+", bare))
     return g.KNOWN_TAGS.get(joined.replace("_", "").lower(), joined)
 
 

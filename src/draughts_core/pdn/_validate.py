@@ -22,10 +22,12 @@ from draughts_core._core.state import OWN, by_side
 from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError, Severity, Suggestion
 from draughts_core.pdn._grammar import MOVE
 from draughts_core.pdn._node import Line, Node, rewritten, set_up_fen
+from draughts_core.pdn._numbering import has_numbers, jumps
 from draughts_core.pdn._record import Examined, GameData, Layout, Record
 from draughts_core.pdn._repair import FURTHEST_BACK, Repairer
 from draughts_core.pdn._replay import (
     is_standard_fen,
+    lists_victims,
     others_that_fit,
     packed_start,
     play_line,
@@ -200,7 +202,7 @@ class _Validator:
         try:
             board = start_board(rules, record)
         except FenError as error:
-            return [Finding(Code.BAD_FEN, str(error), offset)]
+            return [Finding(Code.BAD_FEN, f"{error}{self._other_rules()}", offset)]
         if fen:
             self._check_set_up(fen, board, offset)
         if final := self._check_line(board, record.mainline, record.syntax.layout, 0, ()):
@@ -231,7 +233,7 @@ class _Validator:
                 move, after, guessed = next(plies)
             except DraughtsError as error:
                 fault = self._fault(error, node, board, ply, layout.offset(index))
-                self._findings.append(self._with_help(fault, line, recent, (*path, index)))
+                self._findings.append(self._with_help(fault, line, layout, recent, (*path, index)))
                 self.spelled = None
                 return None
             if self._spell and len(others) == len(node.variations):
@@ -242,6 +244,8 @@ class _Validator:
                 recent.clear()
             elif guessed:
                 message = f"{node.text} is ambiguous; the later moves fit only {move}"
+                if lists_victims(board.rules, node, move):
+                    message = f"{node.text} is read as the two ends and the victims of {move}"
                 self._note(Code.GUESSED_MOVE, message, board, ply, layout.offset(index))
             elif self.strict:
                 self._check_spelling(node, move, board, ply, layout.offset(index))
@@ -259,6 +263,8 @@ class _Validator:
             if finding.code in _NO_MOVE and finding.offset == at:
                 return finding._replace(board=board, ply=ply + 1)
         code = Code.AMBIGUOUS_MOVE if isinstance(error, AmbiguousMoveError) else Code.ILLEGAL_MOVE
+        if type(error) is DraughtsError:  # the generator's; the faults of a move have classes
+            code = Code.TOO_MANY_ROUTES
         if isinstance(error, NotationError) and not re.fullmatch(MOVE, node.text):
             code = Code.DAMAGED_MOVE  # in a game that has been edited
         return _about(
@@ -266,21 +272,28 @@ class _Validator:
         )
 
     def _with_help(
-        self, fault: Finding, line: Line, recent: Sequence[Board], path: tuple[int, ...]
+        self,
+        fault: Finding,
+        line: Line,
+        layout: Layout,
+        recent: Sequence[Board],
+        path: tuple[int, ...],
     ) -> Finding:
         """Add the rules that the game would fit, and the move that was meant."""
         rules, is_main, index = self._choice.rules, len(path) == 1, path[-1]
         if not (self._suggest and rules and (at_ply := fault.ply) and fault.code in _SLIPS):
             return fault
-        is_doubtful = is_main and fault.code is Code.ILLEGAL_MOVE and not self._choice.is_stated
-        if is_doubtful and (others := others_that_fit(self._record, rules)):
-            # The error stands, as a slip may fit other rules by chance.
-            names = listed(other.name for other in others)
-            fault = fault._replace(
-                message=f"{fault.message}; it would all be legal with --rules {names}"
-            )
+        if is_main and fault.code is Code.ILLEGAL_MOVE and (others := self._other_rules()):
+            # The error stands, as a slip may fit other rules by chance. It may as well be no slip.
+            return fault._replace(message=fault.message + others)
+        # The number that shows a move to be missing or doubled may stand just behind the fault.
+        text = self._record.source.text or ""
+        for jump in reversed(jumps(text, layout.offsets)):
+            if jump.node <= index + 2:
+                return fault._replace(message=f"{fault.message}; {jump}")
         repairer = self._repairers.setdefault(is_main, Repairer(self._choice.notation))
-        if not (repair := repairer.repair(line, recent, index)):
+        is_numbered = has_numbers(text, layout.offsets)
+        if not (repair := repairer.repair(line, recent, index, is_numbered=is_numbered)):
             return fault
         ply, written = at_ply - index + repair.at, line[repair.at].text
         where = ""
@@ -292,6 +305,14 @@ class _Validator:
             suggestion=Suggestion(ply, written, repair.meant),
             suggestion_path=(*path[:-1], repair.at),
         )
+
+    def _other_rules(self) -> str:
+        """Name the rules that a game would fit, if its own are only a guess."""
+        rules = self._choice.rules
+        if not (self._suggest and rules and self._record.mainline) or self._choice.is_stated:
+            return ""
+        names = listed(other.name for other in others_that_fit(self._record, rules))
+        return names and f"; it would all be legal with --rules {names}"
 
     def _note(self, code: Code, message: str, board: Board, ply: int, offset: int) -> None:
         self._findings.append(_about(code, message, board, ply, offset))

@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from draughts_core._base.wording import quoted
 from draughts_core._core.compiled import compiled
@@ -12,10 +12,11 @@ from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn import _grammar as g
+from draughts_core.pdn._boundaries import game_start
 from draughts_core.pdn._detect_rules import MOST_GAMES_AHEAD
 from draughts_core.pdn._diagnostics import Code, PdnError
 from draughts_core.pdn._grammar import WIDTH, comment_words
-from draughts_core.pdn._lexer import Lexer, game_start
+from draughts_core.pdn._lexer import Lexer
 from draughts_core.pdn._node import (
     ASIDE,
     COMMENT,
@@ -25,7 +26,8 @@ from draughts_core.pdn._node import (
     annotations_of,
     set_up_fen,
 )
-from draughts_core.pdn._record import NO_SOURCE, GameData, Record, company_of
+from draughts_core.pdn._parser import parse
+from draughts_core.pdn._record import NO_SOURCE, GameData, Record, SourceText, company_of
 from draughts_core.pdn._replay import canonical
 from draughts_core.pdn._rule_tags import Company, needs_game_type, with_game_type
 from draughts_core.pdn._tags import write_value
@@ -35,24 +37,26 @@ from draughts_core.pdn._validate import examine
 def write_games(records: Iterable[Record]) -> Iterator[str]:
     """Yield the text of each game, with a blank line between them."""
     joint = ""
-    broken = ""  # the game before, if it was kept as it was read
+    broken: _OpenEnded | None = None  # the game before, if it was kept as it was read
     for record, company in _in_company(records):
         if not record.tags.given("GameType") and (rules := _untold_rules(record, company)):
             record = record._replace(tags=with_game_type(record.tags, rules))
         rewritten = _rewritten(record, asides_first=not broken)
-        text = rewritten or _own_text(record, None if record.syntax.fatal else Company.TAGGED)
-        yield (_joint_after(broken, text) if broken else joint) + text
-        joint, broken = "\n", "" if rewritten else text
+        company = Company.MIXED if company is Company.MIXED else Company.SAME_FILE
+        text = rewritten or _own_text(record, None if record.syntax.fatal else company)
+        yield (broken.joint_before(text) if broken else joint) + text
+        joint, broken = "\n", None if rewritten else _OpenEnded(text, record)
 
 
 def write_as_read(games: Iterable[GameData], *, from_one_file: bool) -> Iterator[str]:
     """Yield each game's own text, with whatever keeps it apart from the one before."""
-    joint, open_ended = "", ""
+    joint = ""
+    before: _OpenEnded | None = None
     for game in games:
         text = _own_text(game, Company.SAME_FILE if from_one_file else Company.MIXED)
         text = re.sub(g.NO_TEXT, "\ufffd", text)
-        yield (_joint_after(open_ended, text) if open_ended else joint) + text
-        joint, open_ended = "\n", "" if game.scan else text
+        yield (before.joint_before(text) if before else joint) + text
+        joint, before = "\n", None if game.scan else _OpenEnded(text, game.record)
 
 
 def _untold_rules(game: GameData, company: Company) -> Rules | None:
@@ -61,11 +65,10 @@ def _untold_rules(game: GameData, company: Company) -> Rules | None:
 
 def _own_text(game: GameData, company: Company | None) -> str:
     """Return a game as it was read, with a GameType if it would be misread in some company."""
-    text, first_tag = game.source.text or "", 0
+    text = game.source.text or ""
     if company and (rules := _untold_rules(game, company)):
-        if not game.scan:
-            first_tag = min(game.record.syntax.tag_offsets.values(), default=0)
-        text = f'{text[:first_tag]}[GameType "{compiled(rules).game_type}"]\n{text[first_tag:]}'
+        at = 0 if game.scan else Lexer(text, 0, final=True).body
+        text = f'{text[:at]}[GameType "{compiled(rules).game_type}"]\n{text[at:]}'
     return text.strip() + "\n"
 
 
@@ -89,12 +92,31 @@ def _in_company(records: Iterable[Record]) -> Iterator[tuple[Record, Company]]:
     yield from ((record, Company.NONE) for record in waiting)
 
 
-def _joint_after(broken: str, following: str) -> str:
-    """Return what keeps two games apart, as the first may lack its terminator."""
-    for joint in ("\n", "*\n\n"):
-        if Lexer(broken + joint + following, 0, final=True).end <= len(broken + joint):
-            return joint
-    raise PdnError("a broken game would run into the one after it; mend it first")
+class _OpenEnded(NamedTuple):
+    """A game in its own words, which may lack a terminator."""
+
+    text: str
+    record: Record
+
+    def joint_before(self, following: str) -> str:
+        """Return what keeps it apart from the next game, so that each reads back as it was."""
+        apart = []
+        for joint in ("\n", "", "*\n\n", "\n\n"):
+            text = self.text + joint + following
+            lexer = Lexer(text, 0, final=True)
+            if len(self.text.rstrip()) <= lexer.end <= len(self.text + joint):
+                # A blank line can turn a move into a heading, or settle whose a result is.
+                again = parse(SourceText(text[: lexer.end], 1, 1, 1), lexer.tokens, 0)
+                if _gist(again) == _gist(self.record):
+                    return joint
+                apart.append(joint)
+        if not apart:
+            raise PdnError("a broken game would run into the one after it; mend it first")
+        return apart[0]
+
+
+def _gist(record: Record) -> tuple[int, list[Code]]:
+    return len(record.mainline), [each.code for each in record.syntax.findings if each.is_error]
 
 
 def _rewritten(record: Record, *, asides_first: bool) -> str | None:

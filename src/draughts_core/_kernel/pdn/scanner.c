@@ -14,6 +14,7 @@ typedef struct {
     size_t at;
     ScannedGame *game;
     List *packed;
+    char first_tag[MAX_TAG_NAME + 2];
 } Scanner;
 
 INLINE uint32_t char_at(const Scanner *scanner, size_t at) {
@@ -83,10 +84,11 @@ INLINE bool scan_tags(Scanner *scanner) {
     static const char KNOWN[KNOWN_TAGS][MAX_TAG_NAME + 2] = {
         "gametype", "variant", "houserules", "fen", "result", "date", "plycount"};
     Tag tags[MAX_TAGS];
-    int count = 0;
+    int count = 0, gap = 0;
     for (; peek(scanner) == '['; count++) {
         Tag *tag = &tags[count];
         if (count == MAX_TAGS || !scan_tag(scanner, tag)) return false;
+        if (gap > 1 && !strcmp(tag->name, "event")) return false; /* those above may be a game with no moves */
         for (int i = 0; i < count; i++)
             if (!memcmp(tags[i].name, tag->name, sizeof tag->name)) return false;
         for (int i = 0; i < KNOWN_TAGS; i++) {
@@ -94,8 +96,9 @@ INLINE bool scan_tags(Scanner *scanner) {
             if (tag->value.end - tag->value.start > MAX_KNOWN_VALUE) return false;
             scanner->game->values[i] = tag->value;
         }
+        if (!count) memcpy(scanner->first_tag, tag->name, sizeof tag->name);
         scanner->game->tags_end = scanner->at;
-        skip_blanks(scanner);
+        gap = skip_blanks(scanner);
     }
     return count > 0;
 }
@@ -193,7 +196,7 @@ INLINE bool scan_move(Scanner *scanner, size_t start, int number) {
 bool scan_one_move(const char *text, size_t size, uint8_t *packed) {
     ScannedGame unused;
     unused.max_square = 0;
-    Scanner scanner = {{text, 1, size}, 0, &unused, NULL};
+    Scanner scanner = {{text, 1, size}, 0, &unused, NULL, ""};
     int number = scan_number(&scanner, 2);
     packed[0] = 0;
     int count = number < 0 ? scan_algebraic_squares(&scanner, packed) : scan_numeric_squares(&scanner, number, packed);
@@ -209,7 +212,7 @@ INLINE bool scan_parenthesis(Scanner *scanner, uint8_t code) {
 }
 
 INLINE bool scan_movetext(Scanner *scanner) {
-    int depth = 0;
+    int depth = 0, last_number = 999;
     bool line_has_move = false, after_number = false;
     for (;;) {
         skip_blanks(scanner);
@@ -225,6 +228,8 @@ INLINE bool scan_movetext(Scanner *scanner) {
         if (is_number) {
             /* Another move 1 may begin another game. */
             if (after_number || (number == 1 && line_has_move && peek(scanner) != '.')) return false;
+            if (!depth && number > last_number + 1) return false; /* moves may be missing */
+            if (!depth) last_number = number;
             while (accept(scanner, '.')) continue;
         } else if (number >= 0 || is_file(c)) {
             if (scanner->at - start > 2 || !scan_move(scanner, start, number)) return false;
@@ -259,14 +264,12 @@ INLINE bool scan_gap(Scanner *scanner, bool is_final) {
     }
     Tag tag;
     if (!scan_tag(scanner, &tag)) return false;
-    /* A lone tag right below the moves may belong to them. */
-    int more_lines = skip_blanks(scanner);
-    return lines > 1 || (peek(scanner) != END && peek(scanner) <= '~' && peek(scanner) > ' ' &&
-                         (more_lines < 2 || peek(scanner) != '['));
+    /* Other tags right below the moves may belong to them. */
+    return lines > 1 || !memcmp(tag.name, scanner->first_tag, sizeof tag.name) || !strcmp(tag.name, "event");
 }
 
 INLINE bool scan_game_as(Text text, size_t at, bool is_final, ScannedGame *game, List *packed) {
-    Scanner scanner = {text, at, game, packed};
+    Scanner scanner = {text, at, game, packed, ""};
     *game = (ScannedGame){.first_square = NO_MOVE};
     return scan_tags(&scanner) && scan_movetext(&scanner) && scan_gap(&scanner, is_final);
 }
