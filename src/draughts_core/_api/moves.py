@@ -41,7 +41,7 @@ def format_move(board: Board, move: Move) -> str:
     legal = legal_moves(board)
     require_type("move", move, Move)
     if move not in legal:
-        raise refuse_move(board, move)
+        raise refuse_move(board, move, legal)
     return write_move(move, legal, compiled(board.rules).notation)
 
 

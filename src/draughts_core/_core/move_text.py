@@ -97,11 +97,13 @@ def choose_move(board: Board, text: str, written: Written, legal: Sequence[Move]
     if fits:
         raise AmbiguousMoveError(f"{text} is ambiguous: it fits {listed(fits)}", tuple(fits))
     if len(written.paths) == 1:
-        raise refuse(board, text, written.paths[0])
+        raise refuse(board, text, written.paths[0], legal)
     own = {square for square, piece in board.pieces().items() if piece.color is board.turn}
-    errors = [refuse(board, text, path) for path in written.paths if path[0] in own]
+    errors = [refuse(board, text, path, legal) for path in written.paths if path[0] in own]
     if not errors:
-        raise illegal(board, text, Refusal.NO_PIECE, f"{board.turn} has no piece on that file")
+        raise illegal(
+            board, text, Refusal.NO_PIECE, f"{board.turn} has no piece on that file", legal
+        )
     far_fetched = (Refusal.UNREACHABLE, Refusal.MAN_MOVES_FORWARD)
     raise min(errors, key=lambda error: error.reason in far_fetched)
 
@@ -139,7 +141,7 @@ def read_any(board: Board, move: AnyMove, legal: Sequence[Move]) -> Move:
         return read_move(board, move, legal)
     if isinstance(move, Move):
         if move not in legal:
-            raise refuse_move(board, move)
+            raise refuse_move(board, move, legal)
         return legal[legal.index(move)]
     # These can be iterated too, but are not squares in an order.
     if not isinstance(move, Iterable) or isinstance(move, bytes | bytearray | Set | Mapping):

@@ -58,6 +58,7 @@ class Captures:
         # To explain one illegal move, a position is asked about several times. That is dear where
         # its captures are long.
         self._latest_routes: tuple[State, int, list[Move]] | None = None
+        self._refused: tuple[State, int] | None = None
         self._latest_required: tuple[State | None, list[Move], list[Move]] = None, [], []
 
     def capturers(self, state: State) -> int:
@@ -89,6 +90,8 @@ class Captures:
 
     def routes(self, state: State, pieces: int) -> list[Move]:
         """Return every capture by some pieces, whole and sorted by path. Do not change the list."""
+        if self._refused == (state, pieces):
+            raise too_many_routes()
         if latest := self._latest_routes:
             if latest[:2] == (state, pieces):
                 return latest[2]
@@ -98,7 +101,13 @@ class Captures:
         while origin := left & -left:
             left ^= origin
             path, king = (self._geometry.square_of[origin],), bool(origin & state[KINGS])
-            moves += self._go_on(state, origin, origin, king, state[ENEMY], path, (), (), search)
+            try:
+                moves += self._go_on(
+                    state, origin, origin, king, state[ENEMY], path, (), (), search
+                )
+            except DraughtsError:
+                self._refused = state, pieces
+                raise
         if len(moves) > 1:
             moves.sort(key=by_path)
         if search.known:

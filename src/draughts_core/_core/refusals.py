@@ -36,16 +36,17 @@ _OUTRANKED: dict[Priority, _Cause] = {
 }
 
 
-def illegal(board: Board, text: str, reason: Refusal, why: str) -> IllegalMoveError:
+def illegal(
+    board: Board, text: str, reason: Refusal, why: str, legal: Sequence[Move]
+) -> IllegalMoveError:
     """Build the error for a move, with the legal ones listed."""
-    legal = compiled(board.rules).generator.legal_moves(board._state)
     ending = None if legal else judge(board)
     fate = "won" if ending and ending.winner is board.turn else "lost"
     instead = f"legal: {listed(legal)}" if legal else f"{board.turn} has no move and has {fate}"
     return IllegalMoveError(f"{text} is illegal: {why}; {instead}", reason)
 
 
-def refuse(board: Board, text: str, path: Sequence[int]) -> IllegalMoveError:
+def refuse(board: Board, text: str, path: Sequence[int], legal: Sequence[Move]) -> IllegalMoveError:
     """Build the error for squares that are not a legal move."""
     cause = (
         _too_late(board)
@@ -54,18 +55,16 @@ def refuse(board: Board, text: str, path: Sequence[int]) -> IllegalMoveError:
         or _wrong_target(board, path)
         or _wrong_route(board, path)
     )
-    return illegal(board, text, *cause)
+    return illegal(board, text, *cause, legal)
 
 
-def refuse_move(board: Board, move: Move) -> IllegalMoveError:
+def refuse_move(board: Board, move: Move, legal: Sequence[Move]) -> IllegalMoveError:
     """Build the error for a move that is not among the legal ones, though its path may be."""
     text = shortened(str(move), _LONGEST_MOVE)
     error = refuse(board, text, move.path)
     if error.reason is not Refusal.FOREIGN_MOVE:
         return error
-    real = fitting_legal(
-        board, move.path, compiled(board.rules).generator.legal_moves(board._state)
-    )
+    real = fitting_legal(board, move.path, legal)
     differences = [
         f"{name}={shortened(str(getattr(move, name)), _LONGEST_MOVE)}, "
         f"where the legal one has {name}={getattr(real[0], name)}"
@@ -76,7 +75,7 @@ def refuse_move(board: Board, move: Move) -> IllegalMoveError:
         f"it has {', and '.join(differences)}, so it was made by hand or for another position; "
         f"play the path {list(move.path)} instead"
     )
-    return illegal(board, text, Refusal.FOREIGN_MOVE, why)
+    return illegal(board, text, Refusal.FOREIGN_MOVE, why, legal)
 
 
 def refuse_pick(board: Board, square: int) -> IllegalMoveError:
@@ -116,6 +115,9 @@ def _wrong_piece(board: Board, path: Sequence[int]) -> _Cause | None:
 
 def _wrong_capture(board: Board, path: Sequence[int]) -> _Cause | None:
     generator, state = compiled(board.rules).generator, board._state
+    is_blocked = path[-1] != path[0] and board.piece_at(path[-1])
+    if is_blocked and not board.rules._movement.victims_leave_at_once:
+        return None  # no capture can stop there, and listing them all may be dear
     captures = all_captures(board)
     required = generator.captures.required(state, captures)
     if fitting(board, path, required) or fitting(board, path, generator.legal_moves(state)):

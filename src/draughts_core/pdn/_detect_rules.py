@@ -261,7 +261,8 @@ def _rules_needed(game: GameData, rules: Rules, reason: str) -> RuleChoice | Non
     record = game.record
     if any(finding.is_error for finding in record.syntax.findings):
         return None
-    if not any(trial(game, other) > (fits, plies) for other in _with_either_colour_first()):
+    rivals = RULE_SETS.values() if game.hints.fen else _with_either_colour_first()
+    if not any(trial(game, other) > (fits, plies) for other in rivals):
         return None  # it is wrong whatever its rules, and the replay will say why
     where = f"{record.mainline[plies].text} is illegal" if record.mainline else "its FEN is wrong"
     message = (
