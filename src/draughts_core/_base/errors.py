@@ -1,12 +1,13 @@
 """The root of every error that bad input raises, and checks on arguments and stored data."""
 
 import contextlib
+import enum
 import operator
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from draughts_core._base.public import exported
-from draughts_core._base.wording import quoted
+from draughts_core._base.wording import listed, quoted
 
 
 @exported
@@ -14,7 +15,24 @@ class DraughtsError(ValueError):
     """The base of every error about bad input."""
 
 
+class ValueEnum(str, enum.Enum):  # noqa: UP042  # StrEnum would change what str() gives
+    """An enum that JSON takes as its value, and whose repr names the member."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self:
+        """Read back what ``str()`` gives, in any letter case."""
+        for member in cls if isinstance(value, str) else ():
+            if str(value).lower() in (member.value, str(member).lower()):
+                return member
+        choices = listed(member.value for member in cls)
+        raise DraughtsError(f"{quoted(value)} is not a valid {cls.__name__}; there are {choices}")
+
+
 _T = TypeVar("_T")
+_Choice = TypeVar("_Choice", bound="ValueEnum")
 _LONGEST_TIME = 1_000_000  # seconds
 
 
@@ -48,6 +66,15 @@ def as_bool(name: str, value: bool) -> bool:
     """Return True or False, or raise."""
     require_type(name, value := unboxed(value), bool)
     return bool(value)
+
+
+def as_member(name: str, value: _Choice | str, kind: type[_Choice]) -> _Choice:
+    """Return a member of an enum, given as itself or as its value."""
+    if type(value) is kind:
+        return value
+    if not isinstance(value, str) or isinstance(value, ValueEnum):
+        require_type(name, value, kind)
+    return kind(value)
 
 
 def as_seconds(name: str, value: float) -> float:

@@ -120,7 +120,7 @@ class Board:
         timed = zip(self.rules._endgames, self._clocks, strict=False)
         return {
             "version": _SAVED_VERSION,
-            "rules": self.rules.name,
+            "rules": compiled(self.rules).base,
             "options": options_to_data(self.rules._house_rules),
             "fen": self.fen(),
             "history": [make_board(self.rules, state).fen() for state in self._history],

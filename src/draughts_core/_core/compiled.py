@@ -26,6 +26,8 @@ class CompiledRules:
         self.goal = rules._goal
         self.endgames = rules._endgames
         self.notation = rules._notation
+        #: The name of the standard rule set that it is made from.
+        self.base = rules.name
         #: Its name in a sentence, such as "Russian draughts".
         self.title = rules._title
         #: PDN's number for it.

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import ValueEnum, exported
+from draughts_core._base.errors import DraughtsError, ValueEnum
+from draughts_core._base.public import exported
 
 
 @exported

@@ -6,8 +6,15 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type, stored
-from draughts_core._base.public import ValueEnum, exported
+from draughts_core._base.errors import (
+    DraughtsError,
+    ValueEnum,
+    damaged,
+    require_saved,
+    require_type,
+    stored,
+)
+from draughts_core._base.public import exported
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Endgame, Force, Rules
 from draughts_core._core.state import ENEMY, KINGS, OWN, State

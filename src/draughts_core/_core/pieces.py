@@ -4,8 +4,8 @@ from typing import Any
 
 from attrs import field, frozen
 
-from draughts_core._base.errors import unboxed
-from draughts_core._base.public import ValueEnum, exported
+from draughts_core._base.errors import ValueEnum, unboxed
+from draughts_core._base.public import exported
 
 
 @exported

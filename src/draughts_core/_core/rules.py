@@ -10,8 +10,15 @@ from typing import Any, NamedTuple
 
 from attrs import evolve, field, fields, frozen
 
-from draughts_core._base.errors import DraughtsError, as_int, require_type, require_version, unboxed
-from draughts_core._base.public import ValueEnum, exported
+from draughts_core._base.errors import (
+    DraughtsError,
+    ValueEnum,
+    as_int,
+    require_type,
+    require_version,
+    unboxed,
+)
+from draughts_core._base.public import exported
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.errors import NotationError
 from draughts_core._core.geometry import (
@@ -51,6 +58,8 @@ class Movement(NamedTuple):
     flying_kings: bool = False
     #: Whether a flying king must land on the first square past its victim.
     lands_right_behind: bool = False
+    #: Whether it must do so where the last victim of its capture is a king.
+    stops_behind_last_king: bool = False
     #: Otherwise they stay, and block, until the move ends.
     victims_leave_at_once: bool = False
     #: Whether a capture may go straight back over the square that a victim has left.
@@ -118,6 +127,8 @@ class Endgame(NamedTuple):
     pieces: tuple[int, int] = (2, MANY)
     #: Whether a capture or a crowning restarts the clock.
     restarts: bool = False
+    #: Whether the move limit is set aside for as long as it stands.
+    replaces_move_limit: bool = False
 
 
 _LARGEST_LIMIT = 1_000_000

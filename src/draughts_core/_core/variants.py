@@ -239,7 +239,11 @@ SPANISH = _listed(
         first_player=Color.WHITE,
         movement=Movement(flying_kings=True, ranking=(Priority.MOST_PIECES, Priority.MOST_KINGS)),
         move_limit=20,  # this and the endgame: Portuguese federation's rules, 3.2
-        endgames=(_against_one("long-diagonal", 12, _THREE_KINGS._replace(on_long_diagonal=True)),),
+        endgames=(
+            _against_one(
+                "long-diagonal", 12, _THREE_KINGS._replace(on_long_diagonal=True)
+            )._replace(replaces_move_limit=True),
+        ),
     )
 )
 

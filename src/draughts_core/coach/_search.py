@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from attrs import frozen
 
 from draughts_core import Board, DraughtsError, Move, Position, apply, legal_moves, outcome
-from draughts_core._base.errors import as_int, as_seconds, require_type
-from draughts_core._base.public import ValueEnum, exported_from
+from draughts_core._base.errors import ValueEnum, as_int, as_seconds, require_type
+from draughts_core._base.public import exported_from
 from draughts_core.coach._evaluation import MAN, Evaluator, Tally
 
 if TYPE_CHECKING:

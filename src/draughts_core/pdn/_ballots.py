@@ -11,8 +11,8 @@ from attrs import frozen
 
 from draughts_core._api.backend import apply
 from draughts_core._api.moves import parse_move
-from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import ValueEnum, exported_from
+from draughts_core._base.errors import DraughtsError, ValueEnum
+from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board import Board, state_of
 from draughts_core._core.errors import IllegalMoveError

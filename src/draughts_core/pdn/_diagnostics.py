@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from attrs import astuple, frozen
 
-from draughts_core._base.errors import DraughtsError
-from draughts_core._base.public import ValueEnum, exported_from
+from draughts_core._base.errors import DraughtsError, ValueEnum
+from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 

@@ -28,7 +28,7 @@ typedef struct {
     Bitboard all_squares, crowning_row[2];
     int axes[AXES]; /* the shift of one step along each */
     unsigned man_steps, man_captures, king_steps, king_captures;
-    int flying_kings, lands_right_behind, victims_leave_at_once, turns_back;
+    int flying_kings, lands_right_behind, stops_behind_last_king, victims_leave_at_once, turns_back;
     int men_capture_kings, crowns_in_passing;
     int ranking[MAX_PRIORITIES]; /* zeros after the last */
     int longest_king_run;
@@ -49,7 +49,7 @@ typedef struct {
     int moves;
     Force one, other;
     Range pieces;
-    int restarts;
+    int restarts, replaces_move_limit;
 } Endgame;
 
 typedef struct {

@@ -24,6 +24,7 @@ static const Field RULE_FIELDS[] = {
     INTS(movement.merge_routes),     INTS(movement.ends_with_a_king),
     INTS(movement.max_jumps),       INTS(giveaway),
     INTS(move_limit),                INTS(repetition_limit),
+    INTS(movement.stops_behind_last_king),
     INTS(man_moves_are_progress),    BITBOARDS(long_diagonal),
     {0},
 };
@@ -32,7 +33,7 @@ static const Field ENDGAME_FIELDS[] = {
     OF_ENDGAME(moves),        OF_ENDGAME(pieces),      OF_ENDGAME(restarts),
     OF_ENDGAME(one.pieces),   OF_ENDGAME(one.kings),   OF_ENDGAME(one.men),
     OF_ENDGAME(other.pieces), OF_ENDGAME(other.kings), OF_ENDGAME(other.men),
-    OF_ENDGAME(one.on_long_diagonal), OF_ENDGAME(other.on_long_diagonal),
+    OF_ENDGAME(one.on_long_diagonal), OF_ENDGAME(other.on_long_diagonal), OF_ENDGAME(replaces_move_limit),
     {0},
 };
 
