@@ -61,7 +61,7 @@ def refuse(board: Board, text: str, path: Sequence[int], legal: Sequence[Move]) 
 def refuse_move(board: Board, move: Move, legal: Sequence[Move]) -> IllegalMoveError:
     """Build the error for a move that is not among the legal ones, though its path may be."""
     text = shortened(str(move), _LONGEST_MOVE)
-    error = refuse(board, text, move.path)
+    error = refuse(board, text, move.path, legal)
     if error.reason is not Refusal.FOREIGN_MOVE:
         return error
     real = fitting_legal(board, move.path, legal)
