@@ -148,3 +148,22 @@ def test_a_win_on_the_board_cannot_just_be_claimed():
     assert LiveGame.from_dict(live.to_dict()).outcome() == dc.Outcome(
         Termination.UNKNOWN, Color.BLACK
     )
+
+
+@pytest.mark.parametrize("number", [0, -1, 33, 99, 10**5000], ids=lambda n: n.bit_length())
+@pytest.mark.parametrize("before", [[], [3], [3, 12], [3, 12, 19], [1]], ids=str)
+def test_a_click_beside_the_board_is_refused(before, number):
+    live = LiveGame(board("B:W8,16,32:B1,3"))
+    for path in ([*before, number], [*before, number, 19]):
+        error = live.refusal(iter(path))
+        assert (error.reason, "is no square" in str(error)) == (Refusal.UNREACHABLE, True)
+        assert live.next_squares(path) == dc.next_squares(live.board, path) == set()
+        with pytest.raises(dc.IllegalMoveError, match="is no square"):
+            live.pieces(path)
+
+
+@pytest.mark.parametrize("click", ["11", 11.0, True, None])
+def test_a_click_is_a_whole_number(click):
+    for ask in (LiveGame().refusal, LiveGame().next_squares, LiveGame().pieces):
+        with pytest.raises(TypeError, match="a square must be int"):
+            ask([click])

@@ -171,7 +171,7 @@ def test_a_board_shows_itself_in_a_notebook():
     [
         {"board": "B:W21:B1"},
         {"size": "400"},
-        {"bottom": "white"},
+        {"bottom": 1},
         {"numbers": 1},
         {"last_move": "11-15"},
         {"selected": 9},

@@ -74,6 +74,7 @@ __all__ = [
     "divide",
     "find_move",
     "format_move",
+    "is_legal",
     "legal_moves",
     "must_capture",
     "next_squares",
@@ -86,7 +87,7 @@ __all__ = [
 _HOME_OF = {
     **dict.fromkeys(("divide", "perft"), "_api.perft"),
     **dict.fromkeys(("find_move", "format_move", "parse_move"), "_api.moves"),
-    **dict.fromkeys(("must_capture", "next_squares"), "_api.moves"),
+    **dict.fromkeys(("is_legal", "must_capture", "next_squares"), "_api.moves"),
     "AmbiguousMoveError": "_core.move_text",
     "LiveGame": "_live_game",
 }
@@ -106,6 +107,7 @@ if TYPE_CHECKING:
     from draughts_core._api.moves import (
         find_move,
         format_move,
+        is_legal,
         must_capture,
         next_squares,
         parse_move,

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 from attrs import define, frozen
 
 from draughts_core._api.backend import apply, legal_moves, outcome
-from draughts_core._api.moves import next_squares, pieces_along, refusal_of
+from draughts_core._api.moves import as_clicks, next_squares, pieces_along, refusal_of
 from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type, stored
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
-from draughts_core._core.move_text import AmbiguousMoveError, as_path, read_any
+from draughts_core._core.move_text import AmbiguousMoveError, read_any
 from draughts_core._core.outcome import Outcome, Termination
-from draughts_core._core.pieces import Color, Piece
+from draughts_core._core.pieces import Color, Piece, as_color
 from draughts_core._core.state import State
 
 if TYPE_CHECKING:
@@ -200,11 +200,11 @@ class LiveGame:
             raise DraughtsError("there is no move to take back")
         return self._at(self._last.previous)
 
-    def resign(self, color: Color) -> "LiveGame":
+    def resign(self, color: Color | str) -> "LiveGame":
         """End the game with a side's resignation, whoever is to move."""
         return self._lost(color, Termination.RESIGNATION)
 
-    def time_out(self, color: Color) -> "LiveGame":
+    def time_out(self, color: Color | str) -> "LiveGame":
         """End the game with a side's loss on time. The clock is yours to keep."""
         return self._lost(color, Termination.TIME_OUT)
 
@@ -223,14 +223,17 @@ class LiveGame:
         The moving piece is on the last square, and those that it has jumped are gone. Clicks that
         begin no move raise their :meth:`refusal`.
         """
-        clicked = as_path(self.start.rules, path)
+        clicked = as_clicks(path)
         if clicked and (error := self.refusal(clicked)):
             raise error
         return pieces_along(self._last.bare, clicked)
 
     def refusal(self, path: Iterable[int]) -> IllegalMoveError | AmbiguousMoveError | None:
-        """Return why some clicks lead nowhere, or None if they begin a move or stand for one."""
-        return self._too_late() or refusal_of(self._last.bare, as_path(self.start.rules, path))
+        """Return why some clicks lead nowhere, or None if they begin a move or stand for one.
+
+        A number that is no square is refused like any other wrong click, and does not raise.
+        """
+        return self._too_late() or refusal_of(self._last.bare, as_clicks(path))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole game as versioned data that JSON can hold."""
@@ -299,9 +302,8 @@ class LiveGame:
             return IllegalMoveError(f"the game is over ({ending})", Refusal.GAME_OVER)
         return None
 
-    def _lost(self, color: Color, how: Termination) -> "LiveGame":
-        require_type("color", color, Color)
-        return self._ended(Outcome(how, color.opponent))
+    def _lost(self, color: Color | str, how: Termination) -> "LiveGame":
+        return self._ended(Outcome(how, as_color(color).opponent))
 
     def _ended(self, ending: Outcome) -> "LiveGame":
         if error := self._too_late():

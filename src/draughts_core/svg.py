@@ -25,7 +25,7 @@ from draughts_core import (
     outcome,
 )
 from draughts_core._api.moves import pieces_along
-from draughts_core._base.errors import as_bool, as_int, require_type
+from draughts_core._base.errors import as_bool, as_int, as_member, require_type
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move_text import as_path, read_text
@@ -223,7 +223,7 @@ def render(
     board: Board,
     *,
     size: int = 400,
-    bottom: Color | None = None,
+    bottom: Color | str | None = None,
     numbers: bool = False,
     last_move: Move | None = None,
     selected: Iterable[int] = (),
@@ -252,13 +252,13 @@ def render(
     """
     require_type("board", board, Board)
     size = as_int("size", size, 1, _MAX_SIZE)
-    require_type("bottom", bottom, Color, NoneType)
+    bottom = board.rules.first_player if bottom is None else as_member("bottom", bottom, Color)
     require_type("last_move", last_move, Move, NoneType)
     require_type("selected", selected, Iterable)
     require_type("fill", fill, Mapping, NoneType)
 
     rules, clicked = board.rules, as_path(board.rules, selected)
-    view = _View(rules, bottom or rules.first_player, palette(colors))
+    view = _View(rules, bottom, palette(colors))
     landings = sorted(next_squares(board, clicked)) if clicked else []
     jumpers = _jumpers(board) if as_bool("mark_captures", mark_captures) else []
     pieces = board.pieces()

@@ -54,7 +54,6 @@ def test_from_pieces_is_the_inverse_of_pieces(start):
         ({30: MAN}, Color.BLACK, dc.FenError, "a man on 30, its own crowning row"),
         ({True: MAN}, Color.BLACK, TypeError, "a square must be int"),
         ({1: "b"}, Color.BLACK, TypeError, "the piece on 1 must be Piece"),
-        ({1: Piece("black")}, Color.BLACK, TypeError, "the colour on 1 must be Color"),
         ({1: Piece(Color.BLACK, "no")}, Color.BLACK, TypeError, "king, on 1, must be bool"),
         ({1: MAN}, "black", TypeError, "turn must be Color"),
         ([(1, MAN)], Color.BLACK, TypeError, "pieces must be Mapping"),

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 
 from draughts_core._api.backend import apply, legal_moves
-from draughts_core._base.errors import require_type
+from draughts_core._base.errors import DraughtsError, require_type, unboxed
+from draughts_core._base.wording import quoted
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
-from draughts_core._core.errors import IllegalMoveError
+from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import (
     AmbiguousMoveError,
     as_path,
+    read_any,
     read_move,
     read_path,
     write_move,
@@ -24,6 +26,21 @@ def must_capture(board: Board) -> bool:
     """Tell whether the side to move is obliged to jump."""
     moves = legal_moves(board)
     return board.rules.forced_capture and bool(moves and moves[0].captured)
+
+
+def is_legal(board: Board, move: Move | str | Iterable[int]) -> bool:
+    """Tell whether :func:`apply` would take a :class:`Move`, its text or its path.
+
+    Text that is no move, or that fits several, is not legal. Only a wrong type raises.
+    """
+    legal = legal_moves(board)
+    if isinstance(move, Move):
+        return move in legal  # with no search for the reason
+    try:
+        read_any(board, move, legal)
+    except DraughtsError:
+        return False
+    return True
 
 
 def parse_move(board: Board, text: str) -> Move:
@@ -53,7 +70,7 @@ def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:
     :func:`find_move` then returns the move, or says what is wrong.
     """
     legal = legal_moves(board)
-    clicked = as_path(board.rules, path)
+    clicked = as_clicks(path)
     size = len(clicked)
     begun = moves_begun(board, clicked, legal)
     return frozenset(move.path[size] for move in begun if len(move.path) > size)
@@ -65,9 +82,22 @@ def find_move(board: Board, path: Iterable[int]) -> Move:
     return read_path(board, as_path(board.rules, path), legal)
 
 
+def as_clicks(path: Iterable[int]) -> tuple[int, ...]:
+    """Check that a user's clicks are whole numbers. They may lie off the board."""
+    clicks = tuple(map(unboxed, path))
+    for click in clicks:
+        require_type("a square", click, int)
+    return clicks
+
+
 def refusal_of(board: Board, path: tuple[int, ...]) -> IllegalMoveError | AmbiguousMoveError | None:
     """Return why some squares neither begin a legal move nor abridge just one."""
     legal = legal_moves(board)
+    for click in path:
+        if click not in compiled(board.rules).geometry.bit_of:
+            return IllegalMoveError(
+                f"{quoted(click)} is no square of this board", Refusal.UNREACHABLE
+            )
     if not path or moves_begun(board, path, legal):
         return None
     if len(path) == 1:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from draughts_core._base.errors import DraughtsError, ValueEnum
+from draughts_core._base.errors import DraughtsError, ValueEnum, as_member
 from draughts_core._base.public import exported
 
 
@@ -61,9 +61,9 @@ class IllegalMoveError(DraughtsError):
     #: Why not; the message says the same in plain words.
     reason: Refusal
 
-    def __init__(self, message: str, reason: Refusal) -> None:
+    def __init__(self, message: str, reason: Refusal | str) -> None:
         super().__init__(message)
-        self.reason = reason
+        self.reason = as_member("reason", reason, Refusal)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.reason)

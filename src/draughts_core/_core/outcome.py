@@ -1,21 +1,20 @@
 """How a game ends, and the clocks that time a rule set's endgames."""
 
 from collections.abc import Mapping
-from types import NoneType
 from typing import Any, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
 from draughts_core._base.errors import (
     DraughtsError,
     ValueEnum,
+    as_member,
     damaged,
     require_saved,
-    require_type,
     stored,
 )
 from draughts_core._base.public import exported
-from draughts_core._core.pieces import Color
+from draughts_core._core.pieces import Color, as_winner
 from draughts_core._core.rules import Endgame, Force, Rules
 from draughts_core._core.state import ENEMY, KINGS, OWN, State
 
@@ -88,19 +87,21 @@ _IN_WORDS = {
 }
 
 
+def _as_termination(termination: Termination | str) -> Termination:
+    return as_member("termination", termination, Termination)
+
+
 @exported
 @frozen
 class Outcome:
     """The end of a game. ``str(outcome)`` says it in words."""
 
     #: What ended it.
-    termination: Termination
+    termination: Termination = field(converter=_as_termination)
     #: Who won, or None in a draw.
-    winner: Color | None = None
+    winner: Color | None = field(default=None, converter=as_winner)
 
     def __attrs_post_init__(self) -> None:
-        require_type("termination", self.termination, Termination)
-        require_type("winner", self.winner, Color, NoneType)
         needs_winner = self.termination in WINS
         if self.termination is not Termination.UNKNOWN and needs_winner == (self.winner is None):
             problem = "needs a winner" if needs_winner else "is a draw, and has no winner"

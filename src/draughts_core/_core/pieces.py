@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from draughts_core._base.errors import ValueEnum, unboxed
+from draughts_core._base.errors import ValueEnum, as_member, unboxed
 from draughts_core._base.public import exported
 
 
@@ -26,13 +26,23 @@ class Color(ValueEnum):
         return self.name.title()
 
 
+def as_color(color: Color | str) -> Color:
+    """Return a side, given as itself or as its value."""
+    return as_member("color", color, Color)
+
+
+def as_winner(winner: Color | str | None) -> Color | None:
+    """Return the side that wins, or None for a draw."""
+    return None if winner is None else as_member("winner", winner, Color)
+
+
 @exported
 @frozen
 class Piece:
     """A man or a king."""
 
     #: The side that owns it.
-    color: Color
+    color: Color = field(converter=as_color)
     #: Whether it has been crowned.
     king: bool = field(default=False, converter=unboxed)
 

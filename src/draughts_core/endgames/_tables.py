@@ -10,10 +10,9 @@ import zlib
 from array import array
 from collections.abc import Sequence
 from pathlib import Path
-from types import NoneType
 from typing import Any, Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 from draughts_core import Board, Color, DraughtsError, Move, Rules, apply, legal_moves, outcome
 from draughts_core._api.backend import place_in_tables
@@ -22,6 +21,7 @@ from draughts_core._base.files import replacing
 from draughts_core._base.public import exported_from
 from draughts_core._core.board import state_of
 from draughts_core._core.compiled import compiled
+from draughts_core._core.pieces import as_winner
 from draughts_core._core.rules import options_to_data, stored_rules
 from draughts_core.endgames._places import (
     MAX_PIECES,
@@ -205,12 +205,11 @@ class Verdict:
     """How a position ends with best play, if no move limit ends it first."""
 
     #: Who wins, or None in a draw.
-    winner: Color | None
+    winner: Color | None = field(converter=as_winner)
     #: The plies to the end when the winner hurries and the loser delays, or None in a draw.
     plies: int | None
 
     def __attrs_post_init__(self) -> None:
-        require_type("winner", self.winner, Color, NoneType)
         if (self.winner is None) != (self.plies is None):
             raise DraughtsError("a win has a winner and its plies, and a draw has neither")
         if self.plies is not None:

@@ -75,8 +75,8 @@ def env(rules: Rules = ENGLISH, *, render_mode: str | None = None) -> "AECEnv[st
 def gym_env(
     rules: Rules = ENGLISH,
     *,
-    opponent: "Level | Callable[[Board], Move | str | Iterable[int]] | None" = None,
-    color: Color | None = None,
+    opponent: "Level | str | Callable[[Board], Move | str | Iterable[int]] | None" = None,
+    color: Color | str | None = None,
     render_mode: str | None = None,
 ) -> "Env[Any, int]":
     """Return a Gymnasium environment in which the agent plays one side.

@@ -9,7 +9,7 @@ from gymnasium import Env
 from numpy.typing import NDArray
 
 from draughts_core import Board, Color, DraughtsError, IllegalMoveError, Rules, apply, outcome
-from draughts_core._base.errors import require_type, unboxed
+from draughts_core._base.errors import as_member, require_type, unboxed
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.ml._encoding import Planes
@@ -24,12 +24,14 @@ class SoloEnv(Env[Planes, int]):
     def __init__(
         self,
         rules: Rules,
-        opponent: Level | Callable[[Board], AnyMove] | None,
-        color: Color | None,
+        opponent: Level | str | Callable[[Board], AnyMove] | None,
+        color: Color | str | None,
         render_mode: str | None,
     ) -> None:
+        if isinstance(opponent, str):
+            opponent = as_member("opponent", opponent, Level)
         require_type("opponent", opponent, Level, Callable, type(None))  # type: ignore[arg-type]
-        require_type("color", color, Color, type(None))
+        color = None if color is None else as_member("color", color, Color)
         self._episode = Episode(rules, render_mode)
         self._opponent, self._wanted_color = Level.EASY if opponent is None else opponent, color
         self._color, self._is_over = color or rules.first_player, True

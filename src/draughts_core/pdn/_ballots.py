@@ -7,11 +7,11 @@ from collections.abc import Callable
 from importlib import resources
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from draughts_core._api.backend import apply
 from draughts_core._api.moves import parse_move
-from draughts_core._base.errors import DraughtsError, ValueEnum
+from draughts_core._base.errors import DraughtsError, ValueEnum, as_member
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board import Board, state_of
@@ -38,6 +38,10 @@ class BallotStatus(ValueEnum):
     BARRED = "barred"
 
 
+def _as_status(status: BallotStatus | str) -> BallotStatus:
+    return as_member("status", status, BallotStatus)
+
+
 @_exported
 @frozen
 class Ballot:
@@ -48,7 +52,7 @@ class Ballot:
     #: Its three plies.
     moves: tuple[Move, ...]
     #: Where it is played.
-    status: BallotStatus
+    status: BallotStatus = field(converter=_as_status)
     #: Such as ``"Skunk"``, if it has one.
     name: str | None = None
 

@@ -3,9 +3,9 @@
 import enum
 from typing import Any, NamedTuple
 
-from attrs import astuple, frozen
+from attrs import astuple, field, frozen
 
-from draughts_core._base.errors import DraughtsError, ValueEnum
+from draughts_core._base.errors import DraughtsError, ValueEnum, as_member
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
@@ -41,13 +41,17 @@ class Suggestion:
         return Suggestion, astuple(self)
 
 
+def _as_severity(severity: Severity | str) -> Severity:
+    return as_member("severity", severity, Severity)
+
+
 @exported
 @frozen
 class Diagnostic:
     """One thing wrong with a file. ``str()`` gives ``line:column: severity: message [code]``."""
 
     #: How much it matters.
-    severity: Severity
+    severity: Severity = field(converter=_as_severity)
     #: A name that never changes, such as ``illegal-move``.
     code: str
     #: The cause, in plain words.

@@ -9,7 +9,7 @@ from types import NoneType
 from typing import TypeAlias, TypeVar
 
 from draughts_core._api.backend import packed_reaches
-from draughts_core._base.errors import DraughtsError, require_type, unboxed
+from draughts_core._base.errors import DraughtsError, ValueEnum, require_type, unboxed
 from draughts_core._base.wording import quoted
 from draughts_core._core.board import Board, state_of
 from draughts_core._core.move import Move
@@ -93,7 +93,7 @@ def find(
     ):
         require_type(name, given, str, NoneType)
         if given is not None:
-            tests.append(make_test(str(given)))
+            tests.append(make_test(given.value if isinstance(given, ValueEnum) else str(given)))
     games = games_from(source)
     for test in tests:
         games = filter(test, games)
