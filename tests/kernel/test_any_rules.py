@@ -22,7 +22,7 @@ BOARDS = [
     Geometry(6, 6, lines=ORTHOGONAL),
 ]
 SWITCHES = ["flying_kings", "lands_right_behind", "victims_leave_at_once", "turns_back"]
-SWITCHES += ["men_capture_kings", "crowns_in_passing"]
+SWITCHES += ["men_capture_kings", "crowns_in_passing", "stops_behind_last_king"]
 
 
 def invented(rng):

@@ -28,6 +28,10 @@ ACCEPTED = [
         dc.ENGLISH.with_options(men_capture_backwards=True, forced_capture=False),
         dc.RUSSIAN.with_options(flying_kings=False),
         dc.TURKISH.with_options(flying_kings=False, men_capture_backwards=True),
+        *(
+            evolve(base, movement=base._movement._replace(stops_behind_last_king=True))
+            for base in (dc.INTERNATIONAL, dc.RUSSIAN, dc.TURKISH)
+        ),
         evolve(dc.ENGLISH, geometry=Geometry(6, 6), start_rows=(0, 1)),
         evolve(dc.RUSSIAN, geometry=Geometry(8, 12, mirrored=True)),
         evolve(dc.TURKISH, geometry=Geometry(6, 4, lines=ORTHOGONAL), start_rows=(0,)),

@@ -154,6 +154,7 @@ class Captures:
             if search.jumps > MOST_JUMPS:
                 raise too_many_routes()
             glides = flying and not movement.lands_right_behind
+            stops_short = movement.stops_behind_last_king and victim & kings
             left, now_taken = targets ^ victim, (*taken, geometry.square_of[victim])
             longer: list[Move] = []
             ending: list[Move] = []
@@ -177,7 +178,7 @@ class Captures:
                         barred_next,
                         search,
                     )
-                if not longer:
+                if not longer and (to == behind or not stops_short):
                     crowns = not origin & kings and (king or far_row)
                     ending.append(self._move(now_path, now_taken, crowns))
             # A piece that can go on from any landing square may not stop on another.

@@ -14,9 +14,10 @@
 #define FORWARD_DIAGONALS (DIAGONALS & NEVER_BACK)
 
 /* What most games have in common. */
+#define USUAL_LANDINGS(X) X(lands_right_behind, false) X(stops_behind_last_king, false)
 #define DIAGONAL_PLAY(X) \
     X(man_steps, FORWARD_DIAGONALS) X(king_steps, DIAGONALS) X(king_captures, DIAGONALS) \
-    X(lands_right_behind, false) X(victims_leave_at_once, false) X(turns_back, false) \
+    USUAL_LANDINGS(X) X(victims_leave_at_once, false) X(turns_back, false) \
     X(longest_king_run, 0) X(ends_with_a_king, false) X(axes[0], 0) X(axes[3], 0)
 
 #define RANKED_BY(X, priority) \

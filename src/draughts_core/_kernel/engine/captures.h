@@ -214,7 +214,8 @@ TARGET RECURSIVE bool extend_king(CaptureSearch *search, Bits at, Bits captured,
             continues |= extend_king(search, LSB(onward), taken, victims + 1, order, excluded_next);
         }
         if (continues || !ranks_first(search, taken, victims + 1, order)) continue;
-        for (Bits ends = jump->landings; ends; ends &= ends - 1)
+        bool stops_short = RULE(stops_behind_last_king) && (jump->victim & search->position.kings);
+        for (Bits ends = stops_short ? jump->behind : jump->landings; ends; ends &= ends - 1)
             add_capture(search, LSB(ends), true, taken, victims + 1);
     }
     return count > 0;

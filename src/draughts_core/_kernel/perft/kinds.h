@@ -45,7 +45,7 @@
 #define NAMED(name) frisian_##name
 #define ASSUMED(X) \
     USUAL_CAPTURES(X) X(man_steps, FORWARD_DIAGONALS) X(king_steps, DIAGONALS) X(man_captures, 0xff) \
-    X(king_captures, 0xff) X(longest_king_run, 3) X(lands_right_behind, false) \
+    X(king_captures, 0xff) X(longest_king_run, 3) USUAL_LANDINGS(X) \
     X(victims_leave_at_once, false) X(turns_back, false) X(ends_with_a_king, false) \
     X(flying_kings, true) X(ranking[0], MOST_VALUE) X(ranking[1], BY_KING) X(ranking[2], 0) \
     X(axes[0], 1) X(axes[1], 6) X(axes[2], 7) X(axes[3], 13)

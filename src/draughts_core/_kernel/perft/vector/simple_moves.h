@@ -62,6 +62,7 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
             }
             o->multi_jump = or(o->multi_jump, and(o->slides[direction], onward));
         }
+        if (RULE(stops_behind_last_king)) o->multi_jump = or(o->multi_jump, and(o->victims, b.kings));
     }
     Vector at_run_limit = where_nonzero(and(kings, and(b.run_ones, b.run_twos)), andnot(b.own, kings));
     bool any_at_limit = HAS_RUNS && nonzero_mask(at_run_limit);
