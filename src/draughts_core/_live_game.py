@@ -13,6 +13,7 @@ from draughts_core._base.errors import DraughtsError, damaged, require_saved, re
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import AmbiguousMoveError, read_any
@@ -337,6 +338,12 @@ class LiveGame:
         return LiveGame.from_dict, (self.to_dict(),)
 
 
+def _was_overlooked(ply: _Ply) -> bool:
+    """Tell whether saved games may pass a ply's draw unmarked, as some count only kings' steps."""
+    men_can_return = bool(compiled(ply.bare.rules).generator.sideways_steps)
+    return men_can_return and ply.outcome == Outcome(Termination.REPETITION)
+
+
 def _load(data: Mapping[str, Any]) -> LiveGame:
     game = LiveGame(Board.from_dict(stored("start", data["start"], dict)))
     paths = stored("moves", data["moves"], list)
@@ -351,13 +358,13 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
                 move = read_any(last.bare, stored("it", path, list), legal_moves(last.bare))
             except (DraughtsError, TypeError) as cause:
                 raise DraughtsError(f"moves[{index}]: {cause}") from None
-            if last.outcome and not may_pass_draws:
+            if last.outcome and not (may_pass_draws or _was_overlooked(last)):
                 raise DraughtsError(_PAST_A_DRAW)
             last = line.play(move)
     on_board = last.outcome
     if declared and (declared.termination not in _DECLARABLE or (on_board and on_board.winner)):
         truth = on_board or "the game goes on"
         raise DraughtsError(f"it declares '{declared}', but the board says '{truth}'")
-    if declared and on_board and not may_pass_draws:
+    if declared and on_board and not (may_pass_draws or _was_overlooked(last)):
         raise DraughtsError(_PAST_A_DRAW)
     return game._at(last, declared)

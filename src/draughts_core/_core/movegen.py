@@ -271,6 +271,16 @@ class Generator:
         self._man_shifts = [geometry.shifts(movement.man_steps, side) for side in (0, 1)]
         self._king_shifts = [geometry.shifts(movement.king_steps, side) for side in (0, 1)]
         self.captures = Captures(rules)
+        #: The paths of the steps that keep a man on its row, and which it can therefore take back.
+        self.sideways_steps = frozenset(
+            (square, geometry.square_of[target])
+            for square, bit in geometry.bit_of.items()
+            for way in movement.man_steps
+            if not way.ahead
+            for side in (0, 1)
+            for shift in geometry.shifts(frozenset([way]), side)
+            if (target := shifted(bit, shift) & geometry.all_squares)
+        )
         # Moves are made once and reused, and so are the lists of steps that men often have.
         self._step = functools.cache(self._make_step)
         self._men_steps = functools.lru_cache(_KEPT_LISTS)(self._make_men_steps)
