@@ -10,7 +10,7 @@ from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 
 
-@functools.cache
+@functools.lru_cache(maxsize=1 << 14)
 def between(geometry: Geometry, one: int, other: int) -> tuple[int, ...]:
     """Return the squares between two others, if they share a line."""
     return tuple(geometry.between(one, other) or ())
@@ -88,6 +88,9 @@ def moves_begun(board: Board, path: tuple[int, ...], legal: Sequence[Move]) -> l
     begun = [move for move in legal if move.path[: len(path)] == path]
     if begun or not path:
         return begun
+    is_blocked = any(square != path[0] and board.piece_at(square) for square in path)
+    if is_blocked and not board.rules._movement.victims_leave_at_once:
+        return []  # which spares a search for the routes that were merged away
     # The route may be one that was merged away, and a flying king has a choice of landings.
     return [move for move in every_route(board, path[0], legal) if begins_route(board, path, move)]
 
