@@ -8,9 +8,10 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board import Board, Position
 from draughts_core._core.errors import FenError, IllegalMoveError, NotationError, Refusal
 from draughts_core._core.move import Move
+from draughts_core._core.options import Landing, Lines, Priority, Progress
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.rules import Progress, Rules
+from draughts_core._core.rules import Rules
 from draughts_core._core.variants import (
     ANTIDRAUGHTS,
     BRAZILIAN,
@@ -59,12 +60,15 @@ __all__ = [
     "DraughtsError",
     "FenError",
     "IllegalMoveError",
+    "Landing",
+    "Lines",
     "LiveGame",
     "Move",
     "NotationError",
     "Outcome",
     "Piece",
     "Position",
+    "Priority",
     "Progress",
     "Refusal",
     "Rules",

@@ -36,7 +36,7 @@ def test_perft(cli):
         (["perft", "-1"], "no whole number"),
         (["perft", "256"], "from 0 to 255"),
         (["perft", "2", "--fen", "B:W33:B1"], "no square '33'"),
-        (["perft", "2", "--rules", "chess"], "invalid choice"),
+        (["perft", "2", "--rules", "chess"], "is no rule set"),
         (["bench", "--table", "nowhere"], "there are start"),
         (["bench", "--command", "prog"], "needs {fen} and {depth}"),
         (["bench", "--command", "no-such-program {fen} {depth}"], "there is no program"),

@@ -10,7 +10,8 @@ from typing import Any
 
 from draughts_core._core.geometry import Notation
 from draughts_core._core.movegen import Generator
-from draughts_core._core.rules import Rules, options_to_data
+from draughts_core._core.options import DEFINING, options_to_data
+from draughts_core._core.rules import Rules
 from draughts_core._core.state import make_state
 
 _64_BITS = 2**64 - 1
@@ -27,7 +28,7 @@ class CompiledRules:
         self.endgames = rules._endgames
         self.notation = rules._notation
         #: The name of the standard rule set that it is made from.
-        self.base = rules.name
+        self.base = rules._base
         #: Its name in a sentence, such as "Russian draughts".
         self.title = rules._title
         #: PDN's number for it.
@@ -36,12 +37,14 @@ class CompiledRules:
         self.two_point_wins = rules._two_point_wins
         #: The options that differ from those of the standard rule set.
         self.house_rules: Mapping[str, Any] = rules._house_rules
+        #: Whether it is a game of a user's own, and not a standard one with house rules.
+        self.is_own_game = not DEFINING.keys().isdisjoint(rules._house_rules)
         low = geometry.rows(rules._start_rows)
         high = geometry.rows(geometry.height - 1 - row for row in rules._start_rows)
         #: The position that a game starts from.
         self.start = make_state((low, high), 0, geometry.colors.index(rules.first_player))
         options = sorted(options_to_data(rules._house_rules).items())
-        spelled = " ".join([rules.name, *(f"{name}={value}" for name, value in options)])
+        spelled = " ".join([rules._base, *(f"{name}={value}" for name, value in options)])
         #: What the keys of its positions start from.
         self.key = hash_words(0, spelled.encode())
         #: The kernel's form of the rules once it has been asked, or None if it cannot hold them.

@@ -25,7 +25,7 @@ class SetUp:
         """Add a piece."""
         rules, geometry = self._rules, self._rules._geometry
         if not (bit := geometry.bit_of.get(square, 0)):
-            raise FenError(f"the {rules.name.title()} board has no square {quoted(square)}")
+            raise FenError(f"the {rules._board_name} board has no square {quoted(square)}")
         if bit & self._occupied:
             raise FenError(f"square {rules.square_name(square)} is used twice")
         if not king and bit & geometry.crowning_row[geometry.colors.index(color)]:
@@ -154,7 +154,7 @@ def _read(rules: Rules, text: str) -> State:
         raise FenError(f"it has two sides to move, {turn} and {second}; keep the right one")
 
     # K3 is a king on square 3, but among algebraic squares it is a square of the k file.
-    named = re.search("(?i)[a-jl][0-9]|kk", ",".join(part[1:] for part in lists))
+    named = re.search("(?i)[a-jl-n][0-9]|kk", ",".join(part[1:] for part in lists))
     # On the large boards a G among numbers is lidraughts' sign for a captured man, and no file.
     if (
         named
@@ -198,14 +198,14 @@ def _entries(rules: Rules, piece_list: str, *, has_k_file: bool) -> Iterator[tup
 def _square(rules: Rules, name: str) -> int:
     square = rules._notation.square_named(name)
     if square is None:
-        raise FenError(f"the {rules.name.title()} board has no square {quoted(name.lower())}")
+        raise FenError(f"the {rules._board_name} board has no square {quoted(name.lower())}")
     return square
 
 
 # lidraughts ends a FEN with the king runs. +0+346 is Black's run and then White's, each a count
 # and the king's square in two digits.
 _ORDER = (Color.BLACK, Color.WHITE)
-_RUN = r"\+(?:0(?:[0-9]{2})?|([1-9])([0-9]{2}))"
+_RUN = r"\+(?:0(?:[0-9]{2})?|([1-9])([0-9]{2,3}))"
 
 
 def write_runs(rules: Rules, state: State) -> str:

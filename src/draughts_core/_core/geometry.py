@@ -26,6 +26,9 @@ class Direction(NamedTuple):
 
 Directions: TypeAlias = frozenset[Direction]
 
+#: PDN numbers squares with two digits, and the kernel's sets have 128 bits.
+LONGEST_SIDE, MOST_BITS = 14, 128
+
 DIAGONAL = frozenset(Direction(ahead, across) for ahead in (-1, 1) for across in (-1, 1))
 ORTHOGONAL = frozenset({Direction(1, 0), Direction(-1, 0), Direction(0, 1), Direction(0, -1)})
 
@@ -60,18 +63,20 @@ class Geometry:
         height: int,
         *,
         lines: Directions = DIAGONAL,
+        dark_only: bool | None = None,
         mirrored: bool = False,
         on_low_squares: Color = Color.BLACK,
     ) -> None:
         self.width = width
         self.height = height
         self.lines = lines
+        self.mirrored = mirrored
         #: The colour of each side.
         self.colors = (on_low_squares, on_low_squares.opponent)
         #: Whether play keeps to the squares of one colour.
-        self.dark_only = lines >= DIAGONAL
+        self.dark_only = lines >= DIAGONAL if dark_only is None else dark_only
         # A row of dark squares is walked two columns at a time, which needs a wider margin.
-        self._stride = width + (3 if lines > DIAGONAL else 1)
+        self._stride = width + (3 if self.dark_only and lines > DIAGONAL else 1)
         cells = [
             (row, column)
             for row in range(height)
@@ -104,13 +109,14 @@ class Geometry:
 
     def shifts(self, directions: Directions, side: int) -> tuple[int, ...]:
         """Return the shifts that move one side's pieces in some directions, ascending."""
-        sign = -1 if side else 1
-        return tuple(
-            sorted(
-                sign * (ahead * self._stride + across) // (2 if ahead and across else 1)
-                for ahead, across in directions
-            )
-        )
+        shifts = []
+        for ahead, across in directions:
+            shift = ahead * self._stride + across
+            # Dark squares have half the bits. Along a row or a column the next is two squares on.
+            if self.dark_only and ahead and across:
+                shift //= 2
+            shifts.append(-shift if side else shift)
+        return tuple(sorted(shifts))
 
     def locate(self, square: int) -> tuple[int, int]:
         """Return a square's row and column, from 0 at the top left as White sees the board."""
@@ -118,6 +124,11 @@ class Geometry:
         if self.colors[0] is Color.WHITE:
             return self.height - 1 - row, self.width - 1 - column
         return row, column
+
+    @functools.cached_property
+    def square_at(self) -> dict[tuple[int, int], int]:
+        """The inverse of :meth:`locate`."""
+        return {self.locate(square): square for square in self.squares}
 
     def numbered(self, squares: int) -> int:
         """Return a set without its ghosts, so that bit n-1 is square n."""
@@ -156,9 +167,12 @@ class Geometry:
         return as_int("a square", square, 1, len(self.squares))
 
 
+#: There are a few hundred boards at most, and tables hang on each.
+shared_geometry = functools.cache(Geometry)
+
 _FILES = "abcdefghijklmnopqrstuvwxyz"
 #: Match the name of a file and of a row, on any of our boards.
-FILE, ROW = "[a-lA-L]", "(?:1[0-2]|[0-9])"
+FILE, ROW = "[a-nA-N]", "(?:1[0-4]|[0-9])"
 
 
 class Notation:

@@ -15,7 +15,8 @@ from draughts_core._base.errors import (
     stored,
 )
 from draughts_core._base.public import exported
-from draughts_core._core.rules import Rules, stored_rules
+from draughts_core._core.options import options_to_data
+from draughts_core._core.rules import STANDARD, Rules, stored_rules
 from draughts_core._core.variants import ENGLISH
 
 _PICKLE_VERSION = _SAVED_VERSION = 1
@@ -64,15 +65,21 @@ class Move:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the move as versioned data that JSON can hold."""
-        parts = self._rules.name, list(self.path), list(self.captured), self.crowns
-        return dict(zip(_SAVED_KEYS, (_SAVED_VERSION, *parts), strict=True))
+        rules = self._rules
+        parts = rules._base, list(self.path), list(self.captured), self.crowns
+        data: dict[str, Any] = dict(zip(_SAVED_KEYS, (_SAVED_VERSION, *parts), strict=True))
+        if rules._geometry is not STANDARD[rules._base]._geometry:  # its squares have other names
+            data["options"] = options_to_data(rules._house_rules)
+        return data
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Move":
         """Restore what :meth:`to_dict` returned. Damaged data raises :class:`DraughtsError`."""
-        require_saved("saved move", data, _SAVED_VERSION, _SAVED_KEYS)
+        has_options = isinstance(data, Mapping) and "options" in data
+        keys = (*_SAVED_KEYS, "options") if has_options else _SAVED_KEYS
+        require_saved("saved move", data, _SAVED_VERSION, keys)
         try:
-            rules = stored_rules(data["rules"], {})
+            rules = stored_rules(data["rules"], stored("options", data.get("options", {}), dict))
             path, captured = (stored(name, data[name], list) for name in ("path", "captured"))
             move = cls(path, captured, data["crowns"])
             for square in move.path + move.captured:

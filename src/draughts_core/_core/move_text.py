@@ -54,23 +54,31 @@ def square_names(text: str) -> list[str]:
     return [name.lower().lstrip("0") or "0" for name in re.findall(_SQUARE, text)]
 
 
-@functools.lru_cache(maxsize=4096)
+class _NoSuchSquareError(Exception):
+    """Carries the name out of the cached reader, which must not keep a stranger's rules alive."""
+
+
 def read_text(rules: Rules, text: str) -> Written:
     """Read the squares of a move. Raises :class:`NotationError`."""
+    try:
+        return _read_text(rules._notation, text)
+    except _NoSuchSquareError as name:
+        cause = f"the {rules._board_name} board has no square {shortened(str(name))}"
+        raise NotationError(f"{quoted(text)} is no move: {cause}") from None
+
+
+@functools.lru_cache(maxsize=4096)
+def _read_text(notation: Notation, text: str) -> Written:
     if not re.fullmatch(f"{_NUMERIC}|{_ALGEBRAIC}", text.strip()):
-        example = "c3-d4" if rules._algebraic else "11-15 or 9x18x25"
+        example = "c3-d4" if notation.algebraic else "11-15 or 9x18x25"
         raise NotationError(f"{quoted(text)} is no move; write squares and signs, as in {example}")
-    notation = rules._notation
 
     def squares_named(name: str) -> list[int]:
         square = notation.square_named(name)
         file = notation.files.get(name)
         on_file = [number for number, full in notation.coordinates.items() if full[0] == file]
         if square is None and not on_file:
-            raise NotationError(
-                f"{quoted(text)} is no move: the {rules.name.title()} board has no square "
-                f"{shortened(name)}"
-            )
+            raise _NoSuchSquareError(name)
         return on_file if square is None else [square]
 
     origins, *others = map(squares_named, square_names(text))

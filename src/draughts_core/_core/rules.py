@@ -1,50 +1,44 @@
-"""A rule set as one frozen value: movement, goal and draws, and the house rules on top."""
+"""A rule set as one frozen value: its board, movement, goal and draws."""
 
-import enum
 import threading
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable
 from operator import attrgetter
-from types import EllipsisType, NoneType
+from types import EllipsisType
 from typing import Any, NamedTuple
 
 from attrs import evolve, field, fields, frozen
 
-from draughts_core._base.errors import (
-    DraughtsError,
-    ValueEnum,
-    as_int,
-    require_type,
-    require_version,
-    unboxed,
-)
+from draughts_core._base.errors import DraughtsError, require_type, require_version, unboxed
 from draughts_core._base.public import exported
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.errors import NotationError
 from draughts_core._core.geometry import (
     DIAGONAL,
+    MOST_BITS,
+    ORTHOGONAL,
     Direction,
     Directions,
     Geometry,
     Notation,
     never_back,
+    shared_geometry,
     shared_notation,
 )
+from draughts_core._core.options import CHANGING_PLAY as CHANGING_PLAY
+from draughts_core._core.options import OPTIONS, Landing, Lines, options_from_data
+from draughts_core._core.options import Priority as Priority
+from draughts_core._core.options import Progress as Progress
+from draughts_core._core.options import options_to_data as options_to_data
 from draughts_core._core.pieces import Color
 
 MANY = 1000
 _PICKLE_VERSION = 1
-
-
-class Priority(enum.Enum):
-    """A reason why one capture must be played before another."""
-
-    MOST_PIECES = enum.auto()
-    #: A king is worth just under two men.
-    MOST_VALUE = enum.auto()
-    BY_KING = enum.auto()
-    MOST_KINGS = enum.auto()
-    KINGS_EARLIEST = enum.auto()
+_DIRECTIONS = {
+    Lines.DIAGONAL: DIAGONAL,
+    Lines.ORTHOGONAL: ORTHOGONAL,
+    Lines.BOTH: DIAGONAL | ORTHOGONAL,
+}
 
 
 class Movement(NamedTuple):
@@ -94,16 +88,6 @@ class Goal(NamedTuple):
     giveaway: bool = False
 
 
-@exported
-class Progress(ValueEnum):
-    """What restarts the count toward the move limit."""
-
-    #: A capture, or any move of a man.
-    CAPTURE_OR_MAN_MOVE = "capture-or-man-move"
-    #: A capture, or the crowning of a man.
-    CAPTURE_OR_CROWNING = "capture-or-crowning"
-
-
 class Force(NamedTuple):
     """What one side must have. Each pair is the fewest and the most."""
 
@@ -131,60 +115,6 @@ class Endgame(NamedTuple):
     replaces_move_limit: bool = False
 
 
-_LARGEST_LIMIT = 1_000_000
-_LEAST = {"move_limit": 1, "repetition_limit": 2}
-
-#: The type of each option. A limit may also be None.
-OPTIONS: dict[str, type] = {
-    "forced_capture": bool,
-    "first_player": Color,
-    "move_limit": int,
-    "progress": Progress,
-    "repetition_limit": int,
-    "merge_routes": bool,
-    "giveaway": bool,
-    "flying_kings": bool,
-    "men_capture_backwards": bool,
-}
-#: Those that change which moves are legal or who wins, and not only the draws or the counting.
-CHANGING_PLAY = frozenset({"forced_capture", "giveaway", "flying_kings", "men_capture_backwards"})
-
-
-def as_option(name: str, value: Any) -> Any:
-    """Return a value that an option can have, or raise."""
-    value = unboxed(value)
-    if name not in _LEAST:
-        require_type(name, value, OPTIONS[name])
-    elif value is not None:
-        require_type(name, value, int, NoneType)
-        as_int(name, value, _LEAST[name], _LARGEST_LIMIT)
-    return value
-
-
-def options_to_data(options: Mapping[str, object]) -> dict[str, object]:
-    """Return options as JSON-safe values."""
-    return {
-        name: value.value if isinstance(value, enum.Enum) else value
-        for name, value in options.items()
-    }
-
-
-def options_from_data(data: Mapping[str, Any]) -> dict[str, Any]:
-    """Read what :func:`options_to_data` stored."""
-    options = {}
-    for name, value in data.items():
-        if name not in OPTIONS:
-            raise DraughtsError(f"{quoted(name)} is no house rule; there are {listed(OPTIONS)}")
-        kind = OPTIONS[name]
-        try:
-            options[name] = as_option(name, kind(value) if issubclass(kind, enum.Enum) else value)
-        except DraughtsError:
-            raise
-        except (TypeError, ValueError):
-            raise DraughtsError(f"the house rule {name} cannot be {quoted(value)}") from None
-    return options
-
-
 #: The standard rule sets by name. The catalogue fills it.
 STANDARD: dict[str, "Rules"] = {}
 _IN_USE: "weakref.WeakValueDictionary[tuple[object, ...], Rules]" = weakref.WeakValueDictionary()
@@ -200,7 +130,7 @@ class Rules:
     :meth:`with_options`.
     """
 
-    #: The rule set's name, in lower case: ``"english"``. House rules keep it.
+    #: The rule set's name, such as ``"english"``. Options keep it, unless they give another.
     name: str
     #: Whether a side that can capture must.
     forced_capture: bool = True
@@ -215,6 +145,7 @@ class Rules:
     #: Whether capture routes with the same ends and victims count as one move.
     merge_routes: bool = False
 
+    _base: str  # the name of the standard rule set that it is made from
     _geometry: Geometry
     _start_rows: tuple[int, ...] = (0, 1, 2)  # counted from each side's own edge
     _movement: Movement = Movement()
@@ -223,7 +154,7 @@ class Rules:
 
     _own_title: str = ""  # where it is not the name and "draughts"
     _game_type: int  # PDN's number for the rule set
-    _algebraic: bool = False
+    _lettered: bool = False  # the custom of that rule set
     _capture_sign: str = "x"
     _two_point_wins: bool = False  # results are 2-0, 1-1 and 0-2
 
@@ -242,42 +173,56 @@ class Rules:
 
     @_house_rules.default
     def _differences(self) -> dict[str, object]:
-        standard = STANDARD.get(self.name, self)
-        values = {name: getattr(self, name) for name in OPTIONS if standard is not self}
-        return {name: value for name, value in values.items() if value != getattr(standard, name)}
+        standard = STANDARD.get(self._base)
+        if standard is None:
+            return {}
+        values, usual = self._options(), standard._options()
+        if (self.width, self.height) != (standard.width, standard.height):
+            usual["start_rows"] = _all_but_the_middle(self.height)
+        return {name: value for name, value in values.items() if value != usual[name]}
+
+    def _options(self) -> dict[str, Any]:
+        return dict(zip(OPTIONS, _option_values(self), strict=True))
 
     def with_options(
         self,
         *,
         forced_capture: bool | EllipsisType = ...,
-        first_player: Color | EllipsisType = ...,
+        first_player: Color | str | EllipsisType = ...,
         move_limit: int | EllipsisType | None = ...,
-        progress: Progress | EllipsisType = ...,
+        progress: Progress | str | EllipsisType = ...,
         repetition_limit: int | EllipsisType | None = ...,
         merge_routes: bool | EllipsisType = ...,
         giveaway: bool | EllipsisType = ...,
         flying_kings: bool | EllipsisType = ...,
         men_capture_backwards: bool | EllipsisType = ...,
+        name: str | EllipsisType = ...,
+        width: int | EllipsisType = ...,
+        height: int | EllipsisType = ...,
+        start_rows: Iterable[int] | EllipsisType = ...,
+        mirrored: bool | EllipsisType = ...,
+        steps: Lines | str | EllipsisType = ...,
+        captures: Lines | str | EllipsisType = ...,
+        capture_priority: Iterable[Priority | str] | EllipsisType = ...,
+        king_landing: Landing | str | EllipsisType = ...,
+        men_capture_kings: bool | EllipsisType = ...,
+        crowns_in_passing: bool | EllipsisType = ...,
+        victims_leave_at_once: bool | EllipsisType = ...,
+        turns_back: bool | EllipsisType = ...,
+        first_king_wins: bool | EllipsisType = ...,
+        longest_king_run: int | EllipsisType | None = ...,
     ) -> "Rules":
-        """Return these rules with house rules. An option left out stays as it is."""
+        """Return these rules with house rules, or another game made from them.
+
+        Each option is described at the attribute of its name. One that is left out stays as it is,
+        but a new size without ``start_rows`` fills all but the two middle rows.
+        A mixture that makes no sense raises :class:`DraughtsError`.
+        """
         given = locals()
-        changes = {name: as_option(name, given[name]) for name in OPTIONS if given[name] is not ...}
-        if changes.get("forced_capture") is False and self._movement.ranking:
-            raise DraughtsError(
-                f"forced_capture=False makes no sense in {self._title}, "
-                "whose rules say which capture must be played"
-            )
-        if self._goal.first_king and flying_kings not in (..., self.flying_kings):
-            raise DraughtsError(
-                f"flying_kings={flying_kings} makes no sense in {self._title}, "
-                "which ends before a king can move"
-            )
-        goal = self._goal._replace(giveaway=changes.pop("giveaway", self.giveaway))
-        movement = self._movement.changed(
-            flying_kings=changes.pop("flying_kings", self.flying_kings),
-            men_capture_backwards=changes.pop("men_capture_backwards", self.men_capture_backwards),
-        )
-        return shared(evolve(self, goal=goal, movement=movement, **changes))
+        changes = {key: OPTIONS[key](key, given[key]) for key in OPTIONS if given[key] is not ...}
+        if changes.get("name", "").lower() in STANDARD:
+            raise DraughtsError(f"the name {quoted(name)} belongs to a standard rule set")
+        return shared(changed(self, changes))
 
     @property
     def giveaway(self) -> bool:
@@ -295,17 +240,93 @@ class Rules:
         return self._movement.men_capture_backwards
 
     @property
+    def start_rows(self) -> tuple[int, ...]:
+        """The rows that men start on, from 0 at a side's own edge."""
+        return self._start_rows
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the dark corner is on a player's right, as in Italian draughts."""
+        return self._geometry.mirrored
+
+    @property
+    def steps(self) -> Lines:
+        """The lines that pieces step along. If only diagonals, play keeps to the dark squares."""
+        return _lines_of(self._movement.king_steps)
+
+    @property
+    def captures(self) -> Lines:
+        """The lines that pieces jump along."""
+        return _lines_of(self._movement.king_captures)
+
+    @property
+    def capture_priority(self) -> tuple[Priority, ...]:
+        """Which capture must be played. Each priority settles the ties of those before it."""
+        return self._movement.ranking
+
+    @property
+    def king_landing(self) -> Landing:
+        """Where a flying king may land after a jump."""
+        if self._movement.lands_right_behind:
+            return Landing.BEHIND_VICTIM
+        if self._movement.stops_behind_last_king:
+            return Landing.BEHIND_LAST_KING
+        return Landing.ANYWHERE
+
+    @property
+    def men_capture_kings(self) -> bool:
+        """Whether a man may jump a king."""
+        return self._movement.men_capture_kings
+
+    @property
+    def crowns_in_passing(self) -> bool:
+        """Whether a man that touches the far row in a capture goes on as a king."""
+        return self._movement.crowns_in_passing
+
+    @property
+    def victims_leave_at_once(self) -> bool:
+        """Whether a piece goes as it is jumped. Otherwise it blocks until the move ends."""
+        return self._movement.victims_leave_at_once
+
+    @property
+    def turns_back(self) -> bool:
+        """Whether a capture may go straight back over the square that a victim has left."""
+        return self._movement.turns_back
+
+    @property
+    def first_king_wins(self) -> bool:
+        """Whether the first king ends the game, as in Breakthrough."""
+        return self._goal.first_king
+
+    @property
+    def longest_king_run(self) -> int | None:
+        """The steps that one king may make in a row while its side has a man, or None."""
+        return self._movement.longest_king_run or None
+
+    @property
+    def _algebraic(self) -> bool:
+        return self._lettered or not self._geometry.dark_only
+
+    @property
     def _title(self) -> str:
-        return self._own_title or f"{self.name.title()} draughts"
+        if self.name == self._base and self._own_title:
+            return self._own_title
+        is_whole = self.name != self._base and self.name.lower().endswith(("draughts", "checkers"))
+        return self.name[0].upper() + self.name[1:] + ("" if is_whole else " draughts")
+
+    @property
+    def _board_name(self) -> str:
+        is_usual = self.name == self._base and self._geometry is STANDARD[self._base]._geometry
+        return self.name.title() if is_usual else f"{self.width}x{self.height}"
 
     @property
     def width(self) -> int:
-        """The number of columns."""
+        """The number of columns: an even one from 4 to 14."""
         return self._geometry.width
 
     @property
     def height(self) -> int:
-        """The number of rows."""
+        """The number of rows: an even one from 4 to 14."""
         return self._geometry.height
 
     @property
@@ -316,6 +337,13 @@ class Rules:
     def locate(self, square: int) -> tuple[int, int]:
         """Return a square's row and column, from 0 at the top left as White sees the board."""
         return self._geometry.locate(self._geometry.as_square(square))
+
+    def square_at(self, row: int, column: int) -> int | None:
+        """Return the square that :meth:`locate` puts there, or None if no piece can stand there."""
+        cell = unboxed(row), unboxed(column)
+        require_type("row", cell[0], int)
+        require_type("column", cell[1], int)
+        return self._geometry.square_at.get(cell)
 
     def square_name(self, square: int) -> str:
         """Return a square as this rule set writes it: ``"22"`` or ``"c3"``."""
@@ -328,15 +356,15 @@ class Rules:
         """
         require_type("name", name, str)
         if (square := self._notation.square_named(name.strip())) is None:
-            raise NotationError(f"the {self.name.title()} board has no square {quoted(name)}")
+            raise NotationError(f"the {self._board_name} board has no square {quoted(name)}")
         return square
 
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in self._house_rules.items())
-        return self.name.upper() + (f".with_options({options})" if options else "")
+        return self._base.upper() + (f".with_options({options})" if options else "")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rules._restore, (_PICKLE_VERSION, self.name, options_to_data(self._house_rules))
+        return Rules._restore, (_PICKLE_VERSION, self._base, options_to_data(self._house_rules))
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Rules":
@@ -344,7 +372,97 @@ class Rules:
         return stored_rules(*data)
 
 
+_option_values = attrgetter(*OPTIONS)
 _stated = attrgetter(*(each.name for each in fields(Rules) if each.init))
+
+
+def _lines_of(directions: Directions) -> Lines:
+    if directions <= DIAGONAL:
+        return Lines.DIAGONAL
+    return Lines.ORTHOGONAL if directions <= ORTHOGONAL else Lines.BOTH
+
+
+def _all_but_the_middle(height: int) -> tuple[int, ...]:
+    return tuple(range(height // 2 - 1))
+
+
+def changed(rules: Rules, changes: dict[str, Any], *, on_low_squares: Color | None = None) -> Rules:
+    """Return rules with some checked options.
+
+    The result hangs on the final options alone, so that any road to it can be stored as one step.
+    """
+    standard, options = STANDARD[rules._base], rules._options() | changes
+    width, height = options["width"], options["height"]
+    if (width, height) != (rules.width, rules.height) and "start_rows" not in changes:
+        options["start_rows"] = _all_but_the_middle(height)
+    if nonsense := _nonsense_in(options, standard):
+        raise DraughtsError(nonsense)
+    steps, captures = _DIRECTIONS[options["steps"]], _DIRECTIONS[options["captures"]]
+    geometry = shared_geometry(
+        width,
+        height,
+        lines=steps | captures,
+        dark_only=steps == DIAGONAL,
+        mirrored=options["mirrored"],
+        on_low_squares=on_low_squares or rules._geometry.colors[0],
+    )
+    if geometry.all_squares.bit_length() > MOST_BITS:
+        raise DraughtsError(f"{width}x{height} is too large for play on all squares; 10x10 is not")
+    movement = Movement(
+        man_steps=never_back(steps),
+        man_captures=captures if options["men_capture_backwards"] else never_back(captures),
+        king_steps=steps,
+        king_captures=captures,
+        lands_right_behind=options["king_landing"] is Landing.BEHIND_VICTIM,
+        stops_behind_last_king=options["king_landing"] is Landing.BEHIND_LAST_KING,
+        ranking=options["capture_priority"],
+        longest_king_run=options["longest_king_run"] or 0,
+        **{name: options[name] for name in _SWITCHES},
+    )
+    # The moves that an ending is given were counted for its own board.
+    same_board = all(
+        options[name] == getattr(standard, name) for name in ("width", "height", "steps")
+    )
+    return evolve(
+        rules,
+        geometry=geometry,
+        start_rows=options["start_rows"],
+        movement=movement,
+        goal=Goal(options["first_king_wins"], options["giveaway"]),
+        endgames=tuple(each for each in standard._endgames if same_board or not each.moves),
+        **{name: options[name] for name in _FIELDS},
+    )
+
+
+_SWITCHES = [name for name in Movement._fields if name in OPTIONS.keys() - {"longest_king_run"}]
+_FIELDS = [each.name for each in fields(Rules) if each.name in OPTIONS]
+
+
+def _nonsense_in(options: dict[str, Any], standard: Rules) -> str | None:
+    """Say why some options do not go together."""
+    rows, landing = options["start_rows"], options["king_landing"]
+    if rows[-1] >= options["height"] // 2:
+        return f"start_rows has {rows[-1]}, which is beyond the middle of {options['height']} rows"
+    if options["mirrored"] and options["steps"] is not Lines.DIAGONAL:
+        return "mirrored=True makes no sense where steps are not diagonal, as all squares are used"
+    if options["capture_priority"] and not options["forced_capture"]:
+        return (
+            f"forced_capture=False makes no sense in {standard._title}, "
+            "whose rules say which capture must be played"
+            if standard.capture_priority
+            else "forced_capture=False makes no sense with a capture_priority"
+        )
+    if options["turns_back"] and not options["victims_leave_at_once"]:
+        return "turns_back=True needs victims_leave_at_once=True, or the victim bars the way"
+    if landing not in (Landing.ANYWHERE, standard.king_landing) and not options["flying_kings"]:
+        return f"king_landing={landing.value!r} makes no sense without flying_kings=True"
+    ends_at_a_king = standard.first_king_wins and options["first_king_wins"]
+    if ends_at_a_king and options["flying_kings"] != standard.flying_kings:
+        return (
+            f"flying_kings={options['flying_kings']} makes no sense in {standard._title}, "
+            "which ends before a king can move"
+        )
+    return None
 
 
 def shared(rules: Rules) -> Rules:
@@ -357,5 +475,7 @@ def shared(rules: Rules) -> Rules:
 def stored_rules(name: object, options: dict[str, Any]) -> Rules:
     """Return a rule set by its name, with house rules in their stored form."""
     if not isinstance(name, str) or name not in STANDARD:
-        raise DraughtsError(f"{quoted(name)} is no rule set; there are {listed(STANDARD)}")
+        raise DraughtsError(
+            f"{quoted(name)} is no rule set; there are {listed(STANDARD, most=len(STANDARD))}"
+        )
     return STANDARD[name].with_options(**options_from_data(options)) if options else STANDARD[name]

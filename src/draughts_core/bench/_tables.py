@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from attrs import astuple, frozen
+from attrs import astuple, evolve, frozen
 
 from draughts_core._api.backend import backend
 from draughts_core._api.perft import code_path, perft
@@ -16,13 +16,19 @@ from draughts_core._base.errors import DraughtsError, require_version
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
-from draughts_core._core.rules import stored_rules
+from draughts_core._core.compiled import compiled
+from draughts_core._core.options import CHANGING_PLAY, options_to_text
+from draughts_core._core.rules import Rules, stored_rules
 from draughts_core.bench._counters import CounterError, CountFunction, TimedCounter
 from draughts_core.bench._diagnosis import diagnose, find_bug
 from draughts_core.bench._misreadings import under
 
 RUN_VERSION = 1
+#: The source of counts that no table holds.
+OUR_OWN = "draughts_core"
 
+_DECIDE_COUNTS = (CHANGING_PLAY - {"giveaway"}) | {"merge_routes"}
+_DEEPEST, _BRANCHING = 30, 8
 _MAX_LEAVES = {"c": (30_000_000, 2_000_000_000), "python": (30_000, 1_500_000)}  # quick, deep
 
 
@@ -49,14 +55,46 @@ class Table:
 @functools.cache
 def tables() -> tuple[Table, ...]:
     """Return every table, for every rule set."""
-    text = (resources.files("draughts_core.bench") / "tables.json").read_text(encoding="utf-8")
+    return _tables_in("tables.json")
+
+
+def _tables_in(name: str) -> tuple[Table, ...]:
+    text = (resources.files("draughts_core.bench") / name).read_text(encoding="utf-8")
     return tuple(map(_table, json.loads(text)))
 
 
 def _table(row: dict[str, Any]) -> Table:
-    rules = stored_rules(row["rules"], {"merge_routes": row["merge_routes"]})
-    board = Board.from_fen(row["fen"], rules=rules)
+    options = row.get("options", {}) | {"merge_routes": row["merge_routes"]}
+    board = Board.from_fen(row["fen"], rules=stored_rules(row["rules"], options))
     return Table(row["name"], board, tuple(row["counts"]), row["source"], row["published"])
+
+
+def tables_for(rules: Rules, settings: "RunSettings") -> list[Table]:
+    """Return the tables of any rule set whose pieces go the same way, or else our own counts."""
+    found: list[Table] = []
+    for table in (*tables(), *_tables_in("variant_tables.json")):
+        known = table.board.rules
+        same_board = compiled(known).geometry is compiled(rules).geometry
+        same_moves = all(getattr(known, name) == getattr(rules, name) for name in _DECIDE_COUNTS)
+        if same_board and same_moves and table.name not in (each.name for each in found):
+            found.append(evolve(table, board=under(rules, table.board)))
+    return found or [_counted_by_us(Board(rules), settings)]
+
+
+def _counted_by_us(start: Board, settings: "RunSettings") -> Table:
+    quick, deep = _MAX_LEAVES[backend()]
+    counts = [perft(start, 1)]
+    while len(counts) < (settings.depth or _DEEPEST) and counts[-1]:
+        if not settings.depth and counts[-1] > (deep if settings.deep else quick) // _BRANCHING:
+            break
+        counts.append(perft(start, len(counts) + 1))
+    return Table("start", start, tuple(counts), OUR_OWN, published=False)
+
+
+def label_of(rules: Rules) -> str:
+    """Name a rule set as ``--rules`` would, but for how it counts routes."""
+    options = {k: v for k, v in compiled(rules).house_rules.items() if k != "merge_routes"}
+    return ",".join(filter(None, [compiled(rules).base, options_to_text(options)]))
 
 
 class RunSettings(NamedTuple):
@@ -102,7 +140,7 @@ def recounted(table: Table, settings: RunSettings, *, merge_routes: bool) -> Tab
     """Return a table's position with our own counts for the other way to count routes."""
     board = under(table.board.rules.with_options(merge_routes=merge_routes), table.board)
     counts = tuple(perft(board, depth + 1) for depth in range(target_depth(table, settings)))
-    return Table(table.name, board, counts, "draughts_core", published=False)
+    return Table(table.name, board, counts, OUR_OWN, published=False)
 
 
 def run_table(table: Table, settings: RunSettings, other: TimedCounter | None) -> Row:
@@ -127,7 +165,9 @@ def _measure(table: Table, depth: int, settings: RunSettings, other: TimedCounte
     leaves = perft(board, depth, jobs=settings.jobs, hash_mb=settings.hash_mb)
     seconds = time.perf_counter() - started
     path = code_path(rules)
-    row = Row(rules.name, table.name, rules.merge_routes, path, depth, expected, leaves, seconds)
+    row = Row(
+        label_of(rules), table.name, rules.merge_routes, path, depth, expected, leaves, seconds
+    )
     if leaves != expected:
         return row._replace(fault=f"draughts_core counts {leaves:,}; the table has {expected:,}.")
     if other is None:

@@ -3,8 +3,10 @@
 import argparse
 from collections.abc import Callable
 
-from draughts_core import ENGLISH, Board, Rules
+from draughts_core import ENGLISH, Board, DraughtsError, Rules
 from draughts_core._base.wording import quoted
+from draughts_core._core.options import options_from_text
+from draughts_core._core.rules import stored_rules
 from draughts_core._core.variants import RULE_SETS
 
 
@@ -23,11 +25,18 @@ def add_rules(parser: argparse.ArgumentParser, meaning: str = "the rule set (eng
     """Add ``--rules``."""
     parser.add_argument(
         "--rules",
-        type=str.lower,
-        choices=list(RULE_SETS),
+        type=_rules,
         metavar="NAME",
-        help=f"{meaning}: {', '.join(RULE_SETS)}",
+        help=f"{meaning}: {', '.join(RULE_SETS)}. Options may follow, as in english,width=6",
     )
+
+
+def _rules(text: str) -> Rules:
+    name, _, options = text.partition(",")
+    try:
+        return stored_rules(name.strip().lower(), {}).with_options(**options_from_text(options))
+    except DraughtsError as cause:
+        raise argparse.ArgumentTypeError(str(cause)) from None
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +61,8 @@ def add_counting(parser: argparse.ArgumentParser) -> None:
 
 def given_rules(options: argparse.Namespace) -> Rules | None:
     """Return the rule set that ``--rules`` names."""
-    return RULE_SETS[options.rules] if options.rules else None
+    rules: Rules | None = options.rules
+    return rules
 
 
 def given_board(options: argparse.Namespace) -> Board:

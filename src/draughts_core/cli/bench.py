@@ -11,23 +11,27 @@ from pathlib import Path
 from draughts_core import ENGLISH, Board, DraughtsError, Rules, __version__, backend
 from draughts_core._base import signals
 from draughts_core._base.wording import counted, listed, quoted
+from draughts_core._core.compiled import compiled
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench import Table, tables
 from draughts_core.bench._check import Conformance, boards_in, run_conformance
 from draughts_core.bench._counters import CommandCounter, PipeCounter, PythonCounter, TimedCounter
 from draughts_core.bench._tables import (
+    OUR_OWN,
     RUN_VERSION,
     Row,
     RunSettings,
+    label_of,
     recounted,
     run_table,
     saved_seconds,
+    tables_for,
     target_depth,
 )
-from draughts_core.cli._options import add_counting, add_rules, whole_number
+from draughts_core.cli._options import add_counting, add_rules, given_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, progress, say
 
-_COLUMNS = "{:<14}{:<17}{:<7}{:>5}{:>15}{:>9}{:>15}  {:<18}"
+_COLUMNS = "{:<13} {:<17}{:<7}{:>5}{:>15}{:>9}{:>15}  {:<18}"
 _MAX_TIME_LIMIT = 1e6
 
 
@@ -114,7 +118,11 @@ def run(options: argparse.Namespace) -> int:
         if left_out:
             say(f"Left out: {counted(left_out, 'table')} with routes counted the other way.")
         short = sum(r.depth < target_depth(t, settings) for r, t in zip(rows, chosen, strict=False))
-        say(_summary(rows, short, unchecked=bool(other and options.table)))
+        is_only_timed = not other and all(table.source == OUR_OWN for table in chosen)
+        if is_only_timed:
+            say("No table is known for these rules, so the counts are only timed.")
+        else:
+            say(_summary(rows, short, unchecked=bool(other and options.table)))
     return FAULTS if not rows or any(row.fault for row in rows) else OK
 
 
@@ -137,7 +145,7 @@ def _their_rules(options: argparse.Namespace) -> Rules | None:
         raise DraughtsError("--count-regex reads a program's output: give --command or --pipe")
     if options.python is None and not has_program:
         return None
-    rules, merged = RULE_SETS[options.rules or ENGLISH.name], options.merge_routes
+    rules, merged = given_rules(options) or ENGLISH, options.merge_routes
     return rules if merged is None else rules.with_options(merge_routes=merged)
 
 
@@ -164,10 +172,15 @@ def _chosen_tables(
     options: argparse.Namespace, theirs: Rules | None, settings: RunSettings
 ) -> tuple[list[Table], int]:
     """Return the tables to run, and how many hold counts only for the other ``merge_routes``."""
-    name, merged = (
-        (theirs.name, theirs.merge_routes) if theirs else (options.rules, options.merge_routes)
-    )
-    fitting = [table for table in tables() if name in (None, table.board.rules.name)]
+    rules = theirs or given_rules(options)
+    merged = theirs.merge_routes if theirs else options.merge_routes
+    if rules and RULE_SETS.get(label_of(rules)) is None:
+        rules = rules if merged is None else rules.with_options(merge_routes=merged)
+        fitting = tables_for(rules, settings)
+    else:
+        if rules and merged is None and "merge_routes" in compiled(rules).house_rules:
+            merged = rules.merge_routes
+        fitting = [each for each in tables() if not rules or each.board.rules.name == rules.name]
     named = [table for table in fitting if options.table in (None, table.name)]
     if not named:
         names = listed(dict.fromkeys(table.name for table in fitting))

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from draughts_core import DraughtsError, Rules
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
-from draughts_core._core.rules import CHANGING_PLAY, STANDARD
+from draughts_core._core.options import CHANGING_PLAY
+from draughts_core._core.rules import STANDARD
 from draughts_core._core.state import State
 
 MAX_PIECES = 8
@@ -26,7 +27,7 @@ def rules_of_tables(rules: Rules) -> Rules:
             "how often a king has moved running, and not on the pieces and the turn alone"
         )
     options = {k: value for k, value in parts.house_rules.items() if k in CHANGING_PLAY}
-    return STANDARD[rules.name].with_options(**options)
+    return STANDARD[parts.base].with_options(**options)
 
 
 def balances(rules: Rules, pieces: int) -> list[Material]:

@@ -93,7 +93,7 @@ def write_table(
     is_narrow = all(bytes(part[1::2]).count(0) == len(part) // 2 for part in parts)
     data = memoryview(b"".join(bytes(part[::2]) if is_narrow else part for part in parts))
     options = options_to_data(compiled(rules).house_rules)
-    facts = _VERSION, rules.name, options, name_of(balance), 1 if is_narrow else 2
+    facts = _VERSION, compiled(rules).base, options, name_of(balance), 1 if is_narrow else 2
     header = _MAGIC + json.dumps(dict(zip(_KEYS, facts, strict=True))).encode() + b"\n"
     seed = zlib.crc32(header)
     with replacing(path_of(folder, balance)) as file:
@@ -299,7 +299,7 @@ class Tables:
 
     def _require_rules(self, board: Board) -> None:
         require_type("board", board, Board)
-        if board.rules.name != self._rules.name or _rules_of_tables(board.rules) is not self._rules:
+        if board.rules.longest_king_run or _rules_of_tables(board.rules) is not self._rules:
             raise TableError(
                 f"the tables in {self._folder} are for {self._rules!r}, not {board.rules!r}"
             )

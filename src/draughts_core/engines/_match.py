@@ -30,6 +30,7 @@ from draughts_core import (
 from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
+from draughts_core._core.compiled import compiled
 from draughts_core.coach._search import checked_limits
 from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub
 from draughts_core.engines._players import AnyPlayer, Player, describe_failure, make_player
@@ -151,7 +152,8 @@ def _given_openings(
 
 def _line_of(opening: AnyOpening, rules: Rules | None) -> tuple[Board, tuple[Move, ...]]:
     if isinstance(opening, Ballot):
-        return Board(rules if rules and rules.name == ENGLISH.name else ENGLISH), opening.moves
+        is_english = rules and rules.name == ENGLISH.name and not compiled(rules).is_own_game
+        return Board(rules if rules and is_english else ENGLISH), opening.moves
     if isinstance(opening, Board):
         return opening, ()
     game = LiveGame.from_pdn(opening) if isinstance(opening, pdn.Game) else opening

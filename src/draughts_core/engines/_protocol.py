@@ -11,8 +11,9 @@ from draughts_core import Board, DraughtsError, LiveGame, Move, Piece, Rules, ap
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board import draw_counters, make_board, state_of
 from draughts_core._core.compiled import compiled
-from draughts_core._core.rules import CHANGING_PLAY
+from draughts_core._core.options import CHANGING_PLAY, Landing
 from draughts_core._core.state import ENEMY, OWN
+from draughts_core._core.variants import ANTIDRAUGHTS, BREAKTHROUGH, FRISIAN, INTERNATIONAL
 from draughts_core.coach import Analysis
 
 #: What follows a command. A bare flag has an empty value.
@@ -20,11 +21,11 @@ Pairs: TypeAlias = dict[str, str]
 
 _PAIR = re.compile(r'([^\s="]++)(?:\s*+=\s*+(?:"([^"]*+)"?|(\S*+)))?')
 _VARIANTS = {
-    "international": "normal",
-    "frisian": "frisian",
-    "frysk": "frisian",
-    "antidraughts": "losing",
-    "breakthrough": "bt",
+    "normal": INTERNATIONAL,
+    "killer": INTERNATIONAL.with_options(name="killer", king_landing=Landing.BEHIND_LAST_KING),
+    "frisian": FRISIAN,
+    "losing": ANTIDRAUGHTS,
+    "bt": BREAKTHROUGH,
 }
 _MAX_PV = 200  # plies
 
@@ -55,9 +56,12 @@ def write_line(command: str, pairs: Mapping[str, object]) -> str:
 
 def variant_of(rules: Rules) -> str:
     """Return Hub's name for a rule set."""
-    if rules.name not in _VARIANTS or compiled(rules).house_rules.keys() & CHANGING_PLAY:
-        raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {listed(_VARIANTS)}")
-    return _VARIANTS[rules.name]
+    for variant, known in _VARIANTS.items():
+        same_play = all(getattr(rules, name) == getattr(known, name) for name in CHANGING_PLAY)
+        if same_play and compiled(rules).geometry is compiled(known).geometry:
+            return variant
+    names = listed(known.name for known in _VARIANTS.values())
+    raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {names}")
 
 
 def write_position(game: LiveGame) -> str:

@@ -15,6 +15,7 @@ from draughts_core._base.errors import DraughtsError, ValueEnum, as_member
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board import Board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.move import Move
 from draughts_core._core.state import State
@@ -80,7 +81,7 @@ def _by_position() -> dict[State, Ballot]:
 
 def ballot_of(game: Game) -> Ballot | None:
     """Return the opening whose position a game has after three plies, by any order of moves."""
-    if game.rules is None or game.rules.name != ENGLISH.name:
+    if game.rules is None or game.rules.name != ENGLISH.name or compiled(game.rules).is_own_game:
         return None
     start, moves = legal_part(data_of(game))
     if start is None or state_of(start) != state_of(Board()):

@@ -57,7 +57,9 @@ def resolve_rules(games: Iterator[GameData], asked: Rules | None) -> Iterator[Ga
                 choice = confirmed
         if hints.house_rules and not says_nothing(hints.house_rules):
             choice = with_house_rules(choice, hints.house_rules.strip())
-        elif asked and hints.game_type and choice.rules and choice.rules.name == asked.name:
+        elif (
+            asked and hints.game_type and choice.rules and choice.rules.name == compiled(asked).base
+        ):
             choice = choice._replace(rules=choice.rules.with_options(**compiled(asked).house_rules))
         turned = None
         if guess.corner is not None:
@@ -235,7 +237,8 @@ class RuleDetector:
 def _asked_beside(asked: Rules, near: list[RuleGuess], has_fen: bool) -> RuleChoice:
     """Give a game with no hint the caller's rules, which its neighbours may speak against."""
     choices = [guess.choice for guess in near if guess.choice]
-    agree = [c for c in choices if c.rules and c.rules.name == asked.name and not c.is_disputed]
+    base = compiled(asked).base
+    agree = [c for c in choices if c.rules and compiled(c.rules).base == base and not c.is_disputed]
     if any(choice.is_disputed for choice in choices) or (choices and not agree):
         return disputed(asked, "the games beside it are not")
     if has_fen and compiled(asked).notation.algebraic and not agree:
@@ -320,7 +323,7 @@ def _mirrored(game: GameData, choice: RuleChoice) -> Record | None:
     opposite = str.maketrans(files, files[::-1])
 
     def mirror(text: str) -> str:
-        return re.sub(r"[a-l](?=[a-l]?[0-9])", lambda file: file[0].translate(opposite), text)
+        return re.sub(r"[a-n](?=[a-n]?[0-9])", lambda file: file[0].translate(opposite), text)
 
     record = game.record
     tags = record.tags.changed({"FEN": mirror(record.tags.given("FEN")) or None})

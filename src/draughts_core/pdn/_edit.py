@@ -8,6 +8,7 @@ from draughts_core._api.backend import outcome as outcome_of
 from draughts_core._base.errors import DraughtsError, require_type, unboxed
 from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
+from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome, Termination
 from draughts_core.pdn._detect_rules import resolve_alone
@@ -226,8 +227,12 @@ def _with_start(record: Record, start: Board) -> Record:
         tags = tags.changed({"SetUp": None, "FEN": None if usual else start.fen()})
     record = resolve_alone(record._replace(tags=tags))
     told = record.choice.rules
-    is_misread = told is None or told.name != rules.name
-    if is_misread or needs_game_type(record.hints, record.choice, company_of(record)):
+    is_misread = told is None or compiled(told).base != compiled(rules).base
+    if (
+        is_misread
+        or compiled(rules).is_own_game
+        or needs_game_type(record.hints, record.choice, company_of(record))
+    ):
         record = resolve_alone(record._replace(tags=with_game_type(tags, rules)))
     if record.choice.rules != rules:
         record = resolve_alone(record._replace(tags=with_house_rules_tag(record.tags, rules)))

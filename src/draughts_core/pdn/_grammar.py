@@ -41,7 +41,7 @@ _HALF = r"(?:1/2|\u00bd|0[.,]5)"
 RESULT = (
     rf"(?:{_HALF}{_VERSUS}{_HALF}|1/2|\u00bd|[012]{_VERSUS}0|0{_VERSUS}[12]|1{_VERSUS}1)"
     # A game that was appended with no line break begins right behind it, as in 2-001.32-28.
-    rf"(?:(?![0-9]|{SIGN}[0-9])|(?=0{{0,2}}1\. ?[0-9a-l]{{1,3}}{SIGN}))"
+    rf"(?:(?![0-9]|{SIGN}[0-9])|(?=0{{0,2}}1\. ?[0-9a-n]{{1,3}}{SIGN}))"
 )
 TERMINATOR = rf"(?:\*|{RESULT})"
 NUMBER = rf"[0-9]{{1,9}}{_GAP}?[.\u2026]++"

@@ -155,7 +155,7 @@ class Repairer:
     def _distance(self, written: str, move: Move) -> float:
         """Count the slips between a text and a move, in its short or its whole form."""
         typed = written[:_LONGEST_WORD]
-        lettered = len(re.findall("[a-l][0-9]?", typed)) > 1 and not typed[0].isdigit()
+        lettered = len(re.findall("[a-n][0-9]?", typed)) > 1 and not typed[0].isdigit()
         names = self._notation.coordinates if lettered else {}
         typed = typed.lower() if lettered else typed.translate(_LOOK_ALIKES)
         parts = [part.strip().lstrip("0") for part in re.split(f"[{DASHES}{CAPTURE_SIGNS}]", typed)]

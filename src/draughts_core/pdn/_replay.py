@@ -317,7 +317,7 @@ def spelled_fen(fen: str, board: Board, notation: Notation) -> str:
 
 def is_standard_fen(fen: str) -> bool:
     """Tell whether a FEN is spelled as PDN 3.0 asks: no blank, empty item or final dot."""
-    entry = r"K?(?:[a-l]?[1-9][0-9]?|0[1-9])(?:-[0-9]++)?"
+    entry = r"K?(?:[a-n]?[1-9][0-9]?|0[1-9])(?:-[0-9]++)?"
     runs = r"(?::(?:\+[0-9]++){2})?"
     return bool(re.fullmatch(rf"[BW?](?::[BW](?:{entry}(?:,{entry})*+)?){{2}}{runs}", fen))
 

@@ -13,8 +13,9 @@ from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import FILE, Notation
 from draughts_core._core.move_text import square_names
+from draughts_core._core.options import options_from_text, options_to_text
 from draughts_core._core.pieces import Color
-from draughts_core._core.rules import Rules, options_from_data, options_to_data
+from draughts_core._core.rules import Rules
 from draughts_core._core.variants import INTERNATIONAL, RULE_SETS, TURKISH
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import Code, Finding
@@ -34,7 +35,6 @@ _PARENTS = {variants.FRYSK: variants.FRISIAN}
 _PARENTS |= {variants.ANTIDRAUGHTS: INTERNATIONAL, variants.BREAKTHROUGH: INTERNATIONAL}
 _GIVEAWAY_WORDS = {"giveaway", "suicide", "losing", "poddavki"}
 _SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
-_LITERALS = {"true": True, "false": False, "none": None}
 
 
 class RuleHints(NamedTuple):
@@ -132,12 +132,8 @@ def with_house_rules(choice: RuleChoice, value: str) -> RuleChoice:
     """Apply a HouseRules tag."""
     if not (value and choice.rules):
         return choice
-    data: dict[str, object] = {}
-    for option in value.lower().split(","):
-        name, _, text = (part.strip() for part in option.partition("="))
-        data[name] = int(text) if re.fullmatch("[0-9]{1,9}", text) else _LITERALS.get(text, text)
     try:
-        return choice._replace(rules=choice.rules.with_options(**options_from_data(data)))
+        return choice._replace(rules=choice.rules.with_options(**options_from_text(value)))
     except DraughtsError as cause:
         return refusal(Code.BAD_RULES_TAG, f"the HouseRules tag is wrong: {cause}", "HouseRules")
 
@@ -199,7 +195,9 @@ def guess_rules(hints: RuleHints, asked: Rules | None) -> RuleGuess:
     guess = _from_squares(fen, opening, largest)
     if asked is None:
         return RuleGuess(named) if named else guess
-    if named and (named.rules is None or named.rules.name != asked.name):
+    if asked.name != compiled(asked).base and variant.lower() == asked.name.lower():
+        return RuleGuess(RuleChoice(asked))
+    if named and (named.rules is None or named.rules.name != compiled(asked).base):
         return RuleGuess(disputed(asked, f"its Variant is {quoted(variant)}", "Variant"))
     lettered = guess.family is LETTERS
     # The FEN of a game with lettered moves may have numbers, so those alone say nothing.
@@ -306,6 +304,8 @@ def needs_game_type(hints: RuleHints, choice: RuleChoice, company: Company) -> b
     rules, guess = choice.rules, guess_rules(hints, None)
     if rules is None or choice.is_disputed or _given(hints.game_type):
         return False
+    if compiled(rules).is_own_game:
+        return True  # its squares may look like any rule set's
     if guess.choice:
         return guess.choice.rules is None or guess.choice.rules.name != rules.name
     if guess.family:
@@ -338,6 +338,4 @@ def with_game_type(tags: Tags, rules: Rules) -> Tags:
 
 def with_house_rules_tag(tags: Tags, rules: Rules) -> Tags:
     """Name any house rules in some tags."""
-    options = options_to_data(compiled(rules).house_rules)
-    text = ",".join(f"{name}={value}".lower() for name, value in options.items())
-    return tags.changed({"HouseRules": text or None})
+    return tags.changed({"HouseRules": options_to_text(compiled(rules).house_rules) or None})
