@@ -22,7 +22,9 @@ MAZE = "W:WK1:BK2,K8,K10,K13,K14,K16,K17,K19,K20,K22,K28,K31,K32,K34,K37,K39,K41
 def saved(rules, plies):
     moves = SHUFFLE * (plies // 4)
     return LiveGame(board("B:WK32:BK1", rules)).to_dict() | {
+        "version": 2,
         "moves": moves,
+        "clocks": [60.5] * plies,
         "unclaimed_draws": True,
     }
 
@@ -58,7 +60,7 @@ def use_in_every_way(rules, plies):
     games = [LiveGame(loaded.start)]
     for move in loaded.moves:
         if not games[-1].outcome():
-            games.append(games[-1].play(move).undo().play(move))
+            games.append(games[-1].play(move).undo().play(move, clock=1))
             assert move.destination in games[-1].board.pieces()
 
 

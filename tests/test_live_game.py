@@ -3,7 +3,7 @@ import json
 import pickle
 
 import pytest
-from helpers import any_board, board, game
+from helpers import DATA, any_board, board, game
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -55,17 +55,20 @@ def test_a_declared_end(end, words):
             assert raised.value.reason is Refusal.GAME_OVER
 
 
-@given(any_board, st.binary(max_size=40))
-def test_a_game_comes_back_from_each_stored_form(start, choices):
-    live = LiveGame(start)
+@given(any_board, st.binary(max_size=40), st.lists(st.none() | st.floats(0, 9999 * 3600)))
+def test_a_game_comes_back_from_each_stored_form(start, choices, times):
+    live, boards, clocks = LiveGame(start), [start], iter(times)
     for choice in choices:
-        moves = dc.legal_moves(live.board)
-        live = live if live.outcome() else live.play(moves[choice % len(moves)])
+        if not live.outcome():
+            moves = dc.legal_moves(live.board)
+            live = live.play(moves[choice % len(moves)], clock=next(clocks, None))
+            boards.append(dc.apply(boards[-1], live.moves[-1]))
+    assert live.boards() == tuple(boards)
     assert LiveGame.from_dict(json.loads(json.dumps(live.to_dict()))) == live
     assert pickle.loads(pickle.dumps(live)) == copy.deepcopy(live) == live
     read = LiveGame.from_pdn(game(pdn.dumps(live.to_pdn())))
     assert (read.moves, read.board.position) == (live.moves, live.board.position)
-    assert read.outcome() == live.outcome()
+    assert (read.outcome(), read.clocks) == (live.outcome(), live.clocks)
 
 
 def test_only_a_record_plays_on_past_a_draw():
@@ -80,7 +83,13 @@ def test_only_a_record_plays_on_past_a_draw():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 2}, "a newer release"),
+        ({"version": 3}, "a newer release"),
+        ({"version": 2}, "'clocks' is missing"),
+        ({"clocks": []}, "'clocks' is unknown"),
+        ({"version": 2, "clocks": None}, "clocks must be list"),
+        ({"version": 2, "clocks": [1]}, "1 clock for 0 moves"),
+        ({"version": 2, "moves": [[11, 15]], "clocks": ["1"]}, "clock must be float"),
+        ({"version": 2, "moves": [[11, 15]], "clocks": [-1]}, "clock must be from 0"),
         ({"moves": [[11, 15], [11, 15]]}, r"moves\[1\]: 11-15 is illegal"),
         ({"moves": [["11", 15]]}, r"moves\[0\]: a square must be int"),
         ({"moves": None}, "moves must be list"),
@@ -167,3 +176,50 @@ def test_a_click_is_a_whole_number(click):
     for ask in (LiveGame().refusal, LiveGame().next_squares, LiveGame().pieces):
         with pytest.raises(TypeError, match="a square must be int"):
             ask([click])
+
+
+def timed():
+    live = LiveGame().play("11-15", clock=3723.5).play("22-18").play("15x22", clock=59.9996)
+    return live.play("25x18", clock=0).time_out("white")
+
+
+def test_each_move_keeps_its_clock():
+    assert timed().clocks == (3723.5, None, 60, 0)
+    assert timed().undo().undo().play("26x17", clock=7).clocks == (3723.5, None, 60, 7)
+    assert LiveGame().play("11-15", clock=0) != played("11-15")
+    assert " ".join(str(timed().to_pdn()).split()).endswith(
+        "1. 11-15 {[%clk 1:02:03.5]} 1... 22-18 2. 15x22 {[%clk 0:01:00]} "
+        "2... 25x18 {[%clk 0:00:00]} *"
+    )
+
+
+def test_only_a_game_with_clocks_needs_the_second_version():
+    stored = json.loads((DATA / "stored" / "game-v2.json").read_bytes())
+    assert (LiveGame.from_dict(stored), timed().to_dict()) == (timed(), stored)
+    assert pickle.loads((DATA / "stored" / "game-v2.pickle").read_bytes()) == timed()
+    plain = played("11-15").play("22-18", clock=1).undo().to_dict()
+    assert (plain["version"], "clocks" in plain) == (1, False)
+
+
+@pytest.mark.parametrize("clock", [-0.1, float("nan"), float("inf"), 10**10, "60", True])
+def test_a_clock_is_a_number_of_seconds(clock):
+    error = TypeError if isinstance(clock, str | bool) else dc.DraughtsError
+    with pytest.raises(error, match="clock must be"):
+        LiveGame().play("11-15", clock=clock)
+
+
+def test_the_clocks_of_a_lidraughts_export_are_kept():
+    live = LiveGame.from_pdn(
+        game(
+            '[GameType "20"] 1. 32-28 {[%clock w0:09:57 B0:10:00]} '
+            "19-23 {[%clock W0:09:57 b0:09:41]} {Inaccuracy.} 2. 28x19 {[%clk 9999:9999:99]} *"
+        )
+    )
+    assert live.clocks == LiveGame.from_pdn(live.to_pdn()).clocks == (597, 581, None)
+
+
+def test_each_board_has_its_own_past():
+    start = dc.apply(board("B:WK32:BK1"), "1-5")
+    live = played("32-28 5-1 28-32 1-5", start)
+    assert [each.repetitions for each in live.boards()] == [1, 1, 1, 2, 2]
+    assert (live.undo().boards(), LiveGame(start).boards()) == (live.boards()[:-1], (start,))

@@ -9,9 +9,16 @@ from attrs import define, frozen
 
 from draughts_core._api.backend import apply, legal_moves, outcome
 from draughts_core._api.moves import as_clicks, next_squares, pieces_along, refusal_of
-from draughts_core._base.errors import DraughtsError, damaged, require_saved, require_type, stored
+from draughts_core._base.errors import (
+    DraughtsError,
+    damaged,
+    require_saved,
+    require_type,
+    stored,
+    unboxed,
+)
 from draughts_core._base.public import exported
-from draughts_core._base.wording import counted
+from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
@@ -24,8 +31,10 @@ from draughts_core._core.state import State
 if TYPE_CHECKING:
     from draughts_core.pdn import Game
 
-_VERSION = 1
 _KEYS = ("version", "start", "moves", "declared", "unclaimed_draws")
+# A game with no clocks is still written as version 1, which earlier releases read.
+_PLAIN_VERSION, _TIMED_VERSION = 1, 2
+_LONGEST_CLOCK = 9999 * 3600  # PDN's reader takes four digits of hours
 _USUAL_START = Board()
 _PAST_A_DRAW = "it goes on after a draw by rule"
 #: A draw by rule is among these, as a record that starts from a FEN lacks the past that led to it.
@@ -54,6 +63,8 @@ class _Ply:
     history_start: int
     outcome: Outcome | None
     passed_a_draw: bool
+    #: The seconds that the mover had left.
+    clock: float | None = None
 
 
 class _Line:
@@ -80,7 +91,7 @@ class _Line:
         for later in reversed(ahead):
             self._push(later)
 
-    def play(self, move: Move) -> _Ply:
+    def play(self, move: Move, clock: float | None) -> _Ply:
         """Add a legal move."""
         last = self._plies[-1]
         after = apply(last.bare, move)
@@ -89,22 +100,34 @@ class _Line:
         if not ending and limit and self._seen[history_start, state_of(after)] + 1 >= limit:
             ending = Outcome(Termination.REPETITION)
         passed = last.passed_a_draw or last.outcome is not None
-        self._push(ply := _Ply(last, move, last.number + 1, bare, history_start, ending, passed))
+        ply = _Ply(last, move, last.number + 1, bare, history_start, ending, passed, clock)
+        self._push(ply)
         return ply
 
     def board(self) -> Board:
         """Return the last board, with its history."""
         if self._latest_board is None:
-            last = self._plies[-1]
-            history = tuple(self.states[last.history_start : -1])
-            self._latest_board = _with_history(last.bare, history)
+            self._latest_board = self._board_at(self._plies[-1])
         return self._latest_board
+
+    def boards(self) -> tuple[Board, ...]:
+        """Return every board, each with its history."""
+        return tuple(map(self._board_at, self._plies))
+
+    def clocks(self) -> tuple[float | None, ...]:
+        """Return the clock of each move."""
+        return tuple([ply.clock for ply in self._plies[1:]])
 
     def moves(self) -> tuple[Move, ...]:
         """Return all the moves."""
         if self._latest_moves is None:
             self._latest_moves = tuple(self._moves)
         return self._latest_moves
+
+    def _board_at(self, ply: _Ply) -> Board:
+        before_start = len(self.states) - len(self._plies)
+        history = self.states[ply.history_start : before_start + ply.number]
+        return _with_history(ply.bare, tuple(history))
 
     def _push(self, ply: _Ply) -> None:
         assert ply.move
@@ -172,6 +195,12 @@ class LiveGame:
             return line.moves()
 
     @property
+    def clocks(self) -> tuple[float | None, ...]:
+        """For each of :attr:`moves`, the seconds that its player had left, or None."""
+        with self._origin.line_to(self._last) as line:
+            return line.clocks()
+
+    @property
     def start(self) -> Board:
         """The board before the first move."""
         return self._origin.start
@@ -182,16 +211,25 @@ class LiveGame:
         with self._origin.line_to(self._last) as line:
             return line.board()
 
+    def boards(self) -> tuple[Board, ...]:
+        """Return the board before each of :attr:`moves`, and then the board now."""
+        with self._origin.line_to(self._last) as line:
+            return line.boards()
+
     def outcome(self) -> Outcome | None:
         """Return how the game has ended, or None if it goes on."""
         return self._declared or self._last.outcome
 
-    def play(self, move: Move | str | Iterable[int]) -> "LiveGame":
-        """Make a move, as :func:`apply` does. After the end it raises :class:`IllegalMoveError`."""
+    def play(self, move: Move | str | Iterable[int], *, clock: float | None = None) -> "LiveGame":
+        """Make a move, as :func:`apply` does. After the end it raises :class:`IllegalMoveError`.
+
+        :param clock: the seconds that the mover has left. It is kept to the millisecond.
+        """
+        clock = _as_clock(clock)
         if error := self._too_late():
             raise error
         bare = self._last.bare
-        return self._after([read_any(bare, move, legal_moves(bare))])
+        return self._after([read_any(bare, move, legal_moves(bare))], [clock])
 
     def undo(self) -> "LiveGame":
         """Take back the last thing done: a move, a resignation, an agreed draw or a time-out."""
@@ -238,13 +276,17 @@ class LiveGame:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole game as versioned data that JSON can hold."""
-        return {
-            "version": _VERSION,
+        data = {
+            "version": _PLAIN_VERSION,
             "start": self.start.to_dict(),
             "moves": [list(move.path) for move in self.moves],
             "declared": self._declared and self._declared.to_dict(),
             "unclaimed_draws": self._passed_a_draw(),
         }
+        clocks = self.clocks
+        if any(clock is not None for clock in clocks):
+            data |= {"version": _TIMED_VERSION, "clocks": list(clocks)}
+        return data
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "LiveGame":
@@ -252,22 +294,30 @@ class LiveGame:
 
         Damaged data raises :class:`DraughtsError`.
         """
-        require_saved("saved game", data, _VERSION, _KEYS)
+        require_type("data", data, Mapping)
+        if data.get("version") == _PLAIN_VERSION:
+            require_saved("saved game", data, _PLAIN_VERSION, _KEYS)
+        else:
+            require_saved("saved game", data, _TIMED_VERSION, (*_KEYS, "clocks"))
         try:
             return _load(data)
         except DraughtsError as cause:
             raise damaged("saved game", cause) from None
 
     def to_pdn(self, *, tags: Mapping[str, str] | None = None) -> "Game":
-        """Record the game, with its result and how that came about."""
+        """Record the game, with its clocks, its result and how that came about."""
         from draughts_core import pdn
 
         given = pdn.Game(tags=tags).with_tags(dict.fromkeys(("Result", "Termination"))).tags
-        return pdn.Game.from_moves(self.moves, start=self.start, tags=given, outcome=self.outcome())
+        moves = [
+            move if clock is None else pdn.Node(move, comments=[_clock_command(clock)])
+            for move, clock in zip(self.moves, self.clocks, strict=True)
+        ]
+        return pdn.Game.from_moves(moves, start=self.start, tags=given, outcome=self.outcome())
 
     @classmethod
     def from_pdn(cls, game: "Game") -> "LiveGame":
-        """Take up a record's main line and its result, or raise :class:`~pdn.PdnError`.
+        """Take up a record's main line, its clocks and its result, or raise :class:`~pdn.PdnError`.
 
         A record may have played on past a draw that nobody claimed, and keeps those moves.
         """
@@ -279,7 +329,11 @@ class LiveGame:
         if len(moves) != len(game.mainline):
             raise pdn.PdnError("it sets a new position up among its moves")
         _, start = next(replay(data_of(game)))
-        live = LiveGame(start)._after(moves)
+        times = [node.clock() if node.comments else None for node in game.mainline]
+        clocks = [
+            None if time is None or time > _LONGEST_CLOCK else _as_clock(time) for time in times
+        ]
+        live = LiveGame(start)._after(moves, clocks)
         if ending == live.outcome():
             return live
         if ending and ending.termination not in _DECLARABLE:  # a tag says what the board does not
@@ -291,11 +345,11 @@ class LiveGame:
         game.__attrs_init__(self._origin, last, declared)
         return game
 
-    def _after(self, legal: Iterable[Move]) -> "LiveGame":
+    def _after(self, legal: Iterable[Move], clocks: Iterable[float | None]) -> "LiveGame":
         last = self._last
         with self._origin.line_to(last) as line:
-            for move in legal:
-                last = line.play(move)
+            for move, clock in zip(legal, clocks, strict=True):
+                last = line.play(move, clock)
         return self._at(last)
 
     def _too_late(self) -> IllegalMoveError | None:
@@ -315,7 +369,7 @@ class LiveGame:
         return self._last.passed_a_draw or bool(self._declared and self._last.outcome)
 
     def _identity(self) -> tuple[object, ...]:
-        return self.start, self.moves, self._declared
+        return self.start, self.moves, self.clocks, self._declared
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, LiveGame) or type(other) is not type(self):
@@ -344,9 +398,33 @@ def _was_overlooked(ply: _Ply) -> bool:
     return men_can_return and ply.outcome == Outcome(Termination.REPETITION)
 
 
+def _as_clock(seconds: float | None) -> float | None:
+    """Check a time, and round it to what comes back unchanged from PDN."""
+    if seconds is None:
+        return None
+    require_type("clock", seconds := unboxed(seconds), float, int)
+    if not 0 <= seconds <= _LONGEST_CLOCK:
+        raise DraughtsError(
+            f"clock must be from 0 to {_LONGEST_CLOCK:,} seconds, not {quoted(seconds)}"
+        )
+    return round(float(seconds) * 1000) / 1000
+
+
+def _clock_command(clock: float) -> str:
+    minutes, milliseconds = divmod(round(clock * 1000), 60_000)
+    hours, minutes = divmod(minutes, 60)
+    seconds = f"{milliseconds / 1000:06.3f}".rstrip("0").removesuffix(".")
+    return f"[%clk {hours}:{minutes:02}:{seconds}]"
+
+
 def _load(data: Mapping[str, Any]) -> LiveGame:
     game = LiveGame(Board.from_dict(stored("start", data["start"], dict)))
     paths = stored("moves", data["moves"], list)
+    clocks = stored("clocks", data.get("clocks", [None] * len(paths)), list)
+    if len(clocks) != len(paths):
+        raise DraughtsError(
+            f"it has {counted(len(clocks), 'clock')} for {counted(len(paths), 'move')}"
+        )
     may_pass_draws = stored("unclaimed_draws", data["unclaimed_draws"], bool)
     declared = None
     if data["declared"] is not None:
@@ -356,11 +434,12 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
         for index, path in enumerate(paths):
             try:
                 move = read_any(last.bare, stored("it", path, list), legal_moves(last.bare))
+                clock = _as_clock(clocks[index])
             except (DraughtsError, TypeError) as cause:
                 raise DraughtsError(f"moves[{index}]: {cause}") from None
             if last.outcome and not (may_pass_draws or _was_overlooked(last)):
                 raise DraughtsError(_PAST_A_DRAW)
-            last = line.play(move)
+            last = line.play(move, clock)
     on_board = last.outcome
     if declared and (declared.termination not in _DECLARABLE or (on_board and on_board.winner)):
         truth = on_board or "the game goes on"

@@ -71,6 +71,8 @@ def next_squares(board: Board, path: Iterable[int] = ()) -> frozenset[int]:
     """
     legal = legal_moves(board)
     clicked = as_clicks(path)
+    if not all(click in compiled(board.rules).geometry.bit_of for click in clicked):
+        return frozenset()
     size = len(clicked)
     begun = moves_begun(board, clicked, legal)
     return frozenset(move.path[size] for move in begun if len(move.path) > size)

@@ -49,6 +49,8 @@ class Game:
     Games come from :func:`read` and :meth:`from_moves`. The constructor takes the parts as
     they are, and neither replays them nor adds tags. Two games are equal when their tags,
     moves and annotations are, however the moves were spelled.
+
+    ``str(game)`` is its PDN. Where :func:`dumps` would raise, it gives the reason instead.
     """
 
     _data: GameData
@@ -207,6 +209,14 @@ class Game:
     def __hash__(self) -> int:
         return hash(self._identity())
 
+    def __str__(self) -> str:
+        from draughts_core.pdn._writer import write_games
+
+        try:
+            return "".join(write_games([self._data.record]))
+        except DraughtsError as error:  # printing or logging a game must not fail
+            return f"{self!r} cannot be written: {error}"
+
     def __repr__(self) -> str:
         event = self._data.record.tags.given("Event")
         return (
@@ -214,7 +224,6 @@ class Game:
         )
 
     def _repr_html_(self) -> str:
-
         return _as_html(self._data.record)
 
     def __reduce__(self) -> tuple[Any, ...]:
