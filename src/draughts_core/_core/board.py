@@ -1,6 +1,7 @@
 """A position with its past: playing on, judging, and its forms as text, numbers and data."""
 
 import functools
+import itertools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ from draughts_core._core.outcome import (
     Termination,
     clocks_after,
     has_run_out,
+    move_limit_is_replaced,
     stands,
 )
 from draughts_core._core.pieces import Color, Piece
@@ -78,7 +80,7 @@ class Board:
     #: The rules of this game.
     rules: Rules
     _state: State
-    _history: tuple[State, ...]  # the positions since a capture or a man's move, oldest first
+    _history: tuple[State, ...]  # the positions since a move that cannot be undone, oldest first
     #: The plies since the last progress.
     quiet_plies: int
     _clocks: Clocks
@@ -257,17 +259,19 @@ def board_after(board: Board, move: Move) -> Board:
     rules, before = board.rules, board._state
     child = _Draft()  # as in make_board, whose call would cost a search a twentieth of its time
     child.rules = rules
-    child._state = after = rules._compiled.generator.play(before, move)
+    generator = rules._compiled.generator
+    child._state = after = generator.play(before, move)
     child._clocks = clocks_after(rules, board._clocks, before, after) if rules._endgames else ()
 
-    # Only a king's step can be undone, so any other move ends all chance of repetition.
+    # Only a king's step or a sideways one can be undone. Any other move ends all repetition.
     kings = before[KINGS]
     if kings and not move.captured and kings & rules._geometry.bit_of[move.path[0]]:
         child._history = (*board._history, before)
         child.quiet_plies = board.quiet_plies + 1
     else:
         progress = rules.progress is _ANY_MAN_MOVE or move.captured or move.crowns
-        child._history = ()
+        sideways = generator.sideways_steps and move.path in generator.sideways_steps
+        child._history = (*board._history, before) if sideways else ()
         child.quiet_plies = 0 if progress else board.quiet_plies + 1
     child.__class__ = Board
     return child  # type: ignore[no-any-return]
@@ -286,7 +290,8 @@ def judge(board: Board) -> Outcome | None:
         return _win(board)
     if rules._endgames and has_run_out(rules, board._clocks, board._state):
         return Outcome(Termination.ENDGAME_LIMIT)
-    if rules.move_limit and board.quiet_plies >= 2 * rules.move_limit:
+    is_overdue = rules.move_limit and board.quiet_plies >= 2 * rules.move_limit
+    if is_overdue and not move_limit_is_replaced(rules, board._state):
         return Outcome(Termination.MOVE_LIMIT)
     if board._history and rules.repetition_limit and board.repetitions >= rules.repetition_limit:
         return Outcome(Termination.REPETITION)
@@ -354,7 +359,8 @@ def _load(data: Mapping[str, Any]) -> Board:
     rules = stored_rules(data["rules"], stored("options", data["options"], dict))
     state = read_fen(rules, stored("fen", data["fen"], str))
     history = _load_history(rules, stored("history", data["history"], list), state)
-    quiet_plies = _load_plies("quiet_plies", data["quiet_plies"], least=len(history))
+    least = _quiet_plies_in(rules, history, state)
+    quiet_plies = _load_plies("quiet_plies", data["quiet_plies"], least=least)
     clocks = _load_clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
     return make_board(rules, state, history, quiet_plies, clocks)
 
@@ -363,11 +369,22 @@ def _load_history(rules: Rules, fens: list[object], now: State) -> tuple[State, 
     if not fens:
         return ()
     history = [read_fen(rules, stored("each entry of history", fen, str)) for fen in fens]
-    follows = list(map(compiled(rules).generator.is_king_step, history, [*history[1:], now]))
+    generator = compiled(rules).generator
+    follows = list(map(generator.is_reversible_step, history, [*history[1:], now]))
     if not all(follows):
         index = follows.index(False)
-        raise DraughtsError(f"no king's step leads from history[{index}] to the next position")
+        step = "king's step or sideways step" if generator.sideways_steps else "king's step"
+        raise DraughtsError(f"no {step} leads from history[{index}] to the next position")
     return tuple(history)
+
+
+def _quiet_plies_in(rules: Rules, history: tuple[State, ...], now: State) -> int:
+    """Count a history's plies since its last progress, which a man's sideways step may be."""
+    plies = 0
+    for before, after in itertools.pairwise((*history, now)):
+        by_man = before[KINGS] == after[KINGS]
+        plies = 0 if by_man and rules.progress is _ANY_MAN_MOVE else plies + 1
+    return plies
 
 
 def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:

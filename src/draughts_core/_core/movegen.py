@@ -335,14 +335,20 @@ class Generator:
         is_step = target.bit_length() - piece.bit_length() in self._man_shifts[side]
         return is_step and move.crowns == bool(target & self._geometry.crowning_row[side])
 
-    def is_king_step(self, before: State, after: State) -> bool:
-        """Tell whether a king's step leads from one position to another, capture or no capture."""
-        king, target = before[OWN] & before[KINGS] & ~after[ENEMY], after[ENEMY] & ~before[OWN]
-        return (
-            king.bit_count() == 1
-            and self._king_reaches(before, king, target)
-            and self.play(before, self._step(king, target, False)) == after
-        )
+    def is_reversible_step(self, before: State, after: State) -> bool:
+        """Tell whether a step that can be undone leads from one position to another.
+
+        A capture that was on the board does not rule it out.
+        """
+        piece, target = before[OWN] & ~after[ENEMY], after[ENEMY] & ~(before[OWN] | before[ENEMY])
+        if piece.bit_count() != 1 or target.bit_count() != 1:
+            return False
+        step = self._step(piece, target, False)
+        if piece & before[KINGS]:
+            is_possible = self._king_reaches(before, piece, target)
+        else:
+            is_possible = step.path in self.sideways_steps
+        return is_possible and self.play(before, step) == after
 
     def _king_reaches(self, state: State, king: int, target: int) -> bool:
         own, enemy, _, side, runs = state

@@ -181,6 +181,11 @@ def has_run_out(rules: Rules, clocks: Clocks, state: State) -> bool:
     return False
 
 
+def move_limit_is_replaced(rules: Rules, state: State) -> bool:
+    """Tell whether an endgame stands whose own moves count instead of the move limit."""
+    return any(each.replaces_move_limit and stands(rules, each, state) for each in rules._endgames)
+
+
 def endgame_plies_left(rules: Rules, clocks: Clocks) -> int:
     """Return the plies until the first clock that is running runs out, or 0 if none runs."""
     running = [2 * endgame.moves - plies for endgame, plies in _paired(rules, clocks) if plies]

@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from draughts_core import Board, Color, Move, Piece, Rules
+from draughts_core._core.board import draw_counters
 from draughts_core._core.compiled import compiled
 
 #: The lead of the side to move, and the number of pieces. The search carries it from move to
@@ -27,6 +28,7 @@ class Evaluator:
         endgame = len(root.pieces()) <= _ENDGAME_PIECES
         flying = rules.flying_kings
         self._giveaway = rules.giveaway
+        self._men_can_return = bool(compiled(rules).generator.sideways_steps)
         self._chases = endgame and not (flying or rules.giveaway)
         self._cell_of = {square: rules.locate(square) for square in rules.squares}
         kings = {square: _king_value(rules, square, flying=flying) for square in rules.squares}
@@ -70,7 +72,10 @@ class Evaluator:
             lead += self._distance_to_targets(board, board.turn.opponent)
         # The leader should trade pieces, and make progress before a draw rule ends the game.
         lead += lead * _TRADE_BONUS // pieces
-        return lead * _QUIET_DAMPING // (_QUIET_DAMPING + board.quiet_plies)
+        idle_plies = board.quiet_plies
+        if self._men_can_return:  # their sideways steps restart that count, but gain nothing
+            idle_plies = max(idle_plies, len(draw_counters(board).history))
+        return lead * _QUIET_DAMPING // (_QUIET_DAMPING + idle_plies)
 
     def _value(self, piece: Piece, square: int) -> int:
         return self._piece_squares[piece.color is Color.WHITE][piece.king][square]

@@ -199,7 +199,7 @@ def record_play(
             apply(board, given)  # its text alone might be legal where the move is not
         _, board, _ = next(plies)
     record = _with_start(record, start)
-    if outcome and (start.quiet_plies or draw_counters(start).clocks):
+    if outcome and any(draw_counters(start)):
         # A FEN has no past, so a reader may find another end on the board.
         bare = make_board(start.rules, state_of(start))
         board = [bare, *(after for _, after, _ in play_line(bare, record.mainline))][-1]

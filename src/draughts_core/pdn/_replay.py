@@ -63,7 +63,7 @@ def start_board(rules: Rules, record: Record) -> Board:
 
 def play_line(board: Board, line: Line) -> Iterator[Ply]:
     """Yield a ply for each node, and raise at the first that cannot be played."""
-    known = _known_moves(board.rules)
+    known, free_plies = _known_moves(board.rules), _room_in_history(board)
     for index, node in enumerate(line):
         move, guessed = known.get(node.text), False
         try:
@@ -74,17 +74,22 @@ def play_line(board: Board, line: Line) -> Iterator[Ply]:
             move, after, guessed = _read_ply(board, line, index)
             if move and _is_likely_to_recur(board.rules, move, node.text):
                 known[node.text] = move
-        board = after if after.quiet_plies <= _LONGEST_HISTORY else _with_less_history(after)
+        board = after if index < free_plies else _with_less_history(after)
         yield move, board, guessed
 
 
 def boards_along(board: Board, moves: Iterable[Move]) -> Iterator[Board]:
     """Yield a board, and the one after each of some legal moves."""
     yield board
-    for move in moves:
+    free_plies = _room_in_history(board)
+    for index, move in enumerate(moves):
         board = apply(board, move)
-        board = board if board.quiet_plies <= _LONGEST_HISTORY else _with_less_history(board)
+        board = board if index < free_plies else _with_less_history(board)
         yield board
+
+
+def _room_in_history(board: Board) -> int:
+    return _LONGEST_HISTORY - len(draw_counters(board).history)
 
 
 def _with_less_history(board: Board) -> Board:

@@ -122,9 +122,15 @@ INLINE void play(const Movement *movement, const State *state, const Move *move,
                                  by_king && !move->captured ? origin : 0, destination);
 }
 
-/* Only a king's step can be undone, so any other move ends all chance of repetition. */
-INLINE bool is_reversible(const State *before, const Move *move) {
+INLINE bool is_king_step(const State *before, const Move *move) {
     return !move->captured && (before->kings & square_bit(move->origin));
+}
+
+/* Only a king's step or a sideways one can be undone. Any other move ends all repetition.
+ * On every board, just the neighbours in a row have neighbouring bits. */
+INLINE bool is_reversible(const State *before, const Move *move) {
+    int stride = move->destination - move->origin;
+    return is_king_step(before, move) || (stride * stride == 1 && !move->captured);
 }
 
 /* The counts that the draws need. */
@@ -144,7 +150,7 @@ void update_clocks(const Rules *rules, DrawCounters *counters, const State *befo
 
 INLINE void update_counters(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                             const State *after) {
-    bool progress = rules->man_moves_are_progress ? !is_reversible(before, move)
+    bool progress = rules->man_moves_are_progress ? !is_king_step(before, move)
                                                   : move->captured || move->crowns;
     counters->quiet_plies = progress ? 0 : counters->quiet_plies + 1;
     if (rules->endgame_count) update_clocks(rules, counters, before, move, after);

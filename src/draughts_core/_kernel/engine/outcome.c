@@ -72,6 +72,13 @@ static bool clock_expired(const Rules *rules, const State *state, const DrawCoun
     return false;
 }
 
+static bool move_limit_is_replaced(const Rules *rules, const State *state) {
+    Balance balance = balance_of(rules, state);
+    for (int i = 0; i < rules->endgame_count; i++)
+        if (rules->endgames[i].replaces_move_limit && endgame_applies(&rules->endgames[i], &balance)) return true;
+    return false;
+}
+
 uint64_t endgame_plies_left(const Rules *rules, const DrawCounters *counters) {
     uint64_t min = UINT64_MAX;
     for (int i = 0; i < rules->endgame_count; i++) {
@@ -93,7 +100,8 @@ size_t repetitions(const State *state, const State *history, size_t history_size
 
 Termination find_draw(const Rules *rules, const State *state, const DrawCounters *counters, size_t times) {
     if (clock_expired(rules, state, counters)) return ENDGAME_LIMIT;
-    if (rules->move_limit && counters->quiet_plies >= 2 * (uint64_t)rules->move_limit) return MOVE_LIMIT;
+    bool is_overdue = rules->move_limit && counters->quiet_plies >= 2 * (uint64_t)rules->move_limit;
+    if (is_overdue && !move_limit_is_replaced(rules, state)) return MOVE_LIMIT;
     return rules->repetition_limit && times >= (size_t)rules->repetition_limit ? REPETITION : ONGOING;
 }
 
