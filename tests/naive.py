@@ -1,6 +1,8 @@
 """The rules of every game on rows and columns, sharing no code with the library."""
 
 import re
+from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
 DIAGONALS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
@@ -68,6 +70,15 @@ def game_of(board):
     return GAMES[board.rules.name]._replace(**changes)
 
 
+def cells_of(game):
+    return [
+        (row, column)
+        for row in range(game.height)
+        for column in range(game.width)
+        if (row + column) % 2 in game.colour
+    ]
+
+
 def runs_of(board):
     """Map a colour to its king's square and count."""
     runs = zip(("black", "white"), re.findall(r"\+(\d)(\d*)", board.fen()), strict=False)
@@ -85,12 +96,7 @@ def winner(board):
 def results(board):
     """List each move as its origin, its victims in order, its end, and all that is left."""
     rules, game, side, runs = board.rules, game_of(board), board.turn.value, runs_of(board)
-    cells = [
-        (row, column)
-        for row in range(game.height)
-        for column in range(game.width)
-        if (row + column) % 2 in game.colour
-    ]
+    cells = cells_of(game)
     number = {cell: index for index, cell in enumerate(cells, start=1)}
     grid = {cells[n - 1]: (piece.color.value, piece.king) for n, piece in board.pieces().items()}
     down, far_row = (1, game.height - 1) if side == game.on_top else (-1, 0)
@@ -163,3 +169,127 @@ def results(board):
         after = tuple(sorted(left.items())), tuple(sorted(later.items()))
         listed.append((number[origin], taken, number[to], *after))
     return sorted(set(listed) if rules.merge_routes else listed)
+
+
+class Side(NamedTuple):
+    pieces: int
+    kings: int
+    holds_diagonal: bool
+
+
+class Ending(NamedTuple):
+    """It stands while each side has a king, and its test holds for the sides in either order."""
+
+    moves: int
+    test: Callable[[Side, Side], bool]
+    restarts: bool = False
+    replaces_limit: bool = False
+    needs_kings: bool = True
+
+
+def against_one(moves, test, **options):
+    return Ending(moves, lambda many, lone: lone.pieces == 1 and test(many, lone), **options)
+
+
+UP_TO_TWO = against_one(5, lambda many, _: many.pieces <= 2)
+FMJD = [against_one(16, lambda many, _: many.pieces <= 3), UP_TO_TWO]
+FMJD_64 = [
+    against_one(15, lambda many, _: many.kings >= 3),
+    against_one(5, lambda many, lone: many.pieces == 3 and lone.holds_diagonal),
+    UP_TO_TWO,
+    Ending(30, lambda one, other: one.pieces + other.pieces in (4, 5), restarts=True),
+    Ending(60, lambda one, other: one.pieces + other.pieces in (6, 7), restarts=True),
+]
+FRISIAN_ENDINGS = [
+    against_one(7, lambda many, _: many.kings == many.pieces == 2),
+    against_one(2, lambda many, _: many.pieces == 1),
+]
+FORCED = against_one(12, lambda many, _: many == (3, 3, True), replaces_limit=True)
+ENDINGS = {
+    "international": FMJD,
+    "canadian": FMJD,
+    "brazilian": FMJD_64,
+    "russian": FMJD_64,
+    "pool": [against_one(13, lambda many, _: many.kings == many.pieces == 3)],
+    "czech": [
+        against_one(15, lambda many, _: many.kings == many.pieces <= 3),
+        against_one(5, lambda many, lone: many.kings == many.pieces <= 3 and lone.holds_diagonal),
+        UP_TO_TWO,
+    ],
+    "frisian": FRISIAN_ENDINGS,
+    "frysk": FRISIAN_ENDINGS,
+    "spanish": [FORCED],
+    "portuguese": [FORCED],
+    "turkish": [against_one(0, lambda many, _: many.pieces == 1, needs_kings=False)],
+}
+
+
+class Record:
+    """Every position of a game, with nothing carried from one to the next."""
+
+    def __init__(self, start):
+        self.rules, self.game = start.rules, game_of(start)
+        self.endings = ENDINGS.get(start.to_dict()["rules"], [])
+        self.cells = cells_of(self.game)
+        self.positions = []
+        self.add(start)
+
+    def add(self, board):
+        grid = {self.cells[n - 1]: (p.color.value, p.king) for n, p in board.pieces().items()}
+        self.positions.append((grid, board.turn.value, runs_of(board)))
+
+    def repetitions(self):
+        return self.positions.count(self.positions[-1])
+
+    def quiet_plies(self):
+        def is_quiet(before, after):
+            if self.rules.progress.value == "capture-or-crowning":
+                return same_material(before, after)
+            return same_material(before, after) and men_of(before) == men_of(after)
+
+        return self._latest_plies(is_quiet)
+
+    def draw(self):
+        """Name the rule that draws the last position, if it has a move."""
+        rules, now = self.rules, self.positions[-1][0]
+        standing = [ending for ending in self.endings if self._stands(ending, now)]
+        if any(self._plies_in(ending) >= 2 * ending.moves for ending in standing):
+            return "endgame-limit"
+        has_limit = rules.move_limit and not any(ending.replaces_limit for ending in standing)
+        if has_limit and self.quiet_plies() >= 2 * rules.move_limit:
+            return "move-limit"
+        if rules.repetition_limit and self.repetitions() >= rules.repetition_limit:
+            return "repetition"
+        return None
+
+    def _latest_plies(self, test):
+        """Count back from the last ply for as long as a test holds."""
+        grids = [grid for grid, _, _ in reversed(self.positions)]
+        return sum(takewhile(bool, map(test, grids[1:], grids)))
+
+    def _plies_in(self, ending):
+        def counts(before, after):
+            restarted = ending.restarts and not same_material(before, after)
+            return self._stands(ending, before) and not restarted
+
+        return self._latest_plies(counts)
+
+    def _stands(self, ending, grid):
+        black, white = self._side(grid, "black"), self._side(grid, "white")
+        if ending.needs_kings and not (black.kings and white.kings):
+            return False
+        return ending.test(black, white) or ending.test(white, black)
+
+    def _side(self, grid, color):
+        kings = [cell for cell, piece in grid.items() if piece == (color, True)]
+        mirrored, last_row = self.game.colour == (0,), self.game.height - 1
+        on_diagonal = any(column == (row if mirrored else last_row - row) for row, column in kings)
+        return Side(sum(owner == color for owner, _ in grid.values()), len(kings), on_diagonal)
+
+
+def men_of(grid):
+    return {cell for cell, (_, king) in grid.items() if not king}
+
+
+def same_material(before, after):
+    return sorted(before.values()) == sorted(after.values())
