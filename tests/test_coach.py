@@ -294,7 +294,7 @@ class TestRefusals:
             ask("B:W21:B1")
 
 
-@pytest.mark.parametrize("options", [{"level": "easy"}, {"level": Level.EASY, "rng": 1}], ids=str)
+@pytest.mark.parametrize("options", [{"level": 1}, {"level": Level.EASY, "rng": 1}], ids=str)
 def test_an_option_of_the_wrong_type(options):
     with pytest.raises(TypeError, match="must be"):
         coach.choose(dc.Board(), **options)
@@ -348,3 +348,12 @@ def test_an_analysis_keeps_to_its_limits_and_scores_for_the_side_to_move():
     for wrong in ({"depth": 0}, {"seconds": 0}, {"seconds": float("nan")}, {"nodes": -1}):
         with pytest.raises(dc.DraughtsError, match="must be"):
             coach.analyse(start, **wrong)
+
+
+def test_a_level_may_be_given_by_its_value():
+    def chosen(level):
+        return [coach.choose(dc.Board(), level=level, rng=random.Random(n)) for n in range(8)]
+
+    assert chosen("easy") == chosen(coach.Level.EASY)
+    with pytest.raises(dc.DraughtsError, match="not a valid Level"):
+        chosen("expert")

@@ -150,3 +150,30 @@ def test_house_rules_that_make_no_sense_are_refused():
         dc.INTERNATIONAL.with_options(forced_capture=False)
     with pytest.raises(dc.DraughtsError, match="repetition_limit must be from 2"):
         dc.ENGLISH.with_options(repetition_limit=1)
+
+
+def test_a_square_may_be_given_by_its_name():
+    start = dc.Board(dc.RUSSIAN)
+    assert start.piece_at("c3") == start.piece_at("22") == dc.Piece(dc.Color.WHITE)
+    assert start.piece_at("d4") is None
+    with pytest.raises(dc.NotationError, match="no square 'c4'"):
+        start.piece_at("c4")
+
+
+def test_a_passed_turn_keeps_the_pieces_and_drops_the_past():
+    passed = SHUFFLED.passed()
+    assert passed == dc.Board.from_pieces(SHUFFLED.pieces(), turn=SHUFFLED.turn.opponent)
+    assert passed.passed().position == SHUFFLED.position
+
+
+def test_the_unicode_diagram_has_a_symbol_for_each_letter():
+    start = board("W:W21,K22:B1,K2")
+    rows, caption = str(start).rsplit("\n", 1)
+    assert start.unicode() == rows.translate(str.maketrans("wWbB", "⛀⛁⛂⛃")) + "\n" + caption
+
+
+def test_the_turn_may_be_given_by_its_value():
+    pieces = dc.Board().pieces()
+    assert dc.Board.from_pieces(pieces, turn="white").turn is dc.Color.WHITE
+    with pytest.raises(dc.DraughtsError, match="not a valid Color"):
+        dc.Board.from_pieces(pieces, turn="green")

@@ -10,6 +10,7 @@ from attrs import frozen
 from draughts_core._base.errors import (
     DraughtsError,
     as_int,
+    as_member,
     damaged,
     require_saved,
     require_type,
@@ -39,6 +40,9 @@ from draughts_core._core.variants import ENGLISH
 _PICKLE_VERSION = _SAVED_VERSION = 1
 _SAVED_KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
 _MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
+# Each colour's man and king.
+_LETTERS = {Color.WHITE: "wW", Color.BLACK: "bB"}
+_SYMBOLS = {Color.WHITE: "⛀⛁", Color.BLACK: "⛂⛃"}
 # Looking an enum's member up is slow.
 _BLACK, _ANY_MAN_MOVE = Color.BLACK, Progress.CAPTURE_OR_MAN_MOVE
 
@@ -99,10 +103,10 @@ class Board:
 
     @classmethod
     def from_pieces(
-        cls, pieces: Mapping[int, Piece], *, turn: Color, rules: Rules = ENGLISH
+        cls, pieces: Mapping[int, Piece], *, turn: Color | str, rules: Rules = ENGLISH
     ) -> "Board":
         """Set up what :meth:`pieces` returns, with no history. Raises :class:`FenError`."""
-        return make_board(rules, set_up(rules, pieces, turn))
+        return make_board(rules, set_up(rules, pieces, as_member("turn", turn, Color)))
 
     def fen(self) -> str:
         """Return the position as PDN FEN, such as ``B:W21,K30:B1,K9``. It has no history."""
@@ -145,10 +149,12 @@ class Board:
         """A hashable key of pieces, side to move and rules, for transposition tables."""
         return Position(self._state, self.rules)
 
-    def piece_at(self, square: int) -> Piece | None:
-        """Return the piece on the square with this PDN number, or None."""
+    def piece_at(self, square: int | str) -> Piece | None:
+        """Return the piece on a square, by its PDN number or a name such as ``"c3"``, or None."""
         geometry = self.rules._geometry
         if type(square) is not int or square not in geometry.bit_of:
+            if isinstance(square, str):
+                square = self.rules.parse_square(square)
             square = geometry.as_square(square)
         bit, (own, enemy, kings, side, _) = geometry.bit_of[square], self._state
         if not bit & (own | enemy):
@@ -186,8 +192,20 @@ class Board:
         state = flipped_state(geometry, self._state)
         return make_board(self.rules, state, history, self.quiet_plies, self._clocks)
 
+    def passed(self) -> "Board":
+        """Return the same pieces with the other side to move, and no history.
+
+        No rule set lets a player pass. This is for finding threats, and for null moves.
+        """
+        own, enemy, kings, side, runs = self._state
+        return make_board(self.rules, (enemy, own, kings, 1 - side, runs))
+
+    def unicode(self) -> str:
+        """Return the diagram of ``str(board)``, with draughts symbols for its letters."""
+        return _diagram(self.rules, self._state, _SYMBOLS)
+
     def __str__(self) -> str:
-        return _diagram(self.rules, self._state)
+        return _diagram(self.rules, self._state, _LETTERS)
 
     def __repr__(self) -> str:
         rules = "" if self.rules == ENGLISH else f" {self.rules!r}"
@@ -277,12 +295,6 @@ def board_after(board: Board, move: Move) -> Board:
     return child  # type: ignore[no-any-return]
 
 
-def turn_passed(board: Board) -> Board:
-    """Return the same pieces with the other side to move, and no past."""
-    own, enemy, kings, side, runs = board._state
-    return make_board(board.rules, (enemy, own, kings, 1 - side, runs))
-
-
 def judge(board: Board) -> Outcome | None:
     """Return how the game stands. A win comes before any draw on the same ply."""
     rules = board.rules
@@ -311,18 +323,19 @@ def _win(board: Board) -> Outcome:
     return Outcome(Termination.BLOCKED if own else Termination.NO_PIECES, mover.opponent)
 
 
-def _diagram(rules: Rules, state: State) -> str:
-    """Draw the board from White's side, with a key to its squares. Kings are capitals."""
+def _diagram(rules: Rules, state: State, signs: Mapping[Color, str]) -> str:
+    """Draw the board from White's side, with a key to its squares."""
     geometry, notation = rules._geometry, rules._notation
     (low, high), (_, _, kings, side, _) = by_side(state), state
-    low_letter, high_letter = (color.value[0] for color in geometry.colors)
+    low_signs, high_signs = (signs[color] for color in geometry.colors)
+    room = max(2, *map(len, notation.name_of.values()))
     pieces = [[" "] * geometry.width for _ in range(geometry.height)]
-    names = [["  "] * geometry.width for _ in range(geometry.height)]
+    names = [[" " * room] * geometry.width for _ in range(geometry.height)]
     for square, bit in geometry.bit_of.items():
         row, column = geometry.locate(square)
-        letter = low_letter if bit & low else high_letter if bit & high else "."
-        pieces[row][column] = letter.upper() if bit & kings else letter
-        names[row][column] = f"{notation.name_of[square]:>2}"
+        pair = low_signs if bit & low else high_signs if bit & high else ".."
+        pieces[row][column] = pair[1] if bit & kings else pair[0]
+        names[row][column] = notation.name_of[square].rjust(room)
     gap = "" if geometry.dark_only else " "
     rows = [
         f"| {' '.join(left)} |  {gap.join(right)}".rstrip()

@@ -47,7 +47,9 @@ _from_pieces_fallback = Board.from_pieces
 
 
 @functools.wraps(Board.from_pieces)
-def _from_pieces(pieces: Mapping[int, Piece], *, turn: Color, rules: Rules = ENGLISH) -> Board:
+def _from_pieces(
+    pieces: Mapping[int, Piece], *, turn: Color | str, rules: Rules = ENGLISH
+) -> Board:
     board = _native.from_pieces(pieces, turn, rules) if type(rules) is Rules else None
     return board or _from_pieces_fallback(pieces, turn=turn, rules=rules)
 

@@ -14,7 +14,7 @@ from draughts_core._api.perft import MAX_DEPTH, perft
 from draughts_core._base.errors import DraughtsError, as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted, listed
-from draughts_core._core.board import Board, Position, make_board, state_of, turn_passed
+from draughts_core._core.board import Board, Position, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
@@ -183,7 +183,7 @@ def _misreading(theirs: CountFunction, *bugs: Bug) -> str | None:
 
 
 def _with_turn(color: Color, board: Board) -> Board:
-    return board if board.turn is color else turn_passed(board)
+    return board if board.turn is color else board.passed()
 
 
 def _kind_of_move(bug: Bug) -> str:

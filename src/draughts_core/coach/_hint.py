@@ -13,7 +13,6 @@ from draughts_core import Board, Move, Termination, apply, legal_moves, must_cap
 from draughts_core._base.errors import require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed
-from draughts_core._core.board import turn_passed
 from draughts_core.coach._search import (
     NODES,
     PV,
@@ -216,7 +215,7 @@ def _exchanges(board: Board, line: PV) -> list[_Exchange]:
 
 def _threatened(board: Board) -> tuple[int, ...]:
     """Return the squares of the pieces that the opponent would win if it could move now."""
-    passed = turn_passed(board)
+    passed = board.passed()
     if outcome(passed) or not _can_jump(passed):
         return ()
     threat = search(passed, nodes=_THREAT_NODES).line

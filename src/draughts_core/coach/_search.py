@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from attrs import frozen
 
 from draughts_core import Board, DraughtsError, Move, Position, apply, legal_moves, outcome
-from draughts_core._base.errors import ValueEnum, as_int, as_seconds, require_type
+from draughts_core._base.errors import ValueEnum, as_int, as_member, as_seconds, require_type
 from draughts_core._base.public import exported_from
 from draughts_core.coach._evaluation import MAN, Evaluator, Tally
 
@@ -57,7 +57,11 @@ NODES = {Level.EASY: 100, Level.MEDIUM: 700, Level.HARD: 80_000}
 
 
 def choose(
-    board: Board, *, level: Level, rng: random.Random | None = None, tables: "Tables | None" = None
+    board: Board,
+    *,
+    level: Level | str,
+    rng: random.Random | None = None,
+    tables: "Tables | None" = None,
 ) -> Move:
     """Return the computer's move.
 
@@ -67,7 +71,7 @@ def choose(
 
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
-    require_type("level", level, Level)
+    level = as_member("level", level, Level)
     require_type("rng", rng, random.Random, NoneType)
     require_tables(tables)
     moves = playable_moves(board)
