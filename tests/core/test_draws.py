@@ -19,6 +19,7 @@ KEPT = {(n, n) for n in range(8)}  # the Spanish long diagonal, whose ending nee
 MATERIALS = [
     ((0, 2), (0, 2)),
     ((0, 2), (0, 1)),
+    ((0, 1), (0, 1)),
     ((1, 0), (1, 0)),
     ((2, 0), (1, 0)),
     ((1, 2), (1, 0)),
@@ -55,9 +56,10 @@ def dawdle(now, played, goes_back, rng):
 
 def play_and_compare(start, goes_back, rng, plies=125):
     """Play to the first end, and name it if it is a draw."""
-    if dc.outcome(start):
-        return None
     now, record, played = start, naive.Record(start), []
+    if ending := dc.outcome(start):
+        assert ending.winner or ending.termination.value == record.draw()
+        return None if ending.winner else record.draw()
     live, batch = LiveGame(start), ml.Batch.from_boards([start])
     for _ in range(plies):
         played.append(move := dawdle(now, played, goes_back, rng))
@@ -85,9 +87,16 @@ def test_draws_agree_with_the_naive_rules(rules):
     for material in MATERIALS:
         for goes_back in (0, 0.9):
             seen.add(play_and_compare(set_up(rules, material, rng), goes_back, rng))
-    assert "repetition" in seen or not rules.repetition_limit
-    assert "move-limit" in seen or not rules.move_limit
-    assert "endgame-limit" in seen or rules.name not in naive.ENDINGS or rules is dc.TURKISH
+    limits = {
+        "repetition": rules.repetition_limit,
+        "move-limit": rules.move_limit,
+        "endgame-limit": rules.name in naive.ENDINGS,
+    }
+    wanted = {name for name, limit in limits.items() if limit}
+    for material in MATERIALS * 30:
+        if not wanted <= seen:
+            seen.add(play_and_compare(set_up(rules, material, rng), 0, rng))
+    assert seen - {None} == wanted
 
 
 @pytest.mark.parametrize("progress", dc.Progress)
