@@ -153,7 +153,7 @@ def test_nothing_in_a_picture_can_clash_with_its_page():
     picture = Picture(JUMPS, numbers=True, selected=[9], last_move=dc.Move([26, 22]))
     for element in picture.root.iter():
         assert not element.tag.endswith(("style", "script", "defs", "use", "image"))
-        assert not {"id", "class", "style", "href"} & element.attrib.keys()
+        assert not {"id", "style", "href"} & element.attrib.keys()
 
 
 def test_the_size_scales_the_same_drawing():
@@ -208,7 +208,7 @@ def test_arrows_fills_and_colours():
     )
     heads = re.findall(r'<polygon points="\S+ (\S+) \S+" fill="([^"]+)"', picture)
     assert heads == [("350,450", "red"), ("550,450", "#00f8"), ("150,650", "rgb(1, 2, 3)")]
-    assert '<rect x="300" y="400" width="100" height="100" fill="gold"/>' in picture
+    assert '<rect x="300" y="400" width="100" height="100" class="fill" fill="gold"/>' in picture
     assert (picture.count('"maroon"'), picture.count('"teal"')) == (12, 1)
     assert "Arrows: 11 to 15, 9 to 14, 22 to 15 to 8. Coloured: 15." in picture
 
@@ -229,15 +229,79 @@ def test_marks_that_cannot_be_drawn_are_refused(options):
         svg.render(dc.Board(), **options)
 
 
-def test_the_picture_is_text_that_shows_itself_and_takes_clicks():
+def test_the_picture_is_text_that_shows_itself():
     picture = svg.render(dc.Board(), numbers=True)
     assert isinstance(picture, str) and picture._repr_svg_() == picture
     assert pickle.loads(pickle.dumps(picture)) == picture
     assert "paint-order" not in picture
-    on_top = picture[picture.rindex("<g ") :]
-    assert re.findall('data-square="([0-9]+)"', on_top) == [str(n) for n in range(1, 33)]
+
+
+def under_the_pointer(element):
+    """Yield the shapes that can be a click's target."""
+    if element.get("pointer-events") != "none":
+        if not element.tag.endswith(("svg", "}g", "title", "desc")):
+            yield element
+        for child in element:
+            yield from under_the_pointer(child)
+
+
+def test_whatever_is_clicked_on_a_square_has_its_number():
+    marks = {
+        "selected": [9],
+        "last_move": dc.Move([26, 22]),
+        "arrows": ["9x25"],
+        "fill": {2: "red"},
+    }
+    picture = Picture(JUMPS, bottom="white", numbers=True, **marks)
+    frame, ground, *targets = under_the_pointer(picture.root)
+    assert (frame.get("class"), ground.get("class")) == ("frame", "ground")
+    assert [int(shape.get("data-square")) for shape in targets] == [*range(1, 33), *JUMPS.pieces()]
+    for shape in targets:
+        cell = cell_at(shape.get("x") or shape.get("cx"), shape.get("y") or shape.get("cy"))
+        assert cell == dc.ENGLISH.locate(int(shape.get("data-square")))
+
+
+def test_a_piece_is_one_group_with_its_classes_and_its_square():
+    picture = Picture(dc.Board.from_fen("B:W8,16,K30:B3,K1"), selected=[3, 12])
+    groups = [group for group in picture.find("g") if group.get("data-square")]
+    assert {int(group.get("data-square")): group.get("class") for group in groups} == {
+        1: "piece black king",
+        12: "piece black man",
+        16: "piece white man",
+        30: "piece white king",
+    }
+    assert len(picture.find("rect", **{"class": "square"})) == 32
 
 
 def test_a_capture_under_way_is_drawn_as_it_stands():
     picture = svg.render(dc.Board.from_fen("B:W8,16:B3"), selected=[3, 12])
     assert "Black men: 12. White men: 16. Must jump: 12." in picture
+
+
+@pytest.mark.parametrize("name", ["Tom & Jerry", '</title><b x="', "&amp; ]]>", "Шашки"])
+def test_a_games_own_name_stays_text(name):
+    picture = Picture(dc.Board(dc.ENGLISH.with_options(name=name)))
+    assert picture.title.startswith(name) and picture.title.endswith(". Black to move.")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"width": 6, "height": 6},
+        {"width": 14, "height": 14},
+        {"width": 4, "height": 12, "mirrored": True},
+        {"width": 14, "height": 4},
+        {"width": 6, "height": 10, "steps": "both", "captures": "both"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("bottom", dc.Color)
+def test_a_board_of_any_shape(options, bottom):
+    rules = dc.RUSSIAN.with_options(**options)
+    picture = Picture(dc.Board(rules), bottom=bottom, size=1)
+    cells = picture.cells("rect", **{"class": "square"})
+    assert len(cells) == rules.width * rules.height // (1 if "steps" in options else 2)
+    assert all(0 <= row < rules.height and 0 <= column < rules.width for row, column in cells)
+    ours = picture.cells("circle", fill=COLORS[bottom])
+    assert ours < cells and min(row for row, _ in ours) >= rules.height // 2
+    assert int(picture.root.get("height")) > 0

@@ -1,9 +1,11 @@
 """Pictures of a board, as SVG.
 
 A picture has no ids, style sheets, scripts or links, so any number of them can share a page.
+Its squares, pieces and marks have classes, for the page's own CSS.
 Lengths are in its own units, which the viewBox scales to pixels.
 """
 
+import html
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -91,11 +93,16 @@ def palette(colors: Mapping[str, str] | None) -> dict[str, str]:
 
 
 def _element(tag: str, *children: str, **attributes: object) -> str:
-    """Write one element. Nothing needs escaping, as a caller gives no text but checked colours."""
+    """Write one element. Its children are markup, and no attribute is a user's unchecked text."""
     opening = tag + "".join(
-        f' {name.replace("_", "-")}="{value}"' for name, value in attributes.items()
+        f' {name.rstrip("_").replace("_", "-")}="{value}"' for name, value in attributes.items()
     )
     return f"<{opening}>{''.join(children)}</{tag}>" if children else f"<{opening}/>"
+
+
+def _marks(shapes: Iterable[str]) -> str:
+    """Group shapes that a pointer passes through, to the piece or the square beneath."""
+    return _element("g", *shapes, pointer_events="none")
 
 
 @frozen
@@ -109,10 +116,13 @@ class _View:
     def empty_board(self) -> Iterator[str]:
         """The light ground, and the squares that are played on."""
         rules, light = self.rules, self.colors["light"]
-        yield _element("rect", width=rules.width * SQUARE, height=rules.height * SQUARE, fill=light)
+        width, height = rules.width * SQUARE, rules.height * SQUARE
+        yield _element("rect", class_="ground", width=width, height=height, fill=light)
         # Where every square is played on, lines keep them apart.
         grid = {} if compiled(rules).geometry.dark_only else {"stroke": light, "stroke_width": 3}
-        yield _element("g", *map(self.tile, rules.squares), fill=self.colors["dark"], **grid)
+        tiles = [self.tile(square, class_="square", data_square=square) for square in rules.squares]
+        # They take clicks even where they are given no colour.
+        yield _element("g", *tiles, fill=self.colors["dark"], pointer_events="all", **grid)
 
     def tile(self, square: int, **paint: object) -> str:
         """One whole square."""
@@ -123,34 +133,49 @@ class _View:
         """A move's path, and a cross on each victim."""
         color = self.colors["last_move"]
         for square in move.path:
-            yield self.tile(square, fill=color, fill_opacity=0.55)
+            yield self.tile(square, class_="last-move", fill=color, fill_opacity=0.55)
         points = " ".join(f"{x},{y}" for x, y in map(self._centre, move.path))
-        yield _element("polyline", points=points, **_pen(color, 14))
+        yield _element("polyline", class_="trail", points=points, **_pen(color, 14))
         for x, y in map(self._centre, move.captured):
-            yield _element("path", d=f"M{x - 18} {y - 18}l36 36m0-36l-36 36", **_pen(_INK, 9))
+            cross = f"M{x - 18} {y - 18}l36 36m0-36l-36 36"
+            yield _element("path", class_="captured", d=cross, **_pen(_INK, 9))
 
-    def piece(self, square: int, piece: Piece) -> Iterator[str]:
-        """A man with its groove, or a king with its crown."""
-        body = self.colors[piece.color.value]
-        yield self._disc(square, _PIECE_RADIUS, fill=body, stroke=_INK, stroke_width=3)
+    def piece(self, square: int, piece: Piece) -> str:
+        """A man with its groove, or a king with its crown. Its body is a click's target."""
+        body = self._disc(
+            square,
+            _PIECE_RADIUS,
+            class_="body",
+            data_square=square,
+            stroke=_INK,
+            stroke_width=3,
+            fill=self.colors[piece.color.value],
+        )
         if piece.king:
             x, y = self._centre(square)
-            yield _element("path", d=f"M{x} {y}{_CROWN}", fill=_CROWN_OF[piece.color])
+            crown = f"M{x} {y}{_CROWN}"
+            sign = _element("path", class_="crown", d=crown, fill=_CROWN_OF[piece.color])
         else:
-            yield self._disc(square, 23, **_pen(_GROOVE_OF[piece.color], 3))
+            sign = self._disc(square, 23, class_="groove", **_pen(_GROOVE_OF[piece.color], 3))
+        classes = f"piece {piece.color.value} {'king' if piece.king else 'man'}"
+        return _element("g", body, _marks([sign]), class_=classes, data_square=square)
 
     def selection_frame(self, square: int) -> str:
         """The mark of a square that has been clicked."""
         color = self.colors["selected"]
-        return self.tile(square, fill=color, fill_opacity=0.6, stroke=color, stroke_width=8)
+        return self.tile(
+            square, class_="selected", fill=color, fill_opacity=0.6, stroke=color, stroke_width=8
+        )
 
     def jump_ring(self, square: int) -> str:
         """The mark of a piece that must jump."""
-        return self._disc(square, _PIECE_RADIUS + 7, **_pen(self.colors["must_jump"], 12))
+        pen = _pen(self.colors["must_jump"], 12)
+        return self._disc(square, _PIECE_RADIUS + 7, class_="must-jump", **pen)
 
     def landing_dot(self, square: int) -> str:
         """The mark of a square that may be clicked next."""
-        return self._disc(square, 20, fill=self.colors["selected"], stroke=_PAPER, stroke_width=5)
+        color = self.colors["selected"]
+        return self._disc(square, 20, class_="landing", fill=color, stroke=_PAPER, stroke_width=5)
 
     def arrow(self, path: Sequence[int], color: str) -> str:
         """A line through some squares, with a head on the last. A marker would need an id."""
@@ -159,7 +184,7 @@ class _View:
         neck, wing = tip - ahead * _HEAD_LENGTH, ahead * 1j * _HEAD_WIDTH / 2
         shaft = _element("polyline", points=_points(*bends, neck), **_pen(color, _ARROW_WIDTH))
         head = _element("polygon", points=_points(neck + wing, tip, neck - wing), fill=color)
-        return _element("g", shaft, head, opacity=0.85)
+        return _element("g", shaft, head, class_="arrow", opacity=0.85)
 
     def square_names(self) -> str:
         """Each square's name, in its corner."""
@@ -171,12 +196,7 @@ class _View:
         # some renderers lack paint-order.
         outline = _element("g", *labels, **_pen(_NAME_OUTLINE, 5), aria_hidden="true")
         font = {"font_family": "sans-serif", "font_size": 24, "font_weight": "bold"}
-        return _element("g", outline, _element("g", *labels, fill=_PAPER), **font)
-
-    def click_targets(self) -> str:
-        """Unseen squares over all else, so that a click's target has its number."""
-        tiles = (self.tile(square, data_square=square) for square in self.rules.squares)
-        return _element("g", *tiles, fill="none", pointer_events="all")
+        return _element("g", outline, _element("g", *labels, fill=_PAPER), class_="names", **font)
 
     def _corner(self, square: int) -> tuple[int, int]:
         row, column = self.rules.locate(square)
@@ -235,7 +255,8 @@ def render(
     """Draw a board as one ``<svg>`` element, with a description in words for screen readers.
 
     The text shows itself in a notebook. The target of a click on a playing square has that
-    square's number as ``data-square``.
+    square's number as ``data-square``. A square has the class ``square``, and a piece is a group
+    with classes such as ``piece white king``.
 
     :param size: the width in pixels.
     :param bottom: the side shown at the bottom; None is the rule set's first player.
@@ -267,19 +288,17 @@ def render(
         jumpers = [clicked[-1]] if jumpers else []
     pointed = _arrows(rules, arrows, view.colors["arrow"])
 
-    shapes = list(view.empty_board())
-    for square, color in (fill or {}).items():
-        shapes.append(view.tile(square, fill=_as_color(f"fill[{quoted(square)}]", color)))
+    beneath = [
+        view.tile(square, class_="fill", fill=_as_color(f"fill[{quoted(square)}]", color))
+        for square, color in (fill or {}).items()
+    ]
     if last_move:
-        shapes += view.trail(last_move)
-    shapes += map(view.selection_frame, clicked)
-    for square, piece in pieces.items():
-        shapes += view.piece(square, piece)
-    shapes += map(view.jump_ring, jumpers)
-    shapes += map(view.landing_dot, landings)
-    shapes += (view.arrow(path, color) for path, color in pointed)
+        beneath += view.trail(last_move)
+    beneath += map(view.selection_frame, clicked)
+    above = [*map(view.jump_ring, jumpers), *map(view.landing_dot, landings)]
+    above += (view.arrow(path, color) for path, color in pointed)
     if as_bool("numbers", numbers):
-        shapes.append(view.square_names())
+        above.append(view.square_names())
 
     marks = {
         "Last move": str(last_move or ""),
@@ -293,15 +312,20 @@ def render(
     frame = view.colors["frame"]
     picture = _element(
         "svg",
-        _element("title", f"{compiled(rules).title.rstrip('!')}. {_status(board)}"),
+        _element("title", html.escape(_title(board), quote=False)),
         _element("desc", _description(rules, pieces, view.bottom, marks)),
-        _element("rect", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame),
-        *shapes,
-        view.click_targets(),
+        _element(
+            "rect", class_="frame", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame
+        ),
+        *view.empty_board(),
+        _marks(beneath),
+        *(view.piece(square, piece) for square, piece in pieces.items()),
+        _marks(above),
         xmlns="http://www.w3.org/2000/svg",
+        class_="draughts-board",
         role="img",
         width=size,
-        height=size * height // width,
+        height=max(size * height // width, 1),
         viewBox=f"{-_FRAME} {-_FRAME} {width} {height}",
     )
     return _Picture(picture)
@@ -332,9 +356,11 @@ def _jumpers(board: Board) -> list[int]:
     return sorted({move.origin for move in legal_moves(board)}) if must_capture(board) else []
 
 
-def _status(board: Board) -> str:
-    ending = outcome(board)
-    return f"{ending}." if ending else f"{board.turn} to move."
+def _title(board: Board) -> str:
+    game = compiled(board.rules).title
+    stop = "" if game.endswith((".", "!", "?")) else "."
+    status = outcome(board) or f"{board.turn} to move"
+    return f"{game}{stop} {status}."
 
 
 def _description(

@@ -1,5 +1,6 @@
 """Two agents that take turns, for PettingZoo."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ class DraughtsEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         self._episode = episode = Episode(rules, render_mode)
         self.render_mode = render_mode
-        self.metadata = METADATA | {"name": f"draughts_{rules.name}_v0", "is_parallelizable": False}
+        name = re.sub(r"\W+", "_", rules.name)  # tools make file names of it
+        self.metadata = METADATA | {"name": f"draughts_{name}_v0", "is_parallelizable": False}
         self._color_of = {"player_0": rules.first_player, "player_1": rules.first_player.opponent}
         self.possible_agents = list(self._color_of)
         self.action_spaces = {agent: episode.action_space() for agent in self._color_of}
