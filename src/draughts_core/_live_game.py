@@ -388,6 +388,12 @@ class LiveGame:
 
         return svg.render(self.board, last_move=self._last.move)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> Any:
+        from draughts_core._core import schemas
+
+        return schemas.for_live_game(cls, Termination)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return LiveGame.from_dict, (self.to_dict(),)
 

@@ -218,6 +218,12 @@ class Board:
 
         return svg.render(self)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> Any:
+        from draughts_core._core import schemas
+
+        return schemas.for_board(cls)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Board.from_dict, (self.to_dict(),)
 

@@ -94,6 +94,12 @@ class Move:
     def __repr__(self) -> str:
         return f"<Move {self}>"
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> Any:
+        from draughts_core._core import schemas
+
+        return schemas.for_move(cls)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Move._restore, (_PICKLE_VERSION, self.path, self.captured, self.crowns, self._rules)
 

@@ -128,6 +128,12 @@ class Outcome:
         words = _IN_WORDS.get(self.termination, "{winner} wins" if self.winner else "Draw")
         return words.format(winner=self.winner, loser=self.winner and self.winner.opponent)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> Any:
+        from draughts_core._core import schemas
+
+        return schemas.for_outcome(cls, Termination)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Outcome, (self.termination, self.winner)
 

@@ -46,5 +46,11 @@ class Piece:
     #: Whether it has been crowned.
     king: bool = field(default=False, converter=unboxed)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> Any:
+        from draughts_core._core import schemas
+
+        return schemas.for_piece(cls)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Piece, (self.color, self.king)

@@ -363,8 +363,18 @@ class Rules:
         options = ", ".join(f"{name}={value!r}" for name, value in self._house_rules.items())
         return self._base.upper() + (f".with_options({options})" if options else "")
 
+    def _stored(self) -> tuple[str, dict[str, object]]:
+        """Return what :func:`stored_rules` takes."""
+        return self._base, options_to_data(self._house_rules)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> Any:
+        from draughts_core._core import schemas
+
+        return schemas.for_rules(cls, stored_rules, cls._stored)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rules._restore, (_PICKLE_VERSION, self._base, options_to_data(self._house_rules))
+        return Rules._restore, (_PICKLE_VERSION, *self._stored())
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Rules":
