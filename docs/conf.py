@@ -14,6 +14,7 @@ os.environ["DRAUGHTS_CORE_BACKEND"] = "python"  # whose functions have their ann
 
 import draughts_core as dc
 from draughts_core import svg
+from draughts_core._core.options import options_from_text
 
 project = "draughts_core"
 release = dc.__version__
@@ -37,7 +38,9 @@ class Diagram(Directive):
     option_spec: ClassVar = {"rules": directives.unchanged, "move": directives.unchanged}
 
     def run(self) -> list[nodes.Node]:
-        rules, fen = getattr(dc, self.options.get("rules", "english").upper()), self.arguments[0]
+        name, _, options = self.options.get("rules", "english").partition(",")
+        rules = dc.RULE_SETS[name].with_options(**options_from_text(options))
+        fen = self.arguments[0]
         board = dc.Board(rules) if fen == "start" else dc.Board.from_fen(fen, rules=rules)
         move = dc.parse_move(board, self.options["move"]) if "move" in self.options else None
         shown = dc.apply(board, move) if move else board

@@ -6,6 +6,7 @@ from draughts_core._base.wording import listed, shortened
 from draughts_core._core.board import Board, judge
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
+from draughts_core._core.geometry import Directions
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.routes import all_captures, begins_route, between, fitting, fitting_legal
@@ -53,6 +54,7 @@ def refuse(board: Board, text: str, path: Sequence[int], legal: Sequence[Move]) 
         or _wrong_piece(board, path)
         or _wrong_capture(board, path)
         or _wrong_target(board, path)
+        or _lands_too_far(board, path, legal)
         or _wrong_route(board, path)
     )
     return illegal(board, text, *cause, legal)
@@ -200,15 +202,37 @@ def _wrong_target(board: Board, path: Sequence[int]) -> _Cause | None:
     jumped = [board.piece_at(square) for square in rules._geometry.between(*path[:2]) or []]
     rows_down = rules.locate(path[1])[0] - rules.locate(path[0])[0]
     if rows_down < 0 if piece.color is Color.BLACK else rows_down > 0:
-        sideways = any(way.ahead == 0 for way in rules._movement.man_steps)
-        ways = "forward or sideways" if sideways else "forward"
+        steps, jumps = _ways(rules._movement.man_steps), _ways(rules._movement.man_captures)
         if not rules.men_capture_backwards:
-            return Refusal.MAN_MOVES_FORWARD, f"a man moves and jumps {ways} only"
+            same = f"a man moves and jumps {steps} only"
+            why = same if steps == jumps else f"a man steps {steps} and jumps {jumps} only"
+            return Refusal.MAN_MOVES_FORWARD, why
         if not any(jumped):
-            return Refusal.MAN_MOVES_FORWARD, f"a man steps {ways} only"
+            return Refusal.MAN_MOVES_FORWARD, f"a man steps {steps} only"
     takes_king = len(jumped) == 1 and jumped[0] and jumped[0].king and jumped[0].color != board.turn
     if takes_king and not rules._movement.men_capture_kings:
         return Refusal.MAN_CANNOT_CAPTURE_KING, "a man may not capture a king"
+    return None
+
+
+def _ways(directions: Directions) -> str:
+    return "forward or sideways" if any(way.ahead == 0 for way in directions) else "forward"
+
+
+def _lands_too_far(board: Board, path: Sequence[int], legal: Sequence[Move]) -> _Cause | None:
+    """Say so if a king flies on along its line, where it must stop behind its last victim."""
+    rules = board.rules
+    for move in legal if rules.flying_kings and board.piece_at(path[-1]) is None else ():
+        if move.origin != path[0] or not move.captured:
+            continue
+        victim, piece = move.captured[-1], board.piece_at(path[0])
+        if piece and piece.king and move.destination in between(rules._geometry, victim, path[-1]):
+            where = f"right behind it, on {rules.square_name(move.destination)}"
+            if rules._movement.lands_right_behind:
+                return Refusal.UNREACHABLE, f"a king that takes a piece lands {where}"
+            last = board.piece_at(victim)
+            if rules._movement.stops_behind_last_king and last and last.king:
+                return Refusal.UNREACHABLE, f"a king whose last victim is a king stops {where}"
     return None
 
 

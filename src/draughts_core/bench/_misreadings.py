@@ -45,6 +45,10 @@ def misreadings(rules: Rules) -> dict[str, Rules]:
             flying_kings=False, men_capture_backwards=not backwards
         ).man_captures
     }
+    if movement.stops_behind_last_king:
+        changes["kings may land far behind a last victim that is a king"] = {
+            "stops_behind_last_king": False
+        }
     changes["men step as kings do"] = {"man_steps": movement.king_steps}
     changes["kings step as men do"] = {"king_steps": movement.man_steps}
     changes["kings capture as men do"] = {"king_captures": movement.man_captures}

@@ -418,7 +418,7 @@ _MIN_AFTER_A_KING, _MAX_AFTER_A_KING = 10, 2000  # leaves
 
 
 def _scattered(rules: Rules, rng: Random) -> Board:
-    most = len(rules.squares) // 3
+    most = max(len(rules.squares) // 3, 3)
     own, enemy = pick(rng, range(2, most)), pick(rng, range(3, most + 3))
     kings = pick(rng, (0.1, 0.3, 0.6))
     all_squares = compiled(rules).geometry.all_squares
