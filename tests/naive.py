@@ -24,7 +24,8 @@ class Game(NamedTuple):
     lands_close: bool = False
     lifts: bool = False
     turns_back: bool = False
-    counts_runs: bool = False
+    longest_run: int | None = None
+    stops_behind_king: bool = False
     king_wins: bool = False
     giveaway: bool = False
     order: tuple = ()
@@ -33,7 +34,7 @@ class Game(NamedTuple):
 POLISH = Game(10, 10, men_jump_back=True, order=("most",))
 RUSSIAN = Game(men_jump_back=True, crowned_at_once=True)
 FRISIAN = POLISH._replace(
-    jumps=DIAGONALS + STRAIGHT_OVER_DARK, counts_runs=True, order=("value", "king")
+    jumps=DIAGONALS + STRAIGHT_OVER_DARK, longest_run=3, order=("value", "king")
 )
 SPANISH = Game(colour=(0,), on_top="white", order=("most", "kings"))
 GAMES = {
@@ -57,17 +58,45 @@ GAMES = {
     "thai": Game(on_top="white", lands_close=True, lifts=True, turns_back=True),
     "spantsiretti": RUSSIAN._replace(width=10),
 }
-HOUSE_RULES = {
-    "flying_kings": "kings_fly",
-    "men_capture_backwards": "men_jump_back",
-    "giveaway": "giveaway",
+PRIORITIES = {
+    "most-pieces": "most",
+    "most-value": "value",
+    "by-king": "king",
+    "most-kings": "kings",
+    "kings-earliest": "early",
 }
 
 
 def game_of(board):
-    options = board.to_dict()["options"]
-    changes = {ours: options[name] for name, ours in HOUSE_RULES.items() if name in options}
-    return GAMES[board.rules.name]._replace(**changes)
+    """Follow the public attributes of the rules. A test holds those of the 17 to the table."""
+    rules = board.rules
+    dark = rules.steps == "diagonal"
+    straight = STRAIGHT_OVER_DARK if dark else STRAIGHT
+    ways = {"diagonal": DIAGONALS, "orthogonal": straight, "both": DIAGONALS + straight}
+    return Game(
+        width=rules.width,
+        height=rules.height,
+        colour=((0,) if rules.mirrored else (1,)) if dark else (0, 1),
+        on_top=GAMES[base_of(rules)].on_top,
+        steps=ways[rules.steps.value],
+        jumps=ways[rules.captures.value],
+        men_jump_back=rules.men_capture_backwards,
+        men_jump_kings=rules.men_capture_kings,
+        kings_fly=rules.flying_kings,
+        crowned_at_once=rules.crowns_in_passing,
+        lands_close=rules.king_landing == "behind-victim",
+        stops_behind_king=rules.king_landing == "behind-last-king",
+        lifts=rules.victims_leave_at_once,
+        turns_back=rules.turns_back,
+        longest_run=rules.longest_king_run,
+        king_wins=rules.first_king_wins,
+        giveaway=rules.giveaway,
+        order=tuple(PRIORITIES[priority.value] for priority in rules.capture_priority),
+    )
+
+
+def base_of(rules):
+    return repr(rules).partition(".")[0].lower()
 
 
 def cells_of(game):
@@ -132,7 +161,8 @@ def results(board):
             for landing in landings:
                 crowned = king or (game.crowned_at_once and landing[0] == far_row)
                 longer |= jumps(origin, landing, crowned, taken, route)
-                ending.add((origin, taken, landing, crowned or landing[0] == far_row, route))
+                if landing == landings[0] or not (is_king and game.stops_behind_king):
+                    ending.add((origin, taken, landing, crowned or landing[0] == far_row, route))
             found |= longer or ending
         return found
 
@@ -140,7 +170,7 @@ def results(board):
     for origin, (color, king) in grid.items():
         if color == side:
             captures |= jumps(origin, origin, king, (), ())
-            for way in game.steps if runs.get(side) != (number[origin], 3) else ():
+            for way in game.steps if runs.get(side) != (number[origin], game.longest_run) else ():
                 reach = None if king and game.kings_fly else 1
                 for to in line(origin, way, ())[0][:reach] if king or way[0] * down >= 0 else ():
                     steps.add((origin, (), to, king or to[0] == far_row, ()))
@@ -149,7 +179,8 @@ def results(board):
         kings = [grid[victim][1] for victim in capture[1]]
         scores = {"most": len(kings), "king": grid[capture[0]][1], "kings": sum(kings)}
         scores["value"] = sum(199 if king else 100 for king in kings)
-        return [scores.get(step, kings) for step in game.order]
+        scores["early"] = kings + [False] * (len(cells) - len(kings))
+        return [scores[step] for step in game.order]
 
     best = max(map(rank, captures), default=None)
     captures = {capture for capture in captures if rank(capture) == best}
@@ -161,7 +192,7 @@ def results(board):
         left[number[to]] = (side, king)
         taken = tuple(number[victim] for victim in victims)
         later = {c: run for c, run in runs.items() if c != side and run[0] not in taken}
-        if game.counts_runs and grid[origin][1] and not victims:
+        if game.longest_run and grid[origin][1] and not victims:
             square, count = runs.get(side, (0, 0))
             later[side] = number[to], count + 1 if square == number[origin] else 1
         later = {color: run for color, run in later.items() if (color, False) in left.values()}
@@ -229,7 +260,14 @@ class Record:
 
     def __init__(self, start):
         self.rules, self.game = start.rules, game_of(start)
-        self.endings = ENDINGS.get(start.to_dict()["rules"], [])
+        base = base_of(start.rules)
+        usual, game = GAMES[base], self.game
+        same_board = (game.width, game.height, game.steps) == (
+            usual.width,
+            usual.height,
+            usual.steps,
+        )
+        self.endings = [each for each in ENDINGS.get(base, []) if same_board or not each.moves]
         self.cells = cells_of(self.game)
         self.positions = []
         self.add(start)

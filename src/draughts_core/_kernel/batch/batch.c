@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+size_t most_legal_actions(const Movement *movement) {
+    unsigned directions = movement->man_steps | movement->man_captures | movement->king_steps | movement->king_captures;
+    return (size_t)(popcount(directions) * popcount(movement->all_squares));
+}
+
 void follow_route(Game *game, const Route *route, int jumps) {
     game->jumps = (uint8_t)jumps;
     game->jumped = 0;
@@ -50,8 +55,8 @@ static void collect_actions(const Encoding *encoding, Game *game, const List *ro
     const uint16_t (*action_of)[BITBOARD_BITS] = encoding->action_of[game->state.side];
     unsigned count = 0, last = MAX_ACTIONS, jumps = game->jumps;
     const Route *capture = NULL;
-    size_t matches = 0;
-    for (; route < end && count < MAX_LEGAL_ACTIONS; route++) {
+    size_t matches = 0, most_legal = encoding->most_legal;
+    for (; route < end && count < most_legal; route++) {
         if (jumps && !continues_from(game, route)) continue;
         if (jumps) follow_route(game, route, (int)jumps);
         if (route->victim_count) capture = route;
@@ -102,7 +107,7 @@ static bool is_listed(const Game *game, uint16_t action) {
     return found;
 }
 
-static void copy_sharing_history(Game *target, const Game *source) {
+void copy_sharing_history(Game *target, const Game *source) {
     memcpy(target, source, offsetof(Game, legal) + source->legal_count * sizeof *source->legal);
 }
 

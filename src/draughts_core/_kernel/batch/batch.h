@@ -4,9 +4,9 @@
 
 #include "../engine/numbers.h"
 
-#define MAX_ACTIONS 1024
-/* A square is reached by one hop at most from each direction, and Frisian has 8 directions to 50 squares. */
-#define MAX_LEGAL_ACTIONS 400
+#define MAX_ACTIONS 4096
+/* A square is reached by one hop at most from each direction. */
+#define MAX_LEGAL_ACTIONS (DIRECTIONS * BITBOARD_BITS)
 
 enum { OWN_MEN, OWN_KINGS, ENEMY_MEN, ENEMY_KINGS, JUMPING, JUMPED, KING_RUNS,
       REPEATS, QUIET_PLIES, ENDGAME_PLIES_LEFT, PLANES };
@@ -18,6 +18,7 @@ typedef struct {
     const Numbering *numbering;
     State start;
     size_t cell_count, action_count;
+    size_t most_legal; /* a game in a batch has room for only so many actions */
     uint8_t cell_of[2][BITBOARD_BITS];
     uint8_t hops[2][MAX_ACTIONS][2];
     uint16_t action_of[2][BITBOARD_BITS][BITBOARD_BITS];
@@ -35,6 +36,16 @@ typedef struct {
     Route route;
     uint16_t legal_count, legal[MAX_LEGAL_ACTIONS]; /* in the order of the routes */
 } Game;
+
+/* The bytes from one game of a batch to the next. */
+INLINE size_t game_size(const Encoding *encoding) {
+    size_t size = offsetof(Game, legal) + encoding->most_legal * sizeof(uint16_t);
+    return size + (0 - size) % _Alignof(Game);
+}
+
+size_t most_legal_actions(const Movement *movement);
+/* Copies no more of `legal` than is in use. */
+void copy_sharing_history(Game *target, const Game *source);
 
 /* Puts a game part-way along a route. */
 void follow_route(Game *game, const Route *route, int jumps);

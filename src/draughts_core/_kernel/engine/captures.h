@@ -14,6 +14,14 @@
 #define INLINE_IF_ASSUMED TARGET NOINLINE
 #endif
 
+/* The copies for the widest boards also take the longest rankings. */
+#ifdef LONG_RANKS
+typedef Bitboard Rank;
+#else
+typedef uint64_t Rank;
+#endif
+#define RANK_BITS (8 * (int)sizeof(Rank))
+
 #if KEEP_ROUTES
 typedef Route Item;
 #else
@@ -36,7 +44,7 @@ typedef struct {
     Bits man_targets[DIRECTIONS];  /* the pieces that a man can jump in each direction */
     KingLines lines; /* unless victims leave at once, which opens new ones at each jump */
     size_t first, first_of_piece;
-    uint64_t best_rank;
+    Rank best_rank;
     int jumps_left;
 #if KEEP_ROUTES
     Route route;
@@ -45,17 +53,17 @@ typedef struct {
 
 /* Scores a capture so that the highest must be played. `king_order` has a bit for each victim,
  * the first one highest, set for a king. */
-INLINE uint64_t rank_of(const CaptureSearch *search, Bits captured, int victims, uint64_t king_order) {
+INLINE Rank rank_of(const CaptureSearch *search, Bits captured, int victims, Rank king_order) {
     const Movement *movement = search->movement;
     Bits kings = search->position.kings;
-    uint64_t rank = 0;
+    Rank rank = 0;
     for (int i = 0; i < MAX_PRIORITIES && RULE(ranking[i]); i++) {
-        rank <<= bits_of_score(RULE(ranking[i]));
+        rank <<= bits_of_score(RULE(ranking[i]), RANK_BITS);
         switch (RULE(ranking[i])) {
-        case MOST_PIECES: rank |= (uint64_t)victims; break;
-        case MOST_VALUE: rank |= (uint64_t)((victims + popcount(captured & kings)) << 6 | victims); break;
+        case MOST_PIECES: rank |= (Rank)victims; break;
+        case MOST_VALUE: rank |= (Rank)((victims + popcount(captured & kings)) << COUNT_BITS | victims); break;
         case BY_KING: rank |= (search->origin & kings) != 0; break;
-        case MOST_KINGS: rank |= (uint64_t)popcount(captured & kings); break;
+        case MOST_KINGS: rank |= (Rank)popcount(captured & kings); break;
         case KINGS_EARLIEST: rank |= king_order; break;
         }
     }
@@ -81,9 +89,9 @@ INLINE bool same_result(const Position *one, const Position *other) {
 #endif
 
 /* Whether a capture ranks with the best so far. A better one drops those. */
-INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, uint64_t king_order) {
+INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, Rank king_order) {
     const Movement *movement = search->movement;
-    uint64_t rank = RULE(ranking[0]) ? (uint64_t)victims : 0; /* the usual rankings, quickly */
+    Rank rank = RULE(ranking[0]) ? (Rank)victims : 0; /* the usual rankings, quickly */
     if (RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]))
         rank = rank_of(search, captured, victims, king_order);
     if (rank > search->best_rank) {
@@ -125,10 +133,10 @@ INLINE void add_capture(CaptureSearch *search, Bits destination, bool king, Bits
 }
 
 /* Counts a jump, and notes whether it takes a king. False once there have been too many. */
-INLINE bool note_jump(CaptureSearch *search, Bits victim, int victims, uint64_t *king_order) {
+INLINE bool note_jump(CaptureSearch *search, Bits victim, int victims, Rank *king_order) {
     const Movement *movement = search->movement;
     if (RULE(ranking[0]) && (victim & search->position.kings))
-        *king_order |= (uint64_t)1 << (EARLIEST_BITS - 1) >> victims;
+        *king_order |= (Rank)1 << (EARLIEST_BITS(RANK_BITS) - 1) >> victims;
 #if KEEP_ROUTES
     search->route.victims[victims] = (uint8_t)index_of(victim);
 #endif
@@ -186,7 +194,7 @@ INLINE int find_king_jumps(const CaptureSearch *search, const KingLines *lines, 
 }
 
 /* Adds every continuation of a king from `at`, and tells whether there is one. */
-TARGET RECURSIVE bool extend_king(CaptureSearch *search, Bits at, Bits captured, int victims, uint64_t king_order,
+TARGET RECURSIVE bool extend_king(CaptureSearch *search, Bits at, Bits captured, int victims, Rank king_order,
                                   unsigned excluded) {
     const Movement *movement = search->movement;
     Jump jumps[DIRECTIONS];
@@ -201,7 +209,7 @@ TARGET RECURSIVE bool extend_king(CaptureSearch *search, Bits at, Bits captured,
     int count = find_king_jumps(search, lines, at, targets, empty, excluded, jumps);
     for (const Jump *jump = jumps; jump < jumps + count; jump++) {
         Bits taken = captured | jump->victim, onward = jump->landings;
-        uint64_t order = king_order;
+        Rank order = king_order;
         if (!note_jump(search, jump->victim, victims, &order)) break;
         if (RULE(flying_kings)) onward &= lines->onward[jump->direction] | (RULE(turns_back) ? jump->behind : 0);
         bool continues = false;
@@ -241,12 +249,12 @@ INLINE unsigned way_back(const Movement *movement, Bits to, Bits victim) {
 /* Adds every continuation of a man from `at`, where it can jump some pieces. It never lands where a
  * victim stood, so it does not matter to a man when they leave. */
 TARGET RECURSIVE void extend_man(CaptureSearch *search, Bits at, Bits targets, Bits captured, int victims,
-                                 uint64_t king_order) {
+                                 Rank king_order) {
     const Movement *movement = search->movement;
     for (; targets; targets &= targets - 1) {
         Bits victim = LSB(targets), taken = captured | victim;
         Bits to = (Bits)1 << ((2 * lsb_index(victim) - lsb_index(at)) & (int)(8 * sizeof(Bits) - 1));
-        uint64_t order = king_order;
+        Rank order = king_order;
         if (!note_jump(search, victim, victims, &order)) return;
         note_landing(search, to, victims);
         if (RULE(crowns_in_passing) && (to & search->crowning_row)) {

@@ -9,6 +9,7 @@ bool is_diagonal(const Movement *movement), is_orthogonal_8x8(const Movement *mo
 
 const Generator *generator_for(const Movement *movement) {
 #if HAS_WIDE_BOARDS
+    if (movement->ranking[0] && !ranks_fit(movement, 64)) return &WIDE_GENERATOR;
     if (upper_half(movement->all_squares)) return is_orthogonal_8x8(movement) ? &ROWS_GENERATOR : &WIDE_GENERATOR;
 #endif
     return is_diagonal(movement) ? &DIAGONAL_GENERATOR : &NARROW_GENERATOR;
@@ -25,6 +26,15 @@ static int max_victims(const Movement *movement) {
     return popcount(inner);
 }
 
+bool ranks_fit(const Movement *movement, int rank_bits) {
+    int used = 0;
+    for (int i = 0; i < MAX_PRIORITIES && movement->ranking[i]; i++) {
+        used += bits_of_score(movement->ranking[i], rank_bits);
+        if (movement->ranking[i] == KINGS_EARLIEST && max_victims(movement) > EARLIEST_BITS(rank_bits)) return false;
+    }
+    return used <= rank_bits;
+}
+
 bool supports_rules(const Rules *rules) {
     const Movement *movement = &rules->movement;
     unsigned directions = movement->man_steps | movement->man_captures | movement->king_steps |
@@ -33,12 +43,7 @@ bool supports_rules(const Rules *rules) {
         bool used = (directions | directions >> AXES) >> axis & 1;
         if (movement->axes[axis] < used || movement->axes[axis] > 31) return false;
     }
-    int rank_bits = 0, victim_limit = MAX_VICTIMS;
-    for (int i = 0; i < MAX_PRIORITIES; i++) {
-        rank_bits += bits_of_score(movement->ranking[i]);
-        if (movement->ranking[i] == KINGS_EARLIEST) victim_limit = EARLIEST_BITS;
-    }
-    return rank_bits <= 64 && max_victims(movement) <= victim_limit &&
+    return ranks_fit(movement, BITBOARD_BITS) && max_victims(movement) <= MAX_VICTIMS &&
            (unsigned)movement->longest_king_run <= UINT8_MAX &&
            (unsigned)rules->endgame_count <= MAX_ENDGAMES;
 }

@@ -62,6 +62,8 @@ INLINE bool reserve(List *list, size_t extra, size_t item_size) {
 
 /* Whether the engine can play by these rules. Nothing else here may be called if not. */
 bool supports_rules(const Rules *rules);
+/* Whether so many bits hold the rank of every capture. */
+bool ranks_fit(const Movement *movement, int rank_bits);
 /* Whether a state from outside is one that the functions below may be given. */
 INLINE bool is_valid(const Movement *movement, const State *state) {
     Bitboard occupied = state->own | state->enemy;
@@ -180,8 +182,8 @@ typedef struct {
 
 /* `history` holds the positions since the last move that cannot be undone. */
 size_t repetitions(const State *state, const State *history, size_t history_size);
-Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters *counters, const State *history,
-                     size_t history_size);
+Outcome find_outcome(const Rules *rules, const Generator *generator, const State *state, const DrawCounters *counters,
+                     const State *history, size_t history_size);
 /* Its two halves: for a position with no move, and for one that has stood so many times. */
 Outcome find_win(const Rules *rules, const State *state);
 Termination find_draw(const Rules *rules, const State *state, const DrawCounters *counters, size_t times);

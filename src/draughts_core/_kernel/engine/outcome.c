@@ -105,9 +105,8 @@ Termination find_draw(const Rules *rules, const State *state, const DrawCounters
     return rules->repetition_limit && times >= (size_t)rules->repetition_limit ? REPETITION : ONGOING;
 }
 
-Outcome find_outcome(const Rules *rules, const State *state, const DrawCounters *counters, const State *history,
-                     size_t history_size) {
-    const Movement *movement = &rules->movement;
-    if (!generator_for(movement)->can_move(movement, state)) return find_win(rules, state);
+Outcome find_outcome(const Rules *rules, const Generator *generator, const State *state, const DrawCounters *counters,
+                     const State *history, size_t history_size) {
+    if (!generator->can_move(&rules->movement, state)) return find_win(rules, state);
     return (Outcome){find_draw(rules, state, counters, repetitions(state, history, history_size)), NO_WINNER};
 }

@@ -20,7 +20,7 @@ INLINE unsigned as_side_0_sees(unsigned directions, int side) {
 typedef enum { MOST_PIECES = 1, MOST_VALUE, BY_KING, MOST_KINGS, KINGS_EARLIEST } Priority;
 #define MAX_PRIORITIES 5
 
-#define MAX_VICTIMS 63
+#define MAX_VICTIMS 111 /* more than any board has squares that can be jumped */
 #define MAX_ENDGAMES 8
 
 /* All that decides the legal moves. */
@@ -62,16 +62,17 @@ typedef struct {
     Endgame endgames[MAX_ENDGAMES];
 } Rules;
 
-/* A capture's rank is the scores of its priorities side by side in 64 bits. */
-#define EARLIEST_BITS 42
+/* A capture's rank is the scores of its priorities side by side, in 64 bits or in 128. */
+#define COUNT_BITS 7
+#define EARLIEST_BITS(rank_bits) ((rank_bits) > 64 ? 98 : 42)
 
-INLINE int bits_of_score(int priority) {
+INLINE int bits_of_score(int priority, int rank_bits) {
     switch (priority) {
     case MOST_PIECES:
-    case MOST_KINGS: return 6;
-    case MOST_VALUE: return 13;
+    case MOST_KINGS: return COUNT_BITS;
+    case MOST_VALUE: return 2 * COUNT_BITS + 1;
     case BY_KING: return 1;
-    case KINGS_EARLIEST: return EARLIEST_BITS;
+    case KINGS_EARLIEST: return EARLIEST_BITS(rank_bits);
     default: return 0;
     }
 }

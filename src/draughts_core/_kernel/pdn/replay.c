@@ -6,9 +6,9 @@
 void add_square_codes(SquareCodes *codes, int index, int number, const char *coordinates) {
     int file = coordinates[0] - 'a', row = coordinates[0] ? atoi(coordinates + 1) : 0;
     if (number < FIRST_ALGEBRAIC) codes->of_code[number] = square_bit(index);
-    if (file < 0 || file >= FILES || row < 1 || row > FILES) return;
-    codes->of_code[FIRST_ALGEBRAIC + file * FILES + row - 1] = square_bit(index);
-    codes->of_code[FIRST_FILE + file] |= square_bit(index);
+    if (file < 0 || file >= FILES) return;
+    codes->of_code[FIRST_FILE + file] |= square_bit(index); /* whether or not its row has a code */
+    if (row >= 1 && row <= FILES) codes->of_code[FIRST_ALGEBRAIC + file * FILES + row - 1] = square_bit(index);
 }
 
 typedef struct {

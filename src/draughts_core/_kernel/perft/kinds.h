@@ -60,6 +60,7 @@
 #else
 #define NAMED(name) any_##name
 #define BITS Bitboard
+#define LONG_RANKS
 #define HAS_LONG_KEYS
 #endif
 

@@ -230,7 +230,7 @@ static bool accepts(const Movement *movement) {
     if (!fits_assumptions(movement) || !has_usual_men || (steps & KING_STEPS_AT_LEAST) != KING_STEPS_AT_LEAST)
         return false;
 #endif
-    return has_layout(movement);
+    return has_layout(movement) && ranks_fit(movement, RANK_BITS);
 }
 
 const Method NAMED(method) = {accepts, count_from, KEY_WORDS};

@@ -65,6 +65,7 @@ static PyObject *encoding_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
         encoding->rules = &engine->rules;
         encoding->generator = engine->generator;
         encoding->numbering = &engine->numbering;
+        encoding->most_legal = most_legal_actions(&engine->rules.movement);
         return (PyObject *)self;
     }
     Py_DECREF(self);
@@ -193,7 +194,7 @@ static PyObject *encoding_record(PyObject *object, PyObject *args) {
         State state = r.game.state;
         if (replay_packed(&rules->movement, &self->engine->squares, packed, (size_t)packed_size, &state,
                           record_move, &r)) {
-            int winner = find_outcome(rules, &state, &r.game.counters, NULL, 0).winner;
+            int winner = find_outcome(rules, r.encoding->generator, &state, &r.game.counters, NULL, 0).winner;
             result = TUPLE(PyLong_FromSize_t(r.row - (size_t)first),
                            winner == NO_WINNER ? Py_NewRef(Py_None) : PyLong_FromLong(winner));
         } else {
@@ -240,7 +241,14 @@ typedef struct {
 
 static Module *module_of(Games *self) { return PyType_GetModuleState(Py_TYPE(self)); }
 
-static Game *new_games(size_t size) { return calloc(size ? size : 1, sizeof(Game)); }
+/* There is a whole Game's room after the last, so that each is a valid object. */
+static Game *new_games(const Encoding *encoding, size_t size) {
+    return calloc(size + sizeof(Game) / game_size(encoding) + 1, game_size(encoding));
+}
+
+INLINE Game *nth(const Games *self, Game *games, size_t index) {
+    return (Game *)((char *)games + index * game_size(self->encoding));
+}
 
 static PyObject *games_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     Module *module = PyType_GetModuleState(type);
@@ -255,18 +263,18 @@ static PyObject *games_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUS
     ROUTES_ON_STACK(routes);
     Status status = list_actions(self->encoding, &start, &routes);
     free_list(&routes);
-    if (status == STATUS_OK) self->games = new_games((size_t)size);
+    if (status == STATUS_OK) self->games = new_games(self->encoding, (size_t)size);
     if (!self->games) {
         Py_DECREF(self);
         return raise_status(module, status);
     }
-    while (self->size < (size_t)size) self->games[self->size++] = start;
+    while (self->size < (size_t)size) copy_sharing_history(nth(self, self->games, self->size++), &start);
     return (PyObject *)self;
 }
 
 static void games_dealloc(PyObject *object) {
     Games *self = (Games *)object;
-    for (size_t i = 0; i < self->size; i++) free_list(&self->games[i].history);
+    for (size_t i = 0; i < self->size; i++) free_list(&nth(self, self->games, i)->history);
     free(self->games);
     free(self->spare);
     Py_XDECREF(self->owner);
@@ -274,7 +282,7 @@ static void games_dealloc(PyObject *object) {
 }
 
 static Game *game_at(Games *self, int64_t index) {
-    if ((uint64_t)index < self->size) return &self->games[index];
+    if ((uint64_t)index < self->size) return nth(self, self->games, (size_t)index);
     PyErr_SetString(PyExc_IndexError, "there is no such game");
     return NULL;
 }
@@ -287,7 +295,7 @@ static PyObject *games_load(Games *self, PyObject *args) {
     if (!game) return NULL;
     bool valid = read_game(self->owner, board, path, &loaded);
     free_list(valid ? &game->history : &loaded.history);
-    if (valid) *game = loaded;
+    if (valid) copy_sharing_history(game, &loaded);
     return valid ? Py_NewRef(Py_None) : NULL;
 }
 
@@ -334,7 +342,7 @@ static PyObject *write_rows(Games *self, PyObject *args, Writer *write, size_t s
     if (!check_size(&out, self->size, size)) return release_buffers(false, &out, 1);
     Py_BEGIN_ALLOW_THREADS
     for (size_t i = 0; i < self->size; i++)
-        write(self->encoding, &self->games[i], cleared_row(&out, i, size));
+        write(self->encoding, nth(self, self->games, i), cleared_row(&out, i, size));
     Py_END_ALLOW_THREADS
     return release_buffers(true, &out, 1);
 }
@@ -362,7 +370,7 @@ static PyObject *games_pick(Games *self, PyObject *args) {
         return release_buffers(false, buffers, 2);
     Py_BEGIN_ALLOW_THREADS
     for (size_t i = 0; i < self->size; i++)
-        ((int64_t *)actions->buf)[i] = pick_action(&self->games[i], ((double *)chances->buf)[i]);
+        ((int64_t *)actions->buf)[i] = pick_action(nth(self, self->games, i), ((double *)chances->buf)[i]);
     Py_END_ALLOW_THREADS
     return release_buffers(true, buffers, 2);
 }
@@ -372,9 +380,9 @@ static size_t step_all(Games *self, const int64_t *actions, float *rewards, bool
     ROUTES_ON_STACK(routes);
     size_t i = 0;
     for (; i < self->size; i++) {
-        Game *game = &self->games[i];
+        Game *game = nth(self, self->games, i);
         Outcome outcome;
-        *status = take_action(self->encoding, game, actions[i], &self->spare[i], &routes, &outcome);
+        *status = take_action(self->encoding, game, actions[i], nth(self, self->spare, i), &routes, &outcome);
         if (*status != STATUS_OK) break;
         done[i] = outcome.termination != ONGOING;
         rewards[i] = outcome.winner == game->state.side ? 1.f : -1.f;
@@ -386,7 +394,7 @@ static size_t step_all(Games *self, const int64_t *actions, float *rewards, bool
 
 static PyObject *games_step(Games *self, PyObject *args) {
     Py_buffer buffers[3], *actions = &buffers[0], *rewards = &buffers[1], *done = &buffers[2];
-    if (!self->spare) self->spare = new_games(self->size);
+    if (!self->spare) self->spare = new_games(self->encoding, self->size);
     if (!self->spare) return PyErr_NoMemory();
     if (!PyArg_ParseTuple(args, "y*w*w*", actions, rewards, done)) return NULL;
     if (!check_size(actions, self->size, sizeof(int64_t)) || !check_size(rewards, self->size, sizeof(float)) ||

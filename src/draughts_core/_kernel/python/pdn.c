@@ -109,7 +109,7 @@ static PyObject *py_replay_packed(PyObject *self, PyObject *const *args, Py_ssiz
     ReplayContext run = {.module = PyModule_GetState(self)};
     if (!begin_replay(&run, args, count, 2) || !replay(&run, args[1], collect_move))
         return end_replay(&run, NULL);
-    int winner = find_outcome(&run.engine->rules, &run.state, &(DrawCounters){0}, NULL, 0).winner;
+    int winner = find_outcome(&run.engine->rules, run.engine->generator, &run.state, &(DrawCounters){0}, NULL, 0).winner;
     return end_replay(&run, TUPLE(PyLong_FromSize_t(run.plies),
                                   Py_NewRef(winner == NO_WINNER ? Py_None : run.module->sides[winner])));
 }

@@ -221,7 +221,7 @@ static PyObject *make_outcome(Module *module, Engine *engine, PyObject *board) {
     bool valid = true;
     for (Py_ssize_t i = size - 4; valid && i >= 0; i -= 2)
         valid = read_state(&rules->movement, PyTuple_GET_ITEM(states, i), &history[list.size++]);
-    Outcome outcome = find_outcome(rules, &state, &counters, history, valid ? list.size : 0);
+    Outcome outcome = find_outcome(rules, engine->generator, &state, &counters, history, valid ? list.size : 0);
     free_list(&list);
     if (!valid) return NULL;
     if (outcome.termination == ONGOING) Py_RETURN_NONE;
