@@ -14,6 +14,7 @@ os.environ["DRAUGHTS_CORE_BACKEND"] = "python"  # whose functions have their ann
 
 import draughts_core as dc
 from draughts_core import svg
+from draughts_core._base.public import ATTRIBUTES
 from draughts_core._core.options import options_from_text
 
 project = "draughts_core"
@@ -22,7 +23,7 @@ copyright = "The draughts_core developers"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest"]
 html_theme = "furo"
 html_title = f"draughts_core {release}"
-myst_heading_anchors = 2
+myst_heading_anchors = 3
 autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
 python_use_unqualified_type_names = True
@@ -70,7 +71,16 @@ def show_real_modules(app: Sphinx) -> None:
                 value.__module__ = module.__name__
 
 
+def drop_attributes(
+    _app: Sphinx, _what: str, _name: str, _value: object, _options: object, lines: list[str]
+) -> None:
+    """Cut off the list that is there for ``help()``. The manual gives each attribute an entry."""
+    if ATTRIBUTES in lines:
+        del lines[lines.index(ATTRIBUTES) :]
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive("diagram", Diagram)
     app.connect("source-read", run_examples)
+    app.connect("autodoc-process-docstring", drop_attributes)
     app.connect("builder-inited", show_real_modules)
