@@ -8,7 +8,6 @@ import random
 import shlex
 import sys
 import tracemalloc
-from pathlib import Path
 
 import pytest
 from helpers import DATA, ROOT, board, each_rule_set, game
@@ -155,16 +154,16 @@ def test_an_ending_that_was_counted_for_one_board_goes_with_it():
     assert wider.with_options(width=8) is dc.RUSSIAN
 
 
-def test_a_file_of_many_games_of_its_own_costs_little():
+def test_a_file_of_many_games_of_its_own_costs_little(tmp_path):
     rng = random.Random(1)
     text = "".join(
         f'[GameType "21"] [HouseRules "name=n{n},width={rng.randrange(4, 12, 2)},height=6"] 1-5 *\n'
         for n in range(400)
     )
-    Path("many.pdn").write_text(text)
+    (tmp_path / "many.pdn").write_text(text)
     tracemalloc.start()
     try:
-        assert len(list(pdn.validate("many.pdn"))) == 400
+        assert len(list(pdn.validate(tmp_path / "many.pdn"))) == 400
         gc.collect()
         kept, peak = tracemalloc.get_traced_memory()
     finally:

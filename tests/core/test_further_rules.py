@@ -93,7 +93,7 @@ def test_runs_are_part_of_the_position():
         (dc.TURKISH, "W:WKd4:Bb4,g4", "d4xa4xh4", "MOVE_ALREADY_ENDED", "on a4"),
         (dc.TURKISH, "W:WKc1:Be5,g4,c3,e3", "c1xc5xe3", "UNREACHABLE", "that way"),
         (dc.PORTUGUESE, "B:WK5,K6:BK1", "1x10x3x32", "MOVE_ALREADY_ENDED", "on 3"),
-        (dc.THAI, "B:W22:BK29", "29-15", "UNREACHABLE", "cannot step or jump"),
+        (dc.THAI, "B:W22:BK29", "29-15", "UNREACHABLE", "lands right behind it, on 18"),
         (dc.BREAKTHROUGH, "B:WK3:B20", "20-25", "GAME_OVER", "Black has no move and has lost"),
         (GIVEAWAY, "W:W5:B1", "5-1", "OCCUPIED", "White has no move and has won"),
     ],

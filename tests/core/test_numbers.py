@@ -55,7 +55,7 @@ def test_from_pieces_is_the_inverse_of_pieces(start):
         ({True: MAN}, Color.BLACK, TypeError, "a square must be int"),
         ({1: "b"}, Color.BLACK, TypeError, "the piece on 1 must be Piece"),
         ({1: Piece(Color.BLACK, "no")}, Color.BLACK, TypeError, "king, on 1, must be bool"),
-        ({1: MAN}, "black", TypeError, "turn must be Color"),
+        ({1: MAN}, 1, TypeError, "turn must be Color"),
         ([(1, MAN)], Color.BLACK, TypeError, "pieces must be Mapping"),
     ],
 )

@@ -10,8 +10,9 @@ import draughts_core as dc
 from draughts_core._api.backend import engine_for
 from draughts_core._core import reference
 from draughts_core._core.geometry import DIAGONAL, ORTHOGONAL, Geometry
+from draughts_core._core.options import Priority
 from draughts_core._core.reference import LeafCounter
-from draughts_core._core.rules import Endgame, Force, Goal, Movement, Priority
+from draughts_core._core.rules import Endgame, Force, Goal, Movement
 
 BOARDS = [
     Geometry(8, 8, mirrored=True, on_low_squares=dc.Color.WHITE),

@@ -14,8 +14,8 @@ from helpers import ROOT, board, crowded, needs_kernel
 import draughts_core as dc
 from draughts_core._api.perft import leaf_counter
 from draughts_core._core.geometry import ORTHOGONAL, Geometry
+from draughts_core._core.options import Priority
 from draughts_core._core.reference import LeafCounter
-from draughts_core._core.rules import Priority
 
 pytestmark = needs_kernel
 KERNEL = ROOT / "src" / "draughts_core" / "_kernel"

@@ -23,6 +23,7 @@ from draughts_core._core.compiled import compiled, hash_words
 from draughts_core._core.fen import read_fen, set_up, write_fen
 from draughts_core._core.geometry import Geometry
 from draughts_core._core.move import Move
+from draughts_core._core.options import Progress, options_to_data
 from draughts_core._core.outcome import (
     Clocks,
     Outcome,
@@ -33,7 +34,7 @@ from draughts_core._core.outcome import (
     stands,
 )
 from draughts_core._core.pieces import Color, Piece
-from draughts_core._core.rules import Progress, Rules, options_to_data, stored_rules
+from draughts_core._core.rules import Rules, stored_rules
 from draughts_core._core.state import KINGS, SIDE, State, by_side, flipped_state
 from draughts_core._core.variants import ENGLISH
 

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.geometry import bits_of, shifted
 from draughts_core._core.move import Move, make_move
-from draughts_core._core.rules import Priority, Rules
+from draughts_core._core.options import Priority
+from draughts_core._core.rules import Rules
 from draughts_core._core.state import ENEMY, KINGS, OWN, Runs, State
 
 #: The jumps that are tried in one position, over all its routes, before it is refused.

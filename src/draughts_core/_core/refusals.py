@@ -8,9 +8,9 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.geometry import Directions
 from draughts_core._core.move import Move
+from draughts_core._core.options import Priority
 from draughts_core._core.pieces import Color
 from draughts_core._core.routes import all_captures, begins_route, between, fitting, fitting_legal
-from draughts_core._core.rules import Priority
 from draughts_core._core.state import KINGS
 
 _Cause = tuple[Refusal, str]

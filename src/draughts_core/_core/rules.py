@@ -25,11 +25,15 @@ from draughts_core._core.geometry import (
     shared_geometry,
     shared_notation,
 )
-from draughts_core._core.options import CHANGING_PLAY as CHANGING_PLAY
-from draughts_core._core.options import OPTIONS, Landing, Lines, options_from_data
-from draughts_core._core.options import Priority as Priority
-from draughts_core._core.options import Progress as Progress
-from draughts_core._core.options import options_to_data as options_to_data
+from draughts_core._core.options import (
+    OPTIONS,
+    Landing,
+    Lines,
+    Priority,
+    Progress,
+    options_from_data,
+    options_to_data,
+)
 from draughts_core._core.pieces import Color
 
 MANY = 1000

@@ -6,8 +6,9 @@ from draughts_core._core.board import pieces_on
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import Direction, Directions
 from draughts_core._core.movegen import MOST_JUMPS
+from draughts_core._core.options import Progress
 from draughts_core._core.pieces import Color
-from draughts_core._core.rules import Endgame, Progress, Rules
+from draughts_core._core.rules import Endgame, Rules
 from draughts_core._kernel import _native
 
 _AXES = (Direction(0, 1), Direction(1, -1), Direction(1, 1), Direction(1, 0))

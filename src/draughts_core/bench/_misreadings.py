@@ -7,7 +7,8 @@ from attrs import evolve
 
 from draughts_core._core.board import Board, make_board, state_of
 from draughts_core._core.compiled import compiled
-from draughts_core._core.rules import Priority, Rules
+from draughts_core._core.options import Priority
+from draughts_core._core.rules import Rules
 from draughts_core._core.state import RUNS
 
 #: What a generator does that has a field false, and what one does that has it true.

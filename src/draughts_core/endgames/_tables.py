@@ -21,8 +21,9 @@ from draughts_core._base.files import replacing
 from draughts_core._base.public import exported_from
 from draughts_core._core.board import state_of
 from draughts_core._core.compiled import compiled
+from draughts_core._core.options import options_to_data
 from draughts_core._core.pieces import as_winner
-from draughts_core._core.rules import options_to_data, stored_rules
+from draughts_core._core.rules import stored_rules
 from draughts_core.endgames._places import (
     MAX_PIECES,
     Material,
