@@ -7,9 +7,9 @@ man stands on its far row, and no side is too large.
 import contextlib
 import functools
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, pairwise, product, zip_longest
+from itertools import chain, count, islice, pairwise, product, tee
 from random import Random
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -23,12 +23,13 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
-from draughts_core._core.state import KINGS, OWN, RUNS
+from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS, SIDE
 from draughts_core.bench._misreadings import misreadings, under, with_every_route, without_runs
 
 _Item = TypeVar("_Item")
 _MIN_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
 _MAX_DEPTH = 8
+_RULE_SETS_KEPT = 8
 _TOO_MANY = 30  # times the leaves that were wanted
 
 
@@ -52,35 +53,88 @@ class ProbeSet(NamedTuple):
     longest_list: int
 
 
-@functools.lru_cache(8)
+#: The probes of the rule sets that were last gone through to the end.
+_made: dict[Rules, tuple[Probe, ...]] = {}
+
+
+def probes(rules: Rules) -> Iterator[Probe]:
+    """Yield the probes as they are made, the most telling first.
+
+    They are the same on every machine and back end. None has a king's run in its FEN.
+    """
+    if made := _made.get(rules):
+        yield from made
+        return
+    seen: dict[Probe, None] = {}
+    for probe in _for_both_colors(_for_one_color(rules)):
+        if probe not in seen:
+            seen[probe] = None
+            yield probe
+    if len(_made) >= _RULE_SETS_KEPT:
+        _made.clear()
+    _made[rules] = tuple(seen)
+
+
+def positions(rules: Rules) -> Iterator[Board]:
+    """Yield each board of :func:`probes` once."""
+    seen = set()
+    for board, _, _ in probes(rules):
+        if board not in seen:
+            seen.add(board)
+            yield board
+
+
+def probes_with_runs(rules: Rules) -> Iterator[Probe]:
+    """Yield the probes whose FEN holds a king's run, which not every generator reads."""
+    return _for_both_colors(begun_runs(rules, Random(_SEED)))
+
+
+@functools.lru_cache(_RULE_SETS_KEPT)
 def selection(rules: Rules) -> ProbeSet:
-    """Make the probes of a rule set. They are the same on every machine and back end."""
-    rng = Random(_SEED)
-    histories = list(climbs(rules, rng))
-    tops = [boards[-1] for boards in histories]
-    pool = [board for boards in histories for board in boards]
-    pool += [_scattered(rules, rng) for _ in range(_POOL)]
-    every_hop, used = use_every_hop(rules, rng)
-    groups = [
-        # A capture of the last piece leaves no leaves, so these are asked at depth 1 too.
-        [*(Probe(board, 1, perft(board, 1)) for board in tops), *map(probe_of, tops)],
-        [probe_of(board) for board in _rare_cases(pool)],
-        [probe_of(_cluster(rules, rng), 600) for _ in range(24)],
-        [probe_of(board) for board in pool[-30:]],
-        [probe_of(board, 300) for board in _from_play(rules, rng)],
-    ]
-    mixed = [probe for probes in zip_longest(*groups) for probe in probes if probe]
-    probes = dict.fromkeys(
-        [*mixed, *every_hop, *_in_a_kings_place(rules, rng), *whole_runs(rules, rng)]
-    )
-    lists = [legal_moves(probe.board) for probe in probes]
+    """Return all the probes of a rule set, and what they hold."""
+    every = tuple(probes(rules))
+    ours = [probe for probe in every if not state_of(probe.board)[SIDE]]
+    used = {hop for probe in ours for hop in _hops_played(probe)}
+    lists = [legal_moves(probe.board) for probe in ours]
     longest = max(map(longest_capture, lists)), max(map(len, lists))
-    both = _for_both_colors(probes), _for_both_colors(begun_runs(rules, rng))
-    return ProbeSet(*both, 2 * len(used), 2 * len(hops(rules)), *longest)
+    in_all = hops(rules).keys()
+    with_runs = tuple(probes_with_runs(rules))
+    return ProbeSet(every, with_runs, 2 * len(used & in_all), 2 * len(in_all), *longest)
 
 
-def _for_both_colors(probes: Iterable[Probe]) -> tuple[Probe, ...]:
-    return tuple(each for p in probes for each in (p, p._replace(board=p.board.flipped())))
+def _for_one_color(rules: Rules) -> Iterator[Probe]:
+    """Take turns among the kinds of position. Each has its own seed, so none waits for another."""
+    rng = (Random(_SEED + number) for number in count())
+    play, crowds, scatter, pooled = islice(rng, 4)
+    histories, climbed = tee(climbs(rules, next(rng)))
+    scattered = (_scattered(rules, pooled) for _ in range(_POOL))
+    pool, same_pool = tee(_in_turn(scattered, chain.from_iterable(climbed)))
+    yield probe_of(Board(rules))
+    yield from _in_turn(
+        (probe_of(board, 300) for board in _from_play(rules, play)),
+        (probe_of(_cluster(rules, crowds), 600) for _ in range(24)),
+        (probe_of(_scattered(rules, scatter)) for _ in range(30)),
+        # A capture of the last piece leaves no leaves, so these are asked at depth 1 too.
+        (p for *_, top in histories for p in (Probe(top, 1, perft(top, 1)), probe_of(top))),
+        map(probe_of, _rare_shapes(pool)),
+        map(probe_of, _telling_rules_apart(rules, same_pool)),
+    )
+    yield from use_every_hop(rules, next(rng))
+    yield from _in_a_kings_place(rules, next(rng))
+    yield from whole_runs(rules, next(rng))
+
+
+def _in_turn(*streams: Iterable[_Item]) -> Iterator[_Item]:
+    waiting = deque(map(iter, streams))
+    while waiting:
+        stream = waiting.popleft()
+        for item in islice(stream, 1):
+            yield item
+            waiting.append(stream)
+
+
+def _for_both_colors(some: Iterable[Probe]) -> Iterator[Probe]:
+    return (each for p in some for each in (p, p._replace(board=p.board.flipped())))
 
 
 def probe_of(board: Board, wanted: int = 150) -> Probe:
@@ -193,10 +247,9 @@ def hops_of(setup: Setup, move: Move) -> Iterator[Hop]:
         yield Hop(king, bit_of[origin], victim, bit_of[target])
 
 
-def use_every_hop(rules: Rules, rng: Random) -> tuple[list[Probe], set[Hop]]:
-    """Return the probes, and the hops that they play with more play after them."""
-    unused, probes = hops(rules), []
-    every = set(unused)
+def use_every_hop(rules: Rules, rng: Random) -> Iterator[Probe]:
+    """Yield probes that between them play each hop, with more play after it."""
+    unused = hops(rules)
     # The longest first, as their positions hold the shorter ones too.
     for hop in sorted(unused, key=lambda hop: -unused[hop].bit_count()):
         for _ in range(_TRIES):
@@ -206,13 +259,19 @@ def use_every_hop(rules: Rules, rng: Random) -> tuple[list[Probe], set[Hop]]:
             if not any(hop in hops_of(setup, move) for move in legal_moves(setup.board)):
                 continue
             probe = probe_of(setup.board)
-            counts = divide(setup.board, probe.depth)
-            used = {each for move in counts if counts[move] for each in hops_of(setup, move)}
+            used = _hops_played(probe)
             if hop in used:
-                probes.append(probe)
+                yield probe
                 for each in used:
                     unused.pop(each, None)
-    return probes, every - set(unused)
+
+
+def _hops_played(probe: Probe) -> set[Hop]:
+    """Return the hops of the first moves that have leaves."""
+    state = state_of(probe.board)
+    setup = Setup(probe.board.rules, state[OWN], state[ENEMY], state[KINGS])
+    counts = divide(probe.board, probe.depth)
+    return {hop for move in counts if counts[move] for hop in hops_of(setup, move)}
 
 
 def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Setup:
@@ -469,18 +528,28 @@ def _from_play(rules: Rules, rng: Random) -> Iterator[Board]:
         yield without_runs(board)
 
 
-def _rare_cases(pool: list[Board]) -> Iterator[Board]:
-    """Yield a few boards for each odd shape of capture, and for each rule that one could miss."""
+def _rare_shapes(pool: Iterable[Board]) -> Iterator[Board]:
+    """Yield a few boards for each odd shape of capture."""
     seen: Counter[object] = Counter()
     for board in pool:
         shapes = {*_shapes(board), *_near_ties(board)}
         if any(seen[shape] < _EXAMPLES for shape in shapes):
             seen.update(shapes)
             yield board
-    for wrong in misreadings(pool[0].rules).values():
-        telling = (b for b in pool if len(legal_moves(b)) != len(legal_moves(under(wrong, b))))
-        with contextlib.suppress(DraughtsError):  # other rules may allow too many routes
-            yield from islice(telling, _EXAMPLES)
+
+
+def _telling_rules_apart(rules: Rules, pool: Iterable[Board]) -> Iterator[Board]:
+    """Yield a few boards for each rule that one could miss."""
+    wanted = dict.fromkeys(misreadings(rules).values(), _EXAMPLES)
+    for board in pool:
+        moves, told = len(legal_moves(board)), False
+        for wrong in [each for each, left in wanted.items() if left]:
+            with contextlib.suppress(DraughtsError):  # other rules may allow too many routes
+                if len(legal_moves(under(wrong, board))) != moves:
+                    wanted[wrong] -= 1
+                    told = True
+        if told:
+            yield board
 
 
 def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
