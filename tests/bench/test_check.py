@@ -2,6 +2,8 @@
 
 import hashlib
 import pickle
+import re
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from helpers import needs_kernel, python
 import draughts_core as dc
 from draughts_core import bench
 from draughts_core.bench._probes import positions, selection
+from draughts_core.bench._route_counts import Counting
 
 SOURCE = (Path(__file__).parent / "plain.py").read_text(encoding="utf-8")
 
@@ -28,6 +31,7 @@ def most_jumps(most):
 
 STALE_KING = "kings - {origin} - set(taken)", "kings - {origin}"
 STAYS_ON_ITS_START = "del lifted[origin]", "pass"
+EVERY_LANDING = "way == barred", "False"
 MERGED = "(a, b, frozenset(c), d)"
 FAULTS = {
     "english": {
@@ -94,7 +98,6 @@ FAULTS = {
         ),
         "a wrong far landing": entry("JUMPS['B', True]['a1', (-1, 1)][-1] = 'f8'"),
         "seven jumps": most_jumps(7),
-        "each touch-down is a route": ("way == barred", "False"),
         "merged routes": ("if SIZE == 10:", "if True:"),
     },
     "frisian": {
@@ -119,10 +122,13 @@ FAULTS = {
 on_one_back_end = needs_kernel
 
 
-def generator(game, right="", wrong=""):
+def generator(game, right="", wrong="", also=("", "")):
     assert right in SOURCE
     namespace = {}
-    exec(SOURCE.replace('"english"', repr(game), 1).replace(right, wrong, 1), namespace)
+    exec(
+        SOURCE.replace('"english"', repr(game), 1).replace(right, wrong, 1).replace(*also, 1),
+        namespace,
+    )
     return namespace["perft"]
 
 
@@ -149,8 +155,8 @@ def test_a_planted_fault_is_caught(game, fault):
 @pytest.mark.parametrize(
     ("fault", "pieces", "words"),
     [
-        ("a missing step", 2, "misses a step by a Black man"),
-        ("eight jumps", 11, "by a Black king"),
+        ("a missing step", 2, "Legal moves: 20-24\nIt counts 0 moves"),
+        ("eight jumps", 11, "may lead to a wrong position"),
         ("merged routes", 7, "as with --merge-routes"),
         ("Black always moves", 2, "the side to move is ignored"),
     ],
@@ -200,8 +206,87 @@ def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end
 
 
 @pytest.mark.slow
-def test_the_way_to_count_jumps_along_one_line_is_explained():
-    assert "along one line" in bug_of("russian", "each touch-down is a route").cause
+@on_one_back_end
+def test_a_route_for_every_landing_square_is_no_fault_and_hides_none():
+    assert bench.check(generator("russian", *EVERY_LANDING), rules=dc.RUSSIAN) is None
+    faulty = generator("russian", *EVERY_LANDING, FAULTS["russian"]["the most pieces"])
+    assert "the most pieces must" in bench.check(faulty, rules=dc.RUSSIAN).cause
+
+
+@on_one_back_end
+def test_every_landing_square_is_counted_as_a_plain_generator_counts_it():
+    theirs, ours = generator("russian", *EVERY_LANDING), Counting(dc.RUSSIAN, every_landing=True)
+    boards = list(islice(positions(dc.RUSSIAN), 150))
+    counts = [ours.perft(board, 2) for board in boards]
+    assert counts == [theirs(board.fen(), 2) for board in boards]
+    assert counts != [dc.perft(board, 2) for board in boards]
+
+
+def hop_by_hop(fen, depth):
+    def count(board, begun, plies):
+        if not plies:
+            return 1
+        moves = [m for m in dc.legal_moves(board) if m.path[: len(begun)] == begun]
+        hops = {m.path[: max(len(begun), 1) + 1]: m for m in moves}
+        return sum(
+            count(dc.apply(board, m), (), plies - 1)
+            if m.path == path
+            else count(board, path, plies - 1)
+            for path, m in hops.items()
+        )
+
+    return count(dc.Board.from_fen(fen), (), depth)
+
+
+def reading(change):
+    right = generator("english")
+    return lambda fen, depth: right(change(fen), depth)
+
+
+def renumbered(number):
+    return reading(lambda fen: re.sub(r"\d+", lambda found: str(number(int(found[0]))), fen))
+
+
+SWAP = str.maketrans("BW", "WB")
+
+
+@pytest.mark.parametrize(
+    ("counter", "words"),
+    [
+        (hop_by_hop, "each hop of a capture is counted as a ply"),
+        (
+            generator("english", "        return found\n    has_men", "    has_men"),
+            "may be declined",
+        ),
+        (generator("english", "longer or ending", "longer + ending"), "may be broken off"),
+        (generator("english", "king or FLYING else", "FLYING else"), "kings capture as men do"),
+        (
+            renumbered(lambda n: n + 3 - 2 * ((n - 1) % 4)),
+            "each row is numbered from its other end",
+        ),
+        (renumbered(lambda n: 33 - n), "the squares are numbered from the other end"),
+        (reading(lambda fen: fen.translate(SWAP)), "the colours are swapped"),
+        (reading(lambda fen: fen[0].translate(SWAP) + fen[1:]), "the turn is swapped"),
+        (reading(lambda fen: fen[0] + fen[1:].translate(SWAP)), "but not the turn"),
+        (generator("english", *FAULTS["english"]["merged routes"]), "as with --merge-routes"),
+        (generator("international"), "--rules international"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_cause_that_holds_on_further_positions_is_named_alone(counter, words):
+    cause = bench.check(counter).cause
+    assert words in cause
+    assert "; or" not in cause
+
+
+@pytest.mark.parametrize("fault", ["a missing jump", "a step round the edge", "no ring"])
+def test_no_cause_is_guessed(fault):
+    assert bug_of("english", fault).cause is None
+
+
+def test_a_cause_that_holds_for_one_colour_is_not_named():
+    counter = generator("english", "king or FLYING else", "king and side == 'W' else")
+    assert bench.check(counter).cause is None
 
 
 @pytest.mark.slow

@@ -32,7 +32,7 @@ def test_a_pipe_is_started_once_and_its_start_is_not_timed(cli):
 
 def test_a_fault_stops_the_run_and_the_other_way_to_count_routes_is_named(cli):
     merging = pipe(rules="dc.ENGLISH.with_options(merge_routes=True)")
-    ran = cli("bench", *merging)
+    ran = cli("bench", *merging, "--no-merge-routes")
     assert (ran.status, "as with --merge-routes" in ran.out, "leaves/s" in ran.out) == (
         1,
         True,

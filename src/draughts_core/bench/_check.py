@@ -1,9 +1,10 @@
 """The conformance check: many positions, ours and the user's, each to a small depth."""
 
-import contextlib
 import json
+import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,15 +17,26 @@ from draughts_core._core.variants import ENGLISH
 from draughts_core.bench._counters import (
     CounterError,
     CountFunction,
-    TimedCounter,
+    OutOfTimeError,
     ask,
     require_function,
+    require_time,
 )
 from draughts_core.bench._diagnosis import Bug, diagnose
-from draughts_core.bench._misreadings import without_runs
-from draughts_core.bench._probes import Probe, probe_of, selection
+from draughts_core.bench._misreadings import under, without_runs
+from draughts_core.bench._probes import (
+    Probe,
+    probe_of,
+    probes,
+    probes_with_runs,
+    rough_number,
+    selection,
+)
+from draughts_core.bench._route_counts import Counting, counting_of, countings
+from draughts_core.bench._tables import BRANCHING
 
 _LEAVES_OF_A_USERS_POSITION = 2000
+_USUAL_DEPTH = 5
 
 _IN_A_TAG = re.compile(r'^\[FEN\s+"(.*)"\s*\]$')
 
@@ -33,91 +45,117 @@ def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
     """Run the whole conformance check, and return the first fault or None.
 
     ``counter(fen, depth)`` is the generator's perft. The fault's position is shrunk until no
-    piece can go. If the counter raises or returns no count, this raises :class:`CounterError`.
+    piece can go. A route for every landing square of a flying king is no fault, unless the rules
+    merge routes. If the counter raises or returns no count, this raises :class:`CounterError`.
     """
     require_function(counter)
     require_type("rules", rules, Rules)
-    ours = selection(rules)
-    return first_fault(counter, ours.probes) or first_fault(
-        counter, readable(counter, ours.with_runs)
-    )
-
-
-def readable(counter: CountFunction, with_runs: Sequence[Probe]) -> Sequence[Probe]:
-    """Return the probes, or none if a counter ignores or refuses the runs at the end of a FEN."""
-    for board, depth, _ in with_runs[:1]:
-        with contextlib.suppress(CounterError):
-            if ask(counter, board.fen(), depth) != perft(without_runs(board), depth):
-                return with_runs
-    return ()
-
-
-def first_fault(counter: CountFunction, probes: Iterable[Probe]) -> Bug | None:
-    """Put the probes to a counter until it gets one wrong."""
-    for board, depth, leaves in probes:
-        if (found := ask(counter, board.fen(), depth)) != leaves:
-            return diagnose(counter, board, depth, found)
-    return None
+    ours = counting_of(counter, countings(rules, either_way=False), math.inf) or Counting(rules)
+    fault = run_conformance(counter, ours).fault
+    if isinstance(fault, CounterError):
+        raise fault
+    return fault
 
 
 class Conformance(NamedTuple):
-    """How a check went. The names are those of the JSON."""
+    """How a check went."""
 
-    #: The counts that were to be asked for, and those that were right before any fault.
-    counts: int
+    #: The counts that were right before any fault.
     right: int
-    #: What the positions hold, in words.
-    covers: str
-    fault: str | None
+    #: What the positions hold, in words. It is empty unless they were all asked.
+    covers: str = ""
+    fault: Bug | CounterError | None = None
+    cut_short: bool = False
 
     def __str__(self) -> str:
-        if self.fault is None:
-            return f"Conformance: no fault in {counted(self.counts, 'count')}.\n{self.covers}"
-        return f"Conformance: FAILED at count {self.right + 1} of {self.counts}.\n{self.fault}"
+        if self.fault:
+            return f"Conformance: FAILED at count {self.right + 1:,}.\n{self.fault}"
+        if self.cut_short:
+            return f"Conformance: cut short for time after {counted(self.right, 'right count')}."
+        return f"Conformance: no fault in {counted(self.right, 'count')}.\n{self.covers}"
 
 
 def run_conformance(
-    other: TimedCounter,
-    rules: Rules | None,
-    boards: Sequence[Board],
-    depth: int | None,
-    report: Callable[[int, int], None],
+    counter: CountFunction,
+    ours: Counting,
+    boards: Sequence[Board] = (),
+    *,
+    depth: int | None = None,
+    own_only: bool = False,
+    last_question: float = math.inf,
+    deadline: float = math.inf,
+    report: Callable[[int, int], None] = lambda _done, _total: None,
 ) -> Conformance:
-    """Check the user's boards, to a depth if one is given, and then a rule set's own."""
+    """Check the user's boards, to a depth if one is given, and then a rule set's own.
 
-    def counter(fen: str, plies: int) -> int:
-        return other.timed(fen, plies)[0]
-
-    probes = [probe for board in boards for probe in _every_depth(board, depth)]
+    No probe is begun after ``last_question``, but a fault is looked into until ``deadline``.
+    """
+    rules, right = ours.rules, 0
     covers = [f"Covered: {counted(len(boards), 'position')} of yours."] if boards else []
-    if rules:
-        ours = selection(rules)
-        with_runs = readable(counter, ours.with_runs)
-        probes += [*ours.probes, *with_runs]
-        depths = [probe.depth for probe in ours.probes]
-        covers.append(
-            f"Covered: {ours.hops_used:,} of the {ours.hops_in_all:,} steps and jumps of men and "
-            f"kings of both colours, captures of up to {ours.longest_capture} pieces and lists of "
-            f"up to {ours.longest_list} moves, at depths {min(depths)} to {max(depths)}."
-        )
-        if ours.with_runs and not with_runs:
-            covers.append("Not covered: what ends a king's run, as it reads no run from a FEN.")
-    right = 0
-    fault: object = None
+
+    def questions() -> Iterator[Probe]:
+        for board in boards:
+            yield from _every_depth(under(rules, board), depth, last_question)
+        if not own_only:
+            yield from probes(rules, last_question)
+            with_runs = probes_with_runs(rules)
+            first = next(with_runs, None)
+            is_read = first is not None and _reads_runs(counter, ours, first)
+            if first and is_read:
+                yield first
+                yield from with_runs
+            covers.append(_coverage(rules))
+            if first and not is_read:
+                covers.append("Not covered: what ends a king's run, as it reads no run from a FEN.")
+
+    total = len(boards) * (depth or _USUAL_DEPTH) + (0 if own_only else rough_number(rules))
     try:
-        for probe in probes:
-            if fault := first_fault(counter, [probe]):
-                break
+        for board, plies, leaves in questions():
+            require_time(last_question)
+            found = ask(counter, board.fen(), plies)
+            expected = ours.perft(board, plies, deadline) if ours.every_landing else leaves
+            if found != expected:
+                bug = Bug(board, (), plies, expected, found)
+                return Conformance(right, fault=diagnose(counter, ours, bug, deadline))
             right += 1
-            report(right, len(probes))
+            report(right, max(total, right + 1))
+    except OutOfTimeError:
+        return Conformance(right, cut_short=True)
     except CounterError as error:
-        fault = error
-    return Conformance(len(probes), right, "\n".join(covers), str(fault) if fault else None)
+        return Conformance(right, fault=error)
+    return Conformance(right, "\n".join(covers))
 
 
-def _every_depth(board: Board, deepest: int | None) -> list[Probe]:
+def _reads_runs(counter: CountFunction, ours: Counting, probe: Probe) -> bool:
+    """Tell whether a counter neither ignores nor refuses the runs at the end of a FEN."""
+    try:
+        found = ask(counter, probe.board.fen(), probe.depth)
+    except OutOfTimeError:
+        raise
+    except CounterError:
+        return False
+    return found != ours.perft(without_runs(probe.board), probe.depth)
+
+
+def _coverage(rules: Rules) -> str:
+    ours = selection(rules)
+    depths = [probe.depth for probe in ours.probes]
+    return (
+        f"Covered: {ours.hops_used:,} of the {ours.hops_in_all:,} steps and jumps of men and "
+        f"kings of both colours, captures of up to {ours.longest_capture} pieces and lists of "
+        f"up to {ours.longest_list} moves, at depths {min(depths)} to {max(depths)}."
+    )
+
+
+def _every_depth(board: Board, deepest: int | None, deadline: float) -> Iterator[Probe]:
     deepest = deepest or probe_of(board, _LEAVES_OF_A_USERS_POSITION).depth
-    return [Probe(board, depth, perft(board, depth)) for depth in range(1, deepest + 1)]
+    seconds = 0.0
+    for depth in range(1, deepest + 1):
+        require_time(deadline - BRANCHING * seconds)  # our own count cannot be stopped
+        started = time.perf_counter()
+        leaves = perft(board, depth)
+        seconds = time.perf_counter() - started
+        yield Probe(board, depth, leaves)
 
 
 def boards_in(path: Path, rules: Rules) -> list[Board]:

@@ -1,5 +1,6 @@
 """Other people's perft counters, run where a crash or a hang cannot take us with it."""
 
+import math
 import operator
 import re
 import shutil
@@ -36,6 +37,28 @@ class CounterError(DraughtsError):
     """Somebody's counter crashed, hung, or gave an answer that is no count."""
 
 
+class NoCountError(CounterError):
+    """The same, with the question that it failed on."""
+
+    fen: str
+    depth: int
+
+
+class OutOfTimeError(CounterError):
+    """The time for the whole run is up, which is no fault of the counter."""
+
+
+def require_time(deadline: float) -> None:
+    """Raise once ``time.monotonic()`` has passed a deadline."""
+    if time.monotonic() >= deadline:
+        raise OutOfTimeError("the time is up")
+
+
+def _time_left(limit: float, deadline: float) -> float:
+    require_time(deadline)
+    return min(limit, deadline - time.monotonic())
+
+
 class TimedCounter(Protocol):
     """Somebody's counter."""
 
@@ -49,7 +72,13 @@ class TimedCounter(Protocol):
 def _failure(what: str, fen: str, depth: int, detail: str = "") -> CounterError:
     """Build the error for a count that went wrong."""
     tail = f": {printable(detail[-300:])}" if detail else ""
-    return CounterError(f"the counter {what} at depth {depth} of {fen}{tail}")
+    return _no_count(f"the counter {what} at depth {depth} of {fen}{tail}", fen, depth)
+
+
+def _no_count(text: str, fen: str, depth: int) -> NoCountError:
+    error = NoCountError(text)
+    error.fen, error.depth = fen, depth
+    return error
 
 
 def _hung(limit: float, fen: str, depth: int, detail: str = "") -> CounterError:
@@ -79,15 +108,17 @@ def ask(function: CountFunction, fen: str, depth: int) -> int:
 class PythonCounter:
     """A function ``(fen, depth) -> int``, kept in a process of its own."""
 
-    def __init__(self, name: str, time_limit: float) -> None:
-        self._name, self._time_limit = name, time_limit
+    def __init__(self, name: str, time_limit: float, deadline: float = math.inf) -> None:
+        self._name, self._time_limit, self._deadline = name, time_limit, deadline
         self._function = RemoteFunction(name, _timed_count)
         self._start()
 
     def _start(self) -> None:
+        limit = max(self._time_limit, _MIN_TIME_TO_START)
         try:
-            self._function.start(max(self._time_limit, _MIN_TIME_TO_START))
+            self._function.start(_time_left(limit, self._deadline))
         except ChildError:
+            require_time(self._deadline)
             raise DraughtsError(
                 f"{self._name} cannot be loaded: its import crashed or hung"
             ) from None
@@ -96,13 +127,14 @@ class PythonCounter:
         """Return the leaves, and the seconds that the function took."""
         self._start()
         try:
-            answer = self._function.ask([fen, depth], self._time_limit)
+            answer = self._function.ask([fen, depth], _time_left(self._time_limit, self._deadline))
         except HungError:
+            require_time(self._deadline)
             raise _hung(self._time_limit, fen, depth) from None
         except ChildError as error:
             raise _failure(f"crashed (exit code {error.status})", fen, depth) from None
         if "error" in answer:
-            raise CounterError(answer["error"])
+            raise _no_count(answer["error"], fen, depth)
         return answer["leaves"], answer["seconds"]
 
     def close(self) -> None:
@@ -123,13 +155,19 @@ def _timed_count(function: CountFunction, question: tuple[str, int]) -> dict[str
 class _Program:
     """A command, and the way to find a count in its output."""
 
-    def __init__(self, command: str, time_limit: float, pattern: re.Pattern[str] | None) -> None:
+    def __init__(
+        self,
+        command: str,
+        time_limit: float,
+        pattern: re.Pattern[str] | None,
+        deadline: float = math.inf,
+    ) -> None:
         self._words = split_command(command)
         self._check_placeholders("{fen}" in command, "{depth}" in command)
         name = self._words[0] if self._words else ""
         if shutil.which(name) is None:
             raise DraughtsError(f"there is no program {quoted(name)} that can be run")
-        self._time_limit, self._pattern = time_limit, pattern
+        self._time_limit, self._pattern, self._deadline = time_limit, pattern, deadline
 
     def _check_placeholders(self, fen: bool, depth: bool) -> None:
         if not (fen and depth):
@@ -178,13 +216,15 @@ class CommandCounter(_Program):
         """Return the lines, the seconds until the last, and whether they are all that it wrote."""
         words = [w.replace("{depth}", str(depth)).replace("{fen}", fen) for w in self._words]
         lines, size, seconds = [], 0, 0.0
-        started, deadline = time.perf_counter(), time.monotonic() + self._time_limit
+        deadline = _time_left(self._time_limit, self._deadline) + time.monotonic()
+        started = time.perf_counter()
         child = ChildProcess(words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER)
         try:
             child.end_input()
             while size < _MAX_OUTPUT:
                 line = child.receive(deadline)
                 if line is None:
+                    require_time(self._deadline)
                     raise _hung(self._time_limit, fen, depth)
                 seconds = time.perf_counter() - started
                 lines.append(line)
@@ -222,12 +262,14 @@ class PipeCounter(_Program):
             started = time.perf_counter()
             leaves = self._ask(self._child, fen, depth, self._time_limit)
         except CounterError:
+            if self._child:
+                self._child.kill()
             self.close()
             raise
         return leaves, time.perf_counter() - started
 
     def _ask(self, child: ChildProcess, fen: str, depth: int, limit: float) -> int:
-        deadline = time.monotonic() + limit
+        deadline = _time_left(limit, self._deadline) + time.monotonic()
         try:
             if any(self._read(line) is not None for line in child.drain()):
                 raise _failure("gave two counts for one line, the last time or", fen, depth)
@@ -241,6 +283,7 @@ class PipeCounter(_Program):
                 raise _failure(error.what, fen, depth, error.stderr) from None
             advice = "it must read lines until its input ends"
             raise _failure("ended with no answer", fen, depth, advice) from None
+        require_time(self._deadline)
         if self._last_chatter:
             advice = f"its last line was {self._advice(self._last_chatter)}"
             raise _failure(f"gave no count in {limit:g} s", fen, depth, advice)

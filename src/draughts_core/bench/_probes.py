@@ -24,6 +24,7 @@ from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS, SIDE
+from draughts_core.bench._counters import require_time
 from draughts_core.bench._misreadings import misreadings, under, with_every_route, without_runs
 
 _Item = TypeVar("_Item")
@@ -57,7 +58,7 @@ class ProbeSet(NamedTuple):
 _made: dict[Rules, tuple[Probe, ...]] = {}
 
 
-def probes(rules: Rules) -> Iterator[Probe]:
+def probes(rules: Rules, deadline: float = math.inf) -> Iterator[Probe]:
     """Yield the probes as they are made, the most telling first.
 
     They are the same on every machine and back end. None has a king's run in its FEN.
@@ -66,7 +67,8 @@ def probes(rules: Rules) -> Iterator[Probe]:
         yield from made
         return
     seen: dict[Probe, None] = {}
-    for probe in _for_both_colors(_for_one_color(rules)):
+    for probe in _for_both_colors(_for_one_color(rules, deadline)):
+        require_time(deadline)
         if probe not in seen:
             seen[probe] = None
             yield probe
@@ -75,13 +77,18 @@ def probes(rules: Rules) -> Iterator[Probe]:
     _made[rules] = tuple(seen)
 
 
-def positions(rules: Rules) -> Iterator[Board]:
+def positions(rules: Rules, deadline: float = math.inf) -> Iterator[Board]:
     """Yield each board of :func:`probes` once."""
     seen = set()
-    for board, _, _ in probes(rules):
+    for board, _, _ in probes(rules, deadline):
         if board not in seen:
             seen.add(board)
             yield board
+
+
+def rough_number(rules: Rules) -> int:
+    """Estimate how many probes there are, for a progress bar."""
+    return 400 + 2 * len(hops(rules)) // 3
 
 
 def probes_with_runs(rules: Rules) -> Iterator[Probe]:
@@ -102,11 +109,11 @@ def selection(rules: Rules) -> ProbeSet:
     return ProbeSet(every, with_runs, 2 * len(used & in_all), 2 * len(in_all), *longest)
 
 
-def _for_one_color(rules: Rules) -> Iterator[Probe]:
+def _for_one_color(rules: Rules, deadline: float) -> Iterator[Probe]:
     """Take turns among the kinds of position. Each has its own seed, so none waits for another."""
     rng = (Random(_SEED + number) for number in count())
     play, crowds, scatter, pooled = islice(rng, 4)
-    histories, climbed = tee(climbs(rules, next(rng)))
+    histories, climbed = tee(climbs(rules, next(rng), deadline))
     scattered = (_scattered(rules, pooled) for _ in range(_POOL))
     pool, same_pool = tee(_in_turn(scattered, chain.from_iterable(climbed)))
     yield probe_of(Board(rules))
@@ -313,7 +320,7 @@ def longest_capture(moves: Sequence[Move]) -> int:
     return max((len(move.captured) for move in moves), default=0)
 
 
-def climbs(rules: Rules, rng: Random) -> Iterator[list[Board]]:
+def climbs(rules: Rules, rng: Random, deadline: float) -> Iterator[list[Board]]:
     """Yield each climb as the boards on its way, the best last."""
     for _ in range(_CLIMBS):
         for king in (True, False):
@@ -321,7 +328,10 @@ def climbs(rules: Rules, rng: Random) -> Iterator[list[Board]]:
             yield _climb(rules, rng, _captures, king=king, movers=3)
     # Under a ranking most climbs get stuck early.
     tries = range(4 * _CLIMBS if compiled(rules).movement.ranking else _CLIMBS)
-    crowds = [_climb(rules, rng, _captures, king=True, movers=10) for _ in tries]
+    crowds = []
+    for _ in tries:
+        require_time(deadline)
+        crowds.append(_climb(rules, rng, _captures, king=True, movers=10))
     yield from sorted(crowds, key=lambda boards: len(legal_moves(boards[-1])))[-2:]
     unranked = _climb(with_every_route(rules), rng, _captures, king=True, movers=6)
     yield [under(rules, board) for board in unranked]
@@ -391,15 +401,18 @@ def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
         yield Probe(board, depth, perft(board, depth))
 
 
-def _can_play(board: Board, turns: str) -> bool:
-    """Tell whether the mover's next turns can be steps of a king (K) and of a man (M)."""
+def _can_play(board: Board, turns: str, idle: int = 0) -> bool:
+    """Tell whether the mover's next turns can be steps of a king (K) and of a man (M).
+
+    The piece on ``idle`` stays where it is.
+    """
     bit_of, kings = compiled(board.rules).geometry.bit_of, state_of(board)[KINGS]
     for move in legal_moves(board):
         by_king = bool(bit_of[move.origin] & kings)
-        if not move.captured and by_king == (turns[0] == "K"):
+        if not move.captured and by_king == (turns[0] == "K") and bit_of[move.origin] != idle:
             after = apply(board, move)
             replies = (apply(after, reply) for reply in legal_moves(after))
-            if not turns[1:] or any(_can_play(each, turns[1:]) for each in replies):
+            if not turns[1:] or any(_can_play(each, turns[1:], idle) for each in replies):
                 return True
     return False
 
@@ -435,7 +448,8 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     fitting = (
         b
         for b in pairs
-        if state_of(b)[RUNS] and _can_play(_without_running_king(b), "K" * (run + 1))
+        for runner, _ in state_of(b)[RUNS]
+        if _can_play(under(_unlimited(rules), b), "K" * (run + 1), runner)
     )
     board = min(islice(fitting, _CANDIDATES), key=lambda each: perft(each, 2 * run - 1))
     yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
@@ -444,11 +458,6 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
 @functools.lru_cache(1)
 def _unlimited(rules: Rules) -> Rules:
     return evolve(rules, movement=compiled(rules).movement._replace(longest_king_run=0))
-
-
-def _without_running_king(board: Board) -> Board:
-    own, enemy, kings, side, ((runner, _),) = state_of(board)
-    return make_board(_unlimited(board.rules), (own ^ runner, enemy, kings ^ runner, side, ()))
 
 
 def _events(board: Board) -> Iterator[object]:

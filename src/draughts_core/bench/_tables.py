@@ -2,33 +2,37 @@
 
 import functools
 import json
+import math
 import time
-from collections.abc import Iterator
 from importlib import resources
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from attrs import astuple, evolve, frozen
 
 from draughts_core._api.backend import backend
 from draughts_core._api.perft import code_path, perft
-from draughts_core._base.errors import DraughtsError, require_version
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY, options_to_text
 from draughts_core._core.rules import Rules, stored_rules
-from draughts_core.bench._counters import CounterError, CountFunction, TimedCounter
-from draughts_core.bench._diagnosis import diagnose, find_bug
+from draughts_core.bench._counters import (
+    CounterError,
+    OutOfTimeError,
+    TimedCounter,
+    require_time,
+)
+from draughts_core.bench._diagnosis import Bug, diagnose, locate
 from draughts_core.bench._misreadings import under
+from draughts_core.bench._route_counts import Counting
 
-RUN_VERSION = 1
 #: The source of counts that no table holds.
 OUR_OWN = "draughts_core"
+#: About how many times as long a count takes for each ply more.
+BRANCHING = 8
 
 _DECIDE_COUNTS = (CHANGING_PLAY - {"giveaway"}) | {"merge_routes"}
-_DEEPEST, _BRANCHING = 30, 8
+_DEEPEST = 30
 _MAX_LEAVES = {"c": (30_000_000, 2_000_000_000), "python": (30_000, 1_500_000)}  # quick, deep
 
 
@@ -83,11 +87,16 @@ def tables_for(rules: Rules, settings: "RunSettings") -> list[Table]:
 
 def _counted_by_us(start: Board, settings: "RunSettings") -> Table:
     quick, deep = _MAX_LEAVES[backend()]
-    counts = [perft(start, 1)]
+    counts, seconds = [perft(start, 1)], 0.0
     while len(counts) < (settings.depth or _DEEPEST) and counts[-1]:
-        if not settings.depth and counts[-1] > (deep if settings.deep else quick) // _BRANCHING:
+        if not settings.depth and counts[-1] > (deep if settings.deep else quick) // BRANCHING:
+            break
+        started = time.monotonic()
+        # Each count is made again for its time, so most of the time must be left for that.
+        if started + 4 * BRANCHING * seconds > settings.deadline:
             break
         counts.append(perft(start, len(counts) + 1))
+        seconds = time.monotonic() - started
     return Table("start", start, tuple(counts), OUR_OWN, published=False)
 
 
@@ -105,6 +114,8 @@ class RunSettings(NamedTuple):
     jobs: int
     hash_mb: int
     repeat: int
+    #: When the time is up, by ``time.monotonic()``.
+    deadline: float = math.inf
 
 
 class Row(NamedTuple):
@@ -136,78 +147,106 @@ def target_depth(table: Table, settings: RunSettings) -> int:
     return min(settings.depth or sum(count <= most for count in table.counts), len(table.counts))
 
 
-def recounted(table: Table, settings: RunSettings, *, merge_routes: bool) -> Table:
-    """Return a table's position with our own counts for the other way to count routes."""
-    board = under(table.board.rules.with_options(merge_routes=merge_routes), table.board)
-    counts = tuple(perft(board, depth + 1) for depth in range(target_depth(table, settings)))
-    return Table(table.name, board, counts, OUR_OWN, published=False)
+class Rival(NamedTuple):
+    """Somebody's counter, and the way in which it counts."""
+
+    counter: TimedCounter
+    counting: Counting
+
+    def leaves(self, fen: str, depth: int) -> int:
+        """Return its leaves."""
+        return self.counter.timed(fen, depth)[0]
 
 
-def run_table(table: Table, settings: RunSettings, other: TimedCounter | None) -> Row:
+class TableRun(NamedTuple):
+    """How one table went."""
+
+    #: None if the time was up before its first count.
+    row: Row | None
+    #: What lies behind the row's fault, if that is the rival's.
+    fault: Bug | CounterError | None = None
+    out_of_time: bool = False
+
+
+def run_table(
+    table: Table, settings: RunSettings, rival: Rival | None = None, saved_depth: int | None = None
+) -> TableRun:
     """Count to each depth in turn, ours and theirs side by side."""
     too_slow = 4.0 if settings.deep else 0.2  # seconds of theirs, after which no more is asked
-    for depth in range(1, target_depth(table, settings) + 1):
-        row = _measure(table, depth, settings, other)
-        slow = settings.depth is None and (row.their_seconds or 0) > too_slow
-        if row.fault or slow:
-            break
-    for _ in range(1, settings.repeat):
-        if not row.fault:
-            again = _measure(table, row.depth, settings, other)
-            theirs = again.their_seconds and min(again.their_seconds, row.their_seconds or 0)
-            row = again._replace(seconds=min(again.seconds, row.seconds), their_seconds=theirs)
-    return row
+    deepest = target_depth(table, settings)
+    if saved_depth and not settings.depth:  # times compare best at the same depth
+        deepest, too_slow = min(deepest, saved_depth), 10 * too_slow
+    run = TableRun(None)
+    try:
+        for depth in range(1, deepest + 1):
+            # Our own count cannot be stopped, so it is begun only if it should end in time.
+            row = run.row
+            ours = row.seconds * table.counts[depth - 1] / max(row.leaves, 1) if row else 0
+            require_time(settings.deadline - ours)
+            run = _measure(table, depth, settings, rival)
+            assert run.row
+            if run.row.fault or (not settings.depth and (run.row.their_seconds or 0) > too_slow):
+                break
+        for _ in range(1, settings.repeat):
+            if (row := run.row) and not row.fault:
+                require_time(settings.deadline - row.seconds)
+                run = _faster(row, _measure(table, row.depth, settings, rival))
+    except OutOfTimeError:
+        return run._replace(out_of_time=True)
+    return run
 
 
-def _measure(table: Table, depth: int, settings: RunSettings, other: TimedCounter | None) -> Row:
-    board, rules, expected = table.board, table.board.rules, table.counts[depth - 1]
+def _faster(row: Row, again: TableRun) -> TableRun:
+    assert again.row
+    ours, theirs = again.row.seconds, again.row.their_seconds
+    theirs = theirs and min(theirs, row.their_seconds or 0)
+    return again._replace(
+        row=again.row._replace(seconds=min(ours, row.seconds), their_seconds=theirs)
+    )
+
+
+def _measure(table: Table, depth: int, settings: RunSettings, rival: Rival | None) -> TableRun:
+    board, rules = table.board, table.board.rules
+    if rival and rival.counting.rules.merge_routes != rules.merge_routes:
+        rules = rules.with_options(merge_routes=not rules.merge_routes)
+        board = under(rules, board)
     started = time.perf_counter()
     leaves = perft(board, depth, jobs=settings.jobs, hash_mb=settings.hash_mb)
     seconds = time.perf_counter() - started
+    # For the other way to count routes, only our own counts are known.
+    expected = table.counts[depth - 1] if board is table.board else leaves
     path = code_path(rules)
     row = Row(
         label_of(rules), table.name, rules.merge_routes, path, depth, expected, leaves, seconds
     )
     if leaves != expected:
-        return row._replace(fault=f"draughts_core counts {leaves:,}; the table has {expected:,}.")
-    if other is None:
-        return row
-    fault = []
+        fault = f"draughts_core counts {leaves:,}; the table has {expected:,}."
+        return TableRun(row._replace(fault=fault))
+    return _ask_rival(rival, board, row, settings.deadline) if rival else TableRun(row)
+
+
+def _ask_rival(rival: Rival, board: Board, row: Row, deadline: float) -> TableRun:
     try:
-        their_leaves, their_seconds = other.timed(board.fen(), depth)
-        row = row._replace(their_leaves=their_leaves, their_seconds=their_seconds)
-        if their_leaves != expected:
-            fault.append(f"The generator counts {their_leaves:,}; the table has {expected:,}.")
-            fault += _locate_fault(lambda fen, plies: other.timed(fen, plies)[0], board, depth)
-    except CounterError as error:
-        fault.append(str(error))
-    return row._replace(fault="\n".join(fault) or None)
-
-
-def _locate_fault(counter: CountFunction, board: Board, depth: int) -> Iterator[str]:
-    bug = find_bug(counter, board, depth)
-    yield str(bug or "Asked again it was right, so its counts vary.")
-    if bug:
-        small = diagnose(counter, bug.board, bug.depth, bug.found)
-        yield f"Likely cause: {small.cause}." if small.board == bug.board else f"\nShrunk:\n{small}"
-
-
-def saved_seconds(path: Path, settings: RunSettings) -> dict[tuple[object, ...], float]:
-    """Read the times of a run that ``--json`` saved, if this run can be compared with it."""
-    name = printable(str(path))
-    try:
-        run = json.loads(path.read_bytes())
-        require_version(f"run in {name}", run["version"], RUN_VERSION)
-        hashed = bool(run["hash_mb"])
-        rows = [Row(**{field: row[field] for field in Row._fields}) for row in run["results"]]
-        times = {row.key: float(row.seconds) for row in rows if not row.fault}
-    except DraughtsError:
+        found, seconds = rival.counter.timed(board.fen(), row.depth)
+    except OutOfTimeError:
         raise
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        raise DraughtsError(f"{name} is no run that bench --json saved") from None
-    if hashed != bool(settings.hash_mb):
-        raise DraughtsError(
-            f"the run in {name} had {'a' if hashed else 'no'} hash table, unlike this one, "
-            "so their rates cannot be compared"
-        )
-    return times
+    except CounterError as error:
+        return TableRun(row._replace(fault=str(error)), error)
+    row, ours = row._replace(their_leaves=found, their_seconds=seconds), rival.counting
+    if found != row.expected and ours.every_landing:  # slow, so only where it makes a difference
+        row = row._replace(expected=ours.perft(board, row.depth, deadline))
+    if found == row.expected:
+        return TableRun(row)
+    bug = Bug(board, (), row.depth, row.expected, found)
+    lines = [f"The generator counts {found:,}; the table has {row.expected:,}."]
+    try:
+        if nearest := locate(rival.leaves, ours, board, row.depth, deadline):
+            bug = diagnose(rival.leaves, ours, nearest, deadline)
+            is_same = bug.board.position == nearest.board.position
+            lines.append(str(evolve(nearest, cause=bug.cause) if is_same else nearest))
+            lines += [] if is_same else [f"\nShrunk:\n{bug}"]
+        else:
+            lines.append("Asked again it was right, so its counts vary.")
+    except CounterError as error:
+        lines.append(f"The search for the place has ended: {error}")
+    return TableRun(row._replace(fault="\n".join(lines)), bug)

@@ -1,38 +1,44 @@
-"""Check and time perft against the published tables, and check your generator."""
+"""Check and time perft against the published tables, and check and compare your generators."""
 
 import argparse
 import contextlib
+import functools
 import json
 import math
-import platform
 import re
-from pathlib import Path
+import time
+from collections.abc import Callable
+from pathlib import Path, PurePath
+from typing import Any
 
-from draughts_core import ENGLISH, Board, DraughtsError, Rules, __version__, backend
+from draughts_core import ENGLISH, Board, DraughtsError, Rules
 from draughts_core._base import signals
-from draughts_core._base.wording import counted, listed, quoted
+from draughts_core._base.files import replacing
+from draughts_core._base.processes import split_command
+from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench import Table, tables
-from draughts_core.bench._check import Conformance, boards_in, run_conformance
-from draughts_core.bench._counters import CommandCounter, PipeCounter, PythonCounter, TimedCounter
-from draughts_core.bench._tables import (
-    OUR_OWN,
-    RUN_VERSION,
-    Row,
-    RunSettings,
-    label_of,
-    recounted,
-    run_table,
-    saved_seconds,
-    tables_for,
-    target_depth,
-)
+from draughts_core.bench._check import boards_in
+from draughts_core.bench._saved import SavedRun, Speeds, read_run
+from draughts_core.bench._tables import OUR_OWN, RunSettings, label_of, tables_for
+from draughts_core.bench._trial import Entrant, Task, Trial, Verdict, time_ours, try_counter
+from draughts_core.cli._bench_reports import Run, as_data, as_junit, as_markdown, as_text
 from draughts_core.cli._options import add_counting, add_rules, given_rules, whole_number
-from draughts_core.cli._terminal import FAULTS, OK, progress, say
+from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress, say
 
-_COLUMNS = "{:<13} {:<17}{:<7}{:>5}{:>15}{:>9}{:>15}  {:<18}"
-_MAX_TIME_LIMIT = 1e6
+_LARGEST_NUMBER = 1e6
+_LONGEST_NAME = 40
+_KINDS = ("python", "command", "pipe")
+
+
+class _InOrder(argparse.Action):
+    """Keeps options in one list, as some belong to the generator before them."""
+
+    def __call__(
+        self, _parser: object, options: argparse.Namespace, value: Any, _flag: object = None
+    ) -> None:
+        options.in_order = [*options.in_order, (self.dest, value)]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,11 +53,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--repeat", type=whole_number(1), default=1, metavar="N", help="keep the fastest of N times"
     )
     parser.add_argument("--compare", type=Path, metavar="FILE", help="a run that --json saved")
+    parser.add_argument(
+        "--fail-below",
+        type=_positive("ratio"),
+        metavar="RATIO",
+        help="least speed over the saved one",
+    )
+    parser.add_argument(
+        "--seconds", type=_positive("time"), metavar="N", help="end the whole run within this time"
+    )
     add_counting(parser)
-    theirs = parser.add_mutually_exclusive_group()
-    theirs.add_argument("--python", metavar="MODULE:FUNCTION", help="your (fen, depth) -> int")
-    theirs.add_argument("--command", help="your program, as in 'prog {fen} {depth}'")
-    theirs.add_argument("--pipe", metavar="COMMAND", help="your program, sent lines 'FEN DEPTH'")
+    parser.add_argument("--markdown", action="store_true", help="print the result as Markdown")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write it as JUnit XML")
+    parser.set_defaults(in_order=[])
+    ordered = functools.partial(parser.add_argument, action=_InOrder)
+    ordered("--python", metavar="MODULE:FUNCTION", help="your (fen, depth) -> int; give any number")
+    ordered("--command", help="your program, as in 'prog {fen} {depth}'")
+    ordered("--pipe", metavar="COMMAND", help="your program, sent lines 'FEN DEPTH'")
+    ordered("--name", help="what to call the generator before it")
     parser.add_argument(
         "--count-regex", type=_pattern, metavar="REGEX", help=r"as in 'Nodes searched: (\d+)'"
     )
@@ -60,15 +79,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fens", type=Path, action="append", default=[], metavar="FILE", help="a FEN on each line"
     )
     parser.add_argument(
-        "--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each of your counts"
+        "--timeout",
+        type=_positive("time"),
+        default=60,
+        metavar="SECONDS",
+        help="for each of your answers",
     )
 
 
-def _seconds(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 < float(text) <= _MAX_TIME_LIMIT:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{quoted(text)} is no time from over 0 to a million seconds")
+def _positive(noun: str) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        with contextlib.suppress(ValueError):
+            if 0 < float(text) <= _LARGEST_NUMBER:
+                return float(text)
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is no {noun} from over 0 to a million")
+
+    return convert
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -82,171 +108,180 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 def run(options: argparse.Namespace) -> int:
-    """Run the check and the tables. Somebody else's generator stops at its first fault."""
+    """Run our generator on the tables, or each of the user's on the check and the tables."""
+    deadline = time.monotonic() + (options.seconds or math.inf)
     settings = RunSettings(
-        options.deep, options.depth, options.jobs, options.hash_mb, options.repeat
+        options.deep, options.depth, options.jobs, options.hash_mb, options.repeat, deadline
     )
-    saved = saved_seconds(options.compare, settings) if options.compare else None
-    show = (lambda _text: None) if options.json else say
-    rules = _their_rules(options)
-    chosen, left_out = _chosen_tables(options, rules, settings)
-    boards = _boards(options, rules)
-    rows: list[Row] = []
-    checked = None
-    with contextlib.ExitStack() as stack:
-        if other := _their_counter(options):
-            stack.enter_context(signals.unwinding())
-            stack.callback(other.close)
-        if other and (boards or not options.table):
-            with progress("conformance") as report:
-                whole = None if options.table else rules
-                checked = run_conformance(other, whole, boards, settings.depth, report)
-            show(str(checked))
-        if not (checked and checked.fault):
-            report = stack.enter_context(progress("bench"))
-            show(_heading(settings, theirs=other is not None, saved=saved is not None))
-            for table in chosen:
-                row = run_table(table, settings, other)
-                rows.append(row)
-                show(_line(row, saved))
-                report(len(rows), len(chosen))
-                if row.fault and other:
-                    break
-    if options.json:
-        say(json.dumps(_as_data(settings, rows, saved, checked), indent=2))
-    elif rows:
-        if left_out:
-            say(f"Left out: {counted(left_out, 'table')} with routes counted the other way.")
-        short = sum(r.depth < target_depth(t, settings) for r, t in zip(rows, chosen, strict=False))
-        is_only_timed = not other and all(table.source == OUR_OWN for table in chosen)
-        if is_only_timed:
-            say("No table is known for these rules, so the counts are only timed.")
+    entrants = _entrants(options)
+    _refuse_clashes(options, entrants)
+    saved = read_run(options.compare, hashed=bool(options.hash_mb)) if options.compare else None
+    with signals.unwinding():
+        if entrants:
+            done = _run_theirs(options, entrants, settings, saved)
         else:
-            say(_summary(rows, short, unchecked=bool(other and options.table)))
-    return FAULTS if not rows or any(row.fault for row in rows) else OK
+            done = _run_ours(options, settings, saved)
+    for trial, speeds in done.trials:
+        if speeds is not None:
+            trial.compare(speeds, options.fail_below)
+    if options.json:
+        say(json.dumps(as_data(done), indent=2))
+    else:
+        say(as_markdown(done) if options.markdown else as_text(done))
+    if options.junit:
+        with replacing(options.junit) as file:
+            file.write(as_junit(done))
+    return max(_status(trial) for trial, _ in done.trials)
 
 
-def _summary(rows: list[Row], cut_short: int, *, unchecked: bool) -> str:
-    tables_run = counted(len(rows), "table")
-    if faults := sum(bool(row.fault) for row in rows):
-        return f"{tables_run}: {faults} failed"
-    limits = [f"{cut_short} cut short for time (--depth N goes on)"] if cut_short else []
-    if unchecked:
-        limits.append("--table leaves out the conformance check")
-    if limits:
-        return f"{tables_run}: no fault to the depths shown; {'; '.join(limits)}"
-    return f"{tables_run}: all counts right"
+def _status(trial: Trial) -> int:
+    if trial.verdict is Verdict.NOT_RUN:
+        return BAD_CALL
+    is_bad = trial.verdict in (Verdict.FAILED, Verdict.TOO_SLOW) or not trial.has_answered
+    return FAULTS if is_bad else OK
 
 
-def _their_rules(options: argparse.Namespace) -> Rules | None:
-    """One generator plays one game, one way."""
-    has_program = options.command is not None or options.pipe is not None
-    if options.count_regex and not has_program:
+def _entrants(options: argparse.Namespace) -> list[Entrant]:
+    entrants: list[Entrant] = []
+    for option, value in options.in_order:
+        if option in _KINDS:
+            entrants.append(Entrant(option, value))
+        elif not entrants or entrants[-1].name:
+            raise DraughtsError(
+                f"--name {quoted(value)} must follow a --python, --command or --pipe of its own"
+            )
+        elif not value.strip():
+            raise DraughtsError(f"the --name of {quoted(entrants[-1].source)} is empty")
+        elif any(each.name == value for each in entrants):
+            raise DraughtsError(f"two generators have the --name {quoted(value)}")
+        else:
+            entrants[-1] = entrants[-1]._replace(name=value)
+    for place, entrant in enumerate(entrants):
+        if not entrant.name:
+            taken, usual = {each.name for each in entrants}, _usual_name(entrant)
+            names = (f"{usual} ({n})" if n > 1 else usual for n in range(1, len(entrants) + 1))
+            entrants[place] = entrant._replace(name=next(n for n in names if n not in taken))
+    return entrants
+
+
+def _usual_name(entrant: Entrant) -> str:
+    """Return the function, or the command without its folders and placeholders."""
+    with contextlib.suppress(DraughtsError):  # that is reported when it is started
+        if entrant.kind != "python":
+            words = split_command(entrant.source)
+            name = " ".join(PurePath(w).name for w in words if not re.search("{fen}|{depth}", w))
+            return " ".join(name.split())[:_LONGEST_NAME].strip() or entrant.kind
+    return entrant.source
+
+
+def _refuse_clashes(options: argparse.Namespace, entrants: list[Entrant]) -> None:
+    if options.count_regex and all(each.kind == "python" for each in entrants):
         raise DraughtsError("--count-regex reads a program's output: give --command or --pipe")
-    if options.python is None and not has_program:
-        return None
-    rules, merged = given_rules(options) or ENGLISH, options.merge_routes
-    return rules if merged is None else rules.with_options(merge_routes=merged)
-
-
-def _their_counter(options: argparse.Namespace) -> TimedCounter | None:
-    if options.python is not None:
-        return PythonCounter(options.python, options.timeout)
-    if options.command is not None:
-        return CommandCounter(options.command, options.timeout, options.count_regex)
-    if options.pipe is not None:
-        return PipeCounter(options.pipe, options.timeout, options.count_regex)
-    return None
-
-
-def _boards(options: argparse.Namespace, rules: Rules | None) -> list[Board]:
-    if rules:
-        typed = [Board.from_fen(fen, rules=rules) for fen in options.fen]
-        return typed + [board for path in options.fens for board in boards_in(path, rules)]
-    if options.fen or options.fens:
+    if (options.fen or options.fens) and not entrants:
         raise DraughtsError("--fen and --fens check your generator; to time ours, use perft --fen")
-    return []
+    if options.fail_below and not options.compare:
+        raise DraughtsError("--fail-below needs a saved run to compare with: give --compare FILE")
+    if options.json and options.markdown:
+        raise DraughtsError("--json and --markdown both go to standard output: give one of them")
+    # Found now, and not after a run of minutes.
+    if options.junit and (options.junit.is_dir() or not options.junit.parent.is_dir()):
+        raise DraughtsError(
+            f"--junit {quoted(str(options.junit))} is no file in an existing folder"
+        )
+
+
+def _run_ours(options: argparse.Namespace, settings: RunSettings, saved: SavedRun | None) -> Run:
+    with progress("bench") as report:
+        rules, merged = given_rules(options), _merged(options)
+        chosen, others = _chosen_tables(rules, options.table, settings, merged)
+        if not chosen:
+            raise DraughtsError(
+                "the tables chosen hold counts only for routes counted the other way"
+            )
+        trial = time_ours(chosen, settings, report)
+    is_only_timed = all(table.source == OUR_OWN for table in chosen)
+    return Run(None, settings, [(trial, saved and saved.ours)], len(others), is_only_timed)
+
+
+def _run_theirs(
+    options: argparse.Namespace,
+    entrants: list[Entrant],
+    settings: RunSettings,
+    saved: SavedRun | None,
+) -> Run:
+    task = _task(options, settings)
+    speeds = [saved and saved.of(each.name, is_alone=len(entrants) == 1) for each in entrants]
+    if options.fail_below and all(each == Speeds() for each in speeds):
+        raise DraughtsError(
+            f"{options.compare} holds no speed of {listed(quoted(e.name) for e in entrants)}, "
+            "so --fail-below has nothing to go by"
+        )
+    trials = []
+    for place, (entrant, before) in enumerate(zip(entrants, speeds, strict=True)):
+        # Each gets an equal share of the time that is left.
+        now = time.monotonic()
+        share = settings._replace(
+            deadline=now + (settings.deadline - now) / (len(entrants) - place)
+        )
+        try:
+            with progress(entrant.name) as report:
+                trial = try_counter(entrant, task, share, before, report)
+        except (DraughtsError, OSError) as error:
+            if len(entrants) == 1:
+                raise
+            complain(f"{entrant.name}: {error}")
+            trial = Trial(entrant, error=str(error))
+        trials.append((trial, before))
+    return Run(label_of(task.rules), settings, trials)
+
+
+def _merged(options: argparse.Namespace) -> bool | None:
+    """Return whether routes are to be merged, if the user has said."""
+    merged: bool | None = options.merge_routes
+    rules = given_rules(options)
+    if merged is None and rules and "merge_routes" in compiled(rules).house_rules:
+        return rules.merge_routes
+    return merged
+
+
+def _task(options: argparse.Namespace, settings: RunSettings) -> Task:
+    rules, merged = given_rules(options) or ENGLISH, _merged(options)
+    if merged is not None:
+        rules = rules.with_options(merge_routes=merged)
+    boards = [Board.from_fen(fen, rules=rules) for fen in options.fen]
+    boards += [board for path in options.fens for board in boards_in(path, rules)]
+
+    @functools.cache
+    def their_tables(merge_routes: bool) -> list[Table]:
+        chosen, others = _chosen_tables(rules, options.table, settings, merge_routes)
+        return chosen + others
+
+    if options.table:
+        their_tables(rules.merge_routes)  # refuses a wrong name before any generator starts
+    return Task(
+        rules,
+        either_way=merged is None,
+        boards=boards,
+        own_only=bool(options.table),
+        tables=their_tables,
+        time_limit=options.timeout,
+        count_regex=options.count_regex,
+    )
 
 
 def _chosen_tables(
-    options: argparse.Namespace, theirs: Rules | None, settings: RunSettings
-) -> tuple[list[Table], int]:
-    """Return the tables to run, and how many hold counts only for the other ``merge_routes``."""
-    rules = theirs or given_rules(options)
-    merged = theirs.merge_routes if theirs else options.merge_routes
+    rules: Rules | None, name: str | None, settings: RunSettings, merged: bool | None
+) -> tuple[list[Table], list[Table]]:
+    """Return the tables to run, and those that hold counts only for the other ``merge_routes``."""
     if rules and RULE_SETS.get(label_of(rules)) is None:
         rules = rules if merged is None else rules.with_options(merge_routes=merged)
         fitting = tables_for(rules, settings)
     else:
-        if rules and merged is None and "merge_routes" in compiled(rules).house_rules:
-            merged = rules.merge_routes
         fitting = [each for each in tables() if not rules or each.board.rules.name == rules.name]
-    named = [table for table in fitting if options.table in (None, table.name)]
+    named = [table for table in fitting if name in (None, table.name)]
     if not named:
         names = listed(dict.fromkeys(table.name for table in fitting))
-        raise DraughtsError(f"there is no table {quoted(options.table)} here; there are {names}")
+        raise DraughtsError(f"there is no table {quoted(name)} here; there are {names}")
     chosen = [table for table in named if merged in (None, table.board.rules.merge_routes)]
     have = {(table.board.rules.name, table.name) for table in chosen}
-    others = [table for table in named if (table.board.rules.name, table.name) not in have]
-    if theirs:
-        return chosen + [recounted(table, settings, merge_routes=merged) for table in others], 0
-    if not chosen:
-        raise DraughtsError("the tables chosen hold counts only for routes counted the other way")
-    return chosen, len(others)
-
-
-def _heading(settings: RunSettings, *, theirs: bool, saved: bool) -> str:
-    table = f"a hash table of {settings.hash_mb} MB" if settings.hash_mb else "no hash table"
-    names = ("rules", "table", "routes", "depth", "leaves", "seconds", "leaves/s", "code path")
-    columns = _COLUMNS.format(*names)
-    if theirs:
-        columns += f"{'their leaves/s':>15}{'ours/theirs':>13}"
-    if saved:
-        columns += f"{'now/saved':>11}"
-    setup = f"{backend()} back end, {counted(settings.jobs, 'job')}, {table}"
-    return f"draughts_core {__version__}, {setup}\n{columns.rstrip()}"
-
-
-def _ratio(slower: float, faster: float) -> float:
-    return slower / faster if faster else math.inf
-
-
-def _line(row: Row, saved: dict[tuple[object, ...], float] | None) -> str:
-    routes = "merged" if row.merge_routes else "apart"
-    figures = f"{row.leaves:,}", f"{row.seconds:.3f}", f"{_ratio(row.leaves, row.seconds):,.0f}"
-    line = _COLUMNS.format(row.rules, row.table, routes, row.depth, *figures, row.code_path)
-    if row.fault:
-        return f"{line}FAILED\n{row.fault}"
-    if row.their_seconds is not None:
-        line += f"{_ratio(row.leaves, row.their_seconds):>15,.0f}"
-        line += f"{_ratio(row.their_seconds, row.seconds):>12,.2f}x"
-    if saved is not None:
-        line += (
-            f"{_ratio(saved[row.key], row.seconds):>10.2f}x" if row.key in saved else "  not saved"
-        )
-    return line.rstrip()
-
-
-def _as_data(
-    settings: RunSettings,
-    rows: list[Row],
-    saved: dict[tuple[object, ...], float] | None,
-    checked: Conformance | None,
-) -> dict[str, object]:
-    results = [
-        row._asdict()
-        | {"leaves_per_second": round(row.leaves / max(row.seconds, 1e-9))}
-        | ({} if saved is None else {"saved_seconds": saved.get(row.key)})
-        for row in rows
-    ]
-    return {
-        "version": RUN_VERSION,
-        "draughts_core": __version__,
-        "python": platform.python_version(),
-        "machine": platform.machine(),
-        "backend": backend(),
-        "jobs": settings.jobs,
-        "hash_mb": settings.hash_mb,
-        "conformance": checked and checked._asdict(),
-        "results": results,
-    }
+    return chosen, [table for table in named if (table.board.rules.name, table.name) not in have]
