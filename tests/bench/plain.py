@@ -112,7 +112,7 @@ def count(board, kings, side, runs, depth):
 
 def perft(fen, depth):
     side, *lists = fen.split(":")[:3]
-    runs = zip("WB", fen.partition(":+")[2].split("+"), strict=False)
+    runs = zip("BW", fen.partition(":+")[2].split("+"), strict=False)
     runs = {color: (run[1:].lstrip("0"), int(run[0])) for color, run in runs if run[1:]}
     named = [(each[0], name) for each in lists for name in each[1:].split(",") if name]
     board = {name.lstrip("K"): color for color, name in named}

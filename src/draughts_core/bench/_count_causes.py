@@ -112,8 +112,8 @@ def _mistakes(ours: Counting) -> Iterator[_Mistake]:
             yield _Mistake(words, functools.partial(_read_first, read, way.perft), way)
         for name, other in RULE_SETS.items():
             read = functools.partial(_from_its_fen, other)
-            count = functools.partial(_read_first, read, _same_way(way, other))
-            yield _Mistake(name, count, way, is_rule_set=True)
+            as_other = functools.partial(_read_first, read, _same_way(way, other))
+            yield _Mistake(name, as_other, way, is_rule_set=True)
 
     apart = Counting(evolve(rules, merge_routes=False))
     words = "each hop of a capture is counted as a ply"
