@@ -1,13 +1,16 @@
 """A small English move generator of the kind that ``draughts-core bench`` can check.
 
-As a function it is ``my_generator:perft``, and as a program ``python my_generator.py FEN DEPTH``.
+It lists moves as ``my_generator:moves``. It counts them as ``my_generator:perft``, and as the
+program ``python my_generator.py FEN DEPTH``.
 """
 
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 Cell = tuple[int, int]
 Grid = dict[Cell, str]  # b and w are men, B and W kings
+Turn = tuple[list[Cell], Grid]  # a path, and the grid after it
 CELLS = [(row, column) for row in range(8) for column in range(8) if (row + column) % 2]
 
 
@@ -25,8 +28,9 @@ def moved(grid: Grid, origin: Cell, target: Cell) -> Grid:
     return after
 
 
-def jumps(grid: Grid, at: Cell) -> Iterator[Grid]:
-    """Yield the grid after each whole capture by one piece."""
+def jumps(grid: Grid, path: list[Cell]) -> Iterator[Turn]:
+    """Yield each whole capture by the piece at the end of a path."""
+    at = path[-1]
     piece = grid[at]
     for down, right in ways(piece):
         over, target = (at[0] + down, at[1] + right), (at[0] + 2 * down, at[1] + 2 * right)
@@ -35,28 +39,29 @@ def jumps(grid: Grid, at: Cell) -> Iterator[Grid]:
             and target not in grid
             and grid.get(over, piece).lower() != piece.lower()
         ):
-            after = moved(grid, at, target)
+            after, longer = moved(grid, at, target), [*path, target]
             del after[over]
             crowned = after[target] != piece
-            yield from ([] if crowned else list(jumps(after, target))) or [after]
+            yield from ([] if crowned else list(jumps(after, longer))) or [(longer, after)]
 
 
-def children(grid: Grid, side: str) -> list[Grid]:
-    """Return the grid after each legal move."""
+def turns(grid: Grid, side: str) -> list[Turn]:
+    """Return the legal moves."""
     own = [cell for cell, piece in grid.items() if piece.lower() == side]
-    captures = [after for cell in own for after in jumps(grid, cell)]
+    captures = [turn for cell in own for turn in jumps(grid, [cell])]
     targets = [(at, (at[0] + down, at[1] + right)) for at in own for down, right in ways(grid[at])]
-    return captures or [moved(grid, at, to) for at, to in targets if to in CELLS and to not in grid]
+    steps = [(at, to) for at, to in targets if to in CELLS and to not in grid]
+    return captures or [([at, to], moved(grid, at, to)) for at, to in steps]
 
 
 def count(grid: Grid, side: str, depth: int) -> int:
     """Count the leaves."""
     other = "w" if side == "b" else "b"
-    return sum(count(child, other, depth - 1) for child in children(grid, side)) if depth else 1
+    return sum(count(child, other, depth - 1) for _, child in turns(grid, side)) if depth else 1
 
 
-def perft(fen: str, depth: int) -> int:
-    """Count from a FEN such as ``B:W21,K30:B1,K9``. A list may be empty."""
+def read(fen: str) -> tuple[Grid, str]:
+    """Read a FEN such as ``B:W21,K30:B1,K9``. A list may be empty."""
     side, *lists = fen.lower().split(":")
     grid = {
         CELLS[int(name.lstrip("k")) - 1]: pieces[0].upper() if "k" in name else pieces[0]
@@ -64,7 +69,22 @@ def perft(fen: str, depth: int) -> int:
         for name in pieces[1:].split(",")
         if name
     }
-    return count(grid, side, depth)
+    return grid, side
+
+
+def legal_moves(fen: str) -> list[list[int]]:
+    """List the moves of a position, each as its squares."""
+    return [[CELLS.index(cell) + 1 for cell in path] for path, _ in turns(*read(fen))]
+
+
+def moves(board: Any) -> list[list[int]]:
+    """Take the Board that ``bench --moves`` gives."""
+    return legal_moves(board.fen())
+
+
+def perft(fen: str, depth: int) -> int:
+    """Count from a position."""
+    return count(*read(fen), depth)
 
 
 if __name__ == "__main__":

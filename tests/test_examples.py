@@ -59,3 +59,14 @@ def test_opening_statistics(tmp_path, capsys):
 def test_each_example_runs_as_a_program(name):
     words = [sys.executable, EXAMPLES / f"{name}.py", EXAMPLES / "sample.pdn"]
     assert subprocess.run(words, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_five_lines_that_check_a_generator(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    code = (ROOT / "docs" / "perft.md").read_text("utf-8").split("```")[1].removeprefix("python")
+    namespace = {}
+    exec(code, namespace)
+    namespace["test_my_generator"]()
+    namespace["legal_moves"] = lambda fen: []
+    with pytest.raises(AssertionError):
+        namespace["test_my_generator"]()

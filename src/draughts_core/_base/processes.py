@@ -24,6 +24,7 @@ FUNCTION_NAME = r"[\w.]+:[\w.]+"
 
 _LINE_OVERHEAD = 100  # bytes of memory
 _STDERR_KEPT = 300  # bytes
+_LONGEST_ANSWER = 4_000_000  # bytes, of a function
 _GRACE = 0.5  # seconds that a program has to exit by itself
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[3:]; del sys.argv[3:];"
@@ -245,7 +246,7 @@ class RemoteFunction:
         if self._child:
             return
         words = [sys.executable, "-c", _SERVE, self._adapter, self._name, *map(str, sys.path)]
-        self._child = ChildProcess(words, share_stderr=True)
+        self._child = ChildProcess(words, share_stderr=True, max_line=_LONGEST_ANSWER)
         if problem := self.ask(None, seconds):
             self.close()
             raise DraughtsError(f"{self._name} cannot be loaded: {printable(problem)}")

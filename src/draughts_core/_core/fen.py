@@ -16,8 +16,8 @@ from draughts_core._core.state import RUNS, Runs, State, by_side, make_state
 class SetUp:
     """The pieces so far. Each fault is a :class:`FenError`."""
 
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+    def __init__(self, rules: Rules, *, strict: bool = True) -> None:
+        self._rules, self._strict = rules, strict
         self.pieces = dict.fromkeys(rules._geometry.colors, 0)
         self.kings = self._occupied = 0
 
@@ -28,7 +28,7 @@ class SetUp:
             raise FenError(f"the {rules._board_name} board has no square {quoted(square)}")
         if bit & self._occupied:
             raise FenError(f"square {rules.square_name(square)} is used twice")
-        if not king and bit & geometry.crowning_row[geometry.colors.index(color)]:
+        if self._strict and not king and bit & geometry.crowning_row[geometry.colors.index(color)]:
             name = rules.square_name(square)
             raise FenError(f"{color} has a man on {name}, its own crowning row; a king is K{name}")
         self._occupied |= bit
@@ -139,7 +139,12 @@ def _read_as_written(rules: Rules, text: str) -> State | None:
     return (high, low, kings, side, ()) if side else (low, high, kings, side, ())
 
 
-def _read(rules: Rules, text: str) -> State:
+def read_lax_fen(rules: Rules, text: str) -> State:
+    """Read what a faulty program may write: an uncrowned man, or no list for an empty side."""
+    return _read(rules, text, strict=False)
+
+
+def _read(rules: Rules, text: str, *, strict: bool = True) -> State:
     turn, *lists = (part.strip() for part in text.strip().removesuffix(".").split(":"))
     if (turn := turn.upper()) not in _COLOR_NAMED:
         raise FenError("it must begin with the side to move, B or W, and a colon")
@@ -164,7 +169,7 @@ def _read(rules: Rules, text: str) -> State:
     ):
         raise FenError("it mixes numbered squares with letters")
     has_k_file = "k" in rules._notation.files and bool(named or (rules._algebraic and "k" in text))
-    board, listed = SetUp(rules), set()
+    board, listed = SetUp(rules, strict=strict), set()
     for piece_list in filter(None, lists):
         color = _COLOR_NAMED.get(piece_list[0].upper())
         if color is None:
@@ -176,7 +181,7 @@ def _read(rules: Rules, text: str) -> State:
     own, enemy, kings, side, _ = board.state(_COLOR_NAMED[turn])
     for color in Color:
         # A missing list is far more often a FEN cut short than a side with no pieces.
-        if color not in listed:
+        if strict and color not in listed:
             raise FenError(f"it has no list for {color}; an empty one is :{color.name[0]}")
     return own, enemy, kings, side, read_runs(rules, runs, board.pieces, kings) if runs else ()
 

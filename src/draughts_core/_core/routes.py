@@ -16,7 +16,7 @@ def between(geometry: Geometry, one: int, other: int) -> tuple[int, ...]:
     return tuple(geometry.between(one, other) or ())
 
 
-def _landings(board: Board, move: Move, index: int) -> tuple[int, ...]:
+def landings(board: Board, move: Move, index: int) -> tuple[int, ...]:
     """Return every square that a player could use for one square of a move's path.
 
     Only a flying king has a choice: it may land anywhere between two victims on one line.
@@ -34,7 +34,7 @@ def begins_route(board: Board, path: Sequence[int], move: Move) -> bool:
     if len(path) > len(move.path) or path[0] != move.origin:
         return False
     for index, square in enumerate(path):
-        if square != move.path[index] and square not in _landings(board, move, index):
+        if square != move.path[index] and square not in landings(board, move, index):
             return False
     return True
 
@@ -51,7 +51,7 @@ def _passes_through(board: Board, squares: Sequence[int], move: Move) -> bool:
         return True
     if len(squares) > len(move.path) - 2:
         return False
-    choices = (_landings(board, move, index) for index in range(1, len(move.path) - 1))
+    choices = (landings(board, move, index) for index in range(1, len(move.path) - 1))
     # The squares share this one generator, so their order must hold.
     return all(any(square in choice for choice in choices) for square in squares)
 

@@ -142,10 +142,10 @@ def _shrink(theirs: CountFunction, ours: Counting, first: Bug, deadline: float) 
         yield evolve(bug, path=(), start=None)
         depth = bug.depth
         most = max(2 * bug.expected, _AFFORDABLE_LEAVES)
-        smaller = next((each for each in _with_fewer(bug.board) if fails(each, depth, most)), None)
+        smaller = next((each for each in with_fewer(bug.board) if fails(each, depth, most)), None)
 
 
-def _with_fewer(board: Board) -> Iterator[Board]:
+def with_fewer(board: Board) -> Iterator[Board]:
     """Leave each side a piece, as some generators take an empty side for a finished game."""
     own, enemy, kings, side, runs = state_of(board)
     if runs:

@@ -114,13 +114,13 @@ def _for_one_color(rules: Rules, deadline: float) -> Iterator[Probe]:
     rng = (Random(_SEED + number) for number in count())
     play, crowds, scatter, pooled = islice(rng, 4)
     histories, climbed = tee(climbs(rules, next(rng), deadline))
-    scattered = (_scattered(rules, pooled) for _ in range(_POOL))
-    pool, same_pool = tee(_in_turn(scattered, chain.from_iterable(climbed)))
+    at_random = (scattered(rules, pooled) for _ in range(_POOL))
+    pool, same_pool = tee(_in_turn(at_random, chain.from_iterable(climbed)))
     yield probe_of(Board(rules))
     yield from _in_turn(
         (probe_of(board, 300) for board in _from_play(rules, play)),
         (probe_of(_cluster(rules, crowds), 600) for _ in range(24)),
-        (probe_of(_scattered(rules, scatter)) for _ in range(30)),
+        (probe_of(scattered(rules, scatter)) for _ in range(30)),
         # A capture of the last piece leaves no leaves, so these are asked at depth 1 too.
         (p for *_, top in histories for p in (Probe(top, 1, perft(top, 1)), probe_of(top))),
         map(probe_of, _rare_shapes(pool)),
@@ -485,7 +485,7 @@ _MIN_AFTER_A_KING, _MAX_AFTER_A_KING = 10, 2000  # leaves
 # Random positions, and the rare cases among them.
 
 
-def _scattered(rules: Rules, rng: Random) -> Board:
+def scattered(rules: Rules, rng: Random) -> Board:
     most = max(len(rules.squares) // 3, 3)
     own, enemy = pick(rng, range(2, most)), pick(rng, range(3, most + 3))
     kings = pick(rng, (0.1, 0.3, 0.6))
@@ -541,9 +541,9 @@ def _rare_shapes(pool: Iterable[Board]) -> Iterator[Board]:
     """Yield a few boards for each odd shape of capture."""
     seen: Counter[object] = Counter()
     for board in pool:
-        shapes = {*_shapes(board), *_near_ties(board)}
-        if any(seen[shape] < _EXAMPLES for shape in shapes):
-            seen.update(shapes)
+        found = {*shapes(board), *_near_ties(board)}
+        if any(seen[shape] < _EXAMPLES for shape in found):
+            seen.update(found)
             yield board
 
 
@@ -561,7 +561,8 @@ def _telling_rules_apart(rules: Rules, pool: Iterable[Board]) -> Iterator[Board]
             yield board
 
 
-def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
+def shapes(board: Board) -> Iterator[tuple[str, bool]]:
+    """Yield each odd shape that a legal capture has, and whether a king makes it."""
     geometry, kings = compiled(board.rules).geometry, state_of(board)[KINGS]
     captures = [move for move in legal_moves(board) if move.captured]
     victims_between: dict[tuple[int, int], set[int]] = {}
@@ -569,7 +570,7 @@ def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
         bits = [geometry.bit_of[square] for square in move.path]
         victims = victims_between.setdefault((move.origin, move.destination), set(move.captured))
         far_row = geometry.crowning_row[0]
-        shapes = {
+        has = {
             "ring": move.origin == move.destination,
             "through its start": move.origin in move.path[1:-1],
             "one square twice": len(set(bits[1:])) < len(bits[1:]),
@@ -578,7 +579,7 @@ def _shapes(board: Board) -> Iterator[tuple[str, bool]]:
             "crowns after several jumps": move.crowns and len(move.captured) > 1,
         }
         king = bool(bits[0] & kings)
-        yield from ((name, king) for name, holds in shapes.items() if holds)
+        yield from ((name, king) for name, holds in has.items() if holds)
 
 
 def _near_ties(board: Board) -> Iterator[tuple[object, object]]:

@@ -1,0 +1,205 @@
+"""Games from the start, for a generator that cannot be given a position.
+
+Random games seldom reach a ring or a long capture. So the games that came nearest are taken back
+a few plies and played on, again and again, and each thing that is new keeps its shortest game.
+"""
+
+import functools
+from collections.abc import Hashable, Iterator
+from itertools import combinations, pairwise
+from random import Random
+from typing import NamedTuple
+
+from draughts_core._api.backend import apply, legal_moves, outcome
+from draughts_core._core.board import Board, state_of
+from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import bits_of, shifted
+from draughts_core._core.move import Move
+from draughts_core._core.rules import Rules
+from draughts_core.bench._misreadings import under, with_every_route
+from draughts_core.bench._probes import pick, shapes
+
+_SEED = 1
+_WHOLE_GAMES, _BRANCHES = 250, 3000
+_LONGEST_GAME, _BRANCH_PLIES, _PLIES_TAKEN_BACK = 160, 8, 6
+_MOST_QUIET_PLIES = 30  # some generators end a game soon after
+_MOST_POSITIONS = 1500
+_KEPT_GOALS = 12
+
+
+class Node(NamedTuple):
+    """A position in a game."""
+
+    board: Board
+    played: tuple[Move, ...] = ()
+    parent: "Node | None" = None
+    plies_since_capture: int = 0
+    #: The squares that a king has left, and those where one fell, if no man has come there since.
+    left: int = 0
+    fell: int = 0
+
+
+def _after(node: Node, move: Move) -> Node:
+    bit_of, (_, _, kings, _, _) = compiled(node.board.rules).geometry.bit_of, state_of(node.board)
+    quiet = 0 if move.captured else node.plies_since_capture + 1
+    gone = ~bit_of[move.destination]
+    left = (node.left | kings & bit_of[move.origin]) & gone
+    fell = (node.fell | kings & sum(bit_of[square] for square in move.captured)) & gone
+    return Node(apply(node.board, move), (*node.played, move), node, quiet, left, fell)
+
+
+def features(board: Board) -> Iterator[Hashable]:
+    """Yield what a position tries: its captures, and how they compete."""
+    bit_of, (_, _, kings, side, _) = compiled(board.rules).geometry.bit_of, state_of(board)
+    captures = [move for move in legal_moves(board) if move.captured]
+    for move in captures:
+        king = bool(kings & bit_of[move.origin])
+        yield "length", side, king, len(move.captured)
+        for place, hop in enumerate(pairwise(move.path)):
+            yield "jump", side, king, hop, bool(place) and not king
+    if any(len(move.captured) > 1 for move in captures):
+        yield from (("shape", side, *shape) for shape in shapes(board))
+    if captures and board.rules.capture_priority:
+        rivals = {
+            (bool(kings & bit_of[move.origin]), len(move.captured), _kings_taken(board, move))
+            for move in legal_moves(under(with_every_route(board.rules), board))
+        }
+        for one, other in combinations(sorted(rivals)[-4:], 2):
+            if other[1] <= 4 and abs(one[1] + one[2] - other[1] - other[2]) <= 1:
+                yield "rivals", side, one, other
+
+
+def _kings_taken(board: Board, move: Move) -> int:
+    bit_of, (_, _, kings, _, _) = compiled(board.rules).geometry.bit_of, state_of(board)
+    return sum(bool(kings & bit_of[square]) for square in move.captured)
+
+
+def _features_in_play(node: Node) -> Iterator[Hashable]:
+    """Add the steps, and what a generator's own board may have got wrong on the way."""
+    board, moves = node.board, legal_moves(node.board)
+    bit_of, (_, _, kings, side, runs) = compiled(board.rules).geometry.bit_of, state_of(board)
+    yield "moves", side, len(moves)
+    if moves and moves[0].captured:
+        yield from features(board)
+    else:
+        for move in moves:
+            yield "step", side, move.path, not kings & bit_of[move.path[0]]
+        if runs:
+            yield "runs", side, tuple(steps for _, steps in runs), _kind_of_own_move(node)
+        # The mover's last move shows only now, in the steps of its piece.
+        if node.parent and (before := node.parent.parent):
+            last = node.played[-2]
+            square = bit_of[last.destination]
+            if any(move.origin == last.destination for move in moves):
+                if last.crowns:
+                    yield "crowned", side, square, bool(last.captured)
+                elif square & (before.left | before.fell) & ~kings:
+                    yield "in a king's place", side, square, bool(square & before.fell)
+
+
+def _kind_of_own_move(node: Node) -> Hashable:
+    """Say which of the mover's last turns were captures, and which kept to one piece."""
+    own = node.played[-2:-10:-2]
+    return tuple((bool(a.captured), a.destination == b.origin) for b, a in pairwise(own))
+
+
+@functools.lru_cache(1)
+def _rings(rules: Rules) -> dict[int, list[tuple[int, int]]]:
+    """Return for each square the victims and the landings of the smallest rings from it."""
+    geometry, found = compiled(rules).geometry, {}
+    shifts = geometry.shifts(compiled(rules).movement.king_captures, 0)
+    for origin in geometry.square_of:
+        rings = []
+        for one, other in combinations(shifts, 2):
+            squares = [origin]
+            for shift in (one, one, other, other, -one, -one, -other):
+                squares.append(shifted(squares[-1], shift) & geometry.all_squares)
+            if one != -other and squares[-1]:
+                rings.append((sum(squares[1::2]), sum(squares[2::2])))
+        found[origin] = rings
+    return found
+
+
+def _goals(node: Node) -> Iterator[tuple[Hashable, int]]:
+    """Yield how near a position is to each thing that is rare."""
+    own, enemy, kings, side, _ = state_of(node.board)
+    rings, moves = _rings(node.board.rules), legal_moves(node.board)
+    for king in bits_of(own & kings):
+        for victims, landings in rings[king]:
+            blocked = landings & (own | enemy) | victims & own
+            yield ("ring", side), 2 * (victims & enemy).bit_count() - blocked.bit_count()
+    if moves and moves[0].captured:
+        yield ("capture", side, bool(own & kings)), max(len(move.captured) for move in moves)
+
+
+class _Explorer:
+    def __init__(self, rules: Rules) -> None:
+        self._rng = Random(_SEED)
+        self._start = Node(Board(rules))
+        self.shortest: dict[Hashable, Node] = {}
+        self._nearest: dict[Hashable, list[tuple[int, Node]]] = {}
+        self._note(self._start)
+
+    def play_game(self) -> None:
+        self._play(self._start, _LONGEST_GAME, calm=self._rng.random())
+
+    def play_branch(self) -> None:
+        nearest = pick(self._rng, self._nearest.values()) if self._nearest else [(0, self._start)]
+        _, node = pick(self._rng, nearest)
+        for _ in range(pick(self._rng, range(_PLIES_TAKEN_BACK))):
+            node = node.parent or node
+        self._play(node, _BRANCH_PLIES, calm=0.8)
+
+    def _play(self, node: Node, plies: int, calm: float) -> None:
+        """Play at random. A calm game avoids captures, so kings come while the board is full."""
+        for _ in range(min(plies, _LONGEST_GAME - len(node.played))):
+            moves = legal_moves(node.board)
+            if not moves:
+                return
+            for _ in range(4):
+                move = pick(self._rng, moves)
+                replies = legal_moves(apply(node.board, move))
+                if not (replies and replies[0].captured) or self._rng.random() > calm:
+                    break
+            node = _after(node, move)
+            ending = outcome(node.board)
+            if node.plies_since_capture > _MOST_QUIET_PLIES or (ending and not ending.winner):
+                return
+            self._note(node)
+
+    def _note(self, node: Node) -> None:
+        for feature in _features_in_play(node):
+            known = self.shortest.setdefault(feature, node)
+            if len(node.played) < len(known.played):
+                self.shortest[feature] = node
+        for goal, score in _goals(node):
+            nearest = self._nearest.setdefault(goal, [])
+            if len(nearest) < _KEPT_GOALS or score >= nearest[-1][0]:
+                nearest.insert(0, (score, node))
+                nearest.sort(key=lambda entry: -entry[0])
+                del nearest[_KEPT_GOALS:]
+
+
+def games(rules: Rules) -> Iterator[Node]:
+    """Yield distinct positions in play, a few at once and the rest when the search has ended."""
+    explorer, given = _Explorer(rules), set[tuple[Move, ...]]()
+
+    def unasked(nodes: list[Node]) -> Iterator[Node]:
+        for node in nodes:
+            if node.played not in given and len(given) < _MOST_POSITIONS:
+                given.add(node.played)
+                yield node
+
+    explorer.play_game()
+    yield from unasked(list(explorer.shortest.values()))
+    for _ in range(_WHOLE_GAMES):
+        explorer.play_game()
+        for _ in range(_BRANCHES // _WHOLE_GAMES):
+            explorer.play_branch()
+    # There are more steps and jumps than can be asked about, so they come last.
+    by_rarity = sorted(explorer.shortest.items(), key=lambda item: _is_common(item[0]))
+    yield from unasked([node for _, node in by_rarity])
+
+
+def _is_common(feature: Hashable) -> bool:
+    return isinstance(feature, tuple) and feature[0] in ("step", "jump")
