@@ -217,7 +217,7 @@ def _adapter(
     """Suppose that the generator is given another position, or that its moves are misspelled."""
 
     def theory(observation: Observation) -> Observation:
-        board, played, answer, _ = observation
+        board, played, answer, now = observation
         played_by = rules or board.rules
         geometry, sides, kings = compiled(played_by).geometry, [0, 0], 0
         for square, piece in board.pieces().items():
@@ -233,7 +233,10 @@ def _adapter(
             for given, squares, _ in answer.moves
         )
         with contextlib.suppress(DraughtsError):
-            return observe(theirs, played, answer._replace(moves=tuple(moves)))
+            judged = observe(theirs, played, answer._replace(moves=tuple(moves)))
+            # It leaves the positions after the moves aside, and so cannot explain wrong ones.
+            if judged.difference.is_fault or not now.misplayed or now.missing or now.extra:
+                return judged
         return observation
 
     return theory
