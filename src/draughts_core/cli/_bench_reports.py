@@ -16,7 +16,7 @@ from draughts_core.bench._tables import Row, RunSettings
 from draughts_core.bench._trial import Trial, Verdict
 
 _Grid = list[list[str]]
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:!]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=//)")
 _JUNIT_TAGS = {
     Verdict.FAILED: "failure",
     Verdict.TOO_SLOW: "failure",
