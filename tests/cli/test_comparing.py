@@ -22,7 +22,17 @@ wrong = under(dc.ENGLISH.with_options(forced_capture=False))
 merging = under(dc.ENGLISH.with_options(merge_routes=True))
 def crash(fen, depth):
     raise ValueError("\x1b[2J <b>no</b> ]]> \0\n```")
-def stuck(fen, depth):
+def moves(board):
+    return [move.path for move in dc.legal_moves(board)]
+def declining(board):
+    rules = dc.ENGLISH.with_options(forced_capture=False)
+    return moves(dc.Board.from_fen(board.fen(), rules=rules))
+def played(so_far):
+    board = dc.Board()
+    for move in so_far:
+        board = dc.apply(board, move)
+    return moves(board)
+def stuck(*question):
     time.sleep(600)
 def stuck_later(fen, depth):
     return right(fen, depth) if depth < 3 else stuck(fen, depth)
@@ -184,6 +194,43 @@ def test_seconds_bounds_our_own_run(cli):
     assert "Cut short by --seconds" in cli("bench", "--depth", 30, "--seconds", 0.3).out
 
 
+def test_generators_that_list_moves(cli):
+    both = "--python", "theirs:moves", "--python", "theirs:declining"
+    arguments = *SMALL, "--fen", "B:W14,32:B1,9", "--moves", *both
+    ran = cli(*arguments, "--json")
+    right, wrong = json.loads(ran.out)["generators"]
+    assert (ran.status, right["faults"], right["results"]) == (1, [], [])
+    assert (right["asked_for"], right["leaves"]) == ("moves", 1)
+    assert (wrong["faults"][0]["kind"], wrong["verdict"]) == ("wrong moves", "failed")
+    assert "Extra: " in cli(*arguments).out
+
+
+def test_compare_goes_by_the_speed_of_move_lists(cli):
+    arguments = *SMALL, "--fen", "B:W32:B1", "--moves", "--python", "theirs:moves"
+    run = json.loads(cli(*arguments, "--json").out)
+    for speed, status in ((1e15, 1), (1e-6, 0)):
+        run["generators"][0]["leaves_per_second"] = speed
+        Path("run.json").write_text(json.dumps(run))
+        assert cli(*arguments, "--compare", "run.json", "--fail-below", 1).status == status
+
+
+@pytest.mark.slow
+def test_from_start_is_for_the_generator_before_it_or_for_all(cli):
+    played = "--python", "theirs:played"
+    ran = cli("bench", "--depth", 2, *played, "--from-start", *RIGHT, "--json")
+    kinds = [(each["asked_for"], each["verdict"]) for each in json.loads(ran.out)["generators"]]
+    assert kinds == [("moves", "passed"), ("counts", "passed")]
+    ran = cli("bench", "--from-start", *played, *played, "--json")
+    assert list(verdicts(ran).values()) == ["passed", "passed"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--moves",)])
+def test_seconds_ends_an_import_that_hangs(cli, flags):
+    Path("hanging.py").write_text("import time; time.sleep(600)")
+    ran = cli("bench", "--python", "hanging:f", *flags, "--seconds", 0.5, "--json")
+    assert (ran.status, verdicts(ran)) == (1, {"hanging:f": "cut short"})
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -193,6 +240,9 @@ def test_seconds_bounds_our_own_run(cli):
         ((*RIGHT, "--name", " "), "is empty"),
         (("--fail-below", 0.9), "give --compare"),
         (("--fail-below", "nan"), "is no ratio"),
+        (("--moves",), "need a --python"),
+        (("--moves", *RIGHT, "--table", "start"), "--table is for counts"),
+        ((*RIGHT, "--from-start", "--fen", "B:W32:B1"), "cannot be given a FEN"),
         (("--seconds", 0), "is no time"),
         (("--json", "--markdown"), "give one of them"),
         (("--junit", "nowhere/run.xml"), "no file in an existing folder"),

@@ -54,7 +54,8 @@ def require_time(deadline: float) -> None:
         raise OutOfTimeError("the time is up")
 
 
-def _time_left(limit: float, deadline: float) -> float:
+def time_left(limit: float, deadline: float) -> float:
+    """Return the seconds for one answer, or raise if the time is up."""
     require_time(deadline)
     return min(limit, deadline - time.monotonic())
 
@@ -116,7 +117,7 @@ class PythonCounter:
     def _start(self) -> None:
         limit = max(self._time_limit, _MIN_TIME_TO_START)
         try:
-            self._function.start(_time_left(limit, self._deadline))
+            self._function.start(time_left(limit, self._deadline))
         except ChildError:
             require_time(self._deadline)
             raise DraughtsError(
@@ -127,7 +128,7 @@ class PythonCounter:
         """Return the leaves, and the seconds that the function took."""
         self._start()
         try:
-            answer = self._function.ask([fen, depth], _time_left(self._time_limit, self._deadline))
+            answer = self._function.ask([fen, depth], time_left(self._time_limit, self._deadline))
         except HungError:
             require_time(self._deadline)
             raise _hung(self._time_limit, fen, depth) from None
@@ -216,7 +217,7 @@ class CommandCounter(_Program):
         """Return the lines, the seconds until the last, and whether they are all that it wrote."""
         words = [w.replace("{depth}", str(depth)).replace("{fen}", fen) for w in self._words]
         lines, size, seconds = [], 0, 0.0
-        deadline = _time_left(self._time_limit, self._deadline) + time.monotonic()
+        deadline = time_left(self._time_limit, self._deadline) + time.monotonic()
         started = time.perf_counter()
         child = ChildProcess(words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER)
         try:
@@ -269,7 +270,7 @@ class PipeCounter(_Program):
         return leaves, time.perf_counter() - started
 
     def _ask(self, child: ChildProcess, fen: str, depth: int, limit: float) -> int:
-        deadline = _time_left(limit, self._deadline) + time.monotonic()
+        deadline = time_left(limit, self._deadline) + time.monotonic()
         try:
             if any(self._read(line) is not None for line in child.drain()):
                 raise _failure("gave two counts for one line, the last time or", fen, depth)

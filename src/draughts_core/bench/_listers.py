@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import re
 import shutil
 import time
@@ -25,7 +26,7 @@ from draughts_core._core.move_text import square_names
 from draughts_core._core.options import options_to_data
 from draughts_core._core.pieces import Color, Piece
 from draughts_core._core.rules import Rules, stored_rules
-from draughts_core.bench._counters import CounterError
+from draughts_core.bench._counters import CounterError, require_time, time_left
 
 #: Takes a Board, or the moves played. What it gives is checked, and so left open here.
 MoveFunction: TypeAlias = Callable[[Any], Any]
@@ -79,11 +80,17 @@ class Lister(Protocol):
 
 
 def open_lister(
-    kind: str, text: str, rules: Rules, *, from_start: bool, time_limit: float
+    kind: str,
+    text: str,
+    rules: Rules,
+    *,
+    from_start: bool,
+    time_limit: float,
+    deadline: float = math.inf,
 ) -> Lister:
     """Start the generator that ``--python``, ``--command`` or ``--pipe`` names."""
     if kind == "python":
-        return PythonLister(text, rules, from_start, time_limit)
+        return PythonLister(text, rules, from_start, time_limit, deadline)
     return (PipeLister if kind == "pipe" else CommandLister)(text, from_start, time_limit)
 
 
@@ -182,16 +189,20 @@ def _hung(limit: float, board: Board, advice: str = "") -> CounterError:
 class PythonLister:
     """A function, kept in a process of its own."""
 
-    def __init__(self, name: str, rules: Rules, from_start: bool, time_limit: float) -> None:
+    def __init__(
+        self, name: str, rules: Rules, from_start: bool, time_limit: float, deadline: float
+    ) -> None:
         self.from_start, self._name, self._time_limit = from_start, name, time_limit
         self._rules = [compiled(rules).base, options_to_data(compiled(rules).house_rules)]
-        self._function = RemoteFunction(name, _serve)
+        self._function, self._deadline = RemoteFunction(name, _serve), deadline
         self._start()
 
     def _start(self) -> None:
+        limit = max(self._time_limit, _MIN_TIME_TO_START)
         try:
-            self._function.start(max(self._time_limit, _MIN_TIME_TO_START))
+            self._function.start(time_left(limit, self._deadline))
         except ChildError:
+            require_time(self._deadline)
             raise DraughtsError(
                 f"{self._name} cannot be loaded: its import crashed or hung"
             ) from None

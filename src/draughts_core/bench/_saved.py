@@ -20,6 +20,8 @@ class Speeds(NamedTuple):
     rows: tuple[Row, ...] = ()
     #: Whether the speeds are a user's, and not ours.
     are_theirs: bool = True
+    #: For a generator that lists moves, and so has no rows.
+    moves_per_second: float = 0.0
 
     def depth_of(self, table: Table) -> int | None:
         """Return the depth at which a table was timed."""
@@ -70,7 +72,7 @@ def read_run(path: Path, *, hashed: bool) -> SavedRun:
         theirs = {each["name"]: _their_speeds(each) for each in generators}
     except DraughtsError:
         raise
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
         raise DraughtsError(f"{name} is no run that bench --json saved") from None
     if was_hashed != hashed:
         raise DraughtsError(
@@ -81,6 +83,8 @@ def read_run(path: Path, *, hashed: bool) -> SavedRun:
 
 
 def _their_speeds(generator: dict[str, Any]) -> Speeds:
+    if generator.get("asked_for") == "moves":
+        return Speeds(moves_per_second=_number(generator["leaves_per_second"] or 0))
     return Speeds(tuple(row for row in _rows(generator) if row.their_seconds))
 
 

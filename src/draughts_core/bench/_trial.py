@@ -20,6 +20,8 @@ from draughts_core.bench._counters import (
     PythonCounter,
     TimedCounter,
 )
+from draughts_core.bench._listers import open_lister
+from draughts_core.bench._moves import MoveReport, run_move_check
 from draughts_core.bench._route_counts import Counting, counting_of, countings
 from draughts_core.bench._saved import Speeds
 from draughts_core.bench._tables import Rival, Row, RunSettings, Table, run_table, target_depth
@@ -77,6 +79,8 @@ class Trial:
     is_whole_check: bool = True
     conventions: tuple[str, ...] = ()
     conformance: Conformance | None = None
+    #: In place of the conformance check and the tables, if it lists moves.
+    moves: MoveReport | None = None
     rows: list[Row] = Factory(list)
     #: The tables that stopped before their depth, as the generator is slow.
     stopped_early: int = 0
@@ -109,10 +113,14 @@ class Trial:
     @property
     def has_answered(self) -> bool:
         """Whether anything at all was checked."""
+        if self.moves:
+            return self.moves.positions > 0
         return bool(self.rows or (self.conformance and self.conformance.right))
 
     def timing(self) -> tuple[int, float, float]:
-        """Return the leaves that it counted right, its seconds, and ours for the same work."""
+        """Return the leaves that it counted or listed, its seconds, and ours for the same work."""
+        if self.moves:
+            return self.moves.leaves, self.moves.their_seconds, self.moves.our_seconds
         rows = [row for row in self.rows if not row.fault]
         leaves = sum(row.their_leaves or row.leaves for row in rows)
         seconds = sum(row.their_seconds or row.seconds for row in rows)
@@ -120,7 +128,10 @@ class Trial:
 
     def compare(self, saved: Speeds, least: float | None) -> None:
         """Set its speed against a saved one, and against the least ratio that may pass."""
-        self.over_saved = ratio = saved.ratio(self.rows)
+        ratio = saved.ratio(self.rows)
+        if self.moves and self.moves.their_seconds and saved.moves_per_second:
+            ratio = self.moves.leaves / self.moves.their_seconds / saved.moves_per_second
+        self.over_saved = ratio
         if least is None:
             return
         if ratio is None:
@@ -134,6 +145,39 @@ def time_ours(tables: list[Table], settings: RunSettings, report: Report) -> Tri
     trial = Trial(None)
     _run_tables(trial, tables, settings, None, None, report)
     return trial
+
+
+def try_lister(entrant: Entrant, task: Task, deadline: float, report: Report) -> Trial:
+    """Check and time a generator that lists moves. It goes on after a fault."""
+    own_only = task.own_only and bool(task.boards)
+    try:
+        lister = open_lister(
+            entrant.kind,
+            entrant.source,
+            task.rules,
+            from_start=entrant.from_start,
+            time_limit=task.time_limit,
+            deadline=deadline,
+        )
+    except OutOfTimeError:
+        return Trial(entrant, cut_short=True)
+    with contextlib.closing(lister):
+        moves = run_move_check(
+            lister,
+            task.rules,
+            task.boards,
+            own_only=own_only,
+            deadline=deadline,
+            report=report,
+        )
+    return Trial(
+        entrant,
+        is_whole_check=not own_only,
+        conventions=moves.conventions,
+        moves=moves,
+        faults=[*moves.faults, *filter(None, [moves.error])],
+        cut_short=moves.cut_short,
+    )
 
 
 def try_counter(

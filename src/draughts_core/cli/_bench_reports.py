@@ -11,6 +11,7 @@ from draughts_core._base.wording import counted, printable
 from draughts_core.bench._check import Conformance
 from draughts_core.bench._counters import NoCountError
 from draughts_core.bench._diagnosis import Bug
+from draughts_core.bench._moves import Fault, MoveReport, fault_data
 from draughts_core.bench._saved import RUN_VERSION, Speeds
 from draughts_core.bench._tables import Row, RunSettings
 from draughts_core.bench._trial import Trial, Verdict
@@ -100,7 +101,7 @@ def _quotient(top: float, bottom: float) -> float | None:
 
 
 def _rate(leaves: int, seconds: float) -> str:
-    return f"{leaves / seconds:,.0f}" if seconds else "-"
+    return f"{leaves / seconds:,.0f}" if leaves and seconds else "-"
 
 
 def _times(ratio: float | None, absent: str = "-") -> str:
@@ -157,6 +158,8 @@ def _details(run: Run, trial: Trial, saved: Speeds | None) -> list[str]:
     if trial.conventions:
         parts.append(f"Conventions: {'; '.join(trial.conventions)}.")
     parts.append(trial.conformance)
+    if trial.moves:
+        parts += _move_details(trial.moves)
     if trial.rows:
         parts += _aligned(_table_rows(trial, saved), left=3)
         parts += [row.fault for row in trial.rows]
@@ -171,6 +174,15 @@ def _details(run: Run, trial: Trial, saved: Speeds | None) -> list[str]:
         parts.append("Cut short by --seconds before all was checked, so this is no pass.")
     parts.append(trial.too_slow)
     return [printable(line) for part in parts if part for line in str(part).split("\n")]
+
+
+def _move_details(moves: MoveReport) -> Iterator[str | None]:
+    found = f"{counted(len(moves.faults), 'kind')} of fault" if moves.faults else "no wrong list"
+    yield f"Move lists: {found} in {counted(moves.positions, 'position')}."
+    yield moves.covers if moves.positions else None
+    for number, fault in enumerate(moves.faults, start=1):
+        yield f"\nFault {number}. {fault}"
+    yield moves.error and f"The check has ended early: {moves.error}"
 
 
 def _summary(run: Run, trial: Trial) -> str:
@@ -212,6 +224,7 @@ def as_data(run: Run) -> dict[str, object]:
 
 def _generator_data(trial: Trial, saved: Speeds | None) -> dict[str, object]:
     assert trial.entrant
+    checked = trial.moves or trial.conformance
     leaves, seconds, ours = trial.timing()
     return {
         "name": trial.name,
@@ -227,6 +240,8 @@ def _generator_data(trial: Trial, saved: Speeds | None) -> dict[str, object]:
         "now_over_saved": trial.over_saved,
         "cut_short": trial.cut_short,
         "conventions": trial.conventions,
+        "positions": trial.moves and trial.moves.positions,
+        "covers": checked and checked.covers,
         "error": trial.error,
         "faults": [_fault_data(fault) | {"text": str(fault)} for fault in trial.faults],
         "conformance": trial.conformance and _conformance_data(trial.conformance),
@@ -245,6 +260,8 @@ def _fault_data(fault: object) -> dict[str, object]:
             "legal_moves": [str(move) for move in legal_moves(fault.board)],
             "cause": fault.cause,
         }
+    if isinstance(fault, Fault):
+        return {"kind": "wrong moves", **fault_data(fault)}
     if isinstance(fault, NoCountError):
         return {"kind": "no count", "fen": fault.fen, "depth": fault.depth}
     return {"kind": "error"}

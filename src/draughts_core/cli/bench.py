@@ -22,7 +22,15 @@ from draughts_core.bench import Table, tables
 from draughts_core.bench._check import boards_in
 from draughts_core.bench._saved import SavedRun, Speeds, read_run
 from draughts_core.bench._tables import OUR_OWN, RunSettings, label_of, tables_for
-from draughts_core.bench._trial import Entrant, Task, Trial, Verdict, time_ours, try_counter
+from draughts_core.bench._trial import (
+    Entrant,
+    Task,
+    Trial,
+    Verdict,
+    time_ours,
+    try_counter,
+    try_lister,
+)
 from draughts_core.cli._bench_reports import Run, as_data, as_junit, as_markdown, as_text
 from draughts_core.cli._options import add_counting, add_rules, given_rules, whole_number
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress, say
@@ -71,6 +79,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ordered("--command", help="your program, as in 'prog {fen} {depth}'")
     ordered("--pipe", metavar="COMMAND", help="your program, sent lines 'FEN DEPTH'")
     ordered("--name", help="what to call the generator before it")
+    parser.add_argument("--moves", action="store_true", help="your generators list moves")
+    ordered(
+        "--from-start",
+        nargs=0,
+        help="the generator before it (or all, if it is first) lists moves after the moves played",
+    )
     parser.add_argument(
         "--count-regex", type=_pattern, metavar="REGEX", help=r"as in 'Nodes searched: (\d+)'"
     )
@@ -143,9 +157,15 @@ def _status(trial: Trial) -> int:
 
 def _entrants(options: argparse.Namespace) -> list[Entrant]:
     entrants: list[Entrant] = []
+    all_from_start = False
     for option, value in options.in_order:
         if option in _KINDS:
-            entrants.append(Entrant(option, value))
+            lists_moves = options.moves or all_from_start
+            entrants.append(Entrant(option, value, "", lists_moves, all_from_start))
+        elif option == "from_start" and entrants:
+            entrants[-1] = entrants[-1]._replace(lists_moves=True, from_start=True)
+        elif option == "from_start":
+            all_from_start = True
         elif not entrants or entrants[-1].name:
             raise DraughtsError(
                 f"--name {quoted(value)} must follow a --python, --command or --pipe of its own"
@@ -156,6 +176,12 @@ def _entrants(options: argparse.Namespace) -> list[Entrant]:
             raise DraughtsError(f"two generators have the --name {quoted(value)}")
         else:
             entrants[-1] = entrants[-1]._replace(name=value)
+    if (options.moves or all_from_start) and not entrants:
+        raise DraughtsError("--moves and --from-start need a --python, --command or --pipe")
+    return _all_named(entrants)
+
+
+def _all_named(entrants: list[Entrant]) -> list[Entrant]:
     for place, entrant in enumerate(entrants):
         if not entrant.name:
             taken, usual = {each.name for each in entrants}, _usual_name(entrant)
@@ -169,7 +195,9 @@ def _usual_name(entrant: Entrant) -> str:
     with contextlib.suppress(DraughtsError):  # that is reported when it is started
         if entrant.kind != "python":
             words = split_command(entrant.source)
-            name = " ".join(PurePath(w).name for w in words if not re.search("{fen}|{depth}", w))
+            name = " ".join(
+                PurePath(w).name for w in words if not re.search("{(fen|depth|moves)}", w)
+            )
             return " ".join(name.split())[:_LONGEST_NAME].strip() or entrant.kind
     return entrant.source
 
@@ -179,6 +207,12 @@ def _refuse_clashes(options: argparse.Namespace, entrants: list[Entrant]) -> Non
         raise DraughtsError("--count-regex reads a program's output: give --command or --pipe")
     if (options.fen or options.fens) and not entrants:
         raise DraughtsError("--fen and --fens check your generator; to time ours, use perft --fen")
+    has_boards = options.fen or options.fens
+    if entrants and all(each.lists_moves for each in entrants):
+        if options.count_regex:
+            raise DraughtsError("--count-regex finds a count, and these generators list moves")
+        if options.table and not has_boards:
+            raise DraughtsError("--table is for counts, and these generators list moves")
     if options.fail_below and not options.compare:
         raise DraughtsError("--fail-below needs a saved run to compare with: give --compare FILE")
     if options.json and options.markdown:
@@ -225,7 +259,10 @@ def _run_theirs(
         )
         try:
             with progress(entrant.name) as report:
-                trial = try_counter(entrant, task, share, before, report)
+                if entrant.lists_moves:
+                    trial = try_lister(entrant, task, share.deadline, report)
+                else:
+                    trial = try_counter(entrant, task, share, before, report)
         except (DraughtsError, OSError) as error:
             if len(entrants) == 1:
                 raise
