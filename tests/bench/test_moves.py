@@ -217,6 +217,7 @@ def mirrored(position):
         (lambda b: paths(b.flipped()), "numbered from the other end"),
         (lambda b: [path[::-1] for path in paths(b)], "last square to their first"),
         (lambda b: list({path[:2] for path in paths(b)}), "each jump for a ply"),
+        (lambda b: [p for p in paths(b) if p[0] != p[-1]], "ends on its first square"),
         (lambda b: paths(b) * 2, "lists a move twice"),
         (lambda b: {str(m): dc.apply(b, m).passed() for m in dc.legal_moves(b)}, "turn does not"),
         (lambda b: None, "gives no list of moves, but None"),

@@ -546,6 +546,7 @@ def _traits_of(
         ),
         "capture that comes back to its first square": move.origin in move.path[1:]
         or any(move.origin in (between(geometry, *hop)) for hop in pairwise(move.path)),
+        "capture that ends on its first square": move.origin == move.destination,
         "capture that lands on a square twice": len(set(move.path[1:])) < len(move.path) - 1,
         "capture of a king": takes_king,
         f"{what} that crowns": move.crowns,
