@@ -78,6 +78,22 @@ def explain(board: Board, found: SearchResult, verdict: "Verdict | None" = None)
     )
 
 
+def why_worse(board: Board, played: SearchResult, best: SearchResult) -> str:
+    """Say in one sentence what a move allows or misses, and what was better."""
+    better, opponent = best.line[0], board.turn.opponent
+    if played.loses and not best.loses:
+        return f"It lets {opponent} force a win; {better} was better."
+    if best.wins and not played.wins:
+        return f"It misses {better}, which wins the game against any defence."
+    if not board.rules.giveaway and _gain(played.line) < min(0, _gain(best.line)):
+        for exchange in _exchanges(board, played.line):
+            if _gain(played.line) <= exchange.gain < 0:
+                price = f" for {_number(exchange.taken)}" if exchange.taken else ""
+                loss = f"{_pieces(exchange.given)}{price} if play goes"
+                return f"It loses {loss} {_format_line(exchange.line)}; {better} was better."
+    return f"It leaves {opponent} better placed than {better} does."
+
+
 def _gains(board: Board, line: PV) -> str | None:
     return (
         _wins_pieces(board, line)
