@@ -51,6 +51,15 @@ def start_csv() -> None:
         sys.stdout.write("\ufeff")
 
 
+def csv_cell(cell: object) -> object:
+    """Keep a spreadsheet from running a name as a formula, and a terminal from obeying it."""
+    if not isinstance(cell, str):
+        return cell
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
+    text = printable(re.sub("[\u00a0\u2000-\u200a\u202f\u3000]", " ", cell))
+    return f"'{text}" if is_formula else text
+
+
 def prepare_streams() -> None:
     """Stand in for closed streams, and make sure that no short write goes unnoticed."""
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())

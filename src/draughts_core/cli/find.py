@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import csv
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +14,16 @@ from draughts_core._base.wording import counted, printable, quoted
 from draughts_core._core.move import Move
 from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading
-from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say, start_csv
+from draughts_core.cli._terminal import (
+    BAD_CALL,
+    FAULTS,
+    OK,
+    complain,
+    csv_cell,
+    print_pdn,
+    say,
+    start_csv,
+)
 from draughts_core.pdn._files import ZIP, kind_by_name
 from draughts_core.pdn._game import data_of, source_of
 from draughts_core.pdn._io import texts_of
@@ -239,16 +247,7 @@ def _print_csv(games: Iterator[pdn.Game]) -> None:
     writer.writerow(["file", "game", "line", "rules", *_CSV_TAGS, "plies", "ballot"])
     for game in games:
         cells = [*_facts(game).values(), *(game.tags.get(name) for name in _CSV_TAGS)]
-        writer.writerow([*map(_as_text, cells), len(_legal_moves_of(game)), _ballot_number(game)])
-
-
-def _as_text(cell: object) -> object:
-    """Keep a spreadsheet from running a name as a formula, and a terminal from obeying it."""
-    if not isinstance(cell, str):
-        return cell
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
-    text = printable(re.sub("[\u00a0\u2000-\u200a\u202f\u3000]", " ", cell))
-    return f"'{text}" if is_formula else text
+        writer.writerow([*map(csv_cell, cells), len(_legal_moves_of(game)), _ballot_number(game)])
 
 
 def _print_json(games: Iterator[pdn.Game], search: _Search) -> None:
