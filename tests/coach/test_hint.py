@@ -8,8 +8,8 @@ import pytest
 import draughts_core as dc
 from draughts_core import coach
 from draughts_core.coach import Level
+from draughts_core.coach._analysis import SearchResult, search
 from draughts_core.coach._hint import explain
-from draughts_core.coach._search import NODES, SearchResult, search
 
 # 23-19 gives a man to the king, and then 21x14x5 takes it and another.
 TWO_FOR_ONE = "W:W18,21,22,23,25:B4,9,11,13,K26"
@@ -18,7 +18,7 @@ TWO_FOR_ONE = "W:W18,21,22,23,25:B4,9,11,13,K26"
 @pytest.fixture
 def quick_hard(monkeypatch):
     """Shrink the largest budget, which takes seconds a move on the Python back end."""
-    monkeypatch.setitem(NODES, Level.HARD, 2_000)
+    monkeypatch.setattr("draughts_core.coach._hint.USUAL_NODES", 2_000)
 
 
 def position(fen, moves="", rules=dc.ENGLISH):

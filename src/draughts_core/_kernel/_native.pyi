@@ -96,3 +96,32 @@ class Solver:
     ) -> Solver: ...
     def __iter__(self) -> Solver: ...
     def __next__(self) -> int: ...
+
+@final
+class Searcher:
+    def __new__(
+        cls,
+        engine: Engine,
+        cells: bytes,
+        regions: bytes,
+        weights: bytes,
+        start_pieces: int,
+        chases: bool,
+        trades: bool,
+        men_can_return: bool,
+    ) -> Searcher: ...
+    def search(
+        self,
+        board: Board,
+        drawing: tuple[State, ...],
+        places: tuple[int, ...],
+        exact: tuple[int, ...],
+        depth: int,
+        nodes: int,
+        seconds: float,
+        seed: int,
+        noise: int,
+        table_pieces: int,
+        read_page: Callable[[_Material, int], tuple[bytes, int]] | None,
+        /,
+    ) -> tuple[tuple[tuple[int, tuple[int, ...]], ...], int, int]: ...

@@ -1,6 +1,7 @@
 """An opponent at three levels, and a teacher that says why a move is good."""
 
+from draughts_core.coach._analysis import Analysis, analyse, rank_moves
 from draughts_core.coach._hint import Hint, hint
-from draughts_core.coach._search import Analysis, Level, analyse, choose
+from draughts_core.coach._opponent import Level, choose
 
-__all__ = ["Analysis", "Hint", "Level", "analyse", "choose", "hint"]
+__all__ = ["Analysis", "Hint", "Level", "analyse", "choose", "hint", "rank_moves"]

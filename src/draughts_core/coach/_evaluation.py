@@ -1,118 +1,227 @@
-"""A guess at who stands better, in hundredths of a man."""
+"""A guess at who stands better, in hundredths of a man. The kernel has a twin of it.
 
-from typing import TypeAlias
+The board is seen from the side to move, and a square's *rank* is its number from 0 in that view.
+The guess is a sum of weights, one for each of these that is on the board:
 
-from draughts_core import Board, Color, Move, Piece, Rules
-from draughts_core._core.board import draw_counters
+- a piece on a square;
+- the material, and whether the mover has the opposition;
+- a king on a square together with any piece on a square;
+- the men within a region of 4x4 squares.
+
+A rule set that has not been learnt has the first sort alone. Each weight is a pair, for the
+opening and for the ending, and the number of pieces blends the two.
+"""
+
+import functools
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, product
+from typing import TYPE_CHECKING, NamedTuple
+
+from draughts_core import Rules
+from draughts_core._api.backend import engine_for
 from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.state import ENEMY, OWN, State
 
-#: The lead of the side to move, and the number of pieces. The search carries it from move to
-#: move, which is several times cheaper than reading the whole board at every leaf.
-Tally: TypeAlias = tuple[int, int]
+if TYPE_CHECKING:
+    from draughts_core._kernel._native import Searcher
 
 MAN = 100
-_SHORT_KING = 135
-_FLYING_KING = 280
+#: The mover's men and kings, and then the opponent's.
+PIECES = 4
+#: More count as this many.
+MOST_MEN, MOST_KINGS = 20, 3
+
+_SHORT_KING, _FLYING_KING = 135, 280
 _BACK_ROW_GUARD = 12
-_CLEAR_LEAD = 60
-_ENDGAME_PIECES = 10
-_TRADE_BONUS = 6  # with this many pieces left, a lead counts double
-_QUIET_DAMPING = 200  # after this many quiet plies, a lead counts half
+_CHASE_PIECES = 10
+_TRADE_BONUS = 6  # with this many pieces left, a lead counts half as much again
+_IDLE_DAMPING = 200  # after this many idle plies, a lead counts half
+_MOST_IDLE_PLIES = 1000
+_LARGEST_GUESS = 100_000
 
 
-class Evaluator:
-    """Scores the positions that can follow from one board, for the side to move."""
+class Layout(NamedTuple):
+    """Where each sort of weight begins."""
 
-    def __init__(self, root: Board) -> None:
-        rules = root.rules
-        endgame = len(root.pieces()) <= _ENDGAME_PIECES
-        flying = rules.flying_kings
-        self._giveaway = rules.giveaway
-        self._men_can_return = bool(compiled(rules).generator.sideways_steps)
-        self._chases = endgame and not (flying or rules.giveaway)
-        self._cell_of = {square: rules.locate(square) for square in rules.squares}
-        kings = {square: _king_value(rules, square, flying=flying) for square in rules.squares}
-        black_men, white_men = (
-            {square: _man_value(rules, square, color, endgame=endgame) for square in rules.squares}
-            for color in (Color.BLACK, Color.WHITE)
+    material: int
+    king_pairs: int
+    #: For each region, its first weight and its ranks.
+    regions: tuple[tuple[int, tuple[int, ...]], ...]
+    size: int
+
+
+def layout_of(rules: Rules) -> Layout:
+    """Lay out the weights of a rule set that is learnt."""
+    geometry, squares = compiled(rules).geometry, len(rules.squares)
+    height = 4 if geometry.dark_only else 2  # so that a region has eight squares
+    regions = [
+        tuple(
+            square - 1
+            for square, (row, column) in geometry.cell_of.items()
+            if top <= row < top + height and left <= column < left + 4
         )
-        self._piece_squares = ((black_men, kings), (white_men, kings))
-
-    def tally(self, board: Board) -> Tally:
-        """Add a board up from nothing."""
-        pieces = board.pieces()
-        lead = sum(
-            self._value(piece, square) * (1 if piece.color is board.turn else -1)
-            for square, piece in pieces.items()
-        )
-        return lead, len(pieces)
-
-    def tally_after(self, board: Board, tally: Tally, move: Move) -> Tally:
-        """Return the tally once a move is played, when it is the other side's turn."""
-        lead, pieces = tally
-        origin, destination = move.path[0], move.path[-1]
-        mover = board.piece_at(origin)
-        assert mover is not None
-        tables = self._piece_squares[mover.color is Color.WHITE]
-        lead += tables[mover.king or move.crowns][destination] - tables[mover.king][origin]
-        for square in move.captured:
-            victim = board.piece_at(square)
-            assert victim is not None
-            lead += self._value(victim, square)
-        return -lead, pieces - len(move.captured)
-
-    def score(self, board: Board, tally: Tally) -> int:
-        """Judge a position without looking ahead."""
-        lead, pieces = tally
-        if self._giveaway:
-            return -lead
-        if self._chases and lead >= _CLEAR_LEAD:
-            lead -= self._distance_to_targets(board, board.turn)
-        elif self._chases and lead <= -_CLEAR_LEAD:
-            lead += self._distance_to_targets(board, board.turn.opponent)
-        # The leader should trade pieces, and make progress before a draw rule ends the game.
-        lead += lead * _TRADE_BONUS // pieces
-        idle_plies = board.quiet_plies
-        if self._men_can_return:  # their sideways steps restart that count, but gain nothing
-            idle_plies = max(idle_plies, len(draw_counters(board).history))
-        return lead * _QUIET_DAMPING // (_QUIET_DAMPING + idle_plies)
-
-    def _value(self, piece: Piece, square: int) -> int:
-        return self._piece_squares[piece.color is Color.WHITE][piece.king][square]
-
-    def _distance_to_targets(self, board: Board, attacker: Color) -> int:
-        """Measure how far slow kings are from the enemy, as the catch lies beyond the search."""
-        kings, targets = [], []
-        for square, piece in board.pieces().items():
-            if piece.color is not attacker:
-                targets.append(self._cell_of[square])
-            elif piece.king:
-                kings.append(self._cell_of[square])
-        gaps = [
-            abs(row - target_row) + abs(column - target_column)
-            for row, column in kings
-            for target_row, target_column in targets
-        ]
-        return 2 * sum(gaps) // len(gaps) if gaps else 0
+        for top in range(0, rules.height - height + 1, height // 2)
+        for left in range(0, rules.width - 3, 2)
+    ]
+    material = PIECES * squares
+    king_pairs = material + 2 * ((MOST_MEN + 1) * (MOST_KINGS + 1)) ** 2
+    first = king_pairs + 2 * squares * PIECES * squares
+    *starts, size = accumulate((3 ** len(ranks) for ranks in regions), initial=first)
+    return Layout(material, king_pairs, tuple(zip(starts, regions, strict=True)), size)
 
 
-def _king_value(rules: Rules, square: int, *, flying: bool) -> int:
-    if flying:
-        return _FLYING_KING
-    row, column = rules.locate(square)
-    return _SHORT_KING + 2 * (_from_edge(row, rules.height) + _from_edge(column, rules.width))
+def general_weights(rules: Rules) -> "array[int]":
+    """Return what a piece is worth on each square, by what holds in any game of draughts."""
+    cells = list(compiled(rules).geometry.cell_of.values())
+    men = [_man_weights(rules, *cell) for cell in cells]
+    kings = [(_king_weight(rules, *cell),) * 2 for cell in cells]
+    sign = -1 if rules.giveaway else 1
+    own = (sign * weight for pair in (*men, *kings) for weight in pair)
+    enemy = (-sign * weight for pair in (*men[::-1], *kings[::-1]) for weight in pair)
+    return array("h", [*own, *enemy])
 
 
-def _man_value(rules: Rules, square: int, color: Color, *, endgame: bool) -> int:
-    row, column = rules.locate(square)
-    advance = row if color is Color.BLACK else rules.height - 1 - row
+def _man_weights(rules: Rules, advance: int, column: int) -> tuple[int, int]:
     guard = _BACK_ROW_GUARD if advance == 0 else 0
     if compiled(rules).goal.first_king:  # a race, in which the last rows count most
-        return MAN + advance * advance + guard
-    if endgame:
-        return MAN + 3 * advance
-    return MAN + advance + guard + 2 * _from_edge(column, rules.width)
+        return (MAN + advance * advance + guard,) * 2
+    return MAN + guard + 2 * _from_edge(column, rules.width), MAN + 4 * advance
+
+
+def _king_weight(rules: Rules, row: int, column: int) -> int:
+    if rules.flying_kings:
+        return _FLYING_KING
+    return _SHORT_KING + 2 * (_from_edge(row, rules.height) + _from_edge(column, rules.width))
 
 
 def _from_edge(index: int, length: int) -> int:
     return min(index, length - 1 - index)
+
+
+def _divided(number: int, divisor: int) -> int:
+    """Round towards 0, as C does."""
+    return number // divisor if number >= 0 else -(-number // divisor)
+
+
+class Evaluation:
+    """Scores one rule set's positions for the side to move.
+
+    :param weights: for each thing in turn, its weight in the opening and that in the ending.
+    """
+
+    def __init__(self, rules: Rules, weights: "array[int]") -> None:
+        parts = compiled(rules)
+        self.rules, self.weights = rules, weights
+        is_learnt = len(weights) > 2 * PIECES * len(rules.squares)
+        self._layout = layout_of(rules) if is_learnt else None
+        self._start_pieces = (parts.start[OWN] | parts.start[ENEMY]).bit_count()
+        self._chases = not (rules.flying_kings or rules.giveaway)
+        self._trades = not (is_learnt or rules.giveaway)
+        #: Their sideways steps restart the count of quiet plies, but gain nothing.
+        self.men_can_return = bool(parts.generator.sideways_steps)
+        bits = list(parts.geometry.square_of)
+        self._cell_of = dict(zip(bits, parts.geometry.cell_of.values(), strict=True))
+        self._views = [
+            _View(self._layout, order, self._cell_of.values()) for order in (bits, bits[::-1])
+        ]
+
+    @functools.cached_property
+    def searcher(self) -> "Searcher | None":
+        """The kernel's search with these weights, if it can hold the rules."""
+        if (engine := engine_for(self.rules)) is None:
+            return None
+        from draughts_core._kernel._native import Searcher
+
+        regions = self._layout.regions if self._layout else ()
+        return Searcher(
+            engine,
+            cells=bytes(number for cell in self._cell_of.values() for number in cell),
+            regions=bytes(number for _, ranks in regions for number in (len(ranks), *ranks)),
+            weights=self.weights.tobytes(),
+            start_pieces=self._start_pieces,
+            chases=self._chases,
+            trades=self._trades,
+            men_can_return=self.men_can_return,
+        )
+
+    def score(self, state: State, idle_plies: int) -> int:
+        """Judge a position without looking ahead."""
+        own, enemy, kings, side, _ = state
+        weights, opening, ending = self.weights, 0, 0
+        for feature in self._views[side].features(own, enemy, kings):
+            opening += weights[2 * feature]
+            ending += weights[2 * feature + 1]
+        lead, pieces = own.bit_count() - enemy.bit_count(), (own | enemy).bit_count()
+        start = self._start_pieces
+        phase = min(pieces, start)
+        score = _divided(opening * phase + ending * (start - phase), start)
+        score = max(-_LARGEST_GUESS, min(score, _LARGEST_GUESS))
+        if self._chases and pieces <= _CHASE_PIECES:
+            if lead > 0:
+                score -= self._distance_to_targets(own & kings, enemy)
+            elif lead < 0:
+                score += self._distance_to_targets(enemy & kings, own)
+        # The leader should trade pieces, and make progress before a draw rule ends the game.
+        if self._trades:
+            score += _divided(score * _TRADE_BONUS, pieces + _TRADE_BONUS)
+        return _divided(score * _IDLE_DAMPING, _IDLE_DAMPING + min(idle_plies, _MOST_IDLE_PLIES))
+
+    def _distance_to_targets(self, kings: int, targets: int) -> int:
+        """Measure how far slow kings are from the enemy, as the catch lies beyond the search."""
+        cells = ([self._cell_of[bit] for bit in bits_of(each)] for each in (kings, targets))
+        gaps = [abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in product(*cells)]
+        return 2 * sum(gaps) // len(gaps) if gaps else 0
+
+
+class _View:
+    """The board as one side sees it."""
+
+    def __init__(
+        self, layout: Layout | None, bits: Sequence[int], cells: Iterable[tuple[int, int]]
+    ) -> None:
+        self._layout, self._squares = layout, len(bits)
+        self._rank_of = {bit: rank for rank, bit in enumerate(bits)}
+        #: An odd number of pieces on these rows gives the mover the opposition.
+        self._system = sum(bit for bit, (row, _) in zip(bits, cells, strict=True) if row % 2 == 0)
+        self._regions = []
+        for first, ranks in layout.regions if layout else ():
+            digits = {0: 0}  # for each set of the region's squares, its number in base 3
+            for place, rank in enumerate(ranks):
+                digits |= {men | bits[rank]: number + 3**place for men, number in digits.items()}
+            self._regions.append((first, max(digits), digits))
+
+    def features(self, own: int, enemy: int, kings: int) -> list[int]:
+        """Return the numbers of the weights that a position has."""
+        squares, rank_of, layout = self._squares, self._rank_of, self._layout
+        sets = men, own_kings, enemy_men, enemy_kings = (
+            own & ~kings,
+            own & kings,
+            enemy & ~kings,
+            enemy & kings,
+        )
+        places = [
+            piece * squares + rank_of[bit]
+            for piece, pieces in enumerate(sets)
+            for bit in bits_of(pieces)
+        ]
+        if layout is None:
+            return places
+        material = 0
+        for pieces, most in (
+            (men, MOST_MEN),
+            (enemy_men, MOST_MEN),
+            (own_kings, MOST_KINGS),
+            (enemy_kings, MOST_KINGS),
+        ):
+            material = material * (most + 1) + min(pieces.bit_count(), most)
+        opposition = ((own | enemy) & self._system).bit_count() % 2
+        features = [*places, layout.material + 2 * material + opposition]
+        for first, region, digits in self._regions:
+            features.append(first + digits[men & region] + 2 * digits[enemy_men & region])
+        for king in bits_of(kings):
+            row = (squares if king & enemy else 0) + rank_of[king]
+            first = layout.king_pairs + row * PIECES * squares
+            features += [first + place for place in places]
+        return features

@@ -13,10 +13,9 @@ from draughts_core import Board, Move, Termination, apply, legal_moves, must_cap
 from draughts_core._base.errors import require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed
-from draughts_core.coach._search import (
-    NODES,
+from draughts_core.coach._analysis import (
     PV,
-    Level,
+    USUAL_NODES,
     SearchResult,
     playable_moves,
     require_tables,
@@ -60,7 +59,7 @@ def hint(board: Board, *, tables: "Tables | None" = None) -> Hint:
     """
     require_tables(tables)
     has_choice = len(playable_moves(board)) > 1
-    found = search(board, nodes=NODES[Level.HARD] if has_choice else 0, tables=tables)
+    found = search(board, nodes=USUAL_NODES if has_choice else 0, tables=tables)
     verdict = None if tables is None else tables.probe(apply(board, found.line[0]))
     return Hint(found.line[0], explain(board, found, verdict))
 

@@ -1,376 +1,412 @@
-"""The opponent: its levels, and the alpha-beta search behind them."""
+"""Alpha-beta search. The kernel has a twin, which visits the same nodes in the same order."""
 
 import contextlib
-import math
-import random
+import functools
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from types import NoneType
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from attrs import frozen
+from attrs import define, evolve
 
-from draughts_core import Board, DraughtsError, Move, Position, apply, legal_moves, outcome
-from draughts_core._base.errors import ValueEnum, as_int, as_member, as_seconds, require_type
-from draughts_core._base.public import exported_from
-from draughts_core.coach._evaluation import MAN, Evaluator, Tally
+from draughts_core import Board, Move, apply, legal_moves, outcome
+from draughts_core._core.board import draw_counters, state_of
+from draughts_core._core.compiled import compiled, hash_words
+from draughts_core._core.geometry import bits_of
+from draughts_core._core.state import ENEMY, KINGS, OWN, SIDE, State
+from draughts_core.coach._evaluation import PIECES, Evaluation
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables, Verdict
 
-_BLUNDER_RATE = 0.3  # of the moves at the easy level
-
-_MAX_NODES = 2**62
-
-#: A principal variation: the best play that was found for both sides.
-PV: TypeAlias = tuple[Move, ...]
-
 WIN = 1_000_000  # less one for each ply that it takes
+DECIDED = WIN // 2  # any score beyond it is proved
+TABLE_WIN = 400_000  # short of a proof, since a move limit may come first
+KNOWN = 300_000  # no guess comes near this
 
-_DECIDED = WIN // 2  # no guess comes near this, so any score beyond it is proved
+_UNBOUNDED = WIN + 1
+_MAX_PLY = 128
+_FIRST_TABLE_SIZE, _MAX_TABLE_SIZE = 1 << 8, 1 << 21  # entries
+_NODES_FOR_FIRST_DEPTH = 50_000
+_CLOCK_EVERY = 32  # nodes
+_HISTORY_START, _HISTORY_TOP = 0x4040, 0x8000
+_FEWEST_PIECES_TO_PRUNE = 7  # with fewer, to have to move is too often a burden
+_FUTILITY_DEPTH, _FUTILITY_MARGIN = 2, 25
+_PROBCUT_DEPTH, _PROBCUT_MARGIN = 4, 6
+_ASPIRATION_DEPTH, _ASPIRATION_MARGIN = 5, 16
+_NO_MOVE = 0xFFFF
+_64_BITS = 2**64 - 1
 
-MAX_SEARCH_DEPTH = 60
-
-_FULL_DEPTH_MOVES = 3
-
-_CLOCK_EVERY = 256  # nodes
-
-# Far above any guess, but short of a proof, since a move limit may come first.
-_TABLE_WIN = 400_000
-
-
-@exported_from("draughts_core.coach")
-class Level(ValueEnum):
-    """How well the computer plays."""
-
-    #: Looks a move or so ahead, and now and then moves without looking at all.
-    EASY = "easy"
-    #: Looks a few moves ahead, and makes no mistake on purpose.
-    MEDIUM = "medium"
-    #: Thinks for about a second on the compiled back end, and several on the Python one.
-    HARD = "hard"
+#: Moves as their places among the legal moves, which is how the kernel gives them too.
+Line: TypeAlias = tuple[int, ...]
 
 
-#: Budgets count positions and not seconds, so that every machine plays the same game.
-NODES = {Level.EASY: 100, Level.MEDIUM: 700, Level.HARD: 80_000}
+class Request(NamedTuple):
+    """What to search, and for how long."""
 
-
-def choose(
-    board: Board,
-    *,
-    level: Level | str,
-    rng: random.Random | None = None,
-    tables: "Tables | None" = None,
-) -> Move:
-    """Return the computer's move.
-
-    ``rng`` decides between equal moves, and when :attr:`Level.EASY` slips. One seed gives one
-    game, on either back end; with no ``rng``, games vary. With ``tables``, every level plays
-    the endings that they hold perfectly.
-
-    Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
-    """
-    level = as_member("level", level, Level)
-    require_type("rng", rng, random.Random, NoneType)
-    require_tables(tables)
-    moves = playable_moves(board)
-    if len(moves) == 1:
-        return moves[0]
-    if rng is None:
-        rng = random.Random()
-    is_known = tables is not None and tables.probe(board)
-    if level is Level.EASY and not is_known and rng.random() < _BLUNDER_RATE:
-        return rng.choice(moves)
-    return search(board, nodes=NODES[level], rng=rng, tables=tables).line[0]
-
-
-@exported_from("draughts_core.coach")
-@frozen
-class Analysis:
-    """The best move that a search found, and why."""
-
-    #: The move to play.
-    move: Move
-    #: The lead of the side to move, in men; None if an engine gave none. The coach gives over
-    #: 1,000 for a win that it has proved or looked up.
-    score: float | None
-    #: The play that the search expects, from that move on.
-    line: tuple[Move, ...]
-    #: How many plies deep it looked; 0 if an engine did not say.
+    board: Board
+    #: The moves to choose from, and those whose scores are wanted even if they are not the best.
+    places: tuple[int, ...]
+    exact: tuple[int, ...]
+    #: At 0 it only glances at the position after each move.
     depth: int
-
-    def __attrs_post_init__(self) -> None:
-        require_type("line", self.line, tuple)
-        require_type("move", self.move, Move)
-        require_type("score", self.score, float, int, NoneType)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Analysis, (self.move, self.score, self.line, self.depth)
+    nodes: int
+    seconds: float
+    #: Each move gets a bonus of up to ``noise``, which the seed decides.
+    seed: int
+    noise: int
+    tables: "Tables | None"
 
 
-def analyse(
-    board: Board,
-    *,
-    seconds: float | None = None,
-    depth: int | None = None,
-    nodes: int | None = None,
-    tables: "Tables | None" = None,
-) -> Analysis:
-    """Search until any limit is met; with none, as long as :attr:`Level.HARD` does.
-
-    Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
-    """
-    require_tables(tables)
-    limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
-    found = search(board, tables=tables, **(limits or {"nodes": NODES[Level.HARD]}))
-    if not found.depth:  # the budget ended before any move had a score
-        found = search(board, depth=1, tables=tables)
-    line, score = found.line, found.score
-    if tables is not None and (verdict := tables.probe(board)) and verdict.plies and score:
-        line = perfect_line(board, line[0], tables)
-        score = (WIN - verdict.plies) * (1 if verdict.winner is board.turn else -1)
-    return Analysis(line[0], score / MAN, line, found.depth)
+#: The score and line of the best move and of each exact one, the depth, and the nodes.
+Results: TypeAlias = tuple[tuple[tuple[int, Line], ...], int, int]
 
 
-def checked_limits(
-    seconds: float | None, depth: int | None, nodes: int | None, max_depth: int
-) -> dict[str, float]:
-    """Return those of a user's limits that are given, by name."""
-    limits = {
-        "seconds": None if seconds is None else as_seconds("seconds", seconds),
-        "depth": None if depth is None else as_int("depth", depth, 1, max_depth),
-        "nodes": None if nodes is None else as_int("nodes", nodes, 1, _MAX_NODES),
-    }
-    return {name: limit for name, limit in limits.items() if limit is not None}
+@define
+class _RootMove:
+    line: Line
+    is_exact: bool
+    bonus: int
+    score: int = 0
 
 
-@frozen
-class SearchResult:
-    """The best play that a search found for both sides, and its worth to the side to move."""
+class _Entry(NamedTuple):
+    """What the transposition table knows of a position."""
 
-    line: PV
-    score: int
+    key: int = -1
+    score: int = 0
+    best_move: int = _NO_MOVE
     depth: int = 0
-
-    @property
-    def wins(self) -> bool:
-        """Whether the first move wins against every defence."""
-        return self.score > _DECIDED
-
-    @property
-    def loses(self) -> bool:
-        """Whether every move loses against the best replies."""
-        return self.score < -_DECIDED
+    is_lower_bound: bool = False
+    is_upper_bound: bool = False
 
 
-def playable_moves(board: Board) -> tuple[Move, ...]:
-    """Return the legal moves, or raise if the game has ended."""
-    if ending := outcome(board):
-        raise DraughtsError(f"the game is over, so there is no move to choose ({ending})")
-    return legal_moves(board)
-
-
-def search(
-    board: Board,
-    *,
-    nodes: float = math.inf,
-    depth: int = MAX_SEARCH_DEPTH,
-    seconds: float = math.inf,
-    rng: random.Random | None = None,
-    tables: "Tables | None" = None,
-) -> SearchResult:
-    """Search a game that goes on, up to any limit. An ``rng`` decides between equal moves."""
-    moves = list(playable_moves(board))
-    if tables is not None:
-        moves = perfect_moves(board, tables) or moves
-    if rng is not None:
-        rng.shuffle(moves)
-    searcher = _Search(board, moves, nodes, time.monotonic() + seconds, tables)
-    with contextlib.suppress(_BudgetError):
-        for plies in range(1, depth + 1):
-            searcher.deepen(plies)
-            if searcher.best.wins or searcher.best.loses:
-                break
-    return searcher.best
+class _Node(NamedTuple):
+    board: Board
+    state: State
+    pieces_key: int
+    key: int
+    ply: int
 
 
 class _BudgetError(Exception):
     """Unwinds the search when its budget is spent."""
 
 
-class _TTEntry(NamedTuple):
-    """What the transposition table knows of a position.
-
-    Its draw history may have been another, so an entry only ever shows that a position is too
-    good or too bad to matter. Wins and losses are never taken from it, and so remain proofs.
-    """
-
-    depth: int
-    lower_bound: int
-    upper_bound: int
-    best_move: Move | None
+@functools.cache
+def _piece_key(piece: int, bit: int) -> int:
+    return hash_words(0, [piece * 128 + bit.bit_length() - 1])
 
 
-class _Search:
-    """What one search learns at each depth, to be quicker at the next."""
-
-    def __init__(
-        self,
-        root: Board,
-        moves: list[Move],
-        nodes: float,
-        deadline: float,
-        tables: "Tables | None",
-    ) -> None:
-        self.best = SearchResult((moves[0],), 0)
-        self._root = root
-        self._root_moves = moves
-        self._nodes, self._max_nodes, self._deadline = 0, nodes, deadline
-        self._endgames = tables
-        self._evaluator = Evaluator(root)
-        self._table: dict[Position, _TTEntry] = {}
-        self._history: defaultdict[tuple[int, ...], int] = defaultdict(int)
-
-    def deepen(self, depth: int) -> None:
-        """Search every move to a depth, and keep the best in :attr:`best` as it is found."""
-        root, evaluator = self._root, self._evaluator
-        tally = evaluator.tally(root)
-        alpha = -WIN
-        # The last best move goes first, so that even an unfinished pass can only improve on it.
-        self._root_moves.sort(key=lambda move: move != self.best.line[0])
-        for move in self._root_moves:
-            child, child_tally = apply(root, move), evaluator.tally_after(root, tally, move)
-            score, line = self._negamax(child, child_tally, depth - 1, 1, -WIN, -alpha)
-            if -score > alpha:
-                alpha = -score
-                # Until the last move has been tried, a loss is not proved.
-                self.best = SearchResult((move, *line), max(alpha, -_DECIDED), depth)
-        self.best = SearchResult(self.best.line, alpha, depth)
-
-    def _negamax(
-        self, board: Board, tally: Tally, depth: int, ply: int, alpha: int, beta: int
-    ) -> tuple[int, PV]:
-        """Return a board's score, held between the bounds, and the line that leads to it."""
-        self._nodes = nodes = self._nodes + 1
-        if nodes > self._max_nodes or (
-            nodes % _CLOCK_EVERY == 0 and time.monotonic() > self._deadline
-        ):
-            raise _BudgetError
-        if ending := outcome(board):
-            if ending.winner is None:
-                return 0, ()
-            return (WIN - ply if ending.winner is board.turn else ply - WIN), ()
-        if self._endgames is not None and (verdict := self._endgames.probe(board)):
-            return table_score(board, verdict, ply), ()
-        moves: Sequence[Move] = legal_moves(board)
-
-        must_jump = board.rules.forced_capture and moves[0].captured
-        if must_jump:
-            if len(moves) == 1:
-                depth += 1  # a move without a choice costs no depth
-        elif depth <= 0:
-            # Past the horizon only captures are played, and here the side to move may decline.
-            alpha = max(alpha, self._evaluator.score(board, tally))
-            if board.rules.forced_capture or alpha >= beta:
-                return alpha, ()
-            moves = [move for move in moves if move.captured]
-
-        if depth <= 0 or len(moves) == 1:  # too cheap to be worth an entry
-            return self._search_moves(moves, board, tally, depth, ply, alpha, beta)
-
-        position = board.position
-        entry = self._table.get(position)
-        if entry and entry.depth >= depth:
-            if entry.lower_bound >= beta:
-                return beta, ()
-            if entry.upper_bound <= alpha:
-                return alpha, ()
-        best_move = entry.best_move if entry else None
-        moves = self._ordered(moves, best_move)
-        score, line = self._search_moves(moves, board, tally, depth, ply, alpha, beta)
-        self._table[position] = _TTEntry(
-            depth,
-            lower_bound=min(score, _DECIDED) if score > alpha else -WIN,
-            upper_bound=max(score, -_DECIDED) if score < beta else WIN,
-            best_move=line[0] if line else best_move,
-        )
-        return score, line
-
-    def _search_moves(
-        self,
-        moves: Sequence[Move],
-        board: Board,
-        tally: Tally,
-        depth: int,
-        ply: int,
-        alpha: int,
-        beta: int,
-    ) -> tuple[int, PV]:
-        """Try some moves in turn, until one is so good that the opponent would avoid it."""
-        best_line: PV = ()
-        for rank, move in enumerate(moves):
-            child = apply(board, move)
-            child_tally = self._evaluator.tally_after(board, tally, move)
-            if rank >= _FULL_DEPTH_MOVES and depth >= 3 and not move.captured:
-                # A late move is seldom best: it earns a full search only if a short one likes it.
-                score, _ = self._negamax(child, child_tally, depth - 2, ply + 1, -alpha - 1, -alpha)
-                if -score <= alpha:
-                    continue
-            score, line = self._negamax(child, child_tally, depth - 1, ply + 1, -beta, -alpha)
-            if -score > alpha:
-                alpha, best_line = -score, (move, *line)
-                if alpha >= beta:
-                    self._history[move.path] += max(depth, 0) ** 2
-                    break
-        return alpha, best_line
-
-    def _ordered(self, moves: Sequence[Move], best_move: Move | None) -> list[Move]:
-        """Put first what was best here before, and then what has refuted most elsewhere."""
-        history = self._history
-        ordered = sorted(moves, key=lambda move: -history[move.path])
-        if best_move:
-            ordered.remove(best_move)
-            ordered.insert(0, best_move)
-        return ordered
+def _pieces_key(state: State, squares: int) -> int:
+    own, enemy, kings, side, _ = state
+    key = 0
+    for bit in bits_of(squares & (own | enemy)):
+        key ^= _piece_key(2 * (side if bit & own else 1 - side) + bool(bit & kings), bit)
+    return key
 
 
-def require_tables(tables: "Tables | None") -> None:
-    """Check a user's tables, without loading their module for those who have none."""
-    if tables is not None:
-        from draughts_core.endgames import Tables
-
-        require_type("tables", tables, Tables, type(None))
+def _make_node(board: Board, parent: _Node | None) -> _Node:
+    """Zobrist keys: only the squares that have changed are looked at."""
+    state = own, enemy, kings, side, runs = state_of(board)
+    if parent:
+        before = parent.state
+        changed = before[OWN] ^ enemy | before[ENEMY] ^ own | before[KINGS] ^ kings
+        pieces_key = parent.pieces_key ^ _pieces_key(before, changed) ^ _pieces_key(state, changed)
+    else:
+        pieces_key = _pieces_key(state, own | enemy)
+    key = pieces_key ^ _64_BITS if side else pieces_key
+    for king, steps in runs:
+        key ^= _piece_key(PIECES + steps, king)
+    return _Node(board, state, pieces_key, key, parent.ply + 1 if parent else 0)
 
 
 def table_score(board: Board, verdict: "Verdict", ply: int) -> int:
     """Return a verdict's worth to the side to move."""
     if verdict.plies is None:
         return 0
-    return (_TABLE_WIN - ply - verdict.plies) * (1 if verdict.winner is board.turn else -1)
+    return (TABLE_WIN - ply - verdict.plies) * (1 if verdict.winner is board.turn else -1)
 
 
-def perfect_moves(board: Board, tables: "Tables") -> list[Move]:
-    """Return the best moves, or none if the tables do not know the board.
-
-    Unlike the tables, this sees a draw by rule that a move would bring at once.
-    """
-    if not tables.probe(board):
-        return []
-    scores = {}
-    for move in legal_moves(board):
-        after = apply(board, move)
-        verdict, ending = tables.probe(after), outcome(after)
-        is_drawn = ending and not ending.winner
-        scores[move] = -table_score(after, verdict, 0) if verdict and not is_drawn else 0
-    best = max(scores.values(), default=0)
-    return [move for move, score in scores.items() if score == best]
+def _moved_by(score: int, plies: int) -> int:
+    """A known result is stored as plies from its own node, and is used as plies from the root."""
+    if abs(score) <= KNOWN:
+        return score
+    return score + plies if score > 0 else score - plies
 
 
-def perfect_line(board: Board, first: Move, tables: "Tables") -> tuple[Move, ...]:
-    """Play a position that is won or lost to its end."""
-    line, board = [first], apply(board, first)
-    while moves := tables.best_moves(board):
-        line.append(moves[0])
-        board = apply(board, moves[0])
-    return tuple(line)
+def _with_bonus(score: int, bonus: int) -> int:
+    return score if abs(score) > KNOWN else score + bonus
+
+
+def _reduction(rank: int, depth: int, *, is_principal: bool) -> int:
+    """A late move is seldom best: it earns a full search only if a short one likes it."""
+    if depth < 2 or rank < (3 if is_principal else 2):
+        return 0
+    return 2 if not is_principal and rank >= 4 and depth >= 5 else 1
+
+
+class Search:
+    """One search, with what it learns at each depth to be quicker at the next."""
+
+    def __init__(self, request: Request, evaluation: Evaluation) -> None:
+        self._request, self._evaluation = request, evaluation
+        self._rules = request.board.rules
+        self._captures = compiled(self._rules).generator.captures
+        self._root = _make_node(request.board, None)
+        self._path = [self._root.key] * (_MAX_PLY + 1)
+        self._nodes = self._max_nodes = 0
+        self._deadline = time.monotonic() + request.seconds
+        self._table: dict[int, _Entry] = {}
+        self._table_size = _FIRST_TABLE_SIZE
+        self._history: defaultdict[tuple[int, int, int], int] = defaultdict(lambda: _HISTORY_START)
+
+    def run(self) -> Results:
+        """Search one ply deeper each time, until a limit is met or the result is proved."""
+        request, reached = self._request, 0
+        roots = [
+            _RootMove((place,), place in request.exact, self._bonus(place))
+            for place in request.places
+        ]
+        for depth in range(1, max(request.depth, 1) + 1):
+            self._max_nodes = max(request.nodes, _NODES_FOR_FIRST_DEPTH if depth == 1 else 0)
+            self._grow_table()
+            trial = [evolve(root) for root in roots]
+            has_best, is_whole = self._deepen(trial, depth)
+            # Scores can be compared only if they are from one depth.
+            if is_whole or (has_best and not any(root.is_exact for root in roots)):
+                roots, reached = trial, depth
+            if not is_whole or all(abs(root.score) >= WIN - depth for root in _wanted(roots)):
+                break
+        return tuple((root.score, root.line) for root in _wanted(roots)), reached, self._nodes
+
+    def _bonus(self, place: int) -> int:
+        return hash_words(0, [self._request.seed + place]) % (self._request.noise + 1)
+
+    def _grow_table(self) -> None:
+        """The table keeps pace with the search, so a short one clears little memory."""
+        size = self._table_size
+        while size < min(self._nodes, _MAX_TABLE_SIZE):
+            size *= 4
+        if (size := min(size, _MAX_TABLE_SIZE)) != self._table_size:
+            self._table = {entry.key % size: entry for entry in self._table.values()}
+            self._table_size = size
+
+    def _deepen(self, roots: list[_RootMove], depth: int) -> tuple[bool, bool]:
+        """Put the best move first. Return whether there is one, and whether all were searched.
+
+        The last best move is tried first, so even an unfinished pass can only improve on it.
+        """
+        board, alpha, best, is_whole = self._root.board, -_UNBOUNDED, None, False
+        moves = legal_moves(board)
+        with contextlib.suppress(_BudgetError):
+            for number, root in enumerate(roots):
+                child = _make_node(apply(board, moves[root.line[0]]), self._root)
+                bound = -_UNBOUNDED if root.is_exact else _with_bonus(alpha, -root.bonus)
+                score, line = self._score_root_move(child, root.score, depth, bound)
+                if score > bound:
+                    root.score, root.line = score, (root.line[0], *line)
+                    if _with_bonus(score, root.bonus) > alpha:
+                        alpha, best = _with_bonus(score, root.bonus), number
+            is_whole = True
+        if best is not None:
+            roots.insert(0, roots.pop(best))
+            if not is_whole:  # until the last move has been tried, a loss is not proved
+                roots[0].score = max(roots[0].score, -DECIDED)
+        return best is not None, is_whole
+
+    def _score_root_move(self, child: _Node, last: int, depth: int, bound: int) -> tuple[int, Line]:
+        """Return a move's exact score, unless that is at most a bound."""
+        if bound > -_UNBOUNDED:
+            score, line = self._reply(child, depth - 1, bound, bound + 1)
+            return (
+                self._reply(child, depth - 1, bound, _UNBOUNDED) if score > bound else (score, line)
+            )
+        if depth >= _ASPIRATION_DEPTH and abs(last) < KNOWN:
+            low, high = last - _ASPIRATION_MARGIN, last + _ASPIRATION_MARGIN
+            score, line = self._reply(child, depth - 1, low, high)
+            if low < score < high:
+                return score, line
+        return self._reply(child, depth - 1, -_UNBOUNDED, _UNBOUNDED)
+
+    def _reply(self, child: _Node, depth: int, alpha: int, beta: int) -> tuple[int, Line]:
+        """Search a child, with the bounds and the score as its parent sees them."""
+        score, line = self._negamax(child, depth, -beta, -alpha)
+        return -score, line
+
+    def _negamax(self, node: _Node, depth: int, alpha: int, beta: int) -> tuple[int, Line]:
+        """Return a node's score and its line. A score outside the bounds is only a bound too."""
+        self._nodes = nodes = self._nodes + 1
+        if nodes > self._max_nodes or (
+            nodes % _CLOCK_EVERY == 0 and time.monotonic() > self._deadline
+        ):
+            raise _BudgetError
+        self._path[node.ply] = node.key
+        if (settled := self._settled(node)) is not None:
+            return settled, ()
+        if node.ply == _MAX_PLY or not self._request.depth:
+            return self._static_score(node), ()
+        own, enemy, kings, side, _ = node.state
+        can_capture = bool(self._captures.capturers(node.state))
+        is_threatened = not can_capture and bool(
+            self._captures.capturers((enemy, own, kings, 1 - side, ()))
+        )
+        if depth > 0:
+            return self._search_deeply(node, depth, alpha, beta, can_capture, is_threatened)
+        if can_capture or (is_threatened and depth == 0):
+            return self._quiesce(node, depth, alpha, beta, can_capture)
+        return self._static_score(node), ()
+
+    def _settled(self, node: _Node) -> int | None:
+        """Return the score if the game ends here, or the tables know how it will."""
+        board, ply = node.board, node.ply
+        if ending := outcome(board):
+            if ending.winner is None:
+                return 0
+            return WIN - ply if ending.winner is board.turn else ply - WIN
+        # Whoever can repeat a position once can repeat it until it is a draw.
+        if ply >= 4 and self._rules.repetition_limit and node.key in self._path[ply % 2 : ply : 2]:
+            return 0
+        tables = self._request.tables
+        has_a_table = tables is not None and node.state[OWN] and node.state[ENEMY]
+        if tables is not None and has_a_table and (verdict := tables.probe(board)):
+            return table_score(board, verdict, ply)
+        return None
+
+    def _static_score(self, node: _Node) -> int:
+        idle_plies = node.board.quiet_plies
+        if self._evaluation.men_can_return:
+            idle_plies = max(idle_plies, len(draw_counters(node.board).history))
+        return self._evaluation.score(node.state, idle_plies)
+
+    def _quiesce(
+        self, node: _Node, depth: int, alpha: int, beta: int, can_capture: bool
+    ) -> tuple[int, Line]:
+        """Past the horizon, play out the captures and answer one threat."""
+        moves, best = list(enumerate(legal_moves(node.board))), -_UNBOUNDED
+        if can_capture and not self._rules.forced_capture:
+            best = self._static_score(node)
+            if best >= beta:
+                return best, ()
+            moves = [(place, move) for place, move in moves if move.captured]
+        return self._search_moves(
+            node, self._ordered(node, moves), depth, max(alpha, best), beta, best
+        )
+
+    def _search_deeply(
+        self, node: _Node, depth: int, alpha: int, beta: int, can_capture: bool, is_threatened: bool
+    ) -> tuple[int, Line]:
+        is_principal, slot = beta - alpha > 1, node.key % self._table_size
+        entry, best_move = self._table.get(slot), _NO_MOVE
+        if entry and entry.key == node.key:
+            if not is_principal and self._is_enough(entry, node, depth, alpha, beta):
+                return _moved_by(entry.score, -node.ply), ()
+            best_move = entry.best_move
+
+        pieces = (node.state[OWN] | node.state[ENEMY]).bit_count()
+        if not is_principal and abs(beta) < KNOWN and pieces >= _FEWEST_PIECES_TO_PRUNE:
+            if depth <= _FUTILITY_DEPTH and not (can_capture or is_threatened):
+                # Near the horizon, a quiet position that is far too good will stay so.
+                score = self._static_score(node) - _FUTILITY_MARGIN * depth
+                if score >= beta:
+                    return score, ()
+            elif depth >= _PROBCUT_DEPTH and (can_capture or self._static_score(node) >= beta):
+                # ProbCut: so will one that a much shorter search finds far too good.
+                margin = _PROBCUT_MARGIN * depth
+                score, _ = self._negamax(node, depth * 2 // 5, beta + margin - 1, beta + margin)
+                if score >= beta + margin:
+                    return (score if score > KNOWN else score - margin), ()
+
+        moves = self._ordered(node, list(enumerate(legal_moves(node.board))), best_move)
+        extended = depth + 1 if len(moves) == 1 else depth  # a move without a choice costs no depth
+        score, line = self._search_moves(node, moves, extended, alpha, beta, -_UNBOUNDED)
+        old = self._table.get(slot, _Entry())
+        if depth + 2 >= old.depth or (old.key == node.key and abs(score) > DECIDED):
+            best_move = line[0] & _NO_MOVE if line else best_move
+            stored = _moved_by(score, node.ply)
+            self._table[slot] = _Entry(
+                node.key, stored, best_move, depth, score > alpha, score < beta
+            )
+        return score, line
+
+    def _is_enough(self, entry: _Entry, node: _Node, depth: int, alpha: int, beta: int) -> bool:
+        """Tell whether an entry shows that a position is too good or too bad to matter."""
+        score = _moved_by(entry.score, -node.ply)
+        fails_high = entry.is_lower_bound and score >= beta
+        fails_low = entry.is_upper_bound and score <= alpha
+        if abs(score) <= DECIDED:
+            return entry.depth >= depth and (fails_high or fails_low)
+        # A proof holds at any depth, but its draw history may have been another.
+        _, quiet_plies, clocks = draw_counters(node.board)
+        limit = self._rules.move_limit
+        if clocks or (limit and quiet_plies + WIN - abs(entry.score) > 2 * limit):
+            return False
+        if entry.depth >= depth:
+            return fails_high or fails_low
+        return fails_high if score > 0 else fails_low
+
+    def _ordered(
+        self, node: _Node, moves: list[tuple[int, Move]], best_move: int = -1
+    ) -> list[tuple[int, Move]]:
+        """Put first what was best here before, then long captures, and then by the history."""
+        history, side = self._history, node.state[SIDE]
+
+        def promise(numbered: tuple[int, Move]) -> tuple[bool, int, int]:
+            place, move = numbered
+            return (
+                place == best_move,
+                len(move.captured),
+                history[side, move.path[0], move.path[-1]],
+            )
+
+        return sorted(moves, key=promise, reverse=True) if len(moves) > 1 else moves
+
+    def _search_moves(
+        self,
+        node: _Node,
+        moves: Sequence[tuple[int, Move]],
+        depth: int,
+        alpha: int,
+        beta: int,
+        best: int,
+    ) -> tuple[int, Line]:
+        """Try some moves in turn, until one is so good that the opponent would avoid it."""
+        is_principal, best_rank = beta - alpha > 1, None
+        best_line: Line = ()
+        for rank, (place, move) in enumerate(moves):
+            child = _make_node(apply(node.board, move), node)
+            # Past the horizon a capture costs no depth, so a threat is answered only once.
+            after = depth - 1 if depth > 0 or not move.captured else depth
+            score = alpha + 1
+            if rank and depth > 0:  # it is cheaper to show that a move is no better
+                reduction = (
+                    0 if move.captured else _reduction(rank, depth, is_principal=is_principal)
+                )
+                if reduction:
+                    score, _ = self._reply(child, after - reduction, alpha, alpha + 1)
+                if score > alpha and is_principal:
+                    score, _ = self._reply(child, after, alpha, alpha + 1)
+            if score > alpha:
+                score, line = self._reply(child, after, alpha, beta)
+                if score > alpha:
+                    alpha, best_rank, best_line = score, rank, (place, *line)
+            best = max(best, score)
+            if alpha >= beta:
+                break
+        if best_rank is not None and len(moves) > 1 and depth > 0:
+            self._reward(node.state[SIDE], [move for _, move in moves[: best_rank + 1]])
+        return best, best_line
+
+    def _reward(self, side: int, tried: Sequence[Move]) -> None:
+        """The history of a move is how often it has lately been the best, as the last one was."""
+        for move in tried:
+            key = side, move.path[0], move.path[-1]
+            history = self._history[key]
+            if move is tried[-1]:
+                self._history[key] = history + (_HISTORY_TOP - history >> 5)
+            else:
+                self._history[key] = history - (history >> 5)
+
+
+def _wanted(roots: list[_RootMove]) -> list[_RootMove]:
+    return [roots[0], *(root for root in roots[1:] if root.is_exact)]

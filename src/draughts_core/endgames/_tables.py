@@ -48,6 +48,8 @@ _MAX_HEADER = 1024
 
 _BLOCK, _CHECKSUM = 512, 4
 
+_PAGE_ENTRIES, _PAGES_KEPT = 1 << 16, 256
+
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 _seeking = threading.Lock()
@@ -158,7 +160,15 @@ class TableFile:
 
     def values(self, material: Material) -> bytes:
         """Return all of one material's values."""
-        start, end = self.spans[material]
+        return self._bytes(*self.spans[material])
+
+    def page(self, material: Material, number: int) -> tuple[bytes, int]:
+        """Return a run of one material's values, and the bytes in each."""
+        first, last = self.spans[material]
+        start = first + number * _PAGE_ENTRIES * self._width
+        return self._bytes(start, min(start + _PAGE_ENTRIES * self._width, last)), self._width
+
+    def _bytes(self, start: int, end: int) -> bytes:
         blocks = map(self._block, range(start // _BLOCK, -(-end // _BLOCK)))
         return b"".join(blocks)[start % _BLOCK :][: end - start]
 
@@ -232,12 +242,13 @@ _verdict = functools.cache(Verdict)
 class Tables:
     """The tables in one folder, from :func:`load` or :func:`build`. Threads may share them."""
 
-    __slots__ = ("_colors", "_file_of", "_folder", "_pieces", "_rules")
+    __slots__ = ("_colors", "_file_of", "_folder", "_pages", "_pieces", "_rules")
 
     def __init__(self, folder: Path, files: list[TableFile], pieces: int) -> None:
         self._folder, self._rules, self._pieces = folder, files[0].rules, pieces
         self._colors = compiled(self._rules).geometry.colors
         self._file_of = {material: file for file in files for material in file.spans}
+        self._pages = functools.lru_cache(_PAGES_KEPT)(TableFile.page)
 
     @property
     def rules(self) -> Rules:
@@ -285,6 +296,7 @@ class Tables:
         """Close the files that probes have opened, as dropping the tables does too."""
         for file in self._file_of.values():
             file.close()
+        self._pages.cache_clear()
 
     def __enter__(self) -> Self:
         return self
@@ -310,6 +322,12 @@ class Tables:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load, (str(self._folder),)
+
+
+def page_of(tables: Tables, material: Material, number: int) -> tuple[bytes, int]:
+    """Return values for the kernel's search, which reads them without the GIL, or no bytes."""
+    file = tables._file_of.get(material)
+    return (b"", 1) if file is None else tables._pages(file, material, number)
 
 
 def load(folder: str | os.PathLike[str]) -> Tables:

@@ -17,7 +17,7 @@ from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, printable, quoted, shortened
 from draughts_core._core.compiled import compiled
 from draughts_core.coach import Analysis
-from draughts_core.coach._search import checked_limits
+from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines import _protocol as hub
 
 MAX_ENGINE_DEPTH = 999

@@ -31,7 +31,7 @@ from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import printable
 from draughts_core._core.compiled import compiled
-from draughts_core.coach._search import checked_limits
+from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub
 from draughts_core.engines._players import AnyPlayer, Player, describe_failure, make_player
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots

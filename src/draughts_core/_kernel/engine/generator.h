@@ -128,6 +128,16 @@ INLINE bool can_move_as(const Movement *movement, const State *state, int side) 
             king_destinations(movement, kings, empty_squares(movement, p), side));
 }
 
+INLINE unsigned survey_as(const Movement *movement, const State *state, int side) {
+    Position p = position_of(movement, state);
+    if (has_ended(movement, p)) return 0;
+    if (capturers(movement, p, side)) return CAN_MOVE | CAN_CAPTURE;
+    Bits kings = movable_kings(movement, p, state->runs, side);
+    if (!movable_men(movement, p, side) && !king_destinations(movement, kings, empty_squares(movement, p), side))
+        return 0;
+    return capturers(movement, (Position){p.enemy, p.own, p.kings}, !side) ? CAN_MOVE | IS_THREATENED : CAN_MOVE;
+}
+
 INLINE bool find_step_as(const Movement *movement, const State *state, Move *move, int side) {
     Position p = position_of(movement, state);
     Bits pieces = (p.own & ~p.kings) | movable_kings(movement, p, state->runs, side);
@@ -151,6 +161,10 @@ static bool can_move(const Movement *movement, const State *state) {
     return state->side ? can_move_as(movement, state, 1) : can_move_as(movement, state, 0);
 }
 
+static unsigned survey(const Movement *movement, const State *state) {
+    return state->side ? survey_as(movement, state, 1) : survey_as(movement, state, 0);
+}
+
 static bool find_step(const Movement *movement, const State *state, Move *move) {
     return state->side ? find_step_as(movement, state, move, 1)
                        : find_step_as(movement, state, move, 0);
@@ -170,4 +184,4 @@ static Bitboard step_origins(const Movement *movement, const State *state, Bitbo
 #endif
 }
 
-const Generator GENERATOR = {generate, can_move, find_step, step_origins};
+const Generator GENERATOR = {generate, can_move, survey, find_step, step_origins};

@@ -1,0 +1,151 @@
+#include "evaluation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CHASE_PIECES 10
+#define TRADE_BONUS 6
+#define IDLE_DAMPING 200
+#define MOST_IDLE_PLIES 1000
+#define LARGEST_GUESS 100000
+
+const Sums NO_SUMS = {{0}};
+
+/* What a piece adds to one sum of one view, from the square of some rank. */
+static uint16_t *term(Evaluation *evaluation, int view, int piece, int rank, int sum) {
+    const Numbering *numbering = evaluation->numbering;
+    int index = numbering->index_of[view ? numbering->count - rank : rank + 1];
+    return &evaluation->of_piece[piece ^ 2 * view][index].values[view * evaluation->view_size + sum];
+}
+
+static bool find_regions(Evaluation *evaluation, const uint8_t *regions, size_t size, size_t used, size_t weight_count) {
+    for (size_t at = 0; at < size; at += 1u + regions[at]) {
+        if (evaluation->region_count == MAX_REGIONS || regions[at] > MAX_REGION_SQUARES || regions[at] >= size - at)
+            return false;
+        size_t entries = 1;
+        for (size_t i = 1; i <= regions[at]; i++, entries *= 3)
+            if (regions[at + i] >= evaluation->numbering->count) return false;
+        if (used + entries > weight_count) return false;
+        evaluation->regions[evaluation->region_count++] = evaluation->weights + used;
+        used += entries;
+    }
+    return used == weight_count;
+}
+
+bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t *regions, size_t regions_size,
+                     size_t weight_count) {
+    int squares = evaluation->numbering->count;
+    size_t square_weights = (size_t)(PIECES * squares), pair_weights = 2 * (size_t)squares * square_weights;
+    size_t used = square_weights + (regions_size ? MATERIAL_WEIGHTS + pair_weights : 0);
+    if (evaluation->start_pieces < 1 || evaluation->start_pieces > squares) return false;
+    if (!find_regions(evaluation, regions, regions_size, used, weight_count)) return false;
+    if (regions_size) {
+        evaluation->material = evaluation->weights + square_weights;
+        evaluation->king_pairs = evaluation->material + MATERIAL_WEIGHTS;
+    }
+    evaluation->view_size = (FIRST_REGION + evaluation->region_count + LANES - 1) / LANES * LANES;
+
+    for (int rank = 0; rank < squares; rank++) {
+        int index = evaluation->numbering->index_of[rank + 1];
+        evaluation->row[index] = cells[2 * rank];
+        evaluation->column[index] = cells[2 * rank + 1];
+        evaluation->rank[0][index] = (uint8_t)rank;
+        evaluation->rank[1][index] = (uint8_t)(squares - 1 - rank);
+    }
+    for (int view = 0; view < 2; view++) {
+        for (int piece = 0; piece < PIECES; piece++) {
+            for (int rank = 0; rank < squares; rank++) {
+                Weight weight = evaluation->weights[piece * squares + rank];
+                *term(evaluation, view, piece, rank, OPENING_SUM) = (uint16_t)weight.opening;
+                *term(evaluation, view, piece, rank, ENDING_SUM) = (uint16_t)weight.ending;
+                *term(evaluation, view, piece, rank, SYSTEM_SUM) = cells[2 * rank] % 2 == 0;
+                if (piece < 2) *term(evaluation, view, piece, rank, OWN_MEN_SUM + piece) = 1;
+            }
+        }
+        int sum = FIRST_REGION;
+        for (size_t at = 0; at < regions_size; at += 1u + regions[at], sum++) {
+            uint16_t digit = 1;
+            for (size_t i = 1; i <= regions[at]; i++, digit *= 3) {
+                *term(evaluation, view, 0, regions[at + i], sum) = digit;
+                *term(evaluation, view, 2, regions[at + i], sum) = (uint16_t)(2 * digit);
+            }
+        }
+    }
+    return true;
+}
+
+void sum_up(const Evaluation *evaluation, const State *state, Sums *sums) {
+    *sums = NO_SUMS;
+    for (Bitboard pieces = state->own | state->enemy; pieces; pieces &= pieces - 1) {
+        int index = lsb_index(pieces);
+        change_sums(evaluation, sums, sums, &evaluation->of_piece[piece_on(state, index)][index], &NO_SUMS);
+    }
+}
+
+INLINE int at_most(int value, int most) { return value < most ? value : most; }
+
+/* Adds the weight of each king with each piece. */
+static void add_king_pairs(const Evaluation *evaluation, const State *state, int *opening, int *ending) {
+    const uint8_t *rank = evaluation->rank[state->side];
+    int squares = evaluation->numbering->count, places[BITBOARD_BITS], count = 0;
+    Bitboard sets[PIECES] = {state->own & ~state->kings, state->own & state->kings, state->enemy & ~state->kings,
+                             state->enemy & state->kings};
+    UNROLLED for (int piece = 0; piece < PIECES; piece++)
+        for (Bitboard set = sets[piece]; set; set &= set - 1) places[count++] = piece * squares + rank[lsb_index(set)];
+    int opening_sum = 0, ending_sum = 0;
+    for (int owner = 0; owner < 2; owner++) {
+        for (Bitboard kings = sets[2 * owner + 1]; kings; kings &= kings - 1) {
+            const Weight *row = evaluation->king_pairs + (owner * squares + rank[lsb_index(kings)]) * PIECES * squares;
+            for (int i = 0; i < count; i++) {
+                opening_sum += row[places[i]].opening;
+                ending_sum += row[places[i]].ending;
+            }
+        }
+    }
+    *opening += opening_sum;
+    *ending += ending_sum;
+}
+
+static int distance_to_targets(const Evaluation *evaluation, Bitboard kings, Bitboard targets) {
+    int sum = 0, pairs = 0;
+    for (; kings; kings &= kings - 1) {
+        int king = lsb_index(kings);
+        for (Bitboard rest = targets; rest; rest &= rest - 1, pairs++) {
+            int target = lsb_index(rest);
+            sum += abs(evaluation->row[king] - evaluation->row[target]) +
+                   abs(evaluation->column[king] - evaluation->column[target]);
+        }
+    }
+    return pairs ? 2 * sum / pairs : 0;
+}
+
+int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums, uint64_t idle_plies) {
+    const uint16_t *own = sums->values + state->side * evaluation->view_size;
+    const uint16_t *enemy = sums->values + !state->side * evaluation->view_size;
+    int opening = (int16_t)own[OPENING_SUM], ending = (int16_t)own[ENDING_SUM];
+    int own_pieces = own[OWN_MEN_SUM] + own[OWN_KINGS_SUM], enemy_pieces = enemy[OWN_MEN_SUM] + enemy[OWN_KINGS_SUM];
+    if (evaluation->material) {
+        int index = at_most(own[OWN_MEN_SUM], MOST_MEN) * (MOST_MEN + 1) + at_most(enemy[OWN_MEN_SUM], MOST_MEN);
+        index = index * (MOST_KINGS_COUNTED + 1) + at_most(own[OWN_KINGS_SUM], MOST_KINGS_COUNTED);
+        index = index * (MOST_KINGS_COUNTED + 1) + at_most(enemy[OWN_KINGS_SUM], MOST_KINGS_COUNTED);
+        Weight weight = evaluation->material[2 * index + own[SYSTEM_SUM] % 2];
+        opening += weight.opening;
+        ending += weight.ending;
+        for (int region = 0; region < evaluation->region_count; region++) {
+            weight = evaluation->regions[region][own[FIRST_REGION + region]];
+            opening += weight.opening;
+            ending += weight.ending;
+        }
+        if (state->kings) add_king_pairs(evaluation, state, &opening, &ending);
+    }
+    int pieces = own_pieces + enemy_pieces, start = evaluation->start_pieces, phase = at_most(pieces, start);
+    int64_t blend = ((int64_t)opening * phase + (int64_t)ending * (start - phase)) / start;
+    int score = (int)(blend > LARGEST_GUESS ? LARGEST_GUESS : blend < -LARGEST_GUESS ? -LARGEST_GUESS : blend);
+    if (evaluation->chases && pieces <= CHASE_PIECES) {
+        if (own_pieces > enemy_pieces) score -= distance_to_targets(evaluation, state->own & state->kings, state->enemy);
+        if (own_pieces < enemy_pieces) score += distance_to_targets(evaluation, state->enemy & state->kings, state->own);
+    }
+    if (evaluation->trades) score += score * TRADE_BONUS / (pieces + TRADE_BONUS);
+    if (!idle_plies) return score;
+    return score * IDLE_DAMPING / (IDLE_DAMPING + (int)(idle_plies < MOST_IDLE_PLIES ? idle_plies : MOST_IDLE_PLIES));
+}

@@ -1,0 +1,468 @@
+#include "search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WIN 1000000
+#define UNBOUNDED (WIN + 1)
+#define DECIDED (WIN / 2)
+#define TABLE_WIN 400000
+#define KNOWN 300000
+
+#define FIRST_TABLE_SIZE ((size_t)1 << 8)
+#define MAX_TABLE_SIZE ((size_t)1 << 21)
+#define NODES_FOR_FIRST_DEPTH 50000
+#define POLL_EVERY 512
+#define NO_MOVE 0xffff
+#define HISTORY_TOP 0x8000
+#define FEWEST_PIECES_TO_PRUNE 7
+#define FUTILITY_DEPTH 2
+#define FUTILITY_MARGIN 25
+#define PROBCUT_DEPTH 4
+#define PROBCUT_MARGIN 6
+#define ASPIRATION_DEPTH 5
+#define ASPIRATION_MARGIN 16
+
+enum { LOWER_BOUND = 1, UPPER_BOUND = 2 };
+
+typedef struct {
+    uint64_t key;
+    int32_t score;
+    uint16_t move;
+    uint8_t depth, bounds;
+} Entry;
+
+typedef struct {
+    State state;
+    uint64_t pieces_key, key, reversible_plies;
+    DrawCounters counters;
+    Sums sums;
+} Node;
+
+typedef struct {
+    Move move;
+    uint32_t place;
+    uint32_t priority;
+} Candidate;
+
+typedef struct {
+    const SearchRequest *request;
+    const Rules *rules;
+    const Evaluation *evaluation;
+    uint64_t nodes, max_nodes;
+    bool has_stopped;
+    Status status;
+    Entry *table;
+    size_t table_size;
+    uint64_t *drawing_keys;
+    List routes, candidates;
+    Node path[MAX_SEARCH_PLY + 1];
+    Line lines[MAX_SEARCH_PLY + 1];
+    uint16_t history[BITBOARD_BITS][2][BITBOARD_BITS]; /* by origin, side and destination */
+} Search;
+
+INLINE uint64_t mix(uint64_t word) {
+    word += 0x9e3779b97f4a7c15u;
+    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9u;
+    word = (word ^ word >> 27) * 0x94d049bb133111ebu;
+    return word ^ word >> 31;
+}
+
+INLINE uint64_t piece_key(int piece, int index) { return mix((uint64_t)(piece * 128 + index)); }
+
+INLINE uint64_t full_key(uint64_t pieces_key, const State *state) {
+    uint64_t key = state->side ? ~pieces_key : pieces_key;
+    for (int side = 0; side < 2; side++)
+        if (state->runs.steps[side]) key ^= piece_key(PIECES + state->runs.steps[side], state->runs.king[side]);
+    return key;
+}
+
+static uint64_t pieces_key_of(const State *state) {
+    uint64_t key = 0;
+    for (Bitboard pieces = state->own | state->enemy; pieces; pieces &= pieces - 1)
+        key ^= piece_key(piece_on(state, lsb_index(pieces)), lsb_index(pieces));
+    return key;
+}
+
+/* Fills the next node of the path. */
+static void make_child(Search *search, int ply, const Move *move) {
+    const Evaluation *evaluation = search->evaluation;
+    const Rules *rules = search->rules;
+    const Node *node = &search->path[ply];
+    Node *child = &search->path[ply + 1];
+    const State *state = &node->state;
+    int piece = 2 * state->side + (int)(state->kings >> move->origin & 1), arrived = piece | move->crowns;
+    play(&rules->movement, state, move, &child->state);
+    change_sums(evaluation, &child->sums, &node->sums, &evaluation->of_piece[arrived][move->destination],
+                &evaluation->of_piece[piece][move->origin]);
+    uint64_t key = node->pieces_key ^ piece_key(piece, move->origin) ^ piece_key(arrived, move->destination);
+    for (Bitboard victims = move->captured; victims; victims &= victims - 1) {
+        int index = lsb_index(victims), victim = piece_on(state, index);
+        change_sums(evaluation, &child->sums, &child->sums, &NO_SUMS, &evaluation->of_piece[victim][index]);
+        key ^= piece_key(victim, index);
+    }
+    child->pieces_key = key;
+    child->key = full_key(key, &child->state);
+    child->reversible_plies = is_reversible(state, move) ? node->reversible_plies + 1 : 0;
+    child->counters.quiet_plies = node->counters.quiet_plies;
+    if (rules->endgame_count) memcpy(child->counters.clocks, node->counters.clocks, sizeof node->counters.clocks);
+    update_counters(rules, &child->counters, state, move, &child->state);
+}
+
+INLINE void stop(Search *search, Status status) {
+    search->has_stopped = true;
+    search->status = status;
+}
+
+INLINE int piece_count(const Search *search, const Node *node) {
+    const uint16_t *one = node->sums.values, *other = one + search->evaluation->view_size;
+    return one[OWN_MEN_SUM] + one[OWN_KINGS_SUM] + other[OWN_MEN_SUM] + other[OWN_KINGS_SUM];
+}
+
+INLINE int static_score(const Search *search, const Node *node) {
+    uint64_t idle = node->counters.quiet_plies;
+    if (search->evaluation->men_can_return && node->reversible_plies > idle) idle = node->reversible_plies;
+    return evaluate(search->evaluation, &node->state, &node->sums, idle);
+}
+
+INLINE bool is_drawn(const Search *search, int ply) {
+    const Node *node = &search->path[ply];
+    const Rules *rules = search->rules;
+    if (rules->repetition_limit && node->reversible_plies >= 4) {
+        for (int back = 4; back <= ply && (uint64_t)back <= node->reversible_plies; back += 2)
+            if (search->path[ply - back].key == node->key) return true;
+        for (size_t i = 0; node->reversible_plies > (uint64_t)ply && i < search->request->drawing_count; i++)
+            if (search->drawing_keys[i] == node->key) return true;
+    }
+    bool is_overdue = rules->move_limit && node->counters.quiet_plies >= 2 * (uint64_t)rules->move_limit;
+    bool may_have_clocks = rules->endgame_count && node->state.kings;
+    return (is_overdue || may_have_clocks) && find_draw(rules, &node->state, &node->counters, 0) != ONGOING;
+}
+
+static bool look_up(Search *search, int ply, int *score) {
+    const SearchRequest *request = search->request;
+    int counts[GROUPS];
+    uint64_t index;
+    if (!find_index(request->indexer, &search->path[ply].state, counts, &index)) return false;
+    int value = request->table_value(request->context, counts, index);
+    if (value == TABLES_FAILED) stop(search, ILLEGAL);
+    if (value == NOT_IN_TABLES) return false;
+    bool mover_wins = (value % 2 == 0) != (search->rules->giveaway != 0);
+    *score = value > 0 ? (TABLE_WIN - ply - (value - 1)) * (mover_wins ? 1 : -1) : 0;
+    return true;
+}
+
+/* Whether the game ends here, or the tables know how it will. */
+INLINE bool is_settled(Search *search, int ply, unsigned survey, int *score) {
+    const Node *node = &search->path[ply];
+    *score = 0;
+    if (!survey) {
+        *score = find_win(search->rules, &node->state).winner == node->state.side ? WIN - ply : ply - WIN;
+        return true;
+    }
+    if (is_drawn(search, ply)) return true;
+    return piece_count(search, node) <= search->request->table_pieces && look_up(search, ply, score);
+}
+
+/* A known result is stored as plies from its own node, and is used as plies from the root. */
+INLINE int moved_by(int score, int plies) { return score > KNOWN ? score + plies : score < -KNOWN ? score - plies : score; }
+
+static bool no_draw_can_come_first(const Search *search, const Node *node, int score) {
+    uint64_t plies = (uint64_t)(WIN - abs(score)), limit = 2 * (uint64_t)search->rules->move_limit;
+    return (!limit || node->counters.quiet_plies + plies <= limit) && !has_clocks(search->rules, &node->counters);
+}
+
+/* Appends the moves to the candidates, and returns how many they are. */
+static size_t add_candidates(Search *search, const State *state, bool captures_only) {
+    search->routes.size = 0;
+    search->request->generator->generate(&search->rules->movement, state, &search->routes);
+    if (search->routes.status == STATUS_OK) reserve(&search->candidates, search->routes.size, sizeof(Candidate));
+    if (search->routes.status != STATUS_OK || search->candidates.status != STATUS_OK) {
+        stop(search, search->routes.status == STATUS_OK ? OUT_OF_MEMORY : search->routes.status);
+        return 0;
+    }
+    const Route *routes = search->routes.items;
+    Candidate *candidates = (Candidate *)search->candidates.items + search->candidates.size;
+    size_t count = 0;
+    for (size_t place = 0; place < search->routes.size; place++) {
+        const Move *move = &routes[place].move;
+        if (captures_only && !move->captured) continue;
+        uint32_t priority = (uint32_t)routes[place].victim_count << 16;
+        candidates[count++] =
+            (Candidate){*move, (uint32_t)place, priority | search->history[move->origin][state->side][move->destination]};
+    }
+    search->candidates.size += count;
+    return count;
+}
+
+/* Brings the most promising of the moves that are left to their front. Of equals, the first. */
+INLINE void bring_forward(Candidate *candidates, size_t count) {
+    size_t best = 0;
+    uint64_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t order = (uint64_t)candidates[i].priority << 32 | ~candidates[i].place;
+        best = order > highest ? i : best;
+        highest = order > highest ? order : highest;
+    }
+    Candidate first = candidates[best];
+    candidates[best] = candidates[0];
+    candidates[0] = first;
+}
+
+INLINE void extend_line(Line *line, uint32_t move, const Line *rest) {
+    line->moves[0] = move;
+    memcpy(line->moves + 1, rest->moves, (size_t)rest->length * sizeof *rest->moves);
+    line->length = rest->length + 1;
+}
+
+static void reward(Search *search, int side, const Candidate *tried, size_t best) {
+    for (size_t i = 0; i <= best; i++) {
+        uint16_t *history = &search->history[tried[i].move.origin][side][tried[i].move.destination];
+        *history = (uint16_t)(i == best ? *history + ((HISTORY_TOP - *history) >> 5) : *history - (*history >> 5));
+    }
+}
+
+static int negamax(Search *search, int ply, int depth, int alpha, int beta);
+
+INLINE int reduction_for(size_t rank, int depth, bool is_principal) {
+    if (depth < 2 || rank < (is_principal ? 3u : 2u)) return 0;
+    return !is_principal && rank >= 4 && depth >= 5 ? 2 : 1;
+}
+
+/* Tries the last `count` candidates, and takes them off. */
+INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta, size_t count, int best,
+                        uint16_t *best_move) {
+    size_t first = search->candidates.size - count, best_rank = count;
+    bool is_principal = beta - alpha > 1;
+    for (size_t rank = 0; rank < count; rank++) {
+        Candidate *candidate = (Candidate *)search->candidates.items + first + rank;
+        if (count - rank > 1) bring_forward(candidate, count - rank);
+        uint32_t place = candidate->place;
+        bool is_capture = candidate->move.captured != 0;
+        make_child(search, ply, &candidate->move);
+        /* Past the horizon a capture costs no depth, so a threat is answered only once. */
+        int next = depth > 0 || !is_capture ? depth - 1 : depth, score = alpha + 1;
+        if (rank && depth > 0) {
+            int reduction = is_capture ? 0 : reduction_for(rank, depth, is_principal);
+            if (reduction) score = -negamax(search, ply + 1, next - reduction, -alpha - 1, -alpha);
+            if (score > alpha && is_principal) score = -negamax(search, ply + 1, next, -alpha - 1, -alpha);
+        }
+        if (score > alpha) score = -negamax(search, ply + 1, next, -beta, -alpha);
+        if (search->has_stopped) return 0;
+        if (score > best) best = score;
+        if (score <= alpha) continue;
+        alpha = score;
+        best_rank = rank;
+        *best_move = (uint16_t)place;
+        if (is_principal) extend_line(&search->lines[ply], place, &search->lines[ply + 1]);
+        if (alpha >= beta) break;
+    }
+    if (best_rank < count && count > 1 && depth > 0)
+        reward(search, search->path[ply].state.side, (Candidate *)search->candidates.items + first, best_rank);
+    search->candidates.size = first;
+    return best;
+}
+
+NOINLINE int quiesce(Search *search, int ply, int depth, int alpha, int beta, unsigned survey) {
+    const Node *node = &search->path[ply];
+    bool may_decline = survey & CAN_CAPTURE && !search->rules->movement.forced_capture;
+    int best = may_decline ? static_score(search, node) : -UNBOUNDED;
+    if (best >= beta) return best;
+    uint16_t best_move;
+    size_t count = add_candidates(search, &node->state, may_decline);
+    return search_moves(search, ply, depth, best > alpha ? best : alpha, beta, count, best, &best_move);
+}
+
+NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int beta, unsigned survey) {
+    const Node *node = &search->path[ply];
+    bool is_principal = beta - alpha > 1;
+    Entry *entry = &search->table[node->key & (search->table_size - 1)];
+    uint16_t best_move = NO_MOVE;
+    if (entry->bounds && entry->key == node->key) {
+        int score = moved_by(entry->score, -ply);
+        bool is_proof = abs(score) > DECIDED;
+        bool fails_high = entry->bounds & LOWER_BOUND && score >= beta;
+        bool fails_low = entry->bounds & UPPER_BOUND && score <= alpha;
+        bool is_deep_enough = entry->depth >= depth || (is_proof && (score > 0 ? fails_high : fails_low));
+        if (!is_principal && is_deep_enough && (fails_high || fails_low) &&
+            (!is_proof || no_draw_can_come_first(search, node, entry->score)))
+            return score;
+        best_move = entry->move;
+    }
+
+    if (!is_principal && abs(beta) < KNOWN && piece_count(search, node) >= FEWEST_PIECES_TO_PRUNE) {
+        if (depth <= FUTILITY_DEPTH && survey == CAN_MOVE) {
+            int score = static_score(search, node) - FUTILITY_MARGIN * depth;
+            if (score >= beta) return score;
+        } else if (depth >= PROBCUT_DEPTH && (survey & CAN_CAPTURE || static_score(search, node) >= beta)) {
+            int margin = PROBCUT_MARGIN * depth;
+            int score = negamax(search, ply, depth * 2 / 5, beta + margin - 1, beta + margin);
+            if (search->has_stopped) return 0;
+            if (score >= beta + margin) return score > KNOWN ? score : score - margin;
+        }
+    }
+
+    size_t count = add_candidates(search, &node->state, false);
+    if (best_move < count) ((Candidate *)search->candidates.items)[search->candidates.size - count + best_move].priority = UINT32_MAX;
+    int score = search_moves(search, ply, depth + (count == 1), alpha, beta, count, -UNBOUNDED, &best_move);
+    if (search->has_stopped) return 0;
+    uint8_t bounds = (score > alpha ? LOWER_BOUND : 0) | (score < beta ? UPPER_BOUND : 0);
+    if (depth + 2 >= entry->depth || (entry->key == node->key && abs(score) > DECIDED))
+        *entry = (Entry){node->key, moved_by(score, ply), best_move, (uint8_t)depth, bounds};
+    return score;
+}
+
+static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
+    const SearchRequest *request = search->request;
+    if (search->has_stopped) return 0;
+    if (++search->nodes > search->max_nodes) stop(search, STATUS_OK);
+    if (search->nodes % POLL_EVERY == 0 && !search->has_stopped) {
+        Status status = request->poll(request->context, search->nodes);
+        if (status != STATUS_OK) stop(search, status == INTERRUPTED ? STATUS_OK : status);
+    }
+    if (search->has_stopped) return 0;
+    const Node *node = &search->path[ply];
+    search->lines[ply].length = 0;
+    unsigned survey = request->generator->survey(&search->rules->movement, &node->state);
+    int score;
+    if (is_settled(search, ply, survey, &score)) return score;
+    if (ply == MAX_SEARCH_PLY || !request->max_depth) return static_score(search, node);
+    if (depth > 0) return search_deeply(search, ply, depth, alpha, beta, survey);
+    if (survey & CAN_CAPTURE || (survey & IS_THREATENED && depth == 0))
+        return quiesce(search, ply, depth, alpha, beta, survey);
+    return static_score(search, node);
+}
+
+/* The table keeps pace with the search, so a short one clears little memory. */
+static bool grow_table(Search *search) {
+    size_t size = search->table_size ? search->table_size : FIRST_TABLE_SIZE;
+    while (size < MAX_TABLE_SIZE && size < search->nodes) size *= 4;
+    if (size > MAX_TABLE_SIZE) size = MAX_TABLE_SIZE;
+    if (size == search->table_size) return true;
+    Entry *table = calloc(size, sizeof(Entry));
+    if (!table) return false;
+    for (size_t i = 0; i < search->table_size; i++)
+        if (search->table[i].bounds) table[search->table[i].key & (size - 1)] = search->table[i];
+    free(search->table);
+    search->table = table;
+    search->table_size = size;
+    return true;
+}
+
+INLINE int with_bonus(int score, int bonus) { return abs(score) > KNOWN ? score : score + bonus; }
+
+/* Returns a root move's exact score, unless that is at most `bound`. */
+static int score_root_move(Search *search, const RootMove *root, int depth, int bound) {
+    if (bound > -UNBOUNDED) {
+        int score = -negamax(search, 1, depth - 1, -bound - 1, -bound);
+        return score > bound ? -negamax(search, 1, depth - 1, -UNBOUNDED, -bound) : score;
+    }
+    if (depth >= ASPIRATION_DEPTH && abs(root->score) < KNOWN) {
+        int low = root->score - ASPIRATION_MARGIN, high = root->score + ASPIRATION_MARGIN;
+        int score = -negamax(search, 1, depth - 1, -high, -low);
+        if (low < score && score < high) return score;
+    }
+    return -negamax(search, 1, depth - 1, -UNBOUNDED, UNBOUNDED);
+}
+
+static void move_to_front(RootMove *roots, size_t at) {
+    RootMove best = roots[at];
+    memmove(roots + 1, roots, at * sizeof *roots);
+    roots[0] = best;
+}
+
+/* Searches each root move to a depth, and returns whether any result can be used. */
+static bool deepen(Search *search, RootMove *roots, size_t count, int depth, bool wants_all) {
+    int alpha = -UNBOUNDED;
+    size_t best = count;
+    for (size_t i = 0; i < count; i++) {
+        RootMove *root = &roots[i];
+        make_child(search, 0, &((Candidate *)search->candidates.items)[root->move].move);
+        int bound = root->is_exact ? -UNBOUNDED : with_bonus(alpha, -root->bonus);
+        int score = score_root_move(search, root, depth, bound);
+        if (search->has_stopped) break;
+        if (score <= bound) continue;
+        root->score = score;
+        extend_line(&root->line, root->move, &search->lines[1]);
+        if (with_bonus(score, root->bonus) > alpha) {
+            alpha = with_bonus(score, root->bonus);
+            best = i;
+        }
+    }
+    if (best == count || (search->has_stopped && wants_all)) return false;
+    if (best) move_to_front(roots, best);
+    if (search->has_stopped && roots[0].score < -DECIDED) roots[0].score = -DECIDED;
+    return true;
+}
+
+static void iterate(Search *search, RootMove *roots, RootMove *trial, size_t count, SearchSummary *summary) {
+    const SearchRequest *request = search->request;
+    for (int depth = 1; !search->has_stopped && (depth <= request->max_depth || depth == 1); depth++) {
+        search->max_nodes = request->max_nodes;
+        if (depth == 1 && search->max_nodes < NODES_FOR_FIRST_DEPTH) search->max_nodes = NODES_FOR_FIRST_DEPTH;
+        if (!grow_table(search)) stop(search, OUT_OF_MEMORY);
+        if (trial) memcpy(trial, roots, count * sizeof *roots);
+        if (!deepen(search, trial ? trial : roots, count, depth, trial != NULL)) return;
+        if (trial) memcpy(roots, trial, count * sizeof *roots);
+        summary->depth = depth;
+        bool is_solved = true;
+        for (size_t i = 0; i < count; i++)
+            if (!i || roots[i].is_exact) is_solved &= abs(roots[i].score) >= WIN - depth;
+        if (is_solved) return;
+    }
+}
+
+/* Returns whether some move's exact score is wanted. */
+static bool prepare_roots(Search *search, RootMove *roots, size_t count, size_t legal_count) {
+    const SearchRequest *request = search->request;
+    bool wants_all = false;
+    for (size_t i = 0; i < count; i++) {
+        RootMove *root = &roots[i];
+        if (root->move >= legal_count && !search->has_stopped) stop(search, ILLEGAL);
+        root->bonus = (int)(mix(request->seed + root->move) % ((uint64_t)request->noise + 1));
+        root->score = 0;
+        root->line.length = 1;
+        root->line.moves[0] = root->move;
+        wants_all |= root->is_exact;
+    }
+    return wants_all;
+}
+
+Status run_search(const SearchRequest *request, RootMove *roots, size_t root_count, SearchSummary *summary) {
+    *summary = (SearchSummary){0};
+    Search *search = malloc(sizeof(Search));
+    if (!search) return OUT_OF_MEMORY;
+    memset(search, 0, offsetof(Search, path));
+    search->request = request;
+    search->rules = request->rules;
+    search->evaluation = request->evaluation;
+    const Numbering *numbering = request->evaluation->numbering;
+    memset(search->history, 0x40, (numbering->index_of[numbering->count] + 1u) * sizeof *search->history);
+
+    Node *root = search->path;
+    root->state = request->state;
+    root->counters = request->counters;
+    root->reversible_plies = request->reversible_plies;
+    root->pieces_key = pieces_key_of(&root->state);
+    root->key = full_key(root->pieces_key, &root->state);
+    sum_up(request->evaluation, &root->state, &root->sums);
+
+    size_t legal_count = add_candidates(search, &root->state, false);
+    bool wants_all = prepare_roots(search, roots, root_count, legal_count);
+    RootMove *trial = wants_all ? malloc(root_count * sizeof *roots) : NULL;
+    search->drawing_keys = malloc((request->drawing_count + 1) * sizeof(uint64_t));
+    if (!search->drawing_keys || (wants_all && !trial)) stop(search, OUT_OF_MEMORY);
+    for (size_t i = 0; !search->has_stopped && i < request->drawing_count; i++)
+        search->drawing_keys[i] = full_key(pieces_key_of(&request->drawing[i]), &request->drawing[i]);
+    iterate(search, roots, trial, root_count, summary);
+
+    Status status = search->status;
+    summary->nodes = search->nodes;
+    free(trial);
+    free(search->drawing_keys);
+    free(search->table);
+    free_list(&search->routes);
+    free_list(&search->candidates);
+    free(search);
+    return status;
+}

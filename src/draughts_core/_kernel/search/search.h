@@ -1,0 +1,54 @@
+/* Alpha-beta search: the C twin of coach/_search.py, which explains each step. The two visit the
+ * same nodes in the same order. It knows nothing of Python, and keeps no state between calls. */
+#pragma once
+
+#include "../endgames/index.h"
+#include "evaluation.h"
+
+#define MAX_SEARCH_PLY 128
+
+/* Moves are given as their places among the legal moves. */
+typedef struct {
+    int length;
+    uint32_t moves[MAX_SEARCH_PLY];
+} Line;
+
+typedef struct {
+    uint32_t move;
+    bool is_exact; /* whether its score is wanted, even if it is not the best */
+    int bonus, score;
+    Line line;
+} RootMove;
+
+typedef enum { NOT_IN_TABLES = -1, TABLES_FAILED = -2 } TableMiss;
+
+typedef struct {
+    const Rules *rules;
+    const Generator *generator;
+    const Evaluation *evaluation;
+    State state;
+    DrawCounters counters;
+    uint64_t reversible_plies;
+    /* The positions of the game so far that would be a draw if they came again. */
+    const State *drawing;
+    size_t drawing_count;
+
+    int max_depth; /* 0 for a glance at the position after each move */
+    uint64_t max_nodes, seed;
+    int noise;
+    void *context;
+    /* Is called now and then. STATUS_OK goes on, and INTERRUPTED ends with the best so far. */
+    Status (*poll)(void *context, uint64_t nodes);
+    int table_pieces; /* 0 for no endgame tables */
+    const Indexer *indexer;
+    int (*table_value)(void *context, const int *counts, uint64_t index); /* or a TableMiss */
+} SearchRequest;
+
+typedef struct {
+    int depth;
+    uint64_t nodes;
+} SearchSummary;
+
+/* Takes the moves to choose from, each with `move` and `is_exact`, and puts the best first.
+ * That and the exact ones then have their scores and lines. */
+Status run_search(const SearchRequest *request, RootMove *roots, size_t root_count, SearchSummary *summary);
