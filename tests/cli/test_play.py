@@ -1,10 +1,11 @@
+import functools
 import random
 from pathlib import Path
 
 import pytest
 
 import draughts_core as dc
-from draughts_core import pdn
+from draughts_core import coach, pdn
 
 
 def typed(*lines):
@@ -36,7 +37,7 @@ def test_a_multi_jump_whole_or_hop_by_hop(cli, hops):
     out = cli("play", "--friend", "--fen", "B:W8,16:B1,3", stdin=typed(*hops)).out
     assert "Black must jump, with the piece on 3." in out
     assert out.endswith(
-        "White has no pieces left. Type rematch, save FILE, undo or quit.\n> \nGoodbye.\n"
+        "White has no pieces left. Type review, rematch, save FILE, undo or quit.\n> \nGoodbye.\n"
     )
 
 
@@ -152,3 +153,37 @@ def test_quit_offers_to_save(cli, tmp_path, answers, file):
 
 def test_the_help_fits_80_columns(cli):
     assert max(map(len, cli("play", "--friend", stdin="quit\n").out.splitlines())) <= 80
+
+
+def test_a_review_says_which_move_lost_the_game(cli, monkeypatch):
+    monkeypatch.setattr(coach, "review", functools.partial(coach.review, nodes=200))
+    lines = typed("15-19", "23x16", "resign", "review")
+    out = cli("play", "--friend", "--fen", "B:W23,32:B10,15", stdin=lines).out
+    assert "Black's move 1, 15-19?? This move lost the game. It " in out
+    assert "The game was lost by Black's move 1, 15-19.\n" in out
+    assert "found no mistake" in cli("play", "--friend", stdin=typed("resign", "review")).out
+
+
+def test_ctrl_c_in_a_review_goes_back_to_the_game(cli, monkeypatch):
+    def stop(_game):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(coach, "review", stop)
+    out = cli("play", "--friend", stdin=typed("11-15", "review", "save a.pdn")).out
+    assert "The review was stopped.\nWhite> Saved to a.pdn" in out
+
+
+def test_a_strength_is_saved_and_resumed(cli):
+    cli("play", "--strength", 2, stdin=typed("11-15", "save a.pdn"))
+    assert [game.tags["White"] for game in pdn.read("a.pdn")] == ["Computer (strength 2)"]
+    out = cli("play", "--resume", "a.pdn", stdin=typed("rematch", "yes")).out
+    assert out.count("against the computer at strength 2.") == 2
+    assert "at level easy" in cli("play", "--resume", "a.pdn", "--level", "easy").out
+
+
+@pytest.mark.parametrize(
+    "words", [[0], [21], [3, "--level", "easy"], [3, "--friend"], [3, "four-in-a-row"]]
+)
+def test_a_wrong_strength(cli, words):
+    ran = cli("play", "--strength", *words)
+    assert (ran.status, "--strength" in ran.err) == (2, True)

@@ -204,3 +204,20 @@ def test_a_whole_game_gives_only_its_opening():
     whole = engines.match(first, first, games=2, seed=1).games[0]
     result = engines.match(first, first, openings=[whole])
     assert (len(whole.moves()) > 20, result.games[0].tags["OpeningPlies"]) == (True, "8")
+
+
+def test_a_strength_is_a_player(cli):
+    result = engines.match(6, "easy", games=2, max_plies=8, seed=1)
+    assert result.games[0].tags["Black"] == "Coach (strength 6)"
+    ran = cli("match", 1, "strength:2", "--games", 2, "--max-plies", 8)
+    assert "Coach (strength 1) against Coach (strength 2)" in ran.out
+
+
+def test_a_strength_out_of_range(cli):
+    with pytest.raises(dc.DraughtsError, match="strength must be from 1 to 20, not 21"):
+        engines.match(21, 1)
+    with pytest.raises(TypeError, match="not bool"):
+        engines.match(True, 1)
+    for text in ("0", "strength:21", "2.5"):
+        ran = cli("match", text, "easy")
+        assert (ran.status, f"'{text}' is no strength" in ran.err) == (2, True)

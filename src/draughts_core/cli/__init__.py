@@ -10,7 +10,18 @@ from draughts_core import DraughtsError, __version__, backend
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, complain, prepare_streams
 from draughts_core.pdn import PdnError
 
-_COMMANDS = ("validate", "format", "find", "perft", "bench", "show", "play", "endgames", "match")
+_COMMANDS = (
+    "validate",
+    "format",
+    "find",
+    "review",
+    "perft",
+    "bench",
+    "show",
+    "play",
+    "endgames",
+    "match",
+)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
 
 

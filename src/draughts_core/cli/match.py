@@ -21,10 +21,14 @@ from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading, given_rules, whole_number
 from draughts_core.cli._terminal import OK, complain, progress, say
 from draughts_core.coach import Level
+from draughts_core.coach._opponent import STRENGTHS
 from draughts_core.engines._match import DEFAULT_GAMES
 from draughts_core.pdn._files import kind_by_name
 
-_PLAYER = "easy, medium or hard; a function module:name; or the command of a Hub engine"
+_PLAYER = (
+    f"easy, medium or hard; a strength from 1 to {len(STRENGTHS)}; "
+    "a function module:name; or the command of a Hub engine"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -114,15 +118,24 @@ def run(options: argparse.Namespace) -> int:
 
 def _player(
     stack: contextlib.ExitStack, text: str, options: dict[str, str], timeout: dict[str, Any]
-) -> str | engines.Hub:
-    if text.lower() in list(Level) or re.fullmatch(FUNCTION_NAME, text):
+) -> str | int | engines.Hub:
+    strength = _strength(text)
+    if strength or text.lower() in list(Level) or re.fullmatch(FUNCTION_NAME, text):
         if options:
             raise DraughtsError(f"{quoted(text)} is no Hub engine, and takes no options")
-        return text
+        return strength or text
     try:
         return stack.enter_context(engines.Hub(text, options=options, **timeout))
     except engines.EngineError as error:
         raise DraughtsError(f"{error}. A player is {_PLAYER}") from None
+
+
+def _strength(text: str) -> int | None:
+    """Read ``12`` or ``strength:12``. A number that is no strength is not tried as a command."""
+    found = re.fullmatch(r"(?:strength[: ] *)?([-+]?[0-9][0-9.]*)", text.strip().lower())
+    if found and found[1] not in map(str, STRENGTHS):
+        raise DraughtsError(f"{quoted(text)} is no strength. A player is {_PLAYER}")
+    return int(found[1]) if found else None
 
 
 def _require_text(path: Path) -> None:

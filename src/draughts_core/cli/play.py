@@ -11,7 +11,7 @@ import re
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -34,13 +34,19 @@ from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move_text import read_text
 from draughts_core.cli._options import add_rules, given_board, given_rules
-from draughts_core.cli._terminal import OK, has_color, paint, say
+from draughts_core.cli._terminal import OK, has_color, paint, progress, say
 from draughts_core.coach import Level
+from draughts_core.coach._annotation import remark
+from draughts_core.coach._opponent import STRENGTHS
+from draughts_core.coach._review import better_line
+from draughts_core.engines._players import Skill, choose_at, skill_name
 from draughts_core.pdn._node import rewritten
+from draughts_core.pdn._validate import move_number
 
-_DRAUGHTS_ONLY = ("level", "side", "rules", "fen", "resume")
+_DRAUGHTS_ONLY = ("level", "strength", "side", "rules", "fen", "resume")
 
-_COMPUTER = re.compile(rf"Computer \(({'|'.join(level.value for level in Level)})\)")
+#: Each way that the computer can play, by the name that a saved game gives it.
+_COMPUTERS = {f"Computer ({skill_name(skill)})": skill for skill in (*Level, *STRENGTHS)}
 
 _HELP = """\
 Type a move as it is listed, or one square at a time.
@@ -48,11 +54,12 @@ Men are (b) and (w), and kings are [B] and [W].
   hint       a good move, and why        undo       take your last move back
   draw       offer a draw                resign     give up
   save FILE  keep the game as PDN        rematch    start a new game
-  board      show the board again        quit       leave"""
+  board      show the board again        review     find the mistakes so far
+  quit       leave"""
 
 _QUIT = ("quit", "q", "exit")
 
-_AFTER_THE_END = "Type rematch, save FILE, undo or quit."
+_AFTER_THE_END = "Type review, rematch, save FILE, undo or quit."
 
 _LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
 
@@ -72,7 +79,7 @@ class Session:
     game: LiveGame
     #: The computer's side, or None between two people.
     computer: Color | None = None
-    level: Level = Level.MEDIUM
+    skill: Skill = Level.MEDIUM
     #: The record that was resumed. Its tags and annotations are kept.
     record: pdn.Game | None = None
 
@@ -82,8 +89,8 @@ class Session:
         session = cls(LiveGame.from_pdn(game), record=game)
         session.to_game()  # a fault in a variation is better met now than when saving
         for color in Color:
-            if name := _COMPUTER.fullmatch(game.tags.get(str(color), "")):
-                session = evolve(session, computer=color, level=Level(name[1]))
+            if skill := _COMPUTERS.get(game.tags.get(str(color), "")):
+                session = evolve(session, computer=color, skill=skill)
         return session
 
     def to_game(self) -> pdn.Game:
@@ -93,8 +100,8 @@ class Session:
         tags = dict(record.tags)
         for color in Color:
             if color is self.computer:
-                tags[str(color)] = f"Computer ({self.level.value})"
-            elif str(color) not in tags or _COMPUTER.fullmatch(tags[str(color)]):
+                tags[str(color)] = f"Computer ({skill_name(self.skill)})"
+            elif str(color) not in tags or tags[str(color)] in _COMPUTERS:
                 tags[str(color)] = "Player"
         for stale in ("Result", "Termination", "PlyCount"):
             tags.pop(stale, None)
@@ -132,7 +139,7 @@ class Session:
     def rematch(self) -> "Session":
         """Start again, with the sides swapped."""
         computer = self.computer.opponent if self.computer else None
-        return Session(LiveGame(self.game.start), computer=computer, level=self.level)
+        return Session(LiveGame(self.game.start), computer=computer, skill=self.skill)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -145,11 +152,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="four-in-a-row is for two people",
     )
     parser.add_argument("--friend", action="store_true", help="two people play, and no computer")
-    parser.add_argument(
+    skill = parser.add_mutually_exclusive_group()
+    skill.add_argument(
         "--level",
         type=str.lower,
         choices=[level.value for level in Level],
-        help="the computer's strength (medium)",
+        help="how well the computer plays (medium)",
+    )
+    skill.add_argument(
+        "--strength",
+        type=int,
+        choices=STRENGTHS,
+        metavar="N",
+        help=f"the same in finer steps, from 1 to {len(STRENGTHS)}",
     )
     parser.add_argument(
         "--side",
@@ -187,8 +202,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _new_session(options: argparse.Namespace, rng: random.Random) -> Session:
-    if options.friend and (options.level or options.side):
-        raise DraughtsError("--level and --side are for a game against the computer")
+    skill = Level(options.level) if options.level else options.strength
+    if options.friend and (skill or options.side):
+        raise DraughtsError("--level, --strength and --side are for a game against the computer")
     session = _resumed(options) if options.resume else Session(LiveGame(given_board(options)))
     if options.side == "random":
         yours = rng.choice(list(Color))
@@ -198,9 +214,9 @@ def _new_session(options: argparse.Namespace, rng: random.Random) -> Session:
         session = evolve(session, computer=Color(options.side).opponent)
     elif options.friend:
         session = evolve(session, computer=None)
-    elif session.computer is None and (options.level or not options.resume):
+    elif session.computer is None and (skill or not options.resume):
         session = evolve(session, computer=session.game.board.turn.opponent)
-    return evolve(session, level=Level(options.level)) if options.level else session
+    return evolve(session, skill=skill) if skill else session
 
 
 def _resumed(options: argparse.Namespace) -> Session:
@@ -255,6 +271,7 @@ class DraughtsDialogue:
             "?": lambda: say(_HELP),
             "board": self._show,
             "undo": self._undo,
+            "review": self._review,
             "rematch": self._rematch,
             "save": lambda: self._save(rest),
         }
@@ -273,8 +290,9 @@ class DraughtsDialogue:
     def _begin(self, session: Session) -> None:
         game = compiled(session.game.board.rules).title
         if session.computer:
-            you, level = session.computer.opponent, session.level.value
-            say(f"\n{game.rstrip('!')}. You are {you}, against the computer at level {level}.")
+            you, skill = session.computer.opponent, skill_name(session.skill)
+            skill = f"level {skill}" if isinstance(session.skill, Level) else skill
+            say(f"\n{game.rstrip('!')}. You are {you}, against the computer at {skill}.")
         else:
             say(f"\n{game}, for two players.")
         if goal := _unusual_goal(session.game.board.rules):
@@ -288,7 +306,7 @@ class DraughtsDialogue:
 
     def _go_to(self, game: LiveGame) -> None:
         while not game.outcome() and game.board.turn is self._session.computer:
-            move = coach.choose(game.board, level=self._session.level, rng=self._rng)
+            move = choose_at(self._session.skill, game.board, self._rng)
             say(f"The computer plays {move}.")
             game = game.play(move)
         self._session, self._path = evolve(self._session, game=game), ()
@@ -338,6 +356,16 @@ class DraughtsDialogue:
     def _hint(self) -> None:
         hint = coach.hint(self._game.board)
         say(f"Try {hint.move}. {hint.reason}")
+
+    def _review(self) -> None:
+        try:
+            with progress("review"):
+                review = coach.review(self._game)
+        except KeyboardInterrupt:  # the game may not have been saved yet
+            say("\nThe review was stopped.")
+            return
+        for line in _review_lines(self._game, review):
+            say(textwrap.fill(line, 80, subsequent_indent="    ", break_on_hyphens=False))
 
     def _undo(self) -> None:
         earlier = self._game if self._path else self._session.undone()
@@ -398,6 +426,23 @@ class DraughtsDialogue:
 
 def _confirm(question: str) -> bool:
     return input(f"{question} (yes/no) ").strip().lower() in ("y", "yes")
+
+
+def _review_lines(game: LiveGame, review: Sequence[coach.ReviewedMove]) -> Iterator[str]:
+    """Yield a paragraph for each mistake, and then one that sums the game up."""
+    ending = game.outcome()
+    summary = "No single move lost the game." if ending and ending.winner else ""
+    for index, (board, judged) in enumerate(zip(game.boards(), review, strict=False)):
+        move = f"{board.turn}'s move {move_number(board, index)}, {judged.move}"
+        if judged.mark:
+            line = " ".join(map(str, better_line(judged)))
+            yield f"{move}{judged.mark} {remark(judged)} Better line: {line}"
+        if judged.lost_game:
+            summary = f"The game was lost by {move}."
+    if not any(judged.mark for judged in review):
+        yield "The review found no mistake."
+    elif summary:
+        yield summary
 
 
 def _unusual_goal(rules: Rules) -> str:

@@ -3,5 +3,16 @@
 from draughts_core.coach._analysis import Analysis, analyse, rank_moves
 from draughts_core.coach._hint import Hint, hint
 from draughts_core.coach._opponent import Level, choose
+from draughts_core.coach._review import ReviewedMove, review
 
-__all__ = ["Analysis", "Hint", "Level", "analyse", "choose", "hint", "rank_moves"]
+__all__ = [
+    "Analysis",
+    "Hint",
+    "Level",
+    "ReviewedMove",
+    "analyse",
+    "choose",
+    "hint",
+    "rank_moves",
+    "review",
+]

@@ -198,9 +198,10 @@ def match(
 ) -> MatchResult:
     """Play each opening from both sides, under our rules and draws.
 
-    A player is a level of the coach, a :class:`Hub`, a function from board to move, or the name of
-    such a function as ``"module:name"``, which runs in a process of its own. One that crashes or
-    gives an illegal move forfeits that game. One that cannot start at all raises.
+    A player is a level of the coach, its strength from 1 to 20, a :class:`Hub`, a function from
+    board to move, or the name of such a function as ``"module:name"``, which runs in a process of
+    its own. One that crashes or gives an illegal move forfeits that game. One that cannot start at
+    all raises.
 
     :param rules: by default those of the openings, or International with a Hub, or English.
     :param games: an even number. By default two for each of the given openings, or 20.

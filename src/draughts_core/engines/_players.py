@@ -6,16 +6,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from draughts_core import Board, DraughtsError, LiveGame, Rules
+from draughts_core import Board, DraughtsError, LiveGame, Move, Rules
+from draughts_core._base.errors import as_int, unboxed
 from draughts_core._base.processes import (
     ChildError,
     RemoteFunction,
 )
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
+from draughts_core.coach._opponent import STRENGTHS
 from draughts_core.engines._hub import EngineError, Hub, match_move
 
-AnyPlayer: TypeAlias = Level | Hub | str | Callable[[Board], AnyMove]
+#: How well the coach plays: a level, or a strength.
+Skill: TypeAlias = Level | int
+
+AnyPlayer: TypeAlias = Skill | Hub | str | Callable[[Board], AnyMove]
 
 _MIN_TIME_TO_START = 60.0
 
@@ -40,19 +45,34 @@ def make_player(
 ) -> Player:
     """Wrap what a user gave."""
     if isinstance(given, str) and given.lower() in list(Level):
-        level = Level(given.lower())
-        return Player(
-            f"Coach ({level.value})", lambda game: choose(game.board, level=level, rng=rng)
-        )
+        return _coach(Level(given.lower()), rng)
+    if isinstance(number := unboxed(given), int):
+        return _coach(as_int("a player's strength", number, 1, len(STRENGTHS)), rng)
     if isinstance(given, str):
         return _RemotePlayer(given, timeout)
     if isinstance(given, Hub):
         return _HubPlayer(given, limits, timeout)
     if not callable(given):
         raise TypeError(
-            f"a player must be Level, Hub, str or a function, not {type(given).__name__}"
+            f"a player must be Level, int, Hub, str or a function, not {type(given).__name__}"
         )
     return Player(getattr(given, "__name__", type(given).__name__), lambda game: given(game.board))
+
+
+def _coach(skill: Skill, rng: random.Random) -> Player:
+    return Player(f"Coach ({skill_name(skill)})", lambda game: choose_at(skill, game.board, rng))
+
+
+def skill_name(skill: Skill) -> str:
+    """Write ``hard`` or ``strength 12``."""
+    return skill.value if isinstance(skill, Level) else f"strength {skill}"
+
+
+def choose_at(skill: Skill, board: Board, rng: random.Random) -> Move:
+    """Return the coach's move."""
+    if isinstance(skill, Level):
+        return choose(board, level=skill, rng=rng)
+    return choose(board, strength=skill, rng=rng)
 
 
 class _HubPlayer(Player):

@@ -76,6 +76,11 @@ def with_node(record: Record, path: NodePath, node: Node) -> Record:
     return _at(record, path, change)
 
 
+def with_annotated(record: Record, mainline: Line) -> Record:
+    """Take the same moves with other annotations. Nothing is replayed, so all go in at once."""
+    return _edited(record, mainline, record.comments)
+
+
 def truncated(record: Record, path: NodePath) -> Record:
     """Drop a move and those after it. A variation that is left empty goes too."""
     return _at(record, path, lambda line, start, index: _pinned(line, start, index)[:index])
