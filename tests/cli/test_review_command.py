@@ -130,7 +130,7 @@ def test_ctrl_c_leaves_the_file_alone(review, monkeypatch, tmp_path):
 
 
 def test_a_packed_file_in_a_given_encoding_stays_packed_and_is_kept(review):
-    original = gzip.compress(LOST.replace("Ann", "\u0410\u043d\u044f").encode("cp1251"))
+    original = gzip.compress(LOST.replace("=Ann\x1b[2J", "\u0410\u043d\u044f").encode("cp1251"))
     Path("a.pdn.gz").write_bytes(original)
     review("a.pdn.gz", "--in-place", "--encoding", "cp1251")
     assert Path("a.pdn.gz.orig").read_bytes() == original
