@@ -156,8 +156,8 @@ class Evaluation:
         lead, pieces = own.bit_count() - enemy.bit_count(), (own | enemy).bit_count()
         start = self._start_pieces
         phase = min(pieces, start)
+        opening, ending = (max(-_LARGEST_GUESS, min(n, _LARGEST_GUESS)) for n in (opening, ending))
         score = _divided(opening * phase + ending * (start - phase), start)
-        score = max(-_LARGEST_GUESS, min(score, _LARGEST_GUESS))
         if self._chases and pieces <= _CHASE_PIECES:
             if lead > 0:
                 score -= self._distance_to_targets(own & kings, enemy)

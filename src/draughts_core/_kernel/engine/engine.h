@@ -155,11 +155,13 @@ INLINE bool has_clocks(const Rules *rules, const DrawCounters *counters) {
 void update_clocks(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                    const State *after);
 
+INLINE bool is_progress(const Rules *rules, const State *before, const Move *move) {
+    return rules->man_moves_are_progress ? !is_king_step(before, move) : move->captured || move->crowns;
+}
+
 INLINE void update_counters(const Rules *rules, DrawCounters *counters, const State *before, const Move *move,
                             const State *after) {
-    bool progress = rules->man_moves_are_progress ? !is_king_step(before, move)
-                                                  : move->captured || move->crowns;
-    counters->quiet_plies = progress ? 0 : counters->quiet_plies + 1;
+    counters->quiet_plies = is_progress(rules, before, move) ? 0 : counters->quiet_plies + 1;
     if (rules->endgame_count) update_clocks(rules, counters, before, move, after);
 }
 

@@ -84,26 +84,24 @@ void sum_up(const Evaluation *evaluation, const State *state, Sums *sums) {
 
 INLINE int at_most(int value, int most) { return value < most ? value : most; }
 
-/* Adds the weight of each king with each piece. */
-static void add_king_pairs(const Evaluation *evaluation, const State *state, int *opening, int *ending) {
+INLINE int clamped(int sum) { return -at_most(-at_most(sum, LARGEST_GUESS), LARGEST_GUESS); }
+
+/* Adds the weight of each king with each piece. With `is_narrow` a constant, the upper halves fold away. */
+INLINE void add_king_pairs(const Evaluation *evaluation, const State *state, bool is_narrow, int *opening, int *ending) {
     const uint8_t *rank = evaluation->rank[state->side];
     int squares = evaluation->numbering->count, places[BITBOARD_BITS], count = 0;
-    Bitboard sets[PIECES] = {state->own & ~state->kings, state->own & state->kings, state->enemy & ~state->kings,
-                             state->enemy & state->kings};
-    UNROLLED for (int piece = 0; piece < PIECES; piece++)
-        for (Bitboard set = sets[piece]; set; set &= set - 1) places[count++] = piece * squares + rank[lsb_index(set)];
-    int opening_sum = 0, ending_sum = 0;
-    for (int owner = 0; owner < 2; owner++) {
-        for (Bitboard kings = sets[2 * owner + 1]; kings; kings &= kings - 1) {
-            const Weight *row = evaluation->king_pairs + (owner * squares + rank[lsb_index(kings)]) * PIECES * squares;
-            for (int i = 0; i < count; i++) {
-                opening_sum += row[places[i]].opening;
-                ending_sum += row[places[i]].ending;
-            }
+    Bitboard mask = is_narrow ? UINT64_MAX : ~(Bitboard)0;
+    Bitboard enemy = state->enemy & mask, kings = state->kings & mask;
+    for (Bitboard set = (state->own & mask) | enemy; set; set &= set - 1)
+        places[count++] = (2 * ((enemy & LSB(set)) != 0) + ((kings & LSB(set)) != 0)) * squares + rank[lsb_index(set)];
+    for (; kings; kings &= kings - 1) {
+        int king = (enemy & LSB(kings) ? squares : 0) + rank[lsb_index(kings)];
+        const Weight *row = evaluation->king_pairs + king * PIECES * squares;
+        for (int i = 0; i < count; i++) {
+            *opening += row[places[i]].opening;
+            *ending += row[places[i]].ending;
         }
     }
-    *opening += opening_sum;
-    *ending += ending_sum;
 }
 
 static int distance_to_targets(const Evaluation *evaluation, Bitboard kings, Bitboard targets) {
@@ -136,11 +134,13 @@ int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums,
             opening += weight.opening;
             ending += weight.ending;
         }
-        if (state->kings) add_king_pairs(evaluation, state, &opening, &ending);
+        if (upper_half(state->own | state->enemy))
+            add_king_pairs(evaluation, state, false, &opening, &ending);
+        else if (state->kings)
+            add_king_pairs(evaluation, state, true, &opening, &ending);
     }
     int pieces = own_pieces + enemy_pieces, start = evaluation->start_pieces, phase = at_most(pieces, start);
-    int64_t blend = ((int64_t)opening * phase + (int64_t)ending * (start - phase)) / start;
-    int score = (int)(blend > LARGEST_GUESS ? LARGEST_GUESS : blend < -LARGEST_GUESS ? -LARGEST_GUESS : blend);
+    int score = (clamped(opening) * phase + clamped(ending) * (start - phase)) / start;
     if (evaluation->chases && pieces <= CHASE_PIECES) {
         if (own_pieces > enemy_pieces) score -= distance_to_targets(evaluation, state->own & state->kings, state->enemy);
         if (own_pieces < enemy_pieces) score += distance_to_targets(evaluation, state->enemy & state->kings, state->own);

@@ -7,7 +7,7 @@
 #define MOST_MEN 20
 #define MOST_KINGS_COUNTED 3
 #define MATERIAL_WEIGHTS ((MOST_MEN + 1) * (MOST_MEN + 1) * (MOST_KINGS_COUNTED + 1) * (MOST_KINGS_COUNTED + 1) * 2)
-#define MAX_REGIONS 51
+#define MAX_REGIONS 43
 #define MAX_REGION_SQUARES 8
 
 /* The sums of one side's view. The index of each region follows these. */
@@ -24,7 +24,7 @@ typedef struct {
 
 /* Side 0's view and then side 1's, each `view_size` long. */
 typedef struct {
-    uint16_t values[2 * MAX_SUMS];
+    _Alignas(8) uint16_t values[2 * MAX_SUMS];
 } Sums;
 
 typedef struct {
@@ -49,15 +49,18 @@ INLINE int piece_on(const State *state, int index) {
     return 2 * side + (int)(state->kings >> index & 1);
 }
 
-/* Sets `result` to `sums + added - removed`. The fixed inner loop becomes one vector operation. */
+/* Sets `result` to `sums + added - removed`. */
 INLINE void change_sums(const Evaluation *evaluation, Sums *result, const Sums *sums, const Sums *added,
                         const Sums *removed) {
-    for (int first = 0; first < 2 * evaluation->view_size; first += LANES) {
-        uint16_t lanes[LANES];
-        for (int i = 0; i < LANES; i++)
-            lanes[i] = (uint16_t)(sums->values[first + i] + added->values[first + i] - removed->values[first + i]);
-        for (int i = 0; i < LANES; i++) result->values[first + i] = lanes[i];
-    }
+    int size = 2 * evaluation->view_size;
+#if defined(__GNUC__)
+    typedef uint16_t Lanes __attribute__((vector_size(2 * LANES), aligned(2), may_alias));
+    for (int i = 0; i < size; i += LANES)
+        *(Lanes *)&result->values[i] = *(const Lanes *)&sums->values[i] + *(const Lanes *)&added->values[i] -
+                                       *(const Lanes *)&removed->values[i];
+#else
+    for (int i = 0; i < size; i++) result->values[i] = (uint16_t)(sums->values[i] + added->values[i] - removed->values[i]);
+#endif
 }
 
 extern const Sums NO_SUMS;

@@ -34,9 +34,9 @@ typedef struct {
 
 typedef struct {
     State state;
+    Sums sums;
     uint64_t pieces_key, key, reversible_plies;
     DrawCounters counters;
-    Sums sums;
 } Node;
 
 typedef struct {
@@ -72,7 +72,7 @@ INLINE uint64_t piece_key(int piece, int index) { return mix((uint64_t)(piece * 
 
 INLINE uint64_t full_key(uint64_t pieces_key, const State *state) {
     uint64_t key = state->side ? ~pieces_key : pieces_key;
-    for (int side = 0; side < 2; side++)
+    UNROLLED for (int side = 0; side < 2; side++)
         if (state->runs.steps[side]) key ^= piece_key(PIECES + state->runs.steps[side], state->runs.king[side]);
     return key;
 }
@@ -84,29 +84,43 @@ static uint64_t pieces_key_of(const State *state) {
     return key;
 }
 
-/* Fills the next node of the path. */
-static void make_child(Search *search, int ply, const Move *move) {
+/* Fills the next node of the path. With `is_narrow` a constant, the upper halves fold away. */
+INLINE void make_child_as(Search *search, int ply, const Move *given, bool is_narrow) {
     const Evaluation *evaluation = search->evaluation;
     const Rules *rules = search->rules;
     const Node *node = &search->path[ply];
     Node *child = &search->path[ply + 1];
-    const State *state = &node->state;
-    int piece = 2 * state->side + (int)(state->kings >> move->origin & 1), arrived = piece | move->crowns;
-    play(&rules->movement, state, move, &child->state);
-    change_sums(evaluation, &child->sums, &node->sums, &evaluation->of_piece[arrived][move->destination],
-                &evaluation->of_piece[piece][move->origin]);
-    uint64_t key = node->pieces_key ^ piece_key(piece, move->origin) ^ piece_key(arrived, move->destination);
-    for (Bitboard victims = move->captured; victims; victims &= victims - 1) {
-        int index = lsb_index(victims), victim = piece_on(state, index);
+    Bitboard mask = is_narrow ? UINT64_MAX : ~(Bitboard)0;
+    int index_mask = is_narrow ? 63 : 127;
+    State state = {node->state.own & mask, node->state.enemy & mask, node->state.kings & mask, node->state.side,
+                   node->state.runs}, after;
+    Move move = {given->captured & mask, given->origin & index_mask, given->destination & index_mask, given->crowns};
+    bool by_king = state.kings & square_bit(move.origin);
+    int piece = 2 * state.side + by_king, arrived = piece | move.crowns;
+    play(&rules->movement, &state, &move, &after);
+    child->state = after;
+    change_sums(evaluation, &child->sums, &node->sums, &evaluation->of_piece[arrived][move.destination],
+                &evaluation->of_piece[piece][move.origin]);
+    uint64_t key = node->pieces_key ^ piece_key(piece, move.origin) ^ piece_key(arrived, move.destination);
+    for (Bitboard victims = move.captured; victims; victims &= victims - 1) {
+        int index = lsb_index(victims), victim = 2 * !state.side + ((state.kings & LSB(victims)) != 0);
         change_sums(evaluation, &child->sums, &child->sums, &NO_SUMS, &evaluation->of_piece[victim][index]);
         key ^= piece_key(victim, index);
     }
     child->pieces_key = key;
-    child->key = full_key(key, &child->state);
-    child->reversible_plies = is_reversible(state, move) ? node->reversible_plies + 1 : 0;
-    child->counters.quiet_plies = node->counters.quiet_plies;
-    if (rules->endgame_count) memcpy(child->counters.clocks, node->counters.clocks, sizeof node->counters.clocks);
-    update_counters(rules, &child->counters, state, move, &child->state);
+    child->key = full_key(key, &after);
+    child->reversible_plies = is_reversible(&state, &move) ? node->reversible_plies + 1 : 0;
+    child->counters.quiet_plies = is_progress(rules, &state, &move) ? 0 : node->counters.quiet_plies + 1;
+    if (!rules->endgame_count) return;
+    memcpy(child->counters.clocks, node->counters.clocks, sizeof node->counters.clocks);
+    if (state.kings) update_clocks(rules, &child->counters, &node->state, given, &child->state); /* or none runs */
+}
+
+static void make_child(Search *search, int ply, const Move *move) {
+    if (upper_half(search->rules->movement.all_squares))
+        make_child_as(search, ply, move, false);
+    else
+        make_child_as(search, ply, move, true);
 }
 
 INLINE void stop(Search *search, Status status) {
@@ -323,6 +337,9 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
     if (search->has_stopped) return 0;
     const Node *node = &search->path[ply];
     search->lines[ply].length = 0;
+#if defined(__GNUC__)
+    if (depth > 0) __builtin_prefetch(&search->table[node->key & (search->table_size - 1)]);
+#endif
     unsigned survey = request->generator->survey(&search->rules->movement, &node->state);
     int score;
     if (is_settled(search, ply, survey, &score)) return score;
