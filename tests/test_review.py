@@ -1,7 +1,7 @@
 import pickle
 
 import pytest
-from helpers import board, each_rule_set, game
+from helpers import board, each_rule_set, game, needs_kernel
 
 import draughts_core as dc
 from draughts_core import coach, pdn
@@ -106,3 +106,13 @@ def test_bad_arguments():
         coach.review(dc.LiveGame(), nodes=0)
     with pytest.raises(pdn.PdnError, match="9-13 is illegal"):
         review(game("11-15 22-18 9-13 *"))
+
+
+@needs_kernel
+def test_a_shot_that_the_players_saw_counts_though_a_search_is_too_short_for_it():
+    moves = """11-15 23-18 9-14 18x11 8x15 22-18 15x22 25x9 5x14 27-23 4-8 29-25 8-11 24-19 6-9
+    26-22 11-15 32-27 15x24 28x19 7-11 30-26 3-7 22-18 12-16 19x12 10-15"""  # Fuller, Tinsley, 1946
+    found = coach.review(live(dc.Board(), moves).resign("white"))
+    (losing,) = [index for index, each in enumerate(found) if each.lost_game]
+    assert losing in (21, 23)
+    assert found[23].score < -0.5

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from attrs import astuple, evolve, frozen
+from attrs import astuple, frozen
 
 from draughts_core import Board, Color, LiveGame, Move, Termination, apply, legal_moves, outcome
 from draughts_core._base.errors import as_int, require_type
@@ -19,6 +19,7 @@ from draughts_core.coach._analysis import (
 )
 from draughts_core.coach._evaluation import MAN
 from draughts_core.coach._hint import why_worse
+from draughts_core.coach._search import WIN
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
@@ -36,7 +37,8 @@ _SCALE = 0.6  # the lead in men at which the odds of winning are e to 1
 #: The least fall in winning chances for each mark. benchmarks/reviews.py measures them.
 _MARKS = ((0.30, "??"), (0.16, "?"), (0.10, "?!"))
 
-_SUSPECT = 0.08
+#: Differences in chances that call for the longer search: to the best move, and to the sequel.
+_SUSPECT, _DISAGREEMENT = 0.08, 0.12
 
 #: Chances below the first are a lost game, and above the second a game that is still open.
 _LOST, _OPEN = 0.25, 0.40
@@ -115,64 +117,114 @@ def _plies(game: "LiveGame | Game") -> Iterator[_Ply]:
         reached = apply(board, move).position
 
 
+class _Found(NamedTuple):
+    """What the move that was played is worth, and the best move, which may be the same."""
+
+    played: SearchResult
+    best: SearchResult
+
+    def fall(self) -> float:
+        return _chances(self.best) - _chances(self.played)
+
+    def mark(self) -> str:
+        return next((mark for least, mark in _MARKS if self.fall() >= least), "")
+
+
 class _Judge:
-    """Looks at every move once, and again at those that seem to matter."""
+    """Looks at every move once, and again at those that seem to matter.
+
+    It works from the end backwards, since the players may have seen further than a search does.
+    """
 
     def __init__(self, plies: Sequence[_Ply], nodes: int, tables: "Tables | None") -> None:
         self._plies, self._nodes, self._tables = plies, nodes, tables
-        self._judged: dict[int, ReviewedMove] = {}
+        self._found: dict[int, _Found] = {}
         self._confirmed: set[int] = set()
 
     def review(self, loser: Color | None) -> tuple[ReviewedMove, ...]:
-        # From the end backwards, so that what a move led to is known when it is judged.
         for index in reversed(range(len(self._plies))):
-            self._judge(index)
-        if loser and (index_lost := self._losing_move(loser)) is not None:
-            self._judged[index_lost] = evolve(self._judged[index_lost], lost_game=True)
-        return tuple(self._judged[index] for index in range(len(self._plies)))
+            self._glance(index)
+        losing = self._losing_move(loser) if loser else None
+        return tuple(self._judged(index, losing) for index in range(len(self._plies)))
 
-    def _judge(self, index: int) -> None:
-        board = self._plies[index].board
+    def _judged(self, index: int, losing: int | None) -> ReviewedMove:
+        (board, move, _), (played, best) = self._plies[index], self._found[index]
+        mark, score = self._found[index].mark(), _in_men(played)
+        loss, lost_game = round(_in_men(best) - score, 2), index == losing
+        reason = why_worse(board, played, best) if mark else ""
+        return ReviewedMove(move, best.line[0], score, loss, mark, reason, best.line, lost_game)
+
+    def _glance(self, index: int) -> None:
         later = self._hindsight(index)
-        if outcome(board):  # under some rules a position is over whatever its past
-            self._settle(index, _final_score(board))
-        elif later is not None and len(legal_moves(board)) == 1:
-            self._settle(index, later)
-        else:
-            played, best = self._search(index, self._nodes)
-            judged = self._judged[index] = _unmarked(played, best)
-            worst = judged.score if later is None else min(judged.score, later)
-            if _chances(_in_men(best)) - _chances(worst) >= _SUSPECT:
-                self._confirm(index)
+        if later and self._is_forced(index):
+            self._found[index] = _Found(later, later)
+            return
+        found = self._found[index] = self._search(index, self._nodes)
+        if found.fall() >= _SUSPECT or (later and _disagree(found.played, later)):
+            self._confirm(index)
 
-    def _hindsight(self, index: int) -> float | None:
-        """Return a move's score as the review of the reply gives it."""
-        if index + 1 == len(self._plies) or not self._plies[index + 1].follows_on:
-            return None
-        reply = self._judged[index + 1]
-        return round(0 - reply.score - reply.loss, 2)
+    def _confirm(self, index: int) -> _Found:
+        """Search longer, and believe the sequel of the game if that shows still more."""
+        if index not in self._confirmed:
+            found = self._deepen(index)
+            if (later := self._hindsight(index)) and _disagree(found.played, later):
+                later = self._confirmed_hindsight(index)
+                if _disagree(found.played, later):
+                    self._found[index] = self._in_the_light_of(later, index)
+        return self._found[index]
 
-    def _settle(self, index: int, score: float) -> None:
-        move = self._plies[index].move
-        self._judged[index] = ReviewedMove(move, move, score, 0.0, "", "", (move,))
-        self._confirmed.add(index)
-
-    def _search(self, index: int, nodes: int) -> tuple[SearchResult, SearchResult]:
-        board, move, _ = self._plies[index]
-        results = search_each(board, [move], nodes=nodes, tables=self._tables)
-        played = next(result for result in results if result.line[0] == move)
-        return played, played if played.score >= results[0].score else results[0]
-
-    def _confirm(self, index: int) -> ReviewedMove:
+    def _deepen(self, index: int) -> _Found:
         if index not in self._confirmed:
             self._confirmed.add(index)
-            played, best = self._search(index, self._nodes * _DEEPER)
-            judged = _unmarked(played, best)
-            if mark := next((mark for least, mark in _MARKS if _fall(judged) >= least), ""):
-                reason = why_worse(self._plies[index].board, played, best)
-                judged = evolve(judged, mark=mark, reason=reason)
-            self._judged[index] = judged
-        return self._judged[index]
+            self._found[index] = self._search(index, self._nodes * _DEEPER)
+        return self._found[index]
+
+    def _hindsight(self, index: int) -> SearchResult | None:
+        """Return a move's worth as the review of the reply gives it."""
+        if not self._has_reply(index):
+            return None
+        return _leading_to(self._found[index + 1].best, self._plies[index].move)
+
+    def _confirmed_hindsight(self, index: int) -> SearchResult:
+        choice = index + 1
+        while self._is_forced(choice) and self._has_reply(choice):
+            choice += 1
+        later = self._deepen(choice).best
+        for forced in reversed(range(index + 1, choice)):
+            later = _leading_to(later, self._plies[forced].move)
+            self._found[forced] = _Found(later, later)
+            self._confirmed.add(forced)
+        return _leading_to(later, self._plies[index].move)
+
+    def _in_the_light_of(self, played: SearchResult, index: int) -> _Found:
+        """Compare a move with the best of the others, which gets a search of its own."""
+        (board, move, _), nodes = self._plies[index], self._nodes * _DEEPER
+        other = self._found[index].best
+        if other.line[0] == move:
+            if self._is_forced(index) or played.score >= other.score:
+                return _Found(played, played)
+            results = search_each(board, nodes=nodes, tables=self._tables)
+            other = next(result for result in results if result.line[0] != move)
+        after = apply(board, other.line[0])
+        if other.score > played.score and not outcome(after):
+            other = _leading_to(search(after, nodes=nodes, tables=self._tables), other.line[0])
+        return _Found(played, other if other.score > played.score else played)
+
+    def _search(self, index: int, nodes: int) -> _Found:
+        board, move, _ = self._plies[index]
+        if outcome(board):  # under some rules a position is over whatever its past
+            played = SearchResult((move,), _final(board).score)
+            return _Found(played, played)
+        results = search_each(board, [move], nodes=nodes, tables=self._tables)
+        played = next(result for result in results if result.line[0] == move)
+        return _Found(played, played if played.score >= results[0].score else results[0])
+
+    def _has_reply(self, index: int) -> bool:
+        return index + 1 < len(self._plies) and self._plies[index + 1].follows_on
+
+    def _is_forced(self, index: int) -> bool:
+        board = self._plies[index].board
+        return len(legal_moves(board)) == 1 or outcome(board) is not None
 
     def _losing_move(self, loser: Color) -> int | None:
         """Find the loser's worst mistake since the game was last open, if it ended lost."""
@@ -181,51 +233,49 @@ class _Judge:
             own = own if ply.follows_on else []
             if ply.board.turn is loser:
                 own.append(index)
-        if not own or self._chances_at_the_end(loser) > _LOST:
+        if not own:
+            return None
+        last = len(self._plies) - 1
+        at_the_end = _chances(self._confirm(last).played)
+        if (at_the_end if own[-1] == last else 1 - at_the_end) > _LOST:
             return None
         mistakes, searches = [], 0
         for index in reversed(own):
-            judged = self._judged[index]
+            found = self._found[index]
             # A game is lost some moves before a short search can tell.
-            if searches < _MOST_MOVES_BACK and _chances(judged.score + judged.loss) > _LOST:
+            if searches < _MOST_MOVES_BACK and _chances(found.best) > _LOST:
                 searches += 1
-                judged = self._confirm(index)
-            if judged.mark and _chances(judged.score) < _OPEN:
+                found = self._confirm(index)
+            if found.mark() and _chances(found.played) < _OPEN:
                 mistakes.append(index)
-            if _chances(judged.score + judged.loss) >= _OPEN:
+            if _chances(found.best) >= _OPEN:
                 break
-        return max(mistakes, key=lambda index: _fall(self._judged[index]), default=None)
-
-    def _chances_at_the_end(self, color: Color) -> float:
-        last = len(self._plies) - 1
-        score = self._confirm(last).score
-        return _chances(score if self._plies[last].board.turn is color else -score)
+        return max(mistakes, key=lambda index: self._found[index].fall(), default=None)
 
 
-def _unmarked(played: SearchResult, best: SearchResult) -> ReviewedMove:
-    score = _in_men(played)
-    loss = round(_in_men(best) - score, 2)
-    return ReviewedMove(played.line[0], best.line[0], score, loss, "", "", best.line)
+def _leading_to(reply: SearchResult, move: Move) -> SearchResult:
+    return SearchResult((move, *reply.line), -reply.score, reply.depth + 1)
+
+
+def _disagree(one: SearchResult, other: SearchResult) -> bool:
+    return abs(_chances(one) - _chances(other)) >= _DISAGREEMENT
 
 
 def _in_men(result: SearchResult) -> float:
     return max(-WON, min(result.score / MAN, WON))
 
 
-def _final_score(board: Board) -> float:
+def _final(board: Board) -> SearchResult:
+    """Score a game that is over, for the side to move."""
     ending = outcome(board)
     if not (ending and ending.winner):
-        return 0.0
-    return WON if ending.winner is board.turn else -WON
+        return SearchResult((), 0)
+    return SearchResult((), WIN if ending.winner is board.turn else -WIN)
 
 
-def _chances(lead: float) -> float:
-    """Return the share of a point that a lead in men is worth."""
-    return 1 / (1 + math.exp(-lead / _SCALE))
-
-
-def _fall(judged: ReviewedMove) -> float:
-    return _chances(judged.score + judged.loss) - _chances(judged.score)
+def _chances(result: SearchResult) -> float:
+    """Return the share of a point that a score is worth."""
+    return 1 / (1 + math.exp(-_in_men(result) / _SCALE))
 
 
 def better_line(judged: ReviewedMove) -> tuple[Move, ...]:
@@ -258,7 +308,7 @@ def contradiction(game: "Game", *, nodes: int = DEFAULT_NODES) -> Contradiction 
     if ending.termination in (Termination.TIME_OUT, Termination.FORFEIT):
         return None
     for budget in (nodes, nodes * _DEEPER):
-        score = _final_score(final) if outcome(final) else _in_men(search(final, nodes=budget))
+        score = _in_men(_final(final) if outcome(final) else search(final, nodes=budget))
         leader = final.turn if score > 0 else final.turn.opponent
         if leader is recorded or abs(score) < (_BELIES_LOSS if recorded else _BELIES_DRAW):
             return None
