@@ -88,6 +88,7 @@ def test_json_and_csv(review):
         ('[Result "*"]', None),
         ('[Result "1-0"] [Termination "time-out"]', None),
         ('[GameType "20"] [Result "2-0"]', None),
+        ('[GameType "20"] [Result "1-1"]', None),
         ('[GameType "20"] [Result "0-2"]', "0-2 says Black won, but at the end White is"),
     ],
 )

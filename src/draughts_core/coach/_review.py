@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import astuple, frozen
 
-from draughts_core import Board, Color, LiveGame, Move, Termination, apply, legal_moves, outcome
+from draughts_core import (
+    Board,
+    Color,
+    LiveGame,
+    Move,
+    Rules,
+    Termination,
+    apply,
+    legal_moves,
+    outcome,
+)
 from draughts_core._base.errors import as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._core.board import make_board, state_of
@@ -310,6 +320,15 @@ def contradiction(game: "Game", *, nodes: int = DEFAULT_NODES) -> Contradiction 
     for budget in (nodes, nodes * _DEEPER):
         score = _in_men(_final(final) if outcome(final) else search(final, nodes=budget))
         leader = final.turn if score > 0 else final.turn.opponent
-        if leader is recorded or abs(score) < (_BELIES_LOSS if recorded else _BELIES_DRAW):
+        if leader is recorded or abs(score) < _clear_lead(final.rules, recorded):
             return None
     return Contradiction(leader, abs(score), recorded)
+
+
+def _clear_lead(rules: Rules, recorded: Color | None) -> float:
+    """Where a lead in pieces tells little, only a forced win will do."""
+    if rules.giveaway or rules.first_king_wins:
+        return WON
+    if recorded:
+        return _BELIES_LOSS
+    return WON if rules.flying_kings else _BELIES_DRAW  # one flying king holds off three
