@@ -82,7 +82,7 @@ def unfinished_boards(draw):
 
 
 def test_public_names():
-    assert coach.__all__ == ["Analysis", "Hint", "Level", "analyse", "choose", "hint"]
+    assert coach.__all__ == ["Analysis", "Hint", "Idea", "Level", "analyse", "choose", "hint"]
     assert [level.value for level in Level] == ["easy", "medium", "hard"]
 
 

@@ -2,12 +2,14 @@
 
 from draughts_core.coach._analysis import Analysis, analyse, rank_moves
 from draughts_core.coach._hint import Hint, hint
+from draughts_core.coach._ideas import Idea
 from draughts_core.coach._opponent import Level, choose
 from draughts_core.coach._review import ReviewedMove, review
 
 __all__ = [
     "Analysis",
     "Hint",
+    "Idea",
     "Level",
     "ReviewedMove",
     "analyse",

@@ -1,35 +1,49 @@
-"""The teacher: a good move, and why it is good.
+"""The teacher: a good move, the idea behind it, and who stands better."""
 
-A sentence states as fact only what is proved or plain to see on the board. What depends on
-the opponent's choices is given as the line that the search expects.
-"""
+import math
+from collections.abc import Callable, Iterator
+from statistics import fmean
+from types import NoneType
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from itertools import accumulate
-from typing import TYPE_CHECKING, Any
-
-from attrs import frozen
+from attrs import field, frozen
 
 from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
-from draughts_core._base.errors import require_type
+from draughts_core._base.errors import as_member, as_seconds, require_type
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import listed
+from draughts_core.coach import _plans, _tactics
 from draughts_core.coach._analysis import (
-    PV,
-    USUAL_NODES,
     SearchResult,
     playable_moves,
     require_tables,
     search,
+    search_each,
 )
+from draughts_core.coach._evaluation import MAN
+from draughts_core.coach._exchanges import can_jump, first_exchange, lead
+from draughts_core.coach._ideas import Idea, Reason, format_line, pieces
+from draughts_core.coach._tactics import CLEAR, Study
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables, Verdict
 
-_MAX_EXCHANGE = 7  # plies; a learner cannot follow more
+_Plan: TypeAlias = Callable[[Board, Move], Reason | None]
 
-_THREAT_NODES = 1_000
+#: The positions that one hint may search. A count, so that every machine gives the same hint.
+NODES = 250_000
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+# The shares of that budget: for the move, for the other moves, and for each side's threat.
+_BEST, _OTHERS, _THREAT = 0.55, 0.35, 0.05
+
+_SHOWN_PLIES = 9
+
+_SLIGHT = 30  # the least lead that is worth a mention
+
+_STANDINGS = ((250, "far better"), (80, "clearly better"), (_SLIGHT, "a little better"))
+
+
+def _as_idea(idea: Idea | str | None) -> Idea | None:
+    return None if idea is None else as_member("idea", idea, Idea)
 
 
 @exported_from("draughts_core.coach")
@@ -39,225 +53,230 @@ class Hint:
 
     #: The move to play.
     move: Move
-    #: One plain sentence for the player. Its wording may change between releases.
+    #: The idea and who stands better, in plain sentences. The wording may change between releases.
     reason: str
+    #: The point of the move, or None if the coach has found no simple one.
+    idea: Idea | None = field(default=None, converter=_as_idea)
+    #: The play that the search expects, from that move on.
+    line: tuple[Move, ...] = ()
+    #: The squares to mark on the board. Each :class:`Idea` says which they are.
+    squares: tuple[int, ...] = ()
+    #: Who stands better, as in :attr:`Analysis.score`.
+    score: float | None = None
 
     def __attrs_post_init__(self) -> None:
         require_type("move", self.move, Move)
         require_type("reason", self.reason, str)
+        require_type("line", self.line, tuple)
+        require_type("squares", self.squares, tuple)
+        require_type("score", self.score, float, int, NoneType)
+        for move in self.line:
+            require_type("a move of the line", move, Move)
+        for square in self.squares:
+            require_type("a square", square, int)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Hint, (self.move, self.reason)
+        return Hint, (self.move, self.reason, self.idea, self.line, self.squares, self.score)
 
 
-def hint(board: Board, *, tables: "Tables | None" = None) -> Hint:
-    """Suggest a move, thinking as long as :attr:`Level.HARD`. One board always gets one hint.
+def hint(board: Board, *, seconds: float | None = None, tables: "Tables | None" = None) -> Hint:
+    """Suggest a move, and say its idea and who stands better.
 
-    With ``tables``, a hint for an ending that they hold is perfect, and counts the plies.
+    One board always gets one hint, on either back end, unless ``seconds`` sets a time to think
+    in place of the fixed budget. With ``tables``, a hint for an ending that they hold is perfect.
 
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
     require_tables(tables)
-    has_choice = len(playable_moves(board)) > 1
-    found = search(board, nodes=USUAL_NODES if has_choice else 0, tables=tables)
-    verdict = None if tables is None else tables.probe(apply(board, found.line[0]))
-    return Hint(found.line[0], explain(board, found, verdict))
+    time = math.inf if seconds is None else as_seconds("seconds", seconds)
+    is_forced = len(playable_moves(board)) == 1
 
+    def limits(share: float) -> dict[str, Any]:
+        is_timed = seconds is not None and share != _THREAT and not is_forced
+        nodes = math.inf if is_timed else int(NODES * share)
+        return {"nodes": nodes, "seconds": time * share, "tables": tables}
 
-def explain(board: Board, found: SearchResult, verdict: "Verdict | None" = None) -> str:
-    """Say the most telling thing about a line's first move. A verdict is of the next board."""
-    line = found.line
-    return (
-        _ends_the_game(board, line[0])
-        or (verdict and _looked_up(board, verdict))
-        or _is_forced(board)
-        or _decides_the_game(board, found)
-        or (_gives_away(board, line) if board.rules.giveaway else _gains(board, line))
-        or _is_best_found(board, line)
-    )
+    best = search(board, **limits(_BEST))
+    if not best.depth:  # the time ended before any move had a score
+        best = search(board, depth=1, tables=tables)
+    move = best.line[0]
+    verdict = None if tables is None else tables.probe(apply(board, move))
+    reason = _ends_the_game(board, move) or (verdict and _looked_up(board, verdict))
+    if not reason and is_forced:
+        reason = _with_standing(_forced(board, move), board, best)
+    reason = reason or _proved(board, best)
+    if not reason:
+        results, glances = search_each(board, **limits(_OTHERS)), search_each(board, depth=1)
+        results = results if results[0].depth else glances
+        study = Study(board, best, results, glances, lambda other: search(other, **limits(_THREAT)))
+        reason = _with_standing(next(filter(None, _reasons(study))), board, best)
+    squares = tuple(dict.fromkeys(reason.squares))
+    return Hint(move, reason.text, reason.idea, best.line, squares, best.score / MAN)
 
 
 def why_worse(board: Board, played: SearchResult, best: SearchResult) -> str:
     """Say in one sentence what a move allows or misses, and what was better."""
-    better, opponent = best.line[0], board.turn.opponent
-    if played.loses and not best.loses:
-        return f"It lets {opponent} force a win; {better} was better."
+    move, better, opponent = played.line[0], best.line[0], board.turn.opponent
+    ending = outcome(apply(board, move))
+    if ending and ending.winner is not board.turn:
+        result = "loses the game at once" if ending.winner else f"allows a {str(ending).lower()}"
+        return f"It {result}; {better} was better."
     if best.wins and not played.wins:
         return f"It misses {better}, which wins the game against any defence."
-    if not board.rules.giveaway and _gain(played.line) < min(0, _gain(best.line)):
-        for exchange in _exchanges(board, played.line):
-            if _gain(played.line) <= exchange.gain < 0:
-                price = f" for {_number(exchange.taken)}" if exchange.taken else ""
-                loss = f"{_pieces(exchange.given)}{price} if play goes"
-                return f"It loses {loss} {_format_line(exchange.line)}; {better} was better."
+    if played.loses and not best.loses:
+        return f"It lets {opponent} force a win; {better} was better."
+    if best.score - played.score >= CLEAR and (text := _pieces_at_stake(board, played, best)):
+        return text
+    if not board.rules.giveaway:
+        theirs, anyway = _crowning(played, 1), _crowning(best, 1, len(best.line))
+        if theirs and not anyway:
+            return f"It lets {opponent} get a king if play goes {theirs}; {better} was better."
+        if (ours := _crowning(best, 0)) and not _crowning(played, 0, len(played.line)):
+            evidence = "" if better.crowns else f" if play goes {ours}"
+            return f"It misses {better}, which gets a king{evidence}."
+    if played.score <= -_SLIGHT < best.score:
+        kept = "the upper hand" if best.score >= _SLIGHT else "it about even"
+        return f"It gives {opponent} the better game, where {better} keeps {kept}."
+    if played.score < _SLIGHT <= best.score:
+        return f"It lets the advantage slip, where {better} keeps it."
+    if played.score >= _SLIGHT:
+        return f"It gives up part of the advantage, and {better} keeps more."
+    if best.score <= -_SLIGHT:
+        return f"It makes a hard position worse, and {better} holds out better."
     return f"It leaves {opponent} better placed than {better} does."
 
 
-def _gains(board: Board, line: PV) -> str | None:
-    return (
-        _wins_pieces(board, line)
-        or _crowns(board, line[0])
-        or _saves_pieces(board, line)
-        or _trades(board, line)
-    )
-
-
-def _gives_away(board: Board, line: PV) -> str | None:
-    for exchange in _exchanges(board, line):
-        if _gain(line) <= exchange.gain < 0:
-            price = f" and takes {_number(exchange.taken)}" if exchange.taken else ""
-            return f"It gives {_pieces(exchange.given)} away{price}{exchange.evidence()}."
+def _pieces_at_stake(board: Board, played: SearchResult, best: SearchResult) -> str | None:
+    allowed, missed = first_exchange(board, played.line), first_exchange(board, best.line)
+    sign = -1 if board.rules.giveaway else 1
+    got, possible = (each.gain * sign if each else 0 for each in (allowed, missed))
+    better = best.line[0]
+    if allowed and got < min(0, possible):
+        verb = "walks into a shot and loses" if allowed.is_shot(1) else "loses"
+        verb = "makes you take" if board.rules.giveaway else verb
+        return f"It {verb} {allowed.balance()}{allowed.evidence()}; {better} was better."
+    if missed and possible > max(0, got):
+        verb = "a shot that wins" if missed.is_shot(0) else "which wins"
+        verb = "which gives away" if board.rules.giveaway else verb
+        return f"It misses {better}, {verb} {missed.balance()}{missed.evidence()}."
     return None
 
 
-def _ends_the_game(board: Board, move: Move) -> str | None:
+def _crowning(found: SearchResult, first_ply: int, plies: int = _SHOWN_PLIES) -> str:
+    """Write a line as far as one side's first king that is not taken at once, if it has one."""
+    line = found.line
+    for ply in range(first_ply, min(plies, len(line)), 2):
+        replies = line[ply + 1 : ply + 2]
+        if line[ply].crowns and not any(line[ply].destination in r.captured for r in replies):
+            return format_line(line[: ply + 1])
+    return ""
+
+
+def _ends_the_game(board: Board, move: Move) -> Reason | None:
     ending = outcome(apply(board, move))
     if ending is None:
         return None
-    if ending.termination is Termination.NO_PIECES:
-        return f"It leaves {board.turn.opponent} with no pieces, and wins the game."
-    if ending.termination is Termination.BLOCKED:
-        return f"It leaves {board.turn.opponent} with no move, and wins the game."
-    if ending.winner is board.turn:
-        return "It crowns the first king, and wins the game."
-    if ending.winner:
-        return "It loses the game, but so does every other move."  # as only giveaway allows
-    return f"It ends the game in a {str(ending).lower()}."
+    if ending.winner is None:
+        return Reason(Idea.DRAW, f"It ends the game in a {str(ending).lower()}.")
+    if ending.winner is not board.turn:  # as only giveaway allows
+        return Reason(Idea.RESIST, "It loses the game, but so does every other move.")
+    deed = {
+        Termination.NO_PIECES: f"leaves {board.turn.opponent} with no pieces",
+        Termination.BLOCKED: f"leaves {board.turn.opponent} with no move",
+    }.get(ending.termination, "crowns the first king")
+    return Reason(Idea.WIN, f"It {deed}, and wins the game.")
 
 
-def _looked_up(board: Board, verdict: "Verdict") -> str:
+def _looked_up(board: Board, verdict: "Verdict") -> Reason:
     if verdict.plies is None:
-        return "It holds the draw: the endgame tables say that neither side can force a win."
+        text = "It holds the draw: the endgame tables say that neither side can force a win."
+        return Reason(Idea.DRAW, text)
     end = f"wins in {verdict.plies + 1} plies, if no move limit ends the game first"
     if verdict.winner is board.turn:
-        return f"The endgame tables say that it {end}."
-    return f"It holds out longest: the endgame tables say that {verdict.winner} {end}."
+        return Reason(Idea.WIN, f"The endgame tables say that it {end}.")
+    text = f"It holds out longest: the endgame tables say that {verdict.winner} {end}."
+    return Reason(Idea.RESIST, text)
 
 
-def _is_forced(board: Board) -> str | None:
-    if len(legal_moves(board)) > 1:
-        return None
-    if must_capture(board):
-        return "It is forced: you must jump, and this is the only way."
-    return "It is forced: there is no other legal move."
+def _forced(board: Board, move: Move) -> Reason:
+    why = "you must jump, and this is the only way" if move.captured else "no other move is legal"
+    return Reason(Idea.FORCED, f"It is forced: {why}.", move.captured)
 
 
-def _decides_the_game(board: Board, found: SearchResult) -> str | None:
-    if found.wins:
-        return f"It wins the game against any defence, for example {_format_line(found.line)}."
-    if found.loses:
-        return f"Every move loses if {board.turn.opponent} plays well, but this one fights on."
+def _proved(board: Board, best: SearchResult) -> Reason | None:
+    if best.wins:
+        example = format_line(best.line[:_SHOWN_PLIES])
+        example += " and so on" if len(best.line) > _SHOWN_PLIES else ""
+        return Reason(Idea.WIN, f"It wins the game against any defence, for example {example}.")
+    if best.loses:
+        text = f"Every move loses if {board.turn.opponent} plays well, but this one fights on."
+        return Reason(Idea.RESIST, text)
     return None
 
 
-def _wins_pieces(board: Board, line: PV) -> str | None:
-    for exchange in _exchanges(board, line):
-        # A gain that the rest of the line hands back is no gain.
-        if 0 < exchange.gain <= _gain(line):
-            price = f" for {_number(exchange.given)}" if exchange.given else ""
-            return f"It wins {_pieces(exchange.taken)}{price}{exchange.evidence()}."
-    return None
+def _reasons(study: Study) -> Iterator[Reason | None]:
+    """Try the ideas, the most telling first. The last always has something to say."""
+    if study.board.rules.giveaway:
+        yield _tactics.gives_away(study)
+        yield _tactics.avoids_trap(study)
+    else:
+        yield _tactics.wins_pieces(study)
+        yield _tactics.loses_pieces(study)
+        yield _tactics.parries(study)
+        yield _tactics.crowns(study)
+        yield _tactics.trades_ahead(study)
+        yield _tactics.avoids_trap(study)
+        yield _tactics.threatens(study)
+        yield _tactics.trades(study)
+        yield _plan(study, _plans.runs_for_king, _plans.storms_double_corner, _plans.shelters)
+        yield _tactics.keeps_safe(study)
+        yield _plan(study, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
+        yield _plan(study, _plans.takes_centre, _plans.supports)
+        yield _plan(study, _plans.develops)
+        yield _plan(study, _plans.keeps_back_row, margin=10)
+    yield _no_idea(study)
 
 
-def _crowns(board: Board, move: Move) -> str | None:
-    if not move.crowns:
+def _plan(study: Study, *plans: _Plan, margin: int = 0) -> Reason | None:
+    """Return the plan whose moves most outscore the rest, if the best move follows any."""
+    square = study.move.destination
+    # A piece that is jumped at once is there for something else.
+    if study.gain < 0 or any(square in reply.captured for reply in study.best.line[1:2]):
         return None
-    return f"It crowns a man on {board.rules.square_name(move.destination)}."
+    # Blunders would flatter any plan that they do not follow.
+    rivals = [other for other in study.others if not study.loss(other)] or study.others
+    own = study.results[study.move].score
+    found, widest = None, float(margin)
+    for plan in plans:
+        if not (reason := plan(study.board, study.move)):
+            continue
+        following, others = [0], []
+        for rival in rivals:
+            gap = max(-CLEAR, min(CLEAR, rival.score - own))
+            (following if plan(study.board, rival.line[0]) else others).append(gap)
+        if others and (edge := fmean(following) - fmean(others)) > widest:
+            found, widest = reason, edge
+    return found
 
 
-def _saves_pieces(board: Board, line: PV) -> str | None:
-    if _can_jump(apply(board, line[0])) or _gain(line) < 0:
-        return None
-    threatened = _threatened(board)
-    if not threatened:
-        return None
-    noun = "piece" if len(threatened) == 1 else "pieces"
-    squares = listed(board.rules.square_name(square) for square in threatened)
-    return f"It saves the {noun} on {squares} from capture."
+def _no_idea(study: Study) -> Reason:
+    line = format_line(study.best.line[:5])
+    if must_capture(study.board):
+        return Reason(None, f"You must jump, and this way looks best. Play may go {line}.")
+    if trade := study.trade:
+        return Reason(None, f"It trades {trade.balance()}{trade.evidence()}.")
+    return Reason(None, f"It looks best, for no one simple reason. Play may go {line}.")
 
 
-def _trades(board: Board, line: PV) -> str | None:
-    exchanges = _exchanges(board, line)
-    if not exchanges or exchanges[0].gain or not exchanges[0].taken:
-        return None
-    trade = exchanges[0]
-    return f"It trades {_pieces(trade.taken)} for {_number(trade.given)}{trade.evidence()}."
+def _with_standing(reason: Reason, board: Board, best: SearchResult) -> Reason:
+    return reason._replace(text=f"{reason.text} {_standing(board, best)}")
 
 
-def _is_best_found(board: Board, line: PV) -> str:
-    if must_capture(board):
-        return "You must jump, and this is the best jump that the search found."
-    if board.rules.giveaway or _can_jump(apply(board, line[0])) or _gain(line) < 0:
-        return f"The search found nothing better, and expects {_format_line(line[:_MAX_EXCHANGE])}."
-    return f"It leaves {board.turn.opponent} no jump, and the search found nothing better."
-
-
-@frozen
-class _Exchange:
-    """The start of a line, up to a point where the side to move has nothing to take."""
-
-    line: PV
-    forced: bool  # the opponent has no choice anywhere in it
-
-    @property
-    def taken(self) -> int:
-        return _captures(self.line[::2])
-
-    @property
-    def given(self) -> int:
-        return _captures(self.line[1::2])
-
-    @property
-    def gain(self) -> int:
-        return _gain(self.line)
-
-    def evidence(self) -> str:
-        """Return the end of a sentence that shows the moves, and how sure they are."""
-        if len(self.line) == 1:
-            return ""
-        return f"{':' if self.forced else ' if play goes'} {_format_line(self.line)}"
-
-
-def _exchanges(board: Board, line: PV) -> list[_Exchange]:
-    """Return every exchange that a line begins with, shortest first."""
-    boards = list(accumulate(line[:_MAX_EXCHANGE], apply, initial=board))
-    return [
-        _Exchange(line[:plies], all(len(legal_moves(turn)) == 1 for turn in boards[1:plies:2]))
-        for plies in range(1, len(boards))
-        if not _can_jump(boards[plies])
-    ]
-
-
-def _threatened(board: Board) -> tuple[int, ...]:
-    """Return the squares of the pieces that the opponent would win if it could move now."""
-    passed = board.passed()
-    if outcome(passed) or not _can_jump(passed):
-        return ()
-    threat = search(passed, nodes=_THREAT_NODES).line
-    exchanges = _exchanges(passed, threat)
-    return threat[0].captured if exchanges and exchanges[0].gain > 0 else ()
-
-
-def _can_jump(board: Board) -> bool:
-    return any(move.captured for move in legal_moves(board))
-
-
-def _captures(moves: PV) -> int:
-    return sum(len(move.captured) for move in moves)
-
-
-def _gain(line: PV) -> int:
-    """Return how many more pieces the side that starts a line takes than it loses."""
-    return _captures(line[::2]) - _captures(line[1::2])
-
-
-def _format_line(line: PV) -> str:
-    return " ".join(map(str, line))
-
-
-def _number(count: int) -> str:
-    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
-
-
-def _pieces(count: int) -> str:
-    return f"{_number(count)} piece{'' if count == 1 else 's'}"
+def _standing(board: Board, best: SearchResult) -> str:
+    opponent = board.turn.opponent
+    if best.wins or best.loses:
+        return f"{'You' if best.wins else opponent} can force a win."
+    for least, degree in _STANDINGS:
+        if abs(best.score) >= least:
+            return f"{'You stand' if best.score > 0 else f'{opponent} stands'} {degree}."
+    return "The game is about even."
