@@ -1,12 +1,13 @@
 """Every hint is held to the board, by code that shares nothing with the coach's own."""
 
+import contextlib
 import itertools
 import random
 import re
 from collections import Counter
 
 import pytest
-from helpers import RULE_SETS, board, needs_kernel
+from helpers import RULE_SETS, needs_kernel
 
 import draughts_core as dc
 from draughts_core import coach, pdn
@@ -74,7 +75,9 @@ def apart(now, one, other):
 
 def nears(now, hint):
     move = hint.move
-    before, after = (min(apart(now, s, t) for t in hint.squares) for s in (move.origin, move.destination))
+    before, after = (
+        min(apart(now, s, t) for t in hint.squares) for s in (move.origin, move.destination)
+    )
     return after < before or not after
 
 
@@ -108,11 +111,15 @@ def _(now, hint):
     assert line == list(map(str, hint.line[: len(line)])) and not dc.must_capture(end)
     if hint.idea is Idea.SHOT:
         assert hint.line[1].captured
-        assert re.search(f"give {NUMBERS[len(given)]} pieces? to take {NUMBERS[len(taken)]}", hint.reason)
+        assert re.search(
+            f"give {NUMBERS[len(given)]} pieces? to take {NUMBERS[len(taken)]}", hint.reason
+        )
     else:
         assert says_balance(hint, taken, given)
     if "if play goes" not in hint.reason:
-        assert all(len(dc.legal_moves(replay(now, line[:n])[0])) == 1 for n in range(1, len(line), 2))
+        assert all(
+            len(dc.legal_moves(replay(now, line[:n])[0])) == 1 for n in range(1, len(line), 2)
+        )
 
 
 @checks(Idea.SACRIFICE, Idea.LIMIT_LOSS, Idea.GIVE_AWAY)
@@ -147,6 +154,9 @@ def _(now, hint):
     assert len(taken) > len(given) and {*hint.squares} == {*taken}
     if hint.idea is Idea.THREAT:
         assert not dc.must_capture(after)
+    elif "even trade" in hint.reason:
+        _, taken, given = replay(now, quoted(hint)[1])
+        assert len(taken) == len(given) > 0
     elif now.rules.forced_capture:
         assert can_keep(after, now.turn, lead(now, now.turn), steps=0)
 
@@ -290,7 +300,10 @@ def test_every_idea_has_a_check():
 )
 def test_hints_in_real_games_are_true_and_most_have_an_idea(archive, name, count):
     games = itertools.islice(pdn.read(archive / f"{name}.pdn"), 30)
-    boards = [now for game in games if not game.check() for now in game.boards() if not dc.outcome(now)]
+    boards = []
+    for game in games:
+        with contextlib.suppress(dc.DraughtsError):  # real files have slips
+            boards += [now for now in game.boards() if not dc.outcome(now)]
     ideas = Counter(map(checked_idea, random.Random(1).sample(boards, count)))
     assert ideas[None] <= count / 5
     assert len(ideas) >= 8

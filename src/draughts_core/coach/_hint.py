@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from attrs import field, frozen
 
-from draughts_core import Board, Move, Termination, apply, legal_moves, must_capture, outcome
+from draughts_core import Board, Move, Termination, apply, must_capture, outcome
 from draughts_core._base.errors import as_member, as_seconds, require_type
 from draughts_core._base.public import exported_from
 from draughts_core.coach import _plans, _tactics
@@ -20,8 +20,8 @@ from draughts_core.coach._analysis import (
     search_each,
 )
 from draughts_core.coach._evaluation import MAN
-from draughts_core.coach._exchanges import can_jump, first_exchange, lead
-from draughts_core.coach._ideas import Idea, Reason, format_line, pieces
+from draughts_core.coach._exchanges import first_exchange
+from draughts_core.coach._ideas import Idea, Reason, format_line
 from draughts_core.coach._tactics import CLEAR, Study
 
 if TYPE_CHECKING:
@@ -228,6 +228,9 @@ def _reasons(study: Study) -> Iterator[Reason | None]:
         yield _tactics.avoids_trap(study)
         yield _tactics.threatens(study)
         yield _tactics.trades(study)
+        yield (
+            _plans.runs_for_king(study.board, study.move) if _is_crowned_soon(study.best) else None
+        )
         yield _plan(study, _plans.runs_for_king, _plans.storms_double_corner, _plans.shelters)
         yield _tactics.keeps_safe(study)
         yield _plan(study, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
@@ -259,13 +262,27 @@ def _plan(study: Study, *plans: _Plan, margin: int = 0) -> Reason | None:
     return found
 
 
+def _is_crowned_soon(found: SearchResult) -> bool:
+    """Whether the man that moves first goes on to be a king, in the part of a line that counts."""
+    square = found.line[0].origin
+    for move in found.line[:_SHOWN_PLIES:2]:
+        if move.origin == square:
+            if move.crowns:
+                return True
+            square = move.destination
+    return False
+
+
 def _no_idea(study: Study) -> Reason:
-    line = format_line(study.best.line[:5])
+    moves, plies = study.best.line, 3
+    while plies < len(moves) and moves[plies].captured:  # half an exchange would mislead
+        plies += 1
+    line = format_line(moves[:plies])
     if must_capture(study.board):
         return Reason(None, f"You must jump, and this way looks best. Play may go {line}.")
     if trade := study.trade:
         return Reason(None, f"It trades {trade.balance()}{trade.evidence()}.")
-    return Reason(None, f"It looks best, for no one simple reason. Play may go {line}.")
+    return Reason(None, f"No simple idea stands out, but this move looks best. Play may go {line}.")
 
 
 def _with_standing(reason: Reason, board: Board, best: SearchResult) -> Reason:

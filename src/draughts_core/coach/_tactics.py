@@ -12,7 +12,6 @@ from draughts_core.coach._analysis import SearchResult
 from draughts_core.coach._evaluation import MAN
 from draughts_core.coach._exchanges import Exchange, can_jump, first_exchange, lead
 from draughts_core.coach._ideas import Idea, Reason, format_line, number, pieces, pieces_on
-
 from draughts_core.coach._plans import advance, is_central
 
 #: A difference in score that bears out a piece won or lost, in hundredths of a man.
@@ -56,7 +55,9 @@ class Study:
         if not exchange or exchange.gain or not exchange.line[1].captured:
             return None
         reply, square = exchange.line[1], self.move.destination
-        takes_part = square in exchange.given or any(m.origin == square for m in exchange.line[2::2])
+        takes_part = square in exchange.given or any(
+            m.origin == square for m in exchange.line[2::2]
+        )
         return exchange if takes_part or reply not in legal_moves(self.board.passed()) else None
 
     def loss(self, other: SearchResult) -> Exchange | None:
@@ -87,7 +88,9 @@ def wins_pieces(study: Study) -> Reason | None:
         return None
     if exchange.is_shot(0):
         terms = f"you give {pieces(len(exchange.given))} to take {number(len(exchange.taken))}"
-        return Reason(Idea.SHOT, f"It is a shot, where {terms}{exchange.evidence()}.", exchange.taken)
+        return Reason(
+            Idea.SHOT, f"It is a shot, where {terms}{exchange.evidence()}.", exchange.taken
+        )
     if len(exchange.line) > 1:
         text = f"It wins {exchange.balance()}{exchange.evidence()}."
     else:
