@@ -1,154 +1,261 @@
 import copy
 import pickle
-import random
-import re
 
 import pytest
+from helpers import after, board, needs_kernel, python
 
 import draughts_core as dc
 from draughts_core import coach
-from draughts_core.coach import Level
-from draughts_core.coach._analysis import SearchResult, search
-from draughts_core.coach._hint import explain
-
-# 23-19 gives a man to the king, and then 21x14x5 takes it and another.
-TWO_FOR_ONE = "W:W18,21,22,23,25:B4,9,11,13,K26"
-
-
-@pytest.fixture
-def quick_hard(monkeypatch):
-    """Shrink the largest budget, which takes seconds a move on the Python back end."""
-    monkeypatch.setattr("draughts_core.coach._hint.USUAL_NODES", 2_000)
-
-
-def position(fen, moves="", rules=dc.ENGLISH):
-    return after(dc.Board.from_fen(fen, rules=rules), moves.split())
-
-
-def after(board, moves):
-    for move in moves:
-        board = dc.apply(board, move)
-    return board
-
-
-def can_force_a_win(board, winner, plies):
-    """Try every line, with none of the search's short cuts."""
-    if ending := dc.outcome(board):
-        return ending.winner is winner
-    enough = any if board.turn is winner else all
-    return plies > 0 and enough(
-        can_force_a_win(dc.apply(board, move), winner, plies - 1) for move in dc.legal_moves(board)
-    )
-
+from draughts_core.coach import Hint, Idea, _hint, _plans
+from draughts_core.coach._analysis import SearchResult
+from draughts_core.coach._hint import why_worse
+from draughts_core.coach._tactics import Study
 
 GIVEAWAY = dc.ENGLISH.with_options(giveaway=True)
+TWO_FOR_ONE = "W:W22,23,27,32:B1,2,14,15"
 
 
-@pytest.mark.usefixtures("quick_hard")
-class TestHint:
-    @pytest.mark.parametrize(
-        ("fen", "move", "reason"),
-        [
-            ("B:W6,13,24:B2", "2x9", "It is forced: you must jump, and this is the only way."),
-            ("W:W29:B5,11", "29-25", "It is forced: there is no other legal move."),
-            ("W:W13,24:B9", "13x6", "It leaves Black with no pieces, and wins the game."),
-            ("B:W13:B4,9,K10", "10-6", "It leaves White with no move, and wins the game."),
-            (TWO_FOR_ONE, "23-19", "It wins two pieces for one: 23-19 26x17 21x14x5."),
-            ("B:W17,18,21,23,25:B4,9,11,13,K26", "13x22x29", "It wins two pieces."),
-            ("B:WK2,25:B4,26", "26-31", "It crowns a man on 31."),
-            ("W:WK2,25:B4,K30", "25-21", "It saves the piece on 25 from capture."),
-            (
-                "W:WK8,K10,15,20,26,28:B17,K30",
-                "10-14",
-                "It trades one piece for one: 10-14 30x23 14x21.",
-            ),
-        ],
-    )
-    def test_set_positions(self, fen, move, reason):
-        board = position(fen)
-        assert coach.hint(board) == coach.Hint(dc.parse_move(board, move), reason)
-
-    def test_a_quiet_move_claims_only_that_it_is_safe(self):
-        hint = coach.hint(dc.Board())
-        assert hint.reason == "It leaves White no jump, and the search found nothing better."
-        assert not dc.must_capture(dc.apply(dc.Board(), hint.move))
-
-    def test_a_win_against_any_defence_is_one(self):
-        board = position("W:WK4,K5,K11:BK14")
-        hint = coach.hint(board)
-        claim, _, example = hint.reason.removesuffix(".").partition(", for example ")
-        assert claim == "It wins the game against any defence"
-        assert dc.outcome(after(board, example.split())).winner is dc.Color.WHITE
-        assert can_force_a_win(dc.apply(board, hint.move), dc.Color.WHITE, len(example.split()))
-
-    def test_a_lost_game_is_called_lost(self):
-        board = position("B:Wa5,c5,d4,a3,g3:Be7", rules=dc.RUSSIAN)
-        assert coach.hint(board).reason.startswith("Every move loses if White plays well")
-        assert can_force_a_win(board, dc.Color.WHITE, 6)
-
-    def test_a_draw_is_named(self):
-        board = position("W:WK4,K23:BK1", "4-8 1-5 8-4 5-1 4-8 1-5 8-4")
-        assert coach.hint(board).reason == "It ends the game in a draw by repetition."
-
-    def test_moves_are_written_in_the_notation_of_the_rules(self):
-        board = position("B:Wc5,d4,h4,a3,d2,h2:Bh8,g7,f6,a5", rules=dc.RUSSIAN)
-        assert coach.hint(board).reason == "It wins three pieces for one: f6-g5 h4:f6 g7:e5:c3:e1."
-
-    def test_a_hint_is_a_value_with_a_public_name(self):
-        hint = coach.hint(position(TWO_FOR_ONE))
-        data = pickle.dumps((hint, Level.HARD))
-        assert pickle.loads(data) == (hint, Level.HARD)
-        assert b"coach._" not in data
-        assert {hint, copy.deepcopy(hint), coach.hint(position(TWO_FOR_ONE))} == {hint}
+@pytest.fixture(autouse=True)
+def small_budget(monkeypatch):
+    """The usual one takes seconds a hint on the Python back end."""
+    monkeypatch.setattr(_hint, "NODES", 4_000)
 
 
-@pytest.mark.parametrize(
-    ("fen", "moves", "reason"),
-    [
-        pytest.param(
-            "B:W22,23,32:B5,7,9,10,14",
-            "14-18 23x14 10x17x26",
-            "It wins two pieces for one if play goes 14-18 23x14 10x17x26.",
-            id="a reply that is not forced is not stated as fact",
-        ),
-        pytest.param(
-            "B:W18,19,26,27,30,32:B14,15",
-            "14x23",
-            "You must jump, and this is the best jump that the search found.",
-            id="a capture that can be answered is no win",
-        ),
-        pytest.param(
-            "B:W23,32:B1,14",
-            "14-18 23x14",
-            "The search found nothing better, and expects 14-18 23x14.",
-            id="a move into a jump is not called safe",
-        ),
-    ],
-)
-def test_a_reason_claims_no_more_than_its_line_shows(fen, moves, reason):
-    start = position(fen)
+def result(start, moves, score=0):
     line = []
     for text in moves.split():
-        line.append(dc.parse_move(after(start, line), text))
-    assert explain(start, SearchResult(tuple(line), score=0)) == reason
+        line.append(dc.parse_move(start, text))
+        start = dc.apply(start, line[-1])
+    return SearchResult(tuple(line), score)
+
+
+def reason(start, lines, threat=None):
+    """Explain the first of some scored lines, with the last as the natural move."""
+    results = [result(start, *line) for line in lines.items()]
+
+    def look(passed):
+        if threat and dc.is_legal(passed, threat.split()[0]):
+            return result(passed, threat, 300)
+        return SearchResult(dc.legal_moves(passed)[:1], -300)
+
+    study = Study(start, results[0], results, results[::-1], look)
+    return next(filter(None, _hint._reasons(study)))
 
 
 @pytest.mark.parametrize(
-    ("rules", "fen", "reason"),
+    ("rules", "fen", "idea", "words"),
     [
-        (dc.BREAKTHROUGH, "W:W6,40:B20", "It crowns the first king, and wins the game."),
-        (GIVEAWAY, "B:W18:B10", "It wins the game against any defence, for example 10-1"),
-        (GIVEAWAY, "B:W18:B14", "It loses the game, but so does every"),
+        (dc.ENGLISH, "B:W6,13,24:B2", "forced", "It is forced: you must jump, and this is the"),
+        (dc.ENGLISH, "W:W29:B5,11", "forced", "It is forced: no other move is legal. Black "),
+        (dc.ENGLISH, "W:W13,24:B9", "win", "It leaves Black with no pieces, and wins the game."),
+        (dc.ENGLISH, "B:W13:B4,9,K10", "win", "It leaves White with no move, and wins the game."),
+        (dc.ENGLISH, TWO_FOR_ONE, "shot", "to take two: 23-18 14x23 27x18x11. You stand"),
+        (dc.RUSSIAN, "B:Wa5,c5,d4,a3,g3:Be7", "resist", "Every move loses if White plays well"),
+        (dc.RUSSIAN, "B:Wc5,d4,h4,a3,d2,h2:Bh8,g7,f6,a5", "shot", "f6-g5 h4:f6 g7:e5:c3:e1."),
+        (dc.BREAKTHROUGH, "W:W6,40:B20", "win", "It crowns the first king, and wins the game."),
+        (GIVEAWAY, "B:W18:B10", "win", "It wins the game against any defence, for example 10-1"),
+        (GIVEAWAY, "B:W18:B14", "resist", "It loses the game, but so does every"),
     ],
 )
-def test_hints_follow_the_goal(rules, fen, reason):
-    assert coach.hint(dc.Board.from_fen(fen, rules=rules)).reason.startswith(reason)
+def test_set_positions(rules, fen, idea, words):
+    hint = coach.hint(board(fen, rules))
+    assert hint.idea is Idea(idea)
+    assert words in hint.reason
 
 
-def test_in_giveaway_winning_a_piece_is_no_reason():
-    rng, now, reasons = random.Random(1), dc.Board(GIVEAWAY), []
-    while not dc.outcome(now):
-        reasons.append(explain(now, search(now, nodes=300)))
-        now = dc.apply(now, rng.choice(dc.legal_moves(now)))
-    assert any(reason.startswith("It gives") for reason in reasons)
-    assert not [r for r in reasons if re.match(r"It (wins \w+ piece|saves|crowns|trades)", r)]
+def test_a_draw_is_named():
+    hint = coach.hint(after(board("W:WK4,K23:BK1"), "4-8 1-5 8-4 5-1 4-8 1-5 8-4"))
+    assert (hint.idea, hint.reason) == (Idea.DRAW, "It ends the game in a draw by repetition.")
+
+
+@pytest.mark.parametrize(
+    ("fen", "lines", "threat", "idea", "words"),
+    [
+        (
+            "B:W22,23,32:B5,7,9,10,14",
+            {"14-18 23x14 10x17x26": 100, "7-11": 0},
+            None,
+            "shot",
+            "to take two if play goes 14-18 23x14 10x17x26.",
+        ),
+        (
+            "W:W19,20,21,25,26,27,31:B5,7,9,11,12,13,14",
+            {"27-23": 0, "25-22 14-17 21x14 9x18x25": -100},
+            None,
+            "avoid-shot",
+            "25-22 looks natural, but Black then wins two pieces for one with 14-17 21x14 9x18x25.",
+        ),
+        (
+            "B:W23,32:B1,14",
+            {"14-17": 0, "14-18 23x14": -100},
+            None,
+            "avoid-loss",
+            "14-18 looks natural, but loses one piece",
+        ),
+        (
+            "W:W22,23,31,32:B1,2,14,15",
+            {"31-27": 0, "32-28": 0},
+            "23-18 14x23 27x18x11",
+            "threat",
+            "It threatens a shot that wins two pieces for one",
+        ),
+        (
+            "W:WK2,25:B4,K30",
+            {"25-21": 0, "2-6 30x21": -100},
+            "30x21",
+            "parry",
+            "Black threatens to take your man on 25 with 30x21. This steps out of the way.",
+        ),
+        (
+            "B:W23,32:B1,9,14",
+            {"14-18 23x14x5": -100, "1-5": -100},
+            None,
+            None,
+            "Play may go 14-18 23x14x5.",
+        ),
+        (
+            "B:W23,32:B5,9,14",
+            {"14-18 23x14 9x18": 150, "14-17": 100},
+            None,
+            "trade-ahead",
+            "It trades one piece for one: 14-18 23x14 9x18. You have more pieces",
+        ),
+        (
+            "B:W23,31,32:B5,9,14",
+            {"14-18 23x14 9x18": 0, "14-17": 0},
+            None,
+            "trade",
+            "That leaves you a man on 18, in the centre.",
+        ),
+        ("B:WK2,25:B4,26", {"26-31": 0, "4-8": -20}, None, "crown", "It makes a king on 31"),
+    ],
+)
+def test_ideas_are_read_from_the_lines(fen, lines, threat, idea, words):
+    found = reason(board(fen), lines, threat)
+    assert found.idea == idea
+    assert words in found.text
+
+
+def test_in_giveaway_the_same_lines_mean_the_opposite():
+    start = board("B:W23,32:B1,14", GIVEAWAY)
+    assert reason(start, {"14-18 23x14": 100, "14-17": 0}).idea is Idea.GIVE_AWAY
+    start = board(TWO_FOR_ONE, GIVEAWAY)
+    assert reason(start, {"32-28": 0, "23-18 14x23 27x18x11": -100}).idea is Idea.AVOID_LOSS
+
+
+def test_a_plan_is_the_idea_only_if_the_scores_bear_it_out():
+    assert reason(dc.Board(), {"11-15": 5, "10-14": 0, "9-13": -10}).idea is Idea.CENTRE
+    assert reason(dc.Board(), {"11-15": 5, "10-14": -30, "9-13": 5}).idea is None
+
+
+@pytest.mark.parametrize(
+    ("plan", "rules", "fen", "follows", "squares", "does_not"),
+    [
+        (_plans.runs_for_king, dc.ENGLISH, "B:W21:B1,19", "19-24", (24, 32), "1-5"),
+        (_plans.storms_double_corner, dc.ENGLISH, "B:WK32:BK1,K15", "15-19", (28, 32), "15-10"),
+        (_plans.shelters, dc.ENGLISH, "W:WK23:BK1,K2", "23-27", (28, 32), "23-18"),
+        (_plans.chases, dc.ENGLISH, "B:WK29:BK1,K15", "15-18", (29,), "15-11"),
+        (_plans.takes_centre, dc.ENGLISH, "B:W32:B11", "11-15", (15,), "11-16"),
+        (_plans.supports, dc.ENGLISH, "B:W22:B7,15", "7-11", (15,), "15-19"),
+        (_plans.restrains, dc.ENGLISH, "B:W21:B10", "10-14", (21,), "10-15"),
+        (_plans.develops, dc.ENGLISH, "B:W32:B4,9,10,11,12,15", "4-8", (8,), "15-19"),
+        (_plans.keeps_back_row, dc.ENGLISH, "B:W18:B1,3,12", "12-16", (1, 3), "1-5"),
+        (
+            _plans.takes_long_diagonal,
+            dc.RUSSIAN,
+            "W:WKb8:Ba7,h6",
+            "b8-e5",
+            tuple(sorted(dc.RUSSIAN.parse_square(f"{f}{n}") for n, f in enumerate("abcdefgh", 1))),
+            "b8-d6",
+        ),
+    ],
+)
+def test_plans(plan, rules, fen, follows, squares, does_not):
+    start = board(fen, rules)
+    assert plan(start, dc.parse_move(start, follows)).squares == squares
+    assert plan(start, dc.parse_move(start, does_not)) is None
+
+
+def test_a_flying_king_has_no_use_for_the_double_corner():
+    start = board("B:WK32:BK1,K14", dc.ENGLISH.with_options(flying_kings=True))
+    assert not any(_plans.storms_double_corner(start, move) for move in dc.legal_moves(start))
+
+
+@pytest.mark.parametrize(
+    ("fen", "played", "best", "words"),
+    [
+        (
+            "W:W19,20,21,25,26,27,31:B5,7,9,11,12,13,14",
+            ("25-22 14-17 21x14 9x18x25", -100),
+            ("27-23", 0),
+            "It walks into a shot and loses two pieces for one if play goes 25-22 14-17 21x14 "
+            "9x18x25; 27-23 was better.",
+        ),
+        (
+            TWO_FOR_ONE,
+            ("32-28", 0),
+            ("23-18 14x23 27x18x11", 100),
+            "It misses 23-18, a shot that wins two pieces for one: 23-18 14x23 27x18x11.",
+        ),
+        ("B:WK2,25:B4,26", ("4-8", -60), ("26-31", 0), "It misses 26-31, which gets a king."),
+        (
+            "B:W32:B11",
+            ("11-16", -999_990),
+            ("11-15", 0),
+            "It lets White force a win; 11-15 was better.",
+        ),
+        (
+            "B:W32:B11",
+            ("11-16", -60),
+            ("11-15", 0),
+            "It gives White the better game, where 11-15 keeps it about even.",
+        ),
+    ],
+)
+def test_why_a_move_is_worse(fen, played, best, words):
+    start = board(fen)
+    assert why_worse(start, result(start, *played), result(start, *best)) == words
+
+
+def test_a_hint_is_a_value_with_a_public_name():
+    hint = coach.hint(board(TWO_FOR_ONE))
+    data = pickle.dumps(hint)
+    assert pickle.loads(data) == hint
+    assert b"coach._" not in data
+    assert {hint, copy.deepcopy(hint), coach.hint(board(TWO_FOR_ONE))} == {hint}
+
+
+def test_a_hint_needs_only_a_move_and_a_reason():
+    move = dc.Move([11, 15])
+    assert Hint(move, "words") == Hint(move, "words", None, (), (), None)
+    assert Hint(move, "words", "centre").idea is Idea.CENTRE
+    for wrong in ({"idea": 1}, {"line": [move]}, {"line": ("11-15",)}, {"squares": ("a1",)}):
+        with pytest.raises(TypeError, match="must be"):
+            Hint(move, "words", **wrong)
+
+
+@pytest.mark.parametrize("seconds", [1e-9, 0.02])
+def test_any_time_is_enough_for_a_hint(seconds):
+    assert coach.hint(dc.Board(), seconds=seconds).move in dc.legal_moves(dc.Board())
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf")])
+def test_a_time_that_makes_no_sense(seconds):
+    with pytest.raises(dc.DraughtsError, match="seconds must be above 0"):
+        coach.hint(dc.Board(), seconds=seconds)
+
+
+@needs_kernel
+def test_both_back_ends_give_one_hint():
+    code = """
+import draughts_core as dc
+from draughts_core.coach import _hint
+_hint.NODES = 1_500
+board = dc.Board()
+for _ in range(14):
+    print(hint := dc.coach.hint(board))
+    board = dc.apply(board, hint.move)
+"""
+    ours, reference = (python(code, DRAUGHTS_CORE_BACKEND=name).stdout for name in ("c", "python"))
+    assert ours.count("Hint(") == 14
+    assert ours == reference

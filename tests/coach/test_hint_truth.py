@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 import pytest
-from helpers import RULE_SETS, needs_kernel
+from helpers import RULE_SETS, board, needs_kernel
 
 import draughts_core as dc
 from draughts_core import coach, pdn
@@ -309,6 +309,22 @@ def test_hints_in_real_games_are_true_and_most_have_an_idea(archive, name, count
     assert len(ideas) >= 8
 
 
+@pytest.mark.parametrize(
+    ("fen", "idea"),
+    [
+        ("B:W6,13,24:B2", Idea.FORCED),
+        ("W:WK4,K5,K11:BK14", Idea.WIN),
+        ("W:W22,23,27,32:B1,2,14,15", Idea.SHOT),
+        ("B:W17,18,21,23,25:B4,9,11,13,K26", Idea.WIN_PIECE),
+        ("W:WK2,25:B4,K30", Idea.PARRY),
+        ("B:WK1,K5:BK30,K31,K32", Idea.DOUBLE_CORNER),
+    ],
+)
+def test_set_positions(fen, idea, monkeypatch):
+    monkeypatch.setattr(_hint, "NODES", 4_000)
+    assert checked_idea(board(fen)) is idea
+
+
 HOUSE_RULES = [
     dc.ENGLISH.with_options(giveaway=True),
     dc.ENGLISH.with_options(forced_capture=False),
@@ -324,4 +340,5 @@ def test_hints_are_true_in_any_rule_set(rules, monkeypatch):
         boards.append(now)
         now = dc.apply(now, rng.choice(dc.legal_moves(now)))
     count = min(len(boards), 16 if dc.backend() == "c" else 4)
-    assert any([checked_idea(now) for now in rng.sample(boards, count)])
+    ideas = {checked_idea(now) for now in rng.sample(boards, count)}
+    assert ideas - {None}

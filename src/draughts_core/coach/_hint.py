@@ -231,8 +231,14 @@ def _reasons(study: Study) -> Iterator[Reason | None]:
         yield (
             _plans.runs_for_king(study.board, study.move) if _is_crowned_soon(study.best) else None
         )
-        yield _plan(study, _plans.runs_for_king, _plans.storms_double_corner, _plans.shelters)
+        yield _plan(study, _plans.runs_for_king)
+        # In these endings there is one plan, whose end lies too far off to show in the scores.
+        if not study.exchange:
+            yield _plans.storms_double_corner(study.board, study.move)
+            yield _plans.shelters(study.board, study.move)
         yield _tactics.keeps_safe(study)
+        if not study.exchange and _has_only_kings(study.board):
+            yield _plans.chases(study.board, study.move)
         yield _plan(study, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
         yield _plan(study, _plans.takes_centre, _plans.supports)
         yield _plan(study, _plans.develops)
@@ -253,13 +259,18 @@ def _plan(study: Study, *plans: _Plan, margin: int = 0) -> Reason | None:
     for plan in plans:
         if not (reason := plan(study.board, study.move)):
             continue
-        following, others = [0], []
+        following: list[int] = [0]
+        others: list[int] = []
         for rival in rivals:
             gap = max(-CLEAR, min(CLEAR, rival.score - own))
             (following if plan(study.board, rival.line[0]) else others).append(gap)
         if others and (edge := fmean(following) - fmean(others)) > widest:
             found, widest = reason, edge
     return found
+
+
+def _has_only_kings(board: Board) -> bool:
+    return all(piece.king for piece in board.pieces().values() if piece.color is board.turn)
 
 
 def _is_crowned_soon(found: SearchResult) -> bool:

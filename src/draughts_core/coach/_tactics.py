@@ -37,6 +37,7 @@ class Study:
         self.results = {result.line[0]: result for result in results}
         self.others = [result for result in results if result.line[0] != self.move]
         self.natural = self.results[glances[0].line[0]]
+        self.is_jumped = must_capture(self.after) or any(m.captured for m in best.line[1:2])
         self._look = look
 
     def is_worse(self, other: SearchResult, margin: int = CLEAR) -> bool:
@@ -152,7 +153,7 @@ def parries(study: Study) -> Reason | None:
         danger = f"to win {threat.balance()} with {format_line(threat.line)}"
     if trade := study.trade:
         answer = f"This meets it with an even trade{trade.evidence()}"
-    elif study.best.line[1:2] == (jump,) or _still_works(study.after, threat):
+    elif study.is_jumped or _still_works(study.after, threat):
         return None
     elif study.move.origin in threat.taken and jump.captured:
         answer = "This steps out of the way"
@@ -202,6 +203,8 @@ def avoids_trap(study: Study) -> Reason | None:
 def keeps_safe(study: Study) -> Reason | None:
     """One of the few moves that lose nothing."""
     losses = [loss for loss in map(study.loss, study.others) if loss]
+    if study.is_jumped and not study.exchange:  # nothing shows that the pieces are won back
+        return None
     if study.gain < 0 or 3 * len(losses) < 2 * len(study.others):
         return None
     loss = min(losses, key=lambda loss: len(loss.line))
