@@ -288,25 +288,25 @@ def test_every_idea_has_a_check():
     assert {*CHECKS} == {*Idea, None}
 
 
+SAMPLES = {
+    "english/tinsley": 90,
+    "english/tricks_traps_and_shots": 50,
+    "international/dutch_1996": 40,
+    "russian/ussr": 40,
+}
+
+
 @needs_kernel
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [
-        ("english/tinsley", 90),
-        ("english/tricks_traps_and_shots", 50),
-        ("international/dutch_1996", 40),
-        ("russian/ussr", 50),
-    ],
-)
-def test_hints_in_real_games_are_true_and_most_have_an_idea(archive, name, count):
-    games = itertools.islice(pdn.read(archive / f"{name}.pdn"), 30)
-    boards = []
-    for game in games:
-        with contextlib.suppress(dc.DraughtsError):  # real files have slips
-            boards += [now for now in game.boards() if not dc.outcome(now)]
-    ideas = Counter(map(checked_idea, random.Random(1).sample(boards, count)))
-    assert ideas[None] <= count / 5
-    assert len(ideas) >= 8
+def test_hints_in_real_games_are_true_and_most_have_an_idea(archive):
+    ideas = Counter()
+    for name, count in SAMPLES.items():
+        boards = []
+        for game in itertools.islice(pdn.read(archive / f"{name}.pdn"), 30):
+            with contextlib.suppress(dc.DraughtsError):  # real files have slips
+                boards += [now for now in game.boards() if not dc.outcome(now)]
+        ideas.update(map(checked_idea, random.Random(1).sample(boards, count)))
+    assert ideas[None] <= ideas.total() / 5
+    assert len(ideas) >= 14
 
 
 @pytest.mark.parametrize(

@@ -214,8 +214,8 @@ def keeps_safe(study: Study) -> Reason | None:
         kind = "jumps" if must_capture(study.board) else "moves"
         text = f"It is the safer of your two {kind}: {example}."
     else:
-        share = "every other move loses" if len(losses) == len(study.others) else "most moves lose"
-        text = f"It is safe, where {share} a piece or more. For example, {example}."
+        share = "every other move loses" if len(losses) == len(study.others) else "most others lose"
+        text = f"It keeps your pieces safe, while {share} one or more. For example, {example}."
     return Reason(Idea.AVOID_LOSS, text, move.path)
 
 
