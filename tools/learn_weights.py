@@ -37,8 +37,8 @@ LOOK_AHEAD = 0.85  # the lambda of TD(lambda)
 MOST_QUIET_PLIES, MOST_PLIES = 30, 400
 NOISES = (6, 6, 12, 12, 25, 50)
 SLIPS = 0.02  # the share of moves that are made at random, which shows what a lost man is worth
-EPOCHS, BATCH, STEP = 3, 8192, 0.09
-PRIOR_WEIGHT = 4.0  # in positions
+EPOCHS, BATCH, STEP = 2, 8192, 0.08
+PRIOR_WEIGHT = 2.0  # in positions
 
 
 class Positions(NamedTuple):
