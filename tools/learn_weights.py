@@ -8,6 +8,7 @@ evaluation is the prior, so whatever is rare keeps a sensible weight. It needs N
 """
 
 import argparse
+import functools
 import itertools
 import math
 import random
@@ -31,13 +32,16 @@ Array: TypeAlias = np.ndarray[Any, Any]
 
 SHIPPED = Path(terms.__file__).parent / "weights"
 #: The share of all games that each round plays. The early ones are poor, and are soon dropped.
-ROUNDS = (0.03, 0.05, 0.08, 0.14, 0.2, 0.25, 0.25)
-ROUNDS_KEPT = 4
+ROUNDS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.14, 0.18, 0.2, 0.2)
+ROUNDS_KEPT = 5
 LOOK_AHEAD = 0.85  # the lambda of TD(lambda)
-MOST_QUIET_PLIES, MOST_PLIES = 30, 400
-NOISES = (6, 6, 12, 12, 25, 50)
-SLIPS = 0.02  # the share of moves that are made at random, which shows what a lost man is worth
-EPOCHS, BATCH, STEP = 2, 8192, 0.08
+MOST_PLIES = 400
+#: Most games stop at such a lead, or after so many quiet plies. The rest teach the endings.
+CLEAR_LEAD, FEW_QUIET_PLIES, MANY_QUIET_PLIES, PLAYED_OUT = 160, 6, 24, 0.25
+OPENING_NOISE = 70
+NOISES = (3, 6, 6, 12, 25)
+SLIPS = 0.01  # the share of moves that are made at random, which shows what a lost man is worth
+EPOCHS, BATCH, STEP, OWN_STEP = 3, 8192, 0.05, 0.025
 PRIOR_WEIGHT = 2.0  # in positions
 
 
@@ -50,13 +54,21 @@ class Positions(NamedTuple):
     targets: Array
 
 
+def share_of(logits: float) -> float:
+    """Return the share of the points that a lead is worth."""
+    return 0.5 + 0.5 * math.tanh(logits / 2)
+
+
 def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -> Iterator[Any]:
     """Play one game, and yield the bitboards, side and target of each position with no capture."""
     searcher, board = evaluation.searcher, dc.Board(evaluation.rules)
     assert searcher, "learning needs the kernel"
-    random_plies, noise = rng.randint(2, 10), rng.choice(NOISES)
+    random_plies, opening_plies, noise = rng.randint(0, 4), rng.randint(4, 14), rng.choice(NOISES)
+    lead, quiet = (
+        (KNOWN, MANY_QUIET_PLIES) if rng.random() < PLAYED_OUT else (CLEAR_LEAD, FEW_QUIET_PLIES)
+    )
     steps: list[tuple[dc.Board, int | None, bool]] = []
-    score, mover = 0, board.turn
+    score, mover, clear_plies = 0, board.turn, 0
     while not (ending := dc.outcome(board)) and len(steps) < MOST_PLIES:
         moves, mover = dc.legal_moves(board), board.turn
         if len(moves) == 1 or len(steps) < random_plies:
@@ -64,11 +76,14 @@ def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -
             board = dc.apply(board, rng.choice(moves))
             continue
         places, seed = tuple(range(len(moves))), rng.getrandbits(62)
-        found = searcher.search(board, (), places, (), 60, nodes, math.inf, seed, noise, 0, None)
+        is_opening = len(steps) < opening_plies
+        bonus = OPENING_NOISE if is_opening else noise
+        found = searcher.search(board, (), places, (), 60, nodes, math.inf, seed, bonus, 0, None)
         score, line = found[0][0]
         slips = rng.random() < SLIPS
         steps.append((board, score, slips))
-        if abs(score) > KNOWN or board.quiet_plies >= MOST_QUIET_PLIES:
+        clear_plies = clear_plies + 1 if abs(score) > lead else 0
+        if abs(score) > KNOWN or clear_plies == 4 or board.quiet_plies >= quiet:
             break
         board = dc.apply(board, rng.choice(moves) if slips else moves[line[0]])
 
@@ -76,10 +91,10 @@ def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -
     if ending and ending.winner:
         target = float(ending.winner is mover)
     else:
-        target = float(score > 0) if abs(score) > KNOWN else 0.5
+        target = 0.5 if ending or board.quiet_plies >= MANY_QUIET_PLIES else share_of(scale * score)
     for board, searched, slips in reversed(steps):
         if searched is not None:
-            seen = 1 / (1 + math.exp(-max(-30, min(scale * searched, 30))))
+            seen = share_of(scale * searched)
             # What follows a random move says nothing of the position before it.
             target = seen if slips else LOOK_AHEAD * target + (1 - LOOK_AHEAD) * seen
             if not dc.must_capture(board):
@@ -169,6 +184,24 @@ def batch_of(rules: dc.Rules, squares: Array, targets: Array) -> Batch:
     return Batch(*features(rules, squares), phases, targets)
 
 
+@functools.cache
+def twins_of(rules: dc.Rules) -> Array:
+    """Return for each weight that of the same thing as the opponent sees it, or else its own."""
+    layout, count = layout_of(rules), len(rules.squares)
+    twins = np.arange(layout.size)
+    places = twins[: layout.material].reshape(2, 2, count)[::-1, :, ::-1].ravel()
+    twins[: layout.material] = places
+    men, kings = terms.MOST_MEN + 1, terms.MOST_KINGS + 1
+    material = twins[layout.material : layout.king_pairs]
+    material[:] = material.reshape(men, men, kings, kings, 2).transpose(1, 0, 3, 2, 4).ravel()
+    pairs = twins[layout.king_pairs : layout.regions[0][0]]
+    pairs[:] = pairs.reshape(2 * count, -1)[::-1, places].ravel()
+    for (first, ranks), (other, _) in zip(layout.regions, reversed(layout.regions), strict=True):
+        numbers = other + np.arange(3 ** len(ranks)).reshape((3,) * len(ranks)).T
+        twins[first : first + numbers.size] = numbers[np.ix_(*[[0, 2, 1]] * len(ranks))].ravel()
+    return twins
+
+
 def fit(
     rules: dc.Rules, data: Positions, prior: Array, weights: Array, rng: random.Random
 ) -> Array:
@@ -177,13 +210,19 @@ def fit(
     parts = np.array_split(order, -(-len(order) // BATCH))
     batches = [batch_of(rules, data.squares[part], data.targets[part]) for part in parts]
     weights, squared, mean = weights.copy(), np.ones_like(weights), np.zeros_like(weights)
+    twins, shared_squared = twins_of(rules), np.ones_like(weights)
     for epoch in range(EPOCHS):
         for batch in batches:
             errors = 1 / (1 + np.exp(-batch.logits(weights))) - batch.targets
             gradient = batch.sums(errors, weights.shape[1])
             gradient += PRIOR_WEIGHT / len(batches) * (weights - prior)
+            # What is good for the mover is mostly bad for it in the opponent's hands.
+            shared = gradient - gradient[:, twins]
             squared += gradient * gradient
-            weights -= STEP * gradient / np.sqrt(squared)
+            shared_squared += shared * shared
+            weights -= STEP * shared / np.sqrt(shared_squared) + OWN_STEP * gradient / np.sqrt(
+                squared
+            )
             if epoch == EPOCHS - 1:  # the mean of the last steps is steadier than the last one
                 mean += weights / len(batches)
     return mean
@@ -230,7 +269,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add_rules(parser)
     parser.add_argument("--games", type=int, default=40_000)
-    parser.add_argument("--nodes", type=int, default=500, help="for each move")
+    parser.add_argument("--nodes", type=int, default=700, help="for each move")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--output", type=Path, help="by default the file that the package ships")
     options = parser.parse_args()

@@ -31,8 +31,8 @@ _NODES_FOR_FIRST_DEPTH = 50_000
 _CLOCK_EVERY = 32  # nodes
 _HISTORY_START, _HISTORY_TOP = 0x4040, 0x8000
 _FEWEST_PIECES_TO_PRUNE = 7  # with fewer, to have to move is too often a burden
-_FUTILITY_DEPTH, _FUTILITY_MARGIN = 2, 25
-_PROBCUT_DEPTH, _PROBCUT_MARGIN = 4, 6
+_FUTILITY_DEPTH, _FUTILITY_MARGIN = 2, 35
+_PROBCUT_DEPTH, _PROBCUT_MARGIN = 3, 2
 _ASPIRATION_DEPTH, _ASPIRATION_MARGIN = 5, 16
 _NO_MOVE = 0xFFFF
 _64_BITS = 2**64 - 1
@@ -246,16 +246,10 @@ class Search:
             return settled, ()
         if node.ply == _MAX_PLY or not self._request.depth:
             return self._static_score(node), ()
-        own, enemy, kings, side, _ = node.state
         can_capture = bool(self._captures.capturers(node.state))
-        is_threatened = not can_capture and bool(
-            self._captures.capturers((enemy, own, kings, 1 - side, ()))
-        )
         if depth > 0:
-            return self._search_deeply(node, depth, alpha, beta, can_capture, is_threatened)
-        if can_capture or (is_threatened and depth == 0):
-            return self._quiesce(node, depth, alpha, beta, can_capture)
-        return self._static_score(node), ()
+            return self._search_deeply(node, depth, alpha, beta, can_capture=can_capture)
+        return self._quiesce(node, alpha, beta) if can_capture else (self._static_score(node), ())
 
     def _settled(self, node: _Node) -> int | None:
         """Return the score if the game ends here, or the tables know how it will."""
@@ -279,22 +273,18 @@ class Search:
             idle_plies = max(idle_plies, len(draw_counters(node.board).history))
         return self._evaluation.score(node.state, idle_plies)
 
-    def _quiesce(
-        self, node: _Node, depth: int, alpha: int, beta: int, can_capture: bool
-    ) -> tuple[int, Line]:
-        """Past the horizon, play out the captures and answer one threat."""
+    def _quiesce(self, node: _Node, alpha: int, beta: int) -> tuple[int, Line]:
+        """Past the horizon, play out the captures."""
         moves, best = list(enumerate(legal_moves(node.board))), -_UNBOUNDED
-        if can_capture and not self._rules.forced_capture:
+        if not self._rules.forced_capture:
             best = self._static_score(node)
             if best >= beta:
                 return best, ()
             moves = [(place, move) for place, move in moves if move.captured]
-        return self._search_moves(
-            node, self._ordered(node, moves), depth, max(alpha, best), beta, best
-        )
+        return self._search_moves(node, self._ordered(node, moves), 0, max(alpha, best), beta, best)
 
     def _search_deeply(
-        self, node: _Node, depth: int, alpha: int, beta: int, can_capture: bool, is_threatened: bool
+        self, node: _Node, depth: int, alpha: int, beta: int, *, can_capture: bool
     ) -> tuple[int, Line]:
         is_principal, slot = beta - alpha > 1, node.key % self._table_size
         entry, best_move = self._table.get(slot), _NO_MOVE
@@ -305,13 +295,13 @@ class Search:
 
         pieces = (node.state[OWN] | node.state[ENEMY]).bit_count()
         if not is_principal and abs(beta) < KNOWN and pieces >= _FEWEST_PIECES_TO_PRUNE:
-            if depth <= _FUTILITY_DEPTH and not (can_capture or is_threatened):
+            if depth <= _FUTILITY_DEPTH and not can_capture:
                 # Near the horizon, a quiet position that is far too good will stay so.
                 score = self._static_score(node) - _FUTILITY_MARGIN * depth
                 if score >= beta:
                     return score, ()
             elif depth >= _PROBCUT_DEPTH and (can_capture or self._static_score(node) >= beta):
-                # ProbCut: so will one that a much shorter search finds far too good.
+                # ProbCut: so will one that a much shorter search finds too good.
                 margin = _PROBCUT_MARGIN * depth
                 score, _ = self._negamax(node, depth * 2 // 5, beta + margin - 1, beta + margin)
                 if score >= beta + margin:
@@ -375,9 +365,7 @@ class Search:
         best_line: Line = ()
         for rank, (place, move) in enumerate(moves):
             child = _make_node(apply(node.board, move), node)
-            # Past the horizon a capture costs no depth, so a threat is answered only once.
-            after = depth - 1 if depth > 0 or not move.captured else depth
-            score = alpha + 1
+            after, score = depth - 1, alpha + 1
             if rank and depth > 0:  # it is cheaper to show that a move is no better
                 reduction = (
                     0 if move.captured else _reduction(rank, depth, is_principal=is_principal)

@@ -85,15 +85,14 @@ INLINE bool is_king_along(const Movement *movement, const State *state, const ui
 }
 
 /* What can be told of a position without listing its moves. */
-enum { CAN_MOVE = 1, CAN_CAPTURE = 2, IS_THREATENED = 4 };
+typedef enum { NO_MOVE_LEFT, STEPS_ONLY, CAN_CAPTURE } Survey;
 
 /* The generator, built for one kind of board. */
 typedef struct {
     /* Fills a list of Route with the legal moves, sorted by path, or sets its status. */
     void (*generate)(const Movement *movement, const State *state, List *routes);
     bool (*can_move)(const Movement *movement, const State *state);
-    /* Returns those flags. A side that can capture is not called threatened. */
-    unsigned (*survey)(const Movement *movement, const State *state);
+    Survey (*survey)(const Movement *movement, const State *state);
     /* Whether there is a legal step between a move's two ends. If so, the move is completed. */
     bool (*find_step)(const Movement *movement, const State *state, Move *move);
     /* The squares from which a piece of the side that has just moved can have stepped. */

@@ -128,14 +128,13 @@ INLINE bool can_move_as(const Movement *movement, const State *state, int side) 
             king_destinations(movement, kings, empty_squares(movement, p), side));
 }
 
-INLINE unsigned survey_as(const Movement *movement, const State *state, int side) {
+INLINE Survey survey_as(const Movement *movement, const State *state, int side) {
     Position p = position_of(movement, state);
-    if (has_ended(movement, p)) return 0;
-    if (capturers(movement, p, side)) return CAN_MOVE | CAN_CAPTURE;
+    if (has_ended(movement, p)) return NO_MOVE_LEFT;
+    if (capturers(movement, p, side)) return CAN_CAPTURE;
     Bits kings = movable_kings(movement, p, state->runs, side);
-    if (!movable_men(movement, p, side) && !king_destinations(movement, kings, empty_squares(movement, p), side))
-        return 0;
-    return capturers(movement, (Position){p.enemy, p.own, p.kings}, !side) ? CAN_MOVE | IS_THREATENED : CAN_MOVE;
+    bool can_step = movable_men(movement, p, side) || king_destinations(movement, kings, empty_squares(movement, p), side);
+    return can_step ? STEPS_ONLY : NO_MOVE_LEFT;
 }
 
 INLINE bool find_step_as(const Movement *movement, const State *state, Move *move, int side) {
@@ -161,7 +160,7 @@ static bool can_move(const Movement *movement, const State *state) {
     return state->side ? can_move_as(movement, state, 1) : can_move_as(movement, state, 0);
 }
 
-static unsigned survey(const Movement *movement, const State *state) {
+static Survey survey(const Movement *movement, const State *state) {
     return state->side ? survey_as(movement, state, 1) : survey_as(movement, state, 0);
 }
 

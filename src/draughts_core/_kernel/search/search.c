@@ -17,9 +17,9 @@
 #define HISTORY_TOP 0x8000
 #define FEWEST_PIECES_TO_PRUNE 7
 #define FUTILITY_DEPTH 2
-#define FUTILITY_MARGIN 25
-#define PROBCUT_DEPTH 4
-#define PROBCUT_MARGIN 6
+#define FUTILITY_MARGIN 35
+#define PROBCUT_DEPTH 3
+#define PROBCUT_MARGIN 2
 #define ASPIRATION_DEPTH 5
 #define ASPIRATION_MARGIN 16
 
@@ -167,10 +167,10 @@ static bool look_up(Search *search, int ply, int *score) {
 }
 
 /* Whether the game ends here, or the tables know how it will. */
-INLINE bool is_settled(Search *search, int ply, unsigned survey, int *score) {
+INLINE bool is_settled(Search *search, int ply, Survey survey, int *score) {
     const Node *node = &search->path[ply];
     *score = 0;
-    if (!survey) {
+    if (survey == NO_MOVE_LEFT) {
         *score = find_win(search->rules, &node->state).winner == node->state.side ? WIN - ply : ply - WIN;
         return true;
     }
@@ -254,8 +254,7 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
         uint32_t place = candidate->place;
         bool is_capture = candidate->move.captured != 0;
         make_child(search, ply, &candidate->move);
-        /* Past the horizon a capture costs no depth, so a threat is answered only once. */
-        int next = depth > 0 || !is_capture ? depth - 1 : depth, score = alpha + 1;
+        int next = depth - 1, score = alpha + 1;
         if (rank && depth > 0) {
             int reduction = is_capture ? 0 : reduction_for(rank, depth, is_principal);
             if (reduction) score = -negamax(search, ply + 1, next - reduction, -alpha - 1, -alpha);
@@ -277,17 +276,17 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
     return best;
 }
 
-NOINLINE int quiesce(Search *search, int ply, int depth, int alpha, int beta, unsigned survey) {
+NOINLINE int quiesce(Search *search, int ply, int alpha, int beta) {
     const Node *node = &search->path[ply];
-    bool may_decline = survey & CAN_CAPTURE && !search->rules->movement.forced_capture;
+    bool may_decline = !search->rules->movement.forced_capture;
     int best = may_decline ? static_score(search, node) : -UNBOUNDED;
     if (best >= beta) return best;
     uint16_t best_move;
     size_t count = add_candidates(search, &node->state, may_decline);
-    return search_moves(search, ply, depth, best > alpha ? best : alpha, beta, count, best, &best_move);
+    return search_moves(search, ply, 0, best > alpha ? best : alpha, beta, count, best, &best_move);
 }
 
-NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int beta, unsigned survey) {
+NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int beta, Survey survey) {
     const Node *node = &search->path[ply];
     bool is_principal = beta - alpha > 1;
     Entry *entry = &search->table[node->key & (search->table_size - 1)];
@@ -305,10 +304,10 @@ NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int be
     }
 
     if (!is_principal && abs(beta) < KNOWN && piece_count(search, node) >= FEWEST_PIECES_TO_PRUNE) {
-        if (depth <= FUTILITY_DEPTH && survey == CAN_MOVE) {
+        if (depth <= FUTILITY_DEPTH && survey == STEPS_ONLY) {
             int score = static_score(search, node) - FUTILITY_MARGIN * depth;
             if (score >= beta) return score;
-        } else if (depth >= PROBCUT_DEPTH && (survey & CAN_CAPTURE || static_score(search, node) >= beta)) {
+        } else if (depth >= PROBCUT_DEPTH && (survey == CAN_CAPTURE || static_score(search, node) >= beta)) {
             int margin = PROBCUT_MARGIN * depth;
             int score = negamax(search, ply, depth * 2 / 5, beta + margin - 1, beta + margin);
             if (search->has_stopped) return 0;
@@ -340,14 +339,12 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
 #if defined(__GNUC__)
     if (depth > 0) __builtin_prefetch(&search->table[node->key & (search->table_size - 1)]);
 #endif
-    unsigned survey = request->generator->survey(&search->rules->movement, &node->state);
+    Survey survey = request->generator->survey(&search->rules->movement, &node->state);
     int score;
     if (is_settled(search, ply, survey, &score)) return score;
     if (ply == MAX_SEARCH_PLY || !request->max_depth) return static_score(search, node);
     if (depth > 0) return search_deeply(search, ply, depth, alpha, beta, survey);
-    if (survey & CAN_CAPTURE || (survey & IS_THREATENED && depth == 0))
-        return quiesce(search, ply, depth, alpha, beta, survey);
-    return static_score(search, node);
+    return survey == CAN_CAPTURE ? quiesce(search, ply, alpha, beta) : static_score(search, node);
 }
 
 /* The table keeps pace with the search, so a short one clears little memory. */
