@@ -7,7 +7,7 @@ SOURCES := $(wildcard $(KERNEL)/*/*.c $(KERNEL)/*/*/*.c)
 PACKAGE := pyproject.toml setup.py $(SOURCES) $(wildcard $(KERNEL)/*/*.h $(KERNEL)/*/*/*.h)
 PYTHON_HEADERS = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 
-.PHONY: demo test test-slow lint docs dist sanitize sanitized-copy fuzz clean
+.PHONY: demo test test-slow test-exhaustive lint docs dist sanitize sanitized-copy fuzz clean
 
 demo: $(VENV)/.package
 	$(BIN)/draughts-core validate examples/sample.pdn
@@ -22,6 +22,10 @@ test: $(VENV)/.extra-test
 test-slow: $(VENV)/.extra-test
 	$(PYTEST) -m slow
 	DRAUGHTS_CORE_BACKEND=python $(PYTEST) -m slow
+
+# These are the same on both back ends, so one is enough.
+test-exhaustive: $(VENV)/.extra-test
+	$(PYTEST) -m exhaustive
 
 lint: $(VENV)/.extra-lint $(VENV)/.extra-test
 	$(BIN)/ruff check .

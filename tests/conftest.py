@@ -21,6 +21,14 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(config, items):
+    """Leave out the exhaustive tests unless -m names them, so that "not slow" stays quick."""
+    if "exhaustive" not in config.option.markexpr:
+        left_out = [item for item in items if item.get_closest_marker("exhaustive")]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
+
+
 @pytest.fixture
 def archive():
     """The folder of public game files, which are no part of the project."""

@@ -122,6 +122,20 @@ FAULTS = {
 on_one_back_end = needs_kernel
 
 
+def sampled(*values, slow, name=None):
+    """A case that is in the sample that CI runs, or else among the exhaustive tests."""
+    return pytest.param(
+        *values, marks=pytest.mark.slow if slow else pytest.mark.exhaustive, id=name
+    )
+
+
+def planted(sample, known=None):
+    """A case for each planted fault, or for each that is among the known ones."""
+    every = [(g, fault) for g in FAULTS for fault in FAULTS[g] if known is None or fault in known]
+    assert set(every) >= set(sample)
+    return [sampled(*case, slow=case in sample) for case in every]
+
+
 def generator(game, right="", wrong="", also=("", "")):
     assert right in SOURCE
     namespace = {}
@@ -136,16 +150,26 @@ def bug_of(game, fault):
     return bench.check(generator(game, *FAULTS[game][fault]), rules=dc.RULE_SETS[game])
 
 
-@pytest.mark.slow
 @on_one_back_end
-@pytest.mark.parametrize("game", FAULTS)
+@pytest.mark.parametrize("game", [sampled(game, slow=game == "english") for game in FAULTS])
 def test_a_right_generator_passes(game):
     assert bench.check(generator(game), rules=dc.RULE_SETS[game]) is None
 
 
-@pytest.mark.slow
+SAMPLE = [
+    ("english", "a capture to 32 does not crown"),
+    ("english", "a flag stays on 18"),
+    ("english", "a list of 32"),
+    ("english", "a lost position is a leaf"),
+    ("international", "merged by ends alone"),
+    ("international", "victims leave at once"),
+    ("russian", "d8 does not crown in passing"),
+    ("frisian", "a king is worth two men"),
+]
+
+
 @on_one_back_end
-@pytest.mark.parametrize(("game", "fault"), [(g, fault) for g in FAULTS for fault in FAULTS[g]])
+@pytest.mark.parametrize(("game", "fault"), planted(SAMPLE))
 def test_a_planted_fault_is_caught(game, fault):
     bug = bug_of(game, fault)
     assert bug.expected == dc.perft(bug.board, bug.depth) != bug.found
@@ -167,10 +191,13 @@ def test_the_position_is_shrunk_and_the_cause_named(fault, pieces, words):
     assert words in str(pickle.loads(pickle.dumps(bug)))
 
 
-@pytest.mark.slow
 @on_one_back_end
 @pytest.mark.parametrize(
-    "rules", [*dc.RULE_SETS.values(), dc.RUSSIAN.with_options(flying_kings=False)], ids=repr
+    "rules",
+    [
+        sampled(rules, slow=rules in (dc.ENGLISH, dc.INTERNATIONAL, dc.RUSSIAN), name=repr(rules))
+        for rules in (*dc.RULE_SETS.values(), dc.RUSSIAN.with_options(flying_kings=False))
+    ],
 )
 def test_every_step_and_jump_is_used_on_boards_that_a_fen_can_hold(rules):
     chosen = selection(rules)
@@ -196,6 +223,7 @@ def test_english_has_its_510_hops_and_its_longest_capture():
 
 
 @pytest.mark.slow
+@needs_kernel
 def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
     code = (
         "import hashlib, draughts_core as dc, draughts_core.bench._probes as s;"
@@ -205,7 +233,7 @@ def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end
     assert python(code, DRAUGHTS_CORE_BACKEND="python").stdout.strip() == here
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @on_one_back_end
 def test_a_route_for_every_landing_square_is_no_fault_and_hides_none():
     assert bench.check(generator("russian", *EVERY_LANDING), rules=dc.RUSSIAN) is None

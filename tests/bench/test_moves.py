@@ -5,17 +5,21 @@ import itertools
 import pickle
 import shlex
 import sys
+from unittest.mock import Mock
 
 import pytest
-from bench.test_check import FAULTS, SOURCE
+from bench.test_check import EVERY_LANDING, FAULTS, SOURCE, planted, sampled
 from helpers import board, needs_kernel
 
 import draughts_core as dc
 from draughts_core import bench
 from draughts_core._core.routes import landings
+from draughts_core.bench import _moves
 from draughts_core.bench._games import games
 from draughts_core.bench._listers import FunctionLister, open_lister
 from draughts_core.bench._moves import fault_data, run_move_check
+
+CONVENTIONS = {"every landing square": EVERY_LANDING}
 
 
 class Plain:
@@ -23,7 +27,7 @@ class Plain:
 
     def __init__(self, game, *faults):
         source = SOURCE.replace('"english"', repr(game), 1)
-        for right, wrong in (FAULTS[game][fault] for fault in faults):
+        for right, wrong in ((FAULTS[game] | CONVENTIONS)[fault] for fault in faults):
             assert right in source
             source = source.replace(right, f"{wrong}\n{right}" if right[0] == "#" else wrong, 1)
         self.code, self.rules = {}, dc.RULE_SETS[game]
@@ -141,26 +145,36 @@ CAUSES = KEEPS_STATE | {
 }
 
 
-@pytest.mark.slow
+SAMPLE = [
+    ("english", "a capture to 32 does not crown"),
+    ("english", "a flag stays on 18"),
+    ("english", "a list of 32"),
+    ("english", "a wrong landing"),
+    ("english", "Black always moves"),
+    ("english", "eight jumps"),
+    ("international", "merged by ends alone"),
+    ("russian", "Black is not crowned in passing"),
+    ("russian", "may stop short"),
+    ("frisian", "a man's move ends no run"),
+]
+
+
 @needs_kernel
-@pytest.mark.parametrize(
-    ("game", "fault"), [(g, f) for g in FAULTS for f in FAULTS[g] if f in CAUSES]
-)
+@pytest.mark.parametrize(("game", "fault"), planted(SAMPLE, CAUSES))
 def test_a_planted_fault_is_caught_and_named(game, fault):
     first, *_ = Plain(game, fault).faults(from_start=fault in KEEPS_STATE)
     assert first.missing or first.extra or first.misplayed
     assert first.cause is None if CAUSES[fault] is None else CAUSES[fault] in first.cause
 
 
-@pytest.mark.slow
 @needs_kernel
 @pytest.mark.parametrize(
     ("game", "changes", "from_start"),
     [
-        *((game, [], False) for game in FAULTS),
-        ("english", [], True),
-        ("english", ["merged routes"], False),
-        ("russian", ["each touch-down is a route"], False),
+        *(sampled(game, [], False, slow=game != "frisian") for game in FAULTS),
+        sampled("english", [], True, slow=True),
+        sampled("english", ["merged routes"], False, slow=True),
+        sampled("russian", ["every landing square"], False, slow=True),
     ],
 )
 def test_a_right_generator_passes(game, changes, from_start):
@@ -172,8 +186,8 @@ def test_a_right_generator_passes(game, changes, from_start):
     "faults",
     [
         ("a missing step", "no ring"),
-        ("jumps on after crowning", "one square crowns too soon"),
-        ("a step round the edge", "a missing jump"),
+        sampled(("jumps on after crowning", "one square crowns too soon"), slow=True),
+        sampled(("a step round the edge", "a missing jump"), slow=True),
     ],
     ids=" and ".join,
 )
@@ -212,11 +226,11 @@ def mirrored(position):
         (under(dc.ENGLISH.with_options(forced_capture=False)), "a capture may be declined"),
         (under(dc.POOL), "--rules pool"),
         (mirrored, "its squares are mirrored"),
-        (lambda b: paths(b.passed()), "side that is not to move"),
+        (lambda b: paths(b.passed()), "the turn is swapped"),
         (lambda b: [[n - 1 for n in path] for path in paths(b)], "numbered from 0"),
         (lambda b: paths(b.flipped()), "numbered from the other end"),
         (lambda b: [path[::-1] for path in paths(b)], "last square to their first"),
-        (lambda b: list({path[:2] for path in paths(b)}), "each jump for a ply"),
+        (lambda b: list({path[:2] for path in paths(b)}), "counted as a ply"),
         (lambda b: [p for p in paths(b) if p[0] != p[-1]], "ends on its first square"),
         (lambda b: paths(b) * 2, "lists a move twice"),
         (lambda b: {str(m): dc.apply(b, m).passed() for m in dc.legal_moves(b)}, "turn does not"),
@@ -282,12 +296,104 @@ def test_games_from_the_start_reach_rings_and_long_captures():
 @needs_kernel
 def test_a_fault_from_the_start_comes_with_its_game():
     def generator(played):
-        position = functools.reduce(dc.apply, played, dc.Board())
-        return [path for path in paths(position) if path != (26, 31)]
+        return [path for path in paths(after(played)[0]) if path != (26, 31)]
 
     (fault,) = bench.check_moves(generator, from_start=True)
     assert functools.reduce(dc.apply, fault.played, dc.Board()) == fault.board
     assert [move.path for move in fault.missing] == [(26, 31)]
+
+
+@functools.cache
+def after(played):
+    """Return the board, the plies since a capture, and those since a man's move as well."""
+    if not played:
+        return dc.Board(), 0, 0
+    (position, steps, of_kings), move = after(played[:-1]), played[-1]
+    if move.captured:
+        return dc.apply(position, move), 0, 0
+    return dc.apply(position, move), steps + 1, (of_kings + 1) * position.piece_at(move.origin).king
+
+
+@needs_kernel
+def test_quiet_games_stop_just_short_of_a_draw_and_repeat_no_position():
+    nodes = list(games(dc.ENGLISH))
+    longest = max(nodes, key=lambda node: after(node.played)[1]).played
+    assert after(longest)[1] == 120
+    assert len({after(longest[:plies])[0].fen() for plies in range(len(longest))}) == len(longest)
+    assert max(after(node.played)[2] for node in nodes) == 2 * dc.ENGLISH.move_limit - 1
+    assert all(ending.winner for node in nodes if (ending := dc.outcome(node.board)))
+
+
+@needs_kernel
+@pytest.mark.parametrize(
+    ("most_steps", "most_of_kings", "lacking", "causes"),
+    [
+        (40, 80, None, ["it lists no move after 40 plies without a capture"]),
+        (999, 50, None, ["it lists no move after 50 plies without a capture or a man's move"]),
+        (999, 80, None, []),
+        (
+            20,
+            80,
+            (26, 31),
+            ["it lists no move after 20 plies without a capture", "it lists no step from 26 to 31"],
+        ),
+    ],
+)
+def test_a_draw_rule_of_its_own_is_one_fault(most_steps, most_of_kings, lacking, causes):
+    def generator(played):
+        position, steps, of_kings = after(played)
+        is_over = steps >= most_steps or of_kings >= most_of_kings
+        return [] if is_over else [path for path in paths(position) if path != lacking]
+
+    assert sorted(f.cause for f in bench.check_moves(generator, from_start=True)) == causes
+
+
+def only_fault(fen, rules, extra):
+    position = board(fen, rules)
+
+    def generator(asked):
+        moves = dict.fromkeys(paths(asked))
+        return moves | extra if asked == position else moves
+
+    (fault,) = run_move_check(
+        FunctionLister(generator, False), rules, [position], own_only=True
+    ).faults
+    return fault
+
+
+@pytest.mark.parametrize(
+    ("extra", "is_passed_over"),
+    [
+        ({"f1-f5": None}, True),
+        ({("f1", "f5"): "W:Wc5:BKf4,Kf5"}, True),
+        ({"f1xf5": "W:Wc5:BKf5"}, False),
+        ({"f1xf5": None}, False),
+    ],
+)
+def test_a_piece_in_the_way_is_named_only_if_it_is_known_to_stay(extra, is_passed_over):
+    cause = only_fault("B:Wc5:BKf4,Kf1", dc.TURKISH, extra).cause
+    assert cause == ("a piece passes over one that it does not take" if is_passed_over else None)
+
+
+@pytest.mark.parametrize(
+    ("move", "line"),
+    [
+        ("14x21x26x25x18", "14x21x26x25x18 (14 to 21, taking 26, 25, 18)"),
+        ((14, 21, 26, 25, 18), "(14, 21, 26, 25, 18) (14 to 21, taking 26, 25, 18)"),
+        ("14x23x30", "14x23x30"),
+    ],
+)
+def test_an_extra_move_as_hub_writes_it_is_explained(move, line):
+    assert f"Extra: {line}\n" in str(only_fault("B:W17,18,25,26:BK14", dc.ENGLISH, {move: None}))
+
+
+@pytest.mark.parametrize(("generator", "asked"), [(paths, 100), (lambda b: [], 80)])
+def test_time_is_kept_back_only_to_shrink_a_fault(generator, asked, monkeypatch):
+    questions = []
+    monkeypatch.setattr(_moves, "time", Mock(monotonic=questions.__len__, perf_counter=float))
+    lister = FunctionLister(lambda b: questions.append(b) or generator(b), False)
+    report = run_move_check(lister, dc.ENGLISH, (), deadline=100)
+    assert (report.cut_short, report.positions) == (True, asked)
 
 
 PROGRAM = """

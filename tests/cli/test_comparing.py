@@ -10,6 +10,9 @@ from xml.etree import ElementTree
 import pytest
 from helpers import DATA, ROOT, needs_kernel, posix_only
 
+from draughts_core.bench import _trial
+from draughts_core.cli._bench_reports import _times
+
 pytestmark = posix_only
 SMALL = ("bench", "--table", "start", "--depth", 3)
 RIGHT, WRONG, CRASH = (("--python", f"theirs:{name}") for name in ("right", "wrong", "crash"))
@@ -186,8 +189,16 @@ def test_seconds_ends_a_generator_in_mid_answer(cli, kind):
 def test_a_run_that_is_cut_short_keeps_what_it_has_and_is_no_pass(cli):
     ran = cli(*SMALL, "--python", "theirs:stuck_later", "--seconds", 4, "--json")
     run = json.loads(ran.out)
-    assert (ran.status, run["cut_short"], run["results"][0]["depth"]) == (0, True, 2)
+    assert (ran.status, run["cut_short"], run["results"][0]["depth"]) == (1, True, 2)
     assert verdicts(ran) == {"theirs:stuck_later": "cut short"}
+
+
+def test_the_check_goes_on_in_the_time_that_the_tables_leave(cli, monkeypatch):
+    arguments = *SMALL, *RIGHT, "--fen", "B:W32:B1", "--json"
+    whole = json.loads(cli(*arguments).out)["conformance"]
+    monkeypatch.setattr(_trial, "_SHARE_OF_THE_CHECK", 0)
+    ran = cli(*arguments, "--seconds", 600)
+    assert (ran.status, json.loads(ran.out)["conformance"]) == (0, whole)
 
 
 def test_seconds_bounds_our_own_run(cli):
@@ -203,6 +214,36 @@ def test_generators_that_list_moves(cli):
     assert (right["asked_for"], right["leaves"]) == ("moves", 1)
     assert (wrong["faults"][0]["kind"], wrong["verdict"]) == ("wrong moves", "failed")
     assert "Extra: " in cli(*arguments).out
+
+
+def test_a_program_that_lists_moves_gets_no_speed(cli):
+    script = "import sys\nfor line in sys.argv[1:] or sys.stdin: print('1-5 1-6', flush=True)"
+    program = shlex.join([sys.executable, "-c", script])
+    arguments = *SMALL, "--fen", "B:W32:B1", "--fen", "B:W31:B1", "--moves"
+    arguments += "--pipe", program, "--command", program + " {fen}"
+    alone = cli(*arguments).out
+    assert ("leaves a second" in alone, "gets no speed" in alone) == (False, True)
+    arguments += "--python", "theirs:moves"
+    assert "includes its adapter" in cli(*arguments, "--markdown").out
+    generators = json.loads(cli(*arguments, "--json").out)["generators"]
+    for key in ("leaves_per_second", "ours_over_theirs"):
+        assert [each[key] is None for each in generators] == [True, True, False]
+
+
+def test_a_ratio_has_three_significant_digits():
+    ratios = 0.004321, 0.9996, 12.04, 43079
+    assert [*map(_times, ratios)] == ["0.00432x", "1.00x", "12.0x", "43,100x"]
+
+
+@needs_kernel
+def test_markdown_says_what_a_pass_stands_for(cli):
+    ran = cli("bench", "--moves", "--markdown", "--python", "theirs:moves")
+    details = ran.out.partition("### theirs:moves: passed\n\n")[2].splitlines()
+    assert [line.split(":")[0].strip() for line in details] == [
+        "Conventions",
+        "Covered",
+        "Not covered",
+    ]
 
 
 def test_compare_goes_by_the_speed_of_move_lists(cli):

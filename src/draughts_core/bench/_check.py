@@ -5,6 +5,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,6 +83,7 @@ def run_conformance(
     *,
     depth: int | None = None,
     own_only: bool = False,
+    already_right: int = 0,
     last_question: float = math.inf,
     deadline: float = math.inf,
     report: Callable[[int, int], None] = lambda _done, _total: None,
@@ -89,8 +91,9 @@ def run_conformance(
     """Check the user's boards, to a depth if one is given, and then a rule set's own.
 
     No probe is begun after ``last_question``, but a fault is looked into until ``deadline``.
+    A check that was cut short goes on after the counts that were ``already_right``.
     """
-    rules, right = ours.rules, 0
+    rules, right = ours.rules, already_right
     covers = [f"Covered: {counted(len(boards), 'position')} of yours."] if boards else []
 
     def questions() -> Iterator[Probe]:
@@ -110,7 +113,7 @@ def run_conformance(
 
     total = len(boards) * (depth or _USUAL_DEPTH) + (0 if own_only else rough_number(rules))
     try:
-        for board, plies, leaves in questions():
+        for board, plies, leaves in islice(questions(), already_right, None):
             require_time(last_question)
             found = ask(counter, board.fen(), plies)
             expected = ours.perft(board, plies, deadline) if ours.every_landing else leaves

@@ -7,15 +7,14 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
-from draughts_core import Color
 from draughts_core._api.backend import apply, legal_moves
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board import Board, make_board, state_of
 from draughts_core._core.compiled import compiled
-from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import make_move
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import RULE_SETS
+from draughts_core.bench._adapters import HOP_BY_HOP, Reading, mirrorings, renumbered, wrong_sides
 from draughts_core.bench._counters import CountFunction, require_time
 from draughts_core.bench._misreadings import misreadings, under, with_every_route
 from draughts_core.bench._probes import Probe, probes
@@ -116,8 +115,7 @@ def _mistakes(ours: Counting) -> Iterator[_Mistake]:
             yield _Mistake(name, as_other, way, is_rule_set=True)
 
     apart = Counting(evolve(rules, merge_routes=False))
-    words = "each hop of a capture is counted as a ply"
-    yield _Mistake(words, _under(apart.rules, _hops_as_plies), apart)
+    yield _Mistake(HOP_BY_HOP, _under(apart.rules, _hops_as_plies), apart)
     for forced, words in ((True, "broken off"), (False, "declined, or broken off")):
         if rules.forced_capture or not forced:
             count = _under(evolve(with_every_route(rules), forced_capture=forced), _breaking_off)
@@ -149,7 +147,7 @@ def _under(rules: Rules, count: _Count) -> _Count:
     return functools.partial(_read_first, functools.partial(under, rules), count)
 
 
-def _read_first(read: Callable[[Board], Board], count: _Count, board: Board, depth: int) -> int:
+def _read_first(read: Reading, count: _Count, board: Board, depth: int) -> int:
     return count(read(board), depth)
 
 
@@ -176,39 +174,12 @@ def _breaking_off(board: Board, depth: int) -> int:
     return sum(_breaking_off(each, depth - 1) for each in after)
 
 
-def _misread_fens(rules: Rules) -> dict[str, Callable[[Board], Board]]:
+def _misread_fens(rules: Rules) -> dict[str, Reading]:
     """Return the mistakes of an adapter. Counts cannot tell a turned board from swapped colours."""
-    found: dict[str, Callable[[Board], Board]] = {
-        "the turn is swapped, so the other side moves": Board.passed,
-        "the colours are swapped, or the squares are numbered from the other end": _recolored,
-        "the colours of the pieces are swapped, but not the turn": lambda b: _recolored(b).passed(),
-        "the squares are mirrored, so each row is numbered from its other end": _mirrored,
-        "the squares are mirrored, so the rows are numbered from the far side": lambda b: (
-            _recolored(_mirrored(b))
-        ),
+    return wrong_sides() | {
+        f"the squares are {how}": functools.partial(renumbered, numbers=numbers)
+        for how, numbers in mirrorings(rules).items()
     }
-    for color in compiled(rules).geometry.colors:
-        words = f"the side to move is ignored, and {color} always moves"
-        found[words] = functools.partial(_with_turn, color)
-    return found
-
-
-def _recolored(board: Board) -> Board:
-    own, enemy, kings, side, runs = state_of(board)
-    return make_board(board.rules, (own, enemy, kings, 1 - side, runs))
-
-
-def _mirrored(board: Board) -> Board:
-    geometry = compiled(board.rules).geometry
-    rows = [list(bits_of(geometry.rows([row]))) for row in range(geometry.height)]
-    twin = {bit: other for row in rows for bit, other in zip(row, reversed(row), strict=True)}
-    *sets, side, _ = state_of(board)
-    own, enemy, kings = (sum(twin[bit] for bit in bits_of(each)) for each in sets)
-    return make_board(board.rules, (own, enemy, kings, side, ()))
-
-
-def _with_turn(color: Color, board: Board) -> Board:
-    return board if board.turn is color else board.passed()
 
 
 def _from_its_fen(rules: Rules, board: Board) -> Board:

@@ -22,7 +22,7 @@ from draughts_core._base.wording import printable, quoted
 
 CountFunction: TypeAlias = Callable[[str, int], int]
 
-_MIN_TIME_TO_START = 30.0
+MIN_TIME_TO_START = 30.0
 
 _MAX_OUTPUT = 1 << 20  # of a command, and of one line in a pipe
 _MAX_CHATTER = 1 << 28  # before one answer in a pipe
@@ -106,6 +106,15 @@ def ask(function: CountFunction, fen: str, depth: int) -> int:
     return operator.index(answer)
 
 
+def start_function(function: RemoteFunction, name: str, time_limit: float, deadline: float) -> None:
+    """Start a user's function in its process, unless that is running."""
+    try:
+        function.start(time_left(max(time_limit, MIN_TIME_TO_START), deadline))
+    except ChildError:
+        require_time(deadline)
+        raise DraughtsError(f"{name} cannot be loaded: its import crashed or hung") from None
+
+
 class PythonCounter:
     """A function ``(fen, depth) -> int``, kept in a process of its own."""
 
@@ -115,14 +124,7 @@ class PythonCounter:
         self._start()
 
     def _start(self) -> None:
-        limit = max(self._time_limit, _MIN_TIME_TO_START)
-        try:
-            self._function.start(time_left(limit, self._deadline))
-        except ChildError:
-            require_time(self._deadline)
-            raise DraughtsError(
-                f"{self._name} cannot be loaded: its import crashed or hung"
-            ) from None
+        start_function(self._function, self._name, self._time_limit, self._deadline)
 
     def timed(self, fen: str, depth: int) -> tuple[int, float]:
         """Return the leaves, and the seconds that the function took."""
@@ -259,7 +261,7 @@ class PipeCounter(_Program):
                 self._child = ChildProcess(
                     self._words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER
                 )
-                self._ask(self._child, fen, 1, max(self._time_limit, _MIN_TIME_TO_START))
+                self._ask(self._child, fen, 1, max(self._time_limit, MIN_TIME_TO_START))
             started = time.perf_counter()
             leaves = self._ask(self._child, fen, depth, self._time_limit)
         except CounterError:

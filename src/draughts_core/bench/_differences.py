@@ -113,6 +113,20 @@ def difference(board: Board, answer: Answer) -> Difference:
     return Difference(missing, tuple(extra), tuple(misplayed), found, frozenset(conventions))
 
 
+class Observation(NamedTuple):
+    """One question, its answer, and what is wrong with that."""
+
+    board: Board
+    played: tuple[Move, ...]
+    answer: Answer
+    difference: Difference
+
+
+def observe(board: Board, played: tuple[Move, ...], answer: Answer) -> Observation:
+    """Judge an answer."""
+    return Observation(board, played, answer, difference(board, answer))
+
+
 def _lists_just_these_steps(board: Board, legal: Sequence[Move], answer: Answer) -> bool:
     """The usual case, quickly."""
     after = {listed.squares: listed.after for listed in answer.moves}
@@ -144,6 +158,13 @@ def meanings(
         for route in fitting(board, squares[::2], routes) if len(squares) % 2 else ():
             if route.captured == squares[1::2]:
                 yield route, Convention.WITH_VICTIMS
+
+
+def as_hub_writes(board: Board, squares: tuple[int, ...]) -> tuple[int, ...]:
+    """Return the victims, if the squares can only be a capture's ends and then its victims."""
+    pieces = board.pieces() if squares[2:] else {}
+    are_enemies = all(n in pieces and pieces[n].color is not board.turn for n in squares[2:])
+    return squares[2:] if are_enemies else ()
 
 
 def _one_for_each_result(
@@ -203,8 +224,13 @@ def leads_to(board: Board, move: Move, fen: str | None) -> bool:
     if fen is None:
         return True
     right = apply(board, move)
-    if fen == right.fen():
+    text = right.fen()
+    if fen == text or _in_any_order(fen) == _in_any_order(text):  # far quicker than reading it
         return True
     given = read_after(board.rules, fen)
     parts = slice(None if ":+" in fen else RUNS)
     return given is not None and state_of(given)[parts] == state_of(right)[parts]
+
+
+def _in_any_order(fen: str) -> list[tuple[str, list[str]]]:
+    return [(field[:1], sorted(field[1:].split(","))) for field in fen.split(":")]

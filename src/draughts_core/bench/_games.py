@@ -5,8 +5,9 @@ a few plies and played on, again and again, and each thing that is new keeps its
 """
 
 import functools
-from collections.abc import Hashable, Iterator
-from itertools import combinations, pairwise
+import math
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import combinations, pairwise, takewhile
 from random import Random
 from typing import NamedTuple
 
@@ -16,13 +17,17 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of, shifted
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
+from draughts_core._core.state import KINGS, RUNS
 from draughts_core.bench._misreadings import under, with_every_route
-from draughts_core.bench._probes import pick, shapes
+from draughts_core.bench._probes import pick, remembered, shapes
 
 _SEED = 1
 _WHOLE_GAMES, _BRANCHES = 250, 3000
 _LONGEST_GAME, _BRANCH_PLIES, _PLIES_TAKEN_BACK = 160, 8, 6
-_MOST_QUIET_PLIES = 30  # some generators end a game soon after
+# Some generators end a game soon after 30 plies with no capture. Only the quiet games go on, so
+# that such a rule hides no other fault.
+_MOST_QUIET_PLIES, _PLIES_OF_A_QUIET_GAME = 30, 120
+_QUIET_GAMES, _QUIET_STARTS, _QUIET_TRIES = 3, 16, 200
 _MOST_POSITIONS = 1500
 _KEPT_GOALS = 12
 
@@ -46,6 +51,21 @@ def _after(node: Node, move: Move) -> Node:
     left = (node.left | kings & bit_of[move.origin]) & gone
     fell = (node.fell | kings & sum(bit_of[square] for square in move.captured)) & gone
     return Node(apply(node.board, move), (*node.played, move), node, quiet, left, fell)
+
+
+def plies_since_capture(played: tuple[Move, ...]) -> int:
+    """Count the steps at the end of a game."""
+    return sum(1 for _ in takewhile(lambda move: not move.captured, reversed(played)))
+
+
+def steps_of_kings(board: Board, played: tuple[Move, ...]) -> int:
+    """Count the plies since a capture or a man's move, in the game that has led to a board."""
+    kings = {square for square, piece in board.pieces().items() if piece.king}
+    for plies, move in enumerate(reversed(played)):
+        if move.captured or move.crowns or move.destination not in kings:
+            return plies
+        kings ^= {move.origin, move.destination}
+    return len(played)
 
 
 def features(board: Board) -> Iterator[Hashable]:
@@ -180,13 +200,14 @@ class _Explorer:
                 del nearest[_KEPT_GOALS:]
 
 
+@remembered
 def games(rules: Rules) -> Iterator[Node]:
     """Yield distinct positions in play, a few at once and the rest when the search has ended."""
     explorer, given = _Explorer(rules), set[tuple[Move, ...]]()
 
-    def unasked(nodes: list[Node]) -> Iterator[Node]:
+    def unasked(nodes: Iterable[Node], most: float = _MOST_POSITIONS) -> Iterator[Node]:
         for node in nodes:
-            if node.played not in given and len(given) < _MOST_POSITIONS:
+            if node.played not in given and len(given) < most:
                 given.add(node.played)
                 yield node
 
@@ -199,7 +220,68 @@ def games(rules: Rules) -> Iterator[Node]:
     # There are more steps and jumps than can be asked about, so they come last.
     by_rarity = sorted(explorer.shortest.items(), key=lambda item: _is_common(item[0]))
     yield from unasked([node for _, node in by_rarity])
+    yield from unasked(_quiet_games(explorer.shortest.values()), math.inf)
 
 
 def _is_common(feature: Hashable) -> bool:
     return isinstance(feature, tuple) and feature[0] in ("step", "jump")
+
+
+def _quiet_games(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Yield each ply of long games with no capture: some where men move, and some of kings."""
+    rng = Random(_SEED)
+    calm = (
+        node for node in nodes if not (has_capture(node.board) or has_capture(node.board.passed()))
+    )
+    # Each from an opening of its own, as a fault on the way ends a game.
+    by_opening = {node.played[:4]: node for node in sorted(calm, key=_room_to_wander)}
+    starts = sorted(by_opening.values(), key=_room_to_wander, reverse=True)
+    for kings_first, length in ((False, len), (True, _most_steps_of_kings)):
+        lines = [
+            _quiet_line(node, rng, kings_first) for node in starts[kings_first::2][:_QUIET_STARTS]
+        ]
+        for line in sorted(lines, key=length, reverse=True)[:_QUIET_GAMES]:
+            yield from line
+
+
+def has_capture(board: Board) -> bool:
+    """Tell whether the side to move can capture."""
+    return any(move.captured for move in legal_moves(board))
+
+
+def _most_steps_of_kings(line: list[Node]) -> int:
+    return max(steps_of_kings(node.board, node.played) for node in line[::10])
+
+
+def _room_to_wander(node: Node) -> tuple[int, bool, int]:
+    """Rank first a short game where both sides have kings, and men whose moves put off a draw."""
+    own, enemy, kings, _, _ = state_of(node.board)
+    fewer_kings = min((own & kings).bit_count(), (enemy & kings).bit_count(), 2)
+    return fewer_kings, ((own | enemy) & ~kings).bit_count() > 2, -len(node.played)
+
+
+def _quiet_line(start: Node, rng: Random, kings_first: bool) -> list[Node]:
+    """Search for steps that repeat no position, and stop short of every draw of the rules."""
+    seen = {state_of(node.board)[:RUNS] for node in _line_to(start)}
+    bit_of, waiting, best = compiled(start.board.rules).geometry.bit_of, [start], start
+    for _ in range(_QUIET_TRIES):
+        if not waiting or best.plies_since_capture >= _PLIES_OF_A_QUIET_GAME:
+            break
+        node = waiting.pop()
+        best = max(best, node, key=lambda each: each.plies_since_capture)
+        seen.add(state_of(node.board)[:RUNS])
+        favoured = state_of(node.board)[KINGS] if kings_first else 0
+        steps = legal_moves(node.board)
+        for move in sorted(steps, key=lambda m: (bool(favoured & bit_of[m.origin]), rng.random())):
+            after = _after(node, move)
+            is_new = state_of(after.board)[:RUNS] not in seen
+            if is_new and not (has_capture(after.board) or outcome(after.board)):
+                waiting.append(after)
+    return _line_to(best)[-1 - best.plies_since_capture :]
+
+
+def _line_to(last: Node) -> list[Node]:
+    line = [last]
+    while parent := line[-1].parent:
+        line.append(parent)
+    return line[::-1]

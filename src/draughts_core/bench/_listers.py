@@ -26,12 +26,11 @@ from draughts_core._core.move_text import square_names
 from draughts_core._core.options import options_to_data
 from draughts_core._core.pieces import Color, Piece
 from draughts_core._core.rules import Rules, stored_rules
-from draughts_core.bench._counters import CounterError, require_time, time_left
+from draughts_core.bench._counters import MIN_TIME_TO_START, CounterError, start_function
 
 #: Takes a Board, or the moves played. What it gives is checked, and so left open here.
 MoveFunction: TypeAlias = Callable[[Any], Any]
 
-_MIN_TIME_TO_START = 30.0
 _MOST_MOVES = 10_000
 _MAX_OUTPUT = 4_000_000
 _LONGEST_ERROR = 200
@@ -62,6 +61,7 @@ class Answer(NamedTuple):
     is_keyed: bool = False
     #: Why there are no moves, as the end of a sentence that begins with "it".
     failure: str | None = None
+    #: Only a function is timed. The time of a program would be that of its pipe or its start.
     seconds: float = 0.0
 
 
@@ -198,14 +198,7 @@ class PythonLister:
         self._start()
 
     def _start(self) -> None:
-        limit = max(self._time_limit, _MIN_TIME_TO_START)
-        try:
-            self._function.start(time_left(limit, self._deadline))
-        except ChildError:
-            require_time(self._deadline)
-            raise DraughtsError(
-                f"{self._name} cannot be loaded: its import crashed or hung"
-            ) from None
+        start_function(self._function, self._name, self._time_limit, self._deadline)
 
     def ask(self, board: Board, played: tuple[Move, ...], seconds: float) -> Answer:
         """Put the question to its process, which starts again after a crash."""
@@ -247,6 +240,11 @@ def text_of(given: object) -> str:
     return str(given) if isinstance(given, str | Move) else quoted(given)
 
 
+def squares_of(rules: Rules, given: object) -> tuple[int, ...]:
+    """Read a move again, which may by now be only the text of a tuple or a list."""
+    return _squares(rules, re.sub(r"[][()']", "", given) if isinstance(given, str) else given)
+
+
 def _words_of(command: str) -> list[str]:
     words = split_command(command)
     if not words or shutil.which(words[0]) is None:
@@ -286,11 +284,11 @@ class CommandLister:
         self.from_start, self._words, self._time_limit = from_start, _words_of(command), time_limit
 
     def ask(self, board: Board, played: tuple[Move, ...], seconds: float) -> Answer:
-        """Run it once. Its time includes its start."""
+        """Run it once."""
         question = " ".join(map(str, played)) if self.from_start else board.fen()
         words = [word.replace(self._placeholder, question) for word in self._words]
         limit, lines = min(seconds, self._time_limit), []
-        started, deadline = time.perf_counter(), time.monotonic() + limit
+        deadline = time.monotonic() + limit
         child = ChildProcess(words, max_line=_MAX_OUTPUT, max_output=_MAX_OUTPUT)
         try:
             child.end_input()
@@ -299,8 +297,7 @@ class CommandLister:
         except ChildError as end:
             if end.status or isinstance(end, FloodError):
                 return Answer(failure=shortened(str(end), _LONGEST_ERROR))
-            spent = time.perf_counter() - started
-            return _read_text(board, "\n".join(lines))._replace(seconds=spent)
+            return _read_text(board, "\n".join(lines))
         finally:
             child.kill()
         raise _hung(limit, board)
@@ -322,18 +319,17 @@ class PipeLister:
     def ask(self, board: Board, played: tuple[Move, ...], seconds: float) -> Answer:
         """Send one line. After a crash the program starts again."""
         is_starting = self._child is None
-        limit = min(seconds, max(self._time_limit, _MIN_TIME_TO_START if is_starting else 0))
+        limit = min(seconds, max(self._time_limit, MIN_TIME_TO_START if is_starting else 0))
         child = self._child = self._child or ChildProcess(self._words, max_line=_MAX_OUTPUT)
         try:
             if any(line.strip() and self._read(board, line) for line in child.drain()):
                 self.close()
                 raise CounterError("the generator must give all of a position's moves on one line")
-            started, deadline = time.perf_counter(), time.monotonic() + limit
+            deadline = time.monotonic() + limit
             child.send(" ".join(map(str, played)) if self.from_start else board.fen())
             while (line := child.receive(deadline)) is not None:
-                spent = 0 if is_starting else time.perf_counter() - started
                 if answer := self._read(board, line):
-                    return answer._replace(seconds=spent)
+                    return answer
         except ChildError as error:
             self.close()
             return Answer(failure=shortened(str(error), _LONGEST_ERROR))

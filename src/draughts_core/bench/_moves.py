@@ -21,21 +21,29 @@ from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.bench._counters import CounterError
 from draughts_core.bench._diagnosis import with_fewer
-from draughts_core.bench._differences import Convention
-from draughts_core.bench._games import features, games
-from draughts_core.bench._listers import FunctionLister, Lister, MoveFunction, text_of
+from draughts_core.bench._differences import Convention, Observation, as_hub_writes, observe
+from draughts_core.bench._games import features, games, has_capture, plies_since_capture
+from draughts_core.bench._listers import FunctionLister, Lister, MoveFunction, squares_of, text_of
 from draughts_core.bench._misreadings import under, with_every_route
-from draughts_core.bench._move_causes import Kind, Observation, kinds_of_fault, observe
-from draughts_core.bench._probes import hops, pick, positions, probes_with_runs, scattered, shapes
+from draughts_core.bench._move_causes import Kind, kinds_of_fault
+from draughts_core.bench._probes import (
+    hops,
+    pick,
+    positions,
+    probes_with_runs,
+    remembered,
+    scattered,
+    shapes,
+)
 
 _SEED = 2
 _POOL, _MOST_FROM_THE_POOL = 6000, 1000
-_USUAL_POSITIONS = {False: 2000, True: 1200}  # for the progress bar, by from_start
+_USUAL_POSITIONS = {False: 2000, True: 1700}  # for the progress bar, by from_start
 _MOST_FAILURES_AT_FIRST = 10
 _GAMES_TRACED = 80
 _RARE_FAULTS, _NEIGHBOURS = 40, 8
 _PARTS_TRIED = 60
-_SHARE_FOR_ASKING = 0.8  # of the time, so that some is left to shrink faults
+_SHARE_FOR_ASKING = 0.8  # of the time, once there is a fault to shrink
 _LONGEST_FEN = 400
 
 
@@ -67,7 +75,7 @@ class Fault:
         if self.missing:
             lines.append(f"Missing: {listed(self.missing)}")
         if self.extra:
-            lines.append(f"Extra: {listed(shortened(text_of(each)) for each in self.extra)}")
+            lines.append(f"Extra: {listed(_explained(self.board, each) for each in self.extra)}")
         for move, fen in self.misplayed[:3]:
             right = apply(self.board, move).fen()
             lines.append(f"{move} leads to {right}, and not to {shortened(fen, _LONGEST_FEN)}")
@@ -78,6 +86,15 @@ class Fault:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fault, astuple(self, recurse=False)
+
+
+def _explained(board: Board, given: object) -> str:
+    """Show a listed move, and what it means if it is in Hub's form, which looks like a path."""
+    text, squares = shortened(text_of(given)), squares_of(board.rules, given)
+    if not as_hub_writes(board, squares) or not all(n in board.rules.squares for n in squares):
+        return text
+    origin, destination, *victims = map(board.rules.square_name, squares)
+    return f"{text} ({origin} to {destination}, taking {', '.join(victims)})"
 
 
 def fault_data(fault: Fault) -> dict[str, object]:
@@ -124,7 +141,7 @@ class MoveReport(NamedTuple):
     #: Why the generator could not be asked to the end.
     error: str | None
     cut_short: bool
-    #: The moves that it listed, and the time of each side for those positions.
+    #: The moves that it listed, and the time of each side for those, or 0 if it is not timed.
     leaves: int
     their_seconds: float
     our_seconds: float
@@ -140,6 +157,10 @@ class _Interview:
     def __init__(self, lister: Lister, deadline: float) -> None:
         self._lister, self.deadline = lister, deadline
         self.known: dict[Hashable, Observation] = {}
+        self._plies_with_faults: set[int] = set()
+        now = time.monotonic()
+        #: The deadline that the first wrong answer brings.
+        self._sooner = now + _SHARE_FOR_ASKING * (deadline - now)
 
     def ask(self, board: Board, played: tuple[Move, ...] = ()) -> Observation:
         key = played if self._lister.from_start else board.position
@@ -152,7 +173,11 @@ class _Interview:
                 if time.monotonic() >= self.deadline:
                     raise _OutOfTimeError from None
                 raise
-            self.known[key] = observe(board, played, answer)
+            self.known[key] = each = observe(board, played, answer)
+            if each.difference.is_fault:
+                if not self._plies_with_faults:
+                    self.deadline = self._sooner
+                self._plies_with_faults.add(len(played))
         return self.known[key]
 
     def wrong(self) -> list[Observation]:
@@ -161,7 +186,7 @@ class _Interview:
     def can_follow(self, played: tuple[Move, ...]) -> bool:
         """Tell whether, for all that is known, the generator can play these moves rightly."""
         for plies, move in enumerate(played):
-            if earlier := self.known.get(played[:plies]):
+            if plies in self._plies_with_faults and (earlier := self.known.get(played[:plies])):
                 misplayed = (each for each, _ in earlier.difference.misplayed)
                 if move in earlier.difference.missing or move in misplayed:
                     return False
@@ -190,7 +215,7 @@ def run_move_check(
     if lister.from_start and boards:
         raise DraughtsError("a generator that plays from the start cannot be given a FEN")
     now, end = time.monotonic(), math.inf if deadline is None else deadline
-    interview = _Interview(lister, now + _SHARE_FOR_ASKING * (end - now))
+    interview = _Interview(lister, end)
     error, cut_short = None, False
     try:
         if lister.from_start:
@@ -216,12 +241,13 @@ def run_move_check(
         _covers(rules, seen, followed),
         error,
         cut_short,
-        sum(len(each.answer.moves) for each in timed),
+        sum(len(each.answer.moves) for each in seen),
         sum(each.answer.seconds for each in timed),
-        _our_seconds(timed),
+        _our_seconds(timed) if timed else 0.0,
     )
 
 
+@remembered
 def _positions(rules: Rules) -> Iterator[Board]:
     """Yield the start, the positions of the check by counts, and what a list needs beside them."""
     rng = Random(_SEED)
@@ -324,12 +350,8 @@ def _root_of(interview: _Interview, smallest: Observation, others: list[Kind]) -
             each = interview.ask(board)
             if root := next((kind for kind in others if kind.shows(each)), None):
                 return root
-            parts |= dict.fromkeys(part for part in _parts_of(board) if _has_capture(part))
+            parts |= dict.fromkeys(part for part in _parts_of(board) if has_capture(part))
     return None
-
-
-def _has_capture(board: Board) -> bool:
-    return any(move.captured for move in legal_moves(board))
 
 
 def _parts_of(board: Board) -> Iterator[Board]:
@@ -390,6 +412,8 @@ def _covers(rules: Rules, seen: Sequence[Observation], followed: set[Convention]
         f"kings of both colours, captures of up to {counted(longest, 'piece')}"
         f"{', rings' if 'ring' in found_shapes else ''} and lists of up to {longest_list} moves."
     )
+    if quiet := max((plies_since_capture(each.played) for each in seen), default=0):
+        covered += f" Games went on for up to {quiet} plies without a capture."
     lacking = {
         f"the other {len(all_hops - used):,} steps and jumps": all_hops - used,
         "longer captures": any(each.played for each in seen),

@@ -11,7 +11,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, pairwise, product, tee
 from random import Random
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from attrs import evolve
 
@@ -28,6 +28,7 @@ from draughts_core.bench._counters import require_time
 from draughts_core.bench._misreadings import misreadings, under, with_every_route, without_runs
 
 _Item = TypeVar("_Item")
+_Rest = ParamSpec("_Rest")
 _MIN_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
 _MAX_DEPTH = 8
 _RULE_SETS_KEPT = 8
@@ -54,27 +55,40 @@ class ProbeSet(NamedTuple):
     longest_list: int
 
 
-#: The probes of the rule sets that were last gone through to the end.
-_made: dict[Rules, tuple[Probe, ...]] = {}
+def remembered(
+    make: Callable[Concatenate[Rules, _Rest], Iterator[_Item]],
+) -> Callable[Concatenate[Rules, _Rest], Iterator[_Item]]:
+    """Yield things as they are made, and keep those of the last rule sets that were finished."""
+    made: dict[Rules, list[_Item]] = {}
+
+    @functools.wraps(make)
+    def again(rules: Rules, /, *args: _Rest.args, **kwargs: _Rest.kwargs) -> Iterator[_Item]:
+        if rules in made:
+            yield from made[rules]
+            return
+        items = []
+        for item in make(rules, *args, **kwargs):
+            items.append(item)
+            yield item
+        if len(made) >= _RULE_SETS_KEPT:
+            made.clear()
+        made[rules] = items
+
+    return again
 
 
+@remembered
 def probes(rules: Rules, deadline: float = math.inf) -> Iterator[Probe]:
     """Yield the probes as they are made, the most telling first.
 
     They are the same on every machine and back end. None has a king's run in its FEN.
     """
-    if made := _made.get(rules):
-        yield from made
-        return
-    seen: dict[Probe, None] = {}
+    seen = set()
     for probe in _for_both_colors(_for_one_color(rules, deadline)):
         require_time(deadline)
         if probe not in seen:
-            seen[probe] = None
+            seen.add(probe)
             yield probe
-    if len(_made) >= _RULE_SETS_KEPT:
-        _made.clear()
-    _made[rules] = tuple(seen)
 
 
 def positions(rules: Rules, deadline: float = math.inf) -> Iterator[Board]:
@@ -91,6 +105,7 @@ def rough_number(rules: Rules) -> int:
     return 400 + 2 * len(hops(rules)) // 3
 
 
+@remembered
 def probes_with_runs(rules: Rules) -> Iterator[Probe]:
     """Yield the probes whose FEN holds a king's run, which not every generator reads."""
     return _for_both_colors(begun_runs(rules, Random(_SEED)))

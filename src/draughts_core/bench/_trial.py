@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import functools
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -40,6 +41,11 @@ class Entrant(NamedTuple):
     name: str = ""
     lists_moves: bool = False
     from_start: bool = False
+
+    @property
+    def is_timed(self) -> bool:
+        """A program lists a position's moves far sooner than a pipe can carry them."""
+        return self.kind == "python" or not self.lists_moves
 
 
 class Task(NamedTuple):
@@ -109,13 +115,6 @@ class Trial:
         if self.cut_short:
             return Verdict.CUT_SHORT
         return Verdict.PASSED if self.is_whole_check else Verdict.PARTLY_CHECKED
-
-    @property
-    def has_answered(self) -> bool:
-        """Whether anything at all was checked."""
-        if self.moves:
-            return self.moves.positions > 0
-        return bool(self.rows or (self.conformance and self.conformance.right))
 
     def timing(self) -> tuple[int, float, float]:
         """Return the leaves that it counted or listed, its seconds, and ours for the same work."""
@@ -193,21 +192,23 @@ def try_counter(
             if counting := _counting_of(rival, task, last_question):
                 rival, trial.conventions = Rival(counter, counting), (str(counting),)
             tables = task.tables(rival.counting.rules.merge_routes)
+            check = functools.partial(
+                run_conformance,
+                rival.leaves,
+                rival.counting,
+                task.boards,
+                depth=settings.depth,
+                own_only=task.own_only,
+                deadline=deadline,
+            )
+            checked = None
             # The tables take up the last fifth of the progress bar.
             if task.boards or not task.own_only:
-                trial.conformance = checked = run_conformance(
-                    rival.leaves,
-                    rival.counting,
-                    task.boards,
-                    depth=settings.depth,
-                    own_only=task.own_only,
+                trial.conformance = checked = check(
                     last_question=last_question,
-                    deadline=deadline,
                     report=lambda done, total: report(800 * done // total, 1000),
                 )
-                trial.cut_short = checked.cut_short
-                trial.faults += [checked.fault] if checked.fault else []
-            if not trial.faults:
+            if not (checked and checked.fault):
                 _run_tables(
                     trial,
                     tables,
@@ -216,6 +217,13 @@ def try_counter(
                     saved,
                     lambda n, of: report(800 + 200 * n // of, 1000),
                 )
+            if checked and checked.cut_short and not trial.faults:
+                # What time the tables have left goes to the rest of the check.
+                checked = check(last_question=deadline, already_right=checked.right)
+                trial.conformance = checked
+            if checked:
+                trial.cut_short |= checked.cut_short
+                trial.faults += [checked.fault] if checked.fault else []
     except OutOfTimeError:
         trial.cut_short = True
     except CounterError as error:

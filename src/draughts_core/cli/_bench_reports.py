@@ -3,6 +3,7 @@
 import platform
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -43,25 +44,26 @@ def as_text(run: Run) -> str:
     """Give the table of generators, and then each one's details."""
     if run.rules is None:
         return "\n".join([_setup(run), *_details(run, *run.trials[0])])
-    lines = [*_aligned(_overview(run), left=3), _setup(run)]
+    lines = [*_aligned(_overview(run), left=3), _setup(run), *_notes_on_speed(run)]
     for trial, saved in run.trials:
         lines += ["", f"{printable(trial.name)}: {trial.verdict}", *_details(run, trial, saved)]
     return "\n".join(lines)
 
 
 def as_markdown(run: Run) -> str:
-    """Give the table of generators, or our own tables, and the details of what did not pass."""
+    """Give the table of generators, or our own tables, and details, which are brief for a pass."""
     trial, saved = run.trials[0]
     grid = _overview(run) if run.rules else _table_rows(trial, saved)
     heading, *rows = ([_escaped(cell) for cell in row] for row in grid)
     rule = ["---" if column < 3 else "--:" for column in range(len(heading))]
     lines = [f"| {' | '.join(row)} |" for row in (heading, rule, *rows)]
-    lines += ["", _escaped(_setup(run))]
+    lines += ["", *map(_escaped, [_setup(run), *_notes_on_speed(run)])]
     for trial, saved in run.trials:
-        if trial.verdict is not Verdict.PASSED:
+        details = _scope(trial) if trial.verdict is Verdict.PASSED else _details(run, trial, saved)
+        if details:
             # Indented, as nothing that a generator wrote can end such a block.
             lines += ["", f"### {_escaped(printable(trial.name))}: {trial.verdict}", ""]
-            lines += [f"    {line}".rstrip() for line in _details(run, trial, saved)]
+            lines += [f"    {line}".rstrip() for line in details]
     return "\n".join(lines)
 
 
@@ -96,6 +98,14 @@ def _setup(run: Run) -> str:
     return f"Rules: {printable(run.rules)}. Ours: {ours}." if run.rules else ours
 
 
+def _notes_on_speed(run: Run) -> Iterator[str]:
+    listers = [t.entrant for t, _ in run.trials if t.entrant and t.entrant.lists_moves]
+    if any(each.is_timed for each in listers):
+        yield "The speed of a function that lists moves includes its adapter."
+    if not all(each.is_timed for each in listers):
+        yield "A program that lists moves gets no speed, as its input and output would be timed."
+
+
 def _quotient(top: float, bottom: float) -> float | None:
     return top / bottom if top and bottom else None
 
@@ -105,7 +115,8 @@ def _rate(leaves: int, seconds: float) -> str:
 
 
 def _times(ratio: float | None, absent: str = "-") -> str:
-    return absent if ratio is None else f"{ratio:,.2f}x"
+    """Give three significant digits, with no exponent."""
+    return absent if ratio is None else f"{Decimal(f'{ratio:.2e}'):,f}x"
 
 
 def _asked_for(trial: Trial) -> str:
@@ -122,7 +133,8 @@ def _overview(run: Run) -> _Grid:
         if saved is not None:
             cells.append(_times(trial.over_saved, "not saved" if seconds else "-"))
         grid.append(cells)
-    return grid
+    has_speeds = any(trial.entrant and trial.entrant.is_timed for trial, _ in run.trials)
+    return grid if has_speeds else [row[:3] for row in grid]
 
 
 def _table_rows(trial: Trial, saved: Speeds | None) -> _Grid:
@@ -152,12 +164,19 @@ def _aligned(grid: _Grid, *, left: int) -> Iterator[str]:
         yield "  ".join(c.ljust(w) if n < left else c.rjust(w) for n, (c, w) in cells).rstrip()
 
 
+def _conventions(trial: Trial) -> list[str]:
+    return [f"Conventions: {'; '.join(trial.conventions)}."] if trial.conventions else []
+
+
+def _scope(trial: Trial) -> list[str]:
+    """Say what a pass stands for."""
+    checked = trial.moves or trial.conformance
+    return [*_conventions(trial), *(checked.covers.splitlines() if checked else ())]
+
+
 def _details(run: Run, trial: Trial, saved: Speeds | None) -> list[str]:
     """Return lines that hold nothing for a terminal to obey, or that XML cannot hold."""
-    parts: list[object] = [trial.error]
-    if trial.conventions:
-        parts.append(f"Conventions: {'; '.join(trial.conventions)}.")
-    parts.append(trial.conformance)
+    parts: list[object] = [trial.error, *_conventions(trial), trial.conformance]
     if trial.moves:
         parts += _move_details(trial.moves)
     if trial.rows:
@@ -233,9 +252,9 @@ def _generator_data(trial: Trial, saved: Speeds | None) -> dict[str, object]:
         "source": trial.entrant.source,
         "asked_for": _asked_for(trial),
         "leaves": leaves,
-        "seconds": seconds,
+        "seconds": seconds or None,
         "leaves_per_second": round(leaves / seconds) if seconds else None,
-        "our_seconds": ours,
+        "our_seconds": ours or None,
         "ours_over_theirs": _quotient(seconds, ours),
         "now_over_saved": trial.over_saved,
         "cut_short": trial.cut_short,

@@ -151,8 +151,7 @@ def run(options: argparse.Namespace) -> int:
 def _status(trial: Trial) -> int:
     if trial.verdict is Verdict.NOT_RUN:
         return BAD_CALL
-    is_bad = trial.verdict in (Verdict.FAILED, Verdict.TOO_SLOW) or not trial.has_answered
-    return FAULTS if is_bad else OK
+    return OK if trial.verdict in (Verdict.PASSED, Verdict.PARTLY_CHECKED) else FAULTS
 
 
 def _entrants(options: argparse.Namespace) -> list[Entrant]:
