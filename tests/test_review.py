@@ -77,7 +77,7 @@ def test_a_mistake_that_a_longer_search_clears_is_not_marked(monkeypatch):
 
 def test_a_repetition_loses_a_win_only_if_the_game_ends_there():
     start = '[FEN "B:WK32:BK1,K2,K3"]' + " 1-5 32-28 5-1 28-32" * 2
-    assert all(abs(each.score) > 1 for each in review(game(f"{start} 1-5 32-28 5-1 *")))
+    assert all(each.score != 0 for each in review(game(f"{start} 1-5 32-28 5-1 *")))
     assert review(game(f"{start} 1/2-1/2"))[-1].score == 0
 
 

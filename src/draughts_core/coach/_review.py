@@ -42,7 +42,7 @@ WON = 100.0
 
 _DEEPER = 12  # times the nodes, to confirm a mistake
 
-_SCALE = 0.6  # the lead in men at which the odds of winning are e to 1
+_SCALE = 0.45  # the lead in men at which the odds of winning are e to 1
 
 #: The least fall in winning chances for each mark. benchmarks/reviews.py measures them.
 _MARKS = ((0.30, "??"), (0.16, "?"), (0.10, "?!"))
@@ -58,7 +58,7 @@ _MOST_MOVES_BACK = 8
 _SHOWN_PLIES = 6
 
 #: The leads in men that belie a recorded loss, and a recorded draw.
-_BELIES_LOSS, _BELIES_DRAW = 1.5, 3.0
+_BELIES_LOSS, _BELIES_DRAW = 1.0, 2.0
 
 
 @exported_from("draughts_core.coach")
