@@ -57,7 +57,7 @@ sanitize: $(VENV)/.extra-test sanitized-copy
 FUZZ_SECONDS ?= 150
 fuzz: $(VENV)/.extra-test sanitized-copy
 	$(BIN)/pip install -q atheris
-	for target in pdn readers packed fen move saved hub table; do \
+	for target in pdn readers packed fen move saved hub table weights; do \
 		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) && \
 		$(SANITIZED) $(BIN)/python tests/fuzz.py $$target --replay || exit 1; done
 

@@ -11,6 +11,7 @@ import json
 import lzma
 import sys
 import zipfile
+from array import array
 
 IS_REPLAY = "--replay" in sys.argv
 if not IS_REPLAY:
@@ -22,6 +23,10 @@ with contextlib.nullcontext() if IS_REPLAY else atheris.instrument_imports(["dra
 
     import draughts_core as dc
     from draughts_core import LiveGame
+    from draughts_core.coach._analysis import run
+    from draughts_core.coach._evaluation import Evaluation, layout_of
+    from draughts_core.coach._search import Request
+    from draughts_core.coach._weights import read_weights, write_weights
     from draughts_core.endgames._tables import TableFile
 
 WORK = ROOT / "build" / "fuzz"
@@ -86,6 +91,18 @@ def table_target():
     return lambda data: invariants.read_any_table(data, sound, path), [sound.path.read_bytes()]
 
 
+def weights_target():
+    tiny = dc.ENGLISH.with_options(width=4, height=4)
+    sound = write_weights(array("h", bytes(4 * layout_of(tiny).size)), tiny, "")
+
+    def read_and_search(data):
+        with contextlib.suppress(dc.DraughtsError):
+            request = Request(dc.Board(tiny), (0,), (), 6, 300, 9.0, 0, 0, None)
+            assert run(request, Evaluation(tiny, read_weights(data, tiny)))[0]
+
+    return read_and_search, [sound]
+
+
 def numbered(texts):
     return [bytes([index]) + text.encode() for index, text in enumerate(texts)]
 
@@ -111,6 +128,7 @@ TARGETS = {
         HUB_LINES,
     ),
     "table": table_target,
+    "weights": weights_target,
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-/* Runs the engine and perft with no Python, so that the sanitizers see every leak and race.
+/* Runs the engine, perft and the search with no Python, so that the sanitizers see every leak and race.
  * It prints what it finds, and test_sanitized.py knows the right answers. */
 #include "perft/perft.h"
+#include "search/search.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -38,6 +39,41 @@ static uint64_t walk(const State *state, int depth) {
     return leaves;
 }
 
+static Status go_on(void *context, uint64_t nodes) { return context && nodes > 5000 ? INTERRUPTED : STATUS_OK; }
+
+/* One search runs out of nodes, and the other is stopped. */
+static void *think(void *evaluation) {
+    Rules rules = {.movement = ENGLISH, .move_limit = 40, .repetition_limit = 3};
+    for (int is_stopped = 0; is_stopped < 2; is_stopped++) {
+        SearchRequest request = {.rules = &rules, .generator = generator_for(&ENGLISH), .evaluation = evaluation,
+                                 .state = START, .max_depth = 60, .max_nodes = 20000,
+                                 .context = is_stopped ? &rules : NULL, .poll = go_on};
+        RootMove roots[2] = {{.move = 0, .is_exact = is_stopped}, {.move = 6}};
+        SearchSummary summary;
+        Status status = run_search(&request, roots, 2, &summary);
+        if (status != STATUS_OK || summary.nodes != (is_stopped ? 5120 : 20001)) return evaluation;
+    }
+    return NULL;
+}
+
+static void think_side_by_side(void) {
+    static Numbering numbering;
+    static Weight weights[PIECES * 32];
+    static Evaluation evaluation = {.numbering = &numbering, .weights = weights, .start_pieces = 24};
+    static const uint8_t cells[2 * 32];
+    init_numbering(&numbering, ENGLISH.all_squares);
+    for (int16_t i = 0; i < PIECES * 32; i++) weights[i].opening = (int16_t)(i < 64 ? 100 + i % 7 : -100);
+    int right = init_evaluation(&evaluation, cells, NULL, 0, PIECES * 32);
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, think, &evaluation);
+    for (int i = 0; i < THREADS; i++) {
+        void *failed;
+        pthread_join(threads[i], &failed);
+        right &= !failed;
+    }
+    printf("%d\n", right);
+}
+
 int main(void) {
     printf("%llu\n", (unsigned long long)walk(&START, 5));
     for (InstructionSet most = SCALAR; most <= WIDE_VECTORS; most++) {
@@ -52,5 +88,6 @@ int main(void) {
         printf("%d\n", count_leaves(stopped, &START, 30, at_once, NULL, &leaves) == INTERRUPTED);
         free_counter(stopped);
     }
+    think_side_by_side();
     return 0;
 }

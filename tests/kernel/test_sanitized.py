@@ -1,4 +1,4 @@
-"""The engine and perft, built with no Python header and run under the sanitizers."""
+"""The engine, perft and the search, built with no Python header and run under the sanitizers."""
 
 import os
 import platform
@@ -16,6 +16,7 @@ BUILDS = list(KERNEL.glob("perft/builds/*.c"))
 SOURCES = [
     *KERNEL.glob("engine/*.c"),
     *KERNEL.glob("perft/*.c"),
+    *KERNEL.glob("search/*.c"),
     *(build for build in BUILDS if "english" in build.stem),
     # The other builds are the same code, and slow to compile.
     *(f"-D{build.stem}_method=english_method" for build in BUILDS if "english" not in build.stem),
@@ -38,4 +39,4 @@ def test_no_leak_and_no_race(sanitizer, tmp_path):
     launcher = fixed if subprocess.run([*fixed, "true"]).returncode == 0 else []
     ran = subprocess.run([*launcher, program], capture_output=True, text=True, env=CLEAN)
     assert (ran.returncode, ran.stderr) == (0, "")
-    assert ran.stdout.splitlines() == ["7361", *(["0 845931"] * 4 + ["1"]) * 3]
+    assert ran.stdout.splitlines() == ["7361", *(["0 845931"] * 4 + ["1"]) * 3, "1"]

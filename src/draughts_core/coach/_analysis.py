@@ -16,7 +16,7 @@ from draughts_core._core.board import draw_counters
 from draughts_core._core.state import State
 from draughts_core.coach._evaluation import MAN, Evaluation
 from draughts_core.coach._search import DECIDED, WIN, Line, Request, Results, Search, table_score
-from draughts_core.coach._weights import evaluation_for
+from draughts_core.coach._weights import evaluation_at
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
@@ -175,7 +175,7 @@ def search_each(
 
 
 def _results(request: Request) -> list[SearchResult]:
-    found, depth, _ = run(request, evaluation_for(request.board.rules))
+    found, depth, _ = run(request, evaluation_at(request.board))
     return [SearchResult(_moves_of(request.board, line), score, depth) for score, line in found]
 
 

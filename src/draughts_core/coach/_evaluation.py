@@ -35,6 +35,7 @@ MOST_MEN, MOST_KINGS = 20, 3
 
 _SHORT_KING, _FLYING_KING = 135, 280
 _BACK_ROW_GUARD = 12
+_WAITING_MOVE = 48  # for a whole board's length of them
 _CHASE_PIECES = 10
 _TRADE_BONUS = 6  # with this many pieces left, a lead counts half as much again
 _IDLE_DAMPING = 200  # after this many idle plies, a lead counts half
@@ -74,8 +75,23 @@ def layout_of(rules: Rules) -> Layout:
 
 def general_weights(rules: Rules) -> "array[int]":
     """Return what a piece is worth on each square, by what holds in any game of draughts."""
-    cells = list(compiled(rules).geometry.cell_of.values())
-    men = [_man_weights(rules, *cell) for cell in cells]
+    cells = compiled(rules).geometry.cell_of.values()
+    return _with_kings(rules, [_man_weights(rules, *cell) for cell in cells])
+
+
+def waiting_weights(rules: Rules) -> "array[int]":
+    """Return weights for endings that are won by zugzwang, as First Position is.
+
+    There a man's unplayed steps are waiting moves, so the attacker gains by forcing it on.
+    """
+    cells = compiled(rules).geometry.cell_of.values()
+    return _with_kings(
+        rules, [(MAN - _WAITING_MOVE * row // rules.height,) * 2 for row, _ in cells]
+    )
+
+
+def _with_kings(rules: Rules, men: list[tuple[int, int]]) -> "array[int]":
+    cells = compiled(rules).geometry.cell_of.values()
     kings = [(_king_weight(rules, *cell),) * 2 for cell in cells]
     sign = -1 if rules.giveaway else 1
     own = (sign * weight for pair in (*men, *kings) for weight in pair)

@@ -18,7 +18,7 @@ from draughts_core.coach._analysis import (
     run,
 )
 from draughts_core.coach._search import Request
-from draughts_core.coach._weights import evaluation_for
+from draughts_core.coach._weights import evaluation_at
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 class Level(ValueEnum):
     """How well the computer plays."""
 
-    #: Strength 3. It misses shots, and now and then even a plain jump.
+    #: Strength 4. It misses shots, and now and then even a plain jump.
     EASY = "easy"
-    #: Strength 8. It looks a few moves ahead.
+    #: Strength 11. It looks a few moves ahead.
     MEDIUM = "medium"
-    #: Strength 17. It takes some hundredths of a second with the kernel, and seconds without.
+    #: Strength 18. It takes some hundredths of a second with the kernel, and seconds without.
     HARD = "hard"
 
 
@@ -49,30 +49,30 @@ class Strength(NamedTuple):
 # A search of one node is one ply deep. It sees every jump, but no sacrifice that leads to one.
 STRENGTHS = {
     1: Strength(1, 90, 0.75),
-    2: Strength(1, 70, 0.5),
-    3: Strength(1, 55, 0.3),
-    4: Strength(1, 50, 0.17),
-    5: Strength(1, 45, 0.07),
-    6: Strength(1, 40),
-    7: Strength(100, 40),
-    8: Strength(250, 30),
-    9: Strength(400, 20),
-    10: Strength(700, 14),
-    11: Strength(1_300, 10),
-    12: Strength(2_500, 7),
-    13: Strength(6_000, 5),
-    14: Strength(15_000, 3),
-    15: Strength(40_000),
-    16: Strength(100_000),
-    17: Strength(250_000),
-    18: Strength(700_000),
-    19: Strength(2_000_000),
-    20: Strength(6_000_000),
+    2: Strength(1, 72, 0.52),
+    3: Strength(1, 60, 0.37),
+    4: Strength(1, 53, 0.24),
+    5: Strength(1, 49, 0.145),
+    6: Strength(1, 45, 0.065),
+    7: Strength(1, 40),
+    8: Strength(30, 40),
+    9: Strength(75, 40),
+    10: Strength(150, 35),
+    11: Strength(260, 29),
+    12: Strength(390, 21),
+    13: Strength(650, 15),
+    14: Strength(1_100, 11),
+    15: Strength(2_200, 7),
+    16: Strength(7_000, 4),
+    17: Strength(28_000),
+    18: Strength(150_000),
+    19: Strength(600_000),
+    20: Strength(2_500_000),
 }
-STRENGTH_OF = {Level.EASY: 3, Level.MEDIUM: 8, Level.HARD: 17}
+STRENGTH_OF = {Level.EASY: 4, Level.MEDIUM: 11, Level.HARD: 18}
 
-#: From medium up, the least budget with so many pieces. Their wins take long, slow play.
-_ENDING_NODES = {3: 20_000}
+#: For so many pieces, the level from which it wins what can be won, and the budget that this takes.
+_ENDINGS = {3: (Level.MEDIUM, 30_000), 4: (Level.HARD, 400_000)}
 
 
 def choose(
@@ -105,12 +105,13 @@ def choose(
     rng = rng or _unseeded
     nodes, noise, careless = Strength(MAX_NODES) if number is None else STRENGTHS[number]
     own, enemy, *_ = state_of(board)
-    pieces = (own | enemy).bit_count()
-    if pieces in _ENDING_NODES and (number is None or number >= STRENGTH_OF[Level.MEDIUM]):
-        nodes, noise = max(nodes, _ENDING_NODES[pieces]), 0
+    if ending := _ENDINGS.get((own | enemy).bit_count()):
+        least, budget = ending
+        if number is None or number >= STRENGTH_OF[least]:
+            nodes, noise = max(nodes, budget), 0
     depth = 0 if careless and rng.random() < careless else MAX_SEARCH_DEPTH
     request = Request(board, places, (), depth, nodes, limit, rng.getrandbits(62), noise, tables)
-    ((_, line),), _, _ = run(request, evaluation_for(board.rules))
+    ((_, line),), _, _ = run(request, evaluation_at(board))
     return moves[line[0]]
 
 

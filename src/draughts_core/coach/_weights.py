@@ -10,17 +10,34 @@ import zlib
 from array import array
 from importlib import resources
 
-from draughts_core import DraughtsError, Rules
+from draughts_core import Board, DraughtsError, Rules
 from draughts_core._base.errors import damaged, require_saved
+from draughts_core._core.board import state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY
-from draughts_core.coach._evaluation import Evaluation, general_weights, layout_of
+from draughts_core.coach._evaluation import Evaluation, general_weights, layout_of, waiting_weights
 
 SUFFIX = ".weights"
 
 _MAGIC = b"draughts_core weights\n"
 _VERSION = 1
 _KEYS = ("version", "rules", "count", "made_by")
+_FEW_PIECES = 4
+
+
+def evaluation_at(board: Board) -> Evaluation:
+    """Return the evaluation for a search from a board."""
+    own, enemy, kings, _, _ = state_of(board)
+    rules = board.rules
+    is_small_ending = own & kings and enemy & kings and (own | enemy).bit_count() <= _FEW_PIECES
+    if is_small_ending and not (rules.flying_kings or rules.giveaway):
+        return _waiting_evaluation(rules)
+    return evaluation_for(rules)
+
+
+@functools.lru_cache(16)
+def _waiting_evaluation(rules: Rules) -> Evaluation:
+    return Evaluation(rules, waiting_weights(rules))
 
 
 @functools.lru_cache(16)

@@ -5,14 +5,15 @@ import subprocess
 import sys
 
 import pytest
+from helpers import needs_kernel, python
 from hypothesis import given
 from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import coach
 from draughts_core.coach import Level
-from draughts_core.coach._evaluation import Evaluator
-from draughts_core.coach._search import NODES, _Search, search
+from draughts_core.coach._analysis import search
+from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS
 
 OPTIONAL_JUMPS = dc.ENGLISH.with_options(forced_capture=False)
 RULES = [
@@ -34,7 +35,8 @@ TWO_FOR_ONE = "W:W18,21,22,23,25:B4,9,11,13,K26"
 @pytest.fixture
 def quick_hard(monkeypatch):
     """Shrink the largest budget, which takes seconds a move on the Python back end."""
-    monkeypatch.setitem(NODES, Level.HARD, 2_000)
+    hard = STRENGTH_OF[Level.HARD]
+    monkeypatch.setitem(STRENGTHS, hard, STRENGTHS[hard]._replace(nodes=2_000))
 
 
 def position(fen, moves="", rules=dc.ENGLISH):
@@ -49,14 +51,6 @@ def after(board, moves):
 
 def choices(board, level, tries=5):
     return {str(coach.choose(board, level=level, rng=random.Random(n))) for n in range(tries)}
-
-
-def hard_as_black_beats_medium(fen):
-    board, rng = position(fen), random.Random(0)
-    while not dc.outcome(board):
-        level = Level.HARD if board.turn is dc.Color.BLACK else Level.MEDIUM
-        board = dc.apply(board, coach.choose(board, level=level, rng=rng))
-    return dc.outcome(board).winner is dc.Color.BLACK
 
 
 def can_force_a_win(board, winner, plies):
@@ -81,8 +75,7 @@ def unfinished_boards(draw):
     return board
 
 
-def test_public_names():
-    assert coach.__all__ == ["Analysis", "Hint", "Idea", "Level", "analyse", "choose", "hint"]
+def test_the_levels():
     assert [level.value for level in Level] == ["easy", "medium", "hard"]
 
 
@@ -104,9 +97,9 @@ class TestChoose:
         assert "14-18" not in choices(board, Level.MEDIUM, tries=15)
 
     def test_easy_mostly_looks_before_it_moves(self):
-        board, rng = position("B:W18,32:B5,14,15", rules=OPTIONAL_JUMPS), random.Random(1)
-        moves = [coach.choose(board, level=Level.EASY, rng=rng) for _ in range(200)]
-        assert 140 < sum(bool(move.captured) for move in moves) < 190
+        board, rng = position("B:W23,32:B1,14"), random.Random(1)
+        moves = [str(coach.choose(board, level=Level.EASY, rng=rng)) for _ in range(400)]
+        assert 5 < moves.count("14-18") < 80
 
     def test_it_may_decline_a_jump_that_loses_two_pieces(self):
         board = position("B:W18,26,27,30,32:B5,14,15", rules=OPTIONAL_JUMPS)
@@ -122,9 +115,6 @@ class TestChoose:
         board = position("W:WK32:B5,K3,K11", "32-28", rules)
         assert choices(board, Level.MEDIUM) == {"5-9"}
 
-    def test_kings_cross_the_board_to_hunt_one_down(self):
-        assert hard_as_black_beats_medium("B:WK29:BK1,K2,K3")
-
     def test_seeds_vary_the_play(self):
         assert len(choices(dc.Board(), Level.EASY, tries=10)) > 1
 
@@ -134,9 +124,108 @@ class TestChoose:
         assert random.getstate() == state
 
 
-@pytest.mark.skipif(dc.backend() == "python", reason="the same game as in C, but far slower")
-def test_two_kings_drive_one_out_of_the_double_corner():
-    assert hard_as_black_beats_medium("B:WK32:BK19,K23")
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    with dc.endgames.build(tmp_path_factory.mktemp("tables"), pieces=4) as built:
+        yield built
+
+
+def beats_perfect_defence(board, tables, rng, **how):
+    attacker = board.turn
+    while not (ending := dc.outcome(board)):
+        if board.turn is attacker:
+            board = dc.apply(board, coach.choose(board, rng=rng, **how))
+        else:
+            board = dc.apply(board, coach.choose(board, strength=1, rng=rng, tables=tables))
+    return ending.winner is attacker
+
+
+# The Python back end plays the same games, but far more slowly.
+@needs_kernel
+@pytest.mark.slow
+def test_medium_wins_two_kings_against_one(tables):
+    rng, won = random.Random(1), []
+    while len(won) < 25:
+        board = position("B:WK{}:BK{},K{}".format(*rng.sample(range(1, 33), 3)))
+        if (verdict := tables.probe(board)).winner is board.turn and verdict.plies > 20:
+            won.append(beats_perfect_defence(board, tables, rng, level="medium"))
+    assert all(won)
+
+
+@needs_kernel
+@pytest.mark.slow
+@pytest.mark.parametrize("fen", ["W:WK7,K8:B12,K32", "W:W8,K23:B12,K32", "B:W21,K1:B13,K14"])
+def test_hard_wins_first_position(fen, tables):
+    assert beats_perfect_defence(position(fen), tables, random.Random(1), level="hard")
+
+
+def test_a_weak_opponent_misses_a_shot_but_sees_a_plain_jump():
+    def chosen(fen, strength):
+        rng = random.Random(0)
+        return {str(coach.choose(position(fen), strength=strength, rng=rng)) for _ in range(60)}
+
+    assert "14-18" not in chosen("B:W23,32:B1,14", 7)
+    # 10-15 allows 23-18 14x23 27x18x11.
+    assert "10-15" in chosen("B:W22,23,27,32:B1,2,10,14", 7)
+    assert "10-15" not in chosen("B:W22,23,27,32:B1,2,10,14", 15)
+
+
+@needs_kernel
+@pytest.mark.parametrize("weaker", [1, 5, 9])
+def test_a_higher_strength_is_stronger(weaker):
+    result = dc.engines.match(weaker + 4, weaker, games=20, seed=1)
+    assert result.wins > 2 * result.losses + 2
+
+
+def test_a_level_a_strength_or_a_time():
+    start = dc.Board()
+    assert coach.choose(start, seconds=0.01) in dc.legal_moves(start)
+    assert coach.choose(start, strength=20, seconds=0.01) in dc.legal_moves(start)
+    for wrong in ({"strength": 0}, {"strength": 21}, {"strength": 3, "level": "easy"}):
+        with pytest.raises(dc.DraughtsError, match="strength"):
+            coach.choose(start, **wrong)
+    with pytest.raises(TypeError, match="needs a level"):
+        coach.choose(start)
+
+
+def test_each_move_is_ranked_at_one_depth():
+    board = position(TWO_FOR_ONE)
+    ranked = coach.rank_moves(board, depth=4)
+    assert {each.move for each in ranked} == set(dc.legal_moves(board))
+    assert [each.score for each in ranked] == sorted((each.score for each in ranked), reverse=True)
+    assert (str(ranked[0].move), {each.depth for each in ranked}) == ("23-19", {4})
+    assert all(each.line[0] == each.move and after(board, each.line) for each in ranked)
+
+
+def test_a_win_that_the_move_limit_cuts_off_is_no_win():
+    fen = "W:WK4,K5,K11:BK14"
+    assert coach.analyse(position(fen), nodes=20_000).score > 1000
+    assert (
+        coach.analyse(position(fen, rules=dc.ENGLISH.with_options(move_limit=1)), depth=8).score
+        == 0
+    )
+
+
+def test_tables_guide_a_search_from_outside_them(tmp_path):
+    small = dc.ENGLISH.with_options(width=6, height=6)
+    board = position("B:WK8,14:BK1,K11", rules=small)
+    with dc.endgames.build(tmp_path, pieces=3, rules=small) as built:
+        assert coach.analyse(board, depth=1, tables=built).score > 1000
+        with pytest.raises(dc.endgames.TableError, match="are for"):
+            coach.analyse(dc.Board(), depth=1, tables=built)
+    assert coach.analyse(board, depth=1).score < 1000
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_ctrl_c_stops_a_search_and_other_threads_run_meanwhile():
+    ran = python(
+        "import draughts_core as dc, os, signal, threading\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "dc.coach.analyse(dc.Board(), depth=1)\n"
+        "threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
+        "dc.coach.analyse(dc.Board(), depth=60)"
+    )
+    assert ran.stderr.split()[-1] == "KeyboardInterrupt"
 
 
 def test_one_seed_gives_one_game_on_either_back_end():
@@ -163,18 +252,8 @@ for level in [Level.MEDIUM, Level.EASY] * 12:
 
 class TestSearch:
     def test_captures_are_played_out_past_the_horizon(self):
-        board = position(TWO_FOR_ONE)
-        work = _Search(board, list(dc.legal_moves(board)), 1_000, float("inf"), None)
-        work.deepen(1)
-        assert list(map(str, work.best.line)) == ["23-19", "26x17", "21x14x5"]
-
-    @given(unfinished_boards())
-    def test_the_running_tally_equals_a_fresh_one(self, board):
-        evaluator = Evaluator(board)
-        tally = evaluator.tally(board)
-        for move in dc.legal_moves(board):
-            fresh = evaluator.tally(dc.apply(board, move))
-            assert evaluator.tally_after(board, tally, move) == fresh
+        line = search(position(TWO_FOR_ONE), depth=1).line
+        assert list(map(str, line)) == ["23-19", "26x17", "21x14x5"]
 
     @given(unfinished_boards())
     def test_the_line_is_legal_and_a_claimed_result_is_real(self, board):
