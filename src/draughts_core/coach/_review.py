@@ -50,6 +50,8 @@ _MARKS = ((0.30, "??"), (0.16, "?"), (0.10, "?!"))
 #: Differences in chances that call for the longer search: to the best move, and to the sequel.
 _SUSPECT, _DISAGREEMENT = 0.08, 0.12
 
+_COSTLY, _NEARLY_DECIDED = 0.3, 1.5  # in men
+
 #: Chances below the first are a lost game, and above the second a game that is still open.
 _LOST, _OPEN = 0.25, 0.40
 
@@ -136,6 +138,12 @@ class _Found(NamedTuple):
     def fall(self) -> float:
         return _chances(self.best) - _chances(self.played)
 
+    def is_suspect(self) -> bool:
+        # Where a short search sees a game as nearly decided, a longer one may find it open.
+        best, played = _in_men(self.best), _in_men(self.played)
+        is_costly = best - played >= _COSTLY and abs(best) < _NEARLY_DECIDED
+        return is_costly or self.fall() >= _SUSPECT
+
     def mark(self) -> str:
         return next((mark for least, mark in _MARKS if self.fall() >= least), "")
 
@@ -165,12 +173,12 @@ class _Judge:
         return ReviewedMove(move, best.line[0], score, loss, mark, reason, best.line, lost_game)
 
     def _glance(self, index: int) -> None:
-        later = self._hindsight(index)
+        later = self._hindsight(index) or self._foresight(index)
         if later and self._is_forced(index):
             self._found[index] = _Found(later, later)
             return
         found = self._found[index] = self._search(index, self._nodes)
-        if found.fall() >= _SUSPECT or (later and _disagree(found.played, later)):
+        if found.is_suspect() or (later and _disagree(found.played, later)):
             self._confirm(index)
 
     def _confirm(self, index: int) -> _Found:
@@ -194,6 +202,13 @@ class _Judge:
         if not self._has_reply(index):
             return None
         return _leading_to(self._found[index + 1].best, self._plies[index].move)
+
+    def _foresight(self, index: int) -> SearchResult | None:
+        """Stand in for the review of a reply that was never played."""
+        board, move, _ = self._plies[index]
+        if outcome(after := apply(board, move)):
+            return None
+        return _leading_to(search(after, nodes=self._nodes, tables=self._tables), move)
 
     def _confirmed_hindsight(self, index: int) -> SearchResult:
         choice = index + 1
