@@ -306,14 +306,7 @@ class LiveGame:
 
     def to_pdn(self, *, tags: Mapping[str, str] | None = None) -> "Game":
         """Record the game, with its clocks, its result and how that came about."""
-        from draughts_core import pdn
-
-        given = pdn.Game(tags=tags).with_tags(dict.fromkeys(("Result", "Termination"))).tags
-        moves = [
-            move if clock is None else pdn.Node(move, comments=[_clock_command(clock)])
-            for move, clock in zip(self.moves, self.clocks, strict=True)
-        ]
-        return pdn.Game.from_moves(moves, start=self.start, tags=given, outcome=self.outcome())
+        return record_of(self, tags, self.outcome())
 
     @classmethod
     def from_pdn(cls, game: "Game") -> "LiveGame":
@@ -396,6 +389,21 @@ class LiveGame:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LiveGame.from_dict, (self.to_dict(),)
+
+
+def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | None) -> "Game":
+    """Record a game with some end, which may be a referee's."""
+    from draughts_core import pdn
+    from draughts_core.pdn._termination import describes
+
+    given = pdn.Game(tags=tags).with_tags({"Result": None})
+    if not describes(given.tags.get("Termination", ""), ending):
+        given = given.with_tags({"Termination": None})
+    moves = [
+        move if clock is None else pdn.Node(move, comments=[_clock_command(clock)])
+        for move, clock in zip(game.moves, game.clocks, strict=True)
+    ]
+    return pdn.Game.from_moves(moves, start=game.start, tags=given.tags, outcome=ending)
 
 
 def _was_overlooked(ply: _Ply) -> bool:

@@ -18,14 +18,12 @@ from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, co
 from draughts_core.pdn._replay import NodePath, Ply, canonical, first_board, play_line, start_board
 from draughts_core.pdn._rule_tags import needs_game_type, with_game_type, with_house_rules_tag
 from draughts_core.pdn._tags import DECIDED, Tags, winner_of, write_result
+from draughts_core.pdn._termination import read_termination, write_termination
 from draughts_core.pdn._validate import examine
 
 #: Takes a line, its first board if that is known, and an index. Returns the new line.
 _Change = Callable[[Line, Board | None, int], Line]
 _KEPT_AS_NODES = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
-
-_OTHER_GAMES = (Termination.FOUR_IN_A_ROW, Termination.GRID_FULL)
-_TERMINATIONS = {ending.value: ending for ending in Termination if ending not in _OTHER_GAMES}
 
 
 def as_path(path: Iterable[int]) -> NodePath:
@@ -258,7 +256,7 @@ def _with_ending(tags: Tags, final: Board, outcome: Outcome | None) -> Tags:
         raise PdnError(f"the outcome is '{outcome}', but the final position says '{on_board}'")
     tags = tags.changed({"Result": write_result(final.rules, outcome.winner)})
     if recorded_outcome(tags, final) != outcome:
-        tags = tags.changed({"Termination": outcome.termination.value})
+        tags = tags.changed({"Termination": write_termination(outcome.termination)})
     return tags
 
 
@@ -270,7 +268,7 @@ def recorded_outcome(tags: Tags, final: Board) -> Outcome | None:
     if result not in DECIDED:
         return None
     winner = winner_of(final.rules, result)
-    if named := _TERMINATIONS.get(tags.given("Termination").lower()):
+    if named := read_termination(tags.given("Termination")):
         with contextlib.suppress(DraughtsError):  # it may contradict the result
             return Outcome(named, winner)
     return on_board if on_board and winner is None else Outcome(Termination.UNKNOWN, winner)
