@@ -1,4 +1,5 @@
 import gc
+import random
 import shlex
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from helpers import COMMAND, ROOT, after, board
 
 import draughts_core as dc
 from draughts_core import coach, engines
+from draughts_core.engines import _protocol, _referee
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 PROGRAM = ROOT / "tests" / "engines" / "stand_in.py"
@@ -171,3 +173,108 @@ def test_in_a_match_an_engine_that_thinks_for_ever_forfeits(stand_in):
         result = engines.match(hub, "easy", games=2, depth=3, timeout=0.2)
     assert result.losses == 2
     assert "hung" in result.games[0].mainline[-1].comments[0]
+
+
+def test_an_engine_is_told_its_clock(stand_in, monkeypatch):
+    monkeypatch.setattr(_referee, "perf_counter", iter(range(0, 99, 2)).__next__)
+    with stand_in() as hub:
+        result = engines.match(hub, "easy", openings=[START], clock="600+0.5", depth=4)
+    assert stand_in.told("level")[:2] == [
+        "level depth=4 time=600 inc=0.5",
+        "level depth=4 time=598.5 inc=0.5",
+    ]
+    assert result.games[0].mainline[0].clock() == 598.5
+
+
+def test_an_engine_that_hangs_on_a_clock_loses_on_time(stand_in):
+    with stand_in("hang", timeout=100) as hub:
+        result = engines.match(hub, hub, games=4, clock=0.05, jobs=2)
+    assert {game.outcome().termination for game in result.games} == {dc.Termination.TIME_OUT}
+    assert stand_in.left_no_process()
+
+
+def test_a_crash_in_one_job_costs_one_game(stand_in):
+    with stand_in("crash", options={"hash": 2}) as hub:
+        result = engines.match(hub, "easy", games=4, jobs=2, seed=1)
+    assert (result.losses, len(stand_in.told("go"))) == (4, 4)
+    assert len(stand_in.told("set-param name=hash")) == len(stand_in.told("hub"))
+    assert stand_in.left_no_process()
+
+
+def test_ctrl_c_ends_the_engines_of_every_job(stand_in, tmp_path):
+    engine = shlex.join(map(str, [sys.executable, "-S", PROGRAM, "hang", tmp_path / "log"]))
+    (tmp_path / "log").touch()
+    with subprocess.Popen(
+        [*COMMAND, "match", engine, "easy", "--jobs", "2", "--clock", "600"],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as match:
+        while len(stand_in.told("pid")) < 5 and match.poll() is None:
+            time.sleep(0.01)
+        match.send_signal(signal.SIGINT)
+    assert (match.returncode, stand_in.left_no_process()) == (130, True)
+    assert not (tmp_path / "match.pdn").exists()
+
+
+def test_an_engine_runs_in_its_folder(cli):
+    Path("home").mkdir()
+    Path("home/scan").write_text(
+        f"#!/bin/sh\ntest -f scan && exec {shlex.join([sys.executable, str(PROGRAM)])} none log\n"
+    )
+    Path("home/scan").chmod(0o755)
+    short = "easy", "--games", 2, "--max-plies", 1
+    for command in ("scan hub", "./scan hub", "home/scan hub"):
+        assert cli("match", command, *short, "--first-dir", "home").status == 0
+    assert cli("match", "scan", *short, "--first-dir", "home", "--jobs", 2).status == 0
+    assert "--first-dir" in cli("match", "home/scan hub", *short).err
+    assert (
+        "--first-dir away is no folder" in cli("match", "scan", *short, "--first-dir", "away").err
+    )
+    assert "takes no folder" in cli("match", "easy", "easy", "--second-dir", "home").err
+    with pytest.raises(engines.EngineError, match=r"there is no folder .*away"):
+        engines.Hub("scan", cwd="away")
+
+
+def test_the_past_is_short_and_gives_the_same_runs_and_repetitions():
+    rng, longest, crossed = random.Random(1), 0, 0
+    for _ in range(12):
+        game = dc.LiveGame(board("W:WK47,K49,41,42,43,45:BK2,K4,6,8,9,10", dc.FRISIAN))
+        while not game.outcome() and len(game.moves) < 60:
+            past = _protocol.past_of(game)
+            told = past.start.from_fen(past.start.fen().partition(":+")[0], rules=dc.FRISIAN)
+            for text in past.moves:
+                told = dc.apply(told, _protocol.read_move(told, text))
+            history = game.board.to_dict()["history"]
+            assert (told.position, told.to_dict()["history"]) == (game.board.position, history)
+            assert (len(past.moves) <= len(history) + 6, past.lost_runs) == (True, [])
+            longest, crossed = (
+                max(longest, len(game.moves)),
+                crossed + (len(past.moves) > len(history)),
+            )
+            game = game.play(rng.choice(dc.legal_moves(game.board)))
+    assert (longest > 30, crossed > 30) == (True, True)
+
+
+def test_an_endless_game_fits_in_an_engine():
+    game = dc.LiveGame(board("W:WK47,K48:BK3,K4", dc.FRISIAN))
+    for move in ["47-42", "4-9", "42-47", "9-4"] * 300:
+        game = game.play(move)
+    assert len(_protocol.past_of(game).moves) == 500
+
+
+def test_a_run_in_the_first_position_is_not_the_engines_fault(stand_in):
+    start = board("W:WK47,32:BK4,6:+0+347", dc.FRISIAN)
+    with stand_in("none", "47-42") as hub:
+        with pytest.raises(
+            dc.DraughtsError, match="cannot be told of the king's run on 47"
+        ) as info:
+            hub.choose(start)
+        assert not isinstance(info.value, engines.EngineError)
+        with pytest.raises(dc.DraughtsError, match=r"opening 2 cannot be played: .* run on 47"):
+            engines.match(hub, "easy", openings=[dc.Board(dc.FRISIAN), start])
+        after_the_run = dc.LiveGame(start).play("32-28")
+        assert engines.match(hub, "easy", openings=[after_the_run], max_plies=1).draws == 2
+    with stand_in() as hub, pytest.warns(UserWarning, match="cannot be told"):
+        assert str(hub.choose(start)) == "32-28"
+    with stand_in("none", "47-1") as hub, pytest.raises(engines.EngineError, match="illegal"):
+        hub.choose(start)

@@ -1,7 +1,5 @@
 import json
-import math
 import pickle
-import random
 import shlex
 import sys
 from pathlib import Path
@@ -12,7 +10,6 @@ from helpers import board, codes
 import draughts_core as dc
 from draughts_core import engines, pdn
 from draughts_core.coach import Level
-from draughts_core.engines import MatchResult
 
 PLAYERS = """
 import os, time
@@ -71,7 +68,8 @@ def test_each_ballot_is_played_from_both_sides():
 
 
 def test_the_whole_deck_is_every_ballot_that_is_not_barred():
-    games = engines.match(first, first, games=400, max_plies=4, seed=1).games
+    with pytest.warns(UserWarning, match="repeat"):
+        games = engines.match(first, first, games=400, max_plies=4, seed=1).games
     playable = [b for b in engines.ballots() if b.status is not engines.BallotStatus.BARRED]
     assert {int(game.tags["Ballot"]) for game in games} == {b.number for b in playable}
 
@@ -166,25 +164,6 @@ def test_a_match_against_a_real_engine(cli):
     facts = json.loads(ran.out)
     assert (facts["rules"], facts["wins"], facts["forfeits"]["second"]) == ("international", 2, 0)
     assert cli("validate", "--strict", "match.pdn").status == 0
-
-
-def test_elo():
-    assert round(MatchResult(75, 0, 25).elo()) == 191
-    # Without draws this is Wilson's interval, whose ends for 75 of 100 are 0.657 and 0.825.
-    assert [round(end) for end in MatchResult(75, 0, 25).elo_interval()] == [113, 269]
-    assert MatchResult(0, 20, 0).elo_interval()[1] < MatchResult(10, 0, 10).elo_interval()[1]
-    assert MatchResult(0, 20, 0).elo_interval()[1] > 0
-    assert (MatchResult(20, 0, 0).elo(), MatchResult(20, 0, 0).elo_interval()[1]) == (math.inf,) * 2
-
-
-@pytest.mark.parametrize("chances", [(3, 4, 3), (5, 1, 1), (2, 17, 1)])
-def test_the_interval_holds_the_truth_nineteen_times_in_twenty(chances):
-    rng, truth, held = random.Random(1), MatchResult(*chances).elo(), 0
-    for _ in range(1000):
-        results = rng.choices(range(3), chances, k=40)
-        least, most = MatchResult(*map(results.count, range(3))).elo_interval()
-        held += least <= truth <= most
-    assert 930 <= held < 1000
 
 
 def test_a_function_that_meets_itself_is_started_again_after_a_crash(cli):

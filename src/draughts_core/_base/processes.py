@@ -84,6 +84,7 @@ class ChildProcess:
             stderr=None if share_stderr else subprocess.PIPE,
             cwd=cwd,
             start_new_session=True,  # Ctrl-C does not reach it, and one signal ends its children
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # nor on Windows
         )
         assert process.stdin and process.stdout
         self._stdin = process.stdin
@@ -266,9 +267,9 @@ class RemoteFunction:
 
     def close(self) -> None:
         """End its process."""
-        if self._child:
-            self._child.kill()
-        self._child = None
+        child, self._child = self._child, None  # two threads may close it
+        if child:
+            child.kill()
 
 
 def serve(adapter_name: str, name: str) -> None:

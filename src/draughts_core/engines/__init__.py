@@ -1,7 +1,8 @@
 """Other programs as players: engines that speak Hub, and matches between any two players."""
 
 from draughts_core.engines._hub import EngineError, Hub
-from draughts_core.engines._match import MatchResult, match
+from draughts_core.engines._match import match
+from draughts_core.engines._result import MatchResult
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
 
 __all__ = ["Ballot", "BallotStatus", "EngineError", "Hub", "MatchResult", "ballots", "match"]

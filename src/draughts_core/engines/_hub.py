@@ -5,6 +5,7 @@ import math
 import os
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType, NoneType
@@ -19,6 +20,7 @@ from draughts_core._core.compiled import compiled
 from draughts_core.coach import Analysis
 from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines import _protocol as hub
+from draughts_core.engines._clock import Clock, OutOfTimeError, write_seconds
 
 MAX_ENGINE_DEPTH = 999
 _DEFAULT_SECONDS = 1.0
@@ -40,7 +42,8 @@ class Hub:
     :param command: the program with its arguments, as a list or as one line. No shell sees it.
     :param options: values for some of the parameters that the engine declares.
     :param timeout: the seconds that it may take to start, or be late by with a move.
-    :param cwd: the folder to run it in, where it may look for its data.
+    :param cwd: the folder to run it in, where it may look for its data. The program is looked for
+        there first.
     """
 
     def __init__(
@@ -60,7 +63,9 @@ class Hub:
             raise DraughtsError("the engine's command is empty")
         self._options = {name: unboxed(value) for name, value in (options or {}).items()}
         self._timeout = as_seconds("timeout", timeout)
-        self._cwd = None if cwd is None else Path(cwd)
+        self._cwd = None if cwd is None else Path(cwd).absolute()
+        if self._cwd:
+            self._words[0] = _find_program(self._words[0], self._cwd)
         self._name = Path(self._words[0]).name
         self._declared: dict[str, hub.Pairs] = {}
         self._lock = threading.Lock()
@@ -92,7 +97,8 @@ class Hub:
         """Return the engine's move, found within all the limits given, or with none in a second.
 
         The engine is told the moves that repetitions need. Hub has no word for Frisian king runs,
-        so give it the whole :class:`~draughts_core.LiveGame` there.
+        so give it the whole :class:`~draughts_core.LiveGame` there. A run that began before that
+        brings a warning, and a :class:`~draughts_core.DraughtsError` if the engine oversteps it.
         """
         return self._search(
             "think", board, checked_limits(seconds, depth, nodes, MAX_ENGINE_DEPTH)
@@ -141,6 +147,7 @@ class Hub:
         position: Board | LiveGame,
         limits: dict[str, float],
         timeout: float = math.inf,
+        clock: Clock | None = None,
     ) -> Analysis:
         require_type("board", position, Board, LiveGame)
         game = LiveGame(position) if isinstance(position, Board) else position
@@ -149,22 +156,27 @@ class Hub:
             raise DraughtsError(
                 f"the game is over, so there is no move to choose ({game.outcome()})"
             )
-        level: dict[str, object] = {
-            name: limit for name, limit in limits.items() if name != "seconds"
-        }
-        seconds = limits.get("seconds") if limits else _DEFAULT_SECONDS
-        if seconds:
-            level["move-time"] = f"{seconds:.6f}".rstrip("0").rstrip(".")
+        seconds = limits.get("seconds") if limits or clock else _DEFAULT_SECONDS
+        past = hub.past_of(game)
         with self._ready_engine(board.rules) as engine:
             engine.drain()
-            engine.send(hub.write_position(game), hub.write_line("level", level), f"go {mode}")
-            text, info = self._await_move(engine, seconds, timeout)
+            engine.send(hub.write_position(past), _level(limits, seconds, clock), f"go {mode}")
+            if clock:
+                text, info = _await_move_by(engine, time.monotonic() + clock.limit), hub.Pairs()
+            else:
+                text, info = self._await_move(engine, seconds, timeout)
             move = hub.read_move(board, text)
-            if move is None:
+            as_told = move or hub.read_move(hub.without_runs(board), text)
+            if not move and not (as_told and as_told.origin in past.lost_runs):
                 legal = listed(map(hub.write_move, legal_moves(board)))
                 raise ChildError(
                     f"gave the illegal move {quoted(text)} in {board.fen()}; legal: {legal}"
                 )
+        if move is None:
+            cause = hub.lost_run(board, past.lost_runs)
+            raise DraughtsError(f"the engine chose {as_told}, and that king must rest: {cause}")
+        if past.lost_runs:
+            warnings.warn(hub.lost_run(board, past.lost_runs), stacklevel=3)
         return hub.read_analysis(board, move, info)
 
     def _await_move(
@@ -215,16 +227,21 @@ class Hub:
                     self._get_ready(engine, rules, variant)
                 yield engine
             except BaseException as error:
-                if self._child:
-                    self._child.kill()
-                self._child = None
+                self._kill()
                 if isinstance(error, ChildError):
                     raise EngineError(
                         printable(f"the engine {quoted(self._name)} {error}")
                     ) from None
                 raise
 
+    def _kill(self) -> None:
+        engine, self._child = self._child, None
+        if engine:
+            engine.kill()
+
     def _start(self) -> ChildProcess:
+        if self._cwd and not self._cwd.is_dir():
+            raise ChildError(f"cannot be started: there is no folder {self._cwd}")
         try:
             self._child = engine = ChildProcess(self._words, cwd=self._cwd)
         except OSError as cause:
@@ -273,9 +290,55 @@ class Hub:
         )
 
 
-def match_move(engine: Hub, game: LiveGame, limits: dict[str, float], timeout: float) -> Move:
+def match_move(
+    engine: Hub, game: LiveGame, limits: dict[str, float], timeout: float, clock: Clock | None
+) -> Move:
     """Return an engine's move. In a match even a search with no time limit must end."""
-    return engine._search("think", game, limits, timeout).move
+    return engine._search("think", game, limits, timeout, clock).move
+
+
+def copy_of(engine: Hub) -> Hub:
+    """Start the same program once more."""
+    if engine._is_closed:
+        raise DraughtsError(f"the engine {quoted(engine.name)} has been closed")
+    return Hub(engine._words, options=engine._options, timeout=engine._timeout, cwd=engine._cwd)
+
+
+def kill(engine: Hub) -> None:
+    """Close an engine without waiting for it to quit."""
+    engine._is_closed = True
+    engine._kill()
+
+
+def _find_program(program: str, folder: Path) -> str:
+    """POSIX takes a relative path from the child's folder, and Windows from ours. Try both."""
+    is_path = Path(program).name != program
+    for place in (folder, Path.cwd()) if is_path else (folder,):
+        for name in (program, f"{program}.exe") if os.name == "nt" else (program,):
+            with contextlib.suppress(OSError):  # starting it will say why
+                if (place / name).is_file() and os.access(place / name, os.X_OK):
+                    return str(place / name)
+    return program
+
+
+def _level(limits: dict[str, float], seconds: float | None, clock: Clock | None) -> str:
+    level: dict[str, object] = {name: limit for name, limit in limits.items() if name != "seconds"}
+    if seconds:
+        level["move-time"] = write_seconds(seconds)
+    if clock:
+        level["time"] = write_seconds(clock.left)
+        if clock.increment:
+            level["inc"] = write_seconds(clock.increment)
+    return hub.write_line("level", level)
+
+
+def _await_move_by(engine: ChildProcess, deadline: float) -> str:
+    """On a clock an engine keeps its own time, and is not told to stop."""
+    while line := _next_line(engine, deadline):
+        command, pairs = line
+        if command == "done":
+            return pairs.get("move", "")
+    raise OutOfTimeError
 
 
 def _next_line(engine: ChildProcess, deadline: float) -> tuple[str, hub.Pairs] | None:

@@ -1,125 +1,50 @@
-"""A match: its score, its openings and its referee."""
+"""A match: its openings, its players and its games."""
 
 import contextlib
-import datetime
 import functools
 import itertools
-import math
 import random
-import statistics
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable
 from types import NoneType
-from typing import Any, NamedTuple, TypeAlias
-
-from attrs import field, frozen
+from typing import TypeAlias
 
 from draughts_core import (
     ENGLISH,
     INTERNATIONAL,
     Board,
-    Color,
     DraughtsError,
     LiveGame,
     Move,
-    Outcome,
     Rules,
-    Termination,
     legal_moves,
     pdn,
 )
 from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
-from draughts_core._base.public import exported_from
-from draughts_core._base.wording import printable
 from draughts_core._core.compiled import compiled
 from draughts_core.coach._analysis import checked_limits
-from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub
-from draughts_core.engines._players import AnyPlayer, Player, describe_failure, make_player
+from draughts_core.engines._clock import AnyClock, as_clock
+from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub, copy_of, kill
+from draughts_core.engines._jobs import run_in_order
+from draughts_core.engines._players import AnyPlayer, Limits, Player, make_player
+from draughts_core.engines._protocol import lost_run, past_of
+from draughts_core.engines._referee import Opening, Played, Referee
+from draughts_core.engines._result import MatchResult, Tally, repeats_in
 from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
-
-_CONFIDENCE = 0.95
 
 AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
 
-_RANDOM_PLIES = 4
-
-_MAX_OPENING, _PLIES_OF_A_GAME = 20, 8  # a longer record with a result is a whole game
-
-_TRIES_FOR_EACH = 50
-
 DEFAULT_GAMES = 20
+REPEATS = (
+    "some games repeat earlier ones move for move, and add nothing to the Elo interval; "
+    "give more openings, or players that vary"
+)
 
-_DEFAULT_SECONDS = 0.1
-
+_RANDOM_PLIES = 4
+_MAX_OPENING, _PLIES_OF_A_GAME = 20, 8  # a longer record with a result is a whole game
+_TRIES_FOR_EACH = 50
 _MAX_COUNT = 1_000_000
-
-_MAX_REMARK = 400
-
-
-@exported_from("draughts_core.engines")
-@frozen
-class MatchResult:
-    """How a match stands for the first player. ``str(result)`` says it in words."""
-
-    #: The games that it won.
-    wins: int
-    #: Those that were drawn.
-    draws: int
-    #: Those that it lost.
-    losses: int
-    #: The records, in the order of play.
-    games: tuple[pdn.Game, ...] = field(default=(), repr=False)
-
-    def __attrs_post_init__(self) -> None:
-        counts = self.wins, self.draws, self.losses
-        if min(counts) < 0 or not any(counts):
-            raise DraughtsError(f"a match has at least one game, and cannot stand {counts}")
-
-    @property
-    def score(self) -> float:
-        """Its share of the points, from 0 to 1."""
-        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
-
-    def elo(self) -> float:
-        """Return its lead in Elo points, which is infinite after a clean sweep."""
-        return _elo(self.score)
-
-    def elo_interval(self) -> tuple[float, float]:
-        """Return the range that holds the true lead with 95% confidence.
-
-        It is Wilson's interval for the score, narrowed as far as draws lower the variance. That
-        is estimated with one more win and one more loss, so a few equal results prove little.
-        """
-        games, score = self.wins + self.draws + self.losses, self.score
-        mean = (self.wins + 1 + self.draws / 2) / (games + 2)
-        variance = (self.wins + 1 + self.draws / 4) / (games + 2) - mean**2
-        z = statistics.NormalDist().inv_cdf((1 + _CONFIDENCE) / 2)
-        spread = z**2 * variance / (games * mean * (1 - mean))
-        centre, half = score + spread / 2, math.sqrt(spread * score * (1 - score) + spread**2 / 4)
-        least, most = (centre - half) / (1 + spread), (centre + half) / (1 + spread)
-        return _elo(least if score > 0 else 0), _elo(most if score < 1 else 1)
-
-    def __str__(self) -> str:
-        elo, least, most = (f"{each:+z.0f}" for each in (self.elo(), *self.elo_interval()))
-        return (
-            f"{self.wins} won, {self.draws} drawn, {self.losses} lost: {self.score:.1%}. "
-            f"Elo difference {elo} ({_CONFIDENCE:.0%} interval {least} to {most})"
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return MatchResult, (self.wins, self.draws, self.losses, self.games)
-
-
-def _elo(score: float) -> float:
-    if not 0 < score < 1:
-        return math.copysign(math.inf, score - 0.5)
-    return 400 * math.log10(score / (1 - score))
-
-
-class Opening(NamedTuple):
-    """Some moves that have been played, and the tags that say which."""
-
-    game: LiveGame
-    tags: dict[str, str]
+_MAX_JOBS = 1024
 
 
 def _given_openings(
@@ -191,9 +116,11 @@ def match(
     opening_plies: int | None = None,
     seconds: float | None = None,
     depth: int | None = None,
+    clock: AnyClock | None = None,
     timeout: float = 60.0,
     max_plies: int = 1000,
     seed: int | None = None,
+    jobs: int = 1,
     on_game: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
     """Play each opening from both sides, under our rules and draws.
@@ -201,7 +128,7 @@ def match(
     A player is a level of the coach, its strength from 1 to 20, a :class:`Hub`, a function from
     board to move, or the name of such a function as ``"module:name"``, which runs in a process of
     its own. One that crashes or gives an illegal move forfeits that game. One that cannot start at
-    all raises.
+    all raises. If any game repeats an earlier one, there is a warning.
 
     :param rules: by default those of the openings, or International with a Hub, or English.
     :param games: an even number. By default two for each of the given openings, or 20.
@@ -209,13 +136,21 @@ def match(
         the ballots that are not barred, and other rules begin with four random plies.
     :param opening_plies: how many plies to take of each opening, or to play at random. By
         default all, but eight of a record that has a result and over twenty plies.
-    :param seconds: a Hub engine's time for each move; 0.1 unless there is a ``depth``.
+    :param seconds: the time for each move of a Hub engine, and of a function that has a parameter
+        of this name. An engine has 0.1 unless there is a ``depth`` or a ``clock``.
     :param depth: the plies that a Hub engine may search.
-    :param timeout: the seconds that a move may take, by a ``"module:name"`` or by an engine
-        with only a ``depth``.
+    :param clock: each player's seconds for a game and those added for each move, as ``"10+0.1"``
+        or ``(10, 0.1)``. A player that runs out of them loses.
+    :param timeout: with no ``clock``, the seconds that a move may take beyond ``seconds``, by a
+        ``"module:name"`` or by an engine with only a ``depth``.
     :param max_plies: a game that lasts so long is scored as a draw.
-    :param seed: makes the openings and the coach's play repeatable.
+    :param seed: makes the openings, the coach's play and :mod:`random` in a ``"module:name"``
+        repeatable, with any number of jobs.
+    :param jobs: how many games to play at once. Each job starts its own engines and its own
+        ``"module:name"``. Any other function is called from several threads.
     :param on_game: is told how the match stands after each game, which is the last of its games.
+        It is called in your thread, in the order of the rounds, and after Ctrl-C for every game
+        that had ended.
     """
     require_type("rules", rules, Rules, NoneType)
     seed = unboxed(seed)
@@ -224,72 +159,77 @@ def match(
     if games and games % 2:
         raise DraughtsError(f"each opening is played from both sides, so games cannot be {games}")
     plies = None if opening_plies is None else as_int("opening_plies", opening_plies, 0, _MAX_COUNT)
-    limits = checked_limits(seconds, depth, None, MAX_ENGINE_DEPTH) or {"seconds": _DEFAULT_SECONDS}
-    timeout = as_seconds("timeout", timeout)
+    limits = Limits(
+        checked_limits(seconds, depth, None, MAX_ENGINE_DEPTH), as_seconds("timeout", timeout)
+    )
+    start_clock = None if clock is None else as_clock(clock)
+    if start_clock and seconds is not None:
+        raise DraughtsError("give seconds for each move or a clock for the game, not both")
     max_plies = as_int("max_plies", max_plies, 1, _MAX_COUNT)
-    rng = random.Random(seed)
+    jobs = as_int("jobs", jobs, 1, _MAX_JOBS)
+    has_engine = isinstance(first, Hub) or isinstance(second, Hub)
     if openings is None:
-        default = INTERNATIONAL if isinstance(first, Hub) or isinstance(second, Hub) else ENGLISH
         games = games or DEFAULT_GAMES
-        deck = _random_openings(rules or default, games // 2, plies, rng)
+        rules = rules or (INTERNATIONAL if has_engine else ENGLISH)
+        deck = _random_openings(rules, games // 2, plies, random.Random(seed))
     else:
         deck = _given_openings(itertools.islice(openings, games and games // 2), rules, plies)
+    if has_engine:
+        _require_sendable(deck)
+    referee = Referee(deck, start_clock, max_plies, seed)
+    result = _run(referee, (first, second), limits, games or 2 * len(deck), jobs, on_game)
+    if repeats_in(result):
+        warnings.warn(REPEATS, stacklevel=2)
+    return result
+
+
+def _require_sendable(deck: list[Opening]) -> None:
+    """An engine that knows too little would lose by no fault of its own."""
+    for number, (game, _) in enumerate(deck, start=1):
+        if lost := past_of(game).lost_runs:
+            raise DraughtsError(f"opening {number} cannot be played: {lost_run(game.board, lost)}")
+
+
+def _run(
+    referee: Referee,
+    given: tuple[AnyPlayer, AnyPlayer],
+    limits: Limits,
+    games: int,
+    jobs: int,
+    on_game: Callable[[MatchResult], object] | None,
+) -> MatchResult:
+    tally = Tally()
+    records: list[pdn.Game] = []
+    players: list[Player] = []
+    copies: list[Hub] = []
+
+    def report(number: int, played: Played) -> None:
+        tally.add(number, played.half_points, played.keys)
+        records.append(played.record)
+        if on_game:
+            on_game(tally.result(tuple(records)))
+
+    def abort() -> None:
+        for engine in copies:
+            kill(engine)
+        for player in players:
+            player.close()
 
     with contextlib.ExitStack() as stack:
-        players = [make_player(given, limits, timeout, rng) for given in (first, second)]
-        for player in players:
-            stack.callback(player.close)
-            player.new_game(deck[0].game.board.rules)
-        if players[0].name == players[1].name:
-            players[1].name += " (2)"
-        records: tuple[pdn.Game, ...] = ()
-        wins = draws = losses = 0
-        for number in range(games or 2 * len(deck)):
-            game, tags = deck[number // 2 % len(deck)]
-            opener = game.board.rules.first_player
-            color = opener.opponent if number % 2 else opener
-            player_of = {color: players[0], color.opponent: players[1]}
-            game, ending, remark = _play(game, player_of, max_plies)
-            records += (_record(game, ending, remark, _tags(number + 1, player_of) | tags),)
-            if ending.winner is None:
-                draws += 1
-            elif ending.winner is color:
-                wins += 1
-            else:
-                losses += 1
-            if on_game:
-                on_game(MatchResult(wins, draws, losses, records))
-    return MatchResult(wins, draws, losses, records)
-
-
-def _play(
-    game: LiveGame, player_of: Mapping[Color, Player], max_plies: int
-) -> tuple[LiveGame, Outcome, str]:
-    """Return the game at its end, that end, and the reason for one that the board does not show."""
-    try:
-        for color in player_of:
-            player_of[color].new_game(game.board.rules)
-        while not (ending := game.outcome()):
-            if len(game.moves) >= max_plies:
-                remark = f"Scored as a draw after {max_plies} plies"
-                return game, Outcome(Termination.UNKNOWN), remark
-            color = game.board.turn
-            game = game.play(player_of[color].move_in(game))
-    except (Exception, SystemExit) as cause:
-        remark = f"{color} forfeits: {describe_failure(cause)}"
-        return game, Outcome(Termination.FORFEIT, color.opponent), remark
-    return game, ending, ""
-
-
-def _tags(number: int, player_of: Mapping[Color, Player]) -> dict[str, str]:
-    today = datetime.date.today().strftime("%Y.%m.%d")
-    names = {str(color): printable(player_of[color].name) for color in (Color.WHITE, Color.BLACK)}
-    return {"Event": "Match", "Site": "?", "Date": today, "Round": str(number), **names}
-
-
-def _record(game: LiveGame, ending: Outcome, remark: str, tags: dict[str, str]) -> pdn.Game:
-    record = pdn.Game.from_moves(game.moves, start=game.start, tags=tags, outcome=ending)
-    # A player's words must neither end the comment nor be read as a command in it.
-    text = printable(remark[:_MAX_REMARK]).translate(str.maketrans("{}[]", "()()"))
-    last_move = [len(game.moves) - 1] if game.moves else []
-    return record.with_comment(last_move, text) if text else record
+        workers = []
+        # All start before any clock does, since loading one would slow the others.
+        for _ in range(min(jobs, games)):
+            # A user's own engine stays out of the threads, as stopping them closes theirs for good.
+            shared = {each for each in given if isinstance(each, Hub) and jobs > 1}
+            own = {id(each): stack.enter_context(copy_of(each)) for each in shared}
+            copies += own.values()
+            pair = [make_player(own.get(id(each), each), limits) for each in given]
+            players += pair
+            for player in pair:
+                stack.callback(player.close)
+                player.new_game(referee.deck[0].game.board.rules, None)
+            if pair[0].name == pair[1].name:
+                pair[1].name += " (2)"
+            workers.append(functools.partial(referee.play, pair))
+        run_in_order(workers, games, report, abort)
+    return tally.result(tuple(records))

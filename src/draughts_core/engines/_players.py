@@ -1,66 +1,81 @@
 """The kinds of player in a match, behind one interface."""
 
+import functools
+import inspect
 import random
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules
 from draughts_core._base.errors import as_int, unboxed
-from draughts_core._base.processes import (
-    ChildError,
-    RemoteFunction,
-)
+from draughts_core._base.processes import ChildError, HungError, RemoteFunction
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach import Level, choose
 from draughts_core.coach._opponent import STRENGTHS
+from draughts_core.coach._weights import evaluation_at
+from draughts_core.engines._clock import Clock, OutOfTimeError
 from draughts_core.engines._hub import EngineError, Hub, match_move
 
 #: How well the coach plays: a level, or a strength.
 Skill: TypeAlias = Level | int
 
-AnyPlayer: TypeAlias = Skill | Hub | str | Callable[[Board], AnyMove]
+#: Takes a board, and perhaps ``seconds``.
+Function: TypeAlias = Callable[..., AnyMove]
+
+AnyPlayer: TypeAlias = Skill | Hub | str | Function
+
+_DEFAULT_SECONDS = 0.1
 
 _MIN_TIME_TO_START = 60.0
 
 _MAX_CAUSE = 1000
 
 
+class Limits(NamedTuple):
+    """What a match allows for each move, apart from its clock."""
+
+    #: Those of ``seconds`` and ``depth`` that the user gave.
+    given: dict[str, float]
+    timeout: float
+
+    def seconds(self, clock: Clock | None) -> float | None:
+        """Return the time to offer a function."""
+        return clock.share() if clock else self.given.get("seconds")
+
+
 class Player:
-    """A function in this process."""
+    """One side of one job."""
 
-    def __init__(self, name: str, move_in: Callable[[LiveGame], AnyMove]) -> None:
-        self.name, self.move_in = name, move_in
+    name: str
 
-    def new_game(self, rules: Rules) -> None:
-        """Get ready, or raise."""
+    def new_game(self, rules: Rules, seed: str | None) -> None:
+        """Get ready, or raise. No clock runs meanwhile."""
+
+    def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
+        """Return a move, or raise."""
+        raise NotImplementedError
 
     def close(self) -> None:
-        """End whatever the match has started."""
+        """End whatever the match has started. Another thread may be waiting for a move."""
 
 
-def make_player(
-    given: AnyPlayer, limits: dict[str, float], timeout: float, rng: random.Random
-) -> Player:
+def make_player(given: AnyPlayer, limits: Limits) -> Player:
     """Wrap what a user gave."""
     if isinstance(given, str) and given.lower() in list(Level):
-        return _coach(Level(given.lower()), rng)
+        return _Coach(Level(given.lower()))
     if isinstance(number := unboxed(given), int):
-        return _coach(as_int("a player's strength", number, 1, len(STRENGTHS)), rng)
+        return _Coach(as_int("a player's strength", number, 1, len(STRENGTHS)))
     if isinstance(given, str):
-        return _RemotePlayer(given, timeout)
+        return _RemotePlayer(given, limits)
     if isinstance(given, Hub):
-        return _HubPlayer(given, limits, timeout)
+        return _HubPlayer(given, limits)
     if not callable(given):
         raise TypeError(
             f"a player must be Level, int, Hub, str or a function, not {type(given).__name__}"
         )
-    return Player(getattr(given, "__name__", type(given).__name__), lambda game: given(game.board))
-
-
-def _coach(skill: Skill, rng: random.Random) -> Player:
-    return Player(f"Coach ({skill_name(skill)})", lambda game: choose_at(skill, game.board, rng))
+    return _LocalPlayer(given, limits)
 
 
 def skill_name(skill: Skill) -> str:
@@ -68,55 +83,108 @@ def skill_name(skill: Skill) -> str:
     return skill.value if isinstance(skill, Level) else f"strength {skill}"
 
 
-def choose_at(skill: Skill, board: Board, rng: random.Random) -> Move:
+def choose_at(skill: Skill, board: Board, rng: random.Random, seconds: float | None = None) -> Move:
     """Return the coach's move."""
     if isinstance(skill, Level):
-        return choose(board, level=skill, rng=rng)
-    return choose(board, strength=skill, rng=rng)
+        return choose(board, level=skill, seconds=seconds, rng=rng)
+    return choose(board, strength=skill, seconds=seconds, rng=rng)
+
+
+class _Coach(Player):
+    def __init__(self, skill: Skill) -> None:
+        self.name, self._skill, self._rng = f"Coach ({skill_name(skill)})", skill, random.Random()
+
+    def new_game(self, rules: Rules, seed: str | None) -> None:
+        self._rng.seed(seed)
+        evaluation_at(Board(rules))  # the first call builds its tables
+
+    def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
+        return choose_at(self._skill, game.board, self._rng, clock.share() if clock else None)
 
 
 class _HubPlayer(Player):
-    def __init__(self, hub: Hub, limits: dict[str, float], timeout: float) -> None:
-        super().__init__(hub.name, lambda game: match_move(hub, game, limits, timeout))
-        self._hub = hub
+    def __init__(self, hub: Hub, limits: Limits) -> None:
+        self.name, self._hub, self._limits = hub.name, hub, limits
 
-    def new_game(self, rules: Rules) -> None:
+    def new_game(self, rules: Rules, seed: str | None) -> None:
         self._hub.new_game(rules)
+
+    def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
+        given, timeout = self._limits
+        limits = given if given or clock else {"seconds": _DEFAULT_SECONDS}
+        return match_move(self._hub, game, limits, timeout, clock)
+
+
+class _LocalPlayer(Player):
+    """A function in this process."""
+
+    def __init__(self, function: Function, limits: Limits) -> None:
+        self.name = getattr(function, "__name__", type(function).__name__)
+        self._call, self._limits = _with_seconds(function), limits
+
+    def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
+        return self._call(game.board, self._limits.seconds(clock))
 
 
 class _RemotePlayer(Player):
     """A function in a process of its own, where it may hang or crash."""
 
-    def __init__(self, name: str, timeout: float) -> None:
-        super().__init__(name, self._move_in)
-        self._function, self._timeout = RemoteFunction(name, _remote_move), timeout
+    def __init__(self, name: str, limits: Limits) -> None:
+        self.name, self._function, self._limits = name, RemoteFunction(name, _remote_move), limits
+        self._seed: str | None = None
+        self._is_closed = False
 
-    def new_game(self, rules: Rules) -> None:
+    def new_game(self, rules: Rules, seed: str | None) -> None:
+        self._seed = seed
         try:
-            self._function.start(max(self._timeout, _MIN_TIME_TO_START))
+            self._function.start(max(self._limits.timeout, _MIN_TIME_TO_START))
         except ChildError as error:
             raise EngineError(f"{self.name} {error}") from None
+        if self._is_closed:  # just now, by another thread
+            self.close()
 
-    def close(self) -> None:
-        self._function.close()
-
-    def _move_in(self, game: LiveGame) -> AnyMove:
+    def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
+        seconds = self._limits.seconds(clock)
+        question = {"board": game.board.to_dict(), "seconds": seconds, "seed": self._seed}
+        self._seed = None  # once for each game
+        patience = clock.limit if clock else self._limits.timeout + (seconds or 0)
         try:
-            answer: list[int] | str = self._function.ask(game.board.to_dict(), self._timeout)
+            answer: list[int] | str = self._function.ask(question, patience)
         except ChildError as error:
+            if clock and isinstance(error, HungError):
+                raise OutOfTimeError from None
             raise EngineError(f"{self.name} {error}") from None
         if isinstance(answer, str):
             raise DraughtsError(answer)
         return answer
 
+    def close(self) -> None:
+        self._is_closed = True
+        self._function.close()
 
-def _remote_move(
-    function: Callable[[Board], AnyMove], data: dict[str, Any]
-) -> tuple[int, ...] | str:
-    """Return a move's path, or why there is none. This runs in the function's process."""
-    board = Board.from_dict(data)
+
+def _with_seconds(function: Function) -> Callable[[Board, float | None], AnyMove]:
+    """Give any function one form. It keeps its own default time unless the match has one."""
     try:
-        return LiveGame(board).play(function(board)).moves[0].path
+        _board, *others = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # as for some that are written in C
+        others = []
+    taken = next((each for each in others if each.name == "seconds"), None)
+    is_fixed = isinstance(function, functools.partial) and "seconds" in function.keywords
+    if not taken or is_fixed or taken.kind not in (taken.POSITIONAL_OR_KEYWORD, taken.KEYWORD_ONLY):
+        return lambda board, _seconds: function(board)
+    usual = {"seconds": _DEFAULT_SECONDS} if taken.default is taken.empty else {}
+    return lambda board, seconds: function(board, **({"seconds": seconds} if seconds else usual))
+
+
+def _remote_move(function: Function, question: dict[str, Any]) -> tuple[int, ...] | str:
+    """Return a move's path, or why there is none. This runs in the function's process."""
+    board = Board.from_dict(question["board"])
+    if question["seed"] is not None:
+        random.seed(question["seed"])
+    try:
+        move = _with_seconds(function)(board, question["seconds"])
+        return LiveGame(board).play(move).moves[0].path
     except DraughtsError as cause:
         return str(cause)[:_MAX_CAUSE]
     except (Exception, SystemExit) as cause:

@@ -5,14 +5,14 @@ import itertools
 import math
 import re
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Piece, Rules, apply, legal_moves
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board import draw_counters, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY, Landing
-from draughts_core._core.state import ENEMY, OWN
+from draughts_core._core.state import ENEMY, OWN, RUNS, State
 from draughts_core._core.variants import ANTIDRAUGHTS, BREAKTHROUGH, FRISIAN, INTERNATIONAL
 from draughts_core.coach import Analysis
 
@@ -28,6 +28,7 @@ _VARIANTS = {
     "bt": BREAKTHROUGH,
 }
 _MAX_PV = 200  # plies
+_MAX_HISTORY = 500  # plies; Scan holds 1,024 positions, those of its search among them
 
 
 def read_line(line: str) -> tuple[str, Pairs]:
@@ -64,22 +65,63 @@ def variant_of(rules: Rules) -> str:
     raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {names}")
 
 
-def write_position(game: LiveGame) -> str:
-    """Give a position with the moves that its repetitions and its king runs depend on."""
-    parts = compiled(game.board.rules)
-    last, moves = (game.start, game.moves) if parts.movement.longest_king_run else (game.board, ())
-    states = (*draw_counters(last).history, state_of(last))
-    square_of = parts.geometry.square_of
+class Past(NamedTuple):
+    """What an engine is told of a game: a position, and the moves since."""
+
+    start: Board
+    moves: list[str]
+    #: The squares of the kings whose runs began too early to be among those moves.
+    lost_runs: list[int]
+
+
+def past_of(game: LiveGame) -> Past:
+    """Go back as far as repetitions and king runs need, and no further."""
+    board, moves = game.board, game.moves
+    history = draw_counters(board).history
+    oldest = (*history[-_MAX_HISTORY:], state_of(board))[0]
+    plies = min(len(history), _MAX_HISTORY) + max(_ages_of_runs(oldest).values(), default=0)
+    # A run goes on through the other side's captures and men's moves, which end a board's history.
+    taken = min(plies, len(moves)) if plies > len(history) else 0
+    while taken and len(game.moves) > len(moves) - taken:
+        game = game.undo()
+    states = (*draw_counters(game.board).history, state_of(game.board))[taken - plies - 1 :]
+    square_of = compiled(board.rules).geometry.square_of
     texts = [
         f"{square_of[before[OWN] & ~after[ENEMY]]}-{square_of[after[ENEMY] & ~before[OWN]]}"
         for before, after in itertools.pairwise(states)
     ]
-    texts += map(write_move, moves)
-    first = make_board(last.rules, states[0])
-    letters = [_letter(first.piece_at(square)) for square in first.rules.squares]
-    pairs = {"pos": first.turn.name[0] + "".join(letters)}
-    if texts:
-        pairs["moves"] = " ".join(texts)
+    texts += map(write_move, moves[len(moves) - taken :])
+    ages = _ages_of_runs(state_of(board))
+    lost = [square_of[king] for king, age in ages.items() if age > len(texts)]
+    return Past(make_board(board.rules, states[0]), texts, lost)
+
+
+def _ages_of_runs(state: State) -> dict[int, int]:
+    """Return how many plies ago each king's run began."""
+    return {king: 2 * steps - (0 if king & state[OWN] else 1) for king, steps in state[RUNS]}
+
+
+def lost_run(board: Board, squares: list[int]) -> str:
+    """Say what an engine cannot know."""
+    return (
+        f"a Hub engine cannot be told of the king's run on {listed(map(str, squares))} in "
+        f"{board.fen()}, as Hub has no word for one; start from before the run, with its moves"
+    )
+
+
+def without_runs(board: Board) -> Board:
+    """Return a board as an engine sees it that is told of no moves."""
+    own, enemy, kings, side, _ = state_of(board)
+    return make_board(board.rules, (own, enemy, kings, side, ()))
+
+
+def write_position(past: Past) -> str:
+    """Write the ``pos`` command."""
+    start = past.start
+    letters = [_letter(start.piece_at(square)) for square in start.rules.squares]
+    pairs = {"pos": start.turn.name[0] + "".join(letters)}
+    if past.moves:
+        pairs["moves"] = " ".join(past.moves)
     return write_line("pos", pairs)
 
 

@@ -1,0 +1,104 @@
+import functools
+import itertools
+import json
+from pathlib import Path
+
+import pytest
+
+import draughts_core as dc
+from draughts_core import engines, pdn
+from draughts_core.engines import _players, _referee
+
+ONE_OPENING = {"openings": [dc.LiveGame().play("11-15")], "max_plies": 7}
+
+
+def first(board):
+    return dc.legal_moves(board)[0]
+
+
+@pytest.fixture
+def a_second_a_move(monkeypatch):
+    monkeypatch.setattr(_referee, "perf_counter", itertools.count().__next__)
+
+
+@pytest.mark.usefixtures("a_second_a_move")
+@pytest.mark.parametrize("clock", ["10+0.25", " 10.0 + .25", (10, 0.25)])
+def test_the_clocks_are_in_the_record(clock):
+    result = engines.match(first, "easy", clock=clock, **ONE_OPENING)
+    for game in pdn.loads(pdn.dumps(result.games)):
+        assert dc.LiveGame.from_pdn(game).clocks == (None, 9.25, 9.25, 8.5, 8.5, 7.75, 7.75)
+        assert (game.tags["TimeControl"], game.tags["Termination"]) == ("10+0.25", "adjudication")
+        assert game.check(strict=True) == ()
+
+
+@pytest.mark.usefixtures("a_second_a_move")
+def test_a_late_move_loses_and_is_not_played(cli):
+    Path("open.pdn").write_text("11-15 *")
+    ran = cli("match", "easy", "medium", "--clock", 2.5, "--openings", "open.pdn")
+    assert ran.out.count("Black wins: White ran out of time.") == 2
+    assert "Coach (easy) lost 1 game on time." in ran.out
+    for game in pdn.read("match.pdn"):
+        assert (len(game.moves()), game.tags["Termination"]) == (5, "time forfeit")
+    ran = cli("match", "easy", "medium", "--clock", 2.5, "--openings", "open.pdn", "--json")
+    assert json.loads(ran.out)["time_forfeits"] == {"first": 1, "second": 1}
+
+
+@pytest.mark.usefixtures("a_second_a_move")
+def test_the_coach_and_a_function_get_a_share_of_the_clock(monkeypatch):
+    offered = []
+
+    def timed(board, *, seconds, **_others):
+        offered.append(seconds)
+        return first(board)
+
+    monkeypatch.setattr(_players, "choose", timed)
+    engines.match(timed, "hard", clock=(25, 0), **ONE_OPENING)
+    assert offered == pytest.approx([1, 1, 0.96, 0.96, 0.92, 0.92] * 2)
+
+
+def test_a_function_that_takes_seconds_gets_them():
+    offered = set()
+
+    def needs(board, seconds):
+        offered.add(seconds)
+        return first(board)
+
+    def has_its_own(board, seconds=7):
+        return needs(board, seconds)
+
+    for player, limit, expected in [
+        (needs, {"seconds": 3}, 3),
+        (needs, {}, 0.1),
+        (has_its_own, {"seconds": 3}, 3),
+        (has_its_own, {}, 7),
+        (functools.partial(needs, seconds=5), {"seconds": 3}, 5),
+    ]:
+        offered.clear()
+        assert engines.match(player, first, **limit, **ONE_OPENING).draws == 2
+        assert offered == {expected}
+
+
+def test_a_function_in_its_own_process(cli):
+    Path("bot.py").write_text(
+        "import time\n"
+        "def tells(board, seconds): raise ValueError(seconds)\n"
+        "def hangs(board): time.sleep(600)\n"
+    )
+    ran = cli("match", "bot:tells", "easy", "--games", 2, "--seconds", 1.5)
+    assert (ran.out.count("ValueError: 1.5"), ran.err) == (2, "")
+    ran = cli("match", "bot:hangs", "bot:hangs", "--games", 2, "--clock", 0.05, "--json")
+    assert json.loads(ran.out)["time_forfeits"] == {"first": 1, "second": 1}
+
+
+def test_wrong_clocks(cli):
+    for clock in ("", "40/60", "1:30", "10+", "-1", "nan", "1e3", (1, 2, 3)):
+        with pytest.raises(dc.DraughtsError, match=r"such as 10\+0\.1"):
+            engines.match(first, first, clock=clock)
+    for clock in (0, "0+1", (1, -1), float("nan"), 10**400):
+        with pytest.raises(dc.DraughtsError, match="must have from"):
+            engines.match(first, first, clock=clock)
+    for clock in (True, ("1", 2), {}):
+        with pytest.raises(TypeError, match="clock"):
+            engines.match(first, first, clock=clock)
+    ran = cli("match", "easy", "easy", "--clock", 1, "--seconds", 1)
+    assert (ran.status, "not both" in ran.err, list(Path().iterdir())) == (2, True, [])
