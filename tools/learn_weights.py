@@ -12,8 +12,10 @@ import functools
 import itertools
 import math
 import random
+import tempfile
 import time
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -27,6 +29,7 @@ from draughts_core.coach import _evaluation as terms
 from draughts_core.coach._evaluation import MAN, PIECES, Evaluation, general_weights, layout_of
 from draughts_core.coach._search import KNOWN
 from draughts_core.coach._weights import SUFFIX, write_weights
+from draughts_core.endgames import Tables
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
@@ -39,6 +42,7 @@ MOST_PLIES = 400
 #: Most games stop at such a lead, or after so many quiet plies. The rest teach the endings.
 CLEAR_LEAD, FEW_QUIET_PLIES, MANY_QUIET_PLIES, PLAYED_OUT = 160, 6, 24, 0.25
 OPENING_NOISE = 70
+PLIES_IN_TABLES = 10
 NOISES = (3, 6, 6, 12, 25)
 SLIPS = 0.01  # the share of moves that are made at random, which shows what a lost man is worth
 EPOCHS, BATCH, STEP, OWN_STEP = 3, 8192, 0.05, 0.025
@@ -54,13 +58,25 @@ class Positions(NamedTuple):
     targets: Array
 
 
+class Player(NamedTuple):
+    """Both sides of a game."""
+
+    evaluation: Evaluation
+    #: The logits for each point of a score.
+    scale: float
+    nodes: int
+    #: A short search cannot win the slow endings of short kings, and so would learn them as draws.
+    tables: Tables | None
+
+
 def share_of(logits: float) -> float:
     """Return the share of the points that a lead is worth."""
     return 0.5 + 0.5 * math.tanh(logits / 2)
 
 
-def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -> Iterator[Any]:
+def play(player: Player, rng: random.Random) -> Iterator[Any]:
     """Play one game, and yield the bitboards, side and target of each position with no capture."""
+    evaluation, scale, nodes, tables = player
     searcher, board = evaluation.searcher, dc.Board(evaluation.rules)
     assert searcher, "learning needs the kernel"
     random_plies, opening_plies, noise = rng.randint(0, 4), rng.randint(4, 14), rng.choice(NOISES)
@@ -68,7 +84,7 @@ def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -
         (KNOWN, MANY_QUIET_PLIES) if rng.random() < PLAYED_OUT else (CLEAR_LEAD, FEW_QUIET_PLIES)
     )
     steps: list[tuple[dc.Board, int | None, bool]] = []
-    score, mover, clear_plies = 0, board.turn, 0
+    score, mover, clear_plies, plies_in_tables = 0, board.turn, 0, 0
     while not (ending := dc.outcome(board)) and len(steps) < MOST_PLIES:
         moves, mover = dc.legal_moves(board), board.turn
         if len(moves) == 1 or len(steps) < random_plies:
@@ -83,7 +99,10 @@ def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -
         slips = rng.random() < SLIPS
         steps.append((board, score, slips))
         clear_plies = clear_plies + 1 if abs(score) > lead else 0
+        plies_in_tables += bool(tables and tables.probe(board))
         if abs(score) > KNOWN or clear_plies == 4 or board.quiet_plies >= quiet:
+            break
+        if plies_in_tables == PLIES_IN_TABLES:
             break
         board = dc.apply(board, rng.choice(moves) if slips else moves[line[0]])
 
@@ -91,25 +110,29 @@ def play(evaluation: Evaluation, scale: float, nodes: int, rng: random.Random) -
     if ending and ending.winner:
         target = float(ending.winner is mover)
     else:
-        target = 0.5 if ending or board.quiet_plies >= MANY_QUIET_PLIES else share_of(scale * score)
+        counts = Counter(piece.color for piece in board.pieces().values())
+        may_yet_be_won = tables and len(set(counts.values())) > 1
+        is_stuck = board.quiet_plies >= MANY_QUIET_PLIES and not may_yet_be_won
+        target = 0.5 if ending or is_stuck else share_of(scale * score)
     for board, searched, slips in reversed(steps):
-        if searched is not None:
+        if tables and (verdict := tables.probe(board)):
+            target = float(verdict.winner is board.turn) if verdict.winner else 0.5
+        elif searched is not None:
             seen = share_of(scale * searched)
             # What follows a random move says nothing of the position before it.
             target = seen if slips else LOOK_AHEAD * target + (1 - LOOK_AHEAD) * seen
-            if not dc.must_capture(board):
-                yield board.bitboards(), board.turn, target
+        if searched is not None and not dc.must_capture(board):
+            yield board.bitboards(), board.turn, target
         target = 1 - target
 
 
-def self_play(
-    evaluation: Evaluation, scale: float, games: int, nodes: int, rng: random.Random
-) -> Positions:
+def self_play(player: Player, games: int, rng: random.Random) -> Positions:
     """Play many games."""
-    count, low = len(evaluation.rules.squares), compiled(evaluation.rules).geometry.colors[0]
+    rules = player.evaluation.rules
+    count, low = len(rules.squares), compiled(rules).geometry.colors[0]
     width, packed, turned, targets = -(-count // 8), bytearray(), [], []
     for _ in range(games):
-        for sets, turn, target in play(evaluation, scale, nodes, rng):
+        for sets, turn, target in play(player, rng):
             for pieces in sets if turn is dc.Color.BLACK else sets[2:] + sets[:2]:
                 packed += pieces.to_bytes(width, "little")
             turned.append(turn is not low)
@@ -241,7 +264,9 @@ def worth_of_a_man(rules: dc.Rules, data: Positions, weights: Array) -> float:
     return float(abs(np.mean(after - before)))
 
 
-def learn(rules: dc.Rules, games: int, nodes: int, seed: int) -> Iterator["array[int]"]:
+def learn(
+    rules: dc.Rules, games: int, nodes: int, seed: int, tables: Tables | None = None
+) -> Iterator["array[int]"]:
     """Yield the weights after each round."""
     rng, started = random.Random(seed), time.process_time()
     evaluation, scale = Evaluation(rules, general_weights(rules)), 1.5 / MAN  # logits to a point
@@ -250,7 +275,9 @@ def learn(rules: dc.Rules, games: int, nodes: int, seed: int) -> Iterator["array
     prior[:, : general.shape[1]] = general
     weights, rounds = prior * scale, []
     for share in ROUNDS:
-        rounds.append(self_play(evaluation, scale, math.ceil(share * games), nodes, rng))
+        rounds.append(
+            self_play(Player(evaluation, scale, nodes, tables), math.ceil(share * games), rng)
+        )
         data = Positions(*map(np.concatenate, zip(*rounds[-ROUNDS_KEPT:], strict=True)))
         weights = fit(rules, data, prior * scale, weights, rng)
         scale = worth_of_a_man(rules, data, weights) / MAN
@@ -270,6 +297,7 @@ def main() -> None:
     add_rules(parser)
     parser.add_argument("--games", type=int, default=40_000)
     parser.add_argument("--nodes", type=int, default=700, help="for each move")
+    parser.add_argument("--table-pieces", type=int, default=0, help="solve endings with so many")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--output", type=Path, help="by default the file that the package ships")
     options = parser.parse_args()
@@ -278,8 +306,13 @@ def main() -> None:
         parser.error("the package ships weights for standard rule sets alone, so give --output")
     output = options.output or SHIPPED / f"{rules.name}{SUFFIX}"
     made_by = f"--games {options.games} --nodes {options.nodes} --seed {options.seed}"
-    for weights in learn(rules, options.games, options.nodes, options.seed):
-        output.write_bytes(write_weights(weights, rules, made_by))
+    with tempfile.TemporaryDirectory() as folder:
+        tables = None
+        if pieces := options.table_pieces:
+            made_by += f" --table-pieces {pieces}"
+            tables = dc.endgames.build(folder, pieces=pieces, rules=rules)
+        for weights in learn(rules, options.games, options.nodes, options.seed, tables):
+            output.write_bytes(write_weights(weights, rules, made_by))
 
 
 if __name__ == "__main__":
