@@ -32,7 +32,7 @@ _CLOCK_EVERY = 32  # nodes
 _HISTORY_START, _HISTORY_TOP = 0x4040, 0x8000
 _FEWEST_PIECES_TO_PRUNE = 7  # with fewer, to have to move is too often a burden
 _FUTILITY_DEPTH, _FUTILITY_MARGIN = 2, 35
-_PROBCUT_DEPTH, _PROBCUT_MARGIN = 3, 2
+_PROBCUT_DEPTH, _PROBCUT_MARGIN = 3, 5
 _ASPIRATION_DEPTH, _ASPIRATION_MARGIN = 5, 16
 _NO_MOVE = 0xFFFF
 _64_BITS = 2**64 - 1
@@ -139,11 +139,9 @@ def _with_bonus(score: int, bonus: int) -> int:
     return score if abs(score) > KNOWN else score + bonus
 
 
-def _reduction(rank: int, depth: int, *, is_principal: bool) -> int:
-    """A late move is seldom best: it earns a full search only if a short one likes it."""
-    if depth < 2 or rank < (3 if is_principal else 2):
-        return 0
-    return 2 if not is_principal and rank >= 4 and depth >= 5 else 1
+def _is_late(rank: int, depth: int, *, is_principal: bool) -> bool:
+    """A late move is seldom best: it earns a full search only if a shorter one likes it."""
+    return depth >= 3 and rank >= (3 if is_principal else 2)
 
 
 class Search:
@@ -367,11 +365,8 @@ class Search:
             child = _make_node(apply(node.board, move), node)
             after, score = depth - 1, alpha + 1
             if rank and depth > 0:  # it is cheaper to show that a move is no better
-                reduction = (
-                    0 if move.captured else _reduction(rank, depth, is_principal=is_principal)
-                )
-                if reduction:
-                    score, _ = self._reply(child, after - reduction, alpha, alpha + 1)
+                if not move.captured and _is_late(rank, depth, is_principal=is_principal):
+                    score, _ = self._reply(child, after - 1, alpha, alpha + 1)
                 if score > alpha and is_principal:
                     score, _ = self._reply(child, after, alpha, alpha + 1)
             if score > alpha:

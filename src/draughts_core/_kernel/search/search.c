@@ -19,7 +19,7 @@
 #define FUTILITY_DEPTH 2
 #define FUTILITY_MARGIN 35
 #define PROBCUT_DEPTH 3
-#define PROBCUT_MARGIN 2
+#define PROBCUT_MARGIN 5
 #define ASPIRATION_DEPTH 5
 #define ASPIRATION_MARGIN 16
 
@@ -238,10 +238,7 @@ static void reward(Search *search, int side, const Candidate *tried, size_t best
 
 static int negamax(Search *search, int ply, int depth, int alpha, int beta);
 
-INLINE int reduction_for(size_t rank, int depth, bool is_principal) {
-    if (depth < 2 || rank < (is_principal ? 3u : 2u)) return 0;
-    return !is_principal && rank >= 4 && depth >= 5 ? 2 : 1;
-}
+INLINE bool is_late(size_t rank, int depth, bool is_principal) { return depth >= 3 && rank >= (is_principal ? 3u : 2u); }
 
 /* Tries the last `count` candidates, and takes them off. */
 INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta, size_t count, int best,
@@ -256,8 +253,8 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
         make_child(search, ply, &candidate->move);
         int next = depth - 1, score = alpha + 1;
         if (rank && depth > 0) {
-            int reduction = is_capture ? 0 : reduction_for(rank, depth, is_principal);
-            if (reduction) score = -negamax(search, ply + 1, next - reduction, -alpha - 1, -alpha);
+            if (!is_capture && is_late(rank, depth, is_principal))
+                score = -negamax(search, ply + 1, next - 1, -alpha - 1, -alpha);
             if (score > alpha && is_principal) score = -negamax(search, ply + 1, next, -alpha - 1, -alpha);
         }
         if (score > alpha) score = -negamax(search, ply + 1, next, -beta, -alpha);
