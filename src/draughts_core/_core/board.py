@@ -274,6 +274,11 @@ def state_of(board: Board) -> State:
     return board._state
 
 
+def history_of(board: Board) -> tuple[State, ...]:
+    """Return the positions since the last move that cannot be undone."""
+    return board._history
+
+
 def draw_counters(board: Board) -> DrawCounters:
     """Return what a board remembers for the draw rules."""
     return DrawCounters(board._history, board.quiet_plies, board._clocks)

@@ -12,7 +12,7 @@ from attrs import frozen
 from draughts_core import Board, DraughtsError, Move, apply, legal_moves, outcome
 from draughts_core._base.errors import as_int, as_seconds, require_type
 from draughts_core._base.public import exported_from
-from draughts_core._core.board import draw_counters
+from draughts_core._core.board import history_of
 from draughts_core._core.state import State
 from draughts_core.coach._evaluation import MAN, Evaluation
 from draughts_core.coach._search import DECIDED, WIN, Line, Request, Results, Search, table_score
@@ -205,8 +205,8 @@ def run(request: Request, evaluation: Evaluation) -> Results:
 
 def _drawing(board: Board) -> tuple[State, ...]:
     """Return the positions of the game so far that would be a draw if they came again."""
-    history, limit = draw_counters(board).history, board.rules.repetition_limit
-    if not (history and limit):
+    history, limit = history_of(board), board.rules.repetition_limit
+    if not (history and limit) or (limit > 2 and len(set(history)) == len(history)):
         return ()
     return tuple(state for state, times in Counter(history).items() if times + 1 >= limit)
 

@@ -102,17 +102,28 @@ def choose(
     places = candidates(board, moves, tables)
     if len(places) == 1:
         return moves[places[0]]
-    rng = rng or _unseeded
+    return moves[choose_place(board, places, number, rng or _unseeded, limit, tables)]
+
+
+def choose_place(
+    board: Board,
+    places: tuple[int, ...],
+    number: int | None,
+    rng: random.Random,
+    seconds: float = math.inf,
+    tables: "Tables | None" = None,
+) -> int:
+    """Choose among two or more of the legal moves, at a strength. Nothing is checked."""
     nodes, noise, careless = Strength(MAX_NODES) if number is None else STRENGTHS[number]
-    own, enemy, *_ = state_of(board)
+    own, enemy, _, _, _ = state_of(board)
     if ending := _ENDINGS.get((own | enemy).bit_count()):
         least, budget = ending
         if number is None or number >= STRENGTH_OF[least]:
             nodes, noise = max(nodes, budget), 0
     depth = 0 if careless and rng.random() < careless else MAX_SEARCH_DEPTH
-    request = Request(board, places, (), depth, nodes, limit, rng.getrandbits(62), noise, tables)
+    request = Request(board, places, (), depth, nodes, seconds, rng.getrandbits(62), noise, tables)
     ((_, line),), _, _ = run(request, evaluation_at(board))
-    return moves[line[0]]
+    return line[0]
 
 
 _unseeded = random.SystemRandom()  # it has no state for a forked child to share
