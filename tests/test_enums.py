@@ -49,7 +49,7 @@ def test_a_value_serves_for_its_member(take, member):
     for wrong in ("purple", ""):
         with pytest.raises(dc.DraughtsError, match=f"there are .*{next(iter(type(member))).value}"):
             take(wrong)
-    for wrong in (0, b"white", dc.Progress.CAPTURE_OR_CROWNING):
+    for wrong in (0.5, b"white", dc.Progress.CAPTURE_OR_CROWNING):
         with pytest.raises(TypeError, match="must be"):
             take(wrong)
 

@@ -1,15 +1,17 @@
 import copy
+import os
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import after, any_board, board, crowded, each_rule_set, needs_kernel
+from helpers import after, any_board, board, crowded, each_rule_set, needs_kernel, python
 from hypothesis import given, settings
 
 import draughts_core as dc
 from draughts_core import ml
+from draughts_core._core.compiled import hash_words
 from draughts_core.ml._encoding import encoding_of
 
 FORK = "B:W18,19,26,27,32:B2,3,8,11,15,20,21"
@@ -25,9 +27,10 @@ def hold_to_the_rules(boards, steps, seed):
     taken, ended = [() for _ in boards], 0
     for _ in range(steps):
         masks, planes, turns = batch.masks(), batch.observations(), batch.turns()
-        actions = batch.random_actions(rng)
+        actions, keys = batch.random_actions(rng), batch.keys()
         for i, now in enumerate(boards):
             assert (batch.board(i), list(dc.Color)[turns[i]]) == (now, now.turn)
+            assert batch.path(i) or keys[i] == now.key()
             stated = np.empty_like(planes[i])
             encoding_of(now.rules).write_planes(now, batch.path(i), stated)
             assert (planes[i] == stated).all()
@@ -64,6 +67,79 @@ def test_a_batch_plays_by_the_rules(rules):
 def test_a_batch_plays_by_any_house_rules_with_any_past(start):
     if not dc.outcome(start):
         hold_to_the_rules([start], 25, seed=start.key())
+
+
+ENDINGS = [
+    ("B:W18:B15", dc.ENGLISH, "15x22", "no-pieces", 1),
+    ("B:W5:B1,K6", dc.ENGLISH, "6-2", "blocked", 1),
+    ("W:W6:B20", dc.BREAKTHROUGH, "6-1", "first-king", 1),
+    ("W:W28:B23", dc.ANTIDRAUGHTS, "28x19", "giveaway-no-pieces", -1),
+    ("B:W6:B1,K7", dc.ANTIDRAUGHTS, "7-2", "giveaway-blocked", -1),
+    ("B:WK32:BK1", dc.ENGLISH, "1-5 32-28 5-1 28-32 " * 2, "repetition", 0),
+    ("B:WK32:BK1", dc.ENGLISH.with_options(move_limit=1), "1-5 32-28", "move-limit", 0),
+    (
+        "W:WK47:BK1",
+        dc.INTERNATIONAL,
+        "47-42 1-6 42-48 6-11 48-25 11-2 25-3 2-35 3-26 35-49",
+        "endgame-limit",
+        0,
+    ),
+]
+
+
+@pytest.mark.parametrize(("fen", "rules", "moves", "termination", "reward"), ENDINGS)
+def test_a_game_may_stay_at_its_end(fen, rules, moves, termination, reward):
+    now = board(fen, rules)
+    batch = ml.Batch.from_boards([now])
+    for move in moves.split():
+        assert batch.outcomes() == (None,)
+        rewards, done = batch.step(ml.actions_of(now, move), restart=False)
+        now = dc.apply(now, move)
+    assert (rewards[0], done[0], dc.outcome(now).termination.value) == (reward, True, termination)
+    for twin in (batch, batch[0], ml.Batch.concatenate([batch]), pickle.loads(pickle.dumps(batch))):
+        for ignored in (-1, 0, 2**40):
+            rewards, done = twin.step([ignored], restart=False)
+            assert (rewards[0], done[0]) == (0, True)
+        assert (twin.outcomes(), contents(twin)) == ((dc.outcome(now),), [(now, ())])
+        assert (twin.keys()[0], list(dc.Color)[twin.turns()[0]]) == (now.key(), now.turn)
+        assert (twin.observations() == ml.encode([now])).all() and not twin.masks().any()
+        assert twin.random_actions(np.random.default_rng(1)).tolist() == [-1]
+    assert batch.__reduce__()[1][0] == 2  # which an earlier release refuses
+    rewards, done = batch.step([-1])
+    assert (rewards[0], done[0], contents(batch)) == (0, True, [(dc.Board(rules), ())])
+    assert batch.outcomes() == (None,) and batch.masks().any() and batch.__reduce__()[1][0] == 1
+
+
+def test_a_finished_game_leaves_the_others_as_they_would_be():
+    batch, rng = ml.Batch.from_boards([board("B:W18:B15"), dc.Board()]), np.random.default_rng(1)
+    alone = batch[1]
+    for _ in range(5):
+        actions = batch.random_actions(rng)
+        assert batch.step(actions, restart=False)[1].tolist() == [True, False]
+        alone.step(actions[1:])
+    with pytest.raises(dc.IllegalMoveError, match="game 1"):
+        batch.step([-1, -1])
+    assert contents(batch) == [(board("W:W:B22"), ()), *contents(alone)]
+
+
+def test_each_hop_of_a_capture_has_a_key_of_its_own():
+    start = board(FORK)
+    batch = ml.Batch.from_boards([start] * 2)
+    routes = np.array([ml.actions_of(start, move) for move in ("15x22x31", "15x24x31")])
+    batch.step(routes[:, 0])
+    assert batch.keys().dtype == np.uint64
+    assert batch.keys().tolist() == [hash_words(start.key(), (15, to)) for to in (22, 24)]
+    assert len({start.key(), *batch.keys().tolist()}) == 3
+
+
+def test_batches_are_joined_as_copies():
+    one = ml.Batch.from_boards([after(board("B:WK32:BK1"), "1-5"), board(FORK)])
+    one.step(one.random_actions(rng := np.random.default_rng(1)))
+    parts, before = [one, ml.Batch(0), ml.Batch(1), one], contents(one)
+    joined = ml.Batch.concatenate(iter(parts))
+    assert contents(joined) == [*before, (dc.Board(), ()), *before]
+    joined.step(joined.random_actions(rng))
+    assert contents(one) == before
 
 
 def test_one_seed_gives_the_same_games_on_each_back_end():
@@ -124,6 +200,16 @@ def test_wrong_calls():
         (lambda: batch.random_actions(random.Random()), TypeError, "Generator"),
         (lambda: batch.__setitem__(0, ml.Batch(1, rules=dc.POOL)), dc.DraughtsError, "POOL"),
         (lambda: batch.__setitem__(0, batch), dc.DraughtsError, "cannot fill"),
+        (lambda: batch.step([1, 1], restart="no"), TypeError, "restart must be bool"),
+        (lambda: ml.Batch.concatenate([]), dc.DraughtsError, "at least one batch"),
+        (lambda: ml.Batch.concatenate(batch), TypeError, "batches must be Iterable"),
+        (lambda: ml.Batch.concatenate([batch, 1]), TypeError, "batch 1 must be Batch"),
+        (
+            lambda: ml.Batch.concatenate([batch, ml.Batch(1, rules=dc.POOL)]),
+            dc.DraughtsError,
+            "batch 1 has the rules POOL",
+        ),
+        (lambda: ml.Batch._restore(3, dc.ENGLISH, []), dc.DraughtsError, "version 3"),
         (lambda: ml.Batch(-1), dc.DraughtsError, "size must be"),
         (lambda: ml.Batch.from_boards([board("B:W18:B")]), dc.DraughtsError, "board 0 is over"),
         (lambda: ml.encode([dc.Board(), dc.Board(dc.POOL)]), dc.DraughtsError, "board 1 has"),
@@ -175,6 +261,39 @@ def test_threads_may_share_a_batch():
         assert list(pool.map(work, range(3))) == [100] * 3
 
 
+FORKING = """
+import os, signal, threading
+import numpy as np, draughts_core as dc
+batch, stop = dc.ml.Batch(5000 if dc.backend() == "c" else 50), threading.Event()
+def play(seed):
+    batch.step(batch.random_actions(np.random.default_rng(seed)))
+def work():
+    while not stop.is_set():
+        play(1)
+play(1)
+thread = threading.Thread(target=work)
+thread.start()
+for _ in range(10):
+    stop.wait(0.002)
+    if not (child := os.fork()):
+        signal.alarm(20)  # so that a child that hangs fails the test
+        play(2)
+        (other := threading.Thread(target=batch.copy)).start()
+        other.join()
+        os._exit(0 if batch.masks().any(axis=1).all() else 1)
+    print(status := os.waitpid(child, 0)[1])
+    if status:
+        break
+stop.set()
+thread.join()
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+def test_a_child_forked_while_a_thread_steps_can_use_the_batch():
+    assert python(FORKING).stdout.split() == ["0"] * 10
+
+
 @pytest.mark.parametrize("rules", [dc.INTERNATIONAL, dc.FRISIAN, dc.TURKISH], ids=repr)
 @pytest.mark.slow
 def test_merged_routes_have_the_same_actions_for_both_colours(rules):
@@ -190,6 +309,7 @@ def test_merged_routes_have_the_same_actions_for_both_colours(rules):
             move = dc.legal_moves(each)[0]
             turned += encoding_of(rules).path_of(each, move) != move.path
             text = dc.pdn.dumps(dc.LiveGame(each).play(move).to_pdn())
-            (samples,) = ml.read_pdn(dc.pdn.loads(text))
+            (samples,) = ml.read_pdn(dc.pdn.loads(text), details=True)
+            assert samples.masks[range(len(samples.actions)), samples.actions].all()
             assert tuple(samples.actions) == ml.actions_of(each, move)
     assert turned

@@ -1,4 +1,5 @@
 import io
+import pickle
 
 import numpy as np
 import pytest
@@ -41,6 +42,41 @@ def test_the_arrays_are_those_of_a_replay(chunk_size):
     assert set(sizes[:-1]) <= {chunk_size} and 0 < sizes[-1] <= chunk_size
 
 
+def legal_hops(game):
+    for board, move in zip(game.boards(), game.moves(), strict=False):
+        played, routes = ml.actions_of(board, move), dc.legal_moves(board)
+        routes = [ml.actions_of(board, route) for route in routes]
+        for hop in range(len(played)):
+            yield sorted({route[hop] for route in routes if route[:hop] == played[:hop]})
+
+
+def hold_details_to_a_replay(games, skipped=(), **options):
+    *usual, masks, places = joined(games, details=True, on_skip=lambda *_: None, **options)
+    np.testing.assert_equal(usual, joined(games, on_skip=lambda *_: None))
+    rows = [
+        (place, hops)
+        for place, game in enumerate(games)
+        if place not in skipped
+        for hops in legal_hops(game)
+    ]
+    assert rows == [(p, np.flatnonzero(m).tolist()) for p, m in zip(places, masks, strict=True)]
+
+
+@pytest.mark.parametrize("chunk_size", [1, 7, 10_000])
+def test_details_give_each_rows_mask_and_game(chunk_size):
+    text = '11-15 22-18 15x22 * 11-15 11-15 * [GameType "20"] 32-28 *'
+    text += '[FEN "B:W18,19,26,27,32:B2,3,8,11,15,20,21"] 15x24x31 *'
+    text += '[FEN "B:WK32:BK1"]' + " 1-5 32-28 5-1 28-32" * 3 + " *"  # on past a draw
+    games = list(pdn.loads(text))
+    games.append(games[3].with_comment([0], "built"))
+    hold_details_to_a_replay(games, skipped=(1, 2), chunk_size=chunk_size)
+    chunk = next(ml.read_pdn(games, details=True, chunk_size=1))
+    assert (chunk.masks.dtype, chunk.games.tolist()) == (np.bool_, [0])
+    stored = pickle.dumps(chunk)
+    assert b"ml._" not in stored
+    np.testing.assert_equal(pickle.loads(stored), chunk)
+
+
 def test_results_are_for_the_side_that_played():
     text = '11-15 22-18 0-1 11-15 * 9-13 1/2-1/2 [FEN "B:W18:B15"] 15x22 *\n[Result "0-1"] 9-14 *'
     text += '[Result "1-0"] 9-14 0-1'
@@ -64,3 +100,4 @@ def test_real_games(archive):
         games = [g for g, _ in zip(pdn.read(file), range(2), strict=False) if not g.check()]
         if games := [game for game in games if game.rules is games[0].rules and game.moves()]:
             np.testing.assert_equal(joined(games), list(replayed(games)), err_msg=str(file))
+            hold_details_to_a_replay(games)

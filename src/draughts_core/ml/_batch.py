@@ -1,6 +1,6 @@
 """Thousands of games that are stepped in one call, one hop at a time."""
 
-import threading
+import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,28 +13,46 @@ from draughts_core import (
     Color,
     DraughtsError,
     IllegalMoveError,
+    Outcome,
     Rules,
+    Termination,
+    apply,
     legal_moves,
     outcome,
 )
-from draughts_core._base.errors import as_int, require_type, require_version, unboxed
+from draughts_core._base.errors import as_bool, as_int, require_type, require_version, unboxed
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import state_of
+from draughts_core._core.compiled import hash_words
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import (
     CapturePath,
     Encoding,
-    after_action,
     encoding_of,
     of_one_rule_set,
     reward_for,
 )
+from draughts_core.ml._locks import fork_safe_lock
 
 if TYPE_CHECKING:
     from draughts_core._kernel import _native
 
-_PICKLE_VERSION = 1
+# A release that knows only the first would play on in a game that is over.
+_PICKLE_VERSION, _VERSION_WITH_ENDINGS = 1, 2
+
+#: In the order of the kernel's enum.
+_TERMINATIONS = (
+    None,
+    Termination.NO_PIECES,
+    Termination.BLOCKED,
+    Termination.FIRST_KING,
+    Termination.GIVEAWAY_NO_PIECES,
+    Termination.GIVEAWAY_BLOCKED,
+    Termination.ENDGAME_LIMIT,
+    Termination.MOVE_LIMIT,
+    Termination.REPETITION,
+)
 
 _MAX_GAMES = 2**31
 
@@ -56,7 +74,7 @@ class Batch:
         self._size = as_int("size", size, 0, _MAX_GAMES)
         self._encoding = encoding_of(rules)
         self._games = _games_for(self._encoding, self._size)
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     @classmethod
     def from_boards(cls, boards: Iterable[Board]) -> "Batch":
@@ -67,6 +85,28 @@ class Batch:
             if ending := outcome(board):
                 raise DraughtsError(f"the game on board {index} is over ({ending})")
             batch._games.load(index, board, ())
+        return batch
+
+    @classmethod
+    def concatenate(cls, batches: Iterable["Batch"]) -> "Batch":
+        """Return copies of the games of some batches of one rule set, in their order."""
+        require_type("batches", batches, Iterable)
+        parts = tuple(batches)
+        if not parts:
+            raise DraughtsError("give at least one batch to concatenate")
+        for index, part in enumerate(parts):
+            require_type(f"batch {index}", part, Batch)
+            if part.rules != parts[0].rules:
+                raise DraughtsError(
+                    f"batch {index} has the rules {part.rules!r}, not {parts[0].rules!r}"
+                )
+        batch, start = cls(sum(map(len, parts)), rules=parts[0].rules), 0
+        places = np.arange(len(batch), dtype=np.int64)
+        for part in parts:
+            size = len(part)
+            with part._lock:
+                batch._games.copy_from(part._games, places[start : start + size], places[:size])
+            start += size
         return batch
 
     @property
@@ -95,6 +135,32 @@ class Batch:
             self._games.sides(sides)
         return sides if self._encoding.geometry.colors[0] is Color.BLACK else 1 - sides
 
+    def outcomes(self) -> tuple[Outcome | None, ...]:
+        """Return how each game has ended, or None where it goes on.
+
+        Only ``step(..., restart=False)`` leaves a game at its end.
+        """
+        codes = np.empty((self._size, 2), np.uint8)
+        with self._lock:
+            self._games.outcomes(codes)
+        outcomes: list[Outcome | None] = [None] * self._size
+        ended, winners = np.flatnonzero(codes[:, 0]), (None, *self._encoding.geometry.colors)
+        for index, termination, winner in zip(
+            ended.tolist(), *codes[ended].T.tolist(), strict=True
+        ):
+            outcomes[index] = _outcome(_TERMINATIONS[termination], winners[winner])
+        return tuple(outcomes)
+
+    def keys(self) -> NDArray[np.uint64]:
+        """Return each game's :meth:`~draughts_core.Board.key`, which leaves out the draw history.
+
+        The squares of a capture that is under way are hashed in, so each hop has a key of its own.
+        """
+        keys = np.empty(self._size, np.uint64)
+        with self._lock:
+            self._games.keys(keys)
+        return keys
+
     def board(self, index: int) -> Board:
         """Return a game's board, as it stood before any capture that is under way."""
         return self._game(index)[0]
@@ -104,19 +170,25 @@ class Batch:
         return self._game(index)[1]
 
     def random_actions(self, rng: np.random.Generator) -> NDArray[np.int64]:
-        """Return a legal action for each game, each as likely as any other."""
+        """Return a legal action for each game, each as likely as any other, or -1 if it is over."""
         require_type("rng", rng, np.random.Generator)
         chances, actions = rng.random(self._size), np.empty(self._size, np.int64)
         with self._lock:
             self._games.pick(chances, actions)
         return actions
 
-    def step(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    def step(
+        self, actions: ArrayLike, *, restart: bool = True
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """Take one action in each game, and return the rewards and which games have ended.
 
         A reward is 1, 0 or -1, for the side that acted. A game that ends begins again from the
         rule set's start. An illegal action raises :class:`~.IllegalMoveError`, and changes no game.
+
+        :param restart: if false, a game that ends stays as it is. From then on it ignores its
+            action, has a reward of 0 and is among those that have ended.
         """
+        restart = restart if type(restart) is bool else as_bool("restart", restart)
         given = np.asarray(actions)
         if given.dtype.kind not in "iu" and given.size:
             raise TypeError(f"actions must be integers, not {given.dtype}")
@@ -125,7 +197,7 @@ class Batch:
             raise DraughtsError(f"give {wanted}, one for each game, not the shape {given.shape}")
         rewards, done = np.empty(self._size, np.float32), np.empty(self._size, np.bool_)
         with self._lock:
-            wrong = self._games.step(_as_indices(given), rewards, done)
+            wrong = self._games.step(_as_indices(given), rewards, done, restart)
             try:
                 if wrong is not None:
                     self._encoding.path_after(*self._games.save(wrong), int(given[wrong]))
@@ -174,11 +246,14 @@ class Batch:
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
             games = [self._games.save(index) for index in range(self._size)]
-        return Batch._restore, (_PICKLE_VERSION, self.rules, games)
+        has_endings = any(outcome(board) for board, _ in games)
+        version = _VERSION_WITH_ENDINGS if has_endings else _PICKLE_VERSION
+        return Batch._restore, (version, self.rules, games)
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Batch":
-        require_version("pickled batch", version, _PICKLE_VERSION)
+        known = _PICKLE_VERSION if version == _PICKLE_VERSION else _VERSION_WITH_ENDINGS
+        require_version("pickled batch", version, known)
         rules, games = data
         batch = cls(len(games), rules=rules)
         for index, game in enumerate(games):
@@ -209,6 +284,9 @@ class Batch:
         if len(wrong):
             raise IndexError(f"a batch of {counted(self._size, 'game')} has no game {wrong[0]}")
         return _as_indices(given.reshape(-1)) % max(self._size, 1)
+
+
+_outcome = functools.cache(Outcome)
 
 
 def _games_for(encoding: Encoding, size: int) -> "Games | _native.Games":
@@ -254,29 +332,50 @@ class Games:
         """Write every game's legal actions."""
         masks[:] = False
         for game, mask in zip(self._games, masks, strict=True):
-            mask[self._encoding.legal_actions(*game)] = True
+            mask[self._legal_actions(*game)] = True
 
     def sides(self, sides: _Array) -> None:
         """Write every game's side to move."""
         sides[:] = [state_of(board)[SIDE] for board, _ in self._games]
 
+    def outcomes(self, codes: _Array) -> None:
+        """Write every game's termination, and then 0 for no winner or the winner's side and one."""
+        winners = None, *self._encoding.geometry.colors
+        codes[:] = 0
+        for (board, _), row in zip(self._games, codes, strict=True):
+            if ending := outcome(board):
+                row[:] = _TERMINATIONS.index(ending.termination), winners.index(ending.winner)
+
+    def keys(self, keys: _Array) -> None:
+        """Write every game's key."""
+        for index, (board, path) in enumerate(self._games):
+            keys[index] = hash_words(board.key(), path)
+
     def pick(self, chances: _Array, actions: _Array) -> None:
         """Turn chances from 0 up to 1 into legal actions."""
         for index, game in enumerate(self._games):
-            legal = self._encoding.legal_actions(*game)
-            actions[index] = legal[int(chances[index] * len(legal))]
+            legal = self._legal_actions(*game)
+            actions[index] = legal[int(chances[index] * len(legal))] if legal else -1
 
-    def step(self, actions: _Array, rewards: _Array, done: _Array) -> int | None:
+    def step(self, actions: _Array, rewards: _Array, done: _Array, restart: bool) -> int | None:
         """Take an action in each game, or return the index of an illegal one."""
         games = []
-        for index, (action, game) in enumerate(zip(actions.tolist(), self._games, strict=True)):
-            try:
-                board, path = after_action(self._encoding, *game, action)
-            except IllegalMoveError:
-                return index
-            ending = None if path else outcome(board)
-            rewards[index], done[index] = reward_for(game[0].turn, ending), ending is not None
-            legal_moves(board)  # too crowded a board raises now
-            games.append(self._start if ending else (board, path))
+        for index, (board, path) in enumerate(self._games):
+            ending, rewards[index] = outcome(board), 0
+            if not ending:
+                try:
+                    path, is_whole = self._encoding.hop(board, path, int(actions[index]))
+                except IllegalMoveError:
+                    return index
+                if is_whole:
+                    mover, board, path = board.turn, apply(board, path), ()
+                    legal_moves(board)  # too crowded a board raises now
+                    ending = outcome(board)
+                    rewards[index] = reward_for(mover, ending)
+            done[index] = ending is not None
+            games.append(self._start if ending and restart else (board, path))
         self._games = games
         return None
+
+    def _legal_actions(self, board: Board, path: CapturePath) -> list[int]:
+        return [] if outcome(board) else self._encoding.legal_actions(board, path)

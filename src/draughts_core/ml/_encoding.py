@@ -7,7 +7,7 @@ import contextlib
 import functools
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,8 @@ from draughts_core import (
     Outcome,
     Refusal,
     Rules,
-    apply,
     legal_moves,
+    outcome,
 )
 from draughts_core._api.backend import engine_for
 from draughts_core._api.moves import pieces_along, refusal_of
@@ -76,6 +76,9 @@ class Encoding:
             cell_count, hops = rules.height * rules.width, bytes(sum(self.hops, ()))
             with contextlib.suppress(NotImplementedError):
                 self.native = Encoding(Board(rules), cell_count, self._cells, hops)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return encoding_of, (self.rules,)  # an environment holds one, and tools copy those
 
     def routes(self, board: Board) -> Sequence[Move]:
         """Return the route that actions take for each legal move.
@@ -133,6 +136,20 @@ class Encoding:
             f"action {action} is not among the legal {sorted(legal)}: {why}", reason
         )
 
+    def hop(self, board: Board, path: CapturePath, action: int) -> tuple[CapturePath, bool]:
+        """Return a path with one more hop, and whether that makes the move whole."""
+        path = self.path_after(board, path, action)
+        return path, not self.legal_actions(board, path)
+
+    def view(self, board: Board, path: CapturePath, planes: Planes, mask: NDArray[Any]) -> bool:
+        """Write one game's planes and mask, and return whether it is over."""
+        self.write_planes(board, path, planes)
+        mask[:] = 0
+        if outcome(board):
+            return True
+        mask[self.legal_actions(board, path)] = 1
+        return False
+
     def observe(self, boards: Sequence[Board], paths: Sequence[CapturePath] = ()) -> Planes:
         """Return the planes of some boards, each with the capture that is under way."""
         planes = np.empty((len(boards), *self.shape), np.uint8)
@@ -174,7 +191,10 @@ class Encoding:
         return tuple([last + 1 - square for square in squares])
 
 
-encoding_of = functools.lru_cache(maxsize=64)(Encoding)
+@functools.lru_cache(maxsize=64)
+def encoding_of(rules: Rules) -> Encoding:
+    """Return a rule set's tables."""
+    return Encoding(rules)
 
 
 def encode(boards: Iterable[Board]) -> NDArray[np.uint8]:
@@ -223,14 +243,6 @@ def of_one_rule_set(boards: Iterable[Board]) -> tuple[Rules, tuple[Board, ...]]:
     return rules, listed
 
 
-def after_action(
-    encoding: Encoding, board: Board, path: CapturePath, action: int
-) -> tuple[Board, CapturePath]:
-    """Take one hop. The board changes once the move is whole."""
-    path = encoding.path_after(board, path, action)
-    return (board, path) if encoding.legal_actions(board, path) else (apply(board, path), ())
-
-
 def reward_for(color: Color, ending: Outcome | None) -> float:
     """Return 1 once a side has won, and -1 once it has lost."""
     if ending is None or ending.winner is None:
@@ -248,3 +260,16 @@ class Samples(NamedTuple):
     actions: NDArray[np.int64]
     #: How the game ended for the side that played it: 1, 0 or -1, or NaN if that is not clear.
     results: NDArray[np.float32]
+
+
+@exported_from("draughts_core.ml")
+class DetailedSamples(NamedTuple):
+    """The fields of :class:`Samples`, and two more."""
+
+    observations: NDArray[np.uint8]
+    actions: NDArray[np.int64]
+    results: NDArray[np.float32]
+    #: Which actions were legal.
+    masks: NDArray[np.bool_]
+    #: The game's place in the source, from 0. Those that were skipped count too.
+    games: NDArray[np.int64]

@@ -5,25 +5,31 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy import empty
 from numpy.typing import NDArray
 
-from draughts_core import Board, Color, DraughtsError, Piece, Rules, outcome
+from draughts_core import Board, Color, DraughtsError, Piece, Rules, apply, outcome
 from draughts_core._api.moves import pieces_along
 from draughts_core._base.errors import require_type, unboxed
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
+from draughts_core._core.options import options_from_text
+from draughts_core._core.rules import stored_rules
 from draughts_core.ml._encoding import (
     KING_RUNS,
     MAX_COUNT,
+    PLANES,
     CapturePath,
     Planes,
-    after_action,
     encoding_of,
     reward_for,
 )
+from draughts_core.ml._registry import METADATA
 from draughts_core.svg import palette
 
-METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
+_UINT8, _INT8 = np.dtype(np.uint8), np.dtype(np.int8)
+
+_SIDES_SWAPPED = np.array([2, 3, 0, 1, *range(4, PLANES)])
 
 _PIXELS = 48  # along a square
 
@@ -33,62 +39,78 @@ _COLORS = {part: tuple(bytes.fromhex(color[1:])) for part, color in palette(None
 class Episode:
     """A board, and any capture that is under way on it."""
 
-    def __init__(self, rules: Rules, render_mode: str | None) -> None:
-        require_type("rules", rules, Rules)
+    def __init__(self, rules: Rules | str, render_mode: str | None) -> None:
+        require_type("rules", rules, Rules, str)
+        if isinstance(rules, str):
+            name, _, options = rules.partition(",")
+            rules = stored_rules(name.strip().lower(), {}).with_options(
+                **options_from_text(options)
+            )
         if render_mode not in (None, *METADATA["render_modes"]):
             modes = listed(METADATA["render_modes"])
             raise DraughtsError(f"{quoted(render_mode)} is no render mode; there are {modes}")
-        self._render_mode = render_mode
-        self.board = Board(rules)
+        self._render_mode, self._encoding = render_mode, encoding_of(rules)
+        self._actions = len(self._encoding.hops)
+        self.board = self._start = Board(rules)
         self.path: CapturePath = ()
 
     def restart(self, options: Mapping[str, Any] | None) -> None:
         """Go back to the start, or to the board among the options of a reset."""
-        rules = self.board.rules
-        board = (options or {}).get("board", Board(rules))
-        require_type("the board", board, Board)
-        if board.rules != rules:
-            raise DraughtsError(f"the board has the rules {board.rules!r}, not {rules!r}")
+        board = self._start
+        if options is not None:
+            require_type("options", options, Mapping)
+            board, rules = options.get("board", board), board.rules
+            require_type("the board", board, Board)
+            if board.rules != rules:
+                raise DraughtsError(f"the board has the rules {board.rules!r}, not {rules!r}")
         if ending := outcome(board):
             raise DraughtsError(f"the game on that board is over ({ending})")
         self.board, self.path = board, ()
 
-    def act(self, action: int) -> None:
-        """Take one hop."""
-        action = unboxed(action)
-        require_type("the action", action, int)
-        encoding = encoding_of(self.board.rules)
-        self.board, self.path = after_action(encoding, self.board, self.path, action)
+    def act(self, action: Any) -> bool:
+        """Take one hop, and return whether it ends the move."""
+        if type(action) is np.int64:  # what a space samples, and so worth a short cut
+            action = action.__index__()
+        elif type(action) is not int:
+            require_type("the action", action := unboxed(action), int)
+        board, encoding = self.board, self._encoding
+        taken = encoding.native.hop(board, self.path, action) if encoding.native else None
+        path, is_whole = taken or encoding.hop(
+            board, self.path, action
+        )  # Python says what is wrong
+        if is_whole:
+            self.board, self.path = apply(board, path), ()
+        else:
+            self.path = path
+        return is_whole
 
     def reward(self, color: Color) -> float:
         """Return a side's reward."""
         return reward_for(color, outcome(self.board))
 
-    def planes(self, color: Color) -> Planes:
-        """Return the planes as one side sees them, on move or not."""
-        planes: Planes = encoding_of(self.board.rules).observe([self.board], [self.path])[0]
-        if color is not self.board.turn:
-            planes[:4] = planes[[2, 3, 0, 1]]
-            planes = planes[:, ::-1, ::-1].copy()
-        return planes
+    def view(self) -> tuple[Planes, NDArray[np.int8], bool]:
+        """Return the planes and the mask of the side to move, and whether the game is over."""
+        encoding = self._encoding
+        planes, mask = empty(encoding.shape, _UINT8), empty(self._actions, _INT8)
+        return planes, mask, (encoding.native or encoding).view(self.board, self.path, planes, mask)
 
-    def mask(self, color: Color) -> NDArray[np.int8]:
-        """Return the actions that one side may take now."""
-        encoding = encoding_of(self.board.rules)
-        mask = np.zeros(len(encoding.hops), np.int8)
-        if color is self.board.turn and not outcome(self.board):
-            mask[encoding.legal_actions(self.board, self.path)] = 1
-        return mask
+    def seen_by(self, color: Color) -> tuple[Planes, NDArray[np.int8]]:
+        """Return the planes and the mask of one side, on move or not."""
+        planes, mask, _ = self.view()
+        if color is not self.board.turn:
+            planes = planes[:, ::-1, ::-1].take(_SIDES_SWAPPED, axis=0)
+            mask.fill(0)
+        return planes, mask
 
     def plane_space(self) -> "spaces.Space[Any]":
         """Return the bounds of the planes."""
-        high = np.ones(encoding_of(self.board.rules).shape, np.uint8)
+        high = np.ones(self._encoding.shape, np.uint8)
         high[KING_RUNS:] = MAX_COUNT
         return spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
 
     def action_space(self) -> "spaces.Discrete[Any]":
         """Return the actions."""
-        return spaces.Discrete(len(encoding_of(self.board.rules).hops))
+        return spaces.Discrete(self._actions)
 
     def render(self) -> Any:
         """Show the game as the render mode asks."""

@@ -2,39 +2,53 @@
 
 import random
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from gymnasium import Env
 from numpy.typing import NDArray
 
-from draughts_core import Board, Color, DraughtsError, IllegalMoveError, Rules, apply, outcome
-from draughts_core._base.errors import as_member, require_type, unboxed
+from draughts_core import (
+    Board,
+    Color,
+    DraughtsError,
+    IllegalMoveError,
+    Rules,
+    apply,
+    legal_moves,
+    outcome,
+)
+from draughts_core._base.errors import as_int, as_member, require_type, unboxed
+from draughts_core._base.wording import listed, quoted
 from draughts_core._core.move_text import AnyMove
-from draughts_core.coach import Level, choose
+from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose_place
 from draughts_core.ml._encoding import Planes
-from draughts_core.ml._episode import METADATA, Episode
+from draughts_core.ml._episode import Episode
+from draughts_core.ml._registry import METADATA
+
+_Player: TypeAlias = Callable[[Board], AnyMove]
+
+_RANDOM = 0  # the strength that stands for random play
+_COLORS = tuple(Color)
 
 
 class SoloEnv(Env[Planes, int]):
     """See :func:`~draughts_core.ml.gym_env`."""
 
-    metadata = METADATA
-
     def __init__(
         self,
-        rules: Rules,
-        opponent: Level | str | Callable[[Board], AnyMove] | None,
+        rules: Rules | str,
+        opponent: Level | str | int | _Player | None,
         color: Color | str | None,
         render_mode: str | None,
     ) -> None:
-        if isinstance(opponent, str):
-            opponent = as_member("opponent", opponent, Level)
-        require_type("opponent", opponent, Level, Callable, type(None))  # type: ignore[arg-type]
-        color = None if color is None else as_member("color", color, Color)
+        self._opponent = opponent if callable(opponent) else _strength_of(opponent)
+        self._wanted_color = None if color is None else as_member("color", color, Color)
         self._episode = Episode(rules, render_mode)
-        self._opponent, self._wanted_color = Level.EASY if opponent is None else opponent, color
-        self._color, self._is_over = color or rules.first_player, True
+        self._color, self._is_over = self._wanted_color or self._episode.board.turn, True
+        self._rng = random.Random(0)  # seeded anew for each of the coach's moves
+        self._chances: list[float] = []
+        self.metadata = dict(METADATA)  # vector environments write in it
         self.render_mode = render_mode
         self.observation_space = self._episode.plane_space()
         self.action_space = self._episode.action_space()
@@ -42,49 +56,101 @@ class SoloEnv(Env[Planes, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Planes, dict[str, Any]]:
-        super().reset(seed=unboxed(seed))
-        self._color = self._wanted_color or list(Color)[self.np_random.integers(2)]
-        self._episode.restart(options)
-        self._let_the_opponent_move()
-        return self._episode.planes(self._color), self._info()
+        super().reset(seed=None if seed is None else unboxed(seed))
+        episode, self._is_over = self._episode, True
+        self._color = self._wanted_color or _COLORS[self.np_random.integers(2)]
+        episode.restart(options)
+        self._chances.clear()
+        if (start := episode.board).turn is not self._color:
+            after = self._after_reply(start)
+            if not (ending := outcome(after)):
+                episode.board = after
+            elif self._wanted_color is None:
+                self._color = start.turn  # the other lot would leave the agent nothing to play
+            else:
+                raise DraughtsError(
+                    f"the opponent's first move in {start.fen()} ends the game ({ending}); "
+                    "start with the agent to move, or give no color"
+                )
+        planes, mask, self._is_over = episode.view()
+        if self.render_mode == "human":
+            self.render()
+        return planes, {"action_mask": mask, "board": episode.board, "color": self._color}
 
-    def step(self, action: int) -> tuple[Planes, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[Planes, float, bool, bool, dict[str, Any]]:
         episode = self._episode
         if self._is_over:
             raise DraughtsError("no game is going on; call reset()")
         try:
-            episode.act(action)
+            is_whole = episode.act(action)
         except IllegalMoveError as error:
-            self._is_over = True
-            info = self._info() | {"illegal_action": str(error)}
-            return episode.planes(self._color), -1.0, True, False, info
-        self._let_the_opponent_move()
-        reward = episode.reward(self._color)
-        return episode.planes(self._color), reward, self._is_over, False, self._info()
+            planes, info = self._end()
+            return planes, -1.0, True, False, info | {"illegal_action": str(error)}
+        if is_whole and outcome(episode.board) is None:
+            self._is_over = True  # it stays so if the opponent fails
+            episode.board = self._after_reply(episode.board)
+        if self.render_mode == "human":
+            self.render()
+        planes, mask, self._is_over = episode.view()
+        if self._is_over:
+            planes, info = self._end()
+            return planes, episode.reward(self._color), True, False, info
+        info = {"action_mask": mask, "board": episode.board, "color": self._color}
+        return planes, 0.0, False, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return which actions are legal now."""
-        return self._episode.mask(self._color).astype(np.bool_) & (not self._is_over)
+        _, mask, _ = self._episode.view()
+        if self._is_over:
+            mask.fill(0)
+        return mask.view(np.bool_)
 
     def render(self) -> Any:
         return self._episode.render()
 
-    def _let_the_opponent_move(self) -> None:
-        board, self._is_over = self._episode.board, True  # it stays so if the opponent fails
-        if board.turn is not self._color and not outcome(board):
-            if isinstance(self._opponent, Level):
-                rng = random.Random(int(self.np_random.integers(2**63)))
-                board = apply(board, choose(board, level=self._opponent, rng=rng))
-            else:
-                try:
-                    board = apply(board, self._opponent(board))
-                except Exception as error:
-                    error.add_note(f"This came from the opponent, in {board.fen()}.")
-                    raise
-        self._episode.board, self._is_over = board, outcome(board) is not None
-        if self.render_mode == "human":
-            self.render()
+    def _after_reply(self, board: Board) -> Board:
+        opponent = self._opponent
+        if not isinstance(opponent, int):
+            try:
+                return apply(board, opponent(board))
+            except Exception as error:
+                error.add_note(f"This came from the opponent, in {board.fen()}.")
+                raise
+        moves = legal_moves(board)
+        if opponent == _RANDOM:
+            if not self._chances:  # NumPy draws many in the time of a few
+                self._chances = self.np_random.random(64).tolist()
+            return apply(board, moves[int(self._chances.pop() * len(moves))])
+        seed = self.np_random.bit_generator.random_raw() >> 1  # integers(2**63), but far sooner
+        if len(moves) == 1:
+            return apply(board, moves[0])
+        self._rng.seed(seed)
+        return apply(
+            board, moves[choose_place(board, tuple(range(len(moves))), opponent, self._rng)]
+        )
 
-    def _info(self) -> dict[str, Any]:
-        mask = self.action_masks().astype(np.int8)
-        return {"action_mask": mask, "board": self._episode.board, "color": self._color}
+    def _end(self) -> tuple[Planes, dict[str, Any]]:
+        """End the episode, and return the agent's last sight of it."""
+        self._is_over = True
+        planes, mask = self._episode.seen_by(self._color)
+        mask.fill(0)
+        return planes, {"action_mask": mask, "board": self._episode.board, "color": self._color}
+
+
+def _strength_of(opponent: Level | str | int | None) -> int:
+    if opponent is None:
+        return STRENGTH_OF[Level.EASY]
+    opponent = unboxed(opponent)
+    require_type("opponent", opponent, Level, str, int, Callable)  # type: ignore[arg-type]
+    if isinstance(opponent, int):
+        return as_int("the opponent's strength", opponent, 1, len(STRENGTHS))
+    if str(opponent).lower() == "random":
+        return _RANDOM
+    try:
+        return STRENGTH_OF[as_member("opponent", opponent, Level)]
+    except DraughtsError:
+        names = listed(["random", *(level.value for level in Level)])
+        raise DraughtsError(
+            f"{quoted(opponent)} is no opponent's name; there are {names}, "
+            f"and a strength is an integer from 1 to {len(STRENGTHS)}"
+        ) from None

@@ -9,21 +9,25 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from draughts_core import Rules, outcome
-from draughts_core.ml._episode import METADATA, Episode
+from draughts_core.ml._episode import Episode
+from draughts_core.ml._registry import METADATA
 
 
-def make_env(rules: Rules, render_mode: str | None) -> "AECEnv[str, Any, int]":
+def make_env(
+    rules: Rules | str, render_mode: str | None, board_info: bool
+) -> "AECEnv[str, Any, int]":
     """Return the environment, with PettingZoo's errors for calls that are out of order."""
-    return OrderEnforcingWrapper(DraughtsEnv(rules, render_mode))
+    return OrderEnforcingWrapper(DraughtsEnv(rules, render_mode, board_info))
 
 
 class DraughtsEnv(AECEnv):  # type: ignore[misc]
     """See :func:`~draughts_core.ml.env`."""
 
-    def __init__(self, rules: Rules, render_mode: str | None) -> None:
+    def __init__(self, rules: Rules | str, render_mode: str | None, board_info: bool) -> None:
         super().__init__()
         self._episode = episode = Episode(rules, render_mode)
-        self.render_mode = render_mode
+        self.render_mode, self._board_info = render_mode, board_info
+        rules = episode.board.rules
         name = re.sub(r"\W+", "_", rules.name)  # tools make file names of it
         self.metadata = METADATA | {"name": f"draughts_{name}_v0", "is_parallelizable": False}
         self._color_of = {"player_0": rules.first_player, "player_1": rules.first_player.opponent}
@@ -54,13 +58,13 @@ class DraughtsEnv(AECEnv):  # type: ignore[misc]
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        self._episode.act(action)  # type: ignore[arg-type]
+        self._episode.act(action)
         self._note_position()
         self._accumulate_rewards()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        episode, color = self._episode, self._color_of[agent]
-        return {"observation": episode.planes(color), "action_mask": episode.mask(color)}
+        planes, mask = self._episode.seen_by(self._color_of[agent])
+        return {"observation": planes, "action_mask": mask}
 
     def render(self) -> Any:
         return self._episode.render()
@@ -73,6 +77,6 @@ class DraughtsEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = next(agent for agent, color in colors if color is board.turn)
         self.rewards = {agent: self._episode.reward(color) for agent, color in colors}
         self.terminations = dict.fromkeys(self.agents, outcome(board) is not None)
-        self.infos = {agent: {"board": board} for agent in self.agents}
+        self.infos = {agent: {"board": board} if self._board_info else {} for agent in self.agents}
         if self.render_mode == "human":
             self.render()

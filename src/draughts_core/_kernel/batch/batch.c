@@ -77,6 +77,16 @@ Status list_actions(const Encoding *encoding, Game *game, List *routes) {
     return routes->status;
 }
 
+Status judge_game(const Encoding *encoding, Game *game, List *routes) {
+    if (list_actions(encoding, game, routes) != STATUS_OK) return routes->status;
+    if (routes->size)
+        game->outcome = (Outcome){find_draw(encoding->rules, &game->state, &game->counters, game->repeats + 1), NO_WINNER};
+    else
+        game->outcome = find_win(encoding->rules, &game->state);
+    if (game->outcome.termination != ONGOING) game->legal_count = 0;
+    return STATUS_OK;
+}
+
 bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *next) {
     State before = game->state;
     bool reversible = is_reversible(&before, move);
@@ -93,7 +103,9 @@ bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *nex
     return true;
 }
 
-static const Route *route_with_hop(const Game *game, const uint8_t *hop, const List *routes) {
+const Route *route_with_action(const Encoding *encoding, const Game *game, int64_t action, const List *routes) {
+    if ((uint64_t)action >= encoding->action_count) return NULL;
+    const uint8_t *hop = encoding->hops[game->state.side][action];
     for (const Route *route = routes->items, *end = route + routes->size; route < end; route++)
         if (continues_from(game, route) && route->landings[game->jumps] == hop[1] &&
             (game->jumps ? game->path[game->jumps] : route->move.origin) == hop[0])
@@ -111,13 +123,15 @@ void copy_sharing_history(Game *target, const Game *source) {
     memcpy(target, source, offsetof(Game, legal) + source->legal_count * sizeof *source->legal);
 }
 
-Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes,
-                   Outcome *outcome) {
+Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes) {
     const Rules *rules = encoding->rules;
+    if (game->outcome.termination != ONGOING) {
+        copy_sharing_history(next, game);
+        return STATUS_OK;
+    }
     if ((uint64_t)action >= encoding->action_count) return ILLEGAL;
     const uint8_t *hop = encoding->hops[game->state.side][action];
     Move move = {.origin = hop[0], .destination = hop[1]};
-    *outcome = (Outcome){ONGOING, NO_WINNER};
     if (game->only_steps) {
         if (!is_listed(game, (uint16_t)action)) return ILLEGAL;
         move.crowns = !(game->state.kings & square_bit(hop[0])) &&
@@ -125,7 +139,7 @@ Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *n
     } else {
         const List one = {.items = &game->route, .size = 1}, *candidates = game->has_one_route ? &one : routes;
         if (!game->has_one_route && list_routes(encoding, game, routes) != STATUS_OK) return routes->status;
-        const Route *route = route_with_hop(game, hop, candidates);
+        const Route *route = route_with_action(encoding, game, action, candidates);
         if (!route) return ILLEGAL;
         if (route->victim_count > game->jumps + 1) {
             copy_sharing_history(next, game);
@@ -136,16 +150,14 @@ Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *n
         move = route->move;
     }
     if (!make_move(encoding, game, &move, next)) return OUT_OF_MEMORY;
-    if (list_actions(encoding, next, routes) != STATUS_OK) return routes->status;
-    if (routes->size)
-        outcome->termination = find_draw(rules, &next->state, &next->counters, next->repeats + 1);
-    else
-        *outcome = find_win(rules, &next->state);
-    if (outcome->termination == ONGOING) return STATUS_OK;
-    next->state = encoding->start;
-    next->counters = (DrawCounters){0};
-    next->history.size = next->repeats = 0;
-    return list_actions(encoding, next, routes);
+    return judge_game(encoding, next, routes);
+}
+
+Status restart_game(const Encoding *encoding, Game *game, List *routes) {
+    game->state = encoding->start;
+    game->counters = (DrawCounters){0};
+    game->history.size = game->repeats = 0;
+    return judge_game(encoding, game, routes);
 }
 
 bool copy_game(Game *target, const Game *source) {

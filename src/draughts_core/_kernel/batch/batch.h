@@ -1,5 +1,5 @@
 /* Games that are played one hop at a time, and their planes: the C twin of ml/_encoding.py and
- * ml/_games.py. It knows nothing of Python. */
+ * ml/_batch.py. It knows nothing of Python. */
 #pragma once
 
 #include "../engine/numbers.h"
@@ -29,6 +29,7 @@ typedef struct {
     DrawCounters counters;
     List history; /* of State; the game owns it */
     size_t repeats;
+    Outcome outcome; /* a game that is over has no legal actions */
     Bitboard jumped;
     uint8_t jumps, path[MAX_VICTIMS + 1];
     /* These spare the next action a call of the generator. */
@@ -53,16 +54,20 @@ void follow_route(Game *game, const Route *route, int jumps);
 Status list_routes(const Encoding *encoding, const Game *game, List *routes);
 /* Fills `legal` and `jumped` from the state and the path. `routes` is scratch space. */
 Status list_actions(const Encoding *encoding, Game *game, List *routes);
+/* The same, and sets the outcome. */
+Status judge_game(const Encoding *encoding, Game *game, List *routes);
+/* The first of some routes that an action goes on with, or NULL. */
+const Route *route_with_action(const Encoding *encoding, const Game *game, int64_t action, const List *routes);
 /* Sets `next`, which may be `game`, to the game after a move. The two share one history, and
  * `game` is still what it was. False if memory runs out. */
 bool make_move(const Encoding *encoding, Game *game, const Move *move, Game *next);
-/* The same for an action, which may be ILLEGAL. A game that ends starts again. */
-Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes,
-                   Outcome *outcome);
+/* The same for an action, which may be ILLEGAL. A game that is over ignores it. */
+Status take_action(const Encoding *encoding, Game *game, int64_t action, Game *next, List *routes);
+Status restart_game(const Encoding *encoding, Game *game, List *routes);
 bool copy_game(Game *target, const Game *source);
 
 /* Both fill memory that is zero. */
 void write_planes(const Encoding *encoding, const Game *game, uint8_t *planes);
 void write_mask(const Encoding *encoding, const Game *game, uint8_t *mask);
-/* The legal action that a random number in [0, 1) falls on. */
+/* The legal action that a random number in [0, 1) falls on, or -1 if there is none. */
 int pick_action(const Game *game, double chance);

@@ -4,6 +4,8 @@
 
 #include "../batch/batch.h"
 
+#define HISTORY_ON_STACK 128
+
 typedef struct {
     PyObject_HEAD
     Engine *engine;
@@ -90,6 +92,7 @@ static bool read_history(const Movement *movement, PyObject *states, Game *game)
 }
 
 static bool read_path(const Engine *engine, PyObject *path, Game *game) {
+    game->jumps = 0;
     if (!is_tuple(path) || PyTuple_GET_SIZE(path) > MAX_VICTIMS) return false;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(path); i++) {
         if (index_at(engine, path, i) < 0) return false;
@@ -99,16 +102,19 @@ static bool read_path(const Engine *engine, PyObject *path, Game *game) {
     return true;
 }
 
-/* Reads a board, and the path of a capture under way or NULL. With a path it lists the actions.
+static bool read_position(Module *module, const Engine *engine, PyObject *board, State *state) {
+    return Py_TYPE(board) == module->board.type && *slot(&module->board, board, BOARD_RULES) == engine->owner &&
+           state_of(module, engine, board, state);
+}
+
+/* Reads a board, and the path of a capture under way or NULL. With a path it judges the game.
  * `game` keeps its history's memory. */
 static bool read_game(EncodingObject *self, PyObject *board, PyObject *path, Game *game) {
     Module *module = PyType_GetModuleState(Py_TYPE(self));
     const Engine *engine = self->engine;
     game->jumps = 0;
     game->jumped = 0;
-    if (Py_TYPE(board) != module->board.type ||
-        *slot(&module->board, board, BOARD_RULES) != engine->owner ||
-        !state_of(module, engine, board, &game->state) ||
+    if (!read_position(module, engine, board, &game->state) ||
         !read_counters(module, &engine->rules, board, &game->counters) ||
         !read_history(&engine->rules.movement, *slot(&module->board, board, BOARD_HISTORY), game) ||
         (path && !read_path(engine, path, game))) {
@@ -116,7 +122,7 @@ static bool read_game(EncodingObject *self, PyObject *board, PyObject *path, Gam
         return false;
     }
     ROUTES_ON_STACK(routes);
-    Status status = path ? list_actions(&self->encoding, game, &routes) : STATUS_OK;
+    Status status = path ? judge_game(&self->encoding, game, &routes) : STATUS_OK;
     free_list(&routes);
     if (status != STATUS_OK) raise_status(module, status);
     return status == STATUS_OK;
@@ -141,13 +147,55 @@ static PyObject *encoding_observe(PyObject *object, PyObject *args) {
     return valid ? Py_NewRef(Py_None) : NULL;
 }
 
+/* The next two serve an environment, which calls each once for every step. */
+static PyObject *encoding_hop(PyObject *object, PyObject *const *args, Py_ssize_t count) {
+    EncodingObject *self = (EncodingObject *)object;
+    Module *module = PyType_GetModuleState(Py_TYPE(self));
+    Game game;
+    uint64_t action;
+    if (count != 3) return PyErr_Format(PyExc_TypeError, "give a board, a path and an action");
+    if (!read_position(module, self->engine, args[0], &game.state) || !read_path(self->engine, args[1], &game) ||
+        !read_count(args[2], &action))
+        Py_RETURN_NONE;
+    ROUTES_ON_STACK(routes);
+    bool listed = list_routes(&self->encoding, &game, &routes) == STATUS_OK;
+    const Route *route = listed ? route_with_action(&self->encoding, &game, (int64_t)action, &routes) : NULL;
+    PyObject *result = route ? TUPLE(square_tuple(self->engine, route->move.origin, route->landings, game.jumps + 1),
+                                     PyBool_FromLong(route->victim_count <= game.jumps + 1))
+                             : Py_NewRef(Py_None);
+    free_list(&routes);
+    return result;
+}
+
+static PyObject *encoding_view(PyObject *object, PyObject *const *args, Py_ssize_t count) {
+    EncodingObject *self = (EncodingObject *)object;
+    const Encoding *encoding = &self->encoding;
+    Py_buffer planes = {0}, mask = {0};
+    State history[HISTORY_ON_STACK];
+    Game game;
+    game.history = (List){.items = history, .capacity = HISTORY_ON_STACK};
+    if (count != 4) return PyErr_Format(PyExc_TypeError, "give a board, a path, the planes and the mask");
+    size_t size = PLANES * encoding->cell_count;
+    bool valid = !PyObject_GetBuffer(args[2], &planes, PyBUF_WRITABLE) && check_size(&planes, 1, size) &&
+                 !PyObject_GetBuffer(args[3], &mask, PyBUF_WRITABLE) &&
+                 check_size(&mask, 1, encoding->action_count) && read_game(self, args[0], args[1], &game);
+    if (valid) {
+        write_planes(encoding, &game, cleared_row(&planes, 0, size));
+        write_mask(encoding, &game, cleared_row(&mask, 0, encoding->action_count));
+    }
+    free_list(&game.history);
+    PyBuffer_Release(&planes);
+    PyBuffer_Release(&mask);
+    return valid ? PyBool_FromLong(game.outcome.termination != ONGOING) : NULL;
+}
+
 /* A recorded game on its way into arrays. Rows past their end are only counted. */
 typedef struct {
     const Encoding *encoding;
     Game game;
     List routes;
     size_t row, rows;
-    Py_buffer planes, actions, sides;
+    Py_buffer planes, actions, sides, masks; /* there are no masks unless they are wanted */
 } Recording;
 
 /* The route that actions take to a move's result. */
@@ -166,6 +214,8 @@ static bool record_move(void *context, const Route *route, const State *Py_UNUSE
     if (!is_main) return true;
     route = route_for(r, route);
     if (!route) return false;
+    Route kept = *route; /* a mask lists the routes again */
+    route = &kept;
     for (int hop = 0; hop < hop_count(route); hop++, r->row++) {
         if (r->row >= r->rows) continue;
         follow_route(&r->game, route, hop);
@@ -173,6 +223,10 @@ static bool record_move(void *context, const Route *route, const State *Py_UNUSE
         ((int64_t *)r->actions.buf)[r->row] =
             r->encoding->action_of[side][r->game.path[hop]][route->landings[hop]];
         ((uint8_t *)r->sides.buf)[r->row] = (uint8_t)side;
+        if (!r->masks.len) continue;
+        /* The game is not judged, since players go on past a draw that nobody claims. */
+        if (list_actions(r->encoding, &r->game, &r->routes) != STATUS_OK) return false;
+        write_mask(r->encoding, &r->game, cleared_row(&r->masks, r->row, r->encoding->action_count));
     }
     return make_move(r->encoding, &r->game, &route->move, &r->game);
 }
@@ -184,12 +238,13 @@ static PyObject *encoding_record(PyObject *object, PyObject *args) {
     PyObject *start, *result = NULL;
     const uint8_t *packed;
     Py_ssize_t packed_size, first;
-    if (!PyArg_ParseTuple(args, "Oy#nw*w*w*", &start, &packed, &packed_size, &first, &r.planes,
-                          &r.actions, &r.sides))
+    if (!PyArg_ParseTuple(args, "Oy#nw*w*w*w*", &start, &packed, &packed_size, &first, &r.planes,
+                          &r.actions, &r.sides, &r.masks))
         return NULL;
     r.row = (size_t)first;
     r.rows = (size_t)r.sides.len;
     if (check_size(&r.planes, r.rows, PLANES * r.encoding->cell_count) &&
+        (!r.masks.len || check_size(&r.masks, r.rows, r.encoding->action_count)) &&
         check_size(&r.actions, r.rows, sizeof(int64_t)) && read_game(self, start, NULL, &r.game)) {
         State state = r.game.state;
         if (replay_packed(&rules->movement, &self->engine->squares, packed, (size_t)packed_size, &state,
@@ -206,11 +261,14 @@ static PyObject *encoding_record(PyObject *object, PyObject *args) {
     PyBuffer_Release(&r.planes);
     PyBuffer_Release(&r.actions);
     PyBuffer_Release(&r.sides);
+    PyBuffer_Release(&r.masks);
     return result;
 }
 
 static PyMethodDef encoding_methods[] = {
     {"observe", encoding_observe, METH_VARARGS, "Write the planes of boards, with any paths."},
+    {"hop", POSITIONAL(encoding_hop), "Return a path with one more hop and whether it is whole, or None."},
+    {"view", POSITIONAL(encoding_view), "Write one game's planes and mask. Return whether it is over."},
     {"record", encoding_record, METH_VARARGS,
      "Write a game's packed moves from a row on. Return its rows and the side that has won, or None."},
     {0},
@@ -261,7 +319,7 @@ static PyObject *games_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUS
     self->encoding = &owner->encoding;
     Game start = {.state = self->encoding->start};
     ROUTES_ON_STACK(routes);
-    Status status = list_actions(self->encoding, &start, &routes);
+    Status status = judge_game(self->encoding, &start, &routes);
     free_list(&routes);
     if (status == STATUS_OK) self->games = new_games(self->encoding, (size_t)size);
     if (!self->games) {
@@ -363,6 +421,33 @@ static PyObject *games_sides(Games *self, PyObject *args) {
     return write_rows(self, args, write_side, 1);
 }
 
+/* The termination, and then 0 for no winner or the winner's side and one. */
+static void write_outcome(const Encoding *Py_UNUSED(encoding), const Game *game, uint8_t *row) {
+    row[0] = (uint8_t)game->outcome.termination;
+    row[1] = (uint8_t)(game->outcome.winner - NO_WINNER);
+}
+
+static PyObject *games_outcomes(Games *self, PyObject *args) {
+    return write_rows(self, args, write_outcome, 2);
+}
+
+static PyObject *games_keys(Games *self, PyObject *args) {
+    const Engine *engine = self->owner->engine;
+    Py_buffer out;
+    if (!PyArg_ParseTuple(args, "w*", &out)) return NULL;
+    if (!check_size(&out, self->size, sizeof(uint64_t))) return release_buffers(false, &out, 1);
+    Py_BEGIN_ALLOW_THREADS
+    for (size_t i = 0; i < self->size; i++) {
+        const Game *game = nth(self, self->games, i);
+        uint64_t key = key_of(&engine->numbering, &game->state, engine->white, engine->key);
+        for (int at = 0; game->jumps && at <= game->jumps; at++)
+            key = hash_mix(key, engine->numbering.square_of[game->path[at]]);
+        ((uint64_t *)out.buf)[i] = key;
+    }
+    Py_END_ALLOW_THREADS
+    return release_buffers(true, &out, 1);
+}
+
 static PyObject *games_pick(Games *self, PyObject *args) {
     Py_buffer buffers[2], *chances = &buffers[0], *actions = &buffers[1];
     if (!PyArg_ParseTuple(args, "y*w*", chances, actions)) return NULL;
@@ -376,17 +461,20 @@ static PyObject *games_pick(Games *self, PyObject *args) {
 }
 
 /* Returns the number of games that were stepped into `spare`. */
-static size_t step_all(Games *self, const int64_t *actions, float *rewards, bool *done, Status *status) {
+static size_t step_all(Games *self, const int64_t *actions, float *rewards, bool *done, bool restart,
+                       Status *status) {
     ROUTES_ON_STACK(routes);
     size_t i = 0;
     for (; i < self->size; i++) {
-        Game *game = nth(self, self->games, i);
-        Outcome outcome;
-        *status = take_action(self->encoding, game, actions[i], nth(self, self->spare, i), &routes, &outcome);
+        Game *game = nth(self, self->games, i), *next = nth(self, self->spare, i);
+        *status = take_action(self->encoding, game, actions[i], next, &routes);
         if (*status != STATUS_OK) break;
+        Outcome outcome = next->outcome;
         done[i] = outcome.termination != ONGOING;
         rewards[i] = outcome.winner == game->state.side ? 1.f : -1.f;
-        if (outcome.winner == NO_WINNER) rewards[i] = 0.f;
+        if (outcome.winner == NO_WINNER || game->outcome.termination != ONGOING) rewards[i] = 0.f;
+        if (done[i] && restart) *status = restart_game(self->encoding, next, &routes);
+        if (*status != STATUS_OK) break;
     }
     free_list(&routes);
     return i;
@@ -396,14 +484,15 @@ static PyObject *games_step(Games *self, PyObject *args) {
     Py_buffer buffers[3], *actions = &buffers[0], *rewards = &buffers[1], *done = &buffers[2];
     if (!self->spare) self->spare = new_games(self->encoding, self->size);
     if (!self->spare) return PyErr_NoMemory();
-    if (!PyArg_ParseTuple(args, "y*w*w*", actions, rewards, done)) return NULL;
+    int restart;
+    if (!PyArg_ParseTuple(args, "y*w*w*p", actions, rewards, done, &restart)) return NULL;
     if (!check_size(actions, self->size, sizeof(int64_t)) || !check_size(rewards, self->size, sizeof(float)) ||
         !check_size(done, self->size, sizeof(bool)))
         return release_buffers(false, buffers, 3);
     Status status = STATUS_OK;
     size_t stepped;
     Py_BEGIN_ALLOW_THREADS
-    stepped = step_all(self, actions->buf, rewards->buf, done->buf, &status);
+    stepped = step_all(self, actions->buf, rewards->buf, done->buf, restart, &status);
     Py_END_ALLOW_THREADS
     release_buffers(false, buffers, 3);
     if (status == ILLEGAL) return PyLong_FromSize_t(stepped);
@@ -423,6 +512,8 @@ static PyMethodDef games_methods[] = {
     METHOD(observe, "Write every game's planes."),
     METHOD(masks, "Write every game's legal actions."),
     METHOD(sides, "Write every game's side to move."),
+    METHOD(outcomes, "Write every game's termination and winner."),
+    METHOD(keys, "Write every game's key."),
     METHOD(pick, "Turn chances into legal actions."),
     METHOD(step, "Take an action in each game, or return the index of an illegal one."),
     {0},
