@@ -38,6 +38,19 @@ def test_self_play_learns_to_beat_random_play():
     assert example["score_against_random"](weights, 200, rng) > 0.85
 
 
+def test_the_tree_search_sees_a_win_behind_a_double_jump():
+    example, start = load("tree_search"), board("W:W8,9:B5,7")
+    batch = dc.ml.Batch.from_boards([start, start.flipped()])
+    actions = example["best_actions"](batch, 150, np.random.default_rng(1))
+    assert str(dc.ml.move_of(start, actions[:1])) == "8-3" and actions[0] == actions[1]
+
+
+@needs_kernel
+def test_the_tree_search_beats_random_play():
+    example, rng = load("tree_search"), np.random.default_rng(1)
+    assert example["score_against_random"](12, 20, rng) >= 0.9
+
+
 def test_the_search_gives_one_man_for_two():
     start = board("W:W22,23,27,32:B1,14,15")
     example = load("search")
