@@ -14,6 +14,7 @@ _COMMANDS = (
     "validate",
     "format",
     "find",
+    "stats",
     "review",
     "perft",
     "bench",

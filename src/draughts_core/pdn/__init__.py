@@ -6,6 +6,8 @@ from draughts_core.pdn._io import dumps, loads, read, validate, write
 from draughts_core.pdn._node import Node
 from draughts_core.pdn._replay import Step
 from draughts_core.pdn._search import find, unique
+from draughts_core.pdn._statistics import NextMove as NextMove  # pickles name it here
+from draughts_core.pdn._statistics import next_moves
 
 __all__ = [
     "Diagnostic",
@@ -18,6 +20,7 @@ __all__ = [
     "dumps",
     "find",
     "loads",
+    "next_moves",
     "read",
     "unique",
     "validate",

@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import quoted
-from draughts_core.pdn._tags import Tags
+from draughts_core._core.pieces import Color
+from draughts_core.pdn._tags import Names
 
 PlayerKey: TypeAlias = tuple[str, ...]
 
@@ -37,12 +38,18 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(bare))
 
 
-def players_in(tags: Tags) -> tuple[str, str]:
+def players_in(names: Names) -> tuple[str, str]:
     """Return the names in White and Black, or in P1 and P2. One that is not known is empty."""
-    white, black = tags.given("White"), tags.given("Black")
-    if white or black:
-        return white, black
-    return tags.given("P1"), tags.given("P2")
+    white, black, first, second = names
+    return (white, black) if white or black else (first, second)
+
+
+def players_in_turn(names: Names, first_player: Color) -> tuple[str, str]:
+    """Return the players in the order of a result: that of the side that moves first, first."""
+    white, black, first, second = names
+    if not (white or black):
+        return first, second
+    return (white, black) if first_player is Color.WHITE else (black, white)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -14,11 +14,12 @@ from draughts_core.pdn._decode import Decoder
 from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Finding, no_game
 from draughts_core.pdn._record import GameData, Header, Record, Scan, SourceText
 from draughts_core.pdn._rule_tags import NO_RULES, RuleChoice, RuleHints, completed_tags
-from draughts_core.pdn._tags import DECIDED, Tags, says_nothing, standard_result
+from draughts_core.pdn._tags import DECIDED, Names, Tags, says_nothing, standard_result
 
 _LEAST_READ = 1 << 16
 _BLANKS = re.compile(f"{g.BLANK}*+")
 _SCANNED_TAG = re.compile(r'\[(\w+) +"([^"]*)"\]')
+_NAME_PLACES = {"white": 0, "black": 1, "p1": 2, "p2": 3}
 
 
 def split(decoder: Decoder, file: str | None) -> Iterator[GameData]:
@@ -61,6 +62,19 @@ class ScannedGame:
         if is_added:
             pairs.append(("Result", header.terminator))
         return completed_tags(Tags(pairs), self.hints, self.choice, result_is_added=is_added)
+
+    @property
+    def names(self) -> Names:
+        """See :class:`GameData`. To build all the tags takes as long as to replay the game."""
+        names = ["", "", "", ""]
+        for tag, value in _SCANNED_TAG.findall(
+            self.source.text or "", 0, self.scan.header.tags_end
+        ):
+            place = _NAME_PLACES.get(tag.lower())
+            if place is not None and not says_nothing(value):
+                names[place] = value.strip()
+        white, black, first, second = names
+        return white, black, first, second
 
     @property
     def result(self) -> str:

@@ -14,7 +14,7 @@ from draughts_core.pdn._rule_tags import (
     completed_tags,
     hints_of,
 )
-from draughts_core.pdn._tags import Tags
+from draughts_core.pdn._tags import Names, Tags
 
 
 class SourceText(NamedTuple):
@@ -129,6 +129,10 @@ class GameData(Protocol):
         """The tags, with those that the reader adds."""
 
     @property
+    def names(self) -> Names:
+        """The tags that name the players."""
+
+    @property
     def asides(self) -> tuple[str, ...]:
         """Line comments and text that was passed over, up to the first move."""
 
@@ -183,6 +187,12 @@ class Record(NamedTuple):
     def record(self) -> "Record":
         """This record."""
         return self
+
+    @property
+    def names(self) -> Names:
+        """See :class:`GameData`."""
+        given = self.tags.given
+        return given("White"), given("Black"), given("P1"), given("P2")
 
     @property
     def result(self) -> str:

@@ -38,7 +38,6 @@ Test: TypeAlias = Callable[[Game], bool]
 _T = TypeVar("_T")
 #: The kings and men of one side, and those of the other.
 _Material: TypeAlias = tuple[int, int, int, int]
-_PLAYER_TAGS = ("White", "Black", "P1", "P2")
 _SIDE = r"(?=.)(?:([0-9]{0,2})K)?\+?(?:([0-9]{0,2})M)?"
 
 
@@ -82,8 +81,8 @@ def find(
         ("player", player, _by_player),
         ("date", date, _by_date),
         ("result", result, _by_result),
-        ("moves", moves, _by_opening),
-        ("fen", fen, _by_position),
+        ("moves", moves, by_opening),
+        ("fen", fen, by_position),
         ("material", material, _by_material),
         (
             "ballot",
@@ -133,7 +132,7 @@ def unique(
 
 def have_same_players(one: Game, other: Game) -> bool:
     """Tell whether the names on each side agree. A return game has them the other way round."""
-    return all(map(names_agree, players_in(data_of(one).tags), players_in(data_of(other).tags)))
+    return all(map(names_agree, players_in(data_of(one).names), players_in(data_of(other).names)))
 
 
 def _split_by_players(games: list[Game], places: list[int]) -> list[list[int]]:
@@ -144,7 +143,7 @@ def _split_by_players(games: list[Game], places: list[int]) -> list[list[int]]:
     by_words: dict[tuple[str, ...], set[int]] = {}
     for place in places:
         game = games[place]
-        names = players_in(data_of(game).tags)
+        names = players_in(data_of(game).names)
         pairs = list(itertools.product(*(player_key(name) or ("",) for name in names)))
         for number in sorted({number for pair in pairs for number in by_words.get(pair, ())}):
             if all(have_same_players(game, other) for other in spellings[number].values()):
@@ -172,7 +171,7 @@ def blind_spots(
     """Return what some conditions need of a game, each with a test of whether a game lacks it."""
     tests: dict[str, Test] = {}
     if player:
-        tests["player"] = lambda game: not all(players_in(data_of(game).tags))
+        tests["player"] = lambda game: not all(players_in(data_of(game).names))
     if spans := [wanted_span(text) for text in dates]:
         first, last = max(start for start, _ in spans), min(end for _, end in spans)
 
@@ -243,8 +242,7 @@ def _by_player(name: str) -> Test:
     is_wanted = name_test(name)
 
     def test(game: Game) -> bool:
-        tags = data_of(game).tags
-        return any(map(is_wanted, map(tags.given, _PLAYER_TAGS)))
+        return any(map(is_wanted, data_of(game).names))
 
     return test
 
@@ -293,7 +291,9 @@ def _by_date(text: str) -> Test:
     return test
 
 
-def _for_each_rule_set(read: Callable[[Rules], _T]) -> Callable[[Rules], _T | None]:
+def _for_each_rule_set(
+    read: Callable[[Rules], _T], given: Rules | None
+) -> Callable[[Rules], _T | None]:
     """A text means something else in each rule set, and nothing in some. It must fit one."""
 
     @functools.lru_cache(maxsize=64)
@@ -303,23 +303,29 @@ def _for_each_rule_set(read: Callable[[Rules], _T]) -> Callable[[Rules], _T | No
         return None
 
     if all(meaning(rules) is None for rules in RULE_SETS.values()):
-        read(ENGLISH)  # this raises, and says why
+        read(given or ENGLISH)  # unless it fits these, this raises and says why
     return meaning
 
 
-def _by_opening(text: str) -> Test:
-    """The main line begins with some moves, from the usual start."""
+def written_line(text: str) -> Line:
+    """Read a user's moves, such as ``11-15 23-19``, with no board."""
     games = []
     with contextlib.suppress(DraughtsError):
         games = loads(text)
     faults = [finding.message for game in games for finding in data_of(game).record.syntax.findings]
     if len(games) != 1 or faults or not games[0].mainline:
         raise DraughtsError(f"{quoted(text)} is no line of moves, as '11-15 23-19' is")
+    return games[0].mainline
+
+
+def by_opening(text: str, given: Rules | None = None) -> Test:
+    """The main line begins with some moves, from the usual start."""
+    line = written_line(text)
 
     def read(rules: Rules) -> tuple[Move | None, ...]:
-        return tuple(move for move, _, _ in play_line(Board(rules), games[0].mainline))
+        return tuple(move for move, _, _ in play_line(Board(rules), line))
 
-    opening_in = _for_each_rule_set(read)
+    opening_in = _for_each_rule_set(read, given)
 
     def test(game: Game) -> bool:
         if game.rules is None or (opening := opening_in(game.rules)) is None:
@@ -331,9 +337,9 @@ def _by_opening(text: str) -> Test:
     return test
 
 
-def _by_position(fen: str) -> Test:
+def by_position(fen: str, given: Rules | None = None) -> Test:
     """Some line reaches the pieces and the turn of a FEN."""
-    state_in = _for_each_rule_set(lambda rules: state_of(Board.from_fen(fen, rules=rules)))
+    state_in = _for_each_rule_set(lambda rules: state_of(Board.from_fen(fen, rules=rules)), given)
 
     def test(game: Game) -> bool:
         wanted = state_in(game.rules) if game.rules else None

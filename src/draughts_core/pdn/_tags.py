@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from draughts_core._base.errors import require_type
 from draughts_core._base.wording import DASHES, quoted
@@ -13,6 +13,9 @@ from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import PdnError
+
+#: The values of White, Black, P1 and P2. One that is not known is empty.
+Names: TypeAlias = tuple[str, str, str, str]
 
 
 @functools.lru_cache(maxsize=256)
