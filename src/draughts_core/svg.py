@@ -113,8 +113,16 @@ class _View:
     bottom: Color
     colors: Mapping[str, str]
 
+    def box(self) -> tuple[int, int, int, int]:
+        """The left, the top, the width and the height of the whole picture."""
+        width, height = self.rules.width * SQUARE, self.rules.height * SQUARE
+        return -_FRAME, -_FRAME, width + 2 * _FRAME, height + 2 * _FRAME
+
     def empty_board(self) -> Iterator[str]:
-        """The light ground, and the squares that are played on."""
+        """The frame, the light ground, and the squares that are played on."""
+        x, y, width, height = self.box()
+        frame = self.colors["frame"]
+        yield _element("rect", class_="frame", x=x, y=y, width=width, height=height, fill=frame)
         rules, light = self.rules, self.colors["light"]
         width, height = rules.width * SQUARE, rules.height * SQUARE
         yield _element("rect", class_="ground", width=width, height=height, fill=light)
@@ -134,9 +142,9 @@ class _View:
         color = self.colors["last_move"]
         for square in move.path:
             yield self.tile(square, class_="last-move", fill=color, fill_opacity=0.55)
-        points = " ".join(f"{x},{y}" for x, y in map(self._centre, move.path))
+        points = " ".join(f"{x},{y}" for x, y in map(self.centre, move.path))
         yield _element("polyline", class_="trail", points=points, **_pen(color, 14))
-        for x, y in map(self._centre, move.captured):
+        for x, y in map(self.centre, move.captured):
             cross = f"M{x - 18} {y - 18}l36 36m0-36l-36 36"
             yield _element("path", class_="captured", d=cross, **_pen(_INK, 9))
 
@@ -152,7 +160,7 @@ class _View:
             fill=self.colors[piece.color.value],
         )
         if piece.king:
-            x, y = self._centre(square)
+            x, y = self.centre(square)
             crown = f"M{x} {y}{_CROWN}"
             sign = _element("path", class_="crown", d=crown, fill=_CROWN_OF[piece.color])
         else:
@@ -179,7 +187,7 @@ class _View:
 
     def arrow(self, path: Sequence[int], color: str) -> str:
         """A line through some squares, with a head on the last. A marker would need an id."""
-        *bends, tip = (complex(*self._centre(square)) for square in path)
+        *bends, tip = (complex(*self.centre(square)) for square in path)
         ahead = (tip - bends[-1]) / abs(tip - bends[-1])
         neck, wing = tip - ahead * _HEAD_LENGTH, ahead * 1j * _HEAD_WIDTH / 2
         shaft = _element("polyline", points=_points(*bends, neck), **_pen(color, _ARROW_WIDTH))
@@ -204,12 +212,13 @@ class _View:
             row, column = self.rules.height - 1 - row, self.rules.width - 1 - column
         return column * SQUARE, row * SQUARE
 
-    def _centre(self, square: int) -> tuple[int, int]:
+    def centre(self, square: int) -> tuple[int, int]:
+        """The middle of a square."""
         x, y = self._corner(square)
         return x + SQUARE // 2, y + SQUARE // 2
 
     def _disc(self, square: int, radius: int, **paint: object) -> str:
-        x, y = self._centre(square)
+        x, y = self.centre(square)
         return _element("circle", cx=x, cy=y, r=radius, **paint)
 
 
@@ -308,15 +317,11 @@ def render(
         "Arrows": ", ".join(" to ".join(map(rules.square_name, path)) for path, _ in pointed),
         "Coloured": _names(rules, fill or ()),
     }
-    width, height = rules.width * SQUARE + 2 * _FRAME, rules.height * SQUARE + 2 * _FRAME
-    frame = view.colors["frame"]
+    _, _, width, height = view.box()
     picture = _element(
         "svg",
         _element("title", html.escape(_title(board), quote=False)),
         _element("desc", _description(rules, pieces, view.bottom, marks)),
-        _element(
-            "rect", class_="frame", x=-_FRAME, y=-_FRAME, width=width, height=height, fill=frame
-        ),
         *view.empty_board(),
         _marks(beneath),
         *(view.piece(square, piece) for square, piece in pieces.items()),
@@ -326,9 +331,31 @@ def render(
         role="img",
         width=size,
         height=max(size * height // width, 1),
-        viewBox=f"{-_FRAME} {-_FRAME} {width} {height}",
+        viewBox=" ".join(map(str, view.box())),
     )
     return _Picture(picture)
+
+
+def stencils(rules: Rules, bottom: Color) -> dict[str, Any]:
+    """Return the parts from which a script can draw any position as :func:`render` does.
+
+    The pieces are centred on the origin, in the order of :meth:`Board.bitboards`.
+    """
+    view, first = _View(rules, bottom, palette(None)), rules.squares[0]
+    x, y = view.centre(first)
+    pieces = [
+        view.piece(first, Piece(color, king)).replace(f' data-square="{first}"', "")
+        for color in (Color.BLACK, Color.WHITE)
+        for king in (False, True)
+    ]
+    return {
+        "box": view.box(),
+        "side": SQUARE,
+        "centres": {square: view.centre(square) for square in rules.squares},
+        "ground": "".join(view.empty_board()),
+        "names": view.square_names(),
+        "pieces": [_element("g", piece, transform=f"translate({-x},{-y})") for piece in pieces],
+    }
 
 
 def _arrows(

@@ -1,29 +1,43 @@
-"""Print or save a position: a FEN, or any ply of a PDN game."""
+"""Print or save a position, from a FEN or a PDN game, or save games as a web page."""
 
 import argparse
+import contextlib
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from draughts_core import Board, Color, DraughtsError, Move, svg
 from draughts_core._base.files import replacing
 from draughts_core._base.wording import counted
-from draughts_core.cli._inputs import Input, is_output
+from draughts_core.cli._inputs import Input, files_in, is_output
 from draughts_core.cli._options import add_reading, given_board, whole_number
-from draughts_core.cli._terminal import OK, say
+from draughts_core.cli._report import Report
+from draughts_core.cli._terminal import FAULTS, OK, say
 from draughts_core.pdn import Game, PdnError
-from draughts_core.pdn._game import data_of, replay
+from draughts_core.pdn._game import data_of, replay, source_of
+from draughts_core.pdn._page import Page
+from draughts_core.pdn._validate import review
+
+_PAGE_SUFFIXES = (".html", ".htm")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("file", nargs="?", metavar="FILE", help="a PDN file, or -")
+    source.add_argument(
+        "file", nargs="?", metavar="FILE", help="a PDN file, or -; for a page, a folder too"
+    )
     source.add_argument("--fen", help="a position (the start)")
-    parser.add_argument("--game", type=whole_number(1), metavar="N", help="in the file (1)")
+    parser.add_argument(
+        "--game", type=whole_number(1), metavar="N", help="in the file (1; for a page, all)"
+    )
     parser.add_argument(
         "--ply", type=whole_number(0), metavar="N", help="moves played, from 0 (all of them)"
     )
     parser.add_argument("--svg", action="store_true", help="draw a picture instead of text")
-    parser.add_argument("--output", type=Path, metavar="FILE", help="save to a .svg or .txt file")
+    parser.add_argument(
+        "--output", type=Path, metavar="FILE", help="save to a .svg, .txt or .html file"
+    )
     parser.add_argument("--numbers", action="store_true", help="name the squares in the picture")
     parser.add_argument(
         "--bottom",
@@ -35,15 +49,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    """Show the position."""
+    """Show the position, or the games."""
     suffix = options.output.suffix.lower() if options.output else ""
-    if suffix not in ("", ".svg", ".txt"):
-        raise DraughtsError("--output saves a picture as .svg, or a diagram as .txt")
+    if suffix not in ("", ".svg", ".txt", *_PAGE_SUFFIXES):
+        raise DraughtsError(
+            "--output saves a picture as .svg, a diagram as .txt, or a page as .html"
+        )
+    name = options.file
+    if name and name[:2].upper() in ("B:", "W:") and not Path(name).exists():
+        options.fen, options.file = name, None
+    if options.file is None and (options.game is not None or options.ply is not None):
+        raise DraughtsError("--game and --ply need a PDN file")
+    if options.file and options.output and is_output(options.file, str(options.output)):
+        raise DraughtsError(f"{options.output} holds the games; give another --output")
+    if suffix in _PAGE_SUFFIXES:
+        return _save_page(options)
     picture = options.svg or suffix == ".svg"
     if options.bottom and not picture:
         raise DraughtsError("--bottom turns a picture; give --svg too")
-    if options.file and options.output and is_output(options.file, str(options.output)):
-        raise DraughtsError(f"{options.output} holds the games; give another --output")
     board, last_move = _position(options)
     if picture:
         bottom = Color(options.bottom) if options.bottom else None
@@ -58,25 +81,62 @@ def run(options: argparse.Namespace) -> int:
     return OK
 
 
-def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
-    name = options.file
-    if name and name[:2].upper() in ("B:", "W:") and not Path(name).exists():
-        options.fen, name = name, None
-    if name is None:
-        if options.game is not None or options.ply is not None:
-            raise DraughtsError("--game and --ply need a PDN file")
-        return given_board(options), None
-    file, number = Input(name, options), options.game or 1
+def _save_page(options: argparse.Namespace) -> int:
+    if options.svg:
+        raise DraughtsError("--svg draws a picture, which cannot be saved as .html")
+    if options.ply is not None and options.game is None:
+        raise DraughtsError("--ply opens a page of one game at that move; give --game too")
+    page, report = Page(), Report(sys.stderr)
+    for label, game in _games_for_page(options):
+        _, remarks = review(data_of(game), strict=False)
+        report.add(source_of(game).file or label, remarks)
+        page.add(game, [remark.diagnostic for remark in remarks])
+    report.sum_up_repeats()
+    text = page.html(
+        Path(options.file).stem if options.file not in (None, "-") else options.output.stem,
+        ply=options.ply or 0,
+        bottom=Color(options.bottom) if options.bottom else None,
+        numbers=options.numbers,
+    )
+    with replacing(options.output) as file:
+        file.write(text.encode())
+    return FAULTS if report.failed else OK
+
+
+def _games_for_page(options: argparse.Namespace) -> Iterator[tuple[str, Game]]:
+    if options.file is None:
+        yield "", Game.from_moves([], start=given_board(options))
+    elif options.game:
+        file = Input(options.file, options)
+        with _naming(file):
+            game = _nth_game(file, options.game)
+            if options.ply:
+                _replay_to(game, options)  # this raises if there is no such ply
+        yield file.label, game
+    else:
+        for name in files_in(options.file):
+            file = Input(name, options)
+            with _naming(file):
+                yield from ((file.label, game) for game in file.games())
+
+
+@contextlib.contextmanager
+def _naming(file: Input) -> Iterator[None]:
+    """Put the file's name on an error that lacks it."""
     try:
-        game = _nth_game(file, number)
-        plies, last_move, board = _replay_to(game, options.ply)
+        yield
     except PdnError as error:
         if error.diagnostic and error.diagnostic.file:
             raise
         raise PdnError(f"{file.label}: {error}") from None
-    if options.ply not in (None, plies):
-        raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {options.ply}")
-    return board, last_move
+
+
+def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
+    if options.file is None:
+        return given_board(options), None
+    file = Input(options.file, options)
+    with _naming(file):
+        return _replay_to(_nth_game(file, options.game or 1), options)
 
 
 def _nth_game(file: Input, wanted: int) -> Game:
@@ -87,13 +147,16 @@ def _nth_game(file: Input, wanted: int) -> Game:
     raise DraughtsError(f"{file.label} has {counted(number, 'game')}, and no game {wanted}")
 
 
-def _replay_to(game: Game, wanted: int | None) -> tuple[int, Move | None, Board]:
-    """Go some plies into a game, even if it goes wrong later: their number, last move and board."""
+def _replay_to(game: Game, options: argparse.Namespace) -> tuple[Board, Move | None]:
+    """Go to ``--ply`` in a game, even if it goes wrong later: the board, and the last move."""
     steps = replay(data_of(game))
     plies = 0
     last, board = next(steps)
-    while plies != wanted and (step := next(steps, None)):
+    while plies != options.ply and (step := next(steps, None)):
         move, board = step
         if move:
             plies, last = plies + 1, move
-    return plies, last, board
+    if options.ply not in (None, plies):
+        number = options.game or 1
+        raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {options.ply}")
+    return board, last

@@ -1,0 +1,207 @@
+"""One web page that shows games, and needs no other file.
+
+The games go into it as JSON, with what each move does to the board, so its script knows no rules.
+That script, in ``page/``, builds one game's elements at a time, and sets users' text only as text.
+"""
+
+import base64
+import contextlib
+import hashlib
+import html
+import json
+import re
+import string
+from collections.abc import Iterator, Sequence
+from importlib import resources
+from typing import Any
+
+from draughts_core import svg
+from draughts_core._base.errors import DraughtsError
+from draughts_core._base.wording import printable
+from draughts_core._core.board import Board
+from draughts_core._core.compiled import compiled
+from draughts_core._core.move import Move
+from draughts_core._core.pieces import Color
+from draughts_core._core.rules import Rules
+from draughts_core.pdn._diagnostics import Code, Diagnostic, Severity
+from draughts_core.pdn._game import Game, data_of
+from draughts_core.pdn._names import players_in, players_in_turn
+from draughts_core.pdn._node import NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
+from draughts_core.pdn._record import GameData
+from draughts_core.pdn._replay import first_board, kernel_main_line, play_line
+from draughts_core.pdn._statistics import Result, judge
+
+_FORCED_WIN = 100  # in men, as a review writes it
+_MARKS = {nag: mark for mark, nag in NAG_OF_STRENGTH.items()}
+_GLYPHS = {7: "\u25a1", 10: "=", 13: "\u221e", 14: "+=", 15: "=+", 16: "\u00b1", 17: "\u2213"}
+_GLYPHS |= {18: "+-", 19: "-+"}
+_MORE_THAN_MOVES = re.compile(r"[^\w\s.*/:-]")
+_DOUBTS = {Code.RESULT_MISMATCH.label, Code.GUESSED_MOVE.label, Code.MISSING_MOVES.label}
+
+
+class Page:
+    """Collects games, and writes the page. What games share is held once, in tables."""
+
+    def __init__(self) -> None:
+        self._rules: dict[Rules, int] = {}
+        self._set_ups: dict[object, int] = {}
+        self._moves: dict[tuple[Rules, Move], int] = {}
+        self._games: list[str] = []
+
+    def add(self, game: Game, diagnostics: Sequence[Diagnostic] = ()) -> None:
+        """Take a game, with what a check of it found."""
+        data, rules = data_of(game), game.rules
+        entry: dict[str, Any] = {"tags": dict(data.tags), "result": data.result}
+        if rules:
+            entry["rules"] = self._rules.setdefault(rules, len(self._rules))
+            entry["players"] = players_in_turn(data.names, rules.first_player)
+            entry["ending"] = _ending(game, rules)
+        else:
+            entry["players"] = players_in(data.names)
+        entry |= self._play(data)
+        is_broken = any(each.severity is Severity.ERROR for each in diagnostics)
+        shown = [d for d in diagnostics if d.severity is Severity.ERROR or d.code in _DOUBTS]
+        if shown:
+            entry["faults"] = [f"Line {each.line}, {each.message}" for each in shown]
+        if is_broken:  # some of it may be in no line
+            entry["source"] = data.source.text
+        self._games.append(_as_json(entry))
+
+    def html(self, title: str, *, ply: int, bottom: Color | None, numbers: bool) -> str:
+        """Return the page, which opens at a ply of its first game."""
+        tables = {
+            "rules": [_drawing(rules) for rules in self._rules],
+            "setUps": list(self._set_ups),
+            "moves": [(str(m), m.path, m.captured, int(m.crowns)) for _, m in self._moves],
+            "view": {"ply": ply, "bottom": bottom and bottom.value, "numbers": numbers},
+        }
+        style, script = _asset("page.css"), _asset("page.js")
+        return string.Template(_asset("page.html")).substitute(
+            title=html.escape(printable(title)),
+            policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",
+            style=style,
+            script=script,
+            tables=_as_json(tables),
+            games="[" + ",\n".join(self._games) + "]",
+        )
+
+    def _play(self, data: GameData) -> dict[str, Any]:
+        scan, text = data.scan, data.source.text or ""
+        is_bare = scan and not _MORE_THAN_MOVES.search(text, scan.header.tags_end)
+        if is_bare and (known := kernel_main_line(data)):  # this spares building its tree
+            board, moves = known
+            return {"start": self._set_up(board), "line": [self._move(board, m) for m in moves]}
+        record = data.record
+        start, line, syntax = first_board(record), record.mainline, record.syntax
+        if syntax.fatal:  # what follows a fault in the structure may belong to any line
+            line = line[: sum(at < syntax.fatal.offset for at in syntax.layout.offsets)]
+        return {
+            "start": self._set_up(start) if start else None,
+            "before": _texts([*record.asides, *record.comments]),
+            "line": list(self._line(start, line)),
+        }
+
+    def _line(self, board: Board | None, line: Line) -> Iterator[int | dict[str, Any]]:
+        """Yield a move's number in the table, or an object where there is more to say."""
+        plies = play_line(board, line) if board else iter(())
+        for node in line:
+            move = after = None
+            with contextlib.suppress(DraughtsError):  # the rest of the line is then only text
+                move, after, _ = next(plies, (None, None, False))
+            entry = self._notes(node, board)
+            if after is None:
+                yield entry | {"text": node.text}
+            elif move is None:
+                yield entry | {"setUp": self._set_up(after)}
+            else:
+                number = self._move(after, move)
+                yield entry | {"move": number} if entry else number
+            board = after
+
+    def _notes(self, node: Node, board: Board | None) -> dict[str, Any]:
+        if not (node.nags or node.strength or node.starting_comments or annotations_of(node)):
+            return {}
+        score, clock = _score(node), node.clock()
+        # A command is taken out of its comment only where the page shows what it says.
+        shown = ["eval"] * (score is not None) + ["clk", "clock"] * (clock is not None)
+        after: list[object] = []
+        for kind, part in annotations_of(node):
+            if kind == VARIATION:
+                after.append(list(self._line(board, part)))
+            else:
+                after += _texts([_without_commands(part, shown)])
+        marks = [_MARKS[nag] for nag in node.nags if nag in _MARKS]
+        mark = node.strength or (marks[0] if marks else "")
+        glyphs = (_MARKS.get(nag) or _GLYPHS.get(nag, f"${nag}") for nag in node.nags)
+        notes = {
+            "mark": mark,
+            "glyphs": " ".join(glyph for glyph in glyphs if glyph != mark),
+            "score": score,
+            "clock": clock,
+            "before": _texts(node.starting_comments),
+            "after": after,
+        }
+        return {name: value for name, value in notes.items() if value not in (None, "", [])}
+
+    def _move(self, board: Board, move: Move) -> int:
+        return self._moves.setdefault((board.rules, move), len(self._moves))
+
+    def _set_up(self, board: Board) -> int:
+        """The side to move, and the squares of each kind of piece in the order of the stencils."""
+        kinds = tuple(
+            tuple(square for square in board.rules.squares if bits >> (square - 1) & 1)
+            for bits in board.bitboards()
+        )
+        return self._set_ups.setdefault((board.turn.value, kinds), len(self._set_ups))
+
+
+def _drawing(rules: Rules) -> dict[str, Any]:
+    return {
+        "title": compiled(rules).title,
+        "first": rules.first_player.value,
+        "names": {square: rules.square_name(square) for square in rules.squares},
+        "views": {color.value: svg.stencils(rules, color) for color in Color},
+    }
+
+
+def _ending(game: Game, rules: Rules) -> str:
+    """Say a result in words, since 1-0 is Black's win in some games and White's in others."""
+    result, _ = judge(game)
+    words = {
+        Result.WIN: f"{rules.first_player} won",
+        Result.DRAW: "Draw",
+        Result.LOSS: f"{rules.first_player.opponent} won",
+    }
+    return words.get(result, "")
+
+
+def _score(node: Node) -> float | None:
+    """Read ``[%eval 0.35]``, which may add a depth, or ``[%eval #-3]`` for a forced win."""
+    text = node.commands().get("eval", "")
+    if re.fullmatch("#[+-]?[0-9]+(,[0-9]+)?", text):
+        return -_FORCED_WIN if "-" in text else _FORCED_WIN
+    # Only a decimal point shows that a comma before the depth is not a decimal one.
+    match = re.fullmatch(r"([+-]?[0-9]{1,9})(?:(\.[0-9]+)(?:,[0-9]+)?)?", text)
+    return float(match[1] + (match[2] or "")) if match else None
+
+
+def _without_commands(comment: str, names: Sequence[str]) -> str:
+    return re.sub(rf"\[%(?:{'|'.join(names)})\b[^\[\]]*+\]", "", comment) if names else comment
+
+
+def _texts(comments: Sequence[str]) -> list[str]:
+    return [text for text in map(str.strip, comments) if text]
+
+
+def _as_json(value: object) -> str:
+    """With no ``<`` in it, no text can end the element that holds it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _asset(name: str) -> str:
+    return (resources.files("draughts_core.pdn") / "page" / name).read_text("utf-8")
+
+
+def _digest(text: str) -> str:
+    """Name a style or a script for the page's policy, which lets nothing else run or load."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

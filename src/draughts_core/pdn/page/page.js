@@ -1,0 +1,405 @@
+"use strict";
+// What came from a PDN file is only ever set as text. The stencils are the library's own markup.
+
+const byId = (id) => document.getElementById(id);
+const { rules: RULES, setUps: SET_UPS, moves: MOVES, view: VIEW } = JSON.parse(byId("tables-data").textContent);
+const GAMES = JSON.parse(byId("games-data").textContent);
+
+const KINDS = ["Black men", "Black kings", "White men", "White kings"]; // a king is its man plus 1
+const TONES = { "!": "good", "!!": "good", "?!": "doubtful", "?": "mistake", "??": "blunder" };
+const COLORS = { black: "Black", white: "White" };
+const FORCED_WIN = 100;
+const ROWS_AT_A_TIME = 1000;
+
+let index = -1; // of the open game
+let game, rules;
+let mainLine; // its steps, from the start
+let current; // the step on the board
+let flipped = false;
+let numbers = VIEW.numbers;
+let matches = []; // the indexes of the games that the search finds
+
+const opponent = (color) => (color === "white" ? "black" : "white");
+const known = (text) => (/[^\s?.*-]/.test(text ?? "") ? text : "");
+
+function html(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+// Steps: the start, and the position after each move or set-up of the open game.
+
+function setUp(number) {
+  const [turn, kinds] = SET_UPS[number];
+  return { turn, pieces: new Map(kinds.flatMap((squares, kind) => squares.map((at) => [at, kind]))) };
+}
+
+function played(before, number) {
+  const [text, path, captured, crowns] = MOVES[number];
+  const pieces = new Map(before.pieces);
+  const kind = pieces.get(path[0]);
+  for (const square of [path[0], ...captured]) pieces.delete(square);
+  pieces.set(path.at(-1), kind | crowns);
+  return { turn: opponent(before.turn), pieces, text, path, captured };
+}
+
+/** Returns the step that an entry leads to. One that cannot be played has no pieces. */
+function stepAfter(before, entry) {
+  const step = { ...entry, parent: before, children: [], plies: before.plies + 1 };
+  if ("setUp" in entry) return { ...step, ...setUp(entry.setUp), text: "New position", plies: before.plies };
+  if (before.turn) {
+    step.opens = before.turn === rules.first;
+    step.number = `${((before.plies + step.opens) >> 1) + 1}${step.opens ? "." : "\u2026"}`;
+    step.turn = opponent(before.turn);
+  }
+  return "move" in entry ? { ...step, ...played(before, entry.move) } : step;
+}
+
+// The moves
+
+function writeComments(box, comments = []) {
+  for (const text of comments) box.append(html("bdi", "comment", text), " ");
+}
+
+function writeMove(box, step, isNumbered) {
+  const element = html(step.pieces ? "a" : "span", `move ${step.pieces ? (TONES[step.mark] ?? "") : "unplayed"}`);
+  if (step.number && isNumbered) element.append(html("span", "number", `${step.number}\u00a0`));
+  element.append(step.text + (step.mark ?? "") + (step.glyphs ? ` ${step.glyphs}` : ""));
+  if (step.pieces) {
+    element.href = "#";
+    element.tabIndex = -1; // the arrow keys reach every move
+    element.onclick = (event) => {
+      event.preventDefault();
+      go(step);
+    };
+  }
+  step.element = element;
+  box.append(element, " ");
+}
+
+/** Writes a line that follows a step, with its variations, and returns its steps. */
+function writeLine(box, before, line) {
+  const steps = [];
+  let isResumed = true;
+  for (const item of line) {
+    const step = stepAfter(before, typeof item === "number" ? { move: item } : item);
+    if (step.pieces) {
+      before.children.push(step);
+      steps.push(step);
+    }
+    writeComments(box, step.before);
+    writeMove(box, step, step.opens || isResumed);
+    for (const note of step.after ?? []) {
+      if (typeof note === "string") writeComments(box, [note]);
+      else writeLine(box.appendChild(html("div", "variation")), before, note);
+    }
+    isResumed = Boolean(step.after) || "setUp" in step;
+    before = step;
+  }
+  steps.forEach((step, at) => (step.next = steps[at + 1]));
+  return steps;
+}
+
+function writeGame() {
+  const box = byId("text");
+  box.replaceChildren(...(game.faults ?? []).map((text) => html("p", "fault", text)));
+  box.scrollTop = 0;
+  writeComments(box, game.before);
+  const start = { children: [], plies: 0, ...(game.start === null ? {} : setUp(game.start)) };
+  mainLine = [start, ...writeLine(box, start, game.line)];
+  start.next = mainLine[1];
+
+  const result = html("p", "", [known(game.result), game.ending].filter(Boolean).join(" \u00b7 "));
+  const tags = html("dl", "");
+  [result.id, tags.id] = ["result", "tags"];
+  for (const [name, value] of Object.entries(game.tags)) {
+    tags.append(html("dt", "", name), html("dd", "", html("bdi", "", value)));
+  }
+  box.append(result);
+  if (tags.firstChild) box.append(html("details", "", html("summary", "", "Tags"), tags));
+  if (game.source) box.append(html("details", "", html("summary", "", "As written"), html("pre", "", game.source)));
+}
+
+// The board
+
+function bottomColor() {
+  const usual = VIEW.bottom ?? rules.first;
+  return flipped ? opponent(usual) : usual;
+}
+
+function stencil(markup, attributes = {}) {
+  const group = shape("g", attributes);
+  group.innerHTML = markup;
+  return group;
+}
+
+function description() {
+  const squares = [...current.pieces.keys()].sort((a, b) => a - b);
+  const sentences = KINDS.map((label, kind) => {
+    const names = squares.filter((at) => current.pieces.get(at) === kind).map((at) => rules.names[at]);
+    return names.length ? `${label}: ${names.join(", ")}.` : "";
+  });
+  return sentences.filter(Boolean).join(" ");
+}
+
+function trail({ centres, side }) {
+  const tiles = current.path.map((square) => {
+    const [x, y] = centres[square];
+    return shape("rect", { class: "last-move", x: x - side / 2, y: y - side / 2, width: side, height: side });
+  });
+  const crosses = current.captured.map((square) =>
+    shape("path", { class: "captured", d: `M${centres[square]}m-18-18l36 36m0-36l-36 36` }),
+  );
+  const points = current.path.map((square) => centres[square]).join(" ");
+  return [...tiles, shape("polyline", { class: "trail", points }), ...crosses];
+}
+
+function drawBoard() {
+  const view = rules.views[bottomColor()];
+  const picture = shape("svg", { viewBox: view.box.join(" "), role: "img", "aria-label": description() });
+  picture.append(stencil(view.ground), ...(current.path ? trail(view) : []));
+  for (const [square, kind] of current.pieces) {
+    const place = { transform: `translate(${view.centres[square]})`, "data-at": square };
+    picture.append(stencil(view.pieces[kind], place));
+  }
+  if (numbers) picture.append(stencil(view.names));
+  if (current.mark && current.path) {
+    const [x, y] = view.centres[current.path.at(-1)];
+    const badge = { class: `badge ${TONES[current.mark] ?? ""}`, transform: `translate(${x + 32},${y - 32})` };
+    picture.append(shape("g", badge, shape("circle", { r: 25 }), shape("text", { y: 11 }, current.mark)));
+  }
+  byId("table").style.setProperty("--aspect", view.box[2] / view.box[3]);
+  byId("board").replaceChildren(picture);
+  byId("numbers").setAttribute("aria-pressed", numbers);
+  writePlayer(byId("bottom"), bottomColor());
+  writePlayer(byId("top"), opponent(bottomColor()));
+}
+
+function writePlayer(box, color) {
+  const name = game.players[color === rules.first ? 0 : 1];
+  const isOwn = (step) => step.path && step.turn !== color;
+  const counts = ["?!", "?", "??"].map((mark) => [mark, mainLine.filter((s) => isOwn(s) && s.mark === mark).length]);
+  const facts = counts.filter(([, count]) => count).map(([mark, count]) => `${count}\u00d7${mark}`);
+  let timed = current;
+  while (timed && !(isOwn(timed) && "clock" in timed)) timed = timed.parent;
+  if (timed) facts.push(clockText(Math.floor(timed.clock)));
+  box.className = `player ${color}${current.turn === color ? " to-move" : ""}`;
+  box.replaceChildren(html("bdi", "", name || COLORS[color]), html("span", "", facts.join(" \u00b7 ")));
+}
+
+function clockText(seconds) {
+  const parts = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => String(part).padStart(2, "0"));
+  return [Math.floor(seconds / 3600), ...parts].join(":");
+}
+
+// The graph. Its units are plies across, and from -1 at the top, where Black has won, to 1.
+
+/** White's share grows from below. A man's lead must show beside a forced win, so it is not linear. */
+const heightOf = (score) => (-0.9 * score) / (Math.abs(score) + 1.5);
+
+function drawGraph() {
+  const points = mainLine.flatMap((step, x) => ("score" in step ? [{ step, x, y: heightOf(step.score) }] : []));
+  const box = byId("graph");
+  box.hidden = !points.length;
+  box.replaceChildren();
+  if (box.hidden) return;
+  const width = mainLine.length;
+  const outline = points.map(({ x, y }) => `L${x} ${y}`).join("");
+  const picture = shape(
+    "svg",
+    { viewBox: `0 -1 ${width} 2`, preserveAspectRatio: "none", role: "img" },
+    shape("title", {}, "The score after each move. The higher the light part, the better for White."),
+    shape("path", { class: "lead", d: `M0 1V${points[0].y}${outline}H${width}V1z` }),
+    shape("path", { class: "level", d: `M0 0H${width}` }),
+    shape("path", { class: "cursor" }),
+  );
+  for (const { step, x, y } of points.filter(({ step }) => TONES[step.mark])) {
+    const d = `M${x} ${y}h0`;
+    picture.append(shape("path", { class: "rim", d }), shape("path", { class: `dot ${TONES[step.mark]}`, d }));
+  }
+  picture.onclick = (event) => go(mainLine[Math.min(Math.round(across(event, picture) * width), width - 1)]);
+  box.append(picture);
+}
+
+function across(event, element) {
+  const { left, width } = element.getBoundingClientRect();
+  return Math.max(event.clientX - left, 0) / width;
+}
+
+// Moving about
+
+/** Returns the place of the main line's step that a step is, or branches from. */
+function placeInMainLine(step) {
+  while (!mainLine.includes(step)) step = step.parent;
+  return mainLine.indexOf(step);
+}
+
+function scoreText(score) {
+  const leader = score > 0 ? "White" : "Black";
+  if (Math.abs(score) >= FORCED_WIN) return `${leader} has a forced win`;
+  return score ? `${leader} +${Math.abs(score).toFixed(2)}` : "level";
+}
+
+function statusText() {
+  if (!current.pieces) return "This game cannot be shown on a board";
+  const move = `${current.number ?? ""} ${current.text}${current.mark ?? ""}`.trim();
+  const parts = [current.path ? move : `${COLORS[current.turn]} to move`];
+  if ("score" in current) parts.push(scoreText(current.score));
+  if (!mainLine.includes(current)) parts.push("in a variation");
+  return parts.join(" \u00b7 ");
+}
+
+function go(step) {
+  if (!step) return;
+  current?.element?.removeAttribute("aria-current");
+  current = step;
+  byId("table").hidden = !step.pieces;
+  if (step.pieces) drawBoard();
+  byId("status").textContent = statusText();
+  byId("first").disabled = byId("back").disabled = !step.parent;
+  byId("forward").disabled = !step.next;
+  byId("last").disabled = step === mainLine.at(-1);
+  document.querySelector("#graph .cursor")?.setAttribute("d", `M${placeInMainLine(step)} -1v2`);
+  step.element?.setAttribute("aria-current", "step");
+  // The move stays in the upper part, so that its comment shows. The page itself must not scroll.
+  const text = byId("text");
+  const top = step.element?.offsetTop ?? 0;
+  if (top < text.scrollTop || top > text.scrollTop + text.clientHeight / 2) text.scrollTop = top - text.clientHeight / 8;
+}
+
+/** Goes to another move that could have been played instead of this one. */
+function switchLine(by) {
+  const others = current.parent?.children ?? [];
+  if (others.length < 2) return false;
+  go(others.at((others.indexOf(current) + by) % others.length));
+}
+
+function openGame(wanted, ply) {
+  if (wanted !== index) {
+    [index, game, current] = [wanted, GAMES[wanted], null];
+    rules = RULES[game.rules];
+    byId("heading").replaceChildren(...pairing(index));
+    byId("occasion").textContent = [occasion(game), rules?.title].filter(Boolean).join(" \u00b7 ");
+    writeGame();
+    drawGraph();
+    markRow()?.scrollIntoView({ block: "nearest" });
+  }
+  go(mainLine.find((step) => step.plies === ply) ?? mainLine.at(-1));
+}
+
+/** The address is #GAME or #GAME/PLY. */
+function followAddress() {
+  const [, number, ply] = /^#(\d+)(?:\/(\d+))?$/.exec(location.hash) ?? [];
+  if (GAMES[number - 1]) openGame(number - 1, Number(ply ?? 0));
+  else openGame(0, VIEW.ply);
+}
+
+// The list
+
+function pairing(at) {
+  const { players } = GAMES[at];
+  if (!players.some(Boolean)) return [`Game ${at + 1}`];
+  const [first, second] = players.map((name) => html("bdi", "", name || "?"));
+  return [first, " \u2013 ", second];
+}
+
+function occasion({ tags }) {
+  const date = (known(tags.Date) || known(tags.UTCDate)).replace(/([.-]\?\?)+$/, "");
+  return [known(tags.Event), date].filter(Boolean).join(", ");
+}
+
+function addRows() {
+  const box = byId("games");
+  const shown = box.childElementCount;
+  for (const at of matches.slice(shown, shown + ROWS_AT_A_TIME)) {
+    const { result, ending, source } = GAMES[at];
+    const facts = [`${at + 1}.`, occasion(GAMES[at]), source ? "(has errors)" : ""].join(" ");
+    const score = html("span", "", known(result).replaceAll("1/2", "\u00bd").slice(0, 7));
+    const row = html("a", "", html("span", "", ...pairing(at)), score, html("small", "", facts));
+    row.href = `#${at + 1}`;
+    score.title = ending ?? "";
+    box.append(row);
+  }
+  byId("more").hidden = box.childElementCount === matches.length;
+  markRow();
+}
+
+const neighbour = (by) => (by > 0 ? matches.find((at) => at > index) : matches.findLast((at) => at < index));
+
+function markRow() {
+  const row = byId("games").children[matches.indexOf(index)];
+  document.querySelector("#games [aria-current]")?.removeAttribute("aria-current");
+  row?.setAttribute("aria-current", "true");
+  byId("previous-game").disabled = neighbour(-1) === undefined;
+  byId("next-game").disabled = neighbour(1) === undefined;
+  return row;
+}
+
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
+function search() {
+  const words = folded(byId("search").value).split(/[\s,]+/).filter(Boolean);
+  const has = (each, word) => (each.words ??= folded(Object.values(each.tags).join(" "))).includes(word);
+  matches = [...GAMES.keys()].filter((at) => words.every((word) => has(GAMES[at], word)));
+  const [some, all] = [matches.length, GAMES.length].map((count) => count.toLocaleString("en"));
+  byId("found").textContent = words.length ? `${some} of ${all} games` : `${all} games`;
+  byId("games").replaceChildren();
+  addRows();
+}
+
+function showList(isShown) {
+  document.body.classList.toggle("choosing", isShown);
+  byId("list-button").setAttribute("aria-expanded", isShown);
+  if (isShown) markRow()?.scrollIntoView({ block: "center" });
+}
+
+// Clicks and keys
+
+const ACTIONS = {
+  first: () => go(mainLine[0]),
+  back: () => go(current.parent),
+  forward: () => go(current.next),
+  last: () => go(mainLine.at(-1)),
+  flip() {
+    flipped = !flipped;
+    drawBoard();
+  },
+  numbers() {
+    numbers = !numbers;
+    drawBoard();
+  },
+  more: addRows,
+  board: (event) => go(across(event, byId("board")) < 1 / 3 ? current.parent : current.next),
+  games: () => showList(false),
+  "list-button": () => showList(!document.body.classList.contains("choosing")),
+  "previous-game": () => (location.hash = neighbour(-1) + 1),
+  "next-game": () => (location.hash = neighbour(1) + 1),
+};
+const KEYS = {
+  Home: ACTIONS.first,
+  ArrowLeft: ACTIONS.back,
+  ArrowRight: ACTIONS.forward,
+  End: ACTIONS.last,
+  ArrowDown: () => switchLine(1),
+  ArrowUp: () => switchLine(-1),
+};
+
+for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
+byId("search").addEventListener("input", search);
+addEventListener("hashchange", followAddress);
+addEventListener("keydown", (event) => {
+  const isTaken = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target === byId("search");
+  if (!isTaken && KEYS[event.key] && KEYS[event.key]() !== false) event.preventDefault();
+});
+for (const id of ["list", "list-button", "previous-game", "next-game"]) byId(id).hidden = GAMES.length < 2;
+search();
+followAddress();
