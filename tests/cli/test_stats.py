@@ -90,6 +90,7 @@ def test_p1_is_the_side_that_moves_first(cli, game):
         ("11-15 23-19 9-20 1-0", "broken", (1, 1, 0, 0)),
         ('[GameType "55"] 11-15 1-0', "no_rules", None),
         ("32-28 19-23 28x19 14x23 37-32 2-0", "guessed_rules", (1, 0, 0, 1)),
+        ('[Result "2-0"] 2-0', "guessed_rules", (1, 1, 0, 0)),
     ],
 )
 def test_what_is_not_counted_in_full_is_said(cli, rest, note, record):

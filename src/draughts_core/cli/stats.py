@@ -16,10 +16,16 @@ from draughts_core._core.options import options_to_text
 from draughts_core.cli._options import add_reading, given_rules
 from draughts_core.cli._selection import Selection, add_conditions
 from draughts_core.cli._terminal import csv_cell, say, start_csv
-from draughts_core.pdn._game import data_of
 from draughts_core.pdn._replay import play_line
 from draughts_core.pdn._search import written_line
-from draughts_core.pdn._statistics import Continuations, Players, Result, Tally, judge
+from draughts_core.pdn._statistics import (
+    Continuations,
+    Players,
+    Result,
+    Tally,
+    has_guessed_rules,
+    judge,
+)
 
 _JSON_VERSION = 1
 _NUMBERS = ("games", "wins", "draws", "losses", "unknown", "score")
@@ -33,7 +39,7 @@ _NOTES = {
     "unfinished": "without a result, counted as unknown",
     "unclear": "with an unclear or contradicted result, counted as unknown (see validate)",
     "broken": "with errors, counted as far as legal and by the Result (see validate)",
-    "guessed_rules": "counted under guessed rules (see --rules)",
+    "guessed_rules": "counted under guessed rules, which say whose win 1-0 is (see --rules)",
 }
 
 
@@ -115,7 +121,7 @@ class _Tables:
             self.notes["broken"] += 1
         if result >= Result.UNFINISHED:
             self.notes[result.name.lower()] += 1
-        if data_of(game).choice.findings and not data_of(game).choice.is_stated:
+        if has_guessed_rules(game):
             self.notes["guessed_rules"] += 1
         return result
 

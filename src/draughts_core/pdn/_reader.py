@@ -19,6 +19,7 @@ from draughts_core.pdn._tags import DECIDED, Names, Tags, says_nothing, standard
 _LEAST_READ = 1 << 16
 _BLANKS = re.compile(f"{g.BLANK}*+")
 _SCANNED_TAG = re.compile(r'\[(\w+) +"([^"]*)"\]')
+_SCANNED_NAME = re.compile(r'\[((?ai:white|black|p1|p2)) +"([^"]*)"\]')
 _NAME_PLACES = {"white": 0, "black": 1, "p1": 2, "p2": 3}
 
 
@@ -67,12 +68,10 @@ class ScannedGame:
     def names(self) -> Names:
         """See :class:`GameData`. To build all the tags takes as long as to replay the game."""
         names = ["", "", "", ""]
-        for tag, value in _SCANNED_TAG.findall(
-            self.source.text or "", 0, self.scan.header.tags_end
-        ):
-            place = _NAME_PLACES.get(tag.lower())
-            if place is not None and not says_nothing(value):
-                names[place] = value.strip()
+        text, end = self.source.text or "", self.scan.header.tags_end
+        for tag, value in _SCANNED_NAME.findall(text, 0, end):
+            if not says_nothing(value):
+                names[_NAME_PLACES[tag.lower()]] = value.strip()
         white, black, first, second = names
         return white, black, first, second
 

@@ -57,6 +57,16 @@ def judge(game: Game) -> tuple[Result, bool]:
     return Result.UNCLEAR if is_doubtful else result, is_broken
 
 
+def has_guessed_rules(game: Game) -> bool:
+    """Tell whether the rules are a guess. English is one too where no move bears it out."""
+    data = data_of(game)
+    if data.choice.is_stated:
+        return False
+    return bool(data.choice.findings) or not (
+        data.scan.packed_moves if data.scan else game.mainline
+    )
+
+
 class Tally(NamedTuple):
     """Some games from one side. Those with no clear result count only among the games."""
 
