@@ -21,10 +21,10 @@ test: $(VENV)/.extra-test
 
 test-slow: $(VENV)/.extra-test
 	$(PYTEST) -m slow
-	DRAUGHTS_CORE_BACKEND=python $(PYTEST) -m slow
 
-# These are the same on both back ends, so one is enough.
+# What CI has no time for. The exhaustive tests are the same on both back ends, so one is enough.
 test-exhaustive: $(VENV)/.extra-test
+	DRAUGHTS_CORE_BACKEND=python $(PYTEST) -m slow
 	$(PYTEST) -m exhaustive
 
 lint: $(VENV)/.extra-lint $(VENV)/.extra-test

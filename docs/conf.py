@@ -4,13 +4,16 @@ import importlib
 import inspect
 import os
 import pkgutil
+import sys
 from typing import ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
 
-os.environ["DRAUGHTS_CORE_BACKEND"] = "python"  # whose functions have their annotations
+# The reference needs the annotations of the Python functions. The examples run sooner in C.
+if "doctest" not in sys.argv:
+    os.environ["DRAUGHTS_CORE_BACKEND"] = "python"
 
 import draughts_core as dc
 from draughts_core import svg

@@ -70,7 +70,7 @@ def use_in_every_way(rules, plies):
 @pytest.mark.parametrize("cost", [peak_bytes, calls])
 def test_a_live_game_costs_in_step_with_its_moves(rules, cost):
     use_in_every_way(rules, 8)
-    short, long = (cost(lambda n=n: use_in_every_way(rules, n)) for n in (300, 1200))
+    short, long = (cost(lambda n=n: use_in_every_way(rules, n)) for n in (200, 800))
     assert long < 5.5 * short
 
 

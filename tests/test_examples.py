@@ -74,6 +74,7 @@ def test_each_example_runs_as_a_program(name):
     assert subprocess.run(words, capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.slow
 def test_the_five_lines_that_check_a_generator(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     code = (ROOT / "docs" / "perft.md").read_text("utf-8").split("```")[1].removeprefix("python")

@@ -185,6 +185,7 @@ def test_a_planted_fault_is_caught(game, fault):
         ("Black always moves", 2, "the side to move is ignored"),
     ],
 )
+@pytest.mark.slow
 def test_the_position_is_shrunk_and_the_cause_named(fault, pieces, words):
     bug = bug_of("english", fault)
     assert len(bug.board.pieces()) <= pieces
@@ -217,6 +218,7 @@ def test_positions_are_distinct_and_one_look_at_them_spoils_no_later_one():
     assert set(boards) == {probe.board for probe in selection(rules).probes}
 
 
+@pytest.mark.slow
 def test_english_has_its_510_hops_and_its_longest_capture():
     # 49 steps and 36 jumps each way: a man has one way of each, and a king two.
     assert selection(dc.ENGLISH)[2:5] == (2 * 3 * (49 + 36), 510, 9)
@@ -301,6 +303,7 @@ SWAP = str.maketrans("BW", "WB")
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
+@pytest.mark.slow
 def test_a_cause_that_holds_on_further_positions_is_named_alone(counter, words):
     cause = bench.check(counter).cause
     assert words in cause

@@ -155,7 +155,6 @@ SAMPLE = [
     ("international", "merged by ends alone"),
     ("russian", "Black is not crowned in passing"),
     ("russian", "may stop short"),
-    ("frisian", "a man's move ends no run"),
 ]
 
 

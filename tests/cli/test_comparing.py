@@ -106,6 +106,7 @@ def test_our_own_run_as_markdown_and_junit(cli):
     assert ElementTree.parse("run.xml").find(".//testcase").get("name") == "draughts_core"
 
 
+@pytest.mark.slow
 def test_the_way_to_count_routes_is_found_out(cli):
     ran = cli("bench", "--depth", 3, "--python", "theirs:merging", *RIGHT, "--json")
     merging, right = json.loads(ran.out)["generators"]

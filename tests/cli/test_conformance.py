@@ -30,6 +30,7 @@ def test_a_pipe_is_started_once_and_its_start_is_not_timed(cli):
     assert "510 of the 510" in run["conformance"]["covers"]
 
 
+@pytest.mark.slow
 def test_a_fault_stops_the_run_and_the_other_way_to_count_routes_is_named(cli):
     merging = pipe(rules="dc.ENGLISH.with_options(merge_routes=True)")
     ran = cli("bench", *merging, "--no-merge-routes")

@@ -83,6 +83,7 @@ def test_compare_never_mixes_runs_with_and_without_a_hash_table(cli):
         ("--command", f"{shlex.quote(sys.executable)} my_generator.py {{fen}} {{depth}}"),
     ],
 )
+@pytest.mark.slow
 def test_their_generator_is_checked_and_timed(cli, theirs):
     shutil.copy(EXAMPLE, ".")
     ran = cli(*SMALL, *theirs, "--json")

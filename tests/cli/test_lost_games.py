@@ -182,6 +182,7 @@ def test_an_edit_that_is_saved_meanwhile_stays(cli, how, kind):
 @pytest.mark.filterwarnings("ignore:.*the original is kept")
 @pytest.mark.parametrize("how", WAYS)
 @pytest.mark.parametrize("ending", ["", *PACK])
+@pytest.mark.slow
 def test_whatever_replaces_a_file_keeps_every_game_or_every_byte(cli, how, ending):
     rng, file = random.Random(how + ending), Path(f"a.pdn{ending}")
     pack, outcomes = PACK.get(ending, bytes), set()

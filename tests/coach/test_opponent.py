@@ -159,6 +159,7 @@ def test_hard_wins_first_position(fen, tables):
     assert beats_perfect_defence(position(fen), tables, random.Random(1), level="hard")
 
 
+@pytest.mark.slow
 def test_a_weak_opponent_misses_a_shot_but_sees_a_plain_jump():
     def chosen(fen, strength):
         rng = random.Random(0)

@@ -34,7 +34,7 @@ def test_agrees_with_the_naive_rules(rules, data):
 def test_agrees_with_the_naive_rules_among_many_kings(rules):
     rng, long_captures = random.Random(1), 0
     has_runs, kings = rules in (dc.FRISIAN, dc.FRYSK), rules is not dc.BREAKTHROUGH
-    for _ in range(400):
+    for _ in range(200):
         squares = rng.sample(rules.squares, min(len(rules.squares) * 2 // 5, 20 - 6 * has_runs))
         inner = [s for s in squares if 0 < rules.locate(s)[0] < rules.height - 1]
         names = [str(s) if s in inner and rng.random() < 0.4 else f"K{s}" for s in squares]

@@ -58,6 +58,7 @@ def test_the_first_accent_may_come_megabytes_in(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-8", "utf-16-le"])
+@pytest.mark.slow
 def test_an_endless_file_streams(encoding):
     data = (tagged("Иванов") * 1000).encode(encoding)
     games = pdn.read(types.SimpleNamespace(read=lambda _size: data))
@@ -127,6 +128,7 @@ JOINED = ["utf-16", "utf-16-be", "utf-8", "utf-8-sig", "cp1251"]
 
 @pytest.mark.parametrize(("first", "second"), list(itertools.permutations(JOINED, 2)))
 @pytest.mark.parametrize("times", [1, 600])
+@pytest.mark.slow
 def test_files_in_two_encodings_that_were_joined(cli, first, second, times):
     data = ((tagged("Иванов") + FILLER) * times).encode(first) + tagged("Петров").encode(second)
     if first.startswith("utf-8") and second.startswith("utf-8"):
