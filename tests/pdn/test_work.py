@@ -36,7 +36,7 @@ for piece in sys.argv[3:]:
 @needs_kernel
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")
 @pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="Valgrind cannot run beside a sanitizer")
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_four_times_the_junk_is_about_four_times_the_work():
     valgrind = [
         "valgrind",
