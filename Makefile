@@ -7,7 +7,7 @@ SOURCES := $(wildcard $(KERNEL)/*/*.c $(KERNEL)/*/*/*.c)
 PACKAGE := pyproject.toml setup.py $(SOURCES) $(wildcard $(KERNEL)/*/*.h $(KERNEL)/*/*/*.h)
 PYTHON_HEADERS = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 
-.PHONY: demo test test-slow test-exhaustive lint docs dist sanitize sanitized-copy fuzz clean
+.PHONY: demo test test-slow test-exhaustive test-windows lint docs dist sanitize sanitized-copy fuzz clean
 
 demo: $(VENV)/.package
 	$(BIN)/draughts-core validate examples/sample.pdn
@@ -26,6 +26,10 @@ test-slow: $(VENV)/.extra-test
 test-exhaustive: $(VENV)/.extra-test
 	DRAUGHTS_CORE_BACKEND=python $(PYTEST) -m slow
 	$(PYTEST) -m exhaustive
+
+# The quick tests under Wine, on a kernel that clang-cl builds as it does for the Windows wheels.
+test-windows:
+	PYTHON=$(PYTHON) tools/windows.sh $(TESTS)
 
 lint: $(VENV)/.extra-lint $(VENV)/.extra-test
 	$(BIN)/ruff check .

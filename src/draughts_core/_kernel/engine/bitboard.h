@@ -5,11 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_MSC_VER)
+/* clang-cl has GCC's builtins and attributes, but calls itself MSVC. */
+#if defined(__GNUC__) || defined(__clang__)
+#define HAS_GNU_EXTENSIONS 1
+#else
+#define HAS_GNU_EXTENSIONS 0
 #include <intrin.h>
 #endif
 
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #else
@@ -47,7 +51,7 @@ INLINE Bitboard square_bit(int index) { return (Bitboard)1 << (index & (BITBOARD
 INLINE uint64_t upper_half(Bitboard set) { return (uint64_t)(set >> 32 >> 32); }
 
 INLINE int popcount64(uint64_t set) {
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
     return __builtin_popcountll(set);
 #elif defined(_M_X64)
     return (int)__popcnt64(set);
@@ -64,7 +68,7 @@ INLINE int popcount(Bitboard set) {
 
 /* The index of the lowest bit of a set that is not empty. */
 INLINE int lsb_index(Bitboard set) {
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
     if (upper_half(set) && !(uint64_t)set) return 64 + __builtin_ctzll(upper_half(set));
     return __builtin_ctzll((uint64_t)set);
 #else

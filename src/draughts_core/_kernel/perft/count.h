@@ -25,7 +25,7 @@
 #define HAS_WIDE_VECTORS ON_X86
 #endif
 
-#if ON_X86 && (defined(__GNUC__) || defined(__clang__))
+#if ON_X86 && HAS_GNU_EXTENSIONS
 #define TARGETING(instructions) __attribute__((target(instructions)))
 #else
 #define TARGETING(instructions)

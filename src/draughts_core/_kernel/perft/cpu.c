@@ -5,7 +5,8 @@
 #include <immintrin.h>
 #include <intrin.h>
 
-InstructionSet detect_instruction_set(void) {
+/* clang-cl comes here too, as its __builtin_cpu_supports would need compiler-rt. */
+TARGETING("xsave") InstructionSet detect_instruction_set(void) {
     int basic[4], extended[4];
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);

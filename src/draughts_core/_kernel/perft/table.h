@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
 #define TRY_LOCK(lock) (!__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
 #define UNLOCK(lock) __atomic_store_n(lock, 0, __ATOMIC_RELEASE)
 #define PREFETCH(address) __builtin_prefetch(address, 1)

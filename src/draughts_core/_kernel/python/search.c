@@ -33,9 +33,18 @@ typedef struct {
     Page *pages;
 } Call;
 
+#ifdef _WIN32
+/* <windows.h> would bring thousands of macros, and clock() stops after 25 days. */
+__declspec(dllimport) int __stdcall QueryPerformanceCounter(int64_t *ticks);
+__declspec(dllimport) int __stdcall QueryPerformanceFrequency(int64_t *ticks_a_second);
+#endif
+
 static double now(void) {
 #ifdef _WIN32
-    return (double)clock() / CLOCKS_PER_SEC; /* which there is the time on the wall */
+    int64_t ticks, ticks_a_second;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&ticks_a_second);
+    return (double)ticks / (double)ticks_a_second;
 #else
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);

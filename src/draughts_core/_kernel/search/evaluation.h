@@ -53,7 +53,7 @@ INLINE int piece_on(const State *state, int index) {
 INLINE void change_sums(const Evaluation *evaluation, Sums *result, const Sums *sums, const Sums *added,
                         const Sums *removed) {
     int size = 2 * evaluation->view_size;
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
     typedef uint16_t Lanes __attribute__((vector_size(2 * LANES), aligned(2), may_alias));
     for (int i = 0; i < size; i += LANES)
         *(Lanes *)&result->values[i] = *(const Lanes *)&sums->values[i] + *(const Lanes *)&added->values[i] -

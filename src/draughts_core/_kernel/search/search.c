@@ -333,7 +333,7 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
     if (search->has_stopped) return 0;
     const Node *node = &search->path[ply];
     search->lines[ply].length = 0;
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
     if (depth > 0) __builtin_prefetch(&search->table[node->key & (search->table_size - 1)]);
 #endif
     Survey survey = request->generator->survey(&search->rules->movement, &node->state);

@@ -1,5 +1,5 @@
 /* Lanes in AVX2: see lanes.h. */
-#include <immintrin.h>
+#include "x86.h"
 
 #define TARGET TARGETING("avx2,bmi,popcnt")
 #define LANES (256 / LANE_BITS)

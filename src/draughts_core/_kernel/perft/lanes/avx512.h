@@ -1,5 +1,5 @@
 /* Lanes in AVX-512: see lanes.h. */
-#include <immintrin.h>
+#include "x86.h"
 
 #define TARGET TARGETING("avx512f,avx512bw,avx512vpopcntdq,bmi,popcnt")
 #define LANES (512 / LANE_BITS)

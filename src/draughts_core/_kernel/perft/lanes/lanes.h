@@ -14,7 +14,7 @@
  */
 #define LANEWISE TARGET INLINE
 
-#if defined(__GNUC__)
+#if HAS_GNU_EXTENSIONS
 #define IS_CONSTANT(value) __builtin_constant_p(value)
 #else
 #define IS_CONSTANT(value) false
