@@ -142,6 +142,11 @@ def test_a_wrong_type(options):
         dc.ENGLISH.with_options(**options)
 
 
+def test_start_rows_is_no_count():
+    with pytest.raises(TypeError, match=r"row numbers, such as \(0, 1\)"):
+        dc.ENGLISH.with_options(start_rows=2)
+
+
 def test_an_ending_that_was_counted_for_one_board_goes_with_it():
     def is_drawn(rules):
         now = board("W:WKa1:BKb8", rules)

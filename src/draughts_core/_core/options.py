@@ -112,6 +112,8 @@ def _as_tuple(name: str, values: Any, check: Callable[[str, Any], Any]) -> tuple
 
 
 def _as_rows(name: str, values: Any) -> tuple[int, ...]:
+    if type(unboxed(values)) is int:  # it is easily taken for how many rows there are
+        raise TypeError(f"{name} must be a list of row numbers, such as (0, 1), and not a count")
     rows = _as_tuple(name, values, partial(as_int, least=0, most=LONGEST_SIDE))
     if not rows:
         raise DraughtsError(f"{name} must have a row, or there are no men")
