@@ -5,6 +5,7 @@ import doctest
 import enum
 import importlib
 import inspect
+import pkgutil
 import re
 import sys
 
@@ -25,6 +26,11 @@ MODULES = [
     ".endgames",
     ".engines",
 ]
+#: What programs, notebooks and pydantic call without naming it.
+PROTOCOLS = {
+    *("__str__", "__len__", "__getitem__", "__setitem__", "__enter__", "__exit__"),
+    *("_repr_svg_", "_repr_html_", "__get_pydantic_core_schema__"),
+}
 
 
 def signature(function):
@@ -45,7 +51,9 @@ def describe(name, value):
     else:
         yield name
     for attribute in sorted(vars(value)) if isinstance(value, type) else ():
-        if not attribute.startswith("_") and not isinstance(getattr(value, attribute), enum.Enum):
+        if attribute in PROTOCOLS and not isinstance(value, enum.EnumType):
+            yield f"{name}.{attribute}"
+        elif not attribute.startswith("_") and not isinstance(getattr(value, attribute), enum.Enum):
             yield from describe(f"{name}.{attribute}", getattr(value, attribute))
 
 
@@ -70,9 +78,20 @@ def test_the_public_names_signatures_and_flags_are_pinned():
     assert list(public_api()) == (DATA / "public_api.txt").read_text().splitlines()
 
 
+def test_a_class_that_names_a_public_module_is_public_there():
+    homes = {"draughts_core" + suffix for suffix in MODULES}
+    for found in pkgutil.walk_packages(draughts_core.__path__, "draughts_core."):
+        if "._kernel" in found.name or "._base" in found.name:  # these need a compiler or a system
+            continue
+        for name, value in vars(importlib.import_module(found.name)).items():
+            if isinstance(value, type) and value.__module__ in homes and not name.startswith("_"):
+                assert value.__name__ in sys.modules[value.__module__].__all__
+
+
 def test_the_reference_lists_every_core_name():
     words = re.findall(r"\w+", (ROOT / "docs" / "reference.md").read_text("utf-8"))
     assert set(draughts_core.__all__) <= set(words)
+    assert {suffix.removeprefix(".") for suffix in MODULES if suffix} <= set(words)
 
 
 def test_importing_loads_attrs_and_nothing_else_from_outside():

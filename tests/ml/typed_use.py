@@ -13,5 +13,6 @@ env.step(env.action_masks().argmax())
 
 assert_type(ml.Batch.concatenate([ml.Batch(1)]).outcomes(), tuple[Outcome | None, ...])
 assert_type(next(ml.read_pdn("games.pdn")), ml.Samples)
+assert_type(next(ml.read_pdn("games.pdn", details=True)), ml.DetailedSamples)
 assert_type(next(ml.read_pdn("games.pdn", details=True)).masks, NDArray[np.bool_])
 assert_type(next(ml.read_pdn("games.pdn", details=True)).games, NDArray[np.int64])

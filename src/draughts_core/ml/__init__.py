@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Batch",
+    "DetailedSamples",
     "Samples",
     "actions_of",
     "encode",
@@ -87,8 +88,8 @@ def read_pdn(
     :param chunk_size: the rows in each chunk but the last.
     :param on_skip: is told each game that is broken or has other rules, and why. Without it, one
         warning at the end counts them.
-    :param details: adds two fields after those of :class:`Samples`: ``masks``, the legal actions
-        of each row, and ``games``, the place of its game in the source, from 0.
+    :param details: yields :class:`DetailedSamples` in place of :class:`Samples`, which adds each
+        row's legal actions and its game.
     """
     from draughts_core.ml._archive import chunks
     from draughts_core.pdn._io import games_from

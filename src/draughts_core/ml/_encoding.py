@@ -266,8 +266,11 @@ class Samples(NamedTuple):
 class DetailedSamples(NamedTuple):
     """The fields of :class:`Samples`, and two more."""
 
+    #: The planes before the hop.
     observations: NDArray[np.uint8]
+    #: The hop that was played.
     actions: NDArray[np.int64]
+    #: How the game ended for the side that played it.
     results: NDArray[np.float32]
     #: Which actions were legal.
     masks: NDArray[np.bool_]

@@ -6,12 +6,12 @@ from draughts_core.pdn._io import dumps, loads, read, validate, write
 from draughts_core.pdn._node import Node
 from draughts_core.pdn._replay import Step
 from draughts_core.pdn._search import find, unique
-from draughts_core.pdn._statistics import NextMove as NextMove  # pickles name it here
-from draughts_core.pdn._statistics import next_moves
+from draughts_core.pdn._statistics import NextMove, next_moves
 
 __all__ = [
     "Diagnostic",
     "Game",
+    "NextMove",
     "Node",
     "PdnError",
     "Severity",

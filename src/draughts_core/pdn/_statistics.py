@@ -209,9 +209,6 @@ def _way_of_play(rules: Rules) -> object:
 def next_moves(games: PathOrFile | Iterable[Game], board: Board) -> tuple[NextMove, ...]:
     """Return the moves that games played in a position, with the most played first.
 
-    Each row has ``move`` and ``games``, and ``wins``, ``draws`` and ``losses`` for the mover. A
-    game with no clear result counts only in ``games``.
-
     A main line may reach the position by any order of moves, and counts once, by the move that it
     first made there. A broken game counts as far as it can be replayed. Games whose rules differ
     from the board's in how pieces move or how a game is won are left out.
