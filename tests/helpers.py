@@ -1,6 +1,7 @@
 import importlib.util
 import io
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import pdn, strategies
+from draughts_core._api.backend import engine_for
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -22,6 +24,47 @@ needs_kernel = pytest.mark.skipif(
     reason="runs on the C back end",
 )
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
+windows_only = pytest.mark.skipif(os.name != "nt", reason="is about Windows")
+
+_PRESS_ON_WINDOWS = """
+import ctypes, sys
+kernel32 = ctypes.windll.kernel32
+kernel32.FreeConsole()
+assert kernel32.AttachConsole(int(sys.argv[1]))
+ignore = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(lambda event: 1)
+kernel32.SetConsoleCtrlHandler(ignore, True)
+assert kernel32.GenerateConsoleCtrlEvent(int(sys.argv[2]), 0)
+"""
+
+
+def holds(rules):
+    """Tell whether the kernel plays some rules. Built by MSVC, it holds boards of 64 bits."""
+    return engine_for(rules) is not None
+
+
+def start_alone(words, **options):
+    """Start a program as if in a terminal of its own, for :func:`send_signal`."""
+    if os.name == "nt":
+        # A process inherits the deafness to Ctrl-C that a test runner may have.
+        import ctypes
+
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+        return subprocess.Popen(words, creationflags=subprocess.CREATE_NO_WINDOW, **options)
+
+    def hear_signals():
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+
+    return subprocess.Popen(words, start_new_session=True, preexec_fn=hear_signals, **options)
+
+
+def send_signal(process, number):
+    """Signal every process in the terminal, as Ctrl-C does."""
+    if os.name == "nt":
+        event = {signal.SIGINT: "0", signal.SIGBREAK: "1"}[number]
+        subprocess.run([sys.executable, "-c", _PRESS_ON_WINDOWS, str(process.pid), event])
+    else:
+        os.killpg(process.pid, number)
 
 
 @st.composite

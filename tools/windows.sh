@@ -48,7 +48,7 @@ build_kernel() {
     # Microsoft's start-up code would define this, and the cookie that /GS- does without.
     echo 'int _fltused;' | clang --target=x86_64-pc-windows-msvc -c -x c - -o "$here/start.obj"
     PATH=$here/bin:$PATH DISTUTILS_USE_SDK=1 SETUPTOOLS_EXT_SUFFIX=.pyd \
-        INCLUDE=$headers/msvcrt:$headers/windows CL="/GS- /D_UCRT" LIB=$libraries \
+        INCLUDE=$headers/msvcrt:$headers/windows CL="/GS- /D_UCRT -Wno-visibility" LIB=$libraries \
         LINK="/noentry /nodefaultlib libucrtbase.a libkernel32.a libntdll.a
             build/windows/start.obj build/windows/python/libs/python311.lib" \
         DRAUGHTS_CORE_COMPILER=clang-cl "$host" setup.py -q build_ext --compiler msvc \

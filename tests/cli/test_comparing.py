@@ -8,12 +8,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import DATA, ROOT, needs_kernel, posix_only
+from helpers import DATA, ROOT, needs_kernel
 
 from draughts_core.bench import _trial
 from draughts_core.cli._bench_reports import _times
 
-pytestmark = posix_only
 SMALL = ("bench", "--table", "start", "--depth", 3)
 RIGHT, WRONG, CRASH = (("--python", f"theirs:{name}") for name in ("right", "wrong", "crash"))
 SOURCE = r"""

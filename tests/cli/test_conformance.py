@@ -6,9 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import posix_only
 
-pytestmark = posix_only
 SMALL = ("bench", "--table", "start", "--depth", 3)
 COUNT = "dc.perft(dc.Board.from_fen(fen, rules=rules), int(depth))"
 

@@ -1,12 +1,20 @@
 """A small Hub engine with a fault of one's choice. It logs what it is told, and its children."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
 
-fault, log = sys.argv[1], open(sys.argv[2], "a", buffering=1)  # noqa: PTH123, SIM115
+# Each process has a log of its own, as on Windows two that append to one file can lose lines.
+fault, name = sys.argv[1], f"{sys.argv[2]}.{time.time_ns()}.{os.getpid()}"
+log = open(name, "a", buffering=1)  # noqa: PTH123, SIM115
 print(f"pid {os.getpid()}", file=log)
+signal.signal(signal.SIGINT, lambda *_: print("interrupted", file=log))
+if os.name == "nt":  # as a program may, which a process group of its own would not shield
+    import ctypes
+
+    ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
 
 
 def say(text):
@@ -15,7 +23,8 @@ def say(text):
 
 def go():
     if fault in ("crash", "hang"):
-        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        nap = "import time; time.sleep(600)"
+        child = subprocess.Popen([sys.executable, "-c", nap, sys.argv[2]])
         print(f"pid {child.pid}", file=log)
     if fault == "crash":
         sys.exit("out of \x1b[31mcheese")

@@ -1,30 +1,23 @@
 import gc
+import os
 import random
 import shlex
 import signal
-import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
-from helpers import COMMAND, ROOT, after, board
+from helpers import COMMAND, ROOT, after, board, send_signal, start_alone, windows_only
 
 import draughts_core as dc
 from draughts_core import coach, engines
 from draughts_core.engines import _protocol, _referee
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 PROGRAM = ROOT / "tests" / "engines" / "stand_in.py"
 START = dc.Board(dc.INTERNATIONAL)
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
-    except OSError:
-        return False
 
 
 class StandIn:
@@ -35,13 +28,33 @@ class StandIn:
         return engines.Hub([sys.executable, "-S", PROGRAM, fault, self._log, *move], **options)
 
     def told(self, command):
-        return [line for line in self._log.read_text().splitlines() if line.startswith(command)]
+        logs = [log.read_text() for log in sorted(self._log.parent.glob("log.*"))]
+        return [line for log in logs for line in log.splitlines() if line.startswith(command)]
+
+    def running(self):
+        return [line for line in self.told("pid") if self._is_running(int(line.split()[1]))]
 
     def left_no_process(self):
-        pids = [line.split()[1] for line in self.told("pid")]
         for _ in range(200):  # a signal takes a moment
-            time.sleep(0.01 * any(map(is_running, pids)))
-        return pids and not any(map(is_running, pids))
+            if not self.running():
+                return bool(self.told("pid"))
+            time.sleep(0.01)
+        return False
+
+    def in_a_match(self, *arguments, processes):
+        """Start the command with an engine that hangs, and wait until it does."""
+        engine = shlex.join(map(str, [sys.executable, "-S", PROGRAM, "hang", self._log]))
+        words = [*COMMAND, "match", engine, "easy", "--clock", "600", *arguments]
+        match = start_alone(words, cwd=self._log.parent)
+        while len(self.running()) < processes and match.poll() is None:
+            time.sleep(0.01)
+        return match
+
+    def _is_running(self, pid):
+        try:
+            return str(self._log) in psutil.Process(pid).cmdline()  # a number is soon used again
+        except psutil.Error:
+            return False
 
 
 @pytest.fixture
@@ -54,6 +67,7 @@ def test_options_limits_and_analysis(stand_in):
         assert (hub.name, hub.options["book"], hub.options["hash"]) == ("Stand in 1", "false", "1")
         assert str(hub.choose(START, seconds=0.25)) == "32-28"
         found = hub.analyse(START, depth=3, nodes=100)
+        assert len(stand_in.running()) == 1
     assert isinstance(found, coach.Analysis)
     assert (found.score, found.depth, list(map(str, found.line))) == (
         0.25,
@@ -129,7 +143,7 @@ def test_an_engine_that_is_dropped_ends(stand_in):
 
 def test_what_cannot_start_or_play(stand_in):
     for call, words in [
-        (lambda: engines.Hub("no-such-program hub"), "cannot be started: No such file"),
+        (lambda: engines.Hub("no-such-program hub"), "No such file.*: 'no-such-program'"),
         (lambda: engines.Hub(""), "is empty"),
         (lambda: stand_in("mute", timeout=1), "in Hub mode"),
         (lambda: stand_in(options={"threads": 2}), "no option 'threads'; it has book, variant"),
@@ -152,20 +166,19 @@ def test_closing_from_another_thread_ends_a_search(stand_in):
     assert stand_in.left_no_process()
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
-def test_a_signal_ends_a_match_and_its_engine(stand_in, tmp_path, name):
-    engine = shlex.join(map(str, [sys.executable, PROGRAM, "hang", tmp_path / "log"]))
-    (tmp_path / "log").touch()
+@pytest.mark.parametrize("name", ["SIGBREAK"] if os.name == "nt" else ["SIGTERM", "SIGHUP"])
+def test_a_signal_ends_a_match_and_its_engine(stand_in, name):
     number = getattr(signal, name)
-    with subprocess.Popen(
-        [*COMMAND, "match", engine, "easy"],
-        cwd=tmp_path,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
-    ) as match:
-        while len(stand_in.told("pid")) < 2 and match.poll() is None:
-            time.sleep(0.01)
-        match.send_signal(number)
+    with stand_in.in_a_match(processes=2) as match:
+        send_signal(match, number)
     assert (match.returncode, stand_in.left_no_process()) == (128 + number, True)
+
+
+@windows_only
+def test_a_match_that_is_killed_takes_its_engine_along(stand_in):
+    with stand_in.in_a_match(processes=2) as match:
+        match.kill()
+    assert stand_in.left_no_process()
 
 
 def test_in_a_match_an_engine_that_thinks_for_ever_forfeits(stand_in):
@@ -202,26 +215,21 @@ def test_a_crash_in_one_job_costs_one_game(stand_in):
 
 
 def test_ctrl_c_ends_the_engines_of_every_job(stand_in, tmp_path):
-    engine = shlex.join(map(str, [sys.executable, "-S", PROGRAM, "hang", tmp_path / "log"]))
-    (tmp_path / "log").touch()
-    with subprocess.Popen(
-        [*COMMAND, "match", engine, "easy", "--jobs", "2", "--clock", "600"],
-        cwd=tmp_path,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as match:
-        while len(stand_in.told("pid")) < 5 and match.poll() is None:
-            time.sleep(0.01)
-        match.send_signal(signal.SIGINT)
+    with stand_in.in_a_match("--jobs", "2", processes=5) as match:
+        send_signal(match, signal.SIGINT)
+    assert not stand_in.told("interrupted")
     assert (match.returncode, stand_in.left_no_process()) == (130, True)
     assert not (tmp_path / "match.pdn").exists()
 
 
 def test_an_engine_runs_in_its_folder(cli):
     Path("home").mkdir()
-    Path("home/scan").write_text(
-        f"#!/bin/sh\ntest -f scan && exec {shlex.join([sys.executable, str(PROGRAM)])} none log\n"
-    )
-    Path("home/scan").chmod(0o755)
+    engine = f'"{sys.executable}" "{PROGRAM}" none log'
+    if os.name == "nt":
+        Path("home/scan.bat").write_text(f"@if exist scan.bat {engine}\n")
+    else:
+        Path("home/scan").write_text(f"#!/bin/sh\ntest -f scan && exec {engine}\n")
+        Path("home/scan").chmod(0o755)
     short = "easy", "--games", 2, "--max-plies", 1
     for command in ("scan hub", "./scan hub", "home/scan hub"):
         assert cli("match", command, *short, "--first-dir", "home").status == 0

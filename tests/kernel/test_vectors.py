@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
-from helpers import ROOT, board, crowded, needs_kernel
+from helpers import ROOT, board, crowded, holds, needs_kernel
 
 import draughts_core as dc
 from draughts_core._api.perft import leaf_counter
@@ -18,6 +18,10 @@ from draughts_core._core.options import Priority
 from draughts_core._core.reference import LeafCounter
 
 pytestmark = needs_kernel
+#: Ask NumPy and not the kernel, whose choice is being tested.
+CPU_FEATURES = pytest.importorskip("numpy._core._multiarray_umath").__cpu_features__
+ON_X86 = [("256", "AVX2", "AVX2"), ("512", "AVX512VPOPCNTDQ", "AVX-512")]
+ON_ARM = [("256", "ASIMD", "NEON")]
 KERNEL = ROOT / "src" / "draughts_core" / "_kernel"
 IS_FULL_BUILD = os.environ.get("DRAUGHTS_CORE_KERNEL") == "required"
 ACCEPTED = [
@@ -69,17 +73,14 @@ def counter(rules, bits, hash_mb=0):
 
 
 @pytest.mark.parametrize("rules", ACCEPTED, ids=repr)
-@pytest.mark.parametrize(
-    ("bits", "flag", "path"), [("256", "avx2", "AVX2"), ("512", "avx512_vpopcntdq", "AVX-512")]
-)
+@pytest.mark.parametrize(("bits", "flag", "path"), ON_ARM if CPU_FEATURES.get("ASIMD") else ON_X86)
 def test_on_this_cpu(rules, bits, flag, path):
-    # Ask the system and not the kernel, whose choice is being tested.
-    cpuinfo = Path("/proc/cpuinfo")
-    if not cpuinfo.exists() or flag not in cpuinfo.read_text().split():
+    if not CPU_FEATURES.get(flag):
         pytest.skip(f"this CPU has no {path}")
-    is_narrower = bits == "256" and counter(dc.ENGLISH, "512").path == "vector, AVX-512"
-    if is_narrower and not IS_FULL_BUILD and counter(dc.ENGLISH, bits).path == "scalar":
-        pytest.skip("the kernel was built for this CPU's widest vectors alone")
+    if not IS_FULL_BUILD and counter(dc.ENGLISH, bits).path != f"vector, {path}":
+        pytest.skip("a build from source may hold one width of vector, or with MinGW none")
+    if not holds(rules):
+        pytest.skip("the compiler had no 128-bit integer")
     scalar, vector, hashed = counter(rules, "0"), counter(rules, bits), counter(rules, bits, 1)
     assert (scalar.path, vector.path) == ("scalar", f"vector, {path}")
     reference = LeafCounter(rules, 0)

@@ -8,11 +8,12 @@ import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from multiprocessing.connection import wait
+from typing import Any, TypeVar
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
+_MAX_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more
 
 
 def on_executor(
@@ -45,6 +46,8 @@ def on_processes(
     jobs: int, work: Callable[[_Task], _Result], tasks: Iterable[_Task]
 ) -> Generator[_Result, None, None]:
     """Yield each task's result. The workers end when the caller stops, or dies."""
+    if os.name == "nt":
+        jobs = min(jobs, _MAX_WINDOWS_WORKERS)
     ending, end = multiprocessing.Pipe(duplex=False)
     with ending, end, ProcessPoolExecutor(jobs, None, _work_until, (ending,)) as pool:
         try:
@@ -66,7 +69,7 @@ def _result_of(future: Future[_Result]) -> _Result:
     return future.result()
 
 
-def _work_until(ending: Connection) -> None:
+def _work_until(ending: Any) -> None:  # a Connection, or on Windows a PipeConnection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     parent = multiprocessing.parent_process()
     assert parent is not None

@@ -6,6 +6,7 @@ import io
 import itertools
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -118,8 +119,9 @@ def replacing(
 def _copy_metadata(model: Path, draft: Path) -> bool:
     """Copy what is known about a file, and tell whether its owner could be copied too."""
     old = model.stat()
-    with contextlib.suppress(OSError, AttributeError):
-        os.chown(draft, old.st_uid, old.st_gid)
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.chown(draft, old.st_uid, old.st_gid)
     shutil.copystat(model, draft)
     os.utime(draft)
     return (draft.stat().st_uid, draft.stat().st_gid) == (old.st_uid, old.st_gid)

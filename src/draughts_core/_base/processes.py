@@ -1,12 +1,15 @@
 """Talking in lines to programs that may crash, hang or flood. No shell sees their arguments."""
 
 import contextlib
+import errno
+import functools
 import json
 import os
 import pkgutil
 import queue
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,10 +18,13 @@ import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import in_bytes, printable, quoted
+
+if sys.platform == "win32":
+    from draughts_core._base import windows
 
 FUNCTION_NAME = r"[\w.]+:[\w.]+"
 
@@ -26,10 +32,17 @@ _LINE_OVERHEAD = 100  # bytes of memory
 _STDERR_KEPT = 300  # bytes
 _LONGEST_ANSWER = 4_000_000  # bytes, of a function
 _GRACE = 0.5  # seconds that a program has to exit by itself
+_FIRST_NT_ERROR = 0xC0000000
+#: Text in quotes, or one other character. A ' within a word, as in O'Brien, opens no quotation.
+_WINDOWS_PIECE = re.compile(r"""  "([^"]*)"  |  (?<![^\s="']) '([^']*)'  |  (\S)  """, re.VERBOSE)
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[3:]; del sys.argv[3:];"
     f"from {__name__} import serve; serve(sys.argv.pop(1), sys.argv.pop(1))"
 )
+
+_Popen: TypeAlias = "subprocess.Popen[bytes]"
+#: A process whose input never blocks, and the call that ends it and all that it has started.
+_Started: TypeAlias = tuple[_Popen, Callable[[], None]]
 
 
 class ChildError(Exception):
@@ -55,10 +68,30 @@ class HungError(ChildError):
 def split_command(command: str) -> list[str]:
     """Split a command line into its words."""
     try:
-        # On Windows a backslash is part of a path, and no escape.
-        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        if sys.platform == "win32":
+            return split_for_windows(command)
+        return shlex.split(command)
     except ValueError as cause:
         raise DraughtsError(f"the command {quoted(command)} cannot be split: {cause}") from None
+
+
+def split_for_windows(command: str) -> list[str]:
+    """Split as shlex does, but leave the backslashes and the apostrophes of a path alone."""
+
+    def for_shlex(piece: re.Match[str]) -> str:
+        before = command[: piece.start()][-1:]
+        if piece[3] == '"' or (piece[3] == "'" and not before.strip()):
+            raise ValueError("No closing quotation")
+        return shlex.quote(piece[piece.lastindex or 0])
+
+    return shlex.split(_WINDOWS_PIECE.sub(for_shlex, command))
+
+
+def find_program(name: str) -> str | None:
+    """Return the file that a shell would run."""
+    # Before Python 3.12, which() tries Windows' endings only on a name that has no folder.
+    endings = (".exe", ".bat", ".cmd", "") if os.name == "nt" else ("",)
+    return next(filter(None, (shutil.which(name + ending) for ending in endings)), None)
 
 
 class ChildProcess:
@@ -77,21 +110,11 @@ class ChildProcess:
         max_line: int = 100_000,
         max_output: int = 16_000_000,
     ) -> None:
-        self._process = process = subprocess.Popen(
-            words,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if share_stderr else subprocess.PIPE,
-            cwd=cwd,
-            start_new_session=True,  # Ctrl-C does not reach it, and one signal ends its children
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # nor on Windows
-        )
+        process, self._kill = _start(words, cwd, None if share_stderr else subprocess.PIPE)
         assert process.stdin and process.stdout
-        self._stdin = process.stdin
+        self._process, self._stdin = process, process.stdin
         self._writing = threading.Lock()  # a closed descriptor's number soon means another file
-        self._finalize = weakref.finalize(self, _end, process, self._stdin, self._writing)
-        if os.name == "posix":
-            os.set_blocking(self._stdin.fileno(), False)
+        self._finalize = weakref.finalize(self, _end, process, self._kill, self._writing)
         self._output = _Output(process.stdout, process.stderr, max_line, max_output)
 
     def send(self, *lines: str) -> None:
@@ -101,10 +124,12 @@ class ChildProcess:
         try:
             with self._writing:
                 written = os.write(self._stdin.fileno(), data)
-        except BlockingIOError:
-            written = 0
-        except (OSError, ValueError):
+        except ValueError:
             return
+        except OSError as error:
+            if error.errno not in (errno.EAGAIN, errno.ENOSPC):  # how systems call a full pipe
+                return
+            written = 0
         if written < len(data):
             raise ChildError("does not read its input")
 
@@ -146,7 +171,7 @@ class ChildProcess:
     def kill(self) -> None:
         """End the program at once, and whatever it has started."""
         if self._finalize.alive:
-            _kill(self._process)
+            self._kill()
         self._finalize()
 
     def _failure(self) -> ChildError:
@@ -163,6 +188,8 @@ class ChildProcess:
             what = "ended with no answer"
         elif status < 0:
             what = f"crashed by signal {-status}"
+        elif status >= _FIRST_NT_ERROR:
+            what = f"crashed with exit status 0x{status:X}"
         else:
             what = f"crashed with exit status {status}"
         return ChildError(what, status, self._output.last_stderr_line())
@@ -209,23 +236,67 @@ class _Output:
                 self._stderr = (self._stderr + data)[-_STDERR_KEPT:]
 
 
-def _end(process: "subprocess.Popen[bytes]", stdin: IO[bytes], writing: threading.Lock) -> None:
+if sys.platform == "win32":
+
+    def _start(words: list[str], cwd: Path | None, stderr: int | None) -> _Started:
+        # Windows would look beside Python's own program first, and takes no / in a relative path.
+        program = find_program(words[0])
+        # Without our console it gets no Ctrl-C, and opens no window beside a program that has none.
+        console = subprocess.CREATE_NO_WINDOW if stderr else subprocess.CREATE_NEW_PROCESS_GROUP
+        with contextlib.ExitStack() as unless_started:
+            job = unless_started.enter_context(contextlib.closing(windows.Job()))
+            reader, writer = windows.nonblocking_pipe()
+            stdin = unless_started.enter_context(os.fdopen(writer, "wb"))
+            try:
+                process = subprocess.Popen(
+                    [str(Path(program).absolute()) if program else words[0], *words[1:]],
+                    stdin=reader,
+                    stdout=subprocess.PIPE,
+                    stderr=stderr,
+                    cwd=cwd,
+                    creationflags=console | windows.CREATE_SUSPENDED,
+                )
+            except OSError as error:  # it names no file
+                cause = os.strerror(error.errno or errno.EINVAL)
+                raise OSError(error.errno, cause, words[0]) from None
+            finally:
+                os.close(reader)
+            unless_started.callback(process.kill)
+            job.adopt(process.pid)
+            unless_started.pop_all()
+        process.stdin = stdin
+        return process, job.close
+
+else:
+
+    def _start(words: list[str], cwd: Path | None, stderr: int | None) -> _Started:
+        process = subprocess.Popen(
+            words,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            cwd=cwd,
+            start_new_session=True,  # Ctrl-C does not reach it, and one signal ends its children
+        )
+        assert process.stdin
+        os.set_blocking(process.stdin.fileno(), False)
+        return process, functools.partial(_kill_group, process.pid)
+
+    def _kill_group(pid: int) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _end(process: _Popen, kill: Callable[[], None], writing: threading.Lock) -> None:
+    assert process.stdin
     try:
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
             with writing:
-                stdin.close()
+                process.stdin.close()
             process.wait(_GRACE)
     finally:
-        _kill(process)
+        kill()
         process.wait()
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
 
 
 class RemoteFunction:

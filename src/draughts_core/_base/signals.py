@@ -4,7 +4,7 @@ import contextlib
 import signal
 from collections.abc import Callable, Iterable, Iterator
 
-_TERMINATING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+_TERMINATING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 def unwinding(

@@ -3,7 +3,6 @@
 import math
 import operator
 import re
-import shutil
 import time
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
@@ -15,6 +14,7 @@ from draughts_core._base.processes import (
     FloodError,
     HungError,
     RemoteFunction,
+    find_program,
     split_command,
 )
 from draughts_core._base.public import exported_from
@@ -168,7 +168,7 @@ class _Program:
         self._words = split_command(command)
         self._check_placeholders("{fen}" in command, "{depth}" in command)
         name = self._words[0] if self._words else ""
-        if shutil.which(name) is None:
+        if find_program(name) is None:
             raise DraughtsError(f"there is no program {quoted(name)} that can be run")
         self._time_limit, self._pattern, self._deadline = time_limit, pattern, deadline
 

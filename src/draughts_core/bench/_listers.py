@@ -4,7 +4,6 @@ import functools
 import json
 import math
 import re
-import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -16,6 +15,7 @@ from draughts_core._base.processes import (
     FloodError,
     HungError,
     RemoteFunction,
+    find_program,
     split_command,
 )
 from draughts_core._base.wording import DASHES, quoted, shortened
@@ -247,7 +247,7 @@ def squares_of(rules: Rules, given: object) -> tuple[int, ...]:
 
 def _words_of(command: str) -> list[str]:
     words = split_command(command)
-    if not words or shutil.which(words[0]) is None:
+    if not words or find_program(words[0]) is None:
         raise DraughtsError(f"there is no program {quoted(''.join(words[:1]))} that can be run")
     return words
 

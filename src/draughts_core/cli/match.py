@@ -181,21 +181,26 @@ def _require_text(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def _appending(path: Path) -> Iterator[IO[bytes]]:
+def _appending(path: Path) -> Iterator[IO[bytes] | None]:
+    """Open a pipe or a device. A file is only tried: Windows cannot replace one that is open."""
     is_new = not os.path.lexists(path)
-    with path.open("ab", buffering=0) as file:
-        try:
-            yield file
-        finally:
-            if is_new and path.is_file() and not path.stat().st_size:
+    with path.open("ab", buffering=0) as stream:
+        if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+            yield stream
+            return
+    try:
+        yield None
+    finally:
+        with contextlib.suppress(OSError):  # this must not hide why the match has ended
+            if is_new and not path.stat().st_size:
                 path.unlink()
 
 
-def _save(path: Path, stream: IO[bytes], game: pdn.Game) -> None:
+def _save(path: Path, stream: IO[bytes] | None, game: pdn.Game) -> None:
     """A file is opened anew for each game, as an editor may have put another in its place."""
     data = pdn.dumps(game).encode()
     try:
-        if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+        if stream is None:
             append_whole(path, data, gap=b"\n")
         else:
             write_all(stream, data)

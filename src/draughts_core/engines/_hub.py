@@ -13,7 +13,7 @@ from typing import Self
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Rules, legal_moves
 from draughts_core._base.errors import as_seconds, require_type, unboxed
-from draughts_core._base.processes import ChildError, ChildProcess, split_command
+from draughts_core._base.processes import ChildError, ChildProcess, find_program, split_command
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, printable, quoted, shortened
 from draughts_core._core.compiled import compiled
@@ -65,7 +65,7 @@ class Hub:
         self._timeout = as_seconds("timeout", timeout)
         self._cwd = None if cwd is None else Path(cwd).absolute()
         if self._cwd:
-            self._words[0] = _find_program(self._words[0], self._cwd)
+            self._words[0] = _locate(self._words[0], self._cwd)
         self._name = Path(self._words[0]).name
         self._declared: dict[str, hub.Pairs] = {}
         self._lock = threading.Lock()
@@ -310,14 +310,12 @@ def kill(engine: Hub) -> None:
     engine._kill()
 
 
-def _find_program(program: str, folder: Path) -> str:
+def _locate(program: str, folder: Path) -> str:
     """POSIX takes a relative path from the child's folder, and Windows from ours. Try both."""
     is_path = Path(program).name != program
     for place in (folder, Path.cwd()) if is_path else (folder,):
-        for name in (program, f"{program}.exe") if os.name == "nt" else (program,):
-            with contextlib.suppress(OSError):  # starting it will say why
-                if (place / name).is_file() and os.access(place / name, os.X_OK):
-                    return str(place / name)
+        if found := find_program(str(place / program)):
+            return found
     return program
 
 
