@@ -2,6 +2,8 @@
 
 import argparse
 import contextlib
+import errno
+import glob
 import io
 import os
 import sys
@@ -10,7 +12,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, cast
 
-from draughts_core import pdn
+from draughts_core import DraughtsError, pdn
+from draughts_core._base.wording import listed
 from draughts_core.cli._options import given_rules
 from draughts_core.cli._terminal import progress
 from draughts_core.pdn import _files
@@ -22,7 +25,31 @@ STANDARD_INPUT = "-"
 
 def files_in(name: str) -> list[str]:
     """Return a file's name, or those of all the PDN files under a folder."""
+    if _is_pattern(name):
+        raise FileNotFoundError(errno.ENOENT, "no file matches", name)
     return [name] if name == STANDARD_INPUT else _files.files_in(name)
+
+
+def expand_wildcards(options: argparse.Namespace) -> None:
+    """Replace ``*.pdn`` by the files that it matches, which Windows' shells leave to a program."""
+    if hasattr(options, "files"):
+        options.files = [each for name in options.files for each in _matches(name) or [name]]
+    if _is_pattern(getattr(options, "file", None) or ""):
+        names = _matches(options.file)
+        if len(names) != 1:
+            found = listed(names) or "none"
+            raise DraughtsError(f"one file is needed, but {options.file} matches {found}")
+        options.file = names[0]
+
+
+def _is_pattern(name: str) -> bool:
+    name_proper = os.path.splitdrive(name)[1]  # a long path starts with \\?\
+    return ("*" in name_proper or "?" in name_proper) and not os.path.lexists(name)
+
+
+def _matches(name: str) -> list[str]:
+    # A bracket is an ordinary character of a name, as it is to cmd.
+    return sorted(glob.glob(name.replace("[", "[[]"))) if _is_pattern(name) else []  # noqa: PTH207
 
 
 def is_output(name: str, output: str | None) -> bool:

@@ -8,9 +8,12 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from draughts_core._base.wording import printable
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 OK, FAULTS, BAD_CALL = 0, 1, 2
 _QUIET_SECONDS = 0.5
@@ -67,10 +70,30 @@ def prepare_streams() -> None:
     if sys.stdout is None:
         raise OSError(errno.EBADF, "standard output is closed")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        if isinstance(sys.stdout.buffer, io.FileIO):  # as python -u leaves it
-            encoding, number = sys.stdout.encoding, sys.stdout.fileno()
-            sys.stdout = open(number, "w", 1, encoding, closefd=False)  # noqa: SIM115
+        buffer, encoding = sys.stdout.buffer, sys.stdout.encoding
+        is_unbuffered = isinstance(buffer, io.FileIO)  # as python -u leaves it
+        is_windows_file = os.name == "nt" and type(getattr(buffer, "raw", None)) is io.FileIO
+        if is_unbuffered or is_windows_file:
+            sys.stdout.flush()
+            buffer = io.BufferedWriter(_Output(sys.stdout.fileno(), "w", closefd=False))
+            sys.stdout = io.TextIOWrapper(buffer, encoding, line_buffering=is_unbuffered)
         sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32" and (sys.stdout.isatty() or sys.stderr.isatty()):
+        import colorama
+
+        colorama.just_fix_windows_console()  # or the console shows the codes for colour as text
+
+
+class _Output(io.FileIO):
+    """Windows reports a pipe that nobody reads as an invalid argument."""
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if os.name == "nt" and error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+            raise
 
 
 def complain(problem: Exception | str) -> None:
@@ -85,7 +108,7 @@ def complain(problem: Exception | str) -> None:
 @contextlib.contextmanager
 def progress(label: str, *, shown: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Give a function that takes the work done and the work in all, or 0 if that is unknown."""
-    if not (shown and sys.stderr.isatty()):
+    if not (shown and sys.stderr.isatty()) or sys.platform == "emscripten":  # it has no threads
         yield lambda _done, _total: None
         return
     from tqdm import tqdm
