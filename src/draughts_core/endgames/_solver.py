@@ -9,7 +9,9 @@ import graphlib
 import heapq
 import os
 import shutil
+import sys
 import threading
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -49,17 +51,14 @@ from draughts_core.endgames._tables import (
 )
 
 _MAX_JOBS = 1024
-
 _BYTES_OF_PYTHON = 30_000_000
-
 _SECONDS_BETWEEN_REPORTS = 0.2
+_REPORT_EVERY = 4096
 
 _Values: TypeAlias = "list[array[int]]"
 
 #: Told the work that is done, and the work in all.
 OnProgress: TypeAlias = Callable[[int, int], object]
-
-_REPORT_EVERY = 4096
 
 
 def build(
@@ -74,7 +73,8 @@ def build(
 
     Sound files in the folder are kept, so a build goes on where it stopped, and mends damage.
 
-    :param jobs: the number of threads. By default there is one for each core.
+    :param jobs: the number of threads. By default there is one for each core. With 1,
+        all is done in the caller's thread.
     :param on_progress: is told the work that is done, and the work in all.
     """
     return Builder(folder, rules, pieces, jobs).run(on_progress)
@@ -126,23 +126,51 @@ class Builder:
         """Do the work. Files are written here, where a signal can clear a draft away."""
         self._require_room()
         self._folder.mkdir(parents=True, exist_ok=True)
+
+        def report() -> None:
+            if on_progress:
+                on_progress(sum(list(self._done.values())), 2 * sum(self._size_of.values()))
+
+        try:
+            if self.jobs == 1:
+                self._run_here(report)
+            else:
+                self._run_on_threads(report)
+        except MemoryError:
+            raise DraughtsError(f"{in_bytes(self.memory)} is more memory than there is") from None
+        return load(self._folder)
+
+    def _run_here(self, report: Callable[[], None]) -> None:
+        """Start no thread, as there are none in a browser."""
+        next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+        def report_when_due() -> None:
+            nonlocal next_report
+            if time.monotonic() >= next_report:
+                report()
+                next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+        for level in self._levels:
+            for balance in self._order_of(level).static_order():
+                self._save(balance, self._solve(balance, report_when_due))
+                report()
+
+    def _run_on_threads(self, report: Callable[[], None]) -> None:
         with ThreadPoolExecutor(self.jobs) as pool:
             try:
                 for level in self._levels:
-                    self._run_level(pool, level, on_progress or (lambda _done, _total: None))
-            except MemoryError:
-                raise DraughtsError(
-                    f"{in_bytes(self.memory)} is more memory than there is"
-                ) from None
+                    self._run_level(pool, level, report)
             finally:
                 self._stopped.set()
-        return load(self._folder)
+
+    def _order_of(self, level: list[Material]) -> "graphlib.TopologicalSorter[Material]":
+        needs = {each: {either_way(m)[0] for m in needed_by(self._rules, each)} for each in level}
+        return graphlib.TopologicalSorter({each: needs[each] & set(level) for each in level})
 
     def _run_level(
-        self, pool: ThreadPoolExecutor, level: list[Material], report: OnProgress
+        self, pool: ThreadPoolExecutor, level: list[Material], report: Callable[[], None]
     ) -> None:
-        needs = {each: {either_way(m)[0] for m in needed_by(self._rules, each)} for each in level}
-        order = graphlib.TopologicalSorter({each: needs[each] & set(level) for each in level})
+        order = self._order_of(level)
         order.prepare()
         ready: list[Material] = []
         running: dict[Future[_Values], Material] = {}
@@ -153,13 +181,16 @@ class Builder:
                 running[pool.submit(self._solve, balance)] = balance
             for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
                 balance = running.pop(future)
-                write_table(self._folder, self._rules, balance, future.result())
+                self._save(balance, future.result())
                 order.done(balance)
-                self._done[balance] = 2 * self._size_of[balance]
                 del future  # it holds the values
-            report(sum(list(self._done.values())), 2 * sum(self._size_of.values()))
+            report()
 
-    def _solve(self, balance: Material) -> _Values:
+    def _save(self, balance: Material, values: _Values) -> None:
+        write_table(self._folder, self._rules, balance, values)
+        self._done[balance] = 2 * self._size_of[balance]
+
+    def _solve(self, balance: Material, on_step: Callable[[], None] = lambda: None) -> _Values:
         rules = self._rules
         solved = {
             m: TableFile(path_of(self._folder, m)).values(m) for m in needed_by(rules, balance)
@@ -167,6 +198,7 @@ class Builder:
         values = [array("H", [0]) * entries(rules, material) for material in either_way(balance)]
         for work in solve(rules, balance, solved, values):
             self._done[balance] = work
+            on_step()
             if self._stopped.is_set():
                 break
         return values
@@ -191,8 +223,10 @@ class Builder:
     def _require_room(self) -> None:
         there = next(p for p in (self._folder, *self._folder.absolute().parents) if p.exists())
         limits = {"disk": (self.disk, shutil.disk_usage(there).free)}
-        with contextlib.suppress(AttributeError, ValueError, OSError):  # not every system tells
-            limits["memory"] = self.memory, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        if sys.platform != "win32":
+            with contextlib.suppress(ValueError, OSError):  # not every system tells
+                memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+                limits["memory"] = self.memory, memory
         for name, (needed, at_hand) in limits.items():
             if needed > at_hand > -1:
                 raise DraughtsError(
@@ -212,6 +246,8 @@ def rules_in(folder: Path) -> Rules:
 
 
 def _cores() -> int:
+    if sys.platform == "emscripten":  # it has no threads
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
