@@ -142,6 +142,11 @@ def test_a_wrong_type(options):
         dc.ENGLISH.with_options(**options)
 
 
+def test_play_takes_squares_with_a_blank_between_on_every_file(cli):
+    ran = cli("play", "--friend", "--rules", "russian,width=14", stdin="m3 n4\n")
+    assert "Black>" in ran.out
+
+
 def test_start_rows_is_no_count():
     with pytest.raises(TypeError, match=r"row numbers, such as \(0, 1\)"):
         dc.ENGLISH.with_options(start_rows=2)

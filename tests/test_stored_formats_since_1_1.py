@@ -165,6 +165,14 @@ def test_our_bench_run_of_own_rules(cli):
     assert row["saved_seconds"] == saved["seconds"]
 
 
+def test_a_saved_time_that_would_overflow_is_refused(cli):
+    run = json.loads((STORED / "bench-v1-own-rules.json").read_bytes())
+    run["results"][0]["seconds"] = 1e308
+    Path("saved.json").write_text(json.dumps(run), "utf-8")
+    ran = cli(*OWN_BENCH, "--compare", "saved.json", "--json")
+    assert (ran.status, "is no run" in ran.err) == (2, True)
+
+
 def test_a_bench_run_of_a_generator_that_lists_moves(cli):
     Path("theirs.py").write_text("from draughts_core import legal_moves", "utf-8")
     stored = STORED / "bench-v1-moves.json"

@@ -19,7 +19,7 @@ from draughts_core._base.errors import (
 )
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted, quoted
-from draughts_core._core.board import Board, draw_counters, make_board, state_of
+from draughts_core._core.board import Board, history_of, state_of, with_history
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
@@ -74,7 +74,7 @@ class _Line:
         self._plies = [first]
         self._moves: list[Move] = []
         #: The start's history, and then the position of each ply.
-        self.states = [*draw_counters(start).history, state_of(start)]
+        self.states = [*history_of(start), state_of(start)]
         self._seen: Counter[tuple[int, State]] = Counter((0, state) for state in self.states)
         self._latest_board: Board | None = start
         self._latest_moves: tuple[Move, ...] | None = ()
@@ -95,8 +95,9 @@ class _Line:
         """Add a legal move."""
         last = self._plies[-1]
         after = apply(last.bare, move)
-        history_start = last.history_start if draw_counters(after).history else len(self.states)
-        ending, limit = outcome(bare := _with_history(after, ())), after.rules.repetition_limit
+        history_start = last.history_start if history_of(after) else len(self.states)
+        bare = with_history(after, ())
+        ending, limit = outcome(bare), after.rules.repetition_limit
         if not ending and limit and self._seen[history_start, state_of(after)] + 1 >= limit:
             ending = Outcome(Termination.REPETITION)
         passed = last.passed_a_draw or last.outcome is not None
@@ -127,7 +128,7 @@ class _Line:
     def _board_at(self, ply: _Ply) -> Board:
         before_start = len(self.states) - len(self._plies)
         history = self.states[ply.history_start : before_start + ply.number]
-        return _with_history(ply.bare, tuple(history))
+        return with_history(ply.bare, tuple(history))
 
     def _push(self, ply: _Ply) -> None:
         assert ply.move
@@ -144,11 +145,6 @@ class _Line:
         if not self._seen[key]:
             del self._seen[key]
         self._latest_board = self._latest_moves = None
-
-
-def _with_history(board: Board, history: tuple[State, ...]) -> Board:
-    _, quiet_plies, clocks = draw_counters(board)
-    return make_board(board.rules, state_of(board), history, quiet_plies, clocks)
 
 
 @frozen(eq=False, repr=False)
@@ -185,7 +181,7 @@ class LiveGame:
 
     def __init__(self, start: Board = _USUAL_START) -> None:
         require_type("start", start, Board)
-        first = _Ply(None, None, 0, _with_history(start, ()), 0, outcome(start), False)
+        first = _Ply(None, None, 0, with_history(start, ()), 0, outcome(start), False)
         self.__attrs_init__(_Origin(start, first, []), first, None)
 
     @property

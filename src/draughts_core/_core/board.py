@@ -284,6 +284,11 @@ def draw_counters(board: Board) -> DrawCounters:
     return DrawCounters(board._history, board.quiet_plies, board._clocks)
 
 
+def with_history(board: Board, history: tuple[State, ...]) -> Board:
+    """Return a board that remembers other positions, and keeps its counts of plies."""
+    return make_board(board.rules, board._state, history, board.quiet_plies, board._clocks)
+
+
 def board_after(board: Board, move: Move) -> Board:
     """Play a move that the board's generator has found to be legal."""
     rules, before = board.rules, board._state
@@ -345,8 +350,9 @@ def _diagram(rules: Rules, state: State, signs: Mapping[Color, str]) -> str:
     names = [[" " * room] * geometry.width for _ in range(geometry.height)]
     for square, bit in geometry.bit_of.items():
         row, column = geometry.locate(square)
-        pair = low_signs if bit & low else high_signs if bit & high else ".."
-        pieces[row][column] = pair[1] if bit & kings else pair[0]
+        man, king = low_signs if bit & low else high_signs
+        sign = king if bit & kings else man
+        pieces[row][column] = sign if bit & (low | high) else "."
         names[row][column] = notation.name_of[square].rjust(room)
     gap = "" if geometry.dark_only else " "
     rows = [

@@ -13,7 +13,7 @@ from draughts_core._core.state import ENEMY, KINGS, OWN, Runs, State
 
 #: The jumps that are tried in one position, over all its routes, before it is refused.
 MOST_JUMPS = 200_000
-_KEPT_MOVES = 8192
+_KEPT_MOVES = _KEPT_LISTS = 8192
 _LONG_CAPTURE = 4  # victims; shorter routes seldom meet
 
 _Squares: TypeAlias = tuple[int, ...]
@@ -256,9 +256,6 @@ def one_for_each_result(captures: list[Move]) -> list[Move]:
     return list(first.values())
 
 
-_KEPT_LISTS = 8192
-
-
 class Generator:
     """Finds and plays the moves of one rule set."""
 
@@ -276,10 +273,10 @@ class Generator:
         self.sideways_steps = frozenset(
             (square, geometry.square_of[target])
             for square, bit in geometry.bit_of.items()
-            for way in movement.man_steps
-            if not way.ahead
+            for direction in movement.man_steps
+            if not direction.ahead
             for side in (0, 1)
-            for shift in geometry.shifts(frozenset([way]), side)
+            for shift in geometry.shifts(frozenset([direction]), side)
             if (target := shifted(bit, shift) & geometry.all_squares)
         )
         # Moves are made once and reused, and so are the lists of steps that men often have.

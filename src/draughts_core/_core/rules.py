@@ -17,7 +17,6 @@ from draughts_core._core.geometry import (
     DIAGONAL,
     MOST_BITS,
     ORTHOGONAL,
-    Direction,
     Directions,
     Geometry,
     Notation,
@@ -32,7 +31,9 @@ from draughts_core._core.options import (
     Priority,
     Progress,
     options_from_data,
+    options_from_text,
     options_to_data,
+    options_to_text,
 )
 from draughts_core._core.pieces import Color
 
@@ -74,13 +75,6 @@ class Movement(NamedTuple):
     def men_capture_backwards(self) -> bool:
         """Whether any of a man's captures leads backwards."""
         return self.man_captures != never_back(self.man_captures)
-
-    def changed(self, *, flying_kings: bool, men_capture_backwards: bool) -> "Movement":
-        """Return this movement under house rules. Men capture back along their own lines."""
-        directions = never_back(self.man_captures)
-        if men_capture_backwards:
-            directions |= {Direction(-ahead, across) for ahead, across in directions}
-        return self._replace(flying_kings=flying_kings, man_captures=directions)
 
 
 class Goal(NamedTuple):
@@ -493,3 +487,15 @@ def stored_rules(name: object, options: dict[str, Any]) -> Rules:
             f"{quoted(name)} is no rule set; there are {listed(STANDARD, most=len(STANDARD))}"
         )
     return STANDARD[name].with_options(**options_from_data(options)) if options else STANDARD[name]
+
+
+def rules_from_text(text: str) -> Rules:
+    """Read a rule set's name and any options, as in ``english,width=6``."""
+    name, _, options = text.partition(",")
+    return stored_rules(name.strip().lower(), {}).with_options(**options_from_text(options))
+
+
+def rules_to_text(rules: Rules) -> str:
+    """Write what :func:`rules_from_text` reads."""
+    options = options_to_text(rules._house_rules)
+    return f"{rules._base},{options}" if options else rules._base

@@ -228,8 +228,11 @@ def leads_to(board: Board, move: Move, fen: str | None) -> bool:
     if fen == text or _in_any_order(fen) == _in_any_order(text):  # far quicker than reading it
         return True
     given = read_after(board.rules, fen)
-    parts = slice(None if ":+" in fen else RUNS)
-    return given is not None and state_of(given)[parts] == state_of(right)[parts]
+    if given is None:
+        return False
+    if ":+" in fen:
+        return state_of(given) == state_of(right)
+    return state_of(given)[:RUNS] == state_of(right)[:RUNS]
 
 
 def _in_any_order(fen: str) -> list[tuple[str, list[str]]]:

@@ -236,10 +236,11 @@ def _quiet_games(nodes: Iterable[Node]) -> Iterator[Node]:
     # Each from an opening of its own, as a fault on the way ends a game.
     by_opening = {node.played[:4]: node for node in sorted(calm, key=_room_to_wander)}
     starts = sorted(by_opening.values(), key=_room_to_wander, reverse=True)
-    for kings_first, length in ((False, len), (True, _most_steps_of_kings)):
-        lines = [
-            _quiet_line(node, rng, kings_first) for node in starts[kings_first::2][:_QUIET_STARTS]
-        ]
+    for kings_first, share, length in (
+        (False, starts[0::2], len),
+        (True, starts[1::2], _most_steps_of_kings),
+    ):
+        lines = [_quiet_line(node, rng, kings_first) for node in share[:_QUIET_STARTS]]
         for line in sorted(lines, key=length, reverse=True)[:_QUIET_GAMES]:
             yield from line
 

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from draughts_core._core.board import Board, make_board, state_of
 from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import Direction, never_back
 from draughts_core._core.options import Priority
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import RUNS
@@ -36,16 +37,17 @@ _PRIORITIES = {
 def misreadings(rules: Rules) -> dict[str, Rules]:
     """Return the rule sets that differ from one in a single point."""
     movement = compiled(rules).movement
-    ranking, backwards = movement.ranking, movement.men_capture_backwards
-    changes: dict[str, dict[str, Any]] = {
-        words[not getattr(movement, field)]: {field: not getattr(movement, field)}
-        for field, words in _SWITCHES.items()
-    }
-    changes[f"men {'cannot' if backwards else 'may'} capture backwards"] = {
-        "man_captures": movement.changed(
-            flying_kings=False, men_capture_backwards=not backwards
-        ).man_captures
-    }
+    ranking = movement.ranking
+    changes: dict[str, dict[str, Any]] = {}
+    for field, (when_false, when_true) in _SWITCHES.items():
+        is_on = getattr(movement, field)
+        changes[when_false if is_on else when_true] = {field: not is_on}
+    forwards = never_back(movement.man_captures)
+    if movement.men_capture_backwards:
+        changes["men cannot capture backwards"] = {"man_captures": forwards}
+    else:
+        backwards = {Direction(-ahead, across) for ahead, across in forwards}
+        changes["men may capture backwards"] = {"man_captures": forwards | backwards}
     if movement.stops_behind_last_king:
         changes["kings may land far behind a last victim that is a king"] = {
             "stops_behind_last_king": False

@@ -9,9 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from draughts_core._core.move import Move
-from draughts_core.bench._differences import (
-    Observation,
-)
+from draughts_core.bench._differences import Observation
 from draughts_core.bench._games import plies_since_capture, steps_of_kings
 from draughts_core.bench._symptoms import Sorter
 from draughts_core.bench._theories import Theory, best_theory

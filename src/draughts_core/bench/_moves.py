@@ -3,6 +3,7 @@
 import contextlib
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, islice, starmap
 from random import Random
@@ -38,7 +39,7 @@ from draughts_core.bench._probes import (
 
 _SEED = 2
 _POOL, _MOST_FROM_THE_POOL = 6000, 1000
-_USUAL_POSITIONS = {False: 2000, True: 1700}  # for the progress bar, by from_start
+_USUAL_POSITIONS, _USUAL_POSITIONS_IN_GAMES = 2000, 1700  # for the progress bar
 _MOST_FAILURES_AT_FIRST = 10
 _GAMES_TRACED = 80
 _RARE_FAULTS, _NEIGHBOURS = 40, 8
@@ -289,7 +290,7 @@ def _ask_positions(
     for board in boards:
         interview.ask(board)
         asked = len(interview.known)
-        report(asked, max(_USUAL_POSITIONS[False], asked + 1))
+        report(asked, max(_USUAL_POSITIONS, asked + 1))
         if asked == _MOST_FAILURES_AT_FIRST and all(
             e.answer.failure for e in interview.known.values()
         ):
@@ -315,7 +316,7 @@ def _ask_games(interview: _Interview, rules: Rules, report: Callable[[int, int],
         if not each.played and each.difference.is_fault and each.difference.missing:
             return
         asked = len(interview.known)
-        report(asked, max(_USUAL_POSITIONS[True], asked + 1))
+        report(asked, max(_USUAL_POSITIONS_IN_GAMES, asked + 1))
 
 
 def _faults(interview: _Interview, kinds: list[Kind], *, from_start: bool) -> tuple[Fault, ...]:
@@ -344,13 +345,20 @@ def _smaller(interview: _Interview, kind: Kind, each: Observation) -> Observatio
 def _root_of(interview: _Interview, smallest: Observation, others: list[Kind]) -> Kind | None:
     """Return the fault that lies within a wrong capture, if a part of the capture shows one."""
     others = [kind for kind in others if not kind.shows(smallest)]
-    parts = dict.fromkeys([smallest.board] if others else [])
-    for number in range(_PARTS_TRIED):
-        for board in islice(parts.copy(), number, number + 1):
-            each = interview.ask(board)
-            if root := next((kind for kind in others if kind.shows(each)), None):
-                return root
-            parts |= dict.fromkeys(part for part in _parts_of(board) if has_capture(part))
+    if not others:
+        return None
+    waiting, seen = deque([smallest.board]), {smallest.board}
+    for _ in range(_PARTS_TRIED):
+        if not waiting:
+            break
+        board = waiting.popleft()
+        each = interview.ask(board)
+        if root := next((kind for kind in others if kind.shows(each)), None):
+            return root
+        for part in filter(has_capture, _parts_of(board)):
+            if part not in seen:
+                seen.add(part)
+                waiting.append(part)
     return None
 
 

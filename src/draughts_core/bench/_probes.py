@@ -29,6 +29,8 @@ from draughts_core.bench._misreadings import misreadings, under, with_every_rout
 
 _Item = TypeVar("_Item")
 _Rest = ParamSpec("_Rest")
+_SEED = 1
+_POOL = 4000  # random positions
 _MIN_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
 _MAX_DEPTH = 8
 _RULE_SETS_KEPT = 8
@@ -219,11 +221,10 @@ class Setup(NamedTuple):
         return setup
 
 
+# Positions that between them use every step and jump from every square.
+
 _TRIES = 60
 _NEIGHBOURS_TRIED = 12
-
-
-# Positions that between them use every step and jump from every square.
 
 
 class Hop(NamedTuple):
@@ -321,13 +322,12 @@ def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Se
     return setup.with_random_pieces(rng, pick(rng, (0, 1)), pick(rng, (1, 2, 3)), 0.1, free)
 
 
+# The longest captures and move lists, found by changing one square at a time.
+
 _Score: TypeAlias = Callable[[Sequence[Move]], int]
 _CLIMBS = 4
 _CHANGES_FOR_EACH_SQUARE = 20
 _MAX_ROUTES = 600  # a slow generator must still get through them
-
-
-# The longest captures and move lists, found by changing one square at a time.
 
 
 def longest_capture(moves: Sequence[Move]) -> int:
@@ -388,12 +388,11 @@ def _climb(rules: Rules, rng: Random, score: _Score, *, king: bool, movers: int)
     return [*boards, setup.board]
 
 
+# Positions that show when a king must rest, and what ends its run of steps.
+
 _SETUPS = 1000
 _CANDIDATES = 6
 _RUN_EXAMPLES = 2
-
-
-# Positions that show when a king must rest, and what ends its run of steps.
 
 
 def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
@@ -489,18 +488,16 @@ def _events(board: Board) -> Iterator[object]:
                     yield kind, bool(reply.captured), bool(own & ~crowned)
 
 
-_SEED = 1
-_POOL = 4000
+# Random positions, and the rare cases among them.
+
 _EXAMPLES = 3  # of each rare thing
 _MAX_VICTIMS_COMPARED = 7
 _NEAR = 4.3
 _MIN_AFTER_A_KING, _MAX_AFTER_A_KING = 10, 2000  # leaves
 
 
-# Random positions, and the rare cases among them.
-
-
 def scattered(rules: Rules, rng: Random) -> Board:
+    """Return some men and kings of each side, anywhere on the board."""
     most = max(len(rules.squares) // 3, 3)
     own, enemy = pick(rng, range(2, most)), pick(rng, range(3, most + 3))
     kings = pick(rng, (0.1, 0.3, 0.6))

@@ -1,7 +1,6 @@
 """The speeds in a run that ``bench --json`` saved, in this release or an earlier one."""
 
 import json
-import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from draughts_core.bench._tables import Row, Table, label_of
 
 #: Keys may be added within a version.
 RUN_VERSION = 1
+_LARGEST_NUMBER = 1e100  # no ratio of these is infinite, which JSON could not hold
 
 
 class Speeds(NamedTuple):
@@ -30,8 +30,11 @@ class Speeds(NamedTuple):
 
     def match(self, now: Row) -> Row | None:
         """Return the saved row. A user's may have another depth, as their speed chooses it."""
-        size = -1 if self.are_theirs else None
-        return next((row for row in self.rows if row.key[:size] == now.key[:size]), None)
+        for row in self.rows:
+            depth = now.depth if self.are_theirs else row.depth
+            if row._replace(depth=depth).key == now.key:
+                return row
+        return None
 
     def ratio(self, rows: Iterable[Row]) -> float | None:
         """Return the speed of some rows over the saved speed, or None if none of them was saved."""
@@ -103,6 +106,6 @@ def _rows(holder: dict[str, Any]) -> tuple[Row, ...]:
 
 
 def _number(value: Any) -> float:
-    if not 0 <= (number := float(value)) < math.inf:
+    if not 0 <= (number := float(value)) < _LARGEST_NUMBER:
         raise ValueError(value)
     return number

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from draughts_core import ENGLISH, Board, DraughtsError, Rules
 from draughts_core._base.wording import quoted
-from draughts_core._core.options import options_from_text
-from draughts_core._core.rules import stored_rules
+from draughts_core._core.rules import rules_from_text
 from draughts_core._core.variants import RULE_SETS
 
 
@@ -32,9 +31,8 @@ def add_rules(parser: argparse.ArgumentParser, meaning: str = "the rule set (eng
 
 
 def _rules(text: str) -> Rules:
-    name, _, options = text.partition(",")
     try:
-        return stored_rules(name.strip().lower(), {}).with_options(**options_from_text(options))
+        return rules_from_text(text)
     except DraughtsError as cause:
         raise argparse.ArgumentTypeError(str(cause)) from None
 

@@ -140,7 +140,7 @@ class Selection:
 
     def _note_repeat(self, dropped: pdn.Game, kept: pdn.Game) -> None:
         self.totals["repeats"] += 1
-        text = f"{_place(dropped)} is dropped, as it repeats {_place(kept)}"
+        text = f"{source_of(dropped).place} is dropped, as it repeats {source_of(kept).place}"
         if not have_same_players(dropped, kept):
             self.totals["other_players"] += 1
             text += ", between other players"
@@ -155,7 +155,8 @@ class Selection:
             result, first = result_in(game), result_in(finished[0])
             if not same_result(result, first):
                 self.totals["result_conflicts"] += 1
-                text = f"{_place(game)} has {result}, but {_place(finished[0])} has {first}"
+                here, there = source_of(game).place, source_of(finished[0]).place
+                text = f"{here} has {result}, but {there} has {first}"
                 say(printable(f"copies disagree on the result: {text}"), sys.stderr)
 
     def _counted(self, games: Iterable[pdn.Game]) -> Iterator[pdn.Game]:
@@ -181,8 +182,3 @@ class Selection:
                 verb = "lacks" if number == 1 else "lack"
                 text += f"; {counted(number, 'game')} {verb} {_LACKING.get(what, f'the {what}')}"
         return printable(text)
-
-
-def _place(game: pdn.Game) -> str:
-    source = source_of(game)
-    return f"{source.file}:{source.line}: game {source.number}"

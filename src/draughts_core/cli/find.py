@@ -13,12 +13,7 @@ from draughts_core import pdn
 from draughts_core._core.move import Move
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._selection import Selection, add_conditions
-from draughts_core.cli._terminal import (
-    csv_cell,
-    print_pdn,
-    say,
-    start_csv,
-)
+from draughts_core.cli._terminal import csv_cell, print_pdn, say, start_csv
 from draughts_core.pdn._files import ZIP, kind_by_name
 from draughts_core.pdn._game import data_of, source_of
 from draughts_core.pdn._io import texts_of

@@ -32,6 +32,7 @@ from draughts_core import (
 )
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
 from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import read_text
 from draughts_core.cli._options import add_rules, given_board, given_rules
 from draughts_core.cli._terminal import OK, has_color, paint, progress, say
@@ -333,7 +334,7 @@ class DraughtsDialogue:
         board = self._game.board
         name = text.lstrip(DASHES + CAPTURE_SIGNS + " ")
         square = compiled(board.rules).notation.square_named(name)
-        text = re.sub(r"(?<=[0-9])[ ,]+(?=[0-9a-lA-L])", "-", text)
+        text = re.sub(rf"(?<=[0-9])[ ,]+(?=[0-9]|{FILE})", "-", text)
         paths = ((square,),) if square else read_text(board.rules, text).paths
         typed = paths[0]
         if self._path and typed[0] == self._path[-1]:

@@ -61,9 +61,11 @@ def run(options: argparse.Namespace) -> int:
     """Write the reviews, and on standard error the doubtful results and a summary."""
     as_int("--nodes", options.nodes, 1, MAX_NODES)
     report, reviewer = Report(sys.stderr, ignored=options.ignore), _Reviewer(options)
-    render = (
-        reviewer.as_json if options.json else reviewer.as_csv if options.csv else reviewer.as_pdn
-    )
+    render = reviewer.as_pdn
+    if options.json:
+        render = reviewer.as_json
+    elif options.csv:
+        render = reviewer.as_csv
     rewriter = Rewriter(options, report, "reviewed", render=render)
     names = rewriter.names()
     if options.json or options.csv:
@@ -182,13 +184,8 @@ class _Reviewer:
             leader, lead, recorded = found.contradiction
             said = f"{game.tags['Result']} says {f'{recorded} won' if recorded else 'a draw'}"
             seen = "has a forced win" if lead >= WON else f"is {lead:.1f} men ahead"
-            text = f"{_place(game)}: the Result {said}, but at the end {leader} {seen}"
-            say(printable(text), sys.stderr)
-
-
-def _place(game: pdn.Game) -> str:
-    source = source_of(game)
-    return f"{source.file}:{source.line}: game {source.number}"
+            text = f"the Result {said}, but at the end {leader} {seen}"
+            say(printable(f"{source_of(game).place}: {text}"), sys.stderr)
 
 
 def _annotated(game: pdn.Game, found: _Findings | None) -> pdn.Game:
@@ -198,7 +195,7 @@ def _annotated(game: pdn.Game, found: _Findings | None) -> pdn.Game:
         new = annotated(game, found.moves)
         pdn.dumps(new)  # some text can be kept only in the game's own words
     except pdn.PdnError as error:
-        complain(f"{_place(game)} is kept without its review: {error}")
+        complain(f"{source_of(game).place} is kept without its review: {error}")
         return game
     return new
 

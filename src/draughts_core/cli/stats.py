@@ -12,7 +12,7 @@ from typing import Any
 from draughts_core import ENGLISH, RULE_SETS, Board, DraughtsError, Rules, pdn
 from draughts_core._base.wording import counted, printable
 from draughts_core._core.compiled import compiled
-from draughts_core._core.options import options_to_text
+from draughts_core._core.rules import rules_to_text
 from draughts_core.cli._options import add_reading, given_rules
 from draughts_core.cli._selection import Selection, add_conditions
 from draughts_core.cli._terminal import csv_cell, say, start_csv
@@ -101,7 +101,7 @@ class _Tables:
 
     def heading(self, rules: Rules) -> str:
         games = counted(self.games[rules], "game")
-        return f"{_spelled(rules)}: {games}, where 1-0 is a win for {rules.first_player}"
+        return f"{rules_to_text(rules)}: {games}, where 1-0 is a win for {rules.first_player}"
 
     def rows(self, rules: Rules) -> Iterator[dict[str, Any]]:
         raise NotImplementedError
@@ -111,7 +111,7 @@ class _Tables:
 
     def all_rows(self) -> Iterator[dict[str, Any]]:
         for rules in self.rule_sets():
-            name = _spelled(rules)
+            name = rules_to_text(rules)  # house rules leave rules.name as it was
             yield from ({"rules": name} | row for row in self.rows(rules))
 
     def _count(self, game: pdn.Game, rules: Rules) -> Result:
@@ -119,7 +119,7 @@ class _Tables:
         self.games[rules] += 1
         if is_broken:
             self.notes["broken"] += 1
-        if result >= Result.UNFINISHED:
+        if result in (Result.UNFINISHED, Result.UNCLEAR):
             self.notes[result.name.lower()] += 1
         if has_guessed_rules(game):
             self.notes["guessed_rules"] += 1
@@ -198,12 +198,6 @@ class _MoveTables(_Tables):
             self._refusals[rules] = cause
             return None
         return self._books.setdefault(rules, Continuations(boards[-1]))
-
-
-def _spelled(rules: Rules) -> str:
-    """Name a rule set as ``--rules`` takes it, since house rules leave its name as it was."""
-    options = options_to_text(compiled(rules).house_rules)
-    return f"{compiled(rules).base},{options}" if options else compiled(rules).base
 
 
 def _numbers(tally: Tally) -> dict[str, Any]:

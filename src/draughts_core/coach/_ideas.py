@@ -102,6 +102,8 @@ def pieces_on(board: Board, squares: tuple[int, ...]) -> str:
     kinds = {piece.king for piece in map(board.piece_at, squares) if piece}
     if len(squares) == 1:
         noun = "king" if True in kinds else "man"
+    elif len(kinds) > 1:
+        noun = "pieces"
     else:
-        noun = "pieces" if len(kinds) > 1 else "kings" if True in kinds else "men"
+        noun = "kings" if True in kinds else "men"
     return f"{noun} on {square_names(board, squares)}"

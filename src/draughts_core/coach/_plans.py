@@ -4,6 +4,8 @@ Each says whether it is true of a move. Whether it is also the move's point is f
 """
 
 from draughts_core import Board, Color, Lines, Move, Piece, Rules, apply, legal_moves
+from draughts_core._core.compiled import compiled
+from draughts_core._core.geometry import bits_of
 from draughts_core.coach._exchanges import can_jump, lead
 from draughts_core.coach._ideas import Idea, Reason, number, pieces_on, square_names
 
@@ -72,7 +74,9 @@ def shelters(board: Board, move: Move) -> Reason | None:
     before, after = (_distance(rules, s, corner) for s in (move.origin, move.destination))
     if after and after >= before:
         return None
-    way = "heads for" if after else "steps into" if before else "stays in"
+    way = "heads for"
+    if not after:
+        way = "steps into" if before else "stays in"
     text = (
         f"Your king {way} the double corner, {square_names(board, corner)}, "
         "where it is hardest to trap."
@@ -85,12 +89,8 @@ def takes_long_diagonal(board: Board, move: Move) -> Reason | None:
     rules = board.rules
     if not rules.flying_kings or rules.captures is not Lines.DIAGONAL or not _is_king(board, move):
         return None
-    diagonal = tuple(
-        square
-        for square in rules.squares
-        for row, column in [rules.locate(square)]
-        if column == (row if rules.mirrored else rules.height - 1 - row)
-    )
+    geometry = compiled(rules).geometry
+    diagonal = tuple(geometry.square_of[bit] for bit in bits_of(geometry.long_diagonal))
     rivals = _squares(board, board.turn.opponent, king=True)
     if rules.width != rules.height or move.destination not in diagonal or {*rivals} & {*diagonal}:
         return None

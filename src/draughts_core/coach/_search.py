@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from attrs import define, evolve
 
 from draughts_core import Board, Move, apply, legal_moves, outcome
-from draughts_core._core.board import draw_counters, state_of
+from draughts_core._core.board import draw_counters, history_of, state_of
 from draughts_core._core.compiled import compiled, hash_words
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.state import ENEMY, KINGS, OWN, SIDE, State
@@ -268,7 +268,7 @@ class Search:
     def _static_score(self, node: _Node) -> int:
         idle_plies = node.board.quiet_plies
         if self._evaluation.men_can_return:
-            idle_plies = max(idle_plies, len(draw_counters(node.board).history))
+            idle_plies = max(idle_plies, len(history_of(node.board)))
         return self._evaluation.score(node.state, idle_plies)
 
     def _quiesce(self, node: _Node, alpha: int, beta: int) -> tuple[int, Line]:

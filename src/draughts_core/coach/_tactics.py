@@ -94,10 +94,10 @@ def wins_pieces(study: Study) -> Reason | None:
         )
     if len(exchange.line) > 1:
         text = f"It wins {exchange.balance()}{exchange.evidence()}."
+    elif can_jump(study.after):
+        text = f"It takes {exchange.balance()}."
     else:
         text = f"It takes {exchange.balance()}, and {study.opponent} cannot jump back."
-        if can_jump(study.after):
-            text = f"It takes {exchange.balance()}."
     if lead(study.board) + exchange.gain == 0:  # most often, the second half of a trade
         text += " That makes the numbers equal."
     return Reason(Idea.WIN_PIECE, text, exchange.taken)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from draughts_core import Board, DraughtsError, LiveGame, Move, Piece, Rules, apply, legal_moves
 from draughts_core._base.wording import listed, quoted, shortened
-from draughts_core._core.board import draw_counters, make_board, state_of
+from draughts_core._core.board import history_of, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY, Landing
 from draughts_core._core.state import ENEMY, OWN, RUNS, State
@@ -77,14 +77,14 @@ class Past(NamedTuple):
 def past_of(game: LiveGame) -> Past:
     """Go back as far as repetitions and king runs need, and no further."""
     board, moves = game.board, game.moves
-    history = draw_counters(board).history
+    history = history_of(board)
     oldest = (*history[-_MAX_HISTORY:], state_of(board))[0]
     plies = min(len(history), _MAX_HISTORY) + max(_ages_of_runs(oldest).values(), default=0)
     # A run goes on through the other side's captures and men's moves, which end a board's history.
     taken = min(plies, len(moves)) if plies > len(history) else 0
     while taken and len(game.moves) > len(moves) - taken:
         game = game.undo()
-    states = (*draw_counters(game.board).history, state_of(game.board))[taken - plies - 1 :]
+    states = (*history_of(game.board), state_of(game.board))[taken - plies - 1 :]
     square_of = compiled(board.rules).geometry.square_of
     texts = [
         f"{square_of[before[OWN] & ~after[ENEMY]]}-{square_of[after[ENEMY] & ~before[OWN]]}"

@@ -71,11 +71,11 @@ class Encoding:
         #: The kernel's form of these tables, if it can hold them.
         self.native: _native.Encoding | None = None
         if engine_for(rules):
-            from draughts_core._kernel._native import Encoding
+            from draughts_core._kernel._native import Encoding as NativeEncoding
 
             cell_count, hops = rules.height * rules.width, bytes(sum(self.hops, ()))
             with contextlib.suppress(NotImplementedError):
-                self.native = Encoding(Board(rules), cell_count, self._cells, hops)
+                self.native = NativeEncoding(Board(rules), cell_count, self._cells, hops)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return encoding_of, (self.rules,)  # an environment holds one, and tools copy those

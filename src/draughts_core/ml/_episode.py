@@ -13,8 +13,7 @@ from draughts_core._api.moves import pieces_along
 from draughts_core._base.errors import require_type, unboxed
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
-from draughts_core._core.options import options_from_text
-from draughts_core._core.rules import stored_rules
+from draughts_core._core.rules import rules_from_text
 from draughts_core.ml._encoding import (
     KING_RUNS,
     MAX_COUNT,
@@ -42,10 +41,7 @@ class Episode:
     def __init__(self, rules: Rules | str, render_mode: str | None) -> None:
         require_type("rules", rules, Rules, str)
         if isinstance(rules, str):
-            name, _, options = rules.partition(",")
-            rules = stored_rules(name.strip().lower(), {}).with_options(
-                **options_from_text(options)
-            )
+            rules = rules_from_text(rules)
         if render_mode not in (None, *METADATA["render_modes"]):
             modes = listed(METADATA["render_modes"])
             raise DraughtsError(f"{quoted(render_mode)} is no render mode; there are {modes}")
@@ -75,9 +71,8 @@ class Episode:
             require_type("the action", action := unboxed(action), int)
         board, encoding = self.board, self._encoding
         taken = encoding.native.hop(board, self.path, action) if encoding.native else None
-        path, is_whole = taken or encoding.hop(
-            board, self.path, action
-        )  # Python says what is wrong
+        # The kernel declines an illegal action, and Python says what is wrong with it.
+        path, is_whole = taken or encoding.hop(board, self.path, action)
         if is_whole:
             self.board, self.path = apply(board, path), ()
         else:

@@ -24,9 +24,11 @@ _MONTHS = (
 def wanted_span(text: str) -> Span:
     """Read a year, a month, a day, or a range of them."""
     joint = rf"\s*(?:\.\.|[{DASHES}:/]|to)\s*"
-    one = re.fullmatch(_DATE, text.strip())
-    two = one or re.fullmatch(rf"(?:{_DATE})?{joint}(?:{_DATE})?", text.strip())
-    parts = (two.groups() * 2)[:6] if two else (None,) * 6
+    parts: tuple[str | None, ...] = (None,) * 6  # the year, month and day of each end
+    if single := re.fullmatch(_DATE, text.strip()):
+        parts = single.groups() * 2
+    elif ends := re.fullmatch(rf"(?:{_DATE})?{joint}(?:{_DATE})?", text.strip()):
+        parts = ends.groups()
     year, month, day = map(_number, parts[:3])
     first = (year, month or 1, day if month and day else 1)
     year, month, day = map(_number, parts[3:])

@@ -68,10 +68,10 @@ def jumps(text: str, offsets: Sequence[int]) -> list[Jump]:
         assert trusted is not None
         missing = this.lead - trusted.lead
         if index + 1 < len(numbered):
-            is_borne_out = numbered[index + 1].lead == this.lead
+            is_confirmed = numbered[index + 1].lead == this.lead
         else:
-            is_borne_out = abs(missing) <= _WIDEST_LAST_JUMP
-        if missing and not is_borne_out:
+            is_confirmed = abs(missing) <= _WIDEST_LAST_JUMP
+        if missing and not is_confirmed:
             continue
         # The second player may open a set-up, and each hop of a capture may have its own number.
         between = text[offsets[trusted.node] : offsets[this.node]]

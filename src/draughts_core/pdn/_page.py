@@ -28,7 +28,7 @@ from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._names import players_in, players_in_turn
 from draughts_core.pdn._node import NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
 from draughts_core.pdn._record import GameData
-from draughts_core.pdn._replay import first_board, kernel_main_line, play_line
+from draughts_core.pdn._replay import certain_line, first_board, kernel_main_line, play_line
 from draughts_core.pdn._statistics import Result, judge
 
 _FORCED_WIN = 100  # in men, as a review writes it
@@ -92,13 +92,11 @@ class Page:
             board, moves = known
             return {"start": self._set_up(board), "line": [self._move(board, m) for m in moves]}
         record = data.record
-        start, line, syntax = first_board(record), record.mainline, record.syntax
-        if syntax.fatal:  # what follows a fault in the structure may belong to any line
-            line = line[: sum(at < syntax.fatal.offset for at in syntax.layout.offsets)]
+        start = first_board(record)
         return {
             "start": self._set_up(start) if start else None,
             "before": _texts([*record.asides, *record.comments]),
-            "line": list(self._line(start, line)),
+            "line": list(self._line(start, certain_line(record))),
         }
 
     def _line(self, board: Board | None, line: Line) -> Iterator[int | dict[str, Any]]:
@@ -123,7 +121,9 @@ class Page:
             return {}
         score, clock = _score(node), node.clock()
         # A command is taken out of its comment only where the page shows what it says.
-        shown = ["eval"] * (score is not None) + ["clk", "clock"] * (clock is not None)
+        shown = [] if score is None else ["eval"]
+        if clock is not None:
+            shown += ["clk", "clock"]
         after: list[object] = []
         for kind, part in annotations_of(node):
             if kind == VARIATION:

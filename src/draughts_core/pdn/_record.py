@@ -28,6 +28,11 @@ class SourceText(NamedTuple):
     #: Set once the file's encoding is in doubt, here or earlier.
     recoding: Recoding | None = None
 
+    @property
+    def place(self) -> str:
+        """Where the game is, for a message about all of it."""
+        return f"{self.file}:{self.line}: game {self.number}"
+
     def diagnose(self, findings: Iterable[Finding]) -> Iterator[Diagnostic]:
         """Give findings, which are in the order of the text, their game and their place."""
         line, column, at = self.line, self.column, 0

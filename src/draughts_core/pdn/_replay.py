@@ -10,7 +10,7 @@ from attrs import astuple, frozen
 
 from draughts_core._api.backend import apply, legal_moves, replay_packed, unpack_moves
 from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board import Board, draw_counters, make_board, state_of
+from draughts_core._core.board import Board, history_of, state_of, with_history
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, NotationError
 from draughts_core._core.fen import write_fen
@@ -89,15 +89,14 @@ def boards_along(board: Board, moves: Iterable[Move]) -> Iterator[Board]:
 
 
 def _room_in_history(board: Board) -> int:
-    return _LONGEST_HISTORY - len(draw_counters(board).history)
+    return _LONGEST_HISTORY - len(history_of(board))
 
 
 def _with_less_history(board: Board) -> Board:
-    history, quiet_plies, clocks = draw_counters(board)
+    history = history_of(board)
     if len(history) <= _LONGEST_HISTORY:
         return board
-    recent = history[-_LONGEST_HISTORY // 2 :]
-    return make_board(board.rules, state_of(board), recent, quiet_plies, clocks)
+    return with_history(board, history[-_LONGEST_HISTORY // 2 :])
 
 
 @functools.lru_cache(maxsize=64)
@@ -110,8 +109,8 @@ def _is_likely_to_recur(rules: Rules, move: Move, text: str) -> bool:
     """Tell whether a text is a whole step or jump that nothing else could be meant by."""
     if len(move.path) > 2 or (move.captured and compiled(rules).movement.flying_kings):
         return False
-    black_crowns, white_crowns = compiled(rules).geometry.crowning_row
-    may_crown = compiled(rules).geometry.bit_of[move.path[1]] & (black_crowns | white_crowns)
+    geometry = compiled(rules).geometry
+    may_crown = geometry.bit_of[move.path[1]] & sum(geometry.crowning_row)
     return not may_crown and text == str(move)
 
 
@@ -282,11 +281,16 @@ def first_board(record: Record) -> Board | None:
 
 def walk(record: Record) -> Iterator[Step]:
     """Yield the moves that can be played, in the order of the text."""
-    mainline, syntax = record.mainline, record.syntax
-    if syntax.fatal:  # what follows a fault in the structure may belong to any line
-        mainline = mainline[: sum(at < syntax.fatal.offset for at in syntax.layout.offsets)]
     if board := first_board(record):
-        yield from _walk_line(board, mainline, ())
+        yield from _walk_line(board, certain_line(record), ())
+
+
+def certain_line(record: Record) -> Line:
+    """Return the main line up to any fault in the structure. What follows may be any line's."""
+    fatal, offsets = record.syntax.fatal, record.syntax.layout.offsets
+    if fatal is None:
+        return record.mainline
+    return record.mainline[: sum(at < fatal.offset for at in offsets)]
 
 
 def _walk_line(board: Board, line: Line, prefix: NodePath) -> Iterator[Step]:

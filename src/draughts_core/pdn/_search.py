@@ -72,6 +72,8 @@ def find(
     from draughts_core.pdn import _ballots as ballots
 
     require_type("tags", tags, Mapping, NoneType)
+    if type(unboxed(ballot)) is int:
+        ballot = quoted(unboxed(ballot))  # str() would raise at a huge number
     tests = []
     for name, text in (tags or {}).items():
         require_type("a tag's name", name, str)
@@ -84,11 +86,7 @@ def find(
         ("moves", moves, by_opening),
         ("fen", fen, by_position),
         ("material", material, _by_material),
-        (
-            "ballot",
-            quoted(unboxed(ballot)) if type(unboxed(ballot)) is int else ballot,
-            ballots.by_ballot,
-        ),
+        ("ballot", ballot, ballots.by_ballot),
     ):
         require_type(name, given, str, NoneType)
         if given is not None:

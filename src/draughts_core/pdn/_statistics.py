@@ -22,7 +22,7 @@ from draughts_core.pdn._io import PathOrFile, games_from
 from draughts_core.pdn._names import folded, player_key, players_in_turn
 from draughts_core.pdn._node import set_up_fen
 from draughts_core.pdn._replay import kernel_main_line, walk
-from draughts_core.pdn._tags import DECIDED, DRAW, FIRST_WINS, says_nothing
+from draughts_core.pdn._tags import DRAW, FIRST_WINS, SECOND_WINS, says_nothing
 from draughts_core.pdn._validate import examine
 
 
@@ -35,8 +35,9 @@ class Result(enum.IntEnum):
 #: Each result as the opponent sees it.
 _REVERSED = (Result.LOSS, Result.DRAW, Result.WIN, Result.UNFINISHED, Result.UNCLEAR)
 _WRITTEN = {
-    text: Result.WIN if text in FIRST_WINS else Result.DRAW if text in DRAW else Result.LOSS
-    for text in DECIDED
+    **dict.fromkeys(FIRST_WINS, Result.WIN),
+    **dict.fromkeys(DRAW, Result.DRAW),
+    **dict.fromkeys(SECOND_WINS, Result.LOSS),
 }
 # With these, the Result may be another game's, or mean the other side.
 _CASTS_DOUBT = (Code.RESULT_MISMATCH, Code.UNCLEAR_OWNER)

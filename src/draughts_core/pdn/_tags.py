@@ -156,8 +156,8 @@ def winner_of(rules: Rules, result: str) -> Color | None:
 
 def write_result(rules: Rules, winner: Color | None) -> str:
     """Return the result for a winner, or for a draw."""
-    kind = DRAW if winner is None else FIRST_WINS if winner is rules.first_player else SECOND_WINS
-    one_point, two_points = kind
+    kinds = {None: DRAW, rules.first_player: FIRST_WINS, rules.first_player.opponent: SECOND_WINS}
+    one_point, two_points = kinds[winner]
     return two_points if compiled(rules).two_point_wins else one_point
 
 
