@@ -23,15 +23,24 @@ with contextlib.nullcontext() if IS_REPLAY else atheris.instrument_imports(["dra
 
     import draughts_core as dc
     from draughts_core import LiveGame
+    from draughts_core._core.rules import rules_to_text
     from draughts_core.coach._analysis import run
     from draughts_core.coach._evaluation import Evaluation, layout_of
     from draughts_core.coach._search import Request
     from draughts_core.coach._weights import read_weights, write_weights
     from draughts_core.endgames._tables import TableFile
 
-WORK = ROOT / "build" / "fuzz"
+WORK, STORED = ROOT / "build" / "fuzz", DATA / "stored"
+OWN_RULES = [
+    dc.ENGLISH.with_options(name="Tiny, 100%", width=4, height=4, mirrored=True),
+    dc.RUSSIAN.with_options(width=14, height=14, start_rows=(0, 2), longest_king_run=2),
+    dc.TURKISH.with_options(width=10, height=10, steps="both", turns_back=True),
+    dc.ITALIAN.with_options(
+        capture_priority=("by-king", "most-value"), flying_kings=True, king_landing="behind-victim"
+    ),
+]
 BOARDS = [
-    *map(dc.Board, RULE_SETS),
+    *map(dc.Board, (*RULE_SETS, *OWN_RULES)),
     board("B:W15,16,23,24:B11,K1"),
     board("W:WKa1,g1:Bb2,f4,g7,f2", dc.RUSSIAN),
     board("W:WK6,K36:B7,8,9,17,18,19,27,28,29", dc.INTERNATIONAL),
@@ -62,18 +71,61 @@ def move(data):
         assert dc.parse_move(start, text) in dc.legal_moves(start)
 
 
-def saved(data):
+def as_json(data):
     try:
-        value = json.loads(data)
+        return json.loads(data)
     except (ValueError, RecursionError):
-        return
+        return None
+
+
+def saved(data):
+    value = as_json(data)
     invariants.load_any_saved(value if isinstance(value, dict) else {})
 
 
 def saved_seeds():
     game = LiveGame().play("11-15").play("22-18").resign(dc.Color.BLACK)
-    values = [*BOARDS[-8:], game, LiveGame(BOARDS[-1]), game.moves[0], game.outcome()]
-    return [json.dumps(value.to_dict()).encode() for value in values]
+    values = [*BOARDS[-12:], game, LiveGame(BOARDS[-1]), game.moves[0], game.outcome()]
+    own = LiveGame(dc.Board(OWN_RULES[0]))
+    own = own.play(dc.legal_moves(own.board)[0], clock=59.5)
+    return [json.dumps(value.to_dict()).encode() for value in (*values, own, *own.moves)]
+
+
+def field_seeds():
+    rules = b'{"version": 1, "rules": "english", "options": {"width": 6, "start_rows": [0]}}'
+    return [*saved_seeds(), rules, b'{"color": "white", "king": true}']
+
+
+def answer(data):
+    text, start = text_and_board(data)
+    invariants.judge_any_answer(start, text)
+
+
+def answer_seeds():
+    seeds = []
+    for index, start in enumerate(BOARDS):
+        after_each = {str(move): dc.apply(start, move).fen() for move in dc.legal_moves(start)}
+        first = dc.legal_moves(start)[0]
+        forms = [
+            " ".join(after_each),
+            f"{first}={after_each[str(first)]}",
+            json.dumps([move.path for move in dc.legal_moves(start)]),
+            json.dumps({str(first): {"1": "b", "18": "W"}}),
+        ]
+        seeds += [bytes([index]) + form.encode() for form in forms]
+    return seeds
+
+
+def run_target():
+    seeds = [json.dumps(as_json(file.read_bytes())).encode() for file in STORED.glob("bench*")]
+    return lambda data: invariants.read_any_run(data, WORK / "run.json"), seeds
+
+
+def on_text(check, seeds):
+    def target(data):
+        check(data.decode(errors="surrogateescape"))
+
+    return target, [seed.encode() for seed in seeds]
 
 
 def packed_seeds():
@@ -116,6 +168,11 @@ HUB_LINES = [
     b"done move=38x38x22x23x32x33 ponder=1-6",
     b'param name=hash value=4 type=int min=1 max=9 values="1 2"',
 ]
+CLOCKS = ["10+0.1", " .5 ", "[%clk 1:02:03.5]", "[%clock w0:09:57 B0:10:00]"]
+SEARCHES = [
+    *("1980..1989\n1985.03.??", "1985.03.17\n17 March 1985", "1990..\n1950-51", "1985\n17/3/1985"),
+    *("Tinsley M\nM.F. O'Tinsley", "draw\n1/2-1/2", "11-15 23-19", "W:W21:BK1", "1K2Mv3M", "skunk"),
+]
 TARGETS = {
     "pdn": lambda: (invariants.read_any_pdn, samples("pdn/*.pdn")),
     "readers": lambda: (invariants.read_both_ways, samples("pdn*/*.pdn")),
@@ -129,6 +186,13 @@ TARGETS = {
     ),
     "table": table_target,
     "weights": weights_target,
+    "rules": lambda: on_text(invariants.read_any_rules, map(rules_to_text, OWN_RULES)),
+    "clock": lambda: on_text(invariants.read_any_clock, CLOCKS),
+    "search": lambda: on_text(invariants.search_for_anything, SEARCHES),
+    "games": lambda: (invariants.use_any_games, samples("pdn/*.pdn") + samples("stored/*.pdn")),
+    "fields": lambda: (lambda data: invariants.load_any_field(as_json(data)), field_seeds()),
+    "run": run_target,
+    "answer": lambda: (answer, answer_seeds()),
 }
 
 if __name__ == "__main__":

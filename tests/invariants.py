@@ -12,9 +12,21 @@ import draughts_core as dc
 from draughts_core import pdn
 from draughts_core._core import fen, reference
 from draughts_core._core.board import make_board
+from draughts_core._core.rules import rules_from_text, rules_to_text
+from draughts_core.bench._differences import observe
+from draughts_core.bench._listers import _read_text
+from draughts_core.bench._move_causes import kinds_of_fault
+from draughts_core.bench._moves import _fault, fault_data
+from draughts_core.bench._saved import read_run
+from draughts_core.bench._tables import Row
 from draughts_core.endgames._tables import TableFile
 from draughts_core.engines import _protocol as hub
+from draughts_core.engines._clock import as_clock
+from draughts_core.pdn._dates import span_in
 from draughts_core.pdn._files import kind_of
+from draughts_core.pdn._names import names_agree
+from draughts_core.pdn._page import Page
+from draughts_core.pdn._statistics import Players, judge
 
 PDN_PIECES = [
     *'[]{}()"%*.!?-x/\\ \n',
@@ -154,3 +166,105 @@ def read_any_table(data, sound, path):
                 sound.values(sound.balance),
                 sound.rules,
             )
+
+
+def load_any_field(value):
+    """A pydantic field refuses a value in its own way, or gives back what it dumps."""
+    from pydantic import ValidationError
+
+    for adapter in _adapters():
+        with contextlib.suppress(ValidationError):
+            read = adapter.validate_python(value)
+            assert adapter.validate_json(adapter.dump_json(read)) == read
+
+
+@functools.cache
+def _adapters():
+    from pydantic import TypeAdapter
+
+    return list(map(TypeAdapter, (dc.Rules, dc.Piece, dc.Board, dc.Move, dc.Outcome, dc.LiveGame)))
+
+
+def read_any_rules(text):
+    """Rules as text are refused, or can be played and come back from each stored form."""
+    try:
+        rules = rules_from_text(text)
+    except dc.DraughtsError:
+        return
+    assert rules_from_text(rules_to_text(rules)) is rules is pickle.loads(pickle.dumps(rules))
+    live = dc.LiveGame(dc.Board(rules))
+    assert dc.legal_moves(live.board) == reference.legal_moves(live.board)
+    while len(live.moves) < 4 and not live.outcome():
+        live = live.play(dc.legal_moves(live.board)[-1])
+    assert dc.LiveGame.from_dict(json.loads(json.dumps(live.to_dict()))) == live
+    assert dc.LiveGame.from_pdn(*pdn.loads(str(live.to_pdn()))) == live
+
+
+def read_any_clock(text):
+    """A match's clock is refused or has time, and a time in a comment survives a new record."""
+    with contextlib.suppress(dc.DraughtsError):
+        clock = as_clock(text)
+        assert 0 < clock.share() < clock.limit
+    node = pdn.Node("11-15", comments=[text])
+    live = dc.LiveGame.from_pdn(pdn.Game(mainline=[node]))
+    assert dc.LiveGame.from_pdn(*pdn.loads(str(live.to_pdn()))) == live
+
+
+def use_any_games(data):
+    """Whatever was read can be printed, taken up, summed up and put on a page."""
+    try:
+        games = list(pdn.read(io.BytesIO(data)))
+    except pdn.PdnError:
+        return
+    page, players = Page(), Players(dc.ENGLISH)
+    for game in games:
+        assert str(game)
+        page.add(game, game.check())
+        players.add(game, judge(game)[0])
+        with contextlib.suppress(pdn.PdnError):
+            live = dc.LiveGame.from_pdn(game)
+            assert dc.LiveGame.from_dict(live.to_dict()) == live
+    players.records()
+    assert page.html("", ply=0, bottom=None, numbers=False)
+    assert sum(row.games for row in pdn.next_moves(games, dc.Board())) <= len(games)
+    assert len(pdn.unique(games)) <= len(pdn.unique(games, same_players=True))
+
+
+_CONDITIONS = ("player", "date", "result", "moves", "fen", "material", "ballot")
+
+
+def search_for_anything(text):
+    """The first line is any condition, and the second is any name or date in a file."""
+    wanted, _, written = text.partition("\n")
+    tags = dict.fromkeys(("White", "Date", "Result", "Event"), written)
+    games = [pdn.Game(tags=tags, mainline=["11-15", "23-19", "8-11"])]
+    for name in _CONDITIONS:
+        with contextlib.suppress(dc.DraughtsError):
+            assert list(pdn.find(games, **{name: wanted})) in ([], games)
+    assert list(pdn.find(games, tags={"Event": written})) == games
+    assert names_agree(written, written)
+    span = span_in(games[0].tags)
+    assert span is None or span[0] <= span[1]
+
+
+def read_any_run(data, path):
+    """A saved bench run is refused, or gives ratios that JSON can hold."""
+    path.write_bytes(data)
+    try:
+        run = read_run(path, hashed=False)
+    except dc.DraughtsError:
+        return
+    row = Row("english", "start", False, "reference", 3, 302, 302, 0.001, 302, 0.5)
+    for speeds in (run.ours, *run.theirs.values()):
+        speeds.depth_of(dc.bench.tables()[0])
+        json.dumps(speeds.ratio([row]), allow_nan=False)
+
+
+def judge_any_answer(board, text):
+    """Whatever a program lists as its moves, it is right or has a fault that can be reported."""
+    seen = observe(board, (), _read_text(board, text))
+    kinds = kinds_of_fault([seen], from_start=False)
+    assert bool(kinds) == seen.difference.is_fault
+    for kind in kinds:
+        fault = _fault(kind, seen)
+        assert str(fault) and json.dumps(fault_data(fault))
