@@ -350,9 +350,11 @@ def _diagram(rules: Rules, state: State, signs: Mapping[Color, str]) -> str:
     names = [[" " * room] * geometry.width for _ in range(geometry.height)]
     for square, bit in geometry.bit_of.items():
         row, column = geometry.locate(square)
-        man, king = low_signs if bit & low else high_signs
-        sign = king if bit & kings else man
-        pieces[row][column] = sign if bit & (low | high) else "."
+        if bit & (low | high):
+            man_and_king = low_signs if bit & low else high_signs
+            pieces[row][column] = man_and_king[1 if bit & kings else 0]
+        else:
+            pieces[row][column] = "."
         names[row][column] = notation.name_of[square].rjust(room)
     gap = "" if geometry.dark_only else " "
     rows = [
