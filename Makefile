@@ -7,7 +7,8 @@ SOURCES := $(wildcard $(KERNEL)/*/*.c $(KERNEL)/*/*/*.c)
 PACKAGE := pyproject.toml setup.py $(SOURCES) $(wildcard $(KERNEL)/*/*.h $(KERNEL)/*/*/*.h)
 PYTHON_HEADERS = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 
-.PHONY: demo test test-slow test-exhaustive test-windows lint docs dist sanitize sanitized-copy fuzz clean
+.PHONY: demo test test-slow test-exhaustive test-windows lint cross-compile docs dist sanitize \
+	sanitized-copy fuzz clean
 
 demo: $(VENV)/.package
 	$(BIN)/draughts-core validate examples/sample.pdn
@@ -35,7 +36,18 @@ lint: $(VENV)/.extra-lint $(VENV)/.extra-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows
 	$(CC) -std=c11 -Wall -Wextra -Werror -fsyntax-only -isystem $(PYTHON_HEADERS) $(SOURCES)
+
+# The ziglang package is clang with each system's headers. Python's are this machine's, so the
+# results show that the kernel compiles and links there, and cannot be run.
+CROSS_CC = $(BIN)/python -m ziglang cc -std=c11 -O0 -g0 -fno-sanitize=undefined -Wall -Wextra \
+	-Werror -shared -fPIC -isystem $(PYTHON_HEADERS) $(SOURCES)
+
+cross-compile: $(VENV)/.extra-cross
+	mkdir -p build/cross
+	@$(CROSS_CC) -target aarch64-macos -undefined dynamic_lookup -o build/cross/macos-arm64.so
+	@$(CROSS_CC) -target x86_64-linux-musl -o build/cross/musl-x86-64.so
 
 docs: $(VENV)/.extra-docs $(VENV)/.extra-test
 	$(BIN)/sphinx-build -q -W -b html docs build/docs/html
@@ -58,10 +70,11 @@ sanitize: $(VENV)/.extra-test sanitized-copy
 	$(SANITIZED) $(PYTEST) -m "not slow" $(TESTS)
 
 # Atheris gets no coverage beside GCC's sanitizers, so what it has found is run again under them.
-FUZZ_SECONDS ?= 150
+FUZZ_SECONDS ?= 75
 fuzz: $(VENV)/.extra-test sanitized-copy
 	$(BIN)/pip install -q atheris
-	for target in pdn readers packed fen move saved hub table weights; do \
+	for target in pdn readers packed fen move saved hub table weights rules clock search games \
+		fields run answer; do \
 		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) && \
 		$(SANITIZED) $(BIN)/python tests/fuzz.py $$target --replay || exit 1; done
 

@@ -91,11 +91,12 @@ kernel = Extension(
     depends=sorted(path.as_posix() for path in KERNEL.rglob("*.h")),
     optional=mode == "optional",
 )
-# A link into the repository would be dead on PyPI, so there it becomes the file's name.
+# A release has full addresses from tools/fill_addresses.py. In any other build a link into the
+# repository would be dead, so it becomes the file's name.
 readme = Path("README.md").read_text("utf-8")
 setup(
     ext_modules=[] if mode == "off" else [kernel],
     cmdclass={"build_ext": BuildOnEveryCore},
-    long_description=re.sub(r"\[([^\]]+)\]\((?!https://)([^)#]+)[^)]*\)", r"\1 (`\2`)", readme),
+    long_description=re.sub(r"!?\[([^\]]+)\]\((?!https?://)([^)#]+)[^)]*\)", r"\1 (`\2`)", readme),
     long_description_content_type="text/markdown",
 )

@@ -18,13 +18,14 @@ if "doctest" not in sys.argv:
 import draughts_core as dc
 from draughts_core import svg
 from draughts_core._base.public import ATTRIBUTES
-from draughts_core._core.options import options_from_text
+from draughts_core._core.rules import rules_from_text
 
 project = "draughts_core"
 release = dc.__version__
 copyright = "The draughts_core developers"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest"]
 html_theme = "furo"
+html_extra_path = ["board.svg"]  # the page on PyPI shows it from here
 html_title = f"draughts_core {release}"
 myst_heading_anchors = 3
 autodoc_member_order = "bysource"
@@ -42,8 +43,7 @@ class Diagram(Directive):
     option_spec: ClassVar = {"rules": directives.unchanged, "move": directives.unchanged}
 
     def run(self) -> list[nodes.Node]:
-        name, _, options = self.options.get("rules", "english").partition(",")
-        rules = dc.RULE_SETS[name].with_options(**options_from_text(options))
+        rules = rules_from_text(self.options.get("rules", "english"))
         fen = self.arguments[0]
         board = dc.Board(rules) if fen == "start" else dc.Board.from_fen(fen, rules=rules)
         move = dc.parse_move(board, self.options["move"]) if "move" in self.options else None

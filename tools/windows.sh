@@ -26,14 +26,19 @@ install_python() {
     rm -rf "$python/lib" # to Windows it is the same name as Lib
     "${PYTHON:-python3}" -m venv "$here/venv"
     "$host" -m pip install -q --disable-pip-version-check "setuptools>=77"
-    # dame-rs needs a DLL that Wine 8 lacks. pip leaves out what is marked as for Windows alone.
     "$host" -c "import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']
-print(*project['dependencies'], *project['optional-dependencies']['test'], sep='\n')" |
-        grep -v '^dame-rs' > "$here/requirements.txt"
+print(*project['dependencies'], *project['optional-dependencies']['test'], sep='\n')" \
+        > "$here/requirements.txt"
+    # pip leaves out what is marked as for Windows alone, so the last two are named.
     "$host" -m pip install -q --disable-pip-version-check --no-compile --upgrade --target "$site" \
         --platform win_amd64 --python-version 3.11 --only-binary :all: \
         -r "$here/requirements.txt" colorama tzdata
-    cp pyproject.toml "$here/installed.toml"
+    # Packages in Rust get random bytes from a DLL that Wine 8 lacks. An older call does the same.
+    echo 'void unused(void) {}' |
+        clang --target=x86_64-pc-windows-msvc -c -x c - -o "$here/empty.obj"
+    lld-link /dll /noentry /export:ProcessPrng=advapi32.SystemFunction036 \
+        /out:"$python/bcryptprimitives.dll" build/windows/empty.obj
+    cp "$here/wanted.txt" "$here/installed.txt"
 }
 
 # setup.py builds as it does for a wheel, with Wine's headers and libraries for Microsoft's, and
@@ -68,7 +73,9 @@ export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbas
 unset PYTHONPATH PYTHONHOME DISPLAY
 
 install_packages
-cmp -s pyproject.toml "$here/installed.toml" || install_python
+mkdir -p "$here"
+{ sed -n '/^dependencies/,/^lint/p' pyproject.toml && cat tools/windows.sh; } > "$here/wanted.txt"
+cmp -s "$here/wanted.txt" "$here/installed.txt" || install_python
 build_kernel
 rm -rf "$site/draughts_core"
 cp -Rp src/draughts_core "$here/kernel/draughts_core" "$site"

@@ -92,7 +92,7 @@ INLINE bool same_result(const Position *one, const Position *other) {
 INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, Rank king_order) {
     const Movement *movement = search->movement;
     Rank rank = RULE(ranking[0]) ? (Rank)victims : 0; /* the usual rankings, quickly */
-    if (RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]))
+    if (RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]) != 0)
         rank = rank_of(search, captured, victims, king_order);
     if (rank > search->best_rank) {
         search->best_rank = rank;
