@@ -77,7 +77,7 @@ class BuildOnEveryCore(build_ext):
         if compiler_name or not is_msvc:
             self.compiler.compile = compile_apart
         if self.compiler.compiler_type == "unix":
-            if sys.platform == "linux":
+            if self.plat_name.startswith("linux"):
                 ext.extra_compile_args.append("-fno-plt")  # quicker calls into Python
             if mode == "optional" and shutil.which(self.compiler.compiler[0]):
                 bits = widest_vectors(self.compiler.compiler)

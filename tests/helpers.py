@@ -1,3 +1,4 @@
+import ctypes
 import importlib.util
 import io
 import os
@@ -27,13 +28,15 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and te
 windows_only = pytest.mark.skipif(os.name != "nt", reason="is about Windows")
 
 _PRESS_ON_WINDOWS = """
-import ctypes, sys
-kernel32 = ctypes.windll.kernel32
+import ctypes, sys, time
+kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 kernel32.FreeConsole()
 assert kernel32.AttachConsole(int(sys.argv[1]))
 ignore = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(lambda event: 1)
 kernel32.SetConsoleCtrlHandler(ignore, True)
-assert kernel32.GenerateConsoleCtrlEvent(int(sys.argv[2]), 0)
+if not kernel32.GenerateConsoleCtrlEvent(int(sys.argv[2]), 0):
+    sys.exit(ctypes.get_last_error())
+time.sleep(0.5)  # the event comes here too, and Python must still be there to ignore it
 """
 
 
@@ -46,8 +49,6 @@ def start_alone(words, **options):
     """Start a program as if in a terminal of its own, for :func:`send_signal`."""
     if os.name == "nt":
         # A process inherits the deafness to Ctrl-C that a test runner may have.
-        import ctypes
-
         ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
         return subprocess.Popen(words, creationflags=subprocess.CREATE_NO_WINDOW, **options)
 
@@ -62,7 +63,11 @@ def send_signal(process, number):
     """Signal every process in the terminal, as Ctrl-C does."""
     if os.name == "nt":
         event = {signal.SIGINT: "0", signal.SIGBREAK: "1"}[number]
-        subprocess.run([sys.executable, "-c", _PRESS_ON_WINDOWS, str(process.pid), event])
+        ran = subprocess.run([sys.executable, "-c", _PRESS_ON_WINDOWS, str(process.pid), event])
+        is_wine = hasattr(ctypes.windll.ntdll, "wine_get_version")
+        if ran.returncode and is_wine and number == signal.SIGBREAK:
+            pytest.skip("this Wine has no Ctrl-Break")
+        ran.check_returncode()
     else:
         os.killpg(process.pid, number)
 

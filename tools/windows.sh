@@ -92,6 +92,7 @@ for backend in ${BACKENDS:-c python}; do
     # Python under Wine needs pipes for its streams, and a pipe would lose its exit status.
     rm -f "$here/passed"
     { true | DRAUGHTS_CORE_BACKEND=$backend wine "$python/python.exe" -m pytest -q -m "not slow" \
+        -p xdist.plugin -n auto --maxprocesses 4 --dist worksteal \
         -o cache_dir=build/windows/pytest "$@" && touch "$here/passed"; } 2>&1 | cat
     [ -e "$here/passed" ]
 done

@@ -1,9 +1,8 @@
-import signal
 import subprocess
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
-from helpers import COMMAND, any_board, board, each_rule_set, posix_only, python
+from helpers import COMMAND, any_board, board, each_rule_set, python
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,27 +94,28 @@ def test_bad_arguments(depth, options, error):
         dc.perft(dc.Board(), depth, **options)
 
 
-@posix_only
 @pytest.mark.parametrize(
     "options", ["", "jobs=2", "hash_mb=8", "jobs=2, hash_mb=8"], ids=lambda text: text or "plain"
 )
 def test_ctrl_c_stops_an_endless_count(options):
     code = (
-        "import draughts_core as dc, os, signal, threading\n"
+        "import draughts_core as dc, signal, threading\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
+        "threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()\n"
         f"dc.perft(dc.Board(), 255, {options})"
     )
     # The timer's thread can only run if the count lets go of the GIL.
     ran = subprocess.run([COMMAND[0], "-c", code], capture_output=True, text=True, timeout=60)
-    assert (ran.returncode, ran.stderr.split()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
+    assert ran.stderr.split()[-1] == "KeyboardInterrupt"
 
 
-@posix_only
 def test_a_worker_that_dies_is_an_error_and_no_hang():
     ran = python(
-        "import draughts_core as dc, multiprocessing, threading\n"
-        "threading.Timer(1, lambda: multiprocessing.active_children()[0].kill()).start()\n"
+        "import draughts_core as dc, multiprocessing, threading, time\n"
+        "def kill_one():\n"
+        "    while not multiprocessing.active_children(): time.sleep(0.1)\n"
+        "    time.sleep(1); multiprocessing.active_children()[0].kill()\n"
+        "threading.Thread(target=kill_one).start()\n"
         "try: dc.perft(dc.Board(), 255, jobs=2)\n"
         "except ChildProcessError as error: print(error, multiprocessing.active_children())",
         DRAUGHTS_CORE_BACKEND="python",

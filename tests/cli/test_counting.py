@@ -1,6 +1,7 @@
 """The perft and bench commands."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import attrs
 import pytest
-from helpers import ROOT, posix_only
+from helpers import ROOT
 
 import draughts_core as dc
 from draughts_core import bench
@@ -75,7 +76,6 @@ def test_compare_never_mixes_runs_with_and_without_a_hash_table(cli):
     assert (refused.status, "cannot be compared" in refused.err) == (2, True)
 
 
-@posix_only
 @pytest.mark.parametrize(
     "theirs",
     [
@@ -97,12 +97,11 @@ def test_their_generator_is_checked_and_timed(cli, theirs):
     assert "Reached by: 9-13 22-17" in ran.out
 
 
-@posix_only
 @pytest.mark.parametrize(
     ("code", "words"),
     [
         ("raise SystemExit('no board')", "crashed with exit status 1 at depth 1"),
-        ("import os; os.abort()", "crashed by signal 6"),
+        ("import os; os.abort()", "crashed by signal 6" if os.name == "posix" else "crashed"),
         ("import time; time.sleep(99)", "hung"),
         ("print('depth 1: 7 in 2 ms')", "unreadable answer"),
         ("print(-7)", "unreadable answer"),
@@ -114,7 +113,6 @@ def test_a_program_that_gives_no_count(cli, code, words):
     assert (ran.status, words in ran.out) == (1, True)
 
 
-@posix_only
 def test_no_shell_sees_the_command(cli):
     ran = cli(
         "bench",

@@ -230,7 +230,12 @@ def test_a_match_on_a_full_disk_leaves_whole_games_and_names_the_file(tmp_path, 
         assert not list(tmp_path.iterdir())
 
 
-@posix_only
+def test_a_match_that_cannot_start_names_its_cause_and_leaves_no_file(cli):
+    ran = cli("match", "no-such-engine hub", "easy")
+    assert (ran.status, files()) == (2, {})
+    assert "No such file or directory: 'no-such-engine'" in ran.err
+
+
 def test_a_match_goes_on_in_a_file_that_was_replaced_meanwhile(cli, monkeypatch):
     def replace_the_file(_game):
         pdn.write("match.pdn", pdn.read("match.pdn"))

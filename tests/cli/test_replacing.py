@@ -66,7 +66,6 @@ def test_the_output_is_no_input(cli):
     assert Path("d/all.pdn.orig").read_text() == "9-13 *"
 
 
-@posix_only
 @pytest.mark.parametrize("text", ["11x15 *", "11-15" + " " * 99 + "*"], ids=["grows", "shrinks"])
 def test_hard_links_stay_one_file(cli, text):
     Path("a.pdn").write_text(text)

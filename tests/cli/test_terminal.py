@@ -8,9 +8,21 @@ import subprocess
 import time
 
 import pytest
-from helpers import COMMAND, DATA, posix_only
+from helpers import COMMAND, DATA, posix_only, start_alone, windows_only
 
-pytestmark = posix_only
+# Tells whether its console shows the codes for colour, before and after a command.
+CONSOLE_MODES = """
+import ctypes, msvcrt, pathlib, sys
+from draughts_core.cli import main
+console, mode = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdout.fileno())), ctypes.c_ulong()
+def shows_colour():
+    assert ctypes.windll.kernel32.GetConsoleMode(console, ctypes.byref(mode))
+    return bool(mode.value & 4)
+ctypes.windll.kernel32.SetConsoleMode(console, 3)
+before = shows_colour()
+main(["perft", "1"])
+pathlib.Path(sys.argv[1]).write_text(f"{before} {shows_colour()}")
+"""
 
 
 def on_a_terminal(*arguments, until=None, **environment):
@@ -40,6 +52,7 @@ def on_a_terminal(*arguments, until=None, **environment):
     return process.returncode, screen.decode().replace("\r\n", "\n")
 
 
+@posix_only
 def test_an_illegal_move_is_shown_with_a_caret_and_the_position():
     file = DATA / "pdn" / "illegal_move.pdn"
     status, screen = on_a_terminal("validate", file, NO_COLOR="1")
@@ -51,17 +64,20 @@ def test_an_illegal_move_is_shown_with_a_caret_and_the_position():
     assert "\x1b[1;31merror" in on_a_terminal("validate", file)[1]
 
 
+@posix_only
 def test_a_long_count_shows_progress_and_ctrl_c_ends_it():
     status, screen = on_a_terminal("perft", "30", "--jobs", "2", until=b"perft 30")
     assert (status, screen.splitlines()[-1]) == (130, "draughts-core: interrupted")
     assert "Traceback" not in screen
 
 
+@posix_only
 def test_ctrl_c_leaves_a_game_cleanly():
     status, screen = on_a_terminal("play", until=b"Black> ")
     assert (status, screen.split()[-1]) == (0, "Goodbye.")
 
 
+@posix_only
 def test_a_comment_cannot_drive_the_terminal(tmp_path):
     (tmp_path / "a.pdn").write_text("1. 11-15 {\x1b[2J} *")
     assert on_a_terminal("format", tmp_path / "a.pdn") == (0, "1. 11-15 {\\x1b[2J} *\n")
@@ -80,3 +96,9 @@ def test_a_closed_pipe_is_no_error(tmp_path):
             False,
             False,
         )
+
+
+@windows_only
+def test_the_console_is_told_to_show_colour(tmp_path):
+    start_alone([COMMAND[0], "-c", CONSOLE_MODES, tmp_path / "modes"]).wait(60)
+    assert (tmp_path / "modes").read_text() == "False True"

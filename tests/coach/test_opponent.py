@@ -217,13 +217,12 @@ def test_tables_guide_a_search_from_outside_them(tmp_path):
     assert coach.analyse(board, depth=1).score < 1000
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
 def test_ctrl_c_stops_a_search_and_other_threads_run_meanwhile():
     ran = python(
-        "import draughts_core as dc, os, signal, threading\n"
+        "import draughts_core as dc, signal, threading\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "dc.coach.analyse(dc.Board(), depth=1)\n"
-        "threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
+        "threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()\n"
         "dc.coach.analyse(dc.Board(), depth=60)"
     )
     assert ran.stderr.split()[-1] == "KeyboardInterrupt"

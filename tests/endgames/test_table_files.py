@@ -2,8 +2,8 @@ import json
 import shutil
 import zlib
 from array import array
-from pathlib import Path
 
+import psutil
 import pytest
 from helpers import board
 
@@ -130,10 +130,13 @@ def test_damage_that_a_build_would_not_mend_is_named_first(small):
         endgames.build(small, pieces=3)
 
 
-@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="counts descriptors in /proc")
 def test_closing_lets_go_of_the_files(small):
     def open_tables():
-        return [fd for fd in Path("/proc/self/fd").iterdir() if fd.resolve().parent == small]
+        return [
+            file
+            for file in psutil.Process().open_files()
+            if file.path.endswith(".endgame") and small.parent.name in file.path
+        ]
 
     with endgames.load(small) as tables:
         tables.probe(board("B:WK1:BK32"))

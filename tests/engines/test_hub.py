@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import os
 import random
@@ -41,14 +42,19 @@ class StandIn:
             time.sleep(0.01)
         return False
 
+    @contextlib.contextmanager
     def in_a_match(self, *arguments, processes):
-        """Start the command with an engine that hangs, and wait until it does."""
+        """Start the command with an engine that hangs. The block must make the command end."""
         engine = shlex.join(map(str, [sys.executable, "-S", PROGRAM, "hang", self._log]))
         words = [*COMMAND, "match", engine, "easy", "--clock", "600", *arguments]
-        match = start_alone(words, cwd=self._log.parent)
-        while len(self.running()) < processes and match.poll() is None:
-            time.sleep(0.01)
-        return match
+        with start_alone(words, cwd=self._log.parent) as match:
+            try:
+                while len(self.running()) < processes and match.poll() is None:
+                    time.sleep(0.01)
+                yield match
+                match.wait(60)
+            finally:
+                match.kill()
 
     def _is_running(self, pid):
         try:

@@ -23,5 +23,5 @@ INLINE Position child_at(const List *stack, size_t index) {
 
 /* Whether the ranking asks more of a capture than how many pieces it takes. */
 INLINE bool ranks_kings(const Movement *movement) {
-    return RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]);
+    return RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]) != 0;
 }
