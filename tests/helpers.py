@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import pdn, strategies
-from draughts_core._api.backend import engine_for
+from draughts_core._core.compiled import compiled
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -40,9 +40,20 @@ time.sleep(0.5)  # the event comes here too, and Python must still be there to i
 """
 
 
-def holds(rules):
-    """Tell whether the kernel plays some rules. Built by MSVC, it holds boards of 64 bits."""
-    return engine_for(rules) is not None
+def kernel_bits():
+    """Return the widest board that runs in C: 128 bits, 64 if MSVC built it, or 0 in Python."""
+    if dc.backend() != "c":
+        return 0
+    return importlib.import_module("draughts_core._kernel._native").BITBOARD_BITS
+
+
+def fits_kernel(rules):
+    return compiled(rules).geometry.all_squares.bit_length() <= kernel_bits()
+
+
+def skip_if_too_wide(rules):
+    if not fits_kernel(rules):
+        pytest.skip("the compiler had no 128-bit integer")
 
 
 def start_alone(words, **options):

@@ -1,5 +1,6 @@
 """A small input costs little work and memory, and an error stays short."""
 
+import gc
 import pickle
 import random
 import sys
@@ -30,6 +31,12 @@ def saved(rules, plies):
 
 
 def peak_bytes(work):
+    """The lower of two runs, as one of Python's own tables may happen to grow during one."""
+    return min(peak_of_one_run(work) for _ in range(2))
+
+
+def peak_of_one_run(work):
+    gc.collect()  # it empties the free lists, whose objects would not be counted
     tracemalloc.start()
     try:
         work()

@@ -56,7 +56,7 @@ build_kernel() {
         INCLUDE=$headers/msvcrt:$headers/windows CL="/GS- /D_UCRT -Wno-visibility" LIB=$libraries \
         LINK="/noentry /nodefaultlib libucrtbase.a libkernel32.a libntdll.a
             build/windows/start.obj build/windows/python/libs/python311.lib" \
-        DRAUGHTS_CORE_COMPILER=clang-cl "$host" setup.py -q build_ext --compiler msvc \
+        "$host" setup.py -q build_ext --compiler msvc \
         --plat-name win-amd64 --include-dirs "$python/include" \
         --build-temp build/windows/objects --build-lib build/windows/kernel
 }
@@ -66,7 +66,7 @@ fail() {
     exit 2
 }
 
-export DRAUGHTS_CORE_KERNEL=required PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+export DRAUGHTS_CORE_KERNEL=required DRAUGHTS_CORE_COMPILER=clang-cl PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 export WINEPREFIX="$here/wine" WINEDEBUG=-all WINEPATH="Z:$python;Z:$python/Library/bin"
 # No dialogue may wait for a click, and NumPy needs the real ucrtbase, which comes with CPython.
 export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b'

@@ -2,14 +2,12 @@ import subprocess
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
-from helpers import COMMAND, any_board, board, each_rule_set, python
+from helpers import COMMAND, any_board, board, each_rule_set, fits_kernel, python
 from hypothesis import given
 from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import bench
-
-MOST_LEAVES = 40_000_000 if dc.backend() == "c" else 50_000
 
 
 def walked(start, depth):
@@ -19,7 +17,8 @@ def walked(start, depth):
 
 @pytest.mark.parametrize("table", bench.tables(), ids=lambda t: f"{t.board.rules!r}-{t.name}")
 def test_the_published_tables(table):
-    counts = [count for count in table.counts if count <= MOST_LEAVES]
+    most = 40_000_000 if fits_kernel(table.board.rules) else 50_000
+    counts = [count for count in table.counts if count <= most]
     assert [dc.perft(table.board, depth + 1) for depth in range(len(counts))] == counts
     assert dc.perft(table.board, len(counts), hash_mb=1) == counts[-1]
 

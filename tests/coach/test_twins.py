@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from helpers import needs_kernel
+from helpers import needs_kernel, skip_if_too_wide
 
 import draughts_core as dc
 from draughts_core.coach._analysis import run
@@ -49,6 +49,7 @@ def assert_alike(request):
 
 @pytest.mark.parametrize("rules", RULES, ids=repr)
 def test_both_give_the_same_scores_lines_and_counts(rules):
+    skip_if_too_wide(rules)
     rng = random.Random(repr(rules))
     for board in boards(rules, rng):
         places = tuple(range(len(dc.legal_moves(board))))

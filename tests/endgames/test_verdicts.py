@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 
 import pytest
-from helpers import DATA, after, board, needs_kernel
+from helpers import DATA, after, board, fits_kernel, needs_kernel
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -97,7 +97,7 @@ def test_each_verdict_follows_from_those_one_move_on(rules, tmp_path):
     @given(endings(rules, tables.pieces))
     def check(start):
         follows_from_the_next(tables, start)
-        if IN_C and len(start.pieces()) > 1:
+        if fits_kernel(rules) and len(start.pieces()) > 1:
             assert place_in_tables(start) == place_of(rules, start._state)
 
     check()

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from attrs import evolve
-from helpers import attempt, crowded, needs_kernel
+from helpers import attempt, crowded, kernel_bits, needs_kernel
 
 import draughts_core as dc
 from draughts_core._api.backend import engine_for
@@ -90,7 +90,7 @@ def test_the_twins_agree_on_invented_rules(seed, monkeypatch):
                     assert now == expected
             if len(now.pieces()) < 5 and engine_for(rules):
                 assert dc.perft(now, 5, hash_mb=1) == dc.perft(now, 5)
-    assert in_c > 25
+    assert in_c > (25 if kernel_bits() == 128 else 15)
 
 
 @pytest.mark.parametrize(

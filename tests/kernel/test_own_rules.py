@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from core.test_draws import MATERIALS, play_and_compare, set_up
 from core.test_generator import results
-from helpers import DATA, board, crowded, each_rule_set, needs_kernel
+from helpers import DATA, board, crowded, each_rule_set, fits_kernel, kernel_bits, needs_kernel
 
 import draughts_core as dc
 from draughts_core import ml
@@ -110,7 +110,7 @@ def test_drawn_rules_count_alike_on_every_path(seed, monkeypatch):
 )
 def test_the_published_tables(table):
     start = board(table["fen"], dc.RULE_SETS[table["rules"]].with_options(**table["options"]))
-    most = 20_000_000 if dc.backend() == "c" else 30_000
+    most = 20_000_000 if fits_kernel(start.rules) else 30_000
     counts = [count for count in table["counts"] if count < most]
     assert [dc.perft(start, depth + 1) for depth in range(len(counts))] == counts
 
@@ -123,7 +123,7 @@ def every_board():
             )
 
 
-@needs_kernel
+@pytest.mark.skipif(kernel_bits() < 128, reason="needs a kernel with 128-bit integers")
 def test_the_kernel_holds_every_board():
     too_long = set()
     for rules in every_board():

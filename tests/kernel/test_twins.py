@@ -1,11 +1,23 @@
 """The C kernel is held to the Python code."""
 
+import os
 import random
 import sys
 
 import pytest
 from attrs import evolve
-from helpers import after, any_board, attempt, board, crowded, each_rule_set, needs_kernel, python
+from helpers import (
+    after,
+    any_board,
+    attempt,
+    board,
+    crowded,
+    each_rule_set,
+    kernel_bits,
+    needs_kernel,
+    python,
+    skip_if_too_wide,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from invariants import play_text_both_ways, read_fen_both_ways
@@ -111,6 +123,7 @@ def test_king_runs_are_part_of_a_position():
 @each_rule_set
 def test_valid_calls_never_fall_back(rules):
     """A kernel that left every call to Python would pass all the comparisons."""
+    skip_if_too_wide(rules)
     start, entered = dc.Board(rules), set()
     move, turn = dc.legal_moves(start)[0], start.turn
     text = str(move)
@@ -135,6 +148,12 @@ def test_a_rule_that_c_does_not_know_is_not_ignored(monkeypatch):
     fields = description._movement(dc.ENGLISH) | {"huffing": True}
     monkeypatch.setattr(description, "_movement", lambda rules: fields)
     assert description.make_engine(dc.ENGLISH) is None
+
+
+@needs_kernel
+@pytest.mark.skipif(not os.environ.get("DRAUGHTS_CORE_COMPILER"), reason="is about clang-cl")
+def test_a_windows_wheel_has_the_whole_kernel():
+    assert kernel_bits() == 128
 
 
 def test_the_environment_picks_the_back_end():
@@ -177,5 +196,6 @@ def test_what_a_board_says_of_itself(start):
     ids=repr,
 )
 def test_each_rule_set_gets_its_code_path(rules, path, monkeypatch):
+    skip_if_too_wide(rules)
     monkeypatch.setenv("DRAUGHTS_CORE_VECTOR", "0")
     assert leaf_counter(rules, 0).path == path

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
-from helpers import ROOT, board, crowded, holds, needs_kernel
+from helpers import ROOT, board, crowded, needs_kernel, skip_if_too_wide
 
 import draughts_core as dc
 from draughts_core._api.perft import leaf_counter
@@ -79,8 +79,7 @@ def test_on_this_cpu(rules, bits, flag, path):
         pytest.skip(f"this CPU has no {path}")
     if not IS_FULL_BUILD and counter(dc.ENGLISH, bits).path != f"vector, {path}":
         pytest.skip("a build from source may hold one width of vector, or with MinGW none")
-    if not holds(rules):
-        pytest.skip("the compiler had no 128-bit integer")
+    skip_if_too_wide(rules)
     scalar, vector, hashed = counter(rules, "0"), counter(rules, bits), counter(rules, bits, 1)
     assert (scalar.path, vector.path) == ("scalar", f"vector, {path}")
     reference = LeafCounter(rules, 0)

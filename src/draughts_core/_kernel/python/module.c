@@ -117,6 +117,7 @@ static int exec_module(PyObject *self) {
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, board_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&
+                  !PyModule_AddIntMacro(self, BITBOARD_BITS) &&
                   !PyModule_AddIntMacro(self, MOST_PIECES) &&
                   !PyModule_AddIntMacro(self, MOST_VALUE) && !PyModule_AddIntMacro(self, BY_KING) &&
                   !PyModule_AddIntMacro(self, MOST_KINGS) &&
