@@ -76,6 +76,8 @@ class BuildOnEveryCore(build_ext):
             use_clang_cl(self.compiler, self.plat_name)
         if compiler_name or not is_msvc:
             self.compiler.compile = compile_apart
+        if self.compiler.compiler_type == "mingw32":
+            ext.extra_link_args = ["-static-libgcc"]  # Python would not find its DLL
         if self.compiler.compiler_type == "unix":
             if self.plat_name.startswith("linux"):
                 ext.extra_compile_args.append("-fno-plt")  # quicker calls into Python
