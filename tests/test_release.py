@@ -1,0 +1,46 @@
+"""The page on PyPI leads to the manual of whichever repository the release is made in."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from helpers import ROOT
+
+REPOSITORY, MANUAL = "https://example.org/club/game", "https://club.example.org/game/"
+
+
+@pytest.fixture
+def fill(tmp_path):
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    for name in ("README.md", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
+    if "[project.urls]" in (ROOT / "pyproject.toml").read_text("utf-8"):
+        pytest.skip("this is a release, which has its addresses")
+
+    def run(manual=MANUAL):
+        tool = [sys.executable, ROOT / "tools" / "fill_addresses.py"]
+        words = [*tool, "--repository", REPOSITORY, "--manual", manual]
+        return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+def test_every_link_leads_into_the_manual(fill, tmp_path):
+    assert fill().returncode == 0
+    links = re.findall(r"\]\(([^)]+)\)", (tmp_path / "README.md").read_text("utf-8"))
+    assert {f"{MANUAL}board.svg", f"{MANUAL}pdn.html"} < set(links)
+    assert all(link.startswith("https://") and ".md" not in link for link in links)
+    assert tomllib.loads((tmp_path / "pyproject.toml").read_text("utf-8"))["project"]["urls"] == {
+        "Documentation": MANUAL,
+        "Source": REPOSITORY,
+        "Issues": f"{REPOSITORY}/issues",
+    }
+
+
+def test_a_dead_link_or_a_missing_address_stops_the_release(fill, tmp_path):
+    assert "'null' is no web address" in fill("null").stderr
+    (tmp_path / "docs" / "pdn.md").unlink()
+    assert "links to docs/pdn.md" in fill().stderr
