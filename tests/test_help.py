@@ -21,7 +21,8 @@ def help_of(value):
 def test_each_attribute_is_explained_once(cls):
     text = help_of(cls)
     assert cls.__doc__.splitlines()[0] in text
-    listed = re.findall(r"^ \|      (\w+): \S", text.partition("Attributes:")[2], re.MULTILINE)
+    paragraph = re.split(r"\n \| *\n", text.partition("Attributes:")[2])[0]
+    listed = re.findall(r"^ \|      (\w+): \S", paragraph, re.MULTILINE)
     assert listed == [name for name in inspect.get_annotations(cls) if not name.startswith("_")]
 
 

@@ -3,6 +3,7 @@
 import os
 import random
 import sys
+import sysconfig
 
 import pytest
 from attrs import evolve
@@ -126,10 +127,12 @@ def test_valid_calls_never_fall_back(rules):
     skip_if_too_wide(rules)
     start, entered = dc.Board(rules), set()
     move, turn = dc.legal_moves(start)[0], start.turn
-    text = str(move)
+    forms = [move, move.path, str(move)]
+    if not sysconfig.get_config_var("Py_GIL_DISABLED"):  # where another thread may change a list
+        forms.append(list(move.path))
     sys.setprofile(lambda frame, event, _: event == "call" and entered.add(frame.f_code.co_name))
     try:
-        for given_as in (move, move.path, list(move.path), text):
+        for given_as in forms:
             later = dc.apply(start, given_as)
             dc.legal_moves(later), dc.outcome(later)
         start.fen(), start.bitboards(), start.key(), start.flipped(), hash(start.position)
