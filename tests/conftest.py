@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from draughts_core.cli import main
 
@@ -31,6 +32,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_collection_finish():
+    # On its first run Hypothesis asks the collector who holds its Random, which freezing hides.
+    given(st.none())(lambda _nothing: None)()
     gc.freeze()  # or each full collection walks thousands of test items
 
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from attrs import evolve
 from helpers import ROOT, board, crowded, needs_kernel, skip_if_too_wide
@@ -19,7 +20,7 @@ from draughts_core._core.reference import LeafCounter
 
 pytestmark = needs_kernel
 #: Ask NumPy and not the kernel, whose choice is being tested.
-CPU_FEATURES = pytest.importorskip("numpy._core._multiarray_umath").__cpu_features__
+CPU_FEATURES = (np.core if np.__version__ < "2" else np._core)._multiarray_umath.__cpu_features__
 ON_X86 = [("256", "AVX2", "AVX2"), ("512", "AVX512VPOPCNTDQ", "AVX-512")]
 ON_ARM = [("256", "ASIMD", "NEON")]
 KERNEL = ROOT / "src" / "draughts_core" / "_kernel"
