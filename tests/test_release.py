@@ -41,6 +41,8 @@ def test_every_link_leads_into_the_manual(fill, tmp_path):
 
 
 def test_a_dead_link_or_a_missing_address_stops_the_release(fill, tmp_path):
-    assert "'null' is no web address" in fill("null").stderr
+    ran = fill("null")
+    assert ran.returncode and "'null' is no web address" in ran.stderr
     (tmp_path / "docs" / "pdn.md").unlink()
-    assert "links to docs/pdn.md" in fill().stderr
+    ran = fill()
+    assert ran.returncode and "links to docs/pdn.md" in ran.stderr
