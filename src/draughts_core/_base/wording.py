@@ -1,6 +1,6 @@
 """Reading text as people type it, and putting their text into messages safely."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 #: The hyphen, and what word processors turn it into.
 DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
@@ -8,6 +8,7 @@ DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
 CAPTURE_SIGNS = "xX:\u00d7\u0445\u0425"
 
 _LONGEST_QUOTE = 40
+_WIDEST_COLUMN = 40  # a longer cell does not push the other rows apart
 
 
 def printable(text: str) -> str:
@@ -54,3 +55,26 @@ def in_bytes(size: float) -> str:
             break
     decimals = 1 if size < 10 else 0
     return f"{size:,.{decimals}f} {unit}"
+
+
+def format_table(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> list[str]:
+    """Align cells in columns: the first ``text_columns`` to the left, and the rest to the right."""
+    widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = []
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - _width(cell))
+            cells.append(cell + padding if index < text_columns else padding + cell)
+        lines.append("  ".join(cells).rstrip())
+    return lines
+
+
+def _width(text: str) -> int:
+    """Count the cells of a terminal that some text fills."""
+    if text.isascii():
+        return len(text)
+    import unicodedata  # the core does not need it
+
+    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

@@ -17,7 +17,6 @@ from draughts_core._base.wording import listed
 from draughts_core.cli._options import given_rules
 from draughts_core.cli._terminal import progress
 from draughts_core.pdn import _files
-from draughts_core.pdn._decode import Recoding
 from draughts_core.pdn._io import at_least_one, games_in
 
 STANDARD_INPUT = "-"
@@ -70,8 +69,6 @@ class Input:
         self.label = "<stdin>" if name == STANDARD_INPUT else name
         #: Given all the bytes that are read, unpacked.
         self.on_bytes: Callable[[bytes], object] = len
-        #: How its games were decoded, for whoever replaces the file.
-        self.recodings: set[Recoding | None] = set()
 
     def parts(self) -> Iterator[tuple[str, Iterator[pdn.Game]]]:
         """Yield the name and the games of the file, or of each file in a zip.

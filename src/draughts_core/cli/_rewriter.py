@@ -1,30 +1,25 @@
 """Reading PDN files and writing their games anew, so that no failure loses one."""
 
 import argparse
-import contextlib
 import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
 
 from attrs import frozen
 
 from draughts_core import DraughtsError
-from draughts_core._base.files import keep_original, replacing, watch
 from draughts_core._base.wording import printable
 from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in, is_output
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn import Game, PdnError
+from draughts_core.pdn._decode import Recoding
 from draughts_core.pdn._diagnostics import Code
-from draughts_core.pdn._files import ZIP, kind_by_name, kind_of, members, packing
+from draughts_core.pdn._files import ZIP, kind_of_file
 from draughts_core.pdn._game import data_of, make_game
-from draughts_core.pdn._io import keep_if_recoded, texts_of
+from draughts_core.pdn._io import texts_of
+from draughts_core.pdn._rewrite import Saved, save_games, save_report
 from draughts_core.pdn._validate import examined, review
-
-
-class _UnchangedError(Exception):
-    """Leaves a file, and its time stamp, alone."""
 
 
 @frozen
@@ -50,6 +45,7 @@ class Rewriter:
     def texts(
         self,
         files: list[Input],
+        recodings: set[Recoding | None],
         *,
         lines: list[int] | None = None,
         failed_members: list[str] | None = None,
@@ -75,7 +71,7 @@ class Rewriter:
                 for game in games_in(file):
                     data = examined(data_of(game))
                     label = data.source.file or label
-                    file.recodings.add(data.source.recoding)
+                    recodings.add(data.source.recoding)
                     if lines is not None:
                         lines.append(data.source.line)
                     if self.mend:
@@ -93,56 +89,60 @@ class Rewriter:
         options = self.options
         output = None if options.output == "-" else options.output
         # A folder may hold the output of an earlier run, which is no input.
-        left_out = [name for name in names if name not in options.files and is_output(name, output)]
-        files = [Input(name, options) for name in names if name not in left_out]
+        names = [name for name in names if name in options.files or not is_output(name, output)]
         failed: list[str] = []
-        texts = self.texts(files, failed_members=failed)
+        recodings: set[Recoding | None] = set()
+        texts = self.texts(
+            [Input(name, options) for name in names], recodings, failed_members=failed
+        )
         if output is None:
             print_pdn(texts)
             return FAULTS if failed else OK
-        for file in files:
-            if is_output(file.name, output) and packing_of(file) == ZIP:
-                raise DraughtsError(
-                    f"{output} is a zip, which is never rewritten; give another --output"
-                )
-        digest, require_unchanged = hashlib.sha256(), watch(output)
-        with replacing(output, check=require_unchanged) as draft:
-            with packing(draft, kind_by_name(output)) as packed:
-                _write(texts, packed, digest.update)
+        is_input = any(is_output(name, output) for name in names if name != STANDARD_INPUT)
+
+        def all_or_none() -> Iterator[str]:
+            yield from texts
             if failed and Path(output).is_file():
                 advice = "give a new name as --output to get the others"
                 raise PdnError(f"{output} is left alone, as games could not be read; {advice}")
-            recodings = {each for file in files for each in file.recodings}
-            if notice := keep_if_recoded(output, recodings, require_unchanged):
-                complain(notice)
-            elif left_out and _digest_of(output) != digest.digest():
-                require_unchanged()
-                cause = "it lies in the folder, but was not read"
-                complain(f"{output}: {cause}, so the original is kept as {keep_original(output)}")
+
+        if self.render is not texts_of and (options.json or options.csv):
+            save_report(output, map(str.encode, all_or_none()))
+        elif is_input and kind_of_file(output) == ZIP:
+            raise DraughtsError(
+                f"{output} is a zip, which is never rewritten; give another --output"
+            )
+        elif notice := save_games(
+            output, all_or_none(), recodings=recodings, may_discard=is_input
+        ).notice:
+            complain(notice)
         return FAULTS if failed else OK
 
     def replace(self, name: str, done: str, *, only_check: bool = False) -> int:
         """Rewrite one file in its place. If it changes, say ``done`` and its name."""
-        file = Input(name, self.options)
+        file, recodings = Input(name, self.options), set[Recoding | None]()
         try:
-            if (kind := packing_of(file)) == ZIP:
+            if kind_of_file(name) == ZIP:
                 return self.leave_zip(file)
+            texts = self.texts([file], recodings)
             if only_check:
-                self._rewrite(file, None)
+                before, after = hashlib.sha256(), hashlib.sha256()
+                file.on_bytes = before.update
+                for text in texts:
+                    after.update(text.encode())
+                saved = Saved(before.digest() != after.digest())
             else:
-                require_unchanged = watch(file.name)
-                with replacing(file.name, check=require_unchanged) as draft:
-                    with packing(draft, kind) as packed:
-                        self._rewrite(file, packed)
-                    if notice := keep_if_recoded(file.name, file.recodings, require_unchanged):
-                        complain(notice)
-        except _UnchangedError:
-            return OK
+                saved = save_games(
+                    name, texts, recodings=recodings, may_discard=True, in_place=True
+                )
         except (PdnError, OSError) as error:
             complain(error)
             return FAULTS if isinstance(error, PdnError) else BAD_CALL
-        say(f"{done} {printable(file.label)}")
-        return FAULTS if only_check else OK
+        if saved.notice:
+            complain(saved.notice)
+        if saved.is_changed:
+            say(f"{done} {printable(file.label)}")
+        return FAULTS if only_check and saved.is_changed else OK
 
     def leave_zip(self, file: Input) -> int:
         """Say that a zip is passed over, which is a fault only if it was named."""
@@ -150,40 +150,7 @@ class Rewriter:
         complain(f"{file.label} is left alone, as a zip is never rewritten; {advice}")
         return BAD_CALL if file.name in self.options.files else OK
 
-    def _rewrite(self, file: Input, draft: IO[bytes] | None) -> None:
-        before, after = hashlib.sha256(), hashlib.sha256()
-        file.on_bytes = before.update
-        _write(self.texts([file]), draft, after.update)
-        if after.digest() == before.digest():
-            raise _UnchangedError
-
-
-def packing_of(file: Input) -> str | None:
-    """Tell from its first bytes how a file is packed."""
-    if not Path(file.name).is_file():
-        return None
-    with Path(file.name).open("rb") as opened:
-        return kind_of(opened.read(16))
-
 
 def _with_code(error: PdnError) -> str:
     is_damage = error.diagnostic and error.diagnostic.code == Code.DAMAGED_ARCHIVE.label
     return f"{error} [{Code.DAMAGED_ARCHIVE.label}]" if is_damage else str(error)
-
-
-def _write(texts: Iterator[str], draft: IO[bytes] | None, note: Callable[[bytes], None]) -> None:
-    for text in texts:
-        note(data := text.encode())
-        if draft:
-            draft.write(data)
-
-
-def _digest_of(name: str) -> bytes | None:
-    """Return the hash of a file's unpacked bytes, or None if it is damaged."""
-    digest = hashlib.sha256()
-    with Path(name).open("rb") as file, contextlib.suppress(PdnError):
-        for _, unpacked in members(file):
-            while data := unpacked.read(1 << 20):
-                digest.update(data)
-        return digest.digest()
-    return None

@@ -13,7 +13,6 @@ from typing import Any
 
 from draughts_core import ENGLISH, Board, DraughtsError, Rules
 from draughts_core._base import signals
-from draughts_core._base.files import replacing
 from draughts_core._base.processes import split_command
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
@@ -33,6 +32,7 @@ from draughts_core.bench._trial import (
 )
 from draughts_core.cli._bench_reports import Run, as_data, as_junit, as_markdown, as_text
 from draughts_core.cli._options import add_counting, add_rules, given_rules, whole_number
+from draughts_core.cli._output import check_report_path, write_report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress, say
 
 _LARGEST_NUMBER = 1e6
@@ -143,8 +143,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         say(as_markdown(done) if options.markdown else as_text(done))
     if options.junit:
-        with replacing(options.junit) as file:
-            file.write(as_junit(done))
+        write_report(options.junit, as_junit(done))
     return max(_status(trial) for trial, _ in done.trials)
 
 
@@ -221,6 +220,8 @@ def _refuse_clashes(options: argparse.Namespace, entrants: list[Entrant]) -> Non
         raise DraughtsError(
             f"--junit {quoted(str(options.junit))} is no file in an existing folder"
         )
+    if options.junit:
+        check_report_path(options.junit)
 
 
 def _run_ours(options: argparse.Namespace, settings: RunSettings, saved: SavedRun | None) -> Run:

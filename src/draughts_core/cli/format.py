@@ -13,12 +13,12 @@ from draughts_core._base.wording import printable
 from draughts_core.cli._inputs import Input
 from draughts_core.cli._options import add_reading
 from draughts_core.cli._report import Report, add_ignore
-from draughts_core.cli._rewriter import Rewriter, packing_of
+from draughts_core.cli._rewriter import Rewriter
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, print_pdn, say
 from draughts_core.pdn import Diagnostic, Game, PdnError
 from draughts_core.pdn._decode import Decoder
 from draughts_core.pdn._edit import with_suggestions
-from draughts_core.pdn._files import ZIP
+from draughts_core.pdn._files import ZIP, kind_of_file
 from draughts_core.pdn._game import data_of, make_game
 
 _CONTEXT = 3  # lines around a change
@@ -66,9 +66,9 @@ def _show_diff(file: Input, rewriter: Rewriter) -> int:
     original, lines = io.BytesIO(), list[int]()
     file.on_bytes = original.write
     try:
-        if packing_of(file) == ZIP:
+        if kind_of_file(file.name) == ZIP:
             return rewriter.leave_zip(file)
-        texts = list(rewriter.texts([file], lines=lines))
+        texts = list(rewriter.texts([file], set(), lines=lines))
     except (PdnError, OSError) as error:
         complain(error)
         return FAULTS if isinstance(error, PdnError) else BAD_CALL

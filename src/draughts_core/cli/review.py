@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from draughts_core import DraughtsError, pdn
 from draughts_core._base.errors import as_int
 from draughts_core._base.wording import counted, printable
-from draughts_core.cli._inputs import is_output
 from draughts_core.cli._options import add_reading, whole_number
 from draughts_core.cli._report import Report, add_ignore
 from draughts_core.cli._rewriter import Rewriter
@@ -68,8 +67,9 @@ def run(options: argparse.Namespace) -> int:
         render = reviewer.as_csv
     rewriter = Rewriter(options, report, "reviewed", render=render)
     names = rewriter.names()
-    if options.json or options.csv:
-        _protect_games(names, options)
+    if options.in_place and (options.json or options.csv):
+        flag = "--json" if options.json else "--csv"
+        raise DraughtsError(f"{flag} would replace the games with a report; give a new --output")
     with contextlib.closing(reviewer):
         if options.in_place:
             status = max([rewriter.replace(name, "reviewed") for name in names])
@@ -79,12 +79,6 @@ def run(options: argparse.Namespace) -> int:
     report.sum_up_repeats()
     say(reviewer.summary(), sys.stderr)
     return max(status, FAULTS if report.failed else OK)
-
-
-def _protect_games(names: list[str], options: argparse.Namespace) -> None:
-    flag = "--json" if options.json else "--csv"
-    if options.in_place or (options.output and any(is_output(n, options.output) for n in names)):
-        raise DraughtsError(f"{flag} would replace the games with a report; give a new --output")
 
 
 class _Findings(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from draughts_core import Board, Color, DraughtsError, Move, svg
-from draughts_core._base.files import replacing
 from draughts_core._base.wording import counted
-from draughts_core.cli._inputs import Input, files_in, is_output
+from draughts_core.cli._inputs import Input, files_in
 from draughts_core.cli._options import add_reading, given_board, whole_number
+from draughts_core.cli._output import check_report_path, write_report
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import FAULTS, OK, say
 from draughts_core.pdn import Game, PdnError
@@ -60,8 +60,8 @@ def run(options: argparse.Namespace) -> int:
         options.fen, options.file = name, None
     if options.file is None and (options.game is not None or options.ply is not None):
         raise DraughtsError("--game and --ply need a PDN file")
-    if options.file and options.output and is_output(options.file, str(options.output)):
-        raise DraughtsError(f"{options.output} holds the games; give another --output")
+    if options.output and str(options.output) != "-":
+        check_report_path(options.output)
     if suffix in _PAGE_SUFFIXES:
         return _save_page(options)
     picture = options.svg or suffix == ".svg"
@@ -74,8 +74,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         text = f"{board}{f', after {last_move}' if last_move else ''}\n{board.fen()}"
     if options.output and str(options.output) != "-":
-        with replacing(options.output) as file:
-            file.write(f"{text}\n".encode())
+        write_report(options.output, f"{text}\n".encode())
     else:
         say(text)
     return OK
@@ -98,8 +97,7 @@ def _save_page(options: argparse.Namespace) -> int:
         bottom=Color(options.bottom) if options.bottom else None,
         numbers=options.numbers,
     )
-    with replacing(options.output) as file:
-        file.write(text.encode())
+    write_report(options.output, text.encode())
     return FAULTS if report.failed else OK
 
 

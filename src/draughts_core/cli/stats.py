@@ -4,13 +4,12 @@ import argparse
 import csv
 import json
 import sys
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from draughts_core import ENGLISH, RULE_SETS, Board, DraughtsError, Rules, pdn
-from draughts_core._base.wording import counted, printable
+from draughts_core._base.wording import counted, format_table, printable
 from draughts_core._core.compiled import compiled
 from draughts_core._core.rules import rules_to_text
 from draughts_core.cli._options import add_reading, given_rules
@@ -29,7 +28,6 @@ from draughts_core.pdn._statistics import (
 
 _JSON_VERSION = 1
 _NUMBERS = ("games", "wins", "draws", "losses", "unknown", "score")
-_WIDEST_NAME = 40  # a longer one does not push the other rows apart
 #: The games that are not counted in full, and what is said of them.
 _NOTES = {
     "no_rules": "left out, as the rules are not known",
@@ -229,22 +227,7 @@ def _print_text(tables: _Tables) -> None:
             score = "-" if row["score"] is None else f"{row['score']:.1f}%"
             counts = (f"{row[name]:,}" for name in _NUMBERS[:-1])
             cells.append([printable(" ".join(row[label].split())), *counts, score])
-        lines = _aligned(cells) if len(cells) > 1 else []
+        lines = format_table(cells) if len(cells) > 1 else []
         texts.append("\n".join([printable(tables.heading(rules)), *lines]))
     if texts:
         say("\n\n".join(texts))
-
-
-def _aligned(rows: list[list[str]]) -> Iterator[str]:
-    first, *others = (max(map(_width, column)) for column in zip(*rows, strict=True))
-    for name, *numbers in rows:
-        padding = " " * (min(first, _WIDEST_NAME) - _width(name))
-        yield "  ".join([name + padding, *map(str.rjust, numbers, others)])
-
-
-def _width(text: str) -> int:
-    """Count the cells of a terminal that some text fills."""
-    if text.isascii():
-        return len(text)
-    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me"))
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

@@ -74,6 +74,14 @@ def kind_of(head: bytes) -> str | None:
     return None if kind == "bz2" and head[4:6] not in (b"1A", b"\x17r") else kind
 
 
+def kind_of_file(path: str | os.PathLike[str]) -> str | None:
+    """Return the module that unpacks the file at a path, if there is one and it is packed."""
+    if not Path(path).is_file():
+        return None
+    with Path(path).open("rb") as file:
+        return kind_of(file.read(_HEAD))
+
+
 @contextlib.contextmanager
 def packing(file: IO[bytes], kind: str | None) -> Iterator[IO[bytes]]:
     """Give a file that compresses what is written to it, the same way each time."""

@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import NoneType
 from typing import IO, Any, TypeAlias
@@ -11,13 +11,13 @@ from typing import IO, Any, TypeAlias
 from attrs import evolve
 
 from draughts_core._base.errors import require_type
-from draughts_core._base.files import keep_original, replacing, watch, write_all
+from draughts_core._base.files import write_all
 from draughts_core._base.wording import listed
 from draughts_core._core.rules import Rules
-from draughts_core.pdn._decode import Decoder, Recoding, require_encoding
+from draughts_core.pdn._decode import Decoder, require_encoding
 from draughts_core.pdn._detect_rules import resolve_rules
 from draughts_core.pdn._diagnostics import Diagnostic, PdnError, no_game
-from draughts_core.pdn._files import files_in, kind_by_name, members, packing
+from draughts_core.pdn._files import files_in, members
 from draughts_core.pdn._game import Game, data_of, make_game, source_of
 from draughts_core.pdn._reader import split
 from draughts_core.pdn._validate import Remark, Review, review
@@ -169,6 +169,8 @@ def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
 
 
 def _write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> None:
+    from draughts_core.pdn._rewrite import save_games
+
     recodings = set()
 
     def watched() -> Iterator[Game]:
@@ -176,40 +178,9 @@ def _write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> N
             recodings.add(source_of(game).recoding)
             yield game
 
-    require_unchanged = watch(path)
-    with replacing(path, check=require_unchanged) as draft:
-        with packing(draft, kind_by_name(path)) as file:
-            file.writelines(text.encode() for text in texts_of(watched()))
-        notice = keep_if_recoded(path, recodings, require_unchanged)
-    if notice:
-        warnings.warn(notice, stacklevel=3)
-
-
-def keep_if_recoded(
-    path: str | os.PathLike[str],
-    recodings: Iterable[Recoding | None],
-    require_unchanged: Callable[[], None],
-) -> str | None:
-    """Keep a copy of a file that games are to replace, if they may be its own, misread.
-
-    :param recodings: how those games were decoded.
-    :param require_unchanged: raises if the file is not to be replaced after all.
-    :return: the words that tell the user of the copy, if there is one.
-    """
-    for recoding in filter(None, recodings):
-        if Path(path).is_file() and recoding in _recodings_of(path, recoding.asked):
-            require_unchanged()
-            cause = f"{recoding.asked} was given as its encoding"
-            cause = cause if recoding.asked else "its encoding was guessed"
-            return f"{os.fspath(path)}: {cause}, so the original is kept as {keep_original(path)}"
-    return None
-
-
-def _recodings_of(path: str | os.PathLike[str], encoding: str | None) -> Iterator[Recoding | None]:
-    with Path(path).open("rb") as file:
-        for _, unpacked in members(file):
-            decoder = Decoder(unpacked, encoding)
-            yield from (decoder.recoding for _ in decoder)
+    saved = save_games(path, texts_of(watched()), recodings=recodings, may_discard=True)
+    if saved.notice:
+        warnings.warn(saved.notice, stacklevel=3)
 
 
 def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
