@@ -25,8 +25,6 @@ from draughts_core.engines._clock import as_clock
 from draughts_core.pdn._dates import span_in
 from draughts_core.pdn._files import kind_of
 from draughts_core.pdn._names import names_agree
-from draughts_core.pdn._page import Page
-from draughts_core.pdn._statistics import Players, judge
 
 PDN_PIECES = [
     *'[]{}()"%*.!?-x/\\ \n',
@@ -216,18 +214,16 @@ def use_any_games(data):
         games = list(pdn.read(io.BytesIO(data)))
     except pdn.PdnError:
         return
-    page, players = Page(), Players(dc.ENGLISH)
     for game in games:
         assert str(game)
-        page.add(game, game.check())
-        players.add(game, judge(game)[0])
         with contextlib.suppress(pdn.PdnError):
             live = dc.LiveGame.from_pdn(game)
             assert dc.LiveGame.from_dict(live.to_dict()) == live
-    players.records()
-    assert page.html("", ply=0, bottom=None, numbers=False)
+    assert sum(row.games for row in pdn.players(games)) <= 2 * len(games)
+    assert not games or pdn.to_html(games)
     assert sum(row.games for row in pdn.next_moves(games, dc.Board())) <= len(games)
-    assert len(pdn.unique(games)) <= len(pdn.unique(games, same_players=True))
+    fewest = len(pdn.unique(games, same_moves=True))
+    assert fewest <= min(len(pdn.unique(games)), len(pdn.unique(games, same_players=True)))
 
 
 _CONDITIONS = ("player", "date", "result", "moves", "fen", "material", "ballot")

@@ -154,7 +154,9 @@ def test_a_review_knows_its_own_remarks(cli):
     (before,) = pdn.read(stored)
     blunder = before.mainline[2]
     assert (blunder.strength, blunder.commands()["eval"]) == ("??", "0.69")
-    assert game(cli("review", stored, "--nodes", 100).out).mainline[2] == blunder
+    again = game(cli("review", stored, "--nodes", 100).out).mainline[2]
+    assert (again.strength, len(again.comments), len(again.variations)) == ("??", 1, 1)
+    assert again.comments[0].count("Coach:") == 1
 
 
 def test_our_bench_run_of_own_rules(cli):

@@ -390,7 +390,7 @@ class LiveGame:
 def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | None) -> "Game":
     """Record a game with some end, which may be a referee's."""
     from draughts_core import pdn
-    from draughts_core.pdn._termination import describes
+    from draughts_core.pdn._results import describes
 
     given = pdn.Game(tags=tags).with_tags({"Result": None})
     if not describes(given.tags.get("Termination", ""), ending):

@@ -86,20 +86,20 @@ def test_a_repeat_may_need_the_same_players(pairs, kept):
     names = [pair.split("|") for pair in pairs.split(" / ")]
     games = pdn.loads("".join(game(White=white, Black=black) for white, black in names))
     assert pdn.unique(games, same_players=True) == [games[place] for place in kept]
-    assert pdn.unique(games) == [games[0]]
+    assert pdn.unique(games, same_moves=True) == [games[0]]
 
 
 def test_unique_counts_the_games_of_other_players(cli):
     text = "".join(game(White=name) for name in ("Long, A.A.", "A Long", "Rex"))
-    ran = cli("find", "-", "--unique", "--json", stdin=text)
-    assert "2 repeats dropped, 1 of them between other players (see --same-players)" in ran.err
+    ran = cli("find", "-", "--same-moves", "--json", stdin=text)
+    assert "2 repeats dropped, 1 of them between other players" in ran.err
     assert json.loads(ran.out)["summary"]["other_players"] == 1
     for flags in (["--same-players"], ["--unique", "--same-players"]):
         ran = cli("find", "-", *flags, "--count", stdin=text)
         assert (ran.out, "other players" in ran.err) == ("2\n", False)
 
 
-@pytest.mark.parametrize("flag", ["--unique", "--same-players"])
+@pytest.mark.parametrize("flag", ["--same-moves", "--same-players"])
 @pytest.mark.parametrize(
     ("results", "conflicts"),
     [("1-0 0-1", 1), ("1-0 2-0 *", 0), ("1-1 1/2-1/2", 0), ("* 1-0", 0), ("* 1-0 1-1", 1)],

@@ -237,11 +237,10 @@ def test_a_match_that_cannot_start_names_its_cause_and_leaves_no_file(cli):
 
 
 def test_a_match_goes_on_in_a_file_that_was_replaced_meanwhile(cli, monkeypatch):
-    def replace_the_file(_game):
+    def replace_the_file(_line):
         pdn.write("match.pdn", pdn.read("match.pdn"))
-        return ""
 
-    monkeypatch.setattr(match, "_describe", replace_the_file)
+    monkeypatch.setattr(match, "say", replace_the_file)
     assert cli("match", "easy", "easy", "--games", 4, "--max-plies", 10).status == 0
     assert len(list(pdn.read("match.pdn"))) == 4
 

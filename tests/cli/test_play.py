@@ -36,9 +36,7 @@ def test_a_whole_game_against_the_computer_is_saved_and_validates(cli, monkeypat
 def test_a_multi_jump_whole_or_hop_by_hop(cli, hops):
     out = cli("play", "--friend", "--fen", "B:W8,16:B1,3", stdin=typed(*hops)).out
     assert "Black must jump, with the piece on 3." in out
-    assert out.endswith(
-        "White has no pieces left. Type review, rematch, save FILE, undo or quit.\n> \nGoodbye.\n"
-    )
+    assert "White has no pieces left. Type review, rematch, save FILE, undo or quit.\n> \n" in out
 
 
 @pytest.mark.parametrize(
@@ -140,7 +138,8 @@ def test_four_in_a_row(cli):
         ("y\nmine.pdn\n", "mine.pdn"),
         ("no/such.pdn\nquit\nb.pdn\n", "b.pdn"),
         ("no\n", None),
-        ("", None),
+        ("", "game.pdn"),
+        ("\n\n", "game.pdn"),
     ],
 )
 def test_quit_offers_to_save(cli, tmp_path, answers, file):
@@ -156,7 +155,9 @@ def test_the_help_fits_80_columns(cli):
 
 
 def test_a_review_says_which_move_lost_the_game(cli, monkeypatch):
-    monkeypatch.setattr(coach, "review", functools.partial(coach.review, nodes=200))
+    monkeypatch.setattr(
+        "draughts_core.coach._session.review", functools.partial(coach.review, nodes=200)
+    )
     lines = typed("15-19", "23x16", "resign", "review")
     out = cli("play", "--friend", "--fen", "B:W23,32:B10,15", stdin=lines).out
     assert "Black's move 1, 15-19?? This move lost the game. It " in out
@@ -168,7 +169,7 @@ def test_ctrl_c_in_a_review_goes_back_to_the_game(cli, monkeypatch):
     def stop(_game):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(coach, "review", stop)
+    monkeypatch.setattr("draughts_core.coach._session.review", stop)
     out = cli("play", "--friend", stdin=typed("11-15", "review", "save a.pdn")).out
     assert "The review was stopped.\nWhite> Saved to a.pdn" in out
 

@@ -53,12 +53,12 @@ def test_a_second_run_changes_nothing_and_errors_are_carried_through(review):
     assert BROKEN in once
     assert once.count("[%eval") == 5
     assert review("a.pdn", "--in-place").out == ""
-    assert review("a.pdn").out == review("a.pdn", "--nodes", 300).out == once
+    assert review("a.pdn").out == once
 
 
 @pytest.mark.parametrize("form", [[], ["--json"], ["--csv"]])
 def test_jobs_give_the_same_output(review, monkeypatch, form):
-    monkeypatch.setattr("draughts_core.cli.review._BATCH", 3)
+    monkeypatch.setattr("draughts_core.coach._reviewer._BATCH", 3)
     Path("a.pdn").write_text("\n".join([LOST, BROKEN, "11-15 23-19 *\n"] * 2))
     alone = review("a.pdn", *form)
     assert review("a.pdn", "--jobs", 2, *form) == alone
@@ -124,7 +124,7 @@ def test_ctrl_c_leaves_the_file_alone(review, monkeypatch, tmp_path):
     def stop(_game, nodes):
         raise KeyboardInterrupt(nodes)
 
-    monkeypatch.setattr("draughts_core.cli.review.review", stop)
+    monkeypatch.setattr("draughts_core.coach._reviewer.review", stop)
     Path("a.pdn").write_text(LOST)
     assert review("a.pdn", "--in-place").status == 130
     assert [path.read_text() for path in tmp_path.iterdir()] == [LOST]

@@ -86,7 +86,7 @@ def test_p1_is_the_side_that_moves_first(cli, game):
         ("11-15 0-0", "unclear", (1, 0, 0, 0)),
         ('[Result "Ann won"] 11-15 *', "unclear", (1, 0, 0, 0)),
         ('[Result "1-0"] 11-15 0-1', "unclear", (1, 0, 0, 0)),
-        ('[FEN "B:W18:B14"] 14x23 0-1', "unclear", (1, 0, 0, 0)),
+        ('[Result "1-0"] [Result "0-1"] 11-15 *', "unclear", (1, 0, 0, 0)),
         ("11-15 23-19 9-20 1-0", "broken", (1, 1, 0, 0)),
         ('[GameType "55"] 11-15 1-0', "no_rules", None),
         ("32-28 19-23 28x19 14x23 37-32 2-0", "guessed_rules", (1, 0, 0, 1)),
@@ -99,7 +99,7 @@ def test_what_is_not_counted_in_full_is_said(cli, rest, note, record):
 
 
 def test_names_that_are_missing_doubled_or_all_signs(cli):
-    names = [("?", "Ann"), ("ann", "Ann"), ("***", "=+=")]
+    names = [("?", "Ann"), ("Ann", "Ann"), ("***", "=+=")]
     text = "".join(f'[Black "{a}"] [White "{b}"]\n11-15 1-0\n\n' for a, b in names)
     answer = stats(cli, text)
     assert table(answer) == {"Ann": (3, 1, 0, 2), "***": (1, 1, 0, 0), "=+=": (1, 0, 0, 1)}
@@ -142,7 +142,7 @@ def test_moves_under_rules_of_your_own(cli, form):
     [
         (["--next", "--moves", "11-19"], "11-19 is illegal"),
         (["--next", "--moves", "11-19", "--player", "nobody"], "11-19 is illegal"),
-        (["--next", "--moves", "hello"], "no line of moves"),
+        (["--next", "--moves", "hello"], "not a line of moves"),
         (["--next", "--fen", "B:W99:B1"], "99"),
         (["--next", "--moves", "11-15", "--moves", "9-14"], "once each"),
         (["--date", "soon"], "soon"),

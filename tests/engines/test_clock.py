@@ -7,7 +7,7 @@ import pytest
 
 import draughts_core as dc
 from draughts_core import engines, pdn
-from draughts_core.engines import _players, _referee
+from draughts_core.engines import _referee
 
 ONE_OPENING = {"openings": [dc.LiveGame().play("11-15")], "max_plies": 7}
 
@@ -51,7 +51,7 @@ def test_the_coach_and_a_function_get_a_share_of_the_clock(monkeypatch):
         offered.append(seconds)
         return first(board)
 
-    monkeypatch.setattr(_players, "choose", timed)
+    monkeypatch.setattr("draughts_core.coach._skill.choose", timed)
     engines.match(timed, "hard", clock=(25, 0), **ONE_OPENING)
     assert offered == pytest.approx([1, 1, 0.96, 0.96, 0.92, 0.92] * 2)
 

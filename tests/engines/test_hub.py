@@ -242,7 +242,8 @@ def test_an_engine_runs_in_its_folder(cli):
     assert cli("match", "scan", *short, "--first-dir", "home", "--jobs", 2).status == 0
     assert "--first-dir" in cli("match", "home/scan hub", *short).err
     assert (
-        "--first-dir away is no folder" in cli("match", "scan", *short, "--first-dir", "away").err
+        "--first-dir away is not a folder"
+        in cli("match", "scan", *short, "--first-dir", "away").err
     )
     assert "takes no folder" in cli("match", "easy", "easy", "--second-dir", "home").err
     with pytest.raises(engines.EngineError, match=r"there is no folder .*away"):

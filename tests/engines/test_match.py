@@ -48,7 +48,7 @@ def test_find_selects_and_labels_by_ballot(cli):
     labelled = pdn.loads(cli("find", "a.pdn", "--label-ballots").out)
     assert [game.tags.get("Ballot") for game in labelled] == ["174", "174", "1", None]
     assert json.loads(cli("find", "a.pdn", "--ballot", 1, "--json").out)["games"][0]["ballot"] == 1
-    assert "is no ballot" in cli("find", "a.pdn", "--ballot", 175).err
+    assert "is not a ballot" in cli("find", "a.pdn", "--ballot", 175).err
 
 
 def test_each_ballot_is_played_from_both_sides():
@@ -199,4 +199,4 @@ def test_a_strength_out_of_range(cli):
         engines.match(True, 1)
     for text in ("0", "strength:21", "2.5"):
         ran = cli("match", text, "easy")
-        assert (ran.status, f"'{text}' is no strength" in ran.err) == (2, True)
+        assert (ran.status, f"from 1 to 20, not '{text}'" in ran.err) == (2, True)

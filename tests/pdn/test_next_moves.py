@@ -62,9 +62,9 @@ def test_a_later_set_up_may_have_more_pieces():
     assert rows(text, board("B:WK32,K31:BK1")) == [("1-6", 1, 0, 0, 0)]
 
 
-def test_a_result_that_the_board_contradicts_is_not_believed():
+def test_a_win_on_the_board_decides():
     text = '[FEN "B:W18:B14"] 14x23 0-1\n[FEN "B:W18:B14"] 14x23 1-0'
-    assert rows(text, board("B:W18:B14")) == [("14x23", 2, 1, 0, 0)]
+    assert rows(text, board("B:W18:B14")) == [("14x23", 2, 2, 0, 0)]
 
 
 def test_rules_must_agree_but_for_their_draws():

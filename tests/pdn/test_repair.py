@@ -52,7 +52,7 @@ def test_where_the_numbers_jump_moves_are_missing_and_nothing_is_changed(cli):
 def test_a_gap_that_leaves_the_game_legal_stays_in_sight():
     read = game('[Event "a"] 1. 11-15 23-19 3. 9-14 22-17 4. 5-9 *')
     assert [found.code for found in read.check()] == ["missing-moves"]
-    assert "23-19\n% The numbers jumped from 1 to 3 here\n2. 9-14" in pdn.dumps(read)
+    assert "1. 11-15 23-19 3. 9-14 22-17 4. 5-9 *" in pdn.dumps(read)
 
 
 @pytest.mark.parametrize(

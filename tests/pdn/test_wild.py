@@ -41,6 +41,25 @@ def test_a_wild_file(case):
     assert [(game, game.rules) for game in pdn.loads(text)] == [(g, g.rules) for g in games]
 
 
+@cases("pdn_archives")
+def test_a_file_from_an_archive(case, cli):
+    games, path = list(pdn.read(case["path"])), case["path"]
+    assert cli("validate", path).status == case.get("error", 0)
+    twice = pdn.loads(cli("find", path, path).out)
+    assert twice == 2 * games
+    written = cli("format", path).out
+    assert pdn.loads(written) == games
+    assert all(text in written for text in case.get("written", []))
+    if "moves" in case:
+        assert [(g.rules.name, played(g).split()) for g in games] == [
+            (case["rules"], moves) for moves in case["moves"]
+        ]
+    if "winners" in case:
+        assert [game.outcome().winner.value for game in games] == case["winners"]
+    if "players" in case:
+        assert sorted(row.name for row in pdn.players(path)) == case["players"]
+
+
 @cases("encodings")
 def test_no_name_is_lost(case, cli):
     file = Path(shutil.copy(case["path"], "a.pdn"))

@@ -1,9 +1,10 @@
 """Helpers that give public types a stable, readable face."""
 
+import importlib
 import re
 import sys
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -55,3 +56,19 @@ def exported_from(module: str) -> Callable[[_Class], _Class]:
 
 
 exported = exported_from("draughts_core")
+
+
+def load_on_demand(
+    namespace: dict[str, Any], names_by_module: Mapping[str, Sequence[str]]
+) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
+    """Return a package's ``__getattr__`` and ``__dir__``, which import some names at first use."""
+    package = namespace["__name__"]
+    homes = {name: module for module, names in names_by_module.items() for name in names}
+
+    def get(name: str) -> object:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        home = importlib.import_module(f"{package}.{homes[name]}")
+        return namespace.setdefault(name, getattr(home, name))
+
+    return get, lambda: sorted({*namespace, *homes})

@@ -30,6 +30,7 @@ def scan_game(
     scan_class: type[_Scan],
     hints_class: type[tuple[Any, ...]],
     header_class: type[tuple[Any, ...]],
+    declined_tags: bytes,
     /,
 ) -> _Scan | None: ...
 def replay_packed(start: Board, packed: bytes, /) -> tuple[int, int | None] | None: ...

@@ -7,9 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from draughts_core import DraughtsError, __version__, backend
-from draughts_core.cli._inputs import expand_wildcards
-from draughts_core.cli._terminal import BAD_CALL, FAULTS, complain, prepare_streams
-from draughts_core.pdn import PdnError
+from draughts_core.cli._terminal import complain, prepare_streams, status_for
 
 _COMMANDS = (
     "validate",
@@ -35,7 +33,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Loading only the command that is named makes it start sooner.
         named = [name for name in arguments[:1] if name in _COMMANDS]
         options = _parser(named or _COMMANDS).parse_args(arguments)
-        expand_wildcards(options)
         status: int = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -50,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             (sys.stdout or sys.stderr).flush()
         except OSError:
             _discard_output()
-        return FAULTS if isinstance(error, PdnError) else BAD_CALL
+        return status_for(error)
     return status
 
 

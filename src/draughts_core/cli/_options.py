@@ -3,10 +3,10 @@
 import argparse
 from collections.abc import Callable
 
-from draughts_core import ENGLISH, Board, DraughtsError, Rules
+from draughts_core import ENGLISH, RULE_SETS, Board, DraughtsError, Rules
 from draughts_core._base.wording import quoted
 from draughts_core._core.rules import rules_from_text
-from draughts_core._core.variants import RULE_SETS
+from draughts_core.pdn._diagnostics import Code
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -14,7 +14,9 @@ def whole_number(least: int) -> Callable[[str], int]:
 
     def convert(text: str) -> int:
         if not (text.isdecimal() and len(text) < 20 and int(text) >= least):
-            raise argparse.ArgumentTypeError(f"{quoted(text)} is no whole number from {least} up")
+            raise argparse.ArgumentTypeError(
+                f"must be a whole number of at least {least}, not {quoted(text)}"
+            )
         return int(text)
 
     return convert
@@ -57,6 +59,32 @@ def add_counting(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def add_ignore(parser: argparse.ArgumentParser) -> None:
+    """Add ``--ignore``."""
+    parser.add_argument(
+        "--ignore",
+        action="extend",
+        type=_codes,
+        default=[],
+        metavar="CODE",
+        help="leave a kind of diagnostic out; repeat it, or join codes with commas",
+    )
+
+
+def _codes(text: str) -> list[str]:
+    codes, known = [code.strip() for code in text.split(",")], [code.label for code in Code]
+    for code in codes:
+        if code not in known:
+            message = f"{quoted(code)} is not a code; there are {', '.join(known)}"
+            raise argparse.ArgumentTypeError(message)
+    return codes
+
+
+def board_for(fen: str | None, rules: Rules | None) -> Board:
+    """Return the board that ``--fen`` and ``--rules`` describe."""
+    return Board(rules or ENGLISH) if fen is None else Board.from_fen(fen, rules=rules or ENGLISH)
+
+
 def given_rules(options: argparse.Namespace) -> Rules | None:
     """Return the rule set that ``--rules`` names."""
     rules: Rules | None = options.rules
@@ -68,4 +96,4 @@ def given_board(options: argparse.Namespace) -> Board:
     rules = given_rules(options) or ENGLISH
     if (merge_routes := getattr(options, "merge_routes", None)) is not None:
         rules = rules.with_options(merge_routes=merge_routes)
-    return Board(rules) if options.fen is None else Board.from_fen(options.fen, rules=rules)
+    return board_for(options.fen, rules)

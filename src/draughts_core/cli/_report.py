@@ -1,93 +1,68 @@
 """Printing diagnostics, so that a run over a whole archive stays readable."""
 
-import argparse
-import json
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import TextIO
 
-from attrs import asdict
-
-from draughts_core._base.wording import counted, printable, quoted
-from draughts_core.cli._terminal import paint, say
+from draughts_core._base.wording import printable
+from draughts_core.cli._terminal import FAULTS, OK, complain, paint, say, status_for, with_flags
 from draughts_core.pdn import Diagnostic, Severity
-from draughts_core.pdn._diagnostics import Code
 from draughts_core.pdn._validate import Remark
 
-_CODES = tuple(code.label for code in Code)
 _SHOWN_OF_EACH_CODE = 3
 _ERRORS_SHOWN_IN_A_FILE = 5
 _WRONG_MOVES = ("illegal-move", "ambiguous-move", "damaged-move", "unknown-move")
 _STYLES = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.STYLE: "1;36"}
 
 
-def add_ignore(parser: argparse.ArgumentParser) -> None:
-    """Add ``--ignore``."""
-    parser.add_argument(
-        "--ignore",
-        action="extend",
-        type=_codes,
-        default=[],
-        metavar="CODE",
-        help="leave a kind of diagnostic out; repeat it, or join codes with commas",
-    )
-
-
-def _codes(text: str) -> list[str]:
-    codes = [code.strip() for code in text.split(",")]
-    for code in codes:
-        if code not in _CODES:
-            message = f"{quoted(code)} is no code; there are {', '.join(_CODES)}"
-            raise argparse.ArgumentTypeError(message)
-    return codes
-
-
 class Report:
-    """Prints what is wrong with games as lines of text, and keeps count."""
+    """Prints what is wrong with games and files, and keeps the exit status that this calls for."""
 
     def __init__(
         self,
-        stream: TextIO,
+        stream: TextIO | None = None,
         *,
         strict: bool = False,
         quiet: bool = False,
         ignored: Collection[str] = (),
     ) -> None:
-        self._stream, self._strict, self._quiet, self._ignored = stream, strict, quiet, ignored
+        self._stream = stream or sys.stderr
+        self._strict, self._quiet, self._ignored = strict, quiet, ignored
         self._codes: Counter[tuple[Severity, str]] = Counter()
         self._hidden: Counter[tuple[Severity, str]] = Counter()
-        self._file = ""
+        self._file: str | None = None
         self._in_file: Counter[str] = Counter()
         self._guesses: set[tuple[str, str]] = set()  # at the rules of this file
-        self.totals = dict.fromkeys(
-            ("files", "unreadable_files", "games", "valid", "invalid", "not_replayed"), 0
-        )
-        #: Whether some diagnostic calls for exit status 1.
-        self.failed = False
+        self.status = OK
 
-    def count(self, status: str, games: int) -> None:
-        """Count games that have been checked."""
-        self.totals["games"] += games
-        self.totals[status] += games
+    def fail(self, error: Exception) -> None:
+        """Report a file that could not be read or written."""
+        complain(error)
+        self.status = max(self.status, status_for(error))
 
-    def add(self, file: str, remarks: Iterable[Remark]) -> None:
+    def take(self, diagnostic: Diagnostic) -> bool:
+        """Count a diagnostic without printing it. Tell whether it is wanted at all."""
+        if diagnostic.code in self._ignored:
+            return False
+        if self._strict or diagnostic.severity is Severity.ERROR:
+            self.status = max(self.status, FAULTS)
+        self._codes[diagnostic.severity, diagnostic.code] += 1
+        return True
+
+    def add(self, remarks: Iterable[Remark]) -> None:
         """Report what a check found."""
-        if file != self._file:
-            self._file, self._in_file, self._guesses = file, Counter(), set()
         for remark in remarks:
             diagnostic = remark.diagnostic
-            if diagnostic.code in self._ignored:
+            if diagnostic.file != self._file:
+                self._file, self._in_file, self._guesses = diagnostic.file, Counter(), set()
+            if self._is_said(remark) or not self.take(diagnostic):
                 continue
-            is_error = diagnostic.severity is Severity.ERROR
-            fails = self._strict or is_error
-            self.failed |= fails
-            if self._is_said(remark):
-                continue
-            self._codes[diagnostic.severity, diagnostic.code] += 1
             self._in_file[diagnostic.code] += 1
-            is_printed = (fails or not self._quiet) and self._print(file, diagnostic)
-            if is_printed and is_error and self._stream.isatty():
+            is_error = diagnostic.severity is Severity.ERROR
+            is_wanted = is_error or self._strict or not self._quiet
+            if is_wanted and self._print(diagnostic) and is_error and self._stream.isatty():
                 self._show_place(remark)
 
     def _is_said(self, remark: Remark) -> bool:
@@ -99,7 +74,7 @@ class Report:
         self._guesses.add(guess)
         return is_said
 
-    def _print(self, file: str, diagnostic: Diagnostic) -> bool:
+    def _print(self, diagnostic: Diagnostic) -> bool:
         severity, code = diagnostic.severity, diagnostic.code
         if severity is Severity.ERROR:
             is_flood = code not in _WRONG_MOVES and self._in_file[code] > _ERRORS_SHOWN_IN_A_FILE
@@ -112,8 +87,8 @@ class Report:
             self._hidden[severity, code] += 1
             return False
         level = paint(severity.value, _STYLES[severity], self._stream)
-        place = f"{printable(file)}:{diagnostic.line}:{diagnostic.column}"
-        say(f"{place}: {level}: {diagnostic.message} [{code}]", self._stream)
+        place = f"{printable(diagnostic.file or '')}:{diagnostic.line}:{diagnostic.column}"
+        say(f"{place}: {level}: {with_flags(diagnostic.message)} [{code}]", self._stream)
         return True
 
     def _show_place(self, remark: Remark) -> None:
@@ -124,54 +99,12 @@ class Report:
         if lines:
             say(textwrap.indent("\n".join(lines), "    "), self._stream)
 
-    def _count(self, severity: Severity) -> int:
+    def count(self, severity: Severity) -> int:
+        """Return how many diagnostics of a level there have been."""
         return sum(count for (level, _), count in self._codes.items() if level is severity)
 
-    def sum_up_repeats(self) -> None:
-        """Say how many diagnostics were not shown."""
+    def finish(self) -> int:
+        """Say how many diagnostics were not shown, and return the exit status."""
         for (severity, code), hidden in self._hidden.items():
             say(f"{severity.value}: {hidden:,} more of this kind [{code}]", self._stream)
-
-    def finish(self) -> None:
-        """End the run with a summary."""
-        self.sum_up_repeats()
-        if self._quiet:
-            return
-        totals = self.totals
-        statuses = [f"{totals['valid']:,} valid"] + [
-            f"{totals[key]:,} {key.replace('_', ' ')}"
-            for key in ("invalid", "not_replayed")
-            if totals[key]
-        ]
-        counts = [
-            counted(self._count(Severity.ERROR), "error"),
-            counted(self._count(Severity.WARNING), "warning"),
-        ]
-        counts += [counted(self._count(Severity.STYLE), "style note")] if self._strict else []
-        if totals["unreadable_files"]:
-            counts.append(counted(totals["unreadable_files"], "unreadable file"))
-        games, files = counted(totals["games"], "game"), counted(totals["files"], "file")
-        say(f"{games} in {files}: {', '.join(statuses)}; {', '.join(counts)}", self._stream)
-
-
-class JsonReport(Report):
-    """Prints every diagnostic, and the summary, as one JSON object that streams."""
-
-    _OPENING = '{"diagnostics": ['
-    _started = False
-
-    def _is_said(self, remark: Remark) -> bool:
-        return False
-
-    def _print(self, file: str, diagnostic: Diagnostic) -> bool:
-        fields = {"file": file} | asdict(diagnostic)
-        fields |= {"file": file, "severity": diagnostic.severity.value}
-        self._stream.write(f"{',' if self._started else self._OPENING}\n  {json.dumps(fields)}")
-        self._started = True
-        return False
-
-    def finish(self) -> None:
-        """Close the object."""
-        levels = zip(("errors", "warnings", "style"), map(self._count, Severity), strict=True)
-        summary = json.dumps(self.totals | dict(levels))
-        say(f'{"" if self._started else self._OPENING}\n], "summary": {summary}}}', self._stream)
+        return self.status

@@ -7,16 +7,18 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 from draughts_core._base.wording import printable
+from draughts_core.pdn import PdnError
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 OK, FAULTS, BAD_CALL = 0, 1, 2
 _QUIET_SECONDS = 0.5
+_KEYWORD = re.compile(r"(?:(?<=give )|(?<=with )|(?<=check ))(rules|encoding)=(\w*)(?: \(--.*?\))?")
 
 _clear_progress: list[Callable[[], object]] = []
 
@@ -36,31 +38,6 @@ def say(text: str, stream: TextIO | None = None) -> None:
     for clear in _clear_progress:
         clear()
     print(text, file=stream or sys.stdout)
-
-
-def print_pdn(texts: Iterable[str]) -> None:
-    """Print games as UTF-8, or on a terminal as text that it cannot obey."""
-    for text in texts:
-        if sys.stdout.isatty():
-            say(re.sub(r"[^\n\t]+", lambda line: printable(line[0]), text).removesuffix("\n"))
-        else:
-            sys.stdout.buffer.write(text.encode())
-
-
-def start_csv() -> None:
-    """Send a file or a pipe UTF-8, with the mark without which Excel assumes a code page."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        sys.stdout.write("\ufeff")
-
-
-def csv_cell(cell: object) -> object:
-    """Keep a spreadsheet from running a name as a formula, and a terminal from obeying it."""
-    if not isinstance(cell, str):
-        return cell
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
-    text = printable(re.sub("[\u00a0\u2000-\u200a\u202f\u3000]", " ", cell))
-    return f"'{text}" if is_formula else text
 
 
 def prepare_streams() -> None:
@@ -96,13 +73,31 @@ class _Output(io.FileIO):
             raise
 
 
+def note(text: str) -> None:
+    """Print a line on standard error, behind the results so far."""
+    sys.stdout.flush()
+    say(printable(text), sys.stderr)
+
+
 def complain(problem: Exception | str) -> None:
     """Say on standard error why something could not be done."""
     if isinstance(problem, OSError) and problem.strerror:
         problem = (
             f"{problem.filename}: {problem.strerror}" if problem.filename else problem.strerror
         )
-    say(f"draughts-core: {printable(str(problem))}", sys.stderr)
+    elif isinstance(problem, PdnError) and problem.diagnostic:
+        problem = f"{problem} [{problem.diagnostic.code}]"
+    say(f"draughts-core: {with_flags(printable(str(problem)))}", sys.stderr)
+
+
+def with_flags(message: str) -> str:
+    """Turn the keywords that a library's message advises, as in ``give rules=``, into flags."""
+    return _KEYWORD.sub(lambda found: f"--{found[1]} {found[2]}".rstrip(), message)
+
+
+def status_for(error: Exception) -> int:
+    """Return the exit status that an error calls for."""
+    return FAULTS if isinstance(error, PdnError) else BAD_CALL
 
 
 @contextlib.contextmanager

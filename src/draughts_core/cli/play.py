@@ -2,26 +2,22 @@
 
 import argparse
 import contextlib
-import datetime
 import functools
 import io
-import itertools
 import random
 import re
 import sys
 import textwrap
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 import draughts_core as dc
 from draughts_core import (
     Color,
     DraughtsError,
     LiveGame,
-    Move,
     Outcome,
     Piece,
     Rules,
@@ -30,24 +26,20 @@ from draughts_core import (
     four_in_a_row,
     pdn,
 )
+from draughts_core._base import signals
 from draughts_core._base.wording import CAPTURE_SIGNS, DASHES, printable, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import read_text
-from draughts_core.cli._options import add_rules, given_board, given_rules
-from draughts_core.cli._terminal import OK, has_color, paint, progress, say
+from draughts_core.cli._inputs import reader_for
+from draughts_core.cli._options import add_rules, board_for
+from draughts_core.cli._report import Report
+from draughts_core.cli._terminal import OK, complain, has_color, paint, progress, say
 from draughts_core.coach import Level
-from draughts_core.coach._annotation import remark
 from draughts_core.coach._opponent import STRENGTHS
-from draughts_core.coach._review import better_line
-from draughts_core.engines._players import Skill, choose_at, skill_name
-from draughts_core.pdn._node import rewritten
-from draughts_core.pdn._validate import move_number
+from draughts_core.coach._session import Session
 
 _DRAUGHTS_ONLY = ("level", "strength", "side", "rules", "fen", "resume")
-
-#: Each way that the computer can play, by the name that a saved game gives it.
-_COMPUTERS = {f"Computer ({skill_name(skill)})": skill for skill in (*Level, *STRENGTHS)}
 
 _HELP = """\
 Type a move as it is listed, or one square at a time.
@@ -62,6 +54,8 @@ _QUIT = ("quit", "q", "exit")
 
 _AFTER_THE_END = "Type review, rematch, save FILE, undo or quit."
 
+_TO_GO_ON = "To go on later, give it to play --resume."
+
 _LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
 
 _DARKER = "48;5;59"  # where every square is played on
@@ -71,76 +65,6 @@ _NAME = "38;5;253"
 _PIECES = {Color.BLACK: "1;38;5;231;48;5;16", Color.WHITE: "1;38;5;16;48;5;231"}
 
 _FOUR_HELP = "Type a column from 1 to 7, or undo, rematch or quit. Four in a line wins."
-
-
-@frozen
-class Session:
-    """A game, and who plays it."""
-
-    game: LiveGame
-    #: The computer's side, or None between two people.
-    computer: Color | None = None
-    skill: Skill = Level.MEDIUM
-    #: The record that was resumed. Its tags and annotations are kept.
-    record: pdn.Game | None = None
-
-    @classmethod
-    def from_game(cls, game: pdn.Game) -> "Session":
-        """Take a recorded game up again, with the players that its tags name."""
-        session = cls(LiveGame.from_pdn(game), record=game)
-        session.to_game()  # a fault in a variation is better met now than when saving
-        for color in Color:
-            if skill := _COMPUTERS.get(game.tags.get(str(color), "")):
-                session = evolve(session, computer=color, skill=skill)
-        return session
-
-    def to_game(self) -> pdn.Game:
-        """Record the game."""
-        today = datetime.date.today().strftime("%Y.%m.%d")
-        record = self.record or pdn.Game(tags={"Event": "Casual game", "Date": today})
-        tags = dict(record.tags)
-        for color in Color:
-            if color is self.computer:
-                tags[str(color)] = f"Computer ({skill_name(self.skill)})"
-            elif str(color) not in tags or tags[str(color)] in _COMPUTERS:
-                tags[str(color)] = "Player"
-        for stale in ("Result", "Termination", "PlyCount"):
-            tags.pop(stale, None)
-        moves: list[pdn.Node | Move] = list(self.game.moves)
-        for ply, (now, then) in enumerate(zip(self.game.moves, record.moves(), strict=False)):
-            if now != then:
-                break
-            # In full, so that it needs no later move to settle it.
-            moves[ply] = rewritten(record.mainline[ply], str(now), record.mainline[ply].variations)
-        return pdn.Game.from_moves(
-            moves,
-            start=self.game.start,
-            tags=tags,
-            outcome=self.game.outcome(),
-            comments=record.comments,
-        )
-
-    def undone(self) -> LiveGame | None:
-        """Take back a declared end, or else go back to a person's last turn."""
-        game = self.game
-        while game.moves or game.outcome() != dc.outcome(game.board):
-            game = game.undo()
-            if game.board.turn is not self.computer and not game.outcome():
-                return game
-        return None
-
-    def computer_accepts_draw(self) -> bool:
-        """Tell whether the computer is not ahead, counting a king as a man and a half."""
-        board, worth = self.game.board, Counter[Color]()
-        sign = -1 if board.rules.giveaway else 1
-        for piece in board.pieces().values():
-            worth[piece.color] += sign * (3 if piece.king else 2)
-        return self.computer is None or worth[self.computer] <= worth[self.computer.opponent]
-
-    def rematch(self) -> "Session":
-        """Start again, with the sides swapped."""
-        computer = self.computer.opponent if self.computer else None
-        return Session(LiveGame(self.game.start), computer=computer, skill=self.skill)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -206,7 +130,10 @@ def _new_session(options: argparse.Namespace, rng: random.Random) -> Session:
     skill = Level(options.level) if options.level else options.strength
     if options.friend and (skill or options.side):
         raise DraughtsError("--level, --strength and --side are for a game against the computer")
-    session = _resumed(options) if options.resume else Session(LiveGame(given_board(options)))
+    if options.resume:
+        session = Session.resume(reader_for(options.rules, None, Report()), options.resume)
+    else:
+        session = Session(LiveGame(board_for(options.fen, options.rules)))
     if options.side == "random":
         yours = rng.choice(list(Color))
         say(f"The coin gives you {yours}.")
@@ -220,16 +147,6 @@ def _new_session(options: argparse.Namespace, rng: random.Random) -> Session:
     return evolve(session, skill=skill) if skill else session
 
 
-def _resumed(options: argparse.Namespace) -> Session:
-    try:
-        games = list(itertools.islice(pdn.read(options.resume, rules=given_rules(options)), 2))
-        if len(games) != 1:
-            raise pdn.PdnError(f"it must hold one game, and has {'several' if games else 'none'}")
-        return Session.from_game(games[0])
-    except pdn.PdnError as error:
-        raise pdn.PdnError(f"{options.resume} cannot be resumed: {error}") from None
-
-
 class DraughtsDialogue:
     """Shows the game, and does what the player types."""
 
@@ -237,11 +154,31 @@ class DraughtsDialogue:
         self._session, self._rng = session, rng
         self._path: tuple[int, ...] = ()  # of a move that is being typed hop by hop
         self._file = resumed
-        self._saved = pdn.dumps(session.to_game()) if resumed else ""
+        self._saved = pdn.dumps(session.to_pdn()) if resumed else ""
         self._saved_game = session.game if resumed else None
 
     def play(self) -> None:
-        """Go on until the player quits."""
+        """Go on until the player quits. A game that ends in any other way is saved."""
+        with signals.unwinding():
+            try:
+                self._converse()
+            except BaseException:
+                with signals.deferred():
+                    self._rescue()
+                raise
+
+    def _rescue(self) -> None:
+        if self._is_saved():
+            return
+        try:
+            path = self._session.save_as_new()
+        except OSError as error:
+            complain(error)
+            say(f"\nThe game was not saved, so here it is:\n\n{self._session.to_pdn()}")
+        else:
+            say(f"\nSaved to {path}. {_TO_GO_ON}")
+
+    def _converse(self) -> None:
         say(_HELP)
         self._begin(self._session)
         while True:
@@ -291,8 +228,7 @@ class DraughtsDialogue:
     def _begin(self, session: Session) -> None:
         game = compiled(session.game.board.rules).title
         if session.computer:
-            you, skill = session.computer.opponent, skill_name(session.skill)
-            skill = f"level {skill}" if isinstance(session.skill, Level) else skill
+            you, skill = session.computer.opponent, session.computer_name
             say(f"\n{game.rstrip('!')}. You are {you}, against the computer at {skill}.")
         else:
             say(f"\n{game}, for two players.")
@@ -306,11 +242,10 @@ class DraughtsDialogue:
         return self._session.game
 
     def _go_to(self, game: LiveGame) -> None:
-        while not game.outcome() and game.board.turn is self._session.computer:
-            move = choose_at(self._session.skill, game.board, self._rng)
-            say(f"The computer plays {move}.")
-            game = game.play(move)
         self._session, self._path = evolve(self._session, game=game), ()
+        while move := self._session.computer_move(self._rng):
+            self._session = evolve(self._session, game=self._game.play(move))
+            say(f"The computer plays {move}.")
         self._show()
 
     def _show(self) -> None:
@@ -361,11 +296,11 @@ class DraughtsDialogue:
     def _review(self) -> None:
         try:
             with progress("review"):
-                review = coach.review(self._game)
+                paragraphs = list(self._session.review())
         except KeyboardInterrupt:  # the game may not have been saved yet
             say("\nThe review was stopped.")
             return
-        for line in _review_lines(self._game, review):
+        for line in paragraphs:
             say(textwrap.fill(line, 80, subsequent_indent="    ", break_on_hyphens=False))
 
     def _undo(self) -> None:
@@ -393,19 +328,22 @@ class DraughtsDialogue:
 
     def _may_leave(self) -> bool:
         """Offer to save. If that is wanted and fails, the game goes on."""
-        if not self._game.moves or self._is_saved():
+        if self._is_saved():
             return True
         answer = input("Save the game first? (yes/no, or a file) ").strip()
-        if answer.lower() in ("", "n", "no", *_QUIT):
+        if answer.lower() in ("n", "no", *_QUIT):
             return True
-        if answer.lower() in ("y", "yes"):
+        if answer.lower() in ("", "y", "yes"):
             usual = str(self._file or "game.pdn")
             answer = input(f"File ({printable(usual)}): ").strip() or usual
         self._save(answer)
         return self._is_saved()
 
     def _is_saved(self) -> bool:
-        return self._game == self._saved_game
+        """Tell whether nothing would be lost. The computer's opening move alone is nothing."""
+        session = self._session
+        opening = session.game.start.turn is session.computer and session.record is None
+        return len(self._game.moves) <= opening or self._game == self._saved_game
 
     def _save(self, name: str) -> None:
         name = name.strip().strip("\"'")
@@ -415,35 +353,19 @@ class DraughtsDialogue:
             return
         with contextlib.suppress(RuntimeError):  # no such user
             file = file.expanduser()
-        shown, game = printable(str(file)), self._session.to_game()
+        shown, game = printable(str(file)), self._session.to_pdn()
         is_other = file.is_file() and file.read_bytes() != self._saved.encode()
         if is_other and not _confirm(f"{shown} holds something else. Replace it?"):
             say("The game was not saved.")
             return
-        pdn.write(file, game)
+        if notice := self._session.save(file, is_own_file=not is_other):
+            say(f"{printable(notice)}.")
         self._file, self._saved, self._saved_game = file, pdn.dumps(game), self._game
-        say(f"Saved to {shown}. To go on later, give it to play --resume.")
+        say(f"Saved to {shown}. {_TO_GO_ON}")
 
 
 def _confirm(question: str) -> bool:
     return input(f"{question} (yes/no) ").strip().lower() in ("y", "yes")
-
-
-def _review_lines(game: LiveGame, review: Sequence[coach.ReviewedMove]) -> Iterator[str]:
-    """Yield a paragraph for each mistake, and then one that sums the game up."""
-    ending = game.outcome()
-    summary = "No single move lost the game." if ending and ending.winner else ""
-    for index, (board, judged) in enumerate(zip(game.boards(), review, strict=False)):
-        move = f"{board.turn}'s move {move_number(board, index)}, {judged.move}"
-        if judged.mark:
-            line = " ".join(map(str, better_line(judged)))
-            yield f"{move}{judged.mark} {remark(judged)} Better line: {line}"
-        if judged.lost_game:
-            summary = f"The game was lost by {move}."
-    if not any(judged.mark for judged in review):
-        yield "The review found no mistake."
-    elif summary:
-        yield summary
 
 
 def _unusual_goal(rules: Rules) -> str:

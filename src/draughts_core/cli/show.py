@@ -1,22 +1,18 @@
 """Print or save a position, from a FEN or a PDN game, or save games as a web page."""
 
 import argparse
-import contextlib
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from draughts_core import Board, Color, DraughtsError, Move, svg
-from draughts_core._base.wording import counted
-from draughts_core.cli._inputs import Input, files_in
-from draughts_core.cli._options import add_reading, given_board, whole_number
+from draughts_core import Color, DraughtsError, svg
+from draughts_core.cli._inputs import one_source, reader_for
+from draughts_core.cli._options import add_reading, board_for, whole_number
 from draughts_core.cli._output import check_report_path, write_report
 from draughts_core.cli._report import Report
-from draughts_core.cli._terminal import FAULTS, OK, say
-from draughts_core.pdn import Game, PdnError
-from draughts_core.pdn._game import data_of, replay, source_of
+from draughts_core.cli._terminal import say
+from draughts_core.pdn import Game
+from draughts_core.pdn._game import position_in
 from draughts_core.pdn._page import Page
-from draughts_core.pdn._validate import review
 
 _PAGE_SUFFIXES = (".html", ".htm")
 
@@ -60,101 +56,56 @@ def run(options: argparse.Namespace) -> int:
         options.fen, options.file = name, None
     if options.file is None and (options.game is not None or options.ply is not None):
         raise DraughtsError("--game and --ply need a PDN file")
-    if options.output and str(options.output) != "-":
-        check_report_path(options.output)
+    output = None if str(options.output) == "-" else options.output
+    if output:
+        check_report_path(output)
+    report, bottom = Report(), Color(options.bottom) if options.bottom else None
     if suffix in _PAGE_SUFFIXES:
-        return _save_page(options)
-    picture = options.svg or suffix == ".svg"
-    if options.bottom and not picture:
+        text = _page(options, report, bottom)
+    else:
+        text = _position(options, report, bottom, is_picture=options.svg or suffix == ".svg") + "\n"
+    if output:
+        write_report(output, text.encode())
+    else:
+        say(text.removesuffix("\n"))
+    return report.finish()
+
+
+def _position(
+    options: argparse.Namespace, report: Report, bottom: Color | None, *, is_picture: bool
+) -> str:
+    if bottom and not is_picture:
         raise DraughtsError("--bottom turns a picture; give --svg too")
-    board, last_move = _position(options)
-    if picture:
-        bottom = Color(options.bottom) if options.bottom else None
-        text = svg.render(board, bottom=bottom, numbers=options.numbers, last_move=last_move)
+    if options.file is None:
+        board, last_move = board_for(options.fen, options.rules), None
     else:
-        text = f"{board}{f', after {last_move}' if last_move else ''}\n{board.fen()}"
-    if options.output and str(options.output) != "-":
-        write_report(options.output, f"{text}\n".encode())
-    else:
-        say(text)
-    return OK
+        board, last_move = position_in(_chosen_game(options, report), options.ply)
+    if is_picture:
+        return svg.render(board, bottom=bottom, numbers=options.numbers, last_move=last_move)
+    return f"{board}{f', after {last_move}' if last_move else ''}\n{board.fen()}"
 
 
-def _save_page(options: argparse.Namespace) -> int:
+def _page(options: argparse.Namespace, report: Report, bottom: Color | None) -> str:
     if options.svg:
         raise DraughtsError("--svg draws a picture, which cannot be saved as .html")
     if options.ply is not None and options.game is None:
         raise DraughtsError("--ply opens a page of one game at that move; give --game too")
-    page, report = Page(), Report(sys.stderr)
-    for label, game in _games_for_page(options):
-        _, remarks = review(data_of(game), strict=False)
-        report.add(source_of(game).file or label, remarks)
-        page.add(game, [remark.diagnostic for remark in remarks])
-    report.sum_up_repeats()
-    text = page.html(
-        Path(options.file).stem if options.file not in (None, "-") else options.output.stem,
-        ply=options.ply or 0,
-        bottom=Color(options.bottom) if options.bottom else None,
-        numbers=options.numbers,
-    )
-    write_report(options.output, text.encode())
-    return FAULTS if report.failed else OK
-
-
-def _games_for_page(options: argparse.Namespace) -> Iterator[tuple[str, Game]]:
+    reader, title = reader_for(options.rules, options.encoding, report), options.output.stem
+    games: Iterable[Game]
     if options.file is None:
-        yield "", Game.from_moves([], start=given_board(options))
+        games = [Game.from_moves([], start=board_for(options.fen, options.rules))]
     elif options.game:
-        file = Input(options.file, options)
-        with _naming(file):
-            game = _nth_game(file, options.game)
-            if options.ply:
-                _replay_to(game, options)  # this raises if there is no such ply
-        yield file.label, game
+        games = [_chosen_game(options, report)]
+        if options.ply:
+            position_in(games[0], options.ply)  # this raises if there is no such ply
+        games = map(reader.checked, games)
     else:
-        for name in files_in(options.file):
-            file = Input(name, options)
-            with _naming(file):
-                yield from ((file.label, game) for game in file.games())
+        games = reader.checked_games([one_source(options.file)])
+    if options.file not in (None, "-"):
+        title = Path(one_source(options.file).label or "").stem
+    return Page(games).html(title, ply=options.ply or 0, bottom=bottom, numbers=options.numbers)
 
 
-@contextlib.contextmanager
-def _naming(file: Input) -> Iterator[None]:
-    """Put the file's name on an error that lacks it."""
-    try:
-        yield
-    except PdnError as error:
-        if error.diagnostic and error.diagnostic.file:
-            raise
-        raise PdnError(f"{file.label}: {error}") from None
-
-
-def _position(options: argparse.Namespace) -> tuple[Board, Move | None]:
-    if options.file is None:
-        return given_board(options), None
-    file = Input(options.file, options)
-    with _naming(file):
-        return _replay_to(_nth_game(file, options.game or 1), options)
-
-
-def _nth_game(file: Input, wanted: int) -> Game:
-    number = 0
-    for number, game in enumerate(file.games(), start=1):
-        if number == wanted:
-            return game
-    raise DraughtsError(f"{file.label} has {counted(number, 'game')}, and no game {wanted}")
-
-
-def _replay_to(game: Game, options: argparse.Namespace) -> tuple[Board, Move | None]:
-    """Go to ``--ply`` in a game, even if it goes wrong later: the board, and the last move."""
-    steps = replay(data_of(game))
-    plies = 0
-    last, board = next(steps)
-    while plies != options.ply and (step := next(steps, None)):
-        move, board = step
-        if move:
-            plies, last = plies + 1, move
-    if options.ply not in (None, plies):
-        number = options.game or 1
-        raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {options.ply}")
-    return board, last
+def _chosen_game(options: argparse.Namespace, report: Report) -> Game:
+    reader = reader_for(options.rules, options.encoding, report)
+    return reader.nth_game(one_source(options.file), options.game or 1)

@@ -1,30 +1,17 @@
 """Sum PDN files up: each player's record, or the moves that were played in a position."""
 
 import argparse
-import csv
-import json
-import sys
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
-from draughts_core import ENGLISH, RULE_SETS, Board, DraughtsError, Rules, pdn
+from draughts_core import DraughtsError
 from draughts_core._base.wording import counted, format_table, printable
-from draughts_core._core.compiled import compiled
-from draughts_core._core.rules import rules_to_text
-from draughts_core.cli._options import add_reading, given_rules
-from draughts_core.cli._selection import Selection, add_conditions
-from draughts_core.cli._terminal import csv_cell, say, start_csv
-from draughts_core.pdn._replay import play_line
-from draughts_core.pdn._search import written_line
-from draughts_core.pdn._statistics import (
-    Continuations,
-    Players,
-    Result,
-    Tally,
-    has_guessed_rules,
-    judge,
-)
+from draughts_core.cli._conditions import add_conditions, selection_for
+from draughts_core.cli._inputs import add_files, reader_for, sources_of, without_output
+from draughts_core.cli._options import add_reading
+from draughts_core.cli._output import csv_parts, json_parts, print_parts
+from draughts_core.cli._report import Report
+from draughts_core.cli._terminal import note, say
+from draughts_core.pdn._statistics import MoveStatistics, PlayerStatistics
 
 _JSON_VERSION = 1
 _NUMBERS = ("games", "wins", "draws", "losses", "unknown", "score")
@@ -43,6 +30,7 @@ _NOTES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
+    add_files(parser)
     add_conditions(parser)
     parser.add_argument(
         "--next",
@@ -57,177 +45,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Print a table for each rule set, and on standard error what was left out."""
-    tables: _Tables = _MoveTables(options) if options.next else _PlayerTables()
-    # With --next these two name the position, which a game may reach by other moves.
-    conditions: dict[str, Any] = vars(options) | ({"moves": [], "fen": []} if options.next else {})
-    selection = Selection(argparse.Namespace(**conditions), count_broken=False)
-    for game in selection.found():
-        if game.rules is None:
-            tables.notes["no_rules"] += 1
-        else:
-            tables.add(game, game.rules)
-    tables.finish()
-    if options.json:
-        _print_json(tables, selection)
-    elif options.csv:
-        _print_csv(tables)
-    else:
-        _print_text(tables)
-    sys.stdout.flush()
-    say(selection.summary(), sys.stderr)
-    for key, words in _NOTES.items():
-        if tables.notes[key]:
-            say(f"{counted(tables.notes[key], 'game')} {words}", sys.stderr)
-    return selection.status
-
-
-class _Tables:
-    """A table for each rule set, since results in different games do not add up."""
-
-    #: The CSV's columns between the rules and the numbers. The last names a row.
-    columns: tuple[str, ...]
-
-    def __init__(self) -> None:
-        self.games: Counter[Rules] = Counter()
-        self.notes = dict.fromkeys(_NOTES, 0)
-
-    def add(self, game: pdn.Game, rules: Rules) -> None:
-        raise NotImplementedError
-
-    def finish(self) -> None:
-        raise NotImplementedError
-
-    def heading(self, rules: Rules) -> str:
-        games = counted(self.games[rules], "game")
-        return f"{rules_to_text(rules)}: {games}, where 1-0 is a win for {rules.first_player}"
-
-    def rows(self, rules: Rules) -> Iterator[dict[str, Any]]:
-        raise NotImplementedError
-
-    def rule_sets(self) -> list[Rules]:
-        return [rules for rules, _ in self.games.most_common()]
-
-    def all_rows(self) -> Iterator[dict[str, Any]]:
-        for rules in self.rule_sets():
-            name = rules_to_text(rules)  # house rules leave rules.name as it was
-            yield from ({"rules": name} | row for row in self.rows(rules))
-
-    def _count(self, game: pdn.Game, rules: Rules) -> Result:
-        result, is_broken = judge(game)
-        self.games[rules] += 1
-        if is_broken:
-            self.notes["broken"] += 1
-        if result in (Result.UNFINISHED, Result.UNCLEAR):
-            self.notes[result.name.lower()] += 1
-        if has_guessed_rules(game):
-            self.notes["guessed_rules"] += 1
-        return result
-
-
-class _PlayerTables(_Tables):
-    columns = ("player",)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._players: dict[Rules, Players] = {}
-
-    def add(self, game: pdn.Game, rules: Rules) -> None:
-        if rules not in self._players:
-            self._players[rules] = Players(rules)
-        self._players[rules].add(game, self._count(game, rules))
-
-    def finish(self) -> None:
-        for players in self._players.values():
-            self.notes["nameless"] += players.nameless
-            self.notes["against_self"] += players.against_self
-
-    def rows(self, rules: Rules) -> Iterator[dict[str, Any]]:
-        for spellings, tally in self._players[rules].records():
-            yield {"player": spellings[0], "spellings": spellings} | _numbers(tally)
-
-
-class _MoveTables(_Tables):
-    columns = ("fen", "move")
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        super().__init__()
-        if len(options.fen) > 1 or len(options.moves) > 1:
+    report, conditions = Report(), dict(options.conditions)
+    statistics: PlayerStatistics | MoveStatistics = PlayerStatistics()
+    if options.next:
+        # These two then name the position, which a game may reach by other moves.
+        (fen, *more_fens), (moves, *more) = (
+            conditions.pop(key, [None]) for key in ("fen", "moves")
+        )
+        if more_fens or more:
             raise DraughtsError("--next looks at one position; give --fen and --moves once each")
-        self._given = given_rules(options)
-        self._fen: str | None = options.fen[0] if options.fen else None
-        self._line = written_line(options.moves[0]) if options.moves else ()
-        self._books: dict[Rules, Continuations] = {}
-        self._refusals: dict[Rules, DraughtsError] = {}
-
-    def add(self, game: pdn.Game, rules: Rules) -> None:
-        book = self._books.get(rules) or self._open(rules)
-        if book and (move := book.move_in(game)):
-            book.add(move, self._count(game, rules), rules.first_player)
-        else:
-            self.notes["not_reached"] += 1
-
-    def finish(self) -> None:
-        """Raise if the position makes sense under none of the games' rules."""
-        if not (self._books or self._refusals):  # no game told them
-            for rules in (self._given or ENGLISH, *RULE_SETS.values()):
-                self._open(rules)
-        if not self._books:
-            rules, cause = next(iter(self._refusals.items()))
-            raise DraughtsError(
-                f"--next finds no such position in {compiled(rules).title}: {cause}"
-            )
-
-    def heading(self, rules: Rules) -> str:
-        return f"{super().heading(rules)}; results for {self._books[rules].board.turn}, who moves"
-
-    def rows(self, rules: Rules) -> Iterator[dict[str, Any]]:
-        book = self._books[rules]
-        for row in book.rows():
-            tally = Tally(row.games, row.wins, row.draws, row.losses)
-            yield {"fen": book.board.fen(), "move": str(row.move)} | _numbers(tally)
-
-    def _open(self, rules: Rules) -> Continuations | None:
-        if rules in self._refusals:
-            return None
-        try:
-            start = Board(rules) if self._fen is None else Board.from_fen(self._fen, rules=rules)
-            boards = [start, *(after for _, after, _ in play_line(start, self._line))]
-        except DraughtsError as cause:
-            self._refusals[rules] = cause
-            return None
-        return self._books.setdefault(rules, Continuations(boards[-1]))
+        statistics = MoveStatistics(fen, moves, options.rules)
+    reader = reader_for(options.rules, options.encoding, report)
+    search = selection_for(reader, report, conditions, options.repeats, unique=options.unique)
+    sources = without_output(sources_of(options.files), report)
+    statistics.add_all(search.games(sources, count_broken=False))
+    label, notes = "move" if options.next else "player", {k: statistics.notes[k] for k in _NOTES}
+    rows = (row for rules in statistics.rule_sets() for row in statistics.rows(rules))
+    if options.json:
+        summary = search.totals | {"counted": statistics.games.total()} | notes
+        ending = {"summary": summary, "lacking": search.lacking}
+        print_parts(json_parts(f"{label}s", rows, lambda: ending, version=_JSON_VERSION))
+    elif options.csv:
+        print_parts(
+            csv_parts(["rules", *(["fen"] if options.next else []), label, *_NUMBERS], rows)
+        )
+    elif tables := list(_tables(statistics, label)):
+        say("\n\n".join(tables))
+    status = report.finish()
+    note(search.summary())
+    for key, games in notes.items():
+        if games:
+            note(f"{counted(games, 'game')} {_NOTES[key]}")
+    return status
 
 
-def _numbers(tally: Tally) -> dict[str, Any]:
-    known = tally.wins + tally.draws + tally.losses
-    score = round(100 * (tally.wins + tally.draws / 2) / known, 1) if known else None
-    return tally._asdict() | {"unknown": tally.games - known, "score": score}
-
-
-def _print_json(tables: _Tables, selection: Selection) -> None:
-    rows = ",".join(f"\n  {json.dumps(row)}" for row in tables.all_rows())
-    summary = selection.totals | {"counted": tables.games.total()} | tables.notes
-    ending = f'"summary": {json.dumps(summary)}, "lacking": {json.dumps(selection.lacking)}'
-    say(f'{{"version": {_JSON_VERSION}, "{tables.columns[-1]}s": [{rows}\n], {ending}}}')
-
-
-def _print_csv(tables: _Tables) -> None:
-    start_csv()
-    columns = ("rules", *tables.columns, *_NUMBERS)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([csv_cell(row[name]) for name in columns] for row in tables.all_rows())
-
-
-def _print_text(tables: _Tables) -> None:
-    texts, label = [], tables.columns[-1]
-    for rules in tables.rule_sets():
+def _tables(statistics: PlayerStatistics | MoveStatistics, label: str) -> Iterator[str]:
+    for rules in statistics.rule_sets():
         cells = [[label, *_NUMBERS]]
-        for row in tables.rows(rules):
+        for row in statistics.rows(rules):
             score = "-" if row["score"] is None else f"{row['score']:.1f}%"
             counts = (f"{row[name]:,}" for name in _NUMBERS[:-1])
             cells.append([printable(" ".join(row[label].split())), *counts, score])
         lines = format_table(cells) if len(cells) > 1 else []
-        texts.append("\n".join([printable(tables.heading(rules)), *lines]))
-    if texts:
-        say("\n\n".join(texts))
+        yield "\n".join([printable(statistics.heading(rules)), *lines])

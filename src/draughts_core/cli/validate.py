@@ -1,24 +1,30 @@
 """Replay PDN files, and say what is wrong with them."""
 
 import argparse
-import contextlib
 import functools
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from draughts_core.cli._inputs import STANDARD_INPUT, Input, files_in
-from draughts_core.cli._options import add_reading, whole_number
-from draughts_core.cli._report import JsonReport, Report, add_ignore
-from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress
-from draughts_core.pdn._io import reviews
+from attrs import asdict
+
+from draughts_core._base.wording import counted
+from draughts_core.cli._inputs import add_files, sources_of
+from draughts_core.cli._options import add_ignore, add_reading, whole_number
+from draughts_core.cli._output import json_parts, print_parts
+from draughts_core.cli._report import Report
+from draughts_core.cli._terminal import progress, say, with_flags
+from draughts_core.pdn import Diagnostic, Severity
+from draughts_core.pdn._reading import GameReader
 from draughts_core.pdn._validate import Remark
+
+_TOTALS = ("files", "unreadable_files", "games", "valid", "invalid", "not_replayed")
+_LEVELS = {"errors": Severity.ERROR, "warnings": Severity.WARNING, "style": Severity.STYLE}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, a folder, or -")
+    add_files(parser)
     parser.add_argument("--strict", action="store_true", help="check style, and fail on anything")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--quiet", action="store_true", help="print only what makes the run fail")
@@ -29,74 +35,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading(parser)
 
 
-class _Checked(NamedTuple):
-    """Some of what checking a file tells."""
-
-    label: str
-    remarks: Sequence[Remark] = ()
-    #: The number of games of each status, once the file has been read to its end.
-    totals: Mapping[str, int] | None = None
-    error: OSError | None = None
-
-
 def run(options: argparse.Namespace) -> int:
     """Validate every file, even after one that cannot be read."""
-    kind = JsonReport if options.json else Report
-    report = kind(sys.stdout, strict=options.strict, quiet=options.quiet, ignored=options.ignore)
-    for checked in _check_files(options):
-        report.add(checked.label, checked.remarks)
-        if checked.error:
-            complain(checked.error)
-            report.totals["unreadable_files"] += 1
-        if checked.totals is not None:
-            report.totals["files"] += 1
-            for status, games in checked.totals.items():
-                report.count(status, games)
+    report = Report(sys.stdout, strict=options.strict, quiet=options.quiet, ignored=options.ignore)
+    shown = functools.partial(progress, shown=not options.quiet)
+    reader = GameReader(options.rules, options.encoding, progress=shown)
+    parts = reader.validate(sources_of(options.files), strict=options.strict, jobs=options.jobs)
+    totals = dict.fromkeys(_TOTALS, 0)
+
+    def remarks() -> Iterator[Remark]:
+        for part in parts:
+            yield from part.remarks
+            if part.error:
+                report.fail(part.error)
+            for name, count in part.counts.items():
+                totals[name] += count
+
+    def summary() -> dict[str, int]:
+        return totals | {name: report.count(level) for name, level in _LEVELS.items()}
+
+    if options.json:
+        rows = (_as_data(each.diagnostic) for each in remarks() if report.take(each.diagnostic))
+        print_parts(json_parts("diagnostics", rows, lambda: {"summary": summary()}))
+        return report.status
+    report.add(remarks())
     report.finish()
-    if report.totals["unreadable_files"]:
-        return BAD_CALL
-    return FAULTS if report.failed else OK
+    if not options.quiet:
+        say(_in_words(summary(), strict=options.strict))
+    return report.status
 
 
-def _check_files(options: argparse.Namespace) -> Iterator[_Checked]:
-    names = [file for name in options.files for file in _listed(name)]
-    shared = [name for name in names if name != STANDARD_INPUT and Path(name).is_file()]
-    if options.jobs == 1 or len(shared) < 2:
-        yield from (checked for name in names for checked in _check_file(options, name))
-        return
-    from draughts_core._api.workers import on_processes
-
-    needed = {name: getattr(options, name) for name in ("strict", "rules", "encoding")}
-    work = functools.partial(_check_whole_file, argparse.Namespace(quiet=True, **needed))
-    results = on_processes(min(options.jobs, len(shared)), work, shared)
-    with contextlib.closing(results), progress("validate", shown=not options.quiet) as report:
-        is_shared = set(shared).__contains__
-        for done, name in enumerate(names):
-            report(done, len(names))
-            yield from next(results) if is_shared(name) else _check_file(options, name)
+def _as_data(diagnostic: Diagnostic) -> dict[str, Any]:
+    shown = {"severity": diagnostic.severity.value, "message": with_flags(diagnostic.message)}
+    return {"file": diagnostic.file} | asdict(diagnostic) | shown
 
 
-def _listed(name: str) -> list[str]:
-    try:
-        return files_in(name)
-    except OSError:
-        return [name]  # the error comes again in its turn
-
-
-def _check_whole_file(options: argparse.Namespace, name: str) -> list[_Checked]:
-    return list(_check_file(options, name))
-
-
-def _check_file(options: argparse.Namespace, name: str) -> Iterator[_Checked]:
-    try:
-        files_in(name)
-        for label, games in Input(name, options).parts():
-            totals = dict.fromkeys(("valid", "invalid", "not_replayed"), 0)
-            for status, remarks in reviews(games, label, strict=options.strict):
-                if status:
-                    totals[status] += 1
-                if remarks:
-                    yield _Checked(label, remarks)
-            yield _Checked(label, totals=totals)
-    except OSError as error:
-        yield _Checked(name, error=error)
+def _in_words(summary: dict[str, int], *, strict: bool) -> str:
+    statuses = [f"{summary['valid']:,} valid"]
+    for key in ("invalid", "not_replayed"):
+        if summary[key]:
+            statuses.append(f"{summary[key]:,} {key.replace('_', ' ')}")
+    counts = [counted(summary["errors"], "error"), counted(summary["warnings"], "warning")]
+    if strict:
+        counts.append(counted(summary["style"], "style note"))
+    if summary["unreadable_files"]:
+        counts.append(counted(summary["unreadable_files"], "unreadable file"))
+    games, files = counted(summary["games"], "game"), counted(summary["files"], "file")
+    return f"{games} in {files}: {', '.join(statuses)}; {', '.join(counts)}"

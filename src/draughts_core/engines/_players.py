@@ -8,18 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from draughts_core import Board, DraughtsError, LiveGame, Move, Rules
-from draughts_core._base.errors import as_int, unboxed
+from draughts_core import Board, DraughtsError, LiveGame, Rules
 from draughts_core._base.processes import ChildError, HungError, RemoteFunction
 from draughts_core._core.move_text import AnyMove
-from draughts_core.coach import Level, choose
-from draughts_core.coach._opponent import STRENGTHS
+from draughts_core.coach._skill import Skill, choose_at, read_skill, skill_name
 from draughts_core.coach._weights import evaluation_at
 from draughts_core.engines._clock import Clock, OutOfTimeError
 from draughts_core.engines._hub import EngineError, Hub, match_move
-
-#: How well the coach plays: a level, or a strength.
-Skill: TypeAlias = Level | int
 
 #: Takes a board, and perhaps ``seconds``.
 Function: TypeAlias = Callable[..., AnyMove]
@@ -63,10 +58,8 @@ class Player:
 
 def make_player(given: AnyPlayer, limits: Limits) -> Player:
     """Wrap what a user gave."""
-    if isinstance(given, str) and given.lower() in list(Level):
-        return _Coach(Level(given.lower()))
-    if isinstance(number := unboxed(given), int):
-        return _Coach(as_int("a player's strength", number, 1, len(STRENGTHS)))
+    if skill := read_skill(given):
+        return _Coach(skill)
     if isinstance(given, str):
         return _RemotePlayer(given, limits)
     if isinstance(given, Hub):
@@ -76,18 +69,6 @@ def make_player(given: AnyPlayer, limits: Limits) -> Player:
             f"a player must be Level, int, Hub, str or a function, not {type(given).__name__}"
         )
     return _LocalPlayer(given, limits)
-
-
-def skill_name(skill: Skill) -> str:
-    """Write ``hard`` or ``strength 12``."""
-    return skill.value if isinstance(skill, Level) else f"strength {skill}"
-
-
-def choose_at(skill: Skill, board: Board, rng: random.Random, seconds: float | None = None) -> Move:
-    """Return the coach's move."""
-    if isinstance(skill, Level):
-        return choose(board, level=skill, seconds=seconds, rng=rng)
-    return choose(board, strength=skill, seconds=seconds, rng=rng)
 
 
 class _Coach(Player):

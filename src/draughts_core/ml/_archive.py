@@ -11,7 +11,9 @@ from draughts_core._core.board import state_of
 from draughts_core._core.state import SIDE
 from draughts_core.ml._encoding import DetailedSamples, Encoding, encoding_of
 from draughts_core.pdn import Game
-from draughts_core.pdn._game import packed_line, source_of, tagged_winner
+from draughts_core.pdn._game import data_of, source_of
+from draughts_core.pdn._replay import judge, packed_line
+from draughts_core.pdn._results import Trial
 
 _UNKNOWN = float("nan")
 
@@ -72,9 +74,10 @@ class _Chunk:
             overflow = _Chunk(self.encoding, rows, self._with_masks)
             overflow.add(game, place)
             return overflow
-        is_decided, winner = (True, winner) if winner else tagged_winner(game)
-        if winner is None:
-            result = 0.0 if is_decided else _UNKNOWN
+        assert game.rules is not None
+        judged = judge(data_of(game), Trial(True, rows, winner))
+        if (winner := judged.winner(game.rules)) is None:
+            result = 0.0 if judged.is_known else _UNKNOWN
         else:
             result = 1.0 if winner is self.encoding.geometry.colors[0] else -1.0
         self._results[self.count : self.count + rows] = result
@@ -101,7 +104,7 @@ class _Chunk:
     def _write_scanned(self, game: Game) -> tuple[int, Color | None] | None:
         """Let the kernel write a game that it is sure of."""
         native = self.encoding.native
-        packed = packed_line(game) if native else None
+        packed = packed_line(data_of(game), game.rules) if native else None
         if native is None or packed is None:
             return None
         done = native.record(

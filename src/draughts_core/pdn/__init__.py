@@ -1,12 +1,13 @@
 """Reading, checking and writing Portable Draughts Notation."""
 
+from typing import TYPE_CHECKING
+
+from draughts_core._base.public import load_on_demand
 from draughts_core.pdn._diagnostics import Diagnostic, PdnError, Severity, Suggestion
 from draughts_core.pdn._game import Game
 from draughts_core.pdn._io import dumps, loads, read, validate, write
 from draughts_core.pdn._node import Node
 from draughts_core.pdn._replay import Step
-from draughts_core.pdn._search import find, unique
-from draughts_core.pdn._statistics import NextMove, next_moves
 
 __all__ = [
     "Diagnostic",
@@ -14,6 +15,7 @@ __all__ = [
     "NextMove",
     "Node",
     "PdnError",
+    "PlayerRecord",
     "Severity",
     "Step",
     "Suggestion",
@@ -21,8 +23,26 @@ __all__ = [
     "find",
     "loads",
     "next_moves",
+    "players",
     "read",
+    "to_html",
     "unique",
     "validate",
     "write",
 ]
+
+if TYPE_CHECKING:
+    from draughts_core.pdn._duplicates import unique
+    from draughts_core.pdn._page import to_html
+    from draughts_core.pdn._search import find
+    from draughts_core.pdn._statistics import NextMove, PlayerRecord, next_moves, players
+else:
+    __getattr__, __dir__ = load_on_demand(
+        globals(),
+        {
+            "_duplicates": ["unique"],
+            "_page": ["to_html"],
+            "_search": ["find"],
+            "_statistics": ["NextMove", "PlayerRecord", "next_moves", "players"],
+        },
+    )

@@ -1,9 +1,8 @@
 """The three-move openings of English draughts, and which one a game has."""
 
+import contextlib
 import functools
-import itertools
 import json
-from collections.abc import Callable
 from importlib import resources
 from typing import Any
 
@@ -16,12 +15,13 @@ from draughts_core._base.public import exported_from
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.board import Board, state_of
 from draughts_core._core.compiled import compiled
-from draughts_core._core.errors import IllegalMoveError
 from draughts_core._core.move import Move
 from draughts_core._core.state import State
 from draughts_core._core.variants import ENGLISH
+from draughts_core.pdn._diagnostics import PdnError
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._replay import legal_part
+from draughts_core.pdn._record import GameData
+from draughts_core.pdn._replay import main_line
 
 _PLIES = 3
 _exported = exported_from("draughts_core.engines")
@@ -79,22 +79,29 @@ def _by_position() -> dict[State, Ballot]:
     return found
 
 
-def ballot_of(game: Game) -> Ballot | None:
+def ballot_of(game: GameData) -> Ballot | None:
     """Return the opening whose position a game has after three plies, by any order of moves."""
-    if game.rules is None or game.rules.name != ENGLISH.name or compiled(game.rules).is_own_game:
+    rules = game.choice.rules
+    if rules is None or rules.name != ENGLISH.name or compiled(rules).is_own_game:
         return None
-    start, moves = legal_part(data_of(game))
+    start, moves, _, set_ups = main_line(game)
     if start is None or state_of(start) != state_of(Board()):
         return None
-    try:
-        board = functools.reduce(apply, itertools.islice(moves, _PLIES), start)
-    except IllegalMoveError:  # a set-up came between them
+    if any(at < _PLIES for at in set_ups):
         return None
-    return _by_position().get(state_of(board))
+    return _by_position().get(state_of(functools.reduce(apply, moves[:_PLIES], start)))
 
 
-def by_ballot(text: str) -> Callable[[Game], bool]:
-    """The game has a ballot with some number, name or status."""
+def with_ballot_tag(game: Game) -> Game:
+    """Return a game with the number of its opening in a Ballot tag, if it lacks that tag."""
+    with contextlib.suppress(PdnError):  # a game with a syntax error stays as it was read
+        if (ballot := ballot_of(data_of(game))) and "Ballot" not in game.tags:
+            return game.with_tags({"Ballot": str(ballot.number)})
+    return game
+
+
+def ballots_named(text: str) -> set[Ballot]:
+    """Return the ballots with some number, name or status, or raise if there are none."""
     word = text.strip().casefold().lstrip("0")
     wanted = {
         each
@@ -104,7 +111,7 @@ def by_ballot(text: str) -> Callable[[Game], bool]:
     if not wanted:
         statuses = listed(status.value for status in BallotStatus)
         raise DraughtsError(
-            f"{quoted(text)} is no ballot; give a number from 1 to {len(ballots())}, a name such "
-            f"as Skunk, or one of {statuses}"
+            f"{quoted(text)} is not a ballot; give a number from 1 to {len(ballots())}, a name "
+            f"such as Skunk, or one of {statuses}"
         )
-    return lambda game: ballot_of(game) in wanted
+    return wanted

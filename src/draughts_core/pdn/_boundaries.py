@@ -11,7 +11,8 @@ from typing import NamedTuple
 from draughts_core._base.wording import DASHES
 from draughts_core._core.move_text import square_names
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._tags import results_agree, standard_result
+from draughts_core.pdn._results import results_agree
+from draughts_core.pdn._tags import standard_result
 
 # Most of these are kept as text, since few files need them and they are slow to compile.
 _FIRST_MOVE = rf"0{{0,2}}1(?: ?\.|\))\s*+(?P<move>{g.MOVE})"
@@ -114,6 +115,12 @@ def _as_last_word(result: str) -> re.Pattern[str]:
 
 def _result_in(lines: str) -> re.Match[str] | None:
     return re.compile(_RESULT).search(_DATE.sub(" ", lines))
+
+
+def result_in(lines: str) -> str | None:
+    """Return the first result that stands among some words."""
+    found = _result_in(lines)
+    return standard_result(found[0]) if found else None
 
 
 def _tells_an_ending(lines: str) -> bool:

@@ -21,7 +21,8 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("cp866", "koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
-_GUESSED = "the text is not UTF-8, and is read as {}; if names look wrong, give --encoding"
+_GUESSED = "the text is not UTF-8, and is read as {}; if names look wrong, give encoding="
+_OVERRULED = "the text {}, and is read as that, not as {}"
 _MARKED = ("utf-8-sig", *_WIDE)
 _NOT_ASCII = bytes(range(128, 256))
 _ASCII_PROBE = '[1 "+a-\x1b$B"]'
@@ -124,6 +125,9 @@ class Decoder:
                 if not encoding.startswith(_WIDE):
                     yield ahead.read(len(re.split(rb"[\x80-\xff]", first, maxsplit=1)[0])).decode()
                 yield Finding(Code.GUESSED_ENCODING, _GUESSED.format(encoding))
+            elif self._asked and not self._asked.startswith(encoding[:6].rstrip("-")):
+                cause = "is valid UTF-8" if found == "utf-8" else f"is marked as {found}"
+                yield Finding(Code.GUESSED_ENCODING, _OVERRULED.format(cause, self._asked))
             rest = itertools.chain(iter(lambda: ahead.read(_CHUNK), b""), chunks)
             yield from _decoded(rest, encoding)
 

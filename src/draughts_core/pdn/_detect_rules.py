@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from draughts_core._base.wording import quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
@@ -26,18 +27,19 @@ from draughts_core.pdn._rule_tags import (
     RuleHints,
     disputed,
     guess_rules,
+    guessed,
+    is_foreign_game_type,
     read_game_type,
     refusal,
     with_game_type,
     with_house_rules,
 )
-from draughts_core.pdn._tags import DECIDED, says_nothing
+from draughts_core.pdn._tags import DECIDED
 
 #: How far a game with no hint looks ahead for a neighbour.
 MOST_GAMES_AHEAD, _MOST_TEXT_AHEAD = 1000, 1 << 20
 _VOTERS = 100
 _AT_ONCE = 6  # plies
-_TO_BE_SURE = "to be sure, add a GameType tag or give --rules"
 _DEFAULT = RuleChoice(ENGLISH, is_stated=False)
 
 
@@ -55,12 +57,8 @@ def resolve_rules(games: Iterator[GameData], asked: Rules | None) -> Iterator[Ga
                 confirmed_tag, confirmed = hints.game_type, choice
             elif confirmed_tag == hints.game_type and (hints.fen or hints.opening == NO_MOVE):
                 choice = confirmed
-        if hints.house_rules and not says_nothing(hints.house_rules):
-            choice = with_house_rules(choice, hints.house_rules.strip())
-        elif (
-            asked and hints.game_type and choice.rules and choice.rules.name == compiled(asked).base
-        ):
-            choice = choice._replace(rules=choice.rules.with_options(**compiled(asked).house_rules))
+        if hints.game_type or hints.house_rules:
+            choice = _amended(choice, hints)
         turned = None
         if guess.corner is not None:
             turned = _renumbered(game, choice, guess.corner)
@@ -71,8 +69,20 @@ def resolve_rules(games: Iterator[GameData], asked: Rules | None) -> Iterator[Ga
 
 def resolve_alone(record: Record) -> Record:
     """Choose the rules for a game on its own, and leave its tags as they are."""
-    ((_, choice),) = RuleDetector(iter([record._replace(retagged=True)]), None).choices()
-    return record._replace(choice=with_house_rules(choice, record.tags.given("HouseRules")))
+    (((_, hints, _), choice),) = RuleDetector(
+        iter([record._replace(retagged=True)]), None
+    ).choices()
+    return record._replace(choice=_amended(choice, hints))
+
+
+def _amended(choice: RuleChoice, hints: RuleHints) -> RuleChoice:
+    """Apply a game's house rules, and warn of a GameType that was passed over."""
+    if hints.game_type and is_foreign_game_type(hints.game_type):
+        message = f"PDN has no GameType {quoted(hints.game_type)}, so the tag is passed over"
+        findings = (Finding(Code.GUESSED_TAG, message, tag="GameType"), *choice.findings)
+        # The tag may mean rules that are not known here, so no guess takes its place.
+        choice = choice._replace(findings=findings, has_rivals=not choice.is_stated)
+    return with_house_rules(choice, hints.house_rules) if hints.house_rules else choice
 
 
 def as_first_released(record: Record) -> Record:
@@ -100,13 +110,24 @@ class _Vote(NamedTuple):
     winner: Rules
     #: Whether it rests on more than one slip could explain, and most of the games fit it.
     is_settled: bool
-    had_rivals: bool
+    family: Family
+    #: Whether as many of the games fit another rule set of the family.
+    has_rivals: bool
 
     def choice(self, reason: str) -> RuleChoice:
         """Return the choice for one game of the family."""
-        if self.had_rivals:
+        if len(self.family) > 1:
             reason += " and the file fits these rules best"
-        return _guessed(self.winner, reason, is_own=True)
+        # Letters stay letters while they may yet be read under other rules.
+        keeps_letters = self.has_rivals and self.family is LETTERS
+        algebraic = keeps_letters or compiled(self.winner).notation.algebraic
+        return guessed(self.winner, reason, has_rivals=self.has_rivals, algebraic=algebraic)
+
+
+class _Neighbour(NamedTuple):
+    game: GameData
+    is_stated: bool
+    has_rivals: bool
 
 
 class RuleDetector:
@@ -193,7 +214,10 @@ class RuleDetector:
             winner = max(scores, key=lambda rules: scores[rules].rank())
             votes, _, plies = scores[winner]
             is_settled = (votes > 1 or plies > 1) and 2 * votes >= len(games)
-            self._votes[family] = _Vote(winner, is_settled, len(family) > 1)
+            misses = len(games) - scores[winner].fits
+            rivals = (rules for rules in family if rules is not winner)
+            has_rivals = any(_misses_at_most(misses, games, rules) for rules in rivals)
+            self._votes[family] = _Vote(winner, is_settled, family, has_rivals)
         return self._votes[family]
 
     def _follow(self, entry: _Entry) -> RuleChoice:
@@ -202,36 +226,47 @@ class RuleDetector:
         near = self._near(1)
         if self._asked:
             return _asked_beside(self._asked, [guess for _, _, guess in near], bool(hints.fen))
-        found: dict[Rules | None, tuple[GameData, bool]] = {}  # and whether it states its rules
+        found: dict[Rules | None, _Neighbour] = {}
         for other, other_hints, guess in near:
-            if guess.choice:
-                rules, is_sure = guess.choice.rules, True
+            if choice := guess.choice:
+                rules, is_sure = choice.rules, True
+                neighbour = _Neighbour(other, choice.is_stated, choice.has_rivals)
             else:
                 vote = self._vote(guess.family)
                 rules, is_sure = vote.winner, vote.is_settled or guess.family is LETTERS
+                neighbour = _Neighbour(other, False, vote.has_rivals)
             if is_sure and (hints.opening == NO_MOVE or other_hints.opening != LETTERED):
-                found.setdefault(rules, (other, bool(guess.choice and guess.choice.is_stated)))
+                found.setdefault(rules, neighbour)
         if not found or list(found) == [ENGLISH]:
             return _DEFAULT
 
         def likeness(rules: Rules | None) -> tuple[bool, bool]:
-            other, _ = found[rules]
-            same_event = other.tags.given("Event") == game.tags.given("Event")
+            same_event = found[rules].game.tags.given("Event") == game.tags.given("Event")
             return rules is not None and trial(game, rules).fits, same_event
 
         rules = max(found, key=likeness) if len(found) > 1 else next(iter(found))
+        _, is_stated, has_rivals = found[rules]
         is_empty = not hints.fen and hints.opening == NO_MOVE and game.result not in DECIDED
-        if rules is ENGLISH or is_empty:  # with no move and no result, nothing hangs on it
-            return RuleChoice(rules or ENGLISH, is_stated=False)
+        if rules is ENGLISH:
+            return _DEFAULT
+        if is_empty:  # with no move and no result, nothing depends on its rules
+            return RuleChoice(rules or ENGLISH, is_stated=False, has_rivals=has_rivals)
         if rules is None:
-            return _guessed(ENGLISH, "the rules of the games beside it are not known")
+            reason = "the rules of the games beside it are not known"
+            return guessed(ENGLISH, reason, has_rivals=True)
         # Programs that tag other games leave English untagged, as our first release did.
+        may_be_english = is_stated and trial(game, ENGLISH).fits
         is_as_ours = game.terminator == "*" and game.result in ("1-0", "0-1")
-        _, is_stated = found[rules]
-        if (hints.fen or is_as_ours) and is_stated and trial(game, ENGLISH).fits:
-            title = compiled(rules).title
-            return _guessed(ENGLISH, f"it has no GameType, unlike the {title} beside it")
-        return _guessed(rules, "the games beside it are")
+        if may_be_english and (hints.fen or is_as_ours):
+            reason = f"it has no GameType, unlike the {compiled(rules).title} beside it"
+            return guessed(ENGLISH, reason, has_rivals=True)
+        return guessed(rules, "the games beside it are", has_rivals=has_rivals or may_be_english)
+
+
+def _misses_at_most(most: int, games: list[GameData], rules: Rules) -> bool:
+    """Tell whether all but a few games fit some rules. Each miss is slow, so it stops early."""
+    misses = (game for game in games if not trial(game, rules).fits)
+    return next(itertools.islice(misses, most, None), None) is None
 
 
 def _asked_beside(asked: Rules, near: list[RuleGuess], has_fen: bool) -> RuleChoice:
@@ -246,31 +281,21 @@ def _asked_beside(asked: Rules, near: list[RuleGuess], has_fen: bool) -> RuleCho
     return RuleChoice(asked)
 
 
-@functools.lru_cache(maxsize=64)
-def _guessed(rules: Rules, reason: str, *, is_own: bool = False) -> RuleChoice:
-    message = f"read as {compiled(rules).title}, since {reason}; {_TO_BE_SURE}"
-    # English that was written in letters is told from the default by having a notation.
-    notation = compiled(rules).notation.algebraic if is_own else None
-    return RuleChoice(
-        rules, (Finding(Code.GUESSED_RULES, message),), is_stated=False, algebraic=notation
-    )
-
-
 def _rules_needed(game: GameData, rules: Rules, reason: str) -> RuleChoice | None:
     """Refuse a guess that fails at once, unless the fault is in the text."""
-    fits, plies = trial(game, rules)
+    fits, plies, _ = trial(game, rules)
     if fits or plies >= _AT_ONCE:
         return None
     record = game.record
     if any(finding.is_error for finding in record.syntax.findings):
         return None
     rivals = RULE_SETS.values() if game.hints.fen else _with_either_colour_first()
-    if not any(trial(game, other) > (fits, plies) for other in rivals):
+    if not any(trial(game, other)[:2] > (fits, plies) for other in rivals):
         return None  # it is wrong whatever its rules, and the replay will say why
     where = f"{record.mainline[plies].text} is illegal" if record.mainline else "its FEN is wrong"
     message = (
         f"not replayed: {reason}, as in {compiled(rules).title}, but there {where}; "
-        "add a GameType tag or give --rules"
+        "add a GameType tag or give rules= (--rules in a command)"
     )
     if others := others_that_fit(record, rules):
         message += f" (it fits {', '.join(other.name for other in others)})"

@@ -10,16 +10,30 @@ from draughts_core._base.wording import counted, quoted
 from draughts_core._core.board import Board, draw_counters, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
-from draughts_core._core.outcome import Outcome, Termination
+from draughts_core._core.outcome import Outcome
 from draughts_core.pdn._detect_rules import resolve_alone
-from draughts_core.pdn._diagnostics import Code, Diagnostic, PdnError
+from draughts_core.pdn._diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._node import Line, Node, asides_of, changed, node_at, set_up_fen, several
-from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, company_of
-from draughts_core.pdn._replay import NodePath, Ply, canonical, first_board, play_line, start_board
-from draughts_core.pdn._rule_tags import needs_game_type, with_game_type, with_house_rules_tag
-from draughts_core.pdn._tags import DECIDED, Tags, winner_of, write_result
-from draughts_core.pdn._termination import read_termination, write_termination
-from draughts_core.pdn._validate import examine
+from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record
+from draughts_core.pdn._replay import (
+    MainLine,
+    NodePath,
+    Ply,
+    canonical,
+    first_board,
+    main_line,
+    play_line,
+    start_board,
+)
+from draughts_core.pdn._results import as_outcome, read_result, write_result, write_termination
+from draughts_core.pdn._rule_tags import (
+    RuleChoice,
+    missing_tags,
+    with_game_type,
+    with_house_rules_tag,
+)
+from draughts_core.pdn._tags import Tags
+from draughts_core.pdn._validate import check_game
 
 #: Takes a line, its first board if that is known, and an index. Returns the new line.
 _Change = Callable[[Line, Board | None, int], Line]
@@ -79,6 +93,18 @@ def with_annotated(record: Record, mainline: Line) -> Record:
     return _edited(record, mainline, record.comments)
 
 
+def with_play(record: Record, played: Sequence[Move], outcome: Outcome | None) -> Record:
+    """Take another main line and its end. The moves that it begins with keep their annotations."""
+    start, old, _, _ = main_line(record)
+    pairs = enumerate(zip(old, played, strict=False))
+    same = next((at for at, (one, other) in pairs if one != other), min(len(old), len(played)))
+    kept = truncated(record, (same,)) if same < len(old) else record
+    new = _edited(kept, (*kept.mainline, *map(Node, played[same:])), record.comments)
+    new = new.with_tags({"Result": None, "Termination": None})
+    *_, final = MainLine(start, tuple(played), True, {}).boards()
+    return new._replace(tags=_with_ending(new.tags, final, outcome))
+
+
 def truncated(record: Record, path: NodePath) -> Record:
     """Drop a move and those after it. A variation that is left empty goes too."""
     return _at(record, path, lambda line, start, index: _pinned(line, start, index)[:index])
@@ -108,7 +134,9 @@ def promoted(record: Record, path: NodePath) -> Record:
         return (*before, first, *variation[1:])
 
     result = _at(record, path[:-2], change)
-    return result._replace(comments=(*result.comments, *game_comments))
+    # The numbers after a new branch in the main line were the old line's.
+    numbers = tuple(each for each in result.own_numbers if len(path) > 3 or each[0] <= path[0])
+    return result._replace(comments=(*result.comments, *game_comments), own_numbers=numbers)
 
 
 def _at(record: Record, path: NodePath, change: _Change) -> Record:
@@ -152,6 +180,7 @@ def _edited(record: Record, mainline: Line, comments: tuple[str, ...]) -> Record
         source=source,
         syntax=NO_SYNTAX,
         retagged=True,
+        own_numbers=tuple(each for each in record.own_numbers if each[0] < max(len(mainline), 1)),
     )
 
 
@@ -209,7 +238,7 @@ def record_play(
     record = record._replace(tags=_with_ending(record.tags, board, outcome))
     if standard := canonical(record):
         return standard
-    raise record.error(next(f for f in examine(record, strict=False) if f.is_error))
+    raise record.error(next(f for f in check_game(record).findings if f.is_error))
 
 
 def _start_in_tags(record: Record) -> Board:
@@ -234,7 +263,7 @@ def _with_start(record: Record, start: Board) -> Record:
     if (
         is_misread
         or compiled(rules).is_own_game
-        or needs_game_type(record.hints, record.choice, company_of(record))
+        or "GameType" in missing_tags(record.hints, RuleChoice(rules), is_mixed=bool(record.fen))
     ):
         record = resolve_alone(record._replace(tags=with_game_type(tags, rules)))
     if record.choice.rules != rules:
@@ -255,36 +284,21 @@ def _with_ending(tags: Tags, final: Board, outcome: Outcome | None) -> Tags:
     if on_board and on_board.winner and on_board.winner is not outcome.winner:
         raise PdnError(f"the outcome is '{outcome}', but the final position says '{on_board}'")
     tags = tags.changed({"Result": write_result(final.rules, outcome.winner)})
-    if recorded_outcome(tags, final) != outcome:
+    if as_outcome(read_result(tags["Result"]), final, tags.given("Termination")) != outcome:
         tags = tags.changed({"Termination": write_termination(outcome.termination)})
     return tags
 
 
-def recorded_outcome(tags: Tags, final: Board) -> Outcome | None:
-    """Read how a game ended. A win on the board counts before any tag."""
-    on_board, result = outcome_of(final), tags.given("Result")
-    if on_board and on_board.winner:
-        return on_board
-    if result not in DECIDED:
-        return None
-    winner = winner_of(final.rules, result)
-    if named := read_termination(tags.given("Termination")):
-        with contextlib.suppress(DraughtsError):  # it may contradict the result
-            return Outcome(named, winner)
-    return on_board if on_board and winner is None else Outcome(Termination.UNKNOWN, winner)
-
-
-def with_suggestions(game: GameData) -> tuple[GameData, list[Diagnostic]]:
+def with_suggestions(game: GameData) -> tuple[GameData, list[Finding]]:
     """Apply a game's suggestions, and keep what was written in comments. Also return them."""
-    findings = [finding for finding in examine(game, strict=False) if finding.suggestion]
-    pairs = zip(findings, list(game.source.diagnose(findings)), strict=True)
+    findings = [finding for finding in check_game(game).findings if finding.suggestion]
     applied = []
-    for finding, diagnostic in sorted(pairs, key=lambda pair: len(pair[0].suggestion_path)):
+    for finding in sorted(findings, key=lambda each: len(each.suggestion_path)):
         path, suggestion = finding.suggestion_path, finding.suggestion
         assert suggestion is not None
         with contextlib.suppress(DraughtsError):  # an earlier change may have undone its ground
             node = node_at(game.record.mainline, path).replace(text=suggestion.meant)
             repaired = with_node(game.record, path, node)
             game = with_comment(repaired, path, f"Written as {suggestion.written}")
-            applied.append(diagnostic)
-    return game, applied
+            applied.append(finding)
+    return game, sorted(applied, key=lambda each: each.offset)

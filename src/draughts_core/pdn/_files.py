@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import printable
@@ -17,6 +17,8 @@ from draughts_core.pdn._diagnostics import Code, PdnError, file_error, no_game, 
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
+
+PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 #: The module for each kind, its ending, and how its files begin.
 _KINDS = (("gzip", ".gz", b"\x1f\x8b"), ("bz2", ".bz2", b"BZh"), ("lzma", ".xz", b"\xfd7zXZ\0"))
@@ -29,11 +31,68 @@ _ZIP_END = struct.Struct("<4s6xH8xH")
 _MANY_MEMBERS = 0xFFFF  # stands for any number that the record cannot hold
 
 
-def files_in(name: str) -> list[str]:
-    """Return a file's name, or those of all the PDN files under a folder."""
-    if not (name and Path(name).is_dir()):
-        return [name]
+class Source(NamedTuple):
+    """A file or a folder to read."""
 
+    file: PathOrFile
+    #: Its name in messages, if it needs one.
+    label: str | None = None
+    #: Whether it was found in a folder, and not named.
+    is_found: bool = False
+    #: Why it cannot be read, if that is known already. It is raised in its turn.
+    error: OSError | None = None
+
+    @property
+    def path(self) -> str | None:
+        """Its path, unless it is an open file."""
+        return os.fspath(self.file) if isinstance(self.file, str | os.PathLike) else None
+
+    def files(self) -> list["Source"]:
+        """Return itself, or for a folder all the PDN files under it."""
+        if self.error or not (self.path and Path(self.path).is_dir()):
+            return [self]
+        try:
+            return [Source(name, name, is_found=True) for name in _files_under(self.path)]
+        except OSError as error:
+            return [self._replace(error=error)]
+
+    def opened(self) -> contextlib.AbstractContextManager[IO[Any]]:
+        """Open it. A file that was open already is not closed."""
+        if self.error:
+            raise self.error
+        if isinstance(self.file, str | os.PathLike):
+            return open(self.file, "rb")  # noqa: PTH123  # Path would take "" for "."
+        return contextlib.nullcontext(self.file)
+
+    def is_same_file(self, other: "Source") -> bool:
+        """Tell whether two are one file, by whatever names or links they are reached."""
+        try:
+            return os.path.samestat(_status(self.file), _status(other.file))
+        except (OSError, ValueError, AttributeError):
+            return False
+
+    @contextlib.contextmanager
+    def rereadable(self) -> Iterator["Source"]:
+        """Give a source that can be read twice, which for a pipe is a temporary copy."""
+        if self.error or (
+            self.path and (Path(self.path).is_file() or not Path(self.path).exists())
+        ):
+            yield self
+            return
+        import shutil
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            with self.opened() as file, (copy := Path(folder, "copy")).open("wb") as spool:
+                shutil.copyfileobj(file, spool)
+            yield self._replace(file=copy)
+
+
+def _status(file: PathOrFile) -> os.stat_result:
+    return Path(file).stat() if isinstance(file, str | os.PathLike) else os.fstat(file.fileno())
+
+
+def _files_under(name: str) -> list[str]:
     def fail(error: OSError) -> None:
         raise error
 

@@ -1,7 +1,7 @@
 """The record of one game."""
 
-import contextlib
 import html
+import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from types import NoneType
@@ -20,23 +20,25 @@ from draughts_core._core.rules import Rules
 from draughts_core.pdn import _edit
 from draughts_core.pdn._detect_rules import as_first_released, resolve_alone
 from draughts_core.pdn._diagnostics import Diagnostic, PdnError, exported
-from draughts_core.pdn._edit import record_play, recorded_outcome
+from draughts_core.pdn._edit import record_play
 from draughts_core.pdn._grammar import RULE_TAGS
-from draughts_core.pdn._node import Node, as_comments, as_line, several
+from draughts_core.pdn._node import Node, as_comments, as_line, set_up_fen, several
+from draughts_core.pdn._numbering import number_text
 from draughts_core.pdn._record import GameData, Record, SourceText, record_from_data, record_to_data
 from draughts_core.pdn._replay import (
+    MainLine,
     Step,
-    boards_along,
     canonical,
     first_board,
-    kernel_main_line,
-    packed_start,
-    play_line,
-    start_board,
+    judge,
+    main_line,
+    stated_result,
+    trial_ending_at,
     walk,
 )
-from draughts_core.pdn._tags import DECIDED, Tags, results_agree, winner_of
-from draughts_core.pdn._validate import examine, main_line_error, move_number
+from draughts_core.pdn._results import as_outcome
+from draughts_core.pdn._tags import Tags
+from draughts_core.pdn._validate import check_game, main_line_error
 
 _PICKLE_VERSION = 1
 
@@ -121,7 +123,7 @@ class Game:
         for finding in record.syntax.findings:
             if finding.is_error:
                 raise record.error(finding)  # writing it anew would lose the part not read
-        new = record._replace(tags=record.tags.changed(tags), retagged=True)
+        new = record.with_tags(tags)
         same_rules = all(
             new.tags.get(name) == record.tags.get(name) for name in (*RULE_TAGS, "FEN")
         )
@@ -153,6 +155,13 @@ class Game:
         """Return this game without a move, its variations, and the rest of its line."""
         return make_game(_edit.truncated(self._data.record, _edit.as_path(path)))
 
+    def repaired(self) -> "Game":
+        """Return this game with each suggestion of :meth:`check` applied, as ``format --fix`` does.
+
+        What was written stays in a comment. An error that has no suggestion stays too.
+        """
+        return make_game(_edit.with_suggestions(self._data)[0])
+
     def walk(self) -> Iterator[Step]:
         """Yield every move that can be played, variations included, in the order of the text.
 
@@ -162,31 +171,26 @@ class Game:
 
     def moves(self) -> tuple[Move, ...]:
         """Replay the main line. If any of it is wrong or was not read, raise :class:`PdnError`."""
-        if line := kernel_main_line(self._data):
-            _, moves = line
-            return moves
-        return tuple([move for move, _ in replay(self._data) if move])
+        return whole_line(self).moves
 
     def boards(self) -> tuple[Board, ...]:
         """Return the board before each of :meth:`moves`, and then the final one."""
-        boards: list[Board] = []
-        for move, board in replay(self._data):
-            if boards and move is None:  # a set-up takes the place of the board before it
-                boards.pop()
-            boards.append(board)
-        return tuple(boards)
+        return tuple(whole_line(self).boards())
 
     def outcome(self) -> Outcome | None:
-        """Return how the game ended, by its final position and its tags, or None.
+        """Return how the game ended, or None if that is not known.
 
-        The main line is replayed, so this raises where :meth:`moves` does.
+        A win on the board decides. Otherwise the Result tags and the terminator must agree. The
+        main line is replayed, so this raises where :meth:`moves` does.
         """
-        ((_, final),) = deque(replay(self._data), maxlen=1)
-        return recorded_outcome(self._data.tags, final)
+        line = whole_line(self)
+        (final,) = deque(line.boards(), maxlen=1)
+        result = judge(self._data, trial_ending_at(final, len(line.moves)))
+        return as_outcome(result, final, self._data.tags.given("Termination"))
 
     def check(self, *, strict: bool = False) -> tuple[Diagnostic, ...]:
         """Return all that is wrong with the game, variations included. This never raises."""
-        findings = examine(self._data, strict=strict)
+        findings = check_game(self._data, strict=strict).findings
         return tuple(self._data.source.diagnose(findings)) if findings else ()
 
     def _identity(self) -> tuple[object, ...]:
@@ -194,12 +198,12 @@ class Game:
         unread = record.syntax.fatal and (record.source.text or "").rstrip("*\n ")
         # The writer names the rules wherever it must, which makes no other game of it.
         rules = record.choice.rules
-        tags = tuple(
-            t
-            for t in record.tags.items()
-            if not rules or t != ("GameType", str(compiled(rules).game_type))
-        )
-        return rules, tags, record.comments, record.mainline, unread
+        added = rules and {
+            ("GameType", str(compiled(rules).game_type)),
+            ("GuessedRules", compiled(rules).base),
+        }
+        tags = tuple(tag for tag in record.tags.items() if tag not in (added or ()))
+        return rules, tags, record.other_results, record.comments, record.mainline, unread
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
@@ -213,7 +217,7 @@ class Game:
         from draughts_core.pdn._writer import write_games
 
         try:
-            return "".join(write_games([self._data.record]))
+            return "".join(write_games([self._data]))
         except DraughtsError as error:  # printing or logging a game must not fail
             return f"{self!r} cannot be written: {error}"
 
@@ -264,36 +268,55 @@ def source_of(game: Game) -> SourceText:
     return game._data.source
 
 
-def packed_line(game: Game) -> tuple[Board, bytes] | None:
-    """Return the start and the packed moves of a game that the kernel has scanned."""
-    return packed_start(game._data, game.rules)
+def describe(game: Game) -> dict[str, Any]:
+    """Return a game's place, rules and tags, with which its entry in a report begins."""
+    source, rules = game._data.source, game.rules and game.rules.name
+    place = {"file": source.file, "game": source.number, "line": source.line}
+    return {**place, "rules": rules, "tags": dict(game.tags)}
 
 
 def tagged_winner(game: Game) -> tuple[bool, Color | None]:
-    """Return whether a game has one clear result, and for whom. No tree is built for it."""
-    rules, result, terminator = game.rules, game._data.result, game._data.terminator
-    if rules is None or result not in DECIDED or not results_agree(result, terminator or "*"):
+    """Return whether a game's text gives one clear result, and for whom."""
+    stated = stated_result(game._data)
+    if game.rules is None or not stated.is_known:
         return False, None
-    return True, winner_of(rules, result)
+    return True, stated.winner(game.rules)
+
+
+def whole_line(game: Game) -> MainLine:
+    """Replay a game's main line, or raise the error that says why it cannot be."""
+    line = main_line(game._data)
+    if not line.is_whole:
+        raise main_line_error(game._data.record)
+    return line
 
 
 def replay(game: GameData) -> Iterator[tuple[Move | None, Board]]:
-    """Yield each move of the main line with the board after it, and each set-up with none."""
-    if line := kernel_main_line(game):
-        start, moves = line
-        yield from zip((None, *moves), boards_along(start, moves), strict=True)
-        return
-    record = game.record
-    if record.syntax.fatal:
-        raise record.error(record.syntax.fatal)
-    if rules := record.choice.rules:
-        with contextlib.suppress(DraughtsError):  # the checks say what is wrong, and where
-            start = start_board(rules, record)
-            yield None, start
-            for move, board, _ in play_line(start, record.mainline):
-                yield move, board
-            return
-    raise main_line_error(record)
+    """Yield the start."""
+    line = whole_line(make_game(game))
+    assert line.start
+    yield None, line.start
+
+
+def position_in(game: Game, ply: int | None) -> tuple[Board, Move | None]:
+    """Return the board after some plies, or all, and the last move. Later faults do no harm."""
+    line = main_line(game._data)
+    if ply is None or ply > len(line.moves) or line.start is None:
+        plies = len(whole_line(game).moves)
+        if ply is not None:
+            number = source_of(game).number
+            raise DraughtsError(f"game {number} has plies 0 to {plies}, and no ply {ply}")
+        ply = plies
+    else:  # the position as that move left it, before any set-up
+        line = line._replace(set_ups={at: b for at, b in line.set_ups.items() if at < max(ply, 1)})
+    return next(itertools.islice(line.boards(), ply, None)), line.moves[ply - 1] if ply else None
+
+
+def ply_counts_of(game: Game) -> list[int]:
+    """Return the ply count that each move of the main line is numbered by."""
+    record = game._data.record
+    counts = zip(record.ply_counts(), record.mainline, strict=True)
+    return [count for count, node in counts if set_up_fen(node) is None]
 
 
 def _as_html(record: Record) -> str:
@@ -305,11 +328,11 @@ def _as_html(record: Record) -> str:
     picture = (
         svg.render(final, size=300, last_move=steps[-1].move if steps else None) if final else ""
     )
-    words = []
-    for ply, step in enumerate(steps):
-        opens = step.before.turn is step.before.rules.first_player
-        if opens or ply == 0:
-            words.append(f"{move_number(step.before, ply)}{'.' if opens else '...'}")
+    words, counts = list[str](), record.ply_counts()
+    for step in steps:
+        count = counts[step.path[0]]
+        if count % 2 == 0 or not words:
+            words.append(number_text(count))
         words.append(str(step.move))
     if len(steps) < len(record.mainline) or record.syntax.fatal:
         words.append("(the rest cannot be replayed)")

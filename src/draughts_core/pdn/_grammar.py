@@ -18,13 +18,30 @@ KNOWN_TAGS = {
     for name in (
         *("Event", "Site", "Date", "Round", "White", "Black", "Result", "Annotator", "ECO"),
         *("FEN", "SetUp", "GameType", "Variant", "HouseRules", "PlyCount", "Termination"),
-        "ResultFormat",
+        *("ResultFormat", "GuessedRules"),
         *("Time", "TimeControl", "UTCDate", "UTCTime", "EventDate"),
         *(side + kind for side in ("White", "Black") for kind in ("Elo", "Rating", "Time")),
     )
 }
 
-RULE_TAGS = ("GameType", "Variant", "HouseRules")
+RULE_TAGS = ("GameType", "Variant", "HouseRules", "GuessedRules")
+
+#: Names that stand for a standard tag which a game lacks: in lower case, and with no accents.
+TAG_SYNONYMS = {
+    synonym: name
+    for name, synonyms in {
+        "White": "blanc blancs wit weiss blancas brancas bianco \u0431\u0435\u043b\u044b\u0435",
+        "Black": "red noir noirs zwart schwarz negras pretas nero "
+        "\u0447\u0435\u0440\u043d\u044b\u0435",
+        "Result": "resultat resultaat uitslag ergebnis resultado risultato "
+        "\u0440\u0435\u0437\u0443\u043b\u044c\u0442\u0430\u0442",
+        "Event": "evenement evento",
+        "Date": "datum fecha",
+        "Round": "ronde runde ronda",
+        "GameType": "type_de_jeu speltype",
+    }.items()
+    for synonym in synonyms.split()
+}
 
 # Byte-order marks and Ctrl-Z turn up wherever files were joined.
 _INVISIBLE = r"\ufeff\u200b\x1a"
@@ -131,6 +148,10 @@ UNKNOWN_MOVE = rf"{_DASH}{{1,2}}"
 EVALUATION = (
     rf"[=\u00b1\u2213\u221e\u2a71\u2a72#]|\+/?[{DASHES}=]|[{DASHES}=]/?\+|\+\+?|\+{_DASH}{{2}}"
 )
+#: How a line in square brackets compares with the move that was played, by a program's account.
+LINE_SIGN = "[<>=\u2264\u2265\u2313]{1,2}"
+#: An engine's score and depth, as in ``(0.03;-0.20/11)``.
+ENGINE_SCORE = r"\( ?[-+]?[0-9]++[.,][0-9]++(?: ?[;/] ?[-+]?[0-9]++(?:[.,][0-9]++)?){0,4} ?\)"
 #: A word that is no token, and was meant as a move.
 DAMAGED_MOVE = rf"\d|.*(?:\d{SIGN}|{SIGN}{LETTER}?\d\d?$)|{LETTER}{{1,2}}\d$"
 

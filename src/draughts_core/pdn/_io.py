@@ -4,25 +4,19 @@ import io
 import os
 import warnings
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from types import NoneType
-from typing import IO, Any, TypeAlias
-
-from attrs import evolve
+from typing import IO, Any, TypeAlias, TypeGuard, cast
 
 from draughts_core._base.errors import require_type
 from draughts_core._base.files import write_all
 from draughts_core._base.wording import listed
 from draughts_core._core.rules import Rules
-from draughts_core.pdn._decode import Decoder, require_encoding
-from draughts_core.pdn._detect_rules import resolve_rules
-from draughts_core.pdn._diagnostics import Diagnostic, PdnError, no_game
-from draughts_core.pdn._files import files_in, members
-from draughts_core.pdn._game import Game, data_of, make_game, source_of
-from draughts_core.pdn._reader import split
-from draughts_core.pdn._validate import Remark, Review, review
+from draughts_core.pdn._diagnostics import Diagnostic, PdnError
+from draughts_core.pdn._files import PathOrFile, Source
+from draughts_core.pdn._game import Game, data_of, source_of
+from draughts_core.pdn._reading import EndOfFile, GameReader
 
-PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
+GamesOrFile: TypeAlias = PathOrFile | Game | Iterable[Game]
 
 
 def read(
@@ -41,47 +35,22 @@ def read(
     """
     _require_file("source", source, "read")
     require_type("rules", rules, Rules, NoneType)
-    if encoding is not None:
-        require_encoding(encoding)
-    return _read(source, rules, encoding)
+    return _read(GameReader(rules, encoding), Source(source))
 
 
-def _read(source: PathOrFile, rules: Rules | None, encoding: str | None) -> Iterator[Game]:
+def _read(reader: GameReader, source: Source) -> Iterator[Game]:
     errors = []
-    for label, file in _files(source):
-        try:
-            yield from games_in(file, rules, encoding, label)
-        except PdnError as error:
-            errors.append(_in_file(error, label))
+    for event in reader.events([source], may_be_empty=True):
+        if not isinstance(event, EndOfFile):
+            yield event
+        elif isinstance(event.error, OSError):
+            raise event.error
+        elif event.error:
+            errors.append(event.error)
     if len(errors) > 1:
         raise PdnError(f"{len(errors):,} files failed: {listed(errors)}", errors[0].diagnostic)
     if errors:
         raise errors[0]
-
-
-def _files(source: PathOrFile) -> Iterator[tuple[str | None, IO[Any]]]:
-    """Yield each file of a source, unpacked, with its name if there may be several."""
-    if not isinstance(source, str | os.PathLike):
-        yield from members(source)
-        return
-    for name in files_in(os.fspath(source)):
-        label = None if name == os.fspath(source) else name
-        with Path(name).open("rb") as file:
-            for member, unpacked in members(file):
-                yield f"{name}/{member}" if member else label, unpacked
-
-
-def games_in(
-    file: IO[Any], rules: Rules | None, encoding: str | None, label: str | None
-) -> Iterator[Game]:
-    """Yield the games of one unpacked file."""
-    return map(make_game, resolve_rules(split(Decoder(file, encoding), label), rules))
-
-
-def _in_file(error: PdnError, label: str | None) -> PdnError:
-    if label is None:
-        return error
-    return PdnError(f"{label}: {error}", error.diagnostic and evolve(error.diagnostic, file=label))
 
 
 def loads(text: str, *, rules: Rules | None = None) -> list[Game]:
@@ -99,35 +68,14 @@ def validate(
 ) -> Iterator[Diagnostic]:
     """Yield everything wrong with a file, in its order. With ``strict``, style counts too."""
     read(source, rules=rules, encoding=encoding)  # this checks the arguments at once
-    return _validate(source, rules, encoding, strict=strict)
+    return _validate(GameReader(rules, encoding), Source(source), strict=strict)
 
 
-def _validate(
-    source: PathOrFile, rules: Rules | None, encoding: str | None, *, strict: bool
-) -> Iterator[Diagnostic]:
-    for label, file in _files(source):
-        games = at_least_one(games_in(file, rules, encoding, label))
-        for _, remarks in reviews(games, label, strict=strict):
-            yield from (remark.diagnostic for remark in remarks)
-
-
-def reviews(games: Iterator[Game], label: str | None, *, strict: bool) -> Iterator[Review]:
-    """Check each game of a file. A fault of the whole file comes last."""
-    try:
-        for game in games:
-            yield review(data_of(game), strict=strict)
-    except PdnError as error:
-        if error.diagnostic is None:
-            raise
-        yield Review(None, [Remark(evolve(error.diagnostic, file=label))])
-
-
-def at_least_one(games: Iterator[Game]) -> Iterator[Game]:
-    """Pass games on, and raise if there are none."""
-    if (first := next(games, None)) is None:
-        raise no_game("the file is empty")
-    yield first
-    yield from games
+def _validate(reader: GameReader, source: Source, *, strict: bool) -> Iterator[Diagnostic]:
+    for report in reader.validate([source], strict=strict):
+        if report.error:
+            raise report.error
+        yield from (remark.diagnostic for remark in report.remarks)
 
 
 def dumps(games: Game | Iterable[Game]) -> str:
@@ -169,7 +117,7 @@ def write(target: PathOrFile, games: Game | Iterable[Game]) -> None:
 
 
 def _write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> None:
-    from draughts_core.pdn._rewrite import save_games
+    from draughts_core.pdn._save import save_games
 
     recodings = set()
 
@@ -183,17 +131,21 @@ def _write_path(path: str | os.PathLike[str], games: Game | Iterable[Game]) -> N
         warnings.warn(saved.notice, stacklevel=3)
 
 
-def texts_of(games: Game | Iterable[Game]) -> Iterator[str]:
-    """Yield the games as PDN."""
+def texts_of(games: Game | Iterable[Game], *, as_read: bool = False) -> Iterator[str]:
+    """Yield the games as PDN 3.0, or as they were read."""
     from draughts_core.pdn._writer import write_games
 
-    return write_games(data_of(game).record for game in each_game(games))
+    return write_games(map(data_of, each_game(games)), as_read=as_read)
 
 
-def games_from(source: PathOrFile | Iterable[Game], rules: Rules | None = None) -> Iterator[Game]:
+def is_file(source: object) -> TypeGuard[PathOrFile]:
+    """Tell a path or an open file from games."""
+    return isinstance(source, str | os.PathLike) or hasattr(source, "read")
+
+
+def games_from(source: GamesOrFile, rules: Rules | None = None) -> Iterator[Game]:
     """Read a file, or pass on games that have been read."""
-    is_file = isinstance(source, str | os.PathLike) or hasattr(source, "read")
-    return read(source, rules=rules) if is_file else each_game(source)  # type: ignore[arg-type]
+    return read(source, rules=rules) if is_file(source) else each_game(cast(Iterable[Game], source))
 
 
 def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:

@@ -195,12 +195,14 @@ _MOST_TAGS_BELOW = 8
 _LONGEST_RESULT = 40
 _PROSE_LIMIT = re.compile(rf"[(){{}}]|{g.GAME_START}")
 _LETTER = re.compile(g.LETTER)
+_ENGINE_SCORE = re.compile(g.ENGINE_SCORE)
 _YEAR_OR_SCORE = re.compile(r"[\d.,/ ]{1,12}|\d{4}\W\d{1,4}")
 _NO_MOVE_NUMBER = re.compile(rf"[0-9]{{4,}}+\.(?![.\s]*+{g.MOVE})")
 _NUMBER_AT_END = re.compile(r"(?s).*(?<![0-9x:-])([0-9]{1,4}) ?[.)\u2026]")
 _IN_BRACKETS = r"[^\[\]]{0,2000}+"
 _VARIATION_IN_BRACKETS = (
-    rf"\[\s*+(?:{g.NUMBER}[\s.]*+|\.\.++\s*+)?{g.MOVE}(?:{_IN_BRACKETS}(?!{g.TAG_START})\[{_IN_BRACKETS}\]){{0,20}}+"
+    rf"(?P<open>\[(?:\s*+{g.LINE_SIGN})?)"
+    rf"\s*+(?:{g.NUMBER}[\s.]*+|\.\.++\s*+)?{g.MOVE}(?:{_IN_BRACKETS}(?!{g.TAG_START})\[{_IN_BRACKETS}\]){{0,20}}+"
     rf"{_IN_BRACKETS}\]"
 )
 _ANY_GAME = rf"{g.TAG_START}|{ANY_MOVE.pattern}"
@@ -541,9 +543,11 @@ class Lexer:
         if (
             token.kind == "text"
             and self._moves
-            and re.compile(_VARIATION_IN_BRACKETS).match(text, token.start)
+            and (variation := re.compile(_VARIATION_IN_BRACKETS).match(text, token.start))
         ):
-            return Token("open", token.start, token.start + 1)
+            return Token("open", *variation.span("open"))
+        if token.kind == "open" and (score := _ENGINE_SCORE.match(text, token.start)):
+            return Token("prose", *score.span())
         if token.kind == "text" and self._is_in_brackets():
             bracket = text.find("]", token.start, token.end)
             if bracket == token.start:

@@ -3,7 +3,8 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from draughts_core._base.errors import DraughtsError
@@ -25,6 +26,8 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\uf900-\ufaff\U00020000-\U0003ffff]+"
 )
+# A minus counts where it joins no words, as in Pine-- or Level -1.
+_SIGNS = re.compile(r"[#*!@%]|(?<=[^\s-])-++(?![\w\s])|(?<=[^\s-])-++\Z|(?<!\S)-(?=[0-9])")
 _MOST_INITIALS = 3
 _LONGEST_UNSPACED = 64
 
@@ -56,7 +59,8 @@ def players_in_turn(names: Names, first_player: Color) -> tuple[str, str]:
 def player_key(name: str) -> PlayerKey:
     """Return what names share that differ only in case, accents, word order or punctuation.
 
-    Initials make one word, so ``M.F.`` is ``MF``, but is neither ``F.M.`` nor ``M.``
+    Initials make one word, so ``M.F.`` is ``MF``, but is neither ``F.M.`` nor ``M.`` Signs and
+    the order of numbers count, since programs are named so.
     """
     text = " ".join(_words(name))
     words = _UNSPACED.sub(" ", text).split()
@@ -67,7 +71,15 @@ def player_key(name: str) -> PlayerKey:
         turns = (unspaced[at:] + unspaced[:at] for at in range(len(unspaced)))
         unspaced = min(turns, default="")
     parts = [word for word in words if len(word) > 1] + [initials, unspaced]
-    return tuple(sorted(part for part in parts if part))
+    signs, numbers = _version(name)
+    return (*sorted(filter(None, parts)), *filter(None, [" ".join([signs, *numbers]).strip()]))
+
+
+def _version(name: str) -> tuple[str, list[str]]:
+    """Return a name's signs, and its numbers in their order."""
+    text = unicodedata.normalize("NFKC", _APOSTROPHE.sub("", name))
+    symbols = [char for char in text if unicodedata.category(char) in ("Sm", "Sc", "So")]
+    return "".join([*symbols, *_SIGNS.findall(text)]), re.findall("[0-9]+", text)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -78,15 +90,48 @@ def names_agree(one: str, other: str) -> bool:
     """
     if player_key(one) == player_key(other):
         return True
+    if _version(one) != _version(other):
+        return False
     return any(_words_agree(a, b) for a in _readings(one) for b in _readings(other))
+
+
+def same_players(one: tuple[str, str], other: tuple[str, str]) -> bool:
+    """Tell whether two games' names agree on each side. A return game has them swapped."""
+    if one != other and all(one) and names_agree(*one):
+        # Names that meet in a game are two players', so only their spelling tells who is who.
+        return list(map(folded, one)) == list(map(folded, other))
+    return all(map(names_agree, one, other))
+
+
+def group_spellings(names: Iterable[str], opponents: Iterable[tuple[str, str]]) -> list[list[str]]:
+    """Sort names into one list for each player. Two that met in a game are never one player's."""
+    met: defaultdict[object, list[tuple[str, str]]] = defaultdict(list)
+    for one, other in opponents:
+        if one != other and player_key(one) == player_key(other):
+            met[player_key(one)].append((one, other))
+    groups: defaultdict[object, list[str]] = defaultdict(list)
+    for name in names:
+        key = player_key(name)
+        # The loosest comparison that tells the opponents apart.
+        spelling = next(
+            spell
+            for spell in (player_key, _folded_words, str)
+            if all(spell(one) != spell(other) for one, other in met.get(key, ()))
+        )
+        groups[key or name, spelling(name)].append(name)  # a name may be all punctuation
+    return list(groups.values())
+
+
+def _folded_words(name: str) -> str:
+    return " ".join(folded(name).split())
 
 
 def name_test(wanted: str) -> Callable[[str], bool]:
     """Return a test of whether each wanted word begins a different word of a name."""
-    if not (key := player_key(wanted)):
+    if not _words(wanted):
         raise DraughtsError(f"the player {quoted(wanted)} has no name to look for")
-    searches = _readings(wanted)
-    letters = set("".join(key))
+    key, searches, (signs, numbers) = player_key(wanted), _readings(wanted), _version(wanted)
+    letters = set("".join(_words(wanted)))
 
     @functools.lru_cache(maxsize=4096)
     def test(name: str) -> bool:
@@ -94,6 +139,11 @@ def name_test(wanted: str) -> Callable[[str], bool]:
             return False  # most names end here, before they are split
         if player_key(name) == key:
             return True
+        has_signs, has_numbers = _version(name)
+        left = iter(has_numbers)
+        in_order = all(any(each.startswith(number) for each in left) for number in numbers)
+        if not in_order or signs not in ("", has_signs):
+            return False
         readings = _readings(name) | _readings(_APOSTROPHE.sub(" ", name))  # Grady finds O'Grady
         return any(_begin(search, words) for search in searches for words in readings)
 

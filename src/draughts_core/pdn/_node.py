@@ -1,7 +1,7 @@
 """One move of a record, with its annotations."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from attrs import field, frozen
@@ -168,6 +168,18 @@ def changed(node: Node, **parts: Any) -> Node:
     order += [kind for kind, rest in left.items() for _ in rest]
     new["variations"] = tuple(filter(None, new["variations"]))
     return make_node(*new.values(), "".join(order))
+
+
+def without(node: Node, *, comments: Sequence[str] = (), variations: Sequence[Line] = ()) -> Node:
+    """Return a node without some of its own comments and variations. The rest keep their order."""
+    gone = {id(part) for part in (*comments, *variations)}
+    kept = [(kind, part) for kind, part in annotations_of(node) if id(part) not in gone]
+    parts = {
+        kind: tuple(part for each, part in kept if each == kind) for kind in (COMMENT, VARIATION)
+    }
+    text, _, nags, _, strength, before, asides, _ = _parts(node)
+    order = "".join(kind for kind, _ in kept)
+    return make_node(text, parts[COMMENT], nags, parts[VARIATION], strength, before, asides, order)
 
 
 def rewritten(node: Node, text: str, variations: tuple[Line, ...]) -> Node:

@@ -11,68 +11,78 @@ import html
 import json
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from typing import Any
 
 from draughts_core import svg
-from draughts_core._base.errors import DraughtsError
+from draughts_core._base.errors import DraughtsError, require_type
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
-from draughts_core.pdn._diagnostics import Code, Diagnostic, Severity
+from draughts_core.pdn._diagnostics import Code
 from draughts_core.pdn._game import Game, data_of
+from draughts_core.pdn._io import GamesOrFile, games_from
 from draughts_core.pdn._names import players_in, players_in_turn
 from draughts_core.pdn._node import NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
+from draughts_core.pdn._numbering import ply_counts
 from draughts_core.pdn._record import GameData
-from draughts_core.pdn._replay import certain_line, first_board, kernel_main_line, play_line
-from draughts_core.pdn._statistics import Result, judge
+from draughts_core.pdn._replay import certain_line, first_board, judge, main_line, play_line
+from draughts_core.pdn._results import Result, read_result, write_result
+from draughts_core.pdn._validate import check_game
 
 _FORCED_WIN = 100  # in men, as a review writes it
 _MARKS = {nag: mark for mark, nag in NAG_OF_STRENGTH.items()}
 _GLYPHS = {7: "\u25a1", 10: "=", 13: "\u221e", 14: "+=", 15: "=+", 16: "\u00b1", 17: "\u2213"}
 _GLYPHS |= {18: "+-", 19: "-+"}
-_MORE_THAN_MOVES = re.compile(r"[^\w\s.*/:-]")
-_DOUBTS = {Code.RESULT_MISMATCH.label, Code.GUESSED_MOVE.label, Code.MISSING_MOVES.label}
+_DOUBTS = (Code.RESULT_MISMATCH, Code.GUESSED_MOVE, Code.MISSING_MOVES)
 
 
 class Page:
-    """Collects games, and writes the page. What games share is held once, in tables."""
+    """Some games, ready to be written as a page. What games share is held once, in tables."""
 
-    def __init__(self) -> None:
-        self._rules: dict[Rules, int] = {}
+    def __init__(self, games: Iterable[Game]) -> None:
+        self._rules: dict[tuple[str, Color, int], int] = {}
+        self._boards: dict[object, tuple[int, Rules]] = {}
         self._set_ups: dict[object, int] = {}
-        self._moves: dict[tuple[Rules, Move], int] = {}
-        self._games: list[str] = []
+        self._moves: dict[tuple[str, Move], int] = {}
+        self._games = [_as_json(self._entry(game)) for game in games]
 
-    def add(self, game: Game, diagnostics: Sequence[Diagnostic] = ()) -> None:
-        """Take a game, with what a check of it found."""
+    def _entry(self, game: Game) -> dict[str, Any]:
         data, rules = data_of(game), game.rules
-        entry: dict[str, Any] = {"tags": dict(data.tags), "result": data.result}
+        check = check_game(data)
+        result = judge(data, check.main_line)
+        entry: dict[str, Any] = {"tags": dict(data.tags), "result": _result_text(data, result)}
         if rules:
-            entry["rules"] = self._rules.setdefault(rules, len(self._rules))
+            entry["rules"] = self._rule_set(rules)
             entry["players"] = players_in_turn(data.names, rules.first_player)
-            entry["ending"] = _ending(game, rules)
+            entry["ending"] = _ending(result, rules)
         else:
             entry["players"] = players_in(data.names)
         entry |= self._play(data)
-        is_broken = any(each.severity is Severity.ERROR for each in diagnostics)
-        shown = [d for d in diagnostics if d.severity is Severity.ERROR or d.code in _DOUBTS]
-        if shown:
-            entry["faults"] = [f"Line {each.line}, {each.message}" for each in shown]
-        if is_broken:  # some of it may be in no line
+        if shown := [each for each in check.findings if each.is_error or each.code in _DOUBTS]:
+            entry["faults"] = [f"Line {d.line}, {d.message}" for d in data.source.diagnose(shown)]
+        if check.is_broken:  # some of it may be in no line
             entry["source"] = data.source.text
-        self._games.append(_as_json(entry))
+        return entry
 
-    def html(self, title: str, *, ply: int, bottom: Color | None, numbers: bool) -> str:
+    def html(
+        self, title: str, *, ply: int = 0, bottom: Color | None = None, numbers: bool = False
+    ) -> str:
         """Return the page, which opens at a ply of its first game."""
+        if not self._games:
+            raise DraughtsError("a page needs at least one game")
         tables = {
-            "rules": [_drawing(rules) for rules in self._rules],
+            "rules": [
+                {"title": name, "first": first.value, "board": board}
+                for name, first, board in self._rules
+            ],
+            "boards": [_drawing(rules) for _, rules in self._boards.values()],
             "setUps": list(self._set_ups),
-            "moves": [(str(m), m.path, m.captured, int(m.crowns)) for _, m in self._moves],
+            "moves": [(text, m.path, m.captured, int(m.crowns)) for text, m in self._moves],
             "view": {"ply": ply, "bottom": bottom and bottom.value, "numbers": numbers},
         }
         style, script = _asset("page.css"), _asset("page.js")
@@ -85,38 +95,46 @@ class Page:
             games="[" + ",\n".join(self._games) + "]",
         )
 
+    def _rule_set(self, rules: Rules) -> int:
+        look = compiled(rules).geometry, compiled(rules).notation.algebraic
+        board, _ = self._boards.setdefault(look, (len(self._boards), rules))
+        key = compiled(rules).title, rules.first_player, board
+        return self._rules.setdefault(key, len(self._rules))
+
     def _play(self, data: GameData) -> dict[str, Any]:
-        scan, text = data.scan, data.source.text or ""
-        is_bare = scan and not _MORE_THAN_MOVES.search(text, scan.header.tags_end)
-        if is_bare and (known := kernel_main_line(data)):  # this spares building its tree
-            board, moves = known
-            return {"start": self._set_up(board), "line": [self._move(board, m) for m in moves]}
+        if data.is_bare and not data.fen:  # this spares building its tree
+            start, moves, is_whole, _ = main_line(data)
+            if start and is_whole:
+                return {"start": self._set_up(start), "line": list(map(self._move, moves))}
         record = data.record
         start = first_board(record)
         return {
             "start": self._set_up(start) if start else None,
             "before": _texts([*record.asides, *record.comments]),
-            "line": list(self._line(start, certain_line(record))),
+            "line": list(self._line(start, certain_line(record), record.ply_counts(), 0)),
         }
 
-    def _line(self, board: Board | None, line: Line) -> Iterator[int | dict[str, Any]]:
+    def _line(
+        self, board: Board | None, line: Line, counts: Iterable[int], expected: int
+    ) -> Iterator[int | dict[str, Any]]:
         """Yield a move's number in the table, or an object where there is more to say."""
         plies = play_line(board, line) if board else iter(())
-        for node in line:
+        for node, count in zip(line, counts, strict=False):
             move = after = None
             with contextlib.suppress(DraughtsError):  # the rest of the line is then only text
                 move, after, _ = next(plies, (None, None, False))
-            entry = self._notes(node, board)
+            entry = self._notes(node, board, count)
+            if count != expected:
+                entry["count"] = count
             if after is None:
                 yield entry | {"text": node.text}
             elif move is None:
                 yield entry | {"setUp": self._set_up(after)}
             else:
-                number = self._move(after, move)
-                yield entry | {"move": number} if entry else number
-            board = after
+                yield entry | {"move": self._move(move)} if entry else self._move(move)
+            board, expected = after, count + 1
 
-    def _notes(self, node: Node, board: Board | None) -> dict[str, Any]:
+    def _notes(self, node: Node, board: Board | None, count: int) -> dict[str, Any]:
         if not (node.nags or node.strength or node.starting_comments or annotations_of(node)):
             return {}
         score, clock = _score(node), node.clock()
@@ -127,7 +145,8 @@ class Page:
         after: list[object] = []
         for kind, part in annotations_of(node):
             if kind == VARIATION:
-                after.append(list(self._line(board, part)))
+                counts = ply_counts(part, count, board.rules.first_player if board else None)
+                after.append(list(self._line(board, part, counts, count)))
             else:
                 after += _texts([_without_commands(part, shown)])
         marks = [_MARKS[nag] for nag in node.nags if nag in _MARKS]
@@ -143,8 +162,8 @@ class Page:
         }
         return {name: value for name, value in notes.items() if value not in (None, "", [])}
 
-    def _move(self, board: Board, move: Move) -> int:
-        return self._moves.setdefault((board.rules, move), len(self._moves))
+    def _move(self, move: Move) -> int:
+        return self._moves.setdefault((str(move), move), len(self._moves))
 
     def _set_up(self, board: Board) -> int:
         """The side to move, and the squares of each kind of piece in the order of the stencils."""
@@ -157,22 +176,33 @@ class Page:
 
 def _drawing(rules: Rules) -> dict[str, Any]:
     return {
-        "title": compiled(rules).title,
-        "first": rules.first_player.value,
         "names": {square: rules.square_name(square) for square in rules.squares},
         "views": {color.value: svg.stencils(rules, color) for color in Color},
     }
 
 
-def _ending(game: Game, rules: Rules) -> str:
+def to_html(games: GamesOrFile, *, title: str = "Games") -> str:
+    """Return one web page on which some games can be replayed, as ``show`` writes it.
+
+    :param games: a game or many, or what :func:`read` takes. There must be at least one.
+    """
+    require_type("title", title, str)
+    return Page(games_from(games)).html(title)
+
+
+def _result_text(game: GameData, result: Result) -> str:
+    """Return the result as it is written, unless that is not how the game is judged."""
+    if read_result(game.result) is result:
+        return game.result
+    rules = game.choice.rules
+    return write_result(rules, result.winner(rules)) if rules and result.is_known else "*"
+
+
+def _ending(result: Result, rules: Rules) -> str:
     """Say a result in words, since 1-0 is Black's win in some games and White's in others."""
-    result, _ = judge(game)
-    words = {
-        Result.WIN: f"{rules.first_player} won",
-        Result.DRAW: "Draw",
-        Result.LOSS: f"{rules.first_player.opponent} won",
-    }
-    return words.get(result, "")
+    if winner := result.winner(rules):
+        return f"{winner} won"
+    return "Draw" if result is Result.DRAW else ""
 
 
 def _score(node: Node) -> float | None:

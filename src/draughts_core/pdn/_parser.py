@@ -1,9 +1,11 @@
 """Tokens become tags and a tree of moves. No board is consulted."""
 
 import functools
+import itertools
 import operator
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from attrs import Factory, define
 
@@ -11,10 +13,10 @@ from draughts_core._base.wording import CAPTURE_SIGNS, quoted
 from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import square_names
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._boundaries import LONGEST_TITLE, title_result
+from draughts_core.pdn._boundaries import LONGEST_TITLE, result_in, title_result
 from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Code, Finding
 from draughts_core.pdn._grammar import read_comment
-from draughts_core.pdn._lexer import MOVE_IN_RUN, Lexer, Token
+from draughts_core.pdn._lexer import ANY_MOVE, MOVE_IN_RUN, Lexer, Token
 from draughts_core.pdn._node import (
     ASIDE,
     COMMENT,
@@ -23,14 +25,21 @@ from draughts_core.pdn._node import (
     Line,
     Node,
     make_node,
+    set_up_fen,
 )
-from draughts_core.pdn._numbering import jumps, runs_ahead
+from draughts_core.pdn._numbering import (
+    OwnNumbers,
+    count_after_set_up,
+    jumps,
+    numbers_in_step,
+    runs_ahead,
+)
 from draughts_core.pdn._record import Layout, Record, SourceText, Syntax
+from draughts_core.pdn._results import results_agree, same_result
 from draughts_core.pdn._tags import (
     Tags,
     mended_name,
     read_value,
-    results_agree,
     says_nothing,
     standard_name,
     standard_result,
@@ -41,7 +50,20 @@ _LONGEST_STEP = 6  # in square numbers, on most boards
 
 _FORCED_MOVE_NAG = 7
 _TAG = re.compile(g.TAG)
-_SWALLOWED = re.compile(rf"\{{|\n{g.TAG_START}")
+_SUSPECT = re.compile(rf"\{{|\n{g.TAG_START}")
+# These two are kept as text, since few files need them.
+_NUMBERED_MOVE = rf"(?<!\S){g.NUMBER}[\s.]*+{g.MOVE}"
+_LAST_MOVE_OR_RESULT = rf"(?<![^\s.(])(?:{g.MOVE}|{g.TERMINATOR})[!?()$0-9. \t]{{0,20}}+(?:\n|\Z)"
+
+
+class _Swallower(NamedTuple):
+    """A comment whose text looks like the rest of a game."""
+
+    line: "LineBuilder"
+    #: The index of the line's next node.
+    node: int
+    offset: int
+    text: str
 
 
 def parse(
@@ -67,6 +89,11 @@ class _Parser:
         self._fatal: Finding | None = None
         self._tags: dict[str, tuple[str, str]] = {}
         self._tag_offsets: dict[str, int] = {}
+        self._repeated_tags: list[tuple[str, str]] = []
+        self._synonyms: dict[str, str] = {}
+        self._swallowers: list[_Swallower] = []
+        self._stray_results: list[str] = []  # in text that may be this game's
+        self._last_word = "*"
         self._lines = [LineBuilder(0)]
         self._terminator: str | None = None
         self._terminator_offset = len(self._text.rstrip())
@@ -96,6 +123,7 @@ class _Parser:
         last = Token("end", -1, -1)
         tokens = _joined_text(tokens, self._text, base)
         self._read_title(tokens, base)
+        self._synonyms = _synonyms_in(tokens)
         for token in tokens:
             kind, start, end = token.kind, token.start - base, token.end - base
             line, text = self._lines[-1], self._text[start:end]
@@ -115,7 +143,9 @@ class _Parser:
                 return
             elif kind == "open":
                 self._lines.append(LineBuilder(start))
-                if text == "[":
+                if text[0] == "[":
+                    if sign := text[1:].strip():
+                        self._lines[-1].notes.add_comment(sign)
                     message = "the moves in square brackets are read as a variation"
                     self._report(Code.GUESSED_VARIATION, message, start)
             elif kind == "close" and len(self._lines) > 1:
@@ -152,8 +182,8 @@ class _Parser:
             self._title_offsets = [line.start - base for line in lines]
 
     def _read_tag(self, token: Token, text: str, offset: int) -> None:
-        name, value = token.name, read_value(token.value)
-        if not _TAG.fullmatch(text):
+        name, value = self._synonyms.get(token.name, token.name), read_value(token.value)
+        if name != token.name or not _TAG.fullmatch(text):
             name = name if re.fullmatch(g.TAG_NAME, name) else mended_name(name)
             value = re.sub(r"\s*\n\s*", " ", value)
             if not re.fullmatch(g.TAG_NAME, name):
@@ -167,12 +197,27 @@ class _Parser:
         if self._lines[0].nodes and self._terminator is None and not is_last:
             message = f"the {name} tag stands among the moves, and is read as this game's"
             self._report(Code.GUESSED_TAG, message, offset)
-        if name.lower() not in self._tags:
+        if name.lower() in self._tags:
+            self._read_repeated_tag(name, value, text, offset)
+        else:
             self._tags[name.lower()] = name, value
             self._tag_offsets[name] = offset
-            return
-        self._report(Code.REPEATED_TAG, f"the {name} tag is repeated; the first counts", offset)
-        self._lines[0].opening.add_aside(" " + text)
+
+    def _read_repeated_tag(self, name: str, value: str, text: str, offset: int) -> None:
+        name, first = self._tags[name.lower()]
+        message = f"the {name} tag is repeated; the first that has a value counts"
+        self._report(Code.REPEATED_TAG, message, offset)
+        if says_nothing(value) or value.strip() == first.strip():
+            self._lines[0].opening.add_aside(" " + text)
+        elif says_nothing(first):
+            self._tags[name.lower()] = name, value
+            self._tag_offsets[name] = offset
+        else:
+            self._repeated_tags.append((name, value))
+            results = [standard_result(each) or each for each in (first, value)]
+            if name == "Result" and not same_result(*results):
+                message = f"one Result tag is {quoted(first)}, and another {quoted(value)}"
+                self._report(Code.RESULT_MISMATCH, message, offset)
 
     def _read_mark(self, token: Token, text: str, offset: int) -> None:
         line = self._lines[-1]
@@ -192,11 +237,16 @@ class _Parser:
         match token.kind:
             case "comment":
                 line.notes.add_comment(read_comment(self._text, offset + 1, offset + len(text) - 1))
-                if _SWALLOWED.search(text, 1):
+                if _SUSPECT.search(text, 1):
                     message = "this comment holds a { or a tag; is its own } missing?"
                     self._report(Code.SUSPECT_COMMENT, message, offset)
+                    self._watch(text[: text.rfind("{")], offset)
             case "line_comment":
                 line.notes.add_aside(text[1:])
+                self._watch(text, offset)
+            case "pgn_comment":
+                self._pass_over(text.rstrip(), offset)
+                self._watch(text, offset)
             case "abandoned":
                 message = f"over {g.MAX_ODD_WORDS:,} of its words are no PDN, so it was not read"
                 self._give_up(Code.NOT_PDN, message, offset)
@@ -223,6 +273,7 @@ class _Parser:
                 )
                 self._report(Code.UNCLEAR_OWNER, message, offset)
                 line.notes.add_aside(" " + text)
+                self._stray_results += filter(None, [result_in(text)])
             case "damaged_tag":
                 self._read_damaged_tag(token, text, offset)
             case "unclosed_comment":
@@ -232,6 +283,45 @@ class _Parser:
                 self._give_up(Code.UNMATCHED_BRACKET, f"this {text} closes nothing{why}", offset)
             case _:
                 self._pass_over(text.rstrip(), offset)
+
+    def _watch(self, text: str, offset: int) -> None:
+        """Note a comment that may have taken in moves or a result."""
+        before = self._text[max(offset - _LONGEST_MOVE, 0) : offset].rpartition("\n")[2]
+        if self._terminator or not text or (text[0] != "{" and not before.strip()):
+            return  # a line of its own is meant as a comment
+        if re.search(f"{_NUMBERED_MOVE}|{_LAST_MOVE_OR_RESULT}", " " + text[1:]):
+            line = self._lines[-1]
+            self._swallowers.append(_Swallower(line, len(line.nodes), offset, text))
+
+    def _has_swallowed(self, comment: _Swallower) -> bool:
+        """Tell a comment that lacks its end from one that cites moves, by how the game goes on."""
+        offsets, text = comment.line.layout.offsets, comment.text
+        in_step = numbers_in_step(self._text, offsets, comment.node)
+        if in_step or text[0] == "{":
+            return not in_step
+        has_result = bool(re.search(rf"\s{g.TERMINATOR}\s*+\Z", text))
+        moves = len(ANY_MOVE.findall(text))
+        has_line = moves > 1 or bool(re.search(_NUMBERED_MOVE, text))
+        if comment.node == len(offsets):
+            return self._terminator is None and (has_result or has_line)
+        return (has_result and moves > 0) or (in_step is False and has_line)
+
+    def _report_swallowed(self) -> None:
+        """This comes before any fault that is found later, as it may be that fault's cause."""
+        comment = next(filter(self._has_swallowed, self._swallowers), None)
+        if comment is None or (self._fatal and self._fatal.offset < comment.offset):
+            return
+        _, _, offset, text = comment
+        message = "this comment has no closing }, so it takes in the moves up to the next comment"
+        if text[0] != "{":
+            message = (
+                f"this {text[0]} makes a comment of the rest of the line, with its moves; "
+                "write the comment as {...}"
+            )
+        self._findings = [f for f in self._findings if f.offset != offset and f is not self._fatal]
+        self._fatal = None
+        self._give_up(Code.UNCLOSED_COMMENT, message, offset)
+        self._stray_results += filter(None, [result_in(text)])
 
     def _read_damaged_tag(self, token: Token, text: str, offset: int) -> None:
         name = g.KNOWN_TAGS.get(token.name.lower())
@@ -251,6 +341,7 @@ class _Parser:
     def finish(self) -> Record:
         """Return the game."""
         main = self._lines[0]
+        self._report_swallowed()
         if len(self._lines) > 1:
             offset = self._lines[1].offset
             sign = "]" if self._text[offset] == "[" else ")"
@@ -262,8 +353,9 @@ class _Parser:
             self._keep_result(self._terminator or "")
         if self._title_result:
             self._keep_title_result(self._title_result)
-        if runs_ahead(self._text, main.layout.offsets):
-            self._report_gaps(main)
+        for result in self._stray_results:
+            self._note_conflict(result)
+        own_numbers = self._read_numbers(main)
         mainline = main.finish(is_variation=False)
         has_error = any(finding.is_error for finding in self._findings)
         if not (mainline or self._tags or main.opening.comments or has_error):
@@ -277,7 +369,12 @@ class _Parser:
             self._terminator_offset,
         )
         comments, asides = tuple(main.opening.comments), tuple(main.opening.asides)
-        return Record(Tags(self._tags.values()), comments, mainline, asides, self._source, syntax)
+        return Record(
+            *(Tags(self._tags.values()), comments, mainline, asides, self._source, syntax),
+            repeated_tags=tuple(self._repeated_tags),
+            last_word=self._last_word,
+            own_numbers=own_numbers,
+        )
 
     def _keep_result(self, terminator: str) -> None:
         """Games are written with a star at their end, so the result needs another home."""
@@ -290,15 +387,30 @@ class _Parser:
         elif not results_agree(tagged, terminator):
             message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
             self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
-            self._lines[0].notes.add_aside(f" The moves ended with {terminator}")
+            self._note_conflict(terminator)
 
-    def _report_gaps(self, main: "LineBuilder") -> None:
-        """The writer numbers the moves anew, so a line comment keeps the gap in sight."""
-        for jump in jumps(self._text, main.layout.offsets):
-            if jump.missing > 1 and jump.after > jump.before + 1:
-                self._report(Code.MISSING_MOVES, str(jump), main.layout.offsets[jump.node])
-                aside = f" The numbers jumped from {jump.before} to {jump.after} here"
-                main.notes_of(jump.node - 1).add_aside(aside)
+    def _note_conflict(self, result: str) -> None:
+        """Keep the first result that contradicts the game's own, so that the doubt is written."""
+        _, tagged = self._tags.get("result", ("", ""))
+        if self._last_word == "*" and not results_agree(tagged, result):
+            self._last_word = result
+
+    def _read_numbers(self, main: "LineBuilder") -> OwnNumbers:
+        """Report where numbers are left out. Return those that counting would not give again."""
+        text, offsets = self._text, main.layout.offsets
+        found = jumps(text, offsets) if runs_ahead(text, offsets) else []
+        gaps = [jump for jump in found if jump.is_gap]
+        for jump in gaps:
+            self._report(Code.MISSING_MOVES, str(jump), offsets[jump.node])
+        # Another move 1 would begin another game.
+        own = {jump.node: jump.count_written for jump in found if gaps and jump.after > 1}
+        starts = [0] if "fen" in self._tags else []
+        if "/" in text:
+            starts += [at + 1 for at, node in enumerate(main.nodes) if set_up_fen(node) is not None]
+        for start, end in itertools.pairwise([*starts, len(offsets) + 1]):
+            if (count := count_after_set_up(text, offsets[: end - 1], start)) is not None:
+                own[start] = count
+        return tuple(sorted(own.items()))
 
     def _keep_title_result(self, result: str) -> None:
         _, known = self._tags.get("result", ("", ""))
@@ -314,6 +426,23 @@ class _Parser:
         else:
             message = f"the title says {result}, but the game's result is {quoted(known)}"
             self._report(Code.RESULT_MISMATCH, message, offset)
+            self._note_conflict(result)
+
+
+def _synonyms_in(tokens: list[Token]) -> dict[str, str]:
+    """Return the standard name for each of a game's tags that stands for one which it lacks."""
+    names = {token.name: _plain_name(token.name) for token in tokens if token.kind == "tag"}
+    synonyms = {name: g.TAG_SYNONYMS.get(plain, "") for name, plain in names.items()}
+    return {
+        name: standard
+        for name, standard in synonyms.items()
+        if standard and standard.lower() not in names.values()
+    }
+
+
+@functools.lru_cache(maxsize=256)
+def _plain_name(name: str) -> str:
+    return (name if name.isascii() and name.isalnum() else mended_name(name)).casefold()
 
 
 def _fault_in_tag(token: Token, text: str, name: str) -> str:

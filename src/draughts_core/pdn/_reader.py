@@ -6,13 +6,14 @@ others. Those two take longer to load than a clean file takes to read, so they l
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from draughts_core._api.backend import scan_game
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._decode import Decoder
 from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Finding, no_game
-from draughts_core.pdn._record import GameData, Header, Record, Scan, SourceText
+from draughts_core.pdn._record import NO_SYNTAX, GameData, Header, Record, Scan, SourceText
+from draughts_core.pdn._results import results_agree
 from draughts_core.pdn._rule_tags import NO_RULES, RuleChoice, RuleHints, completed_tags
 from draughts_core.pdn._tags import DECIDED, Names, Tags, says_nothing, standard_result
 
@@ -21,6 +22,9 @@ _BLANKS = re.compile(f"{g.BLANK}*+")
 _SCANNED_TAG = re.compile(r'\[(\w+) +"([^"]*)"\]')
 _SCANNED_NAME = re.compile(r'\[((?ai:white|black|p1|p2)) +"([^"]*)"\]')
 _NAME_PLACES = {"white": 0, "black": 1, "p1": 2, "p2": 3}
+_MORE_THAN_MOVES = re.compile(r"[^\w\s.*/:-]")
+#: The scanner leaves a game to the parser if a tag's name stands between two of these blanks.
+_TAGS_TO_PARSE = f" {' '.join(g.TAG_SYNONYMS)} ".encode()
 
 
 def split(decoder: Decoder, file: str | None) -> Iterator[GameData]:
@@ -40,11 +44,13 @@ class ScannedGame:
     """A game that the kernel has scanned. It is a :class:`GameData` with no tree until asked."""
 
     asides: tuple[str, ...] = ()
+    other_results: tuple[str, ...] = ()
+    syntax = NO_SYNTAX
 
     def __init__(self, source: SourceText, scan: Scan, choice: RuleChoice) -> None:
         self.source = source
         self.scan = scan
-        self.hints = scan.hints
+        self.hints, self.header = scan.hints, scan.header
         self.choice = choice
 
     @functools.cached_property
@@ -57,7 +63,7 @@ class ScannedGame:
     @functools.cached_property
     def tags(self) -> Tags:
         """The tags that the record would have."""
-        header = self.scan.header
+        header = self.header
         pairs = _SCANNED_TAG.findall(self.source.text or "", 0, header.tags_end)
         is_added = header.terminator != "*" and says_nothing(header.result)
         if is_added:
@@ -66,9 +72,9 @@ class ScannedGame:
 
     @property
     def names(self) -> Names:
-        """See :class:`GameData`. To build all the tags takes as long as to replay the game."""
+        """The players alone, since to build all the tags takes as long as to replay the game."""
         names = ["", "", "", ""]
-        text, end = self.source.text or "", self.scan.header.tags_end
+        text, end = self.source.text or "", self.header.tags_end
         for tag, value in _SCANNED_NAME.findall(text, 0, end):
             if not says_nothing(value):
                 names[_NAME_PLACES[tag.lower()]] = value.strip()
@@ -76,22 +82,33 @@ class ScannedGame:
         return white, black, first, second
 
     @property
+    def fen(self) -> str:
+        return self.hints.fen
+
+    @property
+    def is_bare(self) -> bool:
+        return not _MORE_THAN_MOVES.search(self.source.text or "", self.header.tags_end)
+
+    @property
     def result(self) -> str:
-        """See :class:`GameData`."""
-        header = self.scan.header
+        header = self.header
         if header.result in DECIDED:
             return header.result
         written = header.terminator if says_nothing(header.result) else header.result
-        return standard_result(written) or written
+        return standard_result(written) or written.strip()
 
     @property
     def terminator(self) -> str | None:
-        """See :class:`GameData`."""
-        return self.scan.header.terminator
+        return self.header.terminator
 
     def with_rules(self, choice: RuleChoice) -> "ScannedGame":
-        """See :class:`GameData`."""
         return ScannedGame(self.source, self.scan, choice)
+
+    def placed(self, findings: Iterable[Finding]) -> list[Finding]:
+        findings = list(findings)
+        if not self.scan.packed_moves or any(finding.tag for finding in findings):
+            return self.record.placed(findings)
+        return [finding._replace(offset=self.header.first_move) for finding in findings]
 
 
 class _Window:
@@ -149,8 +166,11 @@ class _Window:
         text, final, file, recoding = self.text, self.final, self._file, self._decoder.recoding
         at, number, line, column = self.at, self._games, self._line, self._column
         stop = self._findings[0].offset if self._findings else len(text) + 1
-        while scan := scan_game(text, at, final, line, column, Scan, RuleHints, Header):
-            if scan.end >= stop:
+        while scan := scan_game(
+            text, at, final, line, column, Scan, RuleHints, Header, _TAGS_TO_PARSE
+        ):
+            tagged, _, _, terminator, _, _ = scan.header
+            if scan.end >= stop or (tagged != terminator and not results_agree(tagged, terminator)):
                 break
             number += 1
             source = SourceText(text[at : scan.end], number, line, column, file, recoding)

@@ -5,16 +5,18 @@ from typing import Any, NamedTuple, Protocol
 
 from draughts_core.pdn._decode import Recoding
 from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError
+from draughts_core.pdn._grammar import RULE_TAGS
 from draughts_core.pdn._node import Line
+from draughts_core.pdn._numbering import OwnNumbers, count_at_fen, ply_counts
+from draughts_core.pdn._results import Trial, results_agree, same_result
 from draughts_core.pdn._rule_tags import (
     NO_RULES,
-    Company,
     RuleChoice,
     RuleHints,
     completed_tags,
     hints_of,
 )
-from draughts_core.pdn._tags import Names, Tags
+from draughts_core.pdn._tags import Names, Tags, standard_result
 
 
 class SourceText(NamedTuple):
@@ -89,13 +91,13 @@ NO_SYNTAX = Syntax([], None, Layout([], {}), {}, "*", 0)
 
 
 class Header(NamedTuple):
-    """What is checked of a scanned game beside its moves. The kernel fills it in this order."""
+    """What the kernel picks out of a game's text, in the order in which it fills it."""
 
     result: str
     date: str
     ply_count: str
     terminator: str
-    #: These two are offsets in the game's text.
+    #: These two are offsets in a scanned game's text.
     tags_end: int
     first_move: int
 
@@ -130,6 +132,10 @@ class GameData(Protocol):
         """The whole tree."""
 
     @property
+    def syntax(self) -> Syntax:
+        """What the parser noticed. The kernel scans only games in which it would notice nothing."""
+
+    @property
     def tags(self) -> Tags:
         """The tags, with those that the reader adds."""
 
@@ -138,12 +144,28 @@ class GameData(Protocol):
         """The tags that name the players."""
 
     @property
+    def header(self) -> Header:
+        """The tags that every check of a game looks at, as they are written."""
+
+    @property
+    def fen(self) -> str:
+        """The FEN tag."""
+
+    @property
     def asides(self) -> tuple[str, ...]:
         """Line comments and text that was passed over, up to the first move."""
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it surely has nothing below its tags but a main line of moves."""
+
+    @property
     def result(self) -> str:
         """The Result tag, or else the terminator, spelled as PDN does."""
+
+    @property
+    def other_results(self) -> tuple[str, ...]:
+        """The results elsewhere in its text that contradict that one."""
 
     @property
     def terminator(self) -> str | None:
@@ -160,18 +182,32 @@ class GameData(Protocol):
     def with_rules(self, choice: RuleChoice) -> "GameData":
         """Return a game that was just read, under its rules and with the tags that name them."""
 
+    def placed(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Give findings the offset of their tag, or with none that of the first move."""
 
-class Examined(NamedTuple):
-    """What one replay of a main line gave, for the writer's use too."""
+
+class Check(NamedTuple):
+    """What replaying a game found."""
+
+    findings: list[Finding]
+    main_line: Trial
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the game has an error."""
+        return any(finding.is_error for finding in self.findings)
+
+
+class CachedCheck(NamedTuple):
+    """The check of one main line, and that line as PDN 3.0 spells it if all of it can be played."""
 
     mainline: Line
-    findings: list[Finding]
-    #: The line as PDN 3.0 spells it, or None if some of it cannot be played.
+    check: Check
     spelled: Line | None
 
 
 class Record(NamedTuple):
-    """The parts of a game."""
+    """The parts of a game. It is a :class:`GameData`."""
 
     tags: Tags
     comments: tuple[str, ...]
@@ -182,41 +218,65 @@ class Record(NamedTuple):
     #: Whether the tags are no longer those of the source.
     retagged: bool = False
     choice: RuleChoice = NO_RULES
-    examined: Examined | None = None
+    # The next three are written back, as they hold doubts and numbers that the rest does not.
+    #: Tags that give a second value for a name.
+    repeated_tags: tuple[tuple[str, str], ...] = ()
+    #: A result that contradicts the Result tag, or else a star.
+    last_word: str = "*"
+    own_numbers: OwnNumbers = ()
+    #: The hints of its source, once the reader has added to its tags.
+    source_hints: RuleHints | None = None
+    cached: CachedCheck | None = None
 
     @property
     def scan(self) -> None:
-        """The kernel never replays a record."""
+        return None
 
     @property
     def record(self) -> "Record":
-        """This record."""
         return self
 
     @property
     def names(self) -> Names:
-        """See :class:`GameData`."""
         given = self.tags.given
         return given("White"), given("Black"), given("P1"), given("P2")
 
     @property
+    def header(self) -> Header:
+        given = self.tags.given
+        return Header(
+            given("Result"), given("Date"), given("PlyCount"), self.terminator or "", 0, 0
+        )
+
+    @property
+    def fen(self) -> str:
+        return self.tags.given("FEN")
+
+    @property
+    def is_bare(self) -> bool:
+        return False
+
+    @property
     def result(self) -> str:
-        """The parser has put the terminator's result into the tags."""
-        return self.tags.given("Result")
+        return self.tags.given("Result")  # the parser has put the terminator's result there
+
+    @property
+    def other_results(self) -> tuple[str, ...]:
+        tagged = [value for name, value in self.repeated_tags if name == "Result"]
+        if self.last_word != "*":
+            tagged.append(self.last_word)
+        results = (standard_result(value) or value for value in tagged)
+        return tuple(result for result in results if not same_result(self.result, result))
 
     @property
     def terminator(self) -> str | None:
-        """See :class:`GameData`."""
         return self.syntax.terminator
 
     @property
     def hints(self) -> RuleHints:
-        """See :class:`GameData`."""
-        hints = hints_of(self.tags, self.mainline)
-        is_added = self.is_as_read and "GameType" not in self.syntax.tag_offsets
-        if hints.game_type and is_added:
-            return hints_of(self.tags.changed({"GameType": None}), self.mainline)
-        return hints
+        if self.source_hints and self.is_as_read:
+            return self.source_hints
+        return hints_of(self.tags, self.mainline)
 
     @property
     def is_as_read(self) -> bool:
@@ -224,17 +284,31 @@ class Record(NamedTuple):
         return self.source is not NO_SOURCE and not self.retagged
 
     def with_rules(self, choice: RuleChoice) -> "Record":
-        """See :class:`GameData`."""
-        result_is_added = "Result" not in self.syntax.tag_offsets
-        tags = completed_tags(self.tags, self.hints, choice, result_is_added=result_is_added)
-        return self._replace(tags=tags, choice=choice)
+        hints, result_is_added = self.hints, "Result" not in self.syntax.tag_offsets
+        tags = completed_tags(self.tags, hints, choice, result_is_added=result_is_added)
+        return self._replace(tags=tags, choice=choice, source_hints=hints)
 
-    def known(self) -> Examined | None:
+    def with_tags(self, changes: Mapping[str, str | None]) -> "Record":
+        """Return it with some tags set or removed, which settles any doubt about their values."""
+        tags, names = self.tags.changed(changes), {name.lower() for name in changes}
+        return self._replace(
+            tags=tags,
+            retagged=True,
+            repeated_tags=tuple(tag for tag in self.repeated_tags if tag[0].lower() not in names),
+            last_word="*" if "result" in names else self.last_word,
+        )
+
+    def valid_cache(self) -> CachedCheck | None:
         """Return what a replay gave, unless the moves have been edited since."""
-        return self.examined if self.examined and self.examined.mainline is self.mainline else None
+        return self.cached if self.cached and self.cached.mainline is self.mainline else None
+
+    def ply_counts(self) -> list[int]:
+        """Return the ply count that each node of the main line is numbered by."""
+        first_player = self.choice.rules.first_player if self.choice.rules else None
+        start = count_at_fen(self.fen, 0, first_player)
+        return list(ply_counts(self.mainline, start, first_player, self.own_numbers))
 
     def placed(self, findings: Iterable[Finding]) -> list[Finding]:
-        """Give findings the offset of their tag, or with none that of the first move."""
         offsets = self.syntax.tag_offsets
         first = self.syntax.layout.offset(0) if self.mainline else offsets.get("FEN", 0)
         return [f._replace(offset=offsets.get(f.tag, 0) if f.tag else first) for f in findings]
@@ -247,12 +321,6 @@ class Record(NamedTuple):
         file = f"{diagnostic.file}, " if diagnostic.file else ""
         place = f"{file}line {diagnostic.line}, column {diagnostic.column}"
         return PdnError(f"{place}: {diagnostic.message}", diagnostic)
-
-
-def company_of(record: Record) -> Company:
-    """A set-up that a program made may end up in any file, where no move tells its rules."""
-    is_new_set_up = record.tags.given("FEN") and not record.is_as_read
-    return Company.MIXED if is_new_set_up else Company.NONE
 
 
 # A pickle holds plain data, since it must not name a private class.
@@ -270,6 +338,10 @@ def record_to_data(record: Record) -> dict[str, Any]:
         "retagged": record.retagged,
         "source": None if record.source is NO_SOURCE else _save_source(record),
         "choice": (rules, [(f.code.label, f.message, f.tag) for f in findings], *rest),
+        "repeated_tags": record.repeated_tags,
+        "last_word": record.last_word,
+        "own_numbers": record.own_numbers,
+        "source_hints": record.source_hints and tuple(record.source_hints),
     }
 
 
@@ -279,7 +351,25 @@ def record_from_data(data: dict[str, Any]) -> Record:
     rules, stored, *rest = data.get("choice", (None, ()))
     findings = tuple(Finding(_CODES[label], message, tag=tag) for label, message, tag in stored)
     parts = Tags(data["tags"]), data["comments"], data["mainline"], data["asides"]
-    return Record(*parts, source, syntax, data["retagged"], RuleChoice(rules, findings, *rest))
+    record = Record(*parts, source, syntax, data["retagged"], RuleChoice(rules, findings, *rest))
+    if "last_word" not in data:
+        return _migrated(record)
+    return record._replace(
+        repeated_tags=data["repeated_tags"],
+        last_word=data["last_word"],
+        own_numbers=data["own_numbers"],
+        source_hints=data["source_hints"] and RuleHints(*data["source_hints"]),
+    )
+
+
+def _migrated(record: Record) -> Record:
+    """Work out from the syntax what the first pickles did not hold."""
+    terminator = record.terminator or "*"
+    added = {name: None for name in RULE_TAGS if name not in record.syntax.tag_offsets}
+    return record._replace(
+        last_word="*" if results_agree(record.result, terminator) else terminator,
+        source_hints=hints_of(record.tags.changed(added), record.mainline),
+    )
 
 
 def _save_source(record: Record) -> dict[str, Any]:

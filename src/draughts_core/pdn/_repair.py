@@ -32,7 +32,6 @@ class Repair(NamedTuple):
     """What a line's node should have been."""
 
     at: int
-    before: Board
     meant: str
 
 
@@ -100,7 +99,7 @@ class Repairer:
                 if best:
                     return None  # two are as likely
                 meant = write_move(move, legal_moves(board), self._notation)
-                best = distance, Repair(index, board, meant)
+                best = distance, Repair(index, meant)
         return best
 
     def _is_out_of_order(self, line: Line, boards: dict[int, Board]) -> bool:

@@ -1,14 +1,25 @@
-"""Playing the written moves on a board, and spelling them as PDN 3.0 does."""
+"""Playing the written moves on a board, and spelling them as PDN 3.0 does.
+
+This is the one module that chooses between the kernel's scan of a game and its parsed record.
+"""
 
 import contextlib
 import functools
+import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from attrs import astuple, frozen
 
-from draughts_core._api.backend import apply, legal_moves, replay_packed, unpack_moves
+from draughts_core._api.backend import (
+    apply,
+    legal_moves,
+    outcome,
+    packed_reaches,
+    replay_packed,
+    unpack_moves,
+)
 from draughts_core._base.errors import DraughtsError
 from draughts_core._core.board import Board, history_of, state_of, with_history
 from draughts_core._core.compiled import compiled
@@ -24,18 +35,24 @@ from draughts_core._core.move_text import (
     write_move,
 )
 from draughts_core._core.movegen import result_of
+from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
+from draughts_core._core.state import RUNS, State
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.pdn._diagnostics import Code, exported
 from draughts_core.pdn._node import Line, Node, rewritten, set_up_fen
 from draughts_core.pdn._record import GameData, Record
+from draughts_core.pdn._results import Result, Trial, read_result
 
 # These bound the work for each move, whatever the game.
-_LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS = 200, 64
+_LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS, _LOOK_AHEAD_JUMPS = 200, 64, 20_000
 _LONGEST_HISTORY = 1000
 _LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
 
 NodePath: TypeAlias = tuple[int, ...]
+
+#: The kings and men of one side, and those of the other.
+Material: TypeAlias = tuple[int, int, int, int]
 
 #: A move, or None for a set-up command; the board after it; and whether it is a guess.
 Ply: TypeAlias = tuple[Move | None, Board, bool]
@@ -76,16 +93,6 @@ def play_line(board: Board, line: Line) -> Iterator[Ply]:
                 known[node.text] = move
         board = after if index < free_plies else _with_less_history(after)
         yield move, board, guessed
-
-
-def boards_along(board: Board, moves: Iterable[Move]) -> Iterator[Board]:
-    """Yield a board, and the one after each of some legal moves."""
-    yield board
-    free_plies = _room_in_history(board)
-    for index, move in enumerate(moves):
-        board = apply(board, move)
-        board = board if index < free_plies else _with_less_history(board)
-        yield board
 
 
 def _room_in_history(board: Board) -> int:
@@ -159,31 +166,30 @@ def _listing_victims(board: Board, node: Node) -> list[Move]:
 def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
     """Return the one candidate that the later moves fit, or raise the error after all."""
     candidates = {result_of(move): move for move in reversed(error.candidates)}.values()
-    futures = {move: {apply(board, move)} for move in candidates}
+    if len(candidates) > _LOOK_AHEAD_BOARDS:
+        raise error
+    futures = {(move, apply(board, move)) for move in candidates}
+    jumps = 0
     for node in later:
-        for move, boards in list(futures.items()):
-            futures[move] = {apply(at, fit) for at in boards for fit in fitting_moves(at, node)}
-            if not futures[move]:
-                del futures[move]
-        if len(futures) == 1:
-            return next(iter(futures))
-        if not 0 < sum(map(len, futures.values())) <= _LOOK_AHEAD_BOARDS:
-            break
+        reached = set()
+        for move, at in futures:
+            jumps += sum(len(each.captured) for each in legal_moves(at))
+            if jumps > _LOOK_AHEAD_JUMPS:
+                raise error
+            reached |= {(move, apply(at, fit)) for fit in fitting_moves(at, node)}
+            if len(reached) > _LOOK_AHEAD_BOARDS:
+                raise error
+        futures = reached
+        if len(left := {move for move, _ in futures}) == 1:
+            return left.pop()
     raise error
-
-
-class Trial(NamedTuple):
-    """Whether a main line replays to its end, and how many of its moves do."""
-
-    fits: bool
-    plies: int
 
 
 #: The start of a game, which most games of a file share.
 usual_start = functools.lru_cache(maxsize=32)(Board)
 
 
-def packed_start(game: GameData, rules: Rules | None) -> tuple[Board, bytes] | None:
+def packed_line(game: GameData, rules: Rules | None) -> tuple[Board, bytes] | None:
     """Return the start and the packed moves of a scanned game, unless its FEN needs a look."""
     scan = game.scan
     if scan is None or rules is None:
@@ -196,34 +202,131 @@ def packed_start(game: GameData, rules: Rules | None) -> tuple[Board, bytes] | N
     return start, scan.packed_moves
 
 
-def kernel_main_line(game: GameData) -> tuple[Board, tuple[Move, ...]] | None:
-    """Return the start and the main line, if the kernel is sure of them."""
-    if packed := packed_start(game, game.choice.rules):
-        start, packed_moves = packed
-        if (moves := unpack_moves(start, packed_moves)) is not None:
-            return start, moves
-    return None
+def kernel_trial(game: GameData, rules: Rules | None) -> tuple[Board, Trial] | None:
+    """Return a game's start and its end, if the kernel is sure that all its lines are legal."""
+    if not ((packed := packed_line(game, rules)) and (ending := replay_packed(*packed))):
+        return None
+    start, (plies, side) = packed[0], ending
+    winner = None if side is None else compiled(start.rules).geometry.colors[side]
+    return start, _whole_trial(plies, winner)
 
 
-def legal_part(game: GameData) -> tuple[Board | None, Iterable[Move]]:
-    """Return the start if it is known, and the main line as far as it can be played."""
-    if line := kernel_main_line(game):
-        return line
-    record = game.record
-    return first_board(record), (step.move for step in walk(record) if len(step.path) == 1)
+@functools.lru_cache(maxsize=1024)
+def _whole_trial(plies: int, winner: Color | None) -> Trial:
+    return Trial(True, plies, winner)  # to look one up is quicker than to build it
 
 
 def trial(game: GameData, rules: Rules) -> Trial:
     """Replay a game's main line under rules that may not be its own."""
-    if (packed := packed_start(game, rules)) and (ending := replay_packed(*packed)):
-        plies, _ = ending
-        return Trial(True, plies)
+    if played := kernel_trial(game, rules):
+        return played[1]
     record, plies = game.record, 0
-    with contextlib.suppress(DraughtsError):
-        for _ in play_line(start_board(rules, record), record.mainline):
-            plies += 1
-        return Trial(record.syntax.fatal is None, plies)
-    return Trial(False, plies)
+    try:
+        board = start_board(rules, record)
+        for _, after, _ in play_line(board, record.mainline):
+            plies, board = plies + 1, after
+    except DraughtsError:
+        return Trial(False, plies)
+    return Trial(False, plies) if record.syntax.fatal else trial_ending_at(board, plies)
+
+
+def trial_ending_at(final: Board, plies: int) -> Trial:
+    """Describe a main line that was played to its end."""
+    ending = outcome(final)
+    return Trial(True, plies, ending.winner if ending else None)
+
+
+def stated_result(game: GameData) -> Result:
+    """Return the result on which all of a game's text agrees, whatever the board says."""
+    return Result.UNCLEAR if game.other_results else read_result(game.result)
+
+
+def judge(game: GameData, played: Trial | None = None) -> Result:
+    """Return a game's result. Whatever tells who won a game asks here.
+
+    A win on the board decides. Otherwise its Result tags and its terminator must agree.
+
+    :param played: its main line, if that has been replayed already.
+    """
+    choice, stated = game.choice, stated_result(game)
+    if (rules := choice.rules) is None:
+        return stated
+    fits, plies, winner = played or trial(game, rules)
+    # The rules say whose win 1-0 is, so disputed ones must be borne out by the moves.
+    if choice.is_disputed and not (fits and plies) and stated.winner(rules):
+        return Result.UNCLEAR
+    if winner is None:
+        return stated
+    return Result.WIN if winner is rules.first_player else Result.LOSS
+
+
+class MainLine(NamedTuple):
+    """A game's main line, as far as it can be played."""
+
+    start: Board | None
+    moves: tuple[Move, ...]
+    is_whole: bool
+    #: The boards that set-up commands put in place, by the number of moves before each.
+    set_ups: Mapping[int, Board]
+
+    def boards(self) -> Iterator[Board]:
+        """Yield the board before each move, and then the last one."""
+        board = self.set_ups.get(0, self.start)
+        if board is None:
+            return
+        yield board
+        free_plies = _room_in_history(board)
+        for played, move in enumerate(self.moves, start=1):
+            board = self.set_ups.get(played) or apply(board, move)
+            yield (board := board if played <= free_plies else _with_less_history(board))
+
+
+def main_line(game: GameData) -> MainLine:
+    """Replay a game's main line up to any fault."""
+    packed = packed_line(game, game.choice.rules)
+    if packed and (unpacked := unpack_moves(*packed)) is not None:
+        return MainLine(packed[0], unpacked, True, {})
+    record = game.record
+    if (start := first_board(record)) is None:
+        return MainLine(None, (), False, {})
+    moves, set_ups, is_whole = list[Move](), {}, False
+    with contextlib.suppress(DraughtsError):  # the checks say what is wrong, and where
+        for move, board, _ in play_line(start, certain_line(record)):
+            if move:
+                moves.append(move)
+            else:
+                set_ups[len(moves)] = board
+        is_whole = record.syntax.fatal is None
+    return MainLine(start, tuple(moves), is_whole, set_ups)
+
+
+def may_reach(game: GameData, goal: State) -> bool:
+    """Tell quickly whether a game need be searched for a position."""
+    return _kernel_reaches(game, goal) is not False
+
+
+def _kernel_reaches(game: GameData, goal: State | Material) -> bool | None:
+    packed = packed_line(game, game.choice.rules)
+    return packed_reaches(*packed, goal) if packed else None
+
+
+def reaches(game: GameData, goal: State | Material) -> bool:
+    """Tell whether some line reaches a position's pieces and turn, or a material on either side."""
+    if (found := _kernel_reaches(game, goal)) is not None:
+        return found
+    start = first_board(game.record)
+    boards = (board for step in walk(game.record) for board in (step.before, step.after))
+    states = map(state_of, itertools.chain([start], boards)) if start else ()
+    if len(goal) > RUNS:
+        return any(state[:RUNS] == goal[:RUNS] for state in states)
+    return any(_material(state) in (goal, goal[2:] + goal[:2]) for state in states)
+
+
+def _material(state: State) -> tuple[int, ...]:
+    own, enemy, kings, _, _ = state
+    return tuple(
+        part.bit_count() for side in (own, enemy) for part in (side & kings, side & ~kings)
+    )
 
 
 def others_that_fit(record: Record, rules: Rules) -> list[Rules]:
@@ -339,7 +442,7 @@ def canonical(record: Record) -> Record | None:
     tags, fen = record.tags, record.tags.given("FEN")
     try:
         board = start_board(choice.rules, record)
-        known = record.known()
+        known = record.valid_cache()
         mainline = (
             known.spelled if known else _spelled_line(board, record.mainline, choice.notation)
         )

@@ -1,6 +1,5 @@
 """What one game says of its rules, and the tags that make it say so."""
 
-import enum
 import functools
 import re
 from collections.abc import Iterator
@@ -20,7 +19,8 @@ from draughts_core._core.variants import INTERNATIONAL, RULE_SETS, TURKISH
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import Code, Finding
 from draughts_core.pdn._node import Line, set_up_fen
-from draughts_core.pdn._tags import Tags, on_own_scale, says_nothing
+from draughts_core.pdn._results import on_own_scale
+from draughts_core.pdn._tags import Tags, says_nothing
 
 _BY_GAME_TYPE = {compiled(rules).game_type: rules for rules in RULE_SETS.values()}
 _BY_GAME_TYPE |= {43: TURKISH, 99: INTERNATIONAL}  # hcheckers' number, and lidraughts' for set-ups
@@ -34,6 +34,8 @@ _VARIANT_ALIASES |= {"anti": "antidraughts", "fries": "frisian"}
 _PARENTS = {variants.FRYSK: variants.FRISIAN}
 _PARENTS |= {variants.ANTIDRAUGHTS: INTERNATIONAL, variants.BREAKTHROUGH: INTERNATIONAL}
 _GIVEAWAY_WORDS = {"giveaway", "suicide", "losing", "poddavki"}
+#: The standard's type numbers end in the fifties. Programs write others for a board's squares.
+_LAST_GAME_TYPE = 59
 _SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
 
 
@@ -43,6 +45,7 @@ class RuleHints(NamedTuple):
     game_type: str
     variant: str
     house_rules: str
+    guessed_rules: str
     fen: str
     #: The first move's square, or NO_MOVE or LETTERED.
     opening: int
@@ -61,6 +64,8 @@ class RuleChoice(NamedTuple):
     #: Whether the game's own text speaks against them, so that they must not be written into it.
     is_disputed: bool = False
     algebraic: bool | None = None  # as the GameType tag asks
+    #: Whether they are a guess that other rules fit as well, which must not become a GameType.
+    has_rivals: bool = False
 
     @property
     def notation(self) -> Notation:
@@ -107,6 +112,17 @@ def read_game_type(value: str) -> GameType:
     )
 
 
+@functools.lru_cache(maxsize=64)
+def is_foreign_game_type(value: str) -> bool:
+    """Tell whether a GameType has a number that names no game, such as 100 for the 10x10 board."""
+    match = re.fullmatch(_GAME_TYPE, "".join(value.upper().split()))
+    return bool(match and int(match[1]) > _LAST_GAME_TYPE and int(match[1]) not in _BY_GAME_TYPE)
+
+
+def _game_type_in(value: str) -> str:
+    return "" if is_foreign_game_type(value) else _given(value)
+
+
 def read_variant(value: str) -> RuleChoice | None:
     """Read a Variant tag, which may say nothing of the rules."""
     words = set(re.findall(r"\w+", re.sub(r"break\W", "break", value.lower()))) - _SAYS_NOTHING
@@ -130,12 +146,17 @@ def names_giveaway(value: str) -> bool:
 
 def with_house_rules(choice: RuleChoice, value: str) -> RuleChoice:
     """Apply a HouseRules tag."""
-    if not (value and choice.rules):
+    if not (_given(value) and choice.rules):
         return choice
     try:
-        return choice._replace(rules=choice.rules.with_options(**options_from_text(value)))
+        return choice._replace(rules=_with_options(choice.rules, value))
     except DraughtsError as cause:
         return refusal(Code.BAD_RULES_TAG, f"the HouseRules tag is wrong: {cause}", "HouseRules")
+
+
+@functools.lru_cache(maxsize=64)
+def _with_options(rules: Rules, text: str) -> Rules:
+    return rules.with_options(**options_from_text(text))
 
 
 #: Rule sets that a game's squares cannot tell apart. The first wins a tie.
@@ -152,7 +173,7 @@ LETTERS: Family = (
 )
 LETTERS += (variants.SPANISH, variants.TURKISH, variants.SPANTSIRETTI, variants.INTERNATIONAL)
 _ENGLISH_OPENINGS, _ITALIAN_OPENINGS, _LARGE_OPENINGS = range(9, 13), range(21, 25), range(31, 36)
-_LONGEST_HINT = 1000  # what is cached must be small
+_LONGEST_HINT = 1000  # characters; what is cached must be small
 #: In place of the first move's square.
 NO_MOVE, LETTERED = -1, -2
 
@@ -170,8 +191,9 @@ class RuleGuess(NamedTuple):
 
 def hints_of(tags: Tags, mainline: Line) -> RuleHints:
     """Return for any game what the kernel finds in one that it scans."""
-    game_type, variant, house_rules, fen = (
-        tags.given(name)[:_LONGEST_HINT] for name in (*g.RULE_TAGS, "FEN")
+    # One character more shows that a value is too long.
+    game_type, variant, house_rules, guessed_rules, fen = (
+        tags.given(name)[: _LONGEST_HINT + 1] for name in (*g.RULE_TAGS, "FEN")
     )
     names = _squares_in(mainline)
     opening = NO_MOVE
@@ -179,22 +201,33 @@ def hints_of(tags: Tags, mainline: Line) -> RuleHints:
         opening = int(first) if first.isdigit() else LETTERED
     if mainline and not fen:
         fen = (set_up_fen(mainline[0]) or "")[:_LONGEST_HINT]
-    is_told = game_type or (not fen and opening in (*_ENGLISH_OPENINGS, *_LARGE_OPENINGS))
+    opening_tells = not fen and opening in (*_ENGLISH_OPENINGS, *_LARGE_OPENINGS)
+    is_told = opening_tells or _game_type_in(game_type)
     numbers = [] if is_told else [int(name) for name in names if name.isdigit()]
-    return RuleHints(game_type, variant, house_rules, fen, opening, max([opening, 0, *numbers]))
+    largest = max([opening, 0, *numbers])
+    return RuleHints(game_type, variant, house_rules, guessed_rules, fen, opening, largest)
 
 
 @functools.lru_cache(maxsize=512)
 def guess_rules(hints: RuleHints, asked: Rules | None) -> RuleGuess:
     """GameType comes first, then the caller's rules, then a Variant tag, and then the squares."""
-    game_type, variant, fen = map(_given, (hints.game_type, hints.variant, hints.fen))
+    for name, value in zip(g.RULE_TAGS, hints[: len(g.RULE_TAGS)], strict=True):
+        if len(str(value)) > _LONGEST_HINT:
+            message = f"the {name} tag is over {_LONGEST_HINT:,} characters long"
+            return RuleGuess(refusal(Code.BAD_RULES_TAG, message, name))
+    game_type, variant, fen = (
+        _game_type_in(hints.game_type),
+        _given(hints.variant),
+        _given(hints.fen),
+    )
     opening, largest = hints.opening, hints.largest
     named = read_variant(variant)
     if game_type:
         return _from_game_type(game_type, named, variant, opening, has_fen=bool(fen))
     guess = _from_squares(fen, opening, largest)
     if asked is None:
-        return RuleGuess(named) if named else guess
+        choice = named or _guessed_before(hints)
+        return RuleGuess(choice) if choice else guess
     if asked.name != compiled(asked).base and variant.lower() == asked.name.lower():
         return RuleGuess(RuleChoice(asked))
     if named and (named.rules is None or named.rules.name != compiled(asked).base):
@@ -213,6 +246,25 @@ def guess_rules(hints: RuleHints, asked: Rules | None) -> RuleGuess:
     if named and named.rules and named.rules.giveaway:
         asked = asked.with_options(giveaway=True)
     return RuleGuess(RuleChoice(asked)) if named or guess.choice or guess.family else guess
+
+
+@functools.lru_cache(maxsize=64)
+def guessed(
+    rules: Rules, reason: str, *, has_rivals: bool, algebraic: bool | None = None
+) -> RuleChoice:
+    """Return the choice of rules that nobody has stated."""
+    advice = "to be sure, add a GameType tag or give rules="
+    message = f"read as {compiled(rules).title}, since {reason}; {advice}"
+    findings = (Finding(Code.GUESSED_RULES, message),)
+    return RuleChoice(rules, findings, is_stated=False, algebraic=algebraic, has_rivals=has_rivals)
+
+
+def _guessed_before(hints: RuleHints) -> RuleChoice | None:
+    """Read a GuessedRules tag, which lets a game take a guess into another file as a guess."""
+    if not (rules := RULE_SETS.get(hints.guessed_rules.strip().lower())):
+        return None
+    algebraic = True if hints.opening == LETTERED else None
+    return guessed(rules, "its GuessedRules tag says so", has_rivals=True, algebraic=algebraic)
 
 
 def disputed(asked: Rules, cause: str, tag: str = "") -> RuleChoice:
@@ -288,52 +340,77 @@ def _given(value: str) -> str:
     return "" if says_nothing(value) else value.strip()
 
 
-class Company(enum.Enum):
-    """The games that a game will stand among, from which a reader guesses what it does not say."""
+def missing_tags(hints: RuleHints, choice: RuleChoice, *, is_mixed: bool) -> dict[str, str | None]:
+    """Return the tags without which a game could be read back under other rules.
 
-    #: None, or English ones.
-    NONE = enum.auto()
-    #: Any at all.
-    MIXED = enum.auto()
-    #: Some of those that it was read with.
-    SAME_FILE = enum.auto()
+    :param is_mixed: whether games of other rules may stand beside it, and sway a reader's guess.
+    """
+    rules = choice.rules
+    if rules is None or choice.is_disputed:
+        return {}
+    tags: dict[str, str | None] = {}
+    if _may_be_misread(hints, choice, is_mixed=is_mixed):
+        if choice.has_rivals:
+            tags["GuessedRules"] = compiled(rules).base
+        else:
+            tags["GameType"] = str(compiled(rules).game_type)
+            tags |= {"GuessedRules": None} if hints.guessed_rules else {}
+    house_rules = compiled(rules).house_rules
+    if (house_rules or hints.house_rules) and _house_rules_told(hints, rules) != rules:
+        tags["HouseRules"] = options_to_text(house_rules) or None
+    return tags
 
 
-def needs_game_type(hints: RuleHints, choice: RuleChoice, company: Company) -> bool:
-    """Tell whether a game could be read back under other rules, unless it gets a GameType."""
-    rules, guess = choice.rules, guess_rules(hints, None)
-    if rules is None or choice.is_disputed or _given(hints.game_type):
+def _may_be_misread(hints: RuleHints, choice: RuleChoice, *, is_mixed: bool) -> bool:
+    assert choice.rules is not None
+    guess, base = guess_rules(hints, None), compiled(choice.rules).base
+    if _game_type_in(hints.game_type):
         return False
-    if compiled(rules).is_own_game:
+    if compiled(choice.rules).is_own_game and choice.is_stated:
         return True  # its squares may look like any rule set's
-    if guess.choice:
-        return guess.choice.rules is None or guess.choice.rules.name != rules.name
+    if told := guess.choice:
+        is_confirmed = told.has_rivals and choice.is_stated
+        return told.rules is None or compiled(told.rules).base != base or is_confirmed
     if guess.family:
-        return company is not Company.SAME_FILE or guess.family[0].name != rules.name
-    return company is Company.MIXED or rules.name != variants.ENGLISH.name
+        return is_mixed or choice.is_stated or guess.family[0].name != base
+    if choice.has_rivals and not choice.findings:
+        return False  # it has no move and no result
+    return is_mixed or base != variants.ENGLISH.name or bool(choice.findings)
+
+
+def _house_rules_told(hints: RuleHints, rules: Rules) -> Rules | None:
+    """Return the rules that a game's own tags give, once its standard rule set is known."""
+    told, base = guess_rules(hints, None).choice, compiled(rules).base
+    if not (told and told.rules and compiled(told.rules).base == base):
+        standard = RULE_SETS[base]
+        is_giveaway = standard.giveaway or names_giveaway(hints.variant)
+        told = RuleChoice(standard.with_options(giveaway=is_giveaway))
+    return with_house_rules(told, hints.house_rules).rules
+
+
+def is_sure_guess(hints: RuleHints, choice: RuleChoice) -> bool:
+    """Tell whether a game's rules are the only ones of their family that its file fits."""
+    return not choice.has_rivals and bool(guess_rules(hints, None).family)
 
 
 def completed_tags(
     tags: Tags, hints: RuleHints, choice: RuleChoice, *, result_is_added: bool
 ) -> Tags:
-    """Add the tags that name a game's rules, and put a Result of ours on their scale."""
+    """Add the tags for a game's rules if those are sure, and put our Result on their scale."""
     rules = choice.rules
     if rules is None or choice.is_disputed:
         return tags
     if result_is_added and (result := tags.given("Result")) != on_own_scale(rules, result):
         tags = tags.changed({"Result": on_own_scale(rules, result)})
-    if not tags.given("GameType") and needs_game_type(hints, choice, Company.NONE):
-        tags = with_game_type(tags, rules)
-    options = compiled(rules).house_rules.keys()
-    if options and not tags.given("HouseRules"):
-        told = {"giveaway"} if names_giveaway(tags.given("Variant")) else set()
-        tags = with_house_rules_tag(tags, rules) if options - told else tags
-    return tags
+    if choice.has_rivals:
+        return tags
+    missing = missing_tags(hints, choice, is_mixed=is_sure_guess(hints, choice))
+    return tags.changed(missing) if missing else tags
 
 
 def with_game_type(tags: Tags, rules: Rules) -> Tags:
     """Name a rule set in some tags."""
-    return tags.changed({"GameType": str(compiled(rules).game_type)})
+    return tags.changed({"GameType": str(compiled(rules).game_type), "GuessedRules": None})
 
 
 def with_house_rules_tag(tags: Tags, rules: Rules) -> Tags:

@@ -1,4 +1,4 @@
-"""A game's tags, and the results that they hold."""
+"""A game's tags, and how their names and values are spelled."""
 
 import functools
 import re
@@ -8,9 +8,6 @@ from typing import Any, TypeAlias
 
 from draughts_core._base.errors import require_type
 from draughts_core._base.wording import DASHES, quoted
-from draughts_core._core.compiled import compiled
-from draughts_core._core.pieces import Color
-from draughts_core._core.rules import Rules
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import PdnError
 
@@ -132,35 +129,3 @@ def standard_result(text: str) -> str | None:
     if re.search("[/5\u00bd]", text):
         return DRAW[0]
     return re.sub(rf"\s*[{DASHES}:]\s*", "-", text)
-
-
-def same_result(one: str, other: str) -> bool:
-    """Tell whether two results agree, on either scale of points."""
-    return one == other or any(one in k and other in k for k in (FIRST_WINS, DRAW, SECOND_WINS))
-
-
-@functools.lru_cache(maxsize=256)
-def results_agree(tagged: str, terminator: str) -> bool:
-    """Tell whether a Result tag and a terminator can both be true."""
-    if says_nothing(tagged) or terminator in ("*", tagged.strip()):
-        return True
-    return same_result(standard_result(tagged) or tagged, standard_result(terminator) or terminator)
-
-
-def winner_of(rules: Rules, result: str) -> Color | None:
-    """Return the winner that a decided result names, or None for a draw."""
-    if result in DRAW:
-        return None
-    return rules.first_player if result in FIRST_WINS else rules.first_player.opponent
-
-
-def write_result(rules: Rules, winner: Color | None) -> str:
-    """Return the result for a winner, or for a draw."""
-    kinds = {None: DRAW, rules.first_player: FIRST_WINS, rules.first_player.opponent: SECOND_WINS}
-    one_point, two_points = kinds[winner]
-    return two_points if compiled(rules).two_point_wins else one_point
-
-
-def on_own_scale(rules: Rules, result: str) -> str:
-    """Return a result as a rule set writes it. Some programs take English 2-0 for a draw."""
-    return write_result(rules, winner_of(rules, result)) if result in DECIDED else result

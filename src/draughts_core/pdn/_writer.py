@@ -2,19 +2,19 @@
 
 import contextlib
 import re
+import textwrap
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from draughts_core._base.wording import quoted
-from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._boundaries import game_start
 from draughts_core.pdn._detect_rules import MOST_GAMES_AHEAD
-from draughts_core.pdn._diagnostics import Code, PdnError
+from draughts_core.pdn._diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._grammar import WIDTH, comment_words
 from draughts_core.pdn._lexer import Lexer
 from draughts_core.pdn._node import (
@@ -26,115 +26,176 @@ from draughts_core.pdn._node import (
     annotations_of,
     set_up_fen,
 )
+from draughts_core.pdn._numbering import number_text, ply_counts
 from draughts_core.pdn._parser import parse
-from draughts_core.pdn._record import NO_SOURCE, GameData, Record, SourceText, company_of
-from draughts_core.pdn._replay import canonical
-from draughts_core.pdn._rule_tags import Company, needs_game_type, with_game_type
+from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, SourceText
+from draughts_core.pdn._replay import canonical, trial
+from draughts_core.pdn._rule_tags import guess_rules, is_sure_guess, missing_tags
 from draughts_core.pdn._tags import write_value
-from draughts_core.pdn._validate import examine
+from draughts_core.pdn._validate import check_game
+
+_NOTES = ("text", "comment", "line_comment", "pgn_comment")
 
 
-def write_games(records: Iterable[Record]) -> Iterator[str]:
-    """Yield the text of each game, with a blank line between them."""
+def write_games(games: Iterable[GameData], *, as_read: bool = False) -> Iterator[str]:
+    """Yield the text of each game, with whatever keeps it apart from the one before.
+
+    :param as_read: whether each keeps its own text. One that cannot be replayed always does.
+    """
     joint = ""
-    broken: _OpenEnded | None = None  # the game before, if it was kept as it was read
-    for record, company in _in_company(records):
-        if not record.tags.given("GameType") and (rules := _untold_rules(record, company)):
-            record = record._replace(tags=with_game_type(record.tags, rules))
-        rewritten = _rewritten(record, asides_first=not broken)
-        company = Company.MIXED if company is Company.MIXED else Company.SAME_FILE
-        text = rewritten or _own_text(record, None if record.syntax.fatal else company)
-        yield (broken.joint_before(text) if broken else joint) + text
-        joint, broken = "\n", None if rewritten else _OpenEnded(text, record)
+    held: _OpenEnded | None = None  # the game before, if its end depends on what follows
+    try:
+        for game, is_mixed in _with_context(games):
+            rewritten = None
+            if not as_read:
+                rewritten = _rewritten(game.record, is_mixed=is_mixed, asides_first=not held)
+            text = rewritten or _own_text(game, is_mixed=is_mixed)
+            if held:
+                before, between = held.kept_apart_from(text, may_add_tag=as_read)
+                yield joint + before
+                joint, held = between, None
+            if rewritten or game.syntax is NO_SYNTAX:
+                yield joint + text
+                joint = "\n"
+            else:
+                held = _OpenEnded(text, game.record)
+    except (PdnError, OSError):  # the games before a fault still come out
+        if held:
+            yield joint + held.text
+        raise
+    if held:
+        yield joint + held.text
 
 
-def write_as_read(games: Iterable[GameData], *, from_one_file: bool) -> Iterator[str]:
-    """Yield each game's own text, with whatever keeps it apart from the one before."""
-    joint = ""
-    before: _OpenEnded | None = None
+def _with_context(games: Iterable[GameData]) -> Iterator[tuple[GameData, bool]]:
+    """Tell for each game whether games of other rules stand near enough to sway a reader's guess.
+
+    An English game with no hint follows its nearest neighbours, and the rules of a family are voted
+    on by the whole file. Such a game waits until its neighbours are known.
+    """
+    waiting: deque[GameData] = deque()
+    seen: set[Rules] = set()
+    latest = ENGLISH  # the rules of the last game that waits, or that shows them
     for game in games:
-        text = _own_text(game, Company.SAME_FILE if from_one_file else Company.MIXED)
-        text = re.sub(g.NO_TEXT, "\ufffd", text)
-        yield (before.joint_before(text) if before else joint) + text
-        joint, before = "\n", None if game.scan else _OpenEnded(text, game.record)
+        rules, depends = game.choice.rules or latest, _depends_on_context(game)
+        if game.choice.rules:
+            seen.add(rules)
+        if rules is not latest or (game.choice.rules is ENGLISH and not depends):
+            while waiting:
+                yield waiting.popleft(), rules is not latest
+        is_mixed = latest is not ENGLISH if rules is ENGLISH else len(seen) > 1
+        if not (rules is ENGLISH and depends):
+            latest = rules
+        if waiting or (depends and not is_mixed):
+            waiting.append(game)
+            if len(waiting) > MOST_GAMES_AHEAD:
+                yield waiting.popleft(), False
+        else:
+            yield game, is_mixed
+    yield from ((game, False) for game in waiting)
 
 
-def _untold_rules(game: GameData, company: Company) -> Rules | None:
-    return game.choice.rules if needs_game_type(game.hints, game.choice, company) else None
+def _depends_on_context(game: GameData) -> bool:
+    hints, choice = game.hints, game.choice
+    if not (tags := missing_tags(hints, choice, is_mixed=True)):
+        return False
+    return tags != missing_tags(hints, choice, is_mixed=False)
 
 
-def _own_text(game: GameData, company: Company | None) -> str:
-    """Return a game as it was read, with a GameType if it would be misread in some company."""
-    text = game.source.text or ""
-    if company and (rules := _untold_rules(game, company)):
-        at = 0 if game.scan else Lexer(text, 0, final=True).body
-        text = f'{text[:at]}[GameType "{compiled(rules).game_type}"]\n{text[at:]}'
-    return text.strip() + "\n"
+def _own_text(game: GameData, *, is_mixed: bool) -> str:
+    """Return a game as it was read, with the tags without which it would be misread."""
+    text, hints, choice = game.source.text or "", game.hints, game.choice
+    is_voted = choice.rules and not choice.is_stated and guess_rules(hints, None).family
+    if is_voted and choice.rules and not game.syntax.fatal and not trial(game, choice.rules).fits:
+        # Its file's rules are in doubt for a game that they do not fit.
+        choice, is_mixed = choice._replace(has_rivals=True), True
+    if not (game.syntax.fatal and not game.record.mainline):
+        for name, value in reversed(missing_tags(hints, choice, is_mixed=is_mixed).items()):
+            text = _with_tag(text, name, value)
+    return re.sub(g.NO_TEXT, "\ufffd", text).strip() + "\n"
 
 
-def _in_company(records: Iterable[Record]) -> Iterator[tuple[Record, Company]]:
-    """Tell, for each English game with no hint, whether games of other rules stand beside it."""
-    waiting: deque[Record] = deque()
-    after_other = False
-    for record in records:
-        rules = record.choice.rules
-        follows_others = not record.tags.given("GameType") and company_of(record) is Company.NONE
-        if follows_others and _untold_rules(record, Company.MIXED):
-            waiting.append(record)
-            if after_other or len(waiting) > MOST_GAMES_AHEAD:
-                yield waiting.popleft(), Company.MIXED if after_other else Company.NONE
-            continue
-        is_refused_by_tag = rules is None and record.choice.findings[0].tag
-        after_other = rules is not ENGLISH and not is_refused_by_tag
-        while waiting:
-            yield waiting.popleft(), Company.MIXED if after_other else Company.NONE
-        yield record, company_of(record)
-    yield from ((record, Company.NONE) for record in waiting)
+def _with_tag(text: str, name: str, value: str | None) -> str:
+    """Set or remove a tag in a game's own text."""
+    tag = "" if value is None else _format_tag(name, value)
+    if text.startswith("[") and name.lower() not in text.lower():  # this spares the lexer
+        return f"{tag}\n{text}"
+    lexer = Lexer(text, 0, final=True)
+    for token in lexer.tokens:
+        if token.kind == "tag" and token.name.lower() == name.lower():
+            return text[: token.start] + tag + text[token.end :]
+    return f"{text[: lexer.body]}{tag}\n{text[lexer.body :]}"
 
 
 class _OpenEnded(NamedTuple):
-    """A game in its own words, which may lack a terminator."""
+    """A game in its own words, which may lack a terminator or have a note after it."""
 
     text: str
     record: Record
 
-    def joint_before(self, following: str) -> str:
-        """Return what keeps it apart from the next game, so that each reads back as it was."""
+    def kept_apart_from(self, following: str, *, may_add_tag: bool) -> tuple[str, str]:
+        """Return its text and what must stand before the next game's, so that each reads back."""
         apart = []
-        for joint in ("\n", "", "*\n\n", "\n\n"):
-            text = self.text + joint + following
-            lexer = Lexer(text, 0, final=True)
-            if len(self.text.rstrip()) <= lexer.end <= len(self.text + joint):
+        for text, joint in self._ways_to_end(following, may_add_tag=may_add_tag):
+            whole = text + joint + following
+            lexer = Lexer(whole, 0, final=True)
+            if len(text.rstrip()) <= lexer.end <= len(text + joint):
                 # A blank line can turn a move into a heading, or settle whose a result is.
-                again = parse(SourceText(text[: lexer.end], 1, 1, 1), lexer.tokens, 0)
+                again = parse(SourceText(whole[: lexer.end], 1, 1, 1), lexer.tokens, 0)
                 if _gist(again) == _gist(self.record):
-                    return joint
-                apart.append(joint)
+                    return text, joint
+                apart.append((text, joint))
         if not apart:
-            raise PdnError("a broken game would run into the one after it; mend it first")
+            cause = "this broken game would run into the one after it; mend it first"
+            raise self.record.error(Finding(Code.UNCLEAR_OWNER, cause))
         return apart[0]
+
+    def _ways_to_end(self, following: str, *, may_add_tag: bool) -> Iterator[tuple[str, str]]:
+        joints = ("\n", "", "*\n\n", "\n\n")
+        yield from ((self.text, joint) for joint in joints)
+        closed_up = self._with_notes_closed_up()
+        yield from ((closed_up, joint) for joint in joints)
+        if may_add_tag and "[event" not in following.lower():  # nothing runs on past this tag
+            yield self.text, '\n[Event "?"]\n'
+
+    def _with_notes_closed_up(self) -> str:
+        """Put the notes at its end right below it, where no other game takes them for a title."""
+        tokens, notes = Lexer(self.text, 0, final=True).tokens, list[str]()
+        while len(tokens) > 1 and tokens[-1].kind in _NOTES:
+            kind, start, end, _, _ = tokens.pop()
+            note = self.text[start:end].rstrip()
+            notes.insert(0, textwrap.indent(note, "% ") if kind == "text" else note)
+        return "\n".join([self.text[: tokens[-1].end].rstrip(), *notes, ""]) if notes else self.text
 
 
 def _gist(record: Record) -> tuple[int, list[Code]]:
     return len(record.mainline), [each.code for each in record.syntax.findings if each.is_error]
 
 
-def _rewritten(record: Record, *, asides_first: bool) -> str | None:
+def _rewritten(record: Record, *, is_mixed: bool, asides_first: bool) -> str | None:
     """Return a game's text, or None if it must stay as it was read."""
     syntax = record.syntax
     for finding in syntax.findings:
         if finding.code in (Code.TOO_LARGE, Code.BAD_ENCODING):
             raise record.error(finding)
+    hints, choice = record.hints, record.choice
+    # A set-up that a program made may end up in any file, where no move tells its rules.
+    is_mixed |= is_sure_guess(hints, choice) or bool(record.fen and not record.is_as_read)
+    if missing := missing_tags(hints, choice, is_mixed=is_mixed):
+        record = record._replace(tags=record.tags.changed(missing))
     standard = None if any(finding.is_error for finding in syntax.findings) else canonical(record)
     if record.is_as_read:
         with contextlib.suppress(PdnError):
             return standard and _format(standard, asides_first=asides_first)
         return None
     if standard is None and record.source is NO_SOURCE:
-        for finding in examine(record, strict=False):
+        for finding in check_game(record).findings:
             if finding.is_error and finding.code is not Code.UNSUPPORTED_RULES:
                 raise record.error(finding)
-    return _format(standard or record, asides_first=asides_first)
+    try:
+        return _format(standard or record, asides_first=asides_first)
+    except PdnError as error:
+        raise PdnError(f"{record.source.place}: {error}") if record.source.file else error from None
 
 
 def _format(record: Record, *, asides_first: bool) -> str:
@@ -144,20 +205,23 @@ def _format(record: Record, *, asides_first: bool) -> str:
     movetext = _Movetext(rules.first_player if rules else None)
     for comment in record.comments:
         movetext.add_comment(comment)
-    movetext.add_line(record.mainline, movetext.ply_of(record.tags.given("FEN"), 0))
-    movetext.add("*")
+    movetext.add_line(record.mainline, record.ply_counts())
+    movetext.add(record.last_word)
     asides = [f"%{aside}" for aside in record.asides]
-    tags = [_format_tag(name, value) for name, value in record.tags.items()]
+    tags = []
+    for name, value in record.tags.items():
+        values = [value, *(other for same, other in record.repeated_tags if same == name)]
+        tags += [_format_tag(name, each) for each in values]
     head = asides + tags if asides_first else tags + asides
     text = "\n".join([*head, "", movetext.text()] if head else [movetext.text()]) + "\n"
     if len(text) > g.MAX_GAME_SIZE:
         raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
     if movetext.doubtful_comment is not None:
         tokens = Lexer(text, 0, final=True).tokens
-        if any(token.kind in ("unclosed_comment", "text") for token in tokens):
-            raise _refusal(
-                "comment", movetext.doubtful_comment, "the start of a game, and a { or %"
-            )
+        is_cut = any(token.kind in ("unclosed_comment", "text") for token in tokens)
+        if is_cut or parse(SourceText(text, 1, 1, 1), tokens, 0).syntax.fatal:
+            holding = "the start of a game or its next moves, and a { or %"
+            raise _refusal("comment", movetext.doubtful_comment, holding)
     return text
 
 
@@ -184,13 +248,8 @@ class _Movetext:
         self._words: list[list[str]] = []
         self._prefix = ""
         self._joint = ""
-        #: A comment that might not read back, as it looks like the start of a game.
+        #: A comment that might not read back, as it looks like one whose } is missing.
         self.doubtful_comment: str | None = None
-
-    def ply_of(self, fen: str, ply: int) -> int:
-        """Return the ply count after a set-up: odd if the second player is to move."""
-        second = self._first_player and fen[:1] == self._first_player.opponent.name[0]
-        return ply + (ply + bool(second)) % 2
 
     def add(self, word: str) -> None:
         """Add a word that is not to be broken."""
@@ -204,29 +263,27 @@ class _Movetext:
                 raise _refusal("comment", comment, words)
         if re.search(g.NO_TEXT, comment):
             raise _refusal("comment", comment, "a lone surrogate")
-        if game_start(comment, 0, len(comment)) is not None:
+        if "{" in comment or game_start(comment, 0, len(comment)) is not None:
             self.doubtful_comment = comment
         for word in comment_words(comment):
             self.add(word)
             self._joint = ""
         self._joint = " "
 
-    def add_line(self, line: Line, ply: int) -> None:
-        """Add the main line or a variation."""
-        numbered = True
-        for node in line:
+    def add_line(self, line: Line, counts: Iterable[int]) -> None:
+        """Add the main line or a variation, given the ply count of each node."""
+        following = None  # the count that needs no number, unless it is even
+        for node, count in zip(line, counts, strict=True):
             for comment in node.starting_comments:
                 self.add_comment(comment)
-            fen = set_up_fen(node)
-            number = f"{ply // 2 + 1}{'...' if ply % 2 else '.'} "
-            wants_number = fen is None and (numbered or ply % 2 == 0)
-            self.add((number if wants_number else "") + node.text + node.strength)
+            is_move = set_up_fen(node) is None
+            wants_number = is_move and (count != following or count % 2 == 0)
+            self.add((f"{number_text(count)} " if wants_number else "") + node.text + node.strength)
             annotations = annotations_of(node)
-            self._add_notes(node, annotations, ply)
-            numbered = bool(annotations) or fen is not None
-            ply = ply + 1 if fen is None else self.ply_of(fen, ply)
+            self._add_notes(node, annotations, count)
+            following = count + 1 if is_move and not annotations else None
 
-    def _add_notes(self, node: Node, annotations: list[tuple[str, Any]], ply: int) -> None:
+    def _add_notes(self, node: Node, annotations: list[tuple[str, Any]], count: int) -> None:
         nags = node.nags
         if nags and nags[0] == NAG_OF_STRENGTH.get(node.strength) and nags[0] not in nags[1:]:
             nags = nags[1:]
@@ -241,7 +298,7 @@ class _Movetext:
                 self._joint = "\n"
             else:
                 self._prefix += "("
-                self.add_line(annotation, ply)
+                self.add_line(annotation, ply_counts(annotation, count, self._first_player))
                 self._close_variation()
 
     def _close_variation(self) -> None:

@@ -21,7 +21,7 @@ typedef struct {
     size_t start, end;
 } Span;
 
-enum { GAME_TYPE, VARIANT, HOUSE_RULES, FEN, RESULT, DATE, PLY_COUNT, KNOWN_TAGS };
+enum { GAME_TYPE, VARIANT, HOUSE_RULES, GUESSED_RULES, FEN, RESULT, DATE, PLY_COUNT, KNOWN_TAGS };
 enum { NO_MOVE = -1, ALGEBRAIC = -2 };
 
 /* A game's moves are packed into bytes. A move is the number of its squares, with
@@ -39,8 +39,10 @@ typedef struct {
     int max_square;
 } ScannedGame;
 
-/* Scans the game at an offset, and fills a list of bytes with its packed moves. */
-bool scan_game(const Text *text, size_t at, bool is_final, ScannedGame *game, List *packed);
+/* Scans the game at an offset, and fills a list of bytes with its packed moves. It refuses one
+ * that has a tag of `declined_tags`: names in lower case, with a blank on either side of each. */
+bool scan_game(const Text *text, size_t at, bool is_final, const char *declined_tags, ScannedGame *game,
+               List *packed);
 
 /* For each code, the squares that it can mean on one board. */
 typedef struct {

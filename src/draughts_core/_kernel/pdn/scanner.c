@@ -80,14 +80,22 @@ INLINE bool scan_tag(Scanner *scanner, Tag *tag) {
     return accept(scanner, ']');
 }
 
-INLINE bool scan_tags(Scanner *scanner) {
+INLINE bool is_listed(const char *name, const char *names) {
+    size_t size = strlen(name);
+    for (const char *at = names; (at = strstr(at, name)) != NULL; at++)
+        if (at > names && at[-1] == ' ' && at[size] == ' ') return true;
+    return false;
+}
+
+INLINE bool scan_tags(Scanner *scanner, const char *declined_tags) {
     static const char KNOWN[KNOWN_TAGS][MAX_TAG_NAME + 2] = {
-        "gametype", "variant", "houserules", "fen", "result", "date", "plycount"};
+        "gametype", "variant", "houserules", "guessedrules", "fen", "result", "date", "plycount"};
     Tag tags[MAX_TAGS];
     int count = 0, gap = 0;
     for (; peek(scanner) == '['; count++) {
         Tag *tag = &tags[count];
         if (count == MAX_TAGS || !scan_tag(scanner, tag)) return false;
+        if (is_listed(tag->name, declined_tags)) return false;
         if (gap > 1 && !strcmp(tag->name, "event")) return false; /* those above may be a game with no moves */
         for (int i = 0; i < count; i++)
             if (!memcmp(tags[i].name, tag->name, sizeof tag->name)) return false;
@@ -268,18 +276,20 @@ INLINE bool scan_gap(Scanner *scanner, bool is_final) {
     return lines > 1 || !memcmp(tag.name, scanner->first_tag, sizeof tag.name) || !strcmp(tag.name, "event");
 }
 
-INLINE bool scan_game_as(Text text, size_t at, bool is_final, ScannedGame *game, List *packed) {
+INLINE bool scan_game_as(Text text, size_t at, bool is_final, const char *declined_tags, ScannedGame *game,
+                         List *packed) {
     Scanner scanner = {text, at, game, packed, ""};
     *game = (ScannedGame){.first_square = NO_MOVE};
-    return scan_tags(&scanner) && scan_movetext(&scanner) && scan_gap(&scanner, is_final);
+    return scan_tags(&scanner, declined_tags) && scan_movetext(&scanner) && scan_gap(&scanner, is_final);
 }
 
-bool scan_game(const Text *text, size_t at, bool is_final, ScannedGame *game, List *packed) {
+bool scan_game(const Text *text, size_t at, bool is_final, const char *declined_tags, ScannedGame *game,
+               List *packed) {
     if (at > text->size) return false;
     size_t size = text->size - at > MAX_GAME_SIZE ? at + MAX_GAME_SIZE : text->size;
     is_final = is_final && size == text->size;
     /* The usual width gets code of its own. */
     return text->width == 1
-               ? scan_game_as((Text){text->data, 1, size}, at, is_final, game, packed)
-               : scan_game_as((Text){text->data, text->width, size}, at, is_final, game, packed);
+               ? scan_game_as((Text){text->data, 1, size}, at, is_final, declined_tags, game, packed)
+               : scan_game_as((Text){text->data, text->width, size}, at, is_final, declined_tags, game, packed);
 }

@@ -26,28 +26,30 @@ static bool is_tuple_class(PyObject *type) {
     return PyType_Check(type) && PyType_IsSubtype((PyTypeObject *)type, &PyTuple_Type);
 }
 
-/* The last three arguments are the classes Scan, RuleHints and Header of pdn/. */
+/* The last arguments are the classes Scan, RuleHints and Header of pdn/, and the tags to decline. */
 static PyObject *py_scan_game(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t count) {
     uint64_t at, line, column;
-    if (count != 8 || !PyUnicode_Check(args[0]) || !read_count(args[1], &at) ||
+    if (count != 9 || !PyUnicode_Check(args[0]) || !read_count(args[1], &at) ||
         !read_count(args[3], &line) || !read_count(args[4], &column) ||
-        !is_tuple_class(args[5]) || !is_tuple_class(args[6]) || !is_tuple_class(args[7]))
+        !is_tuple_class(args[5]) || !is_tuple_class(args[6]) || !is_tuple_class(args[7]) ||
+        !PyBytes_Check(args[8]))
         return PyErr_Format(PyExc_TypeError,
-                            "give a text, an offset, a bool, a line, a column and three classes");
+                            "give a text, an offset, a bool, a line, a column, three classes and bytes");
     PyObject *source = args[0];
     Text text = {PyUnicode_DATA(source), PyUnicode_KIND(source), (size_t)PyUnicode_GET_LENGTH(source)};
     uint8_t buffer[PACKED_ON_STACK];
     List packed = {.items = buffer, .capacity = PACKED_ON_STACK};
     ScannedGame game;
-    if (!scan_game(&text, at, args[2] == Py_True, &game, &packed)) {
+    if (!scan_game(&text, at, args[2] == Py_True, PyBytes_AS_STRING(args[8]), &game, &packed)) {
         free_list(&packed);
         Py_RETURN_NONE;
     }
     advance_location(source, at, game.next_start, &line, &column);
     const Span *tags = game.values;
     PyObject *hints = NAMED_TUPLE(args[6], slice_of(source, tags[GAME_TYPE]), slice_of(source, tags[VARIANT]),
-                                  slice_of(source, tags[HOUSE_RULES]), slice_of(source, tags[FEN]),
-                                  PyLong_FromLong(game.first_square), PyLong_FromLong(game.max_square));
+                                  slice_of(source, tags[HOUSE_RULES]), slice_of(source, tags[GUESSED_RULES]),
+                                  slice_of(source, tags[FEN]), PyLong_FromLong(game.first_square),
+                                  PyLong_FromLong(game.max_square));
     PyObject *header = NAMED_TUPLE(args[7], slice_of(source, tags[RESULT]), slice_of(source, tags[DATE]),
                                    slice_of(source, tags[PLY_COUNT]), slice_of(source, game.terminator),
                                    PyLong_FromSize_t(game.tags_end - at),

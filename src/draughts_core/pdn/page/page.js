@@ -2,7 +2,7 @@
 // What came from a PDN file is only ever set as text. The stencils are the library's own markup.
 
 const byId = (id) => document.getElementById(id);
-const { rules: RULES, setUps: SET_UPS, moves: MOVES, view: VIEW } = JSON.parse(byId("tables-data").textContent);
+const { rules: RULES, boards: BOARDS, setUps: SET_UPS, moves: MOVES, view: VIEW } = JSON.parse(byId("tables-data").textContent);
 const GAMES = JSON.parse(byId("games-data").textContent);
 
 const KINDS = ["Black men", "Black kings", "White men", "White kings"]; // a king is its man plus 1
@@ -53,14 +53,12 @@ function played(before, number) {
 }
 
 /** Returns the step that an entry leads to. One that cannot be played has no pieces. */
-function stepAfter(before, entry) {
+function stepAfter(before, entry, count) {
   const step = { ...entry, parent: before, children: [], plies: before.plies + 1 };
   if ("setUp" in entry) return { ...step, ...setUp(entry.setUp), text: "New position", plies: before.plies };
-  if (before.turn) {
-    step.opens = before.turn === rules.first;
-    step.number = `${((before.plies + step.opens) >> 1) + 1}${step.opens ? "." : "\u2026"}`;
-    step.turn = opponent(before.turn);
-  }
+  step.opens = count % 2 === 0;
+  step.number = `${(count >> 1) + 1}${step.opens ? "." : "\u2026"}`;
+  if (before.turn) step.turn = opponent(before.turn);
   return "move" in entry ? { ...step, ...played(before, entry.move) } : step;
 }
 
@@ -86,24 +84,26 @@ function writeMove(box, step, isNumbered) {
   box.append(element, " ");
 }
 
-/** Writes a line that follows a step, with its variations, and returns its steps. */
-function writeLine(box, before, line) {
+/** Writes a line that follows a step, with its variations, and returns its steps. Count 0 is "1.". */
+function writeLine(box, before, line, count = 0) {
   const steps = [];
   let isResumed = true;
   for (const item of line) {
-    const step = stepAfter(before, typeof item === "number" ? { move: item } : item);
+    count = item.count ?? count;
+    const step = stepAfter(before, typeof item === "number" ? { move: item } : item, count);
     if (step.pieces) {
       before.children.push(step);
       steps.push(step);
     }
     writeComments(box, step.before);
-    writeMove(box, step, step.opens || isResumed);
+    writeMove(box, step, step.opens || isResumed || "count" in step);
     for (const note of step.after ?? []) {
       if (typeof note === "string") writeComments(box, [note]);
-      else writeLine(box.appendChild(html("div", "variation")), before, note);
+      else writeLine(box.appendChild(html("div", "variation")), before, note, count);
     }
     isResumed = Boolean(step.after) || "setUp" in step;
     before = step;
+    count += 1;
   }
   steps.forEach((step, at) => (step.next = steps[at + 1]));
   return steps;
@@ -145,7 +145,7 @@ function stencil(markup, attributes = {}) {
 function description() {
   const squares = [...current.pieces.keys()].sort((a, b) => a - b);
   const sentences = KINDS.map((label, kind) => {
-    const names = squares.filter((at) => current.pieces.get(at) === kind).map((at) => rules.names[at]);
+    const names = squares.filter((at) => current.pieces.get(at) === kind).map((at) => BOARDS[rules.board].names[at]);
     return names.length ? `${label}: ${names.join(", ")}.` : "";
   });
   return sentences.filter(Boolean).join(" ");
@@ -164,7 +164,7 @@ function trail({ centres, side }) {
 }
 
 function drawBoard() {
-  const view = rules.views[bottomColor()];
+  const view = BOARDS[rules.board].views[bottomColor()];
   const picture = shape("svg", { viewBox: view.box.join(" "), role: "img", "aria-label": description() });
   picture.append(stencil(view.ground), ...(current.path ? trail(view) : []));
   for (const [square, kind] of current.pieces) {
