@@ -22,9 +22,9 @@ from draughts_core.bench._tables import Row
 from draughts_core.endgames._tables import TableFile
 from draughts_core.engines import _protocol as hub
 from draughts_core.engines._clock import as_clock
+from draughts_core.pdn._archive._names import names_agree
 from draughts_core.pdn._dates import span_in
-from draughts_core.pdn._files import kind_of
-from draughts_core.pdn._names import names_agree
+from draughts_core.pdn._sources import kind_of
 
 PDN_PIECES = [
     *'[]{}()"%*.!?-x/\\ \n',

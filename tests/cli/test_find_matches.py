@@ -9,7 +9,7 @@ import pytest
 from helpers import COMMAND, posix_only
 
 from draughts_core import pdn
-from draughts_core.pdn._names import player_key
+from draughts_core.pdn._archive._names import player_key
 
 IVANOV = "\u0418\u0432\u0430\u043d\u043e\u0432"
 GAO, WENLONG = "\u9ad8", "\u6587\u9f99"

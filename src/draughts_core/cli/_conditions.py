@@ -5,9 +5,9 @@ import argparse
 from draughts_core._base.wording import quoted
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import note
+from draughts_core.pdn._archive._search import CONDITIONS
+from draughts_core.pdn._archive._selection import Selection
 from draughts_core.pdn._reading import GameReader
-from draughts_core.pdn._search import CONDITIONS
-from draughts_core.pdn._selection import Selection
 
 
 def add_conditions(parser: argparse.ArgumentParser) -> None:

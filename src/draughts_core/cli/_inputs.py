@@ -11,8 +11,8 @@ from draughts_core import DraughtsError, Rules
 from draughts_core._base.wording import listed
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import progress
-from draughts_core.pdn._files import Source
 from draughts_core.pdn._reading import GameReader
+from draughts_core.pdn._sources import Source
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from draughts_core.cli._output import check_report_path, write_report
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import say
 from draughts_core.pdn import Game
+from draughts_core.pdn._archive._page import Page
 from draughts_core.pdn._game import position_in
-from draughts_core.pdn._page import Page
 
 _PAGE_SUFFIXES = (".html", ".htm")
 

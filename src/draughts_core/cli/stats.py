@@ -11,7 +11,7 @@ from draughts_core.cli._options import add_reading
 from draughts_core.cli._output import csv_parts, json_parts, print_parts
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import note, say
-from draughts_core.pdn._statistics import MoveStatistics, PlayerStatistics
+from draughts_core.pdn._archive._statistics import MoveStatistics, PlayerStatistics
 
 _JSON_VERSION = 1
 _NUMBERS = ("games", "wins", "draws", "losses", "unknown", "score")

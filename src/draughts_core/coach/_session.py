@@ -16,11 +16,11 @@ from draughts_core.coach._opponent import STRENGTHS, Level
 from draughts_core.coach._review import better_line, review
 from draughts_core.coach._skill import Skill, choose_at, skill_name
 from draughts_core.pdn._edit import with_play
-from draughts_core.pdn._files import Source
 from draughts_core.pdn._game import data_of, make_game, ply_counts_of, source_of
 from draughts_core.pdn._numbering import move_number
 from draughts_core.pdn._reading import GameReader
 from draughts_core.pdn._save import save_games
+from draughts_core.pdn._sources import Source
 
 #: Each way that the computer can play, by the name that a saved game gives it.
 _COMPUTERS = {f"Computer ({skill_name(skill)})": skill for skill in (*Level, *STRENGTHS)}

@@ -16,8 +16,8 @@ from draughts_core._base.files import append_whole, write_all
 from draughts_core._base.wording import quoted
 from draughts_core.engines._match import REPEATS
 from draughts_core.engines._result import MatchResult, repeats_in
-from draughts_core.pdn._files import kind_by_name
 from draughts_core.pdn._results import read_termination
+from draughts_core.pdn._sources import kind_by_name
 
 
 class MatchLog:

@@ -30,7 +30,7 @@ from draughts_core.engines._players import AnyPlayer, Limits, Player, make_playe
 from draughts_core.engines._protocol import lost_run, past_of
 from draughts_core.engines._referee import Opening, Played, Referee
 from draughts_core.engines._result import MatchResult, Tally, repeats_in
-from draughts_core.pdn._ballots import Ballot, BallotStatus, ballots
+from draughts_core.pdn._archive._ballots import Ballot, BallotStatus, ballots
 
 AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
 

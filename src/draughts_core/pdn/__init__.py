@@ -32,17 +32,17 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from draughts_core.pdn._duplicates import unique
-    from draughts_core.pdn._page import to_html
-    from draughts_core.pdn._search import find
-    from draughts_core.pdn._statistics import NextMove, PlayerRecord, next_moves, players
+    from draughts_core.pdn._archive._duplicates import unique
+    from draughts_core.pdn._archive._page import to_html
+    from draughts_core.pdn._archive._search import find
+    from draughts_core.pdn._archive._statistics import NextMove, PlayerRecord, next_moves, players
 else:
     __getattr__, __dir__ = load_on_demand(
         globals(),
         {
-            "_duplicates": ["unique"],
-            "_page": ["to_html"],
-            "_search": ["find"],
-            "_statistics": ["NextMove", "PlayerRecord", "next_moves", "players"],
+            "_archive._duplicates": ["unique"],
+            "_archive._page": ["to_html"],
+            "_archive._search": ["find"],
+            "_archive._statistics": ["NextMove", "PlayerRecord", "next_moves", "players"],
         },
     )

@@ -12,9 +12,9 @@ from draughts_core._base.files import write_all
 from draughts_core._base.wording import listed
 from draughts_core._core.rules import Rules
 from draughts_core.pdn._diagnostics import Diagnostic, PdnError
-from draughts_core.pdn._files import PathOrFile, Source
 from draughts_core.pdn._game import Game, data_of, source_of
 from draughts_core.pdn._reading import EndOfFile, GameReader
+from draughts_core.pdn._sources import PathOrFile, Source
 
 GamesOrFile: TypeAlias = PathOrFile | Game | Iterable[Game]
 

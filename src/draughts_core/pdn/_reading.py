@@ -18,10 +18,10 @@ from draughts_core.pdn._decode import Decoder, require_encoding
 from draughts_core.pdn._detect_rules import resolve_rules
 from draughts_core.pdn._diagnostics import Code, PdnError, Severity, no_game
 from draughts_core.pdn._edit import with_suggestions
-from draughts_core.pdn._files import Source, members
 from draughts_core.pdn._game import Game, data_of, make_game
 from draughts_core.pdn._reader import split
 from draughts_core.pdn._record import GameData
+from draughts_core.pdn._sources import Source, members
 from draughts_core.pdn._validate import Remark, check_game, remarks_on, with_cached_check
 
 #: Takes a label, and gives a function that takes the work done and the work in all, or 0.

@@ -14,11 +14,11 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.wording import printable
 from draughts_core.pdn._decode import Decoder, Recoding
 from draughts_core.pdn._diagnostics import PdnError
-from draughts_core.pdn._files import ZIP, Source, kind_of_file, members
 from draughts_core.pdn._game import Game, source_of
 from draughts_core.pdn._io import texts_of
 from draughts_core.pdn._reading import EndOfFile, GameReader
 from draughts_core.pdn._save import content_digest, save_games, save_report
+from draughts_core.pdn._sources import ZIP, Source, kind_of_file, members
 from draughts_core.pdn._validate import Remark
 
 _CONTEXT = 3  # lines around a change

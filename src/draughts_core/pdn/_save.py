@@ -10,8 +10,8 @@ from draughts_core._base.errors import DraughtsError
 from draughts_core._base.files import keep_original, replacing, watch
 from draughts_core.pdn._decode import Decoder, Recoding
 from draughts_core.pdn._diagnostics import Code, PdnError
-from draughts_core.pdn._files import kind_by_name, kind_of_file, members, packing
 from draughts_core.pdn._reader import split
+from draughts_core.pdn._sources import kind_by_name, kind_of_file, members, packing
 
 if TYPE_CHECKING:
     from _hashlib import HASH

@@ -15,15 +15,15 @@ from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules, rules_to_text
 from draughts_core._core.state import RUNS
+from draughts_core.pdn._archive._names import folded, group_spellings, players_in_turn
+from draughts_core.pdn._archive._search import ByRules, written_line
 from draughts_core.pdn._diagnostics import exported
 from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._io import GamesOrFile, games_from, is_file
-from draughts_core.pdn._names import folded, group_spellings, players_in_turn
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import judge, main_line, may_reach, play_line
 from draughts_core.pdn._results import Result
 from draughts_core.pdn._rule_tags import NO_MOVE, RuleChoice, guess_rules, with_house_rules
-from draughts_core.pdn._search import ByRules, written_line
 from draughts_core.pdn._validate import check_game, is_broken
 
 

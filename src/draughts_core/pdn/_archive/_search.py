@@ -15,10 +15,10 @@ from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH, INTERNATIONAL, RULE_SETS, TURKISH
+from draughts_core.pdn._archive._names import folded, name_test, players_in
 from draughts_core.pdn._dates import span_in, wanted_span
 from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._io import GamesOrFile, games_from, loads
-from draughts_core.pdn._names import folded, name_test, players_in
 from draughts_core.pdn._node import Line
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import (
@@ -217,7 +217,7 @@ def _by_material(text: str, _rules: Rules | None) -> Criterion:
 
 
 def _by_ballot(text: str, _rules: Rules | None) -> Criterion:
-    from draughts_core.pdn._ballots import ballot_of, ballots_named
+    from draughts_core.pdn._archive._ballots import ballot_of, ballots_named
 
     wanted = ballots_named(text)
     return Criterion(lambda game: ballot_of(game) in wanted)

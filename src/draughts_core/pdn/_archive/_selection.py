@@ -10,17 +10,17 @@ from typing import Any
 from attrs import evolve
 
 from draughts_core._base.wording import counted
+from draughts_core.pdn._archive._duplicates import Likeness, Summaries
+from draughts_core.pdn._archive._names import same_players
+from draughts_core.pdn._archive._search import Need, criteria_for, matching
 from draughts_core.pdn._diagnostics import PdnError
-from draughts_core.pdn._duplicates import Likeness, Summaries
-from draughts_core.pdn._files import Source
 from draughts_core.pdn._game import Game, data_of, describe, source_of
 from draughts_core.pdn._io import texts_of
-from draughts_core.pdn._names import same_players
 from draughts_core.pdn._reading import EndOfFile, GameReader
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import main_line
 from draughts_core.pdn._results import same_result
-from draughts_core.pdn._search import Need, criteria_for, matching
+from draughts_core.pdn._sources import Source
 from draughts_core.pdn._validate import is_broken
 
 
@@ -73,13 +73,13 @@ class Selection:
         if not label_ballots:
             # The text of a game that is too large was not kept, as the reader has reported.
             return texts_of((g for g in games if source_of(g).text is not None), as_read=True)
-        from draughts_core.pdn._ballots import with_ballot_tag
+        from draughts_core.pdn._archive._ballots import with_ballot_tag
 
         return texts_of(map(with_ballot_tag, games))
 
     def descriptions(self, sources: Sequence[Source]) -> Iterator[dict[str, Any]]:
         """Yield those games as data that JSON can hold."""
-        from draughts_core.pdn._ballots import ballot_of
+        from draughts_core.pdn._archive._ballots import ballot_of
 
         for game in self.games(sources):
             data = data_of(game)

@@ -23,10 +23,10 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
+from draughts_core.pdn._archive._names import players_in, players_in_turn
 from draughts_core.pdn._diagnostics import Code
 from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._io import GamesOrFile, games_from
-from draughts_core.pdn._names import players_in, players_in_turn
 from draughts_core.pdn._node import NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
 from draughts_core.pdn._numbering import ply_counts
 from draughts_core.pdn._record import GameData
@@ -229,7 +229,7 @@ def _as_json(value: object) -> str:
 
 
 def _asset(name: str) -> str:
-    return (resources.files("draughts_core.pdn") / "page" / name).read_text("utf-8")
+    return (resources.files("draughts_core.pdn._archive") / "page" / name).read_text("utf-8")
 
 
 def _digest(text: str) -> str:

@@ -68,7 +68,7 @@ def ballots() -> tuple[Ballot, ...]:
 
 @functools.cache
 def _by_position() -> dict[State, Ballot]:
-    data = resources.files("draughts_core.pdn").joinpath("ballots.json").read_bytes()
+    data = resources.files("draughts_core.pdn._archive").joinpath("ballots.json").read_bytes()
     found = {}
     for number, texts, status, name in json.loads(data)["ballots"]:
         board, moves = Board(), []

@@ -14,11 +14,11 @@ from typing import IO, NamedTuple
 
 from draughts_core._base.errors import DraughtsError, as_bool
 from draughts_core._core.rules import rules_to_text
+from draughts_core.pdn._archive._names import folded, player_key, players_in
+from draughts_core.pdn._archive._names import same_players as players_agree
 from draughts_core.pdn._dates import Span, span_in
 from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._io import GamesOrFile, games_from
-from draughts_core.pdn._names import folded, player_key, players_in
-from draughts_core.pdn._names import same_players as players_agree
 from draughts_core.pdn._node import Line, asides_of
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import canonical, main_line

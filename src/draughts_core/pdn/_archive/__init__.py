@@ -1,0 +1,1 @@
+"""What stands on the format: searching games, summing them up, and publishing them."""
