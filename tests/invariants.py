@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import pickle
+import re
 import zlib
 from unittest import mock
 
@@ -32,6 +33,7 @@ PDN_PIECES = [
     *('[Event "a"]', '[GameType "25"]', '[FEN "B:W15,16,23,24:B11"]', '/FEN "W:W30:B1"/'),
     *("11x27 ", "word ", "\u201c", "\ufeff", "\0", "7"),
 ]
+_ADDED_TAG = r'\[(?:GameType|GuessedRules) "\w+"\]\n'
 
 
 def read_any_pdn(data):
@@ -56,8 +58,8 @@ def read_any_pdn(data):
             sound.append(game)
         elif not any(d.code == "bad-encoding" for d in errors):
             text = game._data.source.text.strip()
-            written, tag = pdn.dumps(game).strip(), f'[GameType "{game.tags.get("GameType")}"]\n'
-            assert text in (written, written.replace(tag, "", 1))
+            written = pdn.dumps(game).strip()
+            assert text in (written, re.sub(_ADDED_TAG, "", written, count=1))
     text = pdn.dumps(sound)
     assert pdn.loads(text) == sound
     assert pdn.dumps(pdn.loads(text)) == text

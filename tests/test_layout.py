@@ -74,3 +74,22 @@ def test_only_the_bindings_know_of_python():
         included = re.findall(r'#include [<"](?:\.\./)*([\w.]+)[/>]', file.read_text("utf-8"))
         barred = {"engine": {"perft", "python", "Python.h"}, "python": set()}
         assert not set(included) & barred.get(file.parent.name, {"python", "Python.h"}), file
+
+
+def test_the_commands_use_few_private_names_of_the_features():
+    features = tuple(f"draughts_core.{layer}" for layer in LAYERS[LAYERS.index("svg") : -2])
+    private = {
+        (node.module, alias.name)
+        for file in PACKAGE.glob("cli/*.py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith(features)
+        for alias in node.names
+        if "._" in f"{node.module}.{alias.name}" and ".bench" not in node.module
+    }
+    assert 0 < len(private) < 25, sorted(private)
+
+
+def test_the_pdn_format_knows_nothing_of_what_stands_on_it():
+    on_top = {(a, b) for a, b in IMPORTS if b.startswith("pdn._archive") and a.startswith("pdn.")}
+    assert on_top
+    assert all(a.startswith("pdn._archive") for a, _ in on_top)

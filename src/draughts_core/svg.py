@@ -88,7 +88,7 @@ def palette(colors: Mapping[str, str] | None) -> dict[str, str]:
     for part in given:
         if part not in _DEFAULT_COLORS:
             known = listed(_DEFAULT_COLORS)
-            raise DraughtsError(f"{quoted(part)} is no part of the picture; there are {known}")
+            raise DraughtsError(f"{quoted(part)} is not a part of the picture; there are {known}")
     return _DEFAULT_COLORS | {part: _as_color(f"colors[{part!r}]", given[part]) for part in given}
 
 

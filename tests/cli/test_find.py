@@ -1,20 +1,12 @@
-"""Searching, and reading archives as they are published."""
+"""The find command."""
 
-import bz2
 import csv
-import gzip
 import io
 import json
-import lzma
-import shutil
-import subprocess
-import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import DATA
 
-import draughts_core as dc
 from draughts_core import pdn
 
 GAMES = [
@@ -25,7 +17,6 @@ GAMES = [
     '[Event "again"]\n9-14 23-19 11-15 *',
 ]
 BOTH_WAYS = "W:W19,21,22,24,25,26,27,28,29,30,31,32:B1,2,3,4,5,6,7,8,10,12,14,15"
-CLEAN = (DATA / "pdn" / "clean.pdn").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -79,94 +70,6 @@ def test_a_condition_that_makes_no_sense_is_a_wrong_call(cli, condition):
     assert (ran.status, ran.out) == (2, "")
 
 
-@pytest.mark.parametrize("name", ["english/tricks_traps_and_shots", "international/dutch_1996"])
-@pytest.mark.slow
-def test_find_agrees_with_a_plain_loop(archive, name):
-    games = list(pdn.read(archive / f"{name}.pdn"))
-    walks = [[game.boards()[0], *(step.after for step in game.walk())] for game in games]
-
-    def material(board):
-        pieces = list(board.pieces().values())
-        return sorted(
-            "{}K{}M".format(*(pieces.count(dc.Piece(c, k)) for k in (True, False)))
-            for c in dc.Color
-        )
-
-    sides = [[material(board) for board in boards] for boards in walks]
-    for boards in walks[::15]:
-        for wanted in (boards[3], boards[-1]):
-            expected = [any(at.position == wanted.position for at in each) for each in walks]
-            found = set(map(id, pdn.find(games, fen=wanted.fen())))
-            assert [id(game) in found for game in games] == expected
-            found = set(map(id, pdn.find(games, material="v".join(material(wanted)))))
-            assert [id(game) in found for game in games] == [material(wanted) in s for s in sides]
-
-
-def zipped(data):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("in/a.pdn", data)
-        archive.writestr("readme.txt", "11-19")
-    return file.getvalue()
-
-
-PACKERS = {"pdn.gz": gzip.compress, "pdn.bz2": bz2.compress, "pdn.xz": lzma.compress, "zip": zipped}
-
-
-@pytest.mark.parametrize("ending", PACKERS)
-def test_packed_files_read_as_plain_ones_and_damage_is_an_error(cli, ending):
-    file, data = Path(f"a.{ending}"), PACKERS[ending](CLEAN)
-    file.write_bytes(data)
-    expected = list(pdn.read(io.BytesIO(CLEAN)))
-    assert (
-        list(pdn.read(file)) == list(pdn.read(".")) == list(pdn.read(io.BytesIO(data))) == expected
-    )
-    assert cli("validate", ".").out.startswith("3 games in 1 file: 3 valid")
-    for damaged in (data[:-30], data[:60] + bytes(9) + data[69:]):
-        file.write_bytes(damaged)
-        assert [d.code for d in pdn.validate(file)][-1] == "damaged-archive"
-        assert (cli("validate", file).status, cli("find", file).status) == (1, 1)
-
-
-def test_a_packed_file_stays_packed_and_a_zip_stays_as_it_is(cli):
-    Path("a.pdn.gz").write_bytes(gzip.compress(b"11x15 *"))
-    Path("b.zip").write_bytes(data := zipped(b"11x15 *"))
-    assert cli("format", "--in-place", ".").status == cli("format", "--check", ".").status == 0
-    assert (gzip.decompress(Path("a.pdn.gz").read_bytes()), Path("b.zip").read_bytes()) == (
-        b"1. 11-15 *\n",
-        data,
-    )
-    assert (
-        cli("format", "--in-place", "b.zip").status
-        == cli("format", ".", "--output", "c.zip").status
-        == 2
-    )
-    pdn.write("c.pdn.xz", pdn.read("b.zip"))
-    assert lzma.decompress(Path("c.pdn.xz").read_bytes()) == b"1. 11-15 *\n"
-
-
-def test_diagnostics_from_a_folder_name_their_file(tmp_path):
-    (tmp_path / "a.pdn").write_text("Dear Sir")
-    (tmp_path / "b.zip").write_bytes(zipped(b"11-19 *"))
-    found = [(Path(d.file).name, d.code) for d in pdn.validate(tmp_path)]
-    assert found == [("a.pdn", "no-game"), ("a.pdn", "illegal-move")]
-
-
-@pytest.mark.parametrize("form", [[], ["--json"], ["--strict"]])
-def test_jobs_give_the_same_output(cli, form):
-    arguments = ["validate", DATA / "pdn", "missing.pdn", "-", DATA / "pdn_wild", *form]
-    assert cli(*arguments, "--jobs", 2, stdin="11-19") == cli(*arguments, stdin="11-19")
-
-
-@pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
-@pytest.mark.parametrize("name", ["title_line", "no_terminators", "illegal_move", "variations"])
-def test_the_diff_applies(cli, name):
-    file = Path(shutil.copy(DATA / "pdn" / f"{name}.pdn", "a.pdn"))
-    expected, ran = cli("format", file).out, cli("format", "--diff", file)
-    subprocess.run(["patch", "-F0", "a.pdn"], input=ran.out.encode(), check=True)
-    assert (ran.status, file.read_text(encoding="utf-8")) == (1, expected)
-    assert cli("format", "--diff", file, "--ignore", "illegal-move")[:2] == (0, "")
-
-
 def test_games_keep_their_rules_among_new_neighbours(cli, tmp_path):
     files = {
         "czech.pdn": '[Event "c"] 1. c3-d4 f6-e5 2. d4xf6 g7xe5 *',
@@ -188,3 +91,51 @@ def test_games_keep_their_rules_among_new_neighbours(cli, tmp_path):
 def test_a_set_up_among_the_first_moves_is_no_ballot(cli):
     ran = cli("find", "-", "--json", stdin='1. 9-13 /FEN "W:W32:B1"/ 32-28 *')
     assert (ran.status, json.loads(ran.out)["games"][0]["ballot"]) == (0, None)
+
+
+def game(result="*", note="", **tags):
+    head = "".join(f'[{name} "{value}"]\n' for name, value in tags.items())
+    return f"{head}1. 11-15 {note} 23-19 {result}\n\n"
+
+
+def test_unique_counts_the_games_of_other_players(cli):
+    text = "".join(game(White=name) for name in ("Long, A.A.", "A Long", "Rex"))
+    ran = cli("find", "-", "--same-moves", "--json", stdin=text)
+    assert "2 repeats dropped, 1 of them between other players" in ran.err
+    assert json.loads(ran.out)["summary"]["other_players"] == 1
+    for flags in (["--same-players"], ["--unique", "--same-players"]):
+        ran = cli("find", "-", *flags, "--count", stdin=text)
+        assert (ran.out, "other players" in ran.err) == ("2\n", False)
+
+
+@pytest.mark.parametrize("flag", ["--same-moves", "--same-players"])
+@pytest.mark.parametrize(
+    ("results", "conflicts"),
+    [("1-0 0-1", 1), ("1-0 2-0 *", 0), ("1-1 1/2-1/2", 0), ("* 1-0", 0), ("* 1-0 1-1", 1)],
+)
+def test_copies_that_disagree_on_the_result_are_reported(cli, flag, results, conflicts):
+    first, *others = results.split()
+    text = game(first, "{best}", Event="a") + "".join(game(each, Result=each) for each in others)
+    ran = cli("find", "-", flag, "--json", stdin=text)
+    assert json.loads(ran.out)["summary"]["result_conflicts"] == conflicts
+    assert ran.err.count("disagree on the result") == conflicts
+    assert ("lacks its result, 1-0" in ran.err) == (first == "*")
+
+
+def test_games_that_lack_what_is_asked_are_counted(cli):
+    text = game("1-0", White="Long", Black="Rex", Date="1985.03.17", Site="New  York")
+    text += game(White="Long", Date="1985.??.??", Site="?") + game(Date="????.??.??")
+    conditions = ["--player=long", "--date=1985.03", "--result=1-0", "--tag=Site=new york"]
+    ran = cli("find", "-", *conditions, "--json", stdin=text)
+    lacking = {"player": 2, "date": 1, "exact date": 1, "result": 2, "Site tag": 2}
+    assert json.loads(ran.out)["lacking"] == lacking | {"clear result": 0}
+    assert ran.err == (
+        "1 of 3 games in 1 file; 2 games lack a player's name; 1 game lacks a date; 1 game lacks "
+        "a date exact enough to tell; 2 games lack a result; 2 games lack the Site tag\n"
+    )
+    assert "lack" not in cli("find", "-", "--moves=11-15", stdin=text).err
+
+
+def test_unclear_results_are_counted(cli):
+    text = game("0-1", Result="1-0") + game(Result="Black wins") + game("2-0", Result="1-0")
+    assert "2 games lack a clear result" in cli("find", "-", "--result=black", stdin=text).err

@@ -1,5 +1,6 @@
 import functools
 import random
+import signal
 from pathlib import Path
 
 import pytest
@@ -44,7 +45,7 @@ def test_a_multi_jump_whole_or_hop_by_hop(cli, hops):
     [
         (["22-18"], "the piece on 22 is White's"),
         (["1"], "No move starts on 1."),
-        (["fly"], "'fly' is no move and no command"),
+        (["fly"], "'fly' is neither a move nor a command"),
         (["undo"], "no move to take back"),
         (["hint"], "Try "),
         (["resign"], "White wins: Black resigned"),
@@ -188,3 +189,45 @@ def test_a_strength_is_saved_and_resumed(cli):
 def test_a_wrong_strength(cli, words):
     ran = cli("play", "--strength", *words)
     assert (ran.status, "--strength" in ran.err) == (2, True)
+
+
+def interrupt(*lines):
+    answers = iter(lines)
+
+    def ask(_prompt):
+        return next(answers, None) or signal.default_int_handler(signal.SIGINT, None)
+
+    return ask
+
+
+@pytest.mark.parametrize("way", ["end of input", "Ctrl-C", "Ctrl-C while it thinks"])
+def test_a_game_that_is_left_without_a_word_is_saved(cli, monkeypatch, way):
+    Path("game.pdn").write_text("9-13 *")
+    if way == "Ctrl-C":
+        monkeypatch.setattr("builtins.input", interrupt("11-15"))
+    elif way != "end of input":
+        monkeypatch.setattr("draughts_core.coach._session.choose_at", lambda *_: interrupt()(""))
+    ran = cli("play", "--level", "easy", stdin="11-15\n")
+    assert (ran.status, "Saved to game-2.pdn" in ran.out) == (0, True)
+    assert [str(game.moves()[0]) for game in pdn.read(".")] == ["11-15", "9-13"]
+
+
+def test_nothing_is_saved_where_nothing_would_be_lost(cli, tmp_path):
+    cli("play", "--side", "white", "--level", "easy")
+    cli("play", "--friend", stdin=typed("11-15", "save a.pdn"))
+    cli("play", "--resume", "a.pdn")
+    assert [file.name for file in tmp_path.iterdir()] == ["a.pdn"]
+
+
+def test_a_game_that_cannot_be_saved_is_printed(cli, monkeypatch):
+    def full(_descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    assert "\n1. 11-15 *\n" in cli("play", "--friend", stdin="11-15\n").out
+
+
+def test_other_games_that_a_save_replaces_are_kept(cli):
+    Path("a.pdn").write_text("9-13 *\n\n10-14 *")
+    assert "kept as" in cli("play", "--friend", stdin=typed("11-15", "save a.pdn", "yes")).out
+    assert Path("a.pdn.orig").read_text() == "9-13 *\n\n10-14 *"

@@ -6,6 +6,7 @@ import tracemalloc
 import pytest
 from helpers import codes, game, played, python
 
+import draughts_core as dc
 from draughts_core import pdn
 
 GOOD = '[Event "good"] 1. 11-15 22-18 *'
@@ -125,3 +126,13 @@ def test_the_moves_of_a_long_shuffle_need_memory_in_step_with_its_text():
         assert tracemalloc.get_traced_memory()[1] < MIB
     finally:
         tracemalloc.stop()
+
+
+def test_a_capture_with_thousands_of_readings_is_not_looked_ahead_of(monkeypatch):
+    men = "c13,e13,g13,i13,k13,g11,i11,e9,g9,k9,g7,k7,c5,g5,c3,e3,g3,i3,k3"
+    rules = '[GameType "25"] [HouseRules "width=14,height=14"]'
+    read, listed = game(f'{rules} [FEN "W:WKd2:B{men}"] 1. d2-c1 c13-b12 *'), []
+    monkeypatch.setattr(
+        "draughts_core.pdn._replay.legal_moves", lambda at: listed.append(at) or dc.legal_moves(at)
+    )
+    assert ([found.code for found in read.check()], len(listed)) == (["ambiguous-move"], 1)

@@ -121,3 +121,10 @@ def test_format_fixes_main_lines_and_variations_and_keeps_what_was_written(cli):
 def test_game_541_of_tinsley(archive):
     (error,) = [d for d in pdn.validate(archive / "english" / "tinsley.pdn") if d.suggestion]
     assert (error.game, error.suggestion.meant) == (541, "28-32")
+
+
+def test_repaired_gives_what_format_fix_writes(cli):
+    text = "1. 11-15 23-19 2. 8-12 22-17 3. 4-8 17-13 4. 15-18 *"
+    repaired = game(text).repaired()
+    assert (repaired.check(), repaired.repaired()) == ((), repaired)
+    assert pdn.dumps(repaired) == cli("format", "--fix", "-", stdin=text).out

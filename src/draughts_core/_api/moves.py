@@ -98,7 +98,7 @@ def refusal_of(board: Board, path: tuple[int, ...]) -> IllegalMoveError | Ambigu
     for click in path:
         if click not in compiled(board.rules).geometry.bit_of:
             return IllegalMoveError(
-                f"{quoted(click)} is no square of this board", Refusal.UNREACHABLE
+                f"{quoted(click)} is not a square of this board", Refusal.UNREACHABLE
             )
     if not path or moves_begun(board, path, legal):
         return None

@@ -354,7 +354,7 @@ def serve(adapter_name: str, name: str) -> None:
         questions.readline()
         try:
             function = pkgutil.resolve_name(name)
-            problem = None if callable(function) else "it is no function"
+            problem = None if callable(function) else "it is not a function"
         except Exception as cause:
             problem = f"{type(cause).__name__}: {cause}"[:1000]
         print(json.dumps(problem), file=answers)

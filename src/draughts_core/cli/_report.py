@@ -9,7 +9,7 @@ from typing import TextIO
 from draughts_core._base.wording import printable
 from draughts_core.cli._terminal import FAULTS, OK, complain, paint, say, status_for, with_flags
 from draughts_core.pdn import Diagnostic, Severity
-from draughts_core.pdn._validate import Remark
+from draughts_core.pdn._validate import DetailedDiagnostic
 
 _SHOWN_OF_EACH_CODE = 3
 _ERRORS_SHOWN_IN_A_FILE = 5
@@ -51,25 +51,25 @@ class Report:
         self._codes[diagnostic.severity, diagnostic.code] += 1
         return True
 
-    def add(self, remarks: Iterable[Remark]) -> None:
+    def add(self, diagnostics: Iterable[DetailedDiagnostic]) -> None:
         """Report what a check found."""
-        for remark in remarks:
-            diagnostic = remark.diagnostic
+        for detail in diagnostics:
+            diagnostic = detail.diagnostic
             if diagnostic.file != self._file:
                 self._file, self._in_file, self._guesses = diagnostic.file, Counter(), set()
-            if self._is_said(remark) or not self.take(diagnostic):
+            if self._is_said(detail) or not self.take(diagnostic):
                 continue
             self._in_file[diagnostic.code] += 1
             is_error = diagnostic.severity is Severity.ERROR
             is_wanted = is_error or self._strict or not self._quiet
             if is_wanted and self._print(diagnostic) and is_error and self._stream.isatty():
-                self._show_place(remark)
+                self._show_place(detail)
 
-    def _is_said(self, remark: Remark) -> bool:
+    def _is_said(self, detail: DetailedDiagnostic) -> bool:
         """A guess at the rules is said once for a file."""
-        if remark.diagnostic.code != "guessed-rules" or remark.rules is None:
+        if detail.diagnostic.code != "guessed-rules" or detail.rules is None:
             return False
-        guess = remark.rules.name, remark.tag
+        guess = detail.rules.name, detail.tag
         is_said = guess in self._guesses
         self._guesses.add(guess)
         return is_said
@@ -91,11 +91,11 @@ class Report:
         say(f"{place}: {level}: {with_flags(diagnostic.message)} [{code}]", self._stream)
         return True
 
-    def _show_place(self, remark: Remark) -> None:
-        before, rest = printable(remark.before), printable(remark.after)
+    def _show_place(self, detail: DetailedDiagnostic) -> None:
+        before, rest = printable(detail.before), printable(detail.after)
         caret = " " * len(before) + paint("^", _STYLES[Severity.ERROR], self._stream)
         lines = [before + rest, caret] if rest else []
-        lines += [str(remark.board)] if remark.board else []
+        lines += [str(detail.board)] if detail.board else []
         if lines:
             say(textwrap.indent("\n".join(lines), "    "), self._stream)
 

@@ -11,7 +11,7 @@ from draughts_core.cli._output import print_parts
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import FAULTS, complain, note, say
 from draughts_core.pdn._rewrite import Rewriter
-from draughts_core.pdn._validate import Remark
+from draughts_core.pdn._validate import DetailedDiagnostic
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +56,8 @@ def run(options: argparse.Namespace) -> int:
     return max(status, FAULTS) if would_change else status
 
 
-def _say_fixed(remark: Remark) -> None:
-    diagnostic = remark.diagnostic
+def _say_fixed(detail: DetailedDiagnostic) -> None:
+    diagnostic = detail.diagnostic
     assert diagnostic.suggestion is not None
     ply, written, meant = astuple(diagnostic.suggestion)
     place = f"{diagnostic.file}:{diagnostic.line}: game {diagnostic.game}, ply {ply}"

@@ -223,7 +223,7 @@ class DraughtsDialogue:
         elif re.search("[0-9]", line):
             self._move(line)
         else:
-            say(f"{quoted(line)} is no move and no command. Type help for the commands.")
+            say(f"{quoted(line)} is neither a move nor a command. Type help for the commands.")
 
     def _begin(self, session: Session) -> None:
         game = compiled(session.game.board.rules).title

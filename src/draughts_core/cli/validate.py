@@ -16,7 +16,7 @@ from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import progress, say, with_flags
 from draughts_core.pdn import Diagnostic, Severity
 from draughts_core.pdn._reading import GameReader
-from draughts_core.pdn._validate import Remark
+from draughts_core.pdn._validate import DetailedDiagnostic
 
 _TOTALS = ("files", "unreadable_files", "games", "valid", "invalid", "not_replayed")
 _LEVELS = {"errors": Severity.ERROR, "warnings": Severity.WARNING, "style": Severity.STYLE}
@@ -43,9 +43,9 @@ def run(options: argparse.Namespace) -> int:
     parts = reader.validate(sources_of(options.files), strict=options.strict, jobs=options.jobs)
     totals = dict.fromkeys(_TOTALS, 0)
 
-    def remarks() -> Iterator[Remark]:
+    def diagnostics() -> Iterator[DetailedDiagnostic]:
         for part in parts:
-            yield from part.remarks
+            yield from part.diagnostics
             if part.error:
                 report.fail(part.error)
             for name, count in part.counts.items():
@@ -55,10 +55,10 @@ def run(options: argparse.Namespace) -> int:
         return totals | {name: report.count(level) for name, level in _LEVELS.items()}
 
     if options.json:
-        rows = (_as_data(each.diagnostic) for each in remarks() if report.take(each.diagnostic))
+        rows = (_as_data(each.diagnostic) for each in diagnostics() if report.take(each.diagnostic))
         print_parts(json_parts("diagnostics", rows, lambda: {"summary": summary()}))
         return report.status
-    report.add(remarks())
+    report.add(diagnostics())
     report.finish()
     if not options.quiet:
         say(_in_words(summary(), strict=options.strict))

@@ -13,7 +13,14 @@ from draughts_core.coach._review import ReviewedMove, better_line, review
 from draughts_core.pdn import Game, Node, PdnError, Severity
 from draughts_core.pdn._edit import with_annotated
 from draughts_core.pdn._game import data_of, make_game
-from draughts_core.pdn._node import NAG_OF_STRENGTH, Line, asides_of, changed, set_up_fen, without
+from draughts_core.pdn._node import (
+    NAG_OF_STRENGTH,
+    Line,
+    changed,
+    line_comments_of,
+    set_up_fen,
+    without,
+)
 from draughts_core.pdn._replay import fitting_moves
 
 if TYPE_CHECKING:
@@ -175,7 +182,7 @@ def _new_variation(node: Node, board: Board, line: Sequence[Move]) -> Line:
 
 
 def _is_plain(line: Line) -> bool:
-    return all(node == Node(node.text) and not asides_of(node) for node in line)
+    return all(node == Node(node.text) and not line_comments_of(node) for node in line)
 
 
 def _ends(move: str) -> tuple[str, ...]:

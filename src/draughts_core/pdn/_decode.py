@@ -47,7 +47,7 @@ def require_encoding(encoding: str) -> None:
         b"[]\n\n".decode(encoding, _MARK_ERRORS)
     except (LookupError, ValueError):
         raise DraughtsError(
-            f"{quoted(encoding)} is no encoding; try utf-8, cp1252, cp1251 or utf-16"
+            f"{quoted(encoding)} is not an encoding; try utf-8, cp1252, cp1251 or utf-16"
         ) from None
 
 

@@ -78,7 +78,7 @@ def resolve_alone(record: Record) -> Record:
 def _amended(choice: RuleChoice, hints: RuleHints) -> RuleChoice:
     """Apply a game's house rules, and warn of a GameType that was passed over."""
     if hints.game_type and is_foreign_game_type(hints.game_type):
-        message = f"PDN has no GameType {quoted(hints.game_type)}, so the tag is passed over"
+        message = f"PDN has no GameType {quoted(hints.game_type)}, so the tag is ignored"
         findings = (Finding(Code.GUESSED_TAG, message, tag="GameType"), *choice.findings)
         # The tag may mean rules that are not known here, so no guess takes its place.
         choice = choice._replace(findings=findings, has_rivals=not choice.is_stated)
@@ -136,7 +136,7 @@ class RuleDetector:
     def __init__(self, games: Iterator[GameData], asked: Rules | None) -> None:
         self._games, self._asked = games, asked
         self._ahead: deque[_Entry] = deque()
-        self._telling: deque[_Entry] = deque()  # those ahead that have a hint
+        self._hinted: deque[_Entry] = deque()  # those ahead that have a hint
         self._text_ahead = 0
         self._before: _Entry | None = None  # the latest that had one
         self._votes: dict[Family, _Vote] = {}
@@ -161,8 +161,8 @@ class RuleDetector:
                 choice = self._elect(entry) if guess.family else guess.choice or self._follow(entry)
                 self._ahead.popleft()
                 self._text_ahead -= len(game.source.text or "")
-                if self._telling and self._telling[0] is entry:
-                    self._before = self._telling.popleft()
+                if self._hinted and self._hinted[0] is entry:
+                    self._before = self._hinted.popleft()
                 yield entry, choice
         if self._error:
             raise self._error
@@ -172,18 +172,18 @@ class RuleDetector:
         self._ahead.append(entry)
         self._text_ahead += len(game.source.text or "")
         if guess.choice or guess.family:
-            self._telling.append(entry)
+            self._hinted.append(entry)
 
     def _near(self, wanted: int) -> list[_Entry]:
         """Return the last game with a hint and the next few, as far as the bounds allow."""
         try:
-            while len(self._telling) < wanted and len(self._ahead) < MOST_GAMES_AHEAD:
+            while len(self._hinted) < wanted and len(self._ahead) < MOST_GAMES_AHEAD:
                 if self._text_ahead > _MOST_TEXT_AHEAD or (game := next(self._games, None)) is None:
                     break
                 self._hold((game, game.hints, guess_rules(game.hints, self._asked)))
         except (PdnError, OSError) as error:  # the games before it come first
             self._error = error
-        return [*filter(None, [self._before]), *itertools.islice(self._telling, wanted)]
+        return [*filter(None, [self._before]), *itertools.islice(self._hinted, wanted)]
 
     def _elect(self, entry: _Entry) -> RuleChoice:
         game, _, guess = entry

@@ -170,7 +170,7 @@ class Finding(NamedTuple):
 
 
 UNDECODED_BYTES = (
-    "these bytes are no text in the file's encoding; check encoding=, "
+    "these bytes are not valid in the file's encoding; check encoding=, "
     "and whether files in two encodings were joined"
 )
 

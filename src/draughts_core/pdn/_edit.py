@@ -13,7 +13,15 @@ from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core.pdn._detect_rules import resolve_alone
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError
-from draughts_core.pdn._node import Line, Node, asides_of, changed, node_at, set_up_fen, several
+from draughts_core.pdn._node import (
+    Line,
+    Node,
+    changed,
+    line_comments_of,
+    node_at,
+    set_up_fen,
+    several,
+)
 from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record
 from draughts_core.pdn._replay import (
     MainLine,
@@ -74,7 +82,7 @@ def with_node(record: Record, path: NodePath, node: Node) -> Record:
         if node.starting_comments and (index or len(path) == 1):
             raise PdnError("only the first move of a variation can have starting_comments")
         old, reached = line[index], len(_plies(start, line))
-        new = node if asides_of(node) else changed(node, asides=asides_of(old))
+        new = node if line_comments_of(node) else changed(node, line_comments=line_comments_of(old))
         board = _board_before(line, start, index)
         line = _put(line if new.text == old.text else _pinned(line, start, index), index, new)
         for variation in node.variations:
@@ -159,7 +167,7 @@ def _at(record: Record, path: NodePath, change: _Change) -> Record:
         return _put(line, index, changed(line[index], variations=tuple(variations)))
 
     if len(path) % 2 == 0:
-        raise DraughtsError(f"{quoted(path)} is no move's path, as (4,) and (4, 0, 1) are")
+        raise DraughtsError(f"{quoted(path)} is not a move's path, such as (4,) or (4, 0, 1)")
     return _edited(record, descend(record.mainline, first_board(record), path), record.comments)
 
 

@@ -68,9 +68,9 @@ class Game:
         if line and line[0].starting_comments:
             raise PdnError("give the comments before the first move as the game's comments")
         tagged = Tags().changed({} if tags is None else tags)
-        asides = tags.asides if isinstance(tags, Tags) else ()
+        line_comments = tags.line_comments if isinstance(tags, Tags) else ()
         self.__attrs_init__(
-            resolve_alone(Record(tagged, as_comments("comments", comments), line, asides))
+            resolve_alone(Record(tagged, as_comments("comments", comments), line, line_comments))
         )
 
     @classmethod
@@ -97,7 +97,7 @@ class Game:
     @property
     def tags(self) -> Mapping[str, str]:
         """The tags in their order, read-only. Names are found in any letter case."""
-        return self._data.tags.with_asides(self._data.asides)
+        return self._data.tags.with_line_comments(self._data.line_comments)
 
     @property
     def mainline(self) -> tuple[Node, ...]:

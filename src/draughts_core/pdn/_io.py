@@ -75,7 +75,7 @@ def _validate(reader: GameReader, source: Source, *, strict: bool) -> Iterator[D
     for report in reader.validate([source], strict=strict):
         if report.error:
             raise report.error
-        yield from (remark.diagnostic for remark in report.remarks)
+        yield from (detail.diagnostic for detail in report.diagnostics)
 
 
 def dumps(games: Game | Iterable[Game]) -> str:

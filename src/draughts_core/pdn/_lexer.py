@@ -40,7 +40,7 @@ Kind: TypeAlias = Literal[
     "end",
 ]
 
-_GLANCE = 200  # how far a guess about a line looks, so that a file of one line stays linear
+_LOOK_AHEAD = 200  # how far a guess about a line looks, so that a file of one line stays linear
 
 ANY_MOVE = re.compile(rf"(?<![^\s.(*]){g.MOVE}")
 _BLANKS = re.compile(f"{g.BLANK}*+")
@@ -60,7 +60,7 @@ _KINDS_OF_WORD: list[tuple[re.Pattern[str], Kind]] = [
 _BRACE = re.compile(r"\{[{\s]*+|\}")
 _WORD = re.compile(rf"{g.LETTER}{{3}}")
 _ONLY_WORDS = (
-    rf"[^\S\n]++{_WORD.pattern}(?![^\n]{{0,{_GLANCE}}}?\s(?<!\n)(?:{g.MOVE}|{g.TERMINATOR}))"
+    rf"[^\S\n]++{_WORD.pattern}(?![^\n]{{0,{_LOOK_AHEAD}}}?\s(?<!\n)(?:{g.MOVE}|{g.TERMINATOR}))"
 )
 _STARTS_MOVES = re.compile(
     rf"{g.NUMBER}[\s.]*+(?:{g.MOVE}|[{{(/])|(?:[0-9]++\)?\s++)?{g.MOVE}(?!{_ONLY_WORDS})|{g.SET_UP}"
@@ -109,7 +109,7 @@ def _odd_tag(text: str, at: int) -> Token | None:
             return Token("tag", at, match.end(), match["name"], match["value"])
     if tag := unquoted_tag(text, at):
         # Only a known name at the head of a line, or beside other tags, is sure to be no prose.
-        before = text[max(at - _GLANCE, 0) : at].rstrip(" \t\ufeff")[-1:]
+        before = text[max(at - _LOOK_AHEAD, 0) : at].rstrip(" \t\ufeff")[-1:]
         is_apart = before in ("", "\n", "]") or _ANOTHER_TAG.match(text, tag.end)
         return tag if tag.name.lower() in g.KNOWN_TAGS and is_apart else tag._replace(kind="text")
     if match := _DAMAGED_TAG.match(text, at):
@@ -134,8 +134,8 @@ def title_at(text: str, at: int) -> Token | None:
     is_dated = boundaries.is_dated_title(text, at)
     if _STARTS_MOVES.match(text, at) and not is_dated:
         return None
-    glance = _TITLE.match(text, at, at + _GLANCE)
-    start_of_line = re.split(g.TERMINATOR, glance[0])[0] if glance else ""
+    ahead = _TITLE.match(text, at, at + _LOOK_AHEAD)
+    start_of_line = re.split(g.TERMINATOR, ahead[0])[0] if ahead else ""
     if ANY_MOVE.search(start_of_line) and not (is_dated or _WORD.search(start_of_line)):
         return None  # the first of the moves is damaged
     title = _TITLE.match(text, at)
@@ -146,11 +146,11 @@ def line_of_words(text: str, word: Token, last: Token, game: int) -> Token | Non
     """Return the text that a word in a game begins, unless it stands in a line of moves."""
     if heading := _HEADING.match(text, word.start):
         return Token("text", word.start, heading.end())
-    before = text[max(word.start - _GLANCE, game) : word.start].rpartition("\n")[2]
+    before = text[max(word.start - _LOOK_AHEAD, game) : word.start].rpartition("\n")[2]
     numbered = last.kind == "number" and bool(before.strip())
     if (numbered or not before.strip()) and _SHAPED_LIKE_A_MOVE.match(text, word.start):
         return None
-    line = before + _LINE_END.split(text[word.start : word.start + _GLANCE], 1)[0]
+    line = before + _LINE_END.split(text[word.start : word.start + _LOOK_AHEAD], 1)[0]
     if not _WORD.search(line) or ANY_MOVE.search(line) or any(mark in line for mark in "{}[]"):
         return None
     rest = _REST_OF_TEXT.match(text, word.end)
@@ -160,7 +160,7 @@ def line_of_words(text: str, word: Token, last: Token, game: int) -> Token | Non
 def word_among_moves(text: str, word: Token) -> Token:
     """Tell a damaged move from text that was never meant as a move."""
     for pattern, kind in _KINDS_OF_WORD if not word.name else ():
-        if pattern.match(text, word.start, min(word.end, word.start + _GLANCE)):
+        if pattern.match(text, word.start, min(word.end, word.start + _LOOK_AHEAD)):
             return word._replace(kind=kind)
     return word
 
@@ -184,7 +184,7 @@ def _is_quoted(text: str, start: int, brace: int) -> bool:
     line = text.rfind("\n", start, brace) + 1
     if line and text[line:brace].lstrip().startswith("%"):
         return True
-    tags = _TAG.finditer(text, max(line, start), brace + _GLANCE * 10)
+    tags = _TAG.finditer(text, max(line, start), brace + _LOOK_AHEAD * 10)
     return any(tag.start() < brace < tag.end() for tag in tags)
 
 
@@ -206,7 +206,7 @@ _VARIATION_IN_BRACKETS = (
     rf"{_IN_BRACKETS}\]"
 )
 _ANY_GAME = rf"{g.TAG_START}|{ANY_MOVE.pattern}"
-_ASIDE_KINDS = ("comment", "line_comment", "pgn_comment", "text")
+_NOTE_KINDS = ("comment", "line_comment", "pgn_comment", "text")
 _NOTHING_MORE = re.compile(rf"{g.BLANK}*+(?:\Z|{g.TAG_START})")
 _TAG_BELOW = re.compile(rf"[^\S\n]*+\n?[^\S\n]*+(?P<tag>{g.TAG})")
 _APART_FROM_TAGS = re.compile(r"[^\S\n]*+\n[^\S\n]*+\n\s*+\[")
@@ -413,7 +413,10 @@ class Lexer:
         """Add a tag, unless it shows that the next game has begun."""
         name, index = tag.name.lower(), len(self.tokens)
         if self._moves:
-            is_new = name not in self._tags and self._gap_above(tag) < 2
+            is_apart = self._gap_above(tag) > 1
+            if is_apart and name == "event" and name in self._tags:
+                return False  # however the numbers go on
+            is_new = name not in self._tags and not is_apart
             number = self._last_number()
             if not boundaries.is_stray_tag(self._text, tag.start, number, is_new_name=is_new):
                 return False
@@ -466,7 +469,7 @@ class Lexer:
     def _last_number(self) -> int | None:
         """Return the latest move number of the line that is being read."""
         depth = 0
-        for token in reversed(self.tokens[-_GLANCE:]):
+        for token in reversed(self.tokens[-_LOOK_AHEAD:]):
             depth += (token.kind == "close") - (token.kind == "open")
             if depth <= 0 and token.kind in ("run", "number"):
                 found = _NUMBER_AT_END.match(self._text, token.start, token.end + 1)
@@ -527,7 +530,7 @@ class Lexer:
             return
         for index in range(len(self.tokens) - 1, 0, -1):
             token = self.tokens[index]
-            if token.kind not in _ASIDE_KINDS:
+            if token.kind not in _NOTE_KINDS:
                 return
             if self._gap_above(token, index) > 1:
                 del self.tokens[index:]

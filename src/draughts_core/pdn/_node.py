@@ -16,11 +16,19 @@ from draughts_core.pdn._diagnostics import PdnError, exported
 _PICKLE_VERSION = 1
 _COMMAND = r'\[%(\w++)((?:[^\[\]"]|"[^"]*+")*+)\]'
 _TIME = r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-9]{1,2}(?:\.[0-9]+)?)"
-_FIELDS = ("text", "comments", "nags", "variations", "strength", "starting_comments", "asides")
+_FIELDS = (
+    "text",
+    "comments",
+    "nags",
+    "variations",
+    "strength",
+    "starting_comments",
+    "line_comments",
+)
 
 NAG_OF_STRENGTH = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 #: The letters of a node's order: what followed its move in the text.
-COMMENT, VARIATION, ASIDE = "c", "v", "a"
+COMMENT, VARIATION, LINE_COMMENT = "c", "v", "a"
 
 Line: TypeAlias = tuple["Node", ...]
 
@@ -47,7 +55,7 @@ class Node:
     #: The comments before the move. Only the first move of a variation has them.
     starting_comments: tuple[str, ...]
     # Line comments and text that was passed over, and the order that the writer keeps.
-    _asides: tuple[str, ...] = field(eq=False)
+    _line_comments: tuple[str, ...] = field(eq=False)
     _order: str = field(eq=False)
     _nesting: int = field(eq=False)
 
@@ -66,7 +74,7 @@ class Node:
             raise NotationError(f"{quoted(text)} is no move, and no set-up command")
         require_type("strength", strength, str)
         if strength and not re.fullmatch(g.STRENGTH, strength):
-            raise PdnError(f"{quoted(strength)} is no strength mark, as ! or ?! is")
+            raise PdnError(f"{quoted(strength)} is not a strength mark, such as ! or ?!")
         nags = tuple([as_int("a NAG", nag, 0, 999) for nag in nags])
         lines = tuple(as_line("a variation", line) for line in several("variations", variations))
         if not all(lines):
@@ -133,7 +141,7 @@ def _fill(
     variations: tuple[Line, ...] = (),
     strength: str = "",
     starting_comments: tuple[str, ...] = (),
-    asides: tuple[str, ...] = (),
+    line_comments: tuple[str, ...] = (),
     order: str = "",
 ) -> Node:
     if (nag := NAG_OF_STRENGTH.get(strength)) and nag not in nags:
@@ -141,14 +149,14 @@ def _fill(
     order = order or COMMENT * len(comments) + VARIATION * len(variations)
     nesting = max((inner._nesting + 1 for line in variations for inner in line), default=0)
     node.__attrs_init__(
-        text, comments, nags, variations, strength, starting_comments, asides, order, nesting
+        text, comments, nags, variations, strength, starting_comments, line_comments, order, nesting
     )
     return node
 
 
 def _parts(node: Node) -> tuple[Any, ...]:
     public = node.text, node.comments, node.nags, node.variations, node.strength
-    return *public, node.starting_comments, node._asides, node._order
+    return *public, node.starting_comments, node._line_comments, node._order
 
 
 def make_node(*parts: Any) -> Node:
@@ -162,7 +170,7 @@ def changed(node: Node, **parts: Any) -> Node:
     left = {
         COMMENT: list(new["comments"]),
         VARIATION: list(new["variations"]),
-        ASIDE: list(new["asides"]),
+        LINE_COMMENT: list(new["line_comments"]),
     }
     order = [kind for kind in node._order if left[kind] and left[kind].pop(0) != ()]
     order += [kind for kind, rest in left.items() for _ in rest]
@@ -177,9 +185,11 @@ def without(node: Node, *, comments: Sequence[str] = (), variations: Sequence[Li
     parts = {
         kind: tuple(part for each, part in kept if each == kind) for kind in (COMMENT, VARIATION)
     }
-    text, _, nags, _, strength, before, asides, _ = _parts(node)
+    text, _, nags, _, strength, before, line_comments, _ = _parts(node)
     order = "".join(kind for kind, _ in kept)
-    return make_node(text, parts[COMMENT], nags, parts[VARIATION], strength, before, asides, order)
+    return make_node(
+        text, parts[COMMENT], nags, parts[VARIATION], strength, before, line_comments, order
+    )
 
 
 def rewritten(node: Node, text: str, variations: tuple[Line, ...]) -> Node:
@@ -197,14 +207,14 @@ def annotations_of(node: Node) -> list[tuple[str, Any]]:
     of_kind: dict[str, Iterator[Any]] = {
         COMMENT: iter(node.comments),
         VARIATION: iter(node.variations),
-        ASIDE: iter(node._asides),
+        LINE_COMMENT: iter(node._line_comments),
     }
     return [(kind, next(of_kind[kind])) for kind in node._order]
 
 
-def asides_of(node: Node) -> tuple[str, ...]:
+def line_comments_of(node: Node) -> tuple[str, ...]:
     """Return the ``%`` lines that follow a move."""
-    return node._asides
+    return node._line_comments
 
 
 def node_at(line: Line, path: tuple[int, ...]) -> Node:

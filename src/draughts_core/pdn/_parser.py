@@ -18,8 +18,8 @@ from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Code, Finding
 from draughts_core.pdn._grammar import read_comment
 from draughts_core.pdn._lexer import ANY_MOVE, MOVE_IN_RUN, Lexer, Token
 from draughts_core.pdn._node import (
-    ASIDE,
     COMMENT,
+    LINE_COMMENT,
     NAG_OF_STRENGTH,
     VARIATION,
     Line,
@@ -38,9 +38,9 @@ from draughts_core.pdn._record import Layout, Record, SourceText, Syntax
 from draughts_core.pdn._results import results_agree, same_result
 from draughts_core.pdn._tags import (
     Tags,
+    is_placeholder,
     mended_name,
     read_value,
-    says_nothing,
     standard_name,
     standard_result,
 )
@@ -158,7 +158,7 @@ class _Parser:
             elif kind == "text" and len(self._lines) > 1 and self._text[line.offset] == "[":
                 line.notes.add_comment(text)
             elif kind == "text" and start in self._title_offsets:
-                line.notes.add_aside(" " + text.rstrip())
+                line.notes.add_line_comment(" " + text.rstrip())
             elif kind in ("strength", "nag", "forced"):
                 self._read_mark(token, text, start)
             elif kind != "number":
@@ -207,9 +207,9 @@ class _Parser:
         name, first = self._tags[name.lower()]
         message = f"the {name} tag is repeated; the first that has a value counts"
         self._report(Code.REPEATED_TAG, message, offset)
-        if says_nothing(value) or value.strip() == first.strip():
-            self._lines[0].opening.add_aside(" " + text)
-        elif says_nothing(first):
+        if is_placeholder(value) or value.strip() == first.strip():
+            self._lines[0].opening.add_line_comment(" " + text)
+        elif is_placeholder(first):
             self._tags[name.lower()] = name, value
             self._tag_offsets[name] = offset
         else:
@@ -242,23 +242,25 @@ class _Parser:
                     self._report(Code.SUSPECT_COMMENT, message, offset)
                     self._watch(text[: text.rfind("{")], offset)
             case "line_comment":
-                line.notes.add_aside(text[1:])
+                line.notes.add_line_comment(text[1:])
                 self._watch(text, offset)
             case "pgn_comment":
                 self._pass_over(text.rstrip(), offset)
                 self._watch(text, offset)
             case "abandoned":
-                message = f"over {g.MAX_ODD_WORDS:,} of its words are no PDN, so it was not read"
+                message = f"over {g.MAX_ODD_WORDS:,} of its words are not PDN, so it was not read"
                 self._give_up(Code.NOT_PDN, message, offset)
             case "inner_result" | "evaluation":
                 line.notes.add_comment(text)
             case "prose":
-                self._read_prose(text[1:-1], offset, "in parentheses is no variation")
+                self._read_prose(text[1:-1], offset, "in parentheses is not a variation")
             case "set_up":
                 line.add_other(text, offset)
             case "damaged_move" | "unknown_move":
                 if not line.damaged and token.kind == "damaged_move":
-                    self._report(Code.DAMAGED_MOVE, f"{quoted(text)} is no whole move", offset)
+                    self._report(
+                        Code.DAMAGED_MOVE, f"{quoted(text)} is not a complete move", offset
+                    )
                 elif not line.damaged:
                     message = (
                         f"the move {quoted(text)} is not known, so the rest cannot be replayed"
@@ -272,7 +274,7 @@ class _Parser:
                     "join it to its game, with a blank line on its other side"
                 )
                 self._report(Code.UNCLEAR_OWNER, message, offset)
-                line.notes.add_aside(" " + text)
+                line.notes.add_line_comment(" " + text)
                 self._stray_results += filter(None, [result_in(text)])
             case "damaged_tag":
                 self._read_damaged_tag(token, text, offset)
@@ -327,7 +329,7 @@ class _Parser:
         name = g.KNOWN_TAGS.get(token.name.lower())
         harmless = name not in (None, "FEN", *g.RULE_TAGS) and not re.search(g.MOVE, text)
         report = self._report if harmless else self._give_up
-        message = f'{quoted(text)} is no whole tag; write [Name "value"]'
+        message = f'{quoted(text)} is not a complete tag; write [Name "value"]'
         report(Code.DAMAGED_TAG, message, offset)
 
     def _read_prose(self, text: str, offset: int, how: str) -> None:
@@ -335,8 +337,8 @@ class _Parser:
         self._report(Code.PROSE, f"{quoted(text)} {how}, and is read as a comment", offset)
 
     def _pass_over(self, text: str, offset: int) -> None:
-        self._lines[-1].notes.add_aside(" " + text)
-        self._report(Code.PASSED_OVER, f"{quoted(text)} is no PDN, and is passed over", offset)
+        self._lines[-1].notes.add_line_comment(" " + text)
+        self._report(Code.PASSED_OVER, f"{quoted(text)} is not PDN, and is skipped", offset)
 
     def finish(self) -> Record:
         """Return the game."""
@@ -368,9 +370,9 @@ class _Parser:
             self._terminator,
             self._terminator_offset,
         )
-        comments, asides = tuple(main.opening.comments), tuple(main.opening.asides)
+        comments, line_comments = tuple(main.opening.comments), tuple(main.opening.line_comments)
         return Record(
-            *(Tags(self._tags.values()), comments, mainline, asides, self._source, syntax),
+            *(Tags(self._tags.values()), comments, mainline, line_comments, self._source, syntax),
             repeated_tags=tuple(self._repeated_tags),
             last_word=self._last_word,
             own_numbers=own_numbers,
@@ -381,7 +383,7 @@ class _Parser:
         _, tagged = self._tags.get("result", ("", ""))
         if terminator == tagged.strip():
             return
-        if says_nothing(tagged):
+        if is_placeholder(tagged):
             self._tags["result"] = "Result", terminator
             self._tag_offsets.pop("Result", None)
         elif not results_agree(tagged, terminator):
@@ -415,14 +417,14 @@ class _Parser:
     def _keep_title_result(self, result: str) -> None:
         _, known = self._tags.get("result", ("", ""))
         offset = self._title_offsets[0]
-        if says_nothing(known) or known.strip() == "*":
+        if is_placeholder(known) or known.strip() == "*":
             self._tags["result"] = "Result", result
             self._tag_offsets.pop("Result", None)
             self._report(
                 Code.GUESSED_RESULT, f"the result {result} is taken from the title", offset
             )
         elif results_agree(known, result):
-            self._report(Code.PASSED_OVER, "the title is no PDN, and is passed over", offset)
+            self._report(Code.PASSED_OVER, "the title is not PDN, and is skipped", offset)
         else:
             message = f"the title says {result}, but the game's result is {quoted(known)}"
             self._report(Code.RESULT_MISMATCH, message, offset)
@@ -481,7 +483,7 @@ class Notes:
     nags: list[int] = Factory(list)
     variations: list[Line] = Factory(list)
     strength: str = ""
-    asides: list[str] = Factory(list)
+    line_comments: list[str] = Factory(list)
     order: list[str] = Factory(list)
 
     def add_comment(self, text: str) -> None:
@@ -489,11 +491,11 @@ class Notes:
         self.comments.append(text)
         self.order.append(COMMENT)
 
-    def add_aside(self, text: str) -> None:
+    def add_line_comment(self, text: str) -> None:
         """Add what will be written as line comments."""
         for line in text.split("\n"):
-            self.asides.append(line.rstrip())
-            self.order.append(ASIDE)
+            self.line_comments.append(line.rstrip())
+            self.order.append(LINE_COMMENT)
 
     def add_variation(self, line: Line) -> None:
         """Add a variation."""
@@ -571,8 +573,8 @@ class LineBuilder:
         if not variation.nodes:  # it held comments or other variations alone
             for comment in variation.opening.comments:
                 self.notes.add_comment(comment)
-            for aside in variation.opening.asides:
-                self.notes.add_aside(aside)
+            for line_comment in variation.opening.line_comments:
+                self.notes.add_line_comment(line_comment)
             for inner in variation.early:
                 self.add_variation(inner)
         elif self.nodes:
@@ -593,8 +595,8 @@ class LineBuilder:
         opening = self.opening if is_variation else None
         if opening and opening.order:
             first = self.notes_of(0)
-            for aside in opening.asides:
-                first.add_aside(aside)
+            for line_comment in opening.line_comments:
+                first.add_line_comment(line_comment)
         for index, notes in self._notes.items():
             self.nodes[index] = make_node(
                 self.nodes[index].text,
@@ -603,7 +605,7 @@ class LineBuilder:
                 tuple(notes.variations),
                 notes.strength,
                 tuple(opening.comments) if opening and index == 0 else (),
-                tuple(notes.asides),
+                tuple(notes.line_comments),
                 "".join(notes.order),
             )
         return tuple(self.nodes)

@@ -15,7 +15,7 @@ from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Finding, no_game
 from draughts_core.pdn._record import NO_SYNTAX, GameData, Header, Record, Scan, SourceText
 from draughts_core.pdn._results import results_agree
 from draughts_core.pdn._rule_tags import NO_RULES, RuleChoice, RuleHints, completed_tags
-from draughts_core.pdn._tags import DECIDED, Names, Tags, says_nothing, standard_result
+from draughts_core.pdn._tags import DECIDED, Names, Tags, is_placeholder, standard_result
 
 _LEAST_READ = 1 << 16
 _BLANKS = re.compile(f"{g.BLANK}*+")
@@ -43,7 +43,7 @@ def split(decoder: Decoder, file: str | None) -> Iterator[GameData]:
 class ScannedGame:
     """A game that the kernel has scanned. It is a :class:`GameData` with no tree until asked."""
 
-    asides: tuple[str, ...] = ()
+    line_comments: tuple[str, ...] = ()
     other_results: tuple[str, ...] = ()
     syntax = NO_SYNTAX
 
@@ -65,7 +65,7 @@ class ScannedGame:
         """The tags that the record would have."""
         header = self.header
         pairs = _SCANNED_TAG.findall(self.source.text or "", 0, header.tags_end)
-        is_added = header.terminator != "*" and says_nothing(header.result)
+        is_added = header.terminator != "*" and is_placeholder(header.result)
         if is_added:
             pairs.append(("Result", header.terminator))
         return completed_tags(Tags(pairs), self.hints, self.choice, result_is_added=is_added)
@@ -76,7 +76,7 @@ class ScannedGame:
         names = ["", "", "", ""]
         text, end = self.source.text or "", self.header.tags_end
         for tag, value in _SCANNED_NAME.findall(text, 0, end):
-            if not says_nothing(value):
+            if not is_placeholder(value):
                 names[_NAME_PLACES[tag.lower()]] = value.strip()
         white, black, first, second = names
         return white, black, first, second
@@ -94,7 +94,7 @@ class ScannedGame:
         header = self.header
         if header.result in DECIDED:
             return header.result
-        written = header.terminator if says_nothing(header.result) else header.result
+        written = header.terminator if is_placeholder(header.result) else header.result
         return standard_result(written) or written.strip()
 
     @property

@@ -22,7 +22,7 @@ from draughts_core.pdn._game import Game, data_of, make_game
 from draughts_core.pdn._reader import split
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._sources import Source, members
-from draughts_core.pdn._validate import Remark, check_game, remarks_on, with_cached_check
+from draughts_core.pdn._validate import DetailedDiagnostic, check_game, detailed, with_cached_check
 
 #: Takes a label, and gives a function that takes the work done and the work in all, or 0.
 Progress: TypeAlias = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
@@ -43,7 +43,7 @@ class EndOfFile(NamedTuple):
 class FileReport(NamedTuple):
     """A part of what validating a file tells."""
 
-    remarks: Sequence[Remark] = ()
+    diagnostics: Sequence[DetailedDiagnostic] = ()
     #: At its end: the files, unreadable_files and games, and the valid, invalid and not_replayed.
     counts: Mapping[str, int] = {}
     #: Why it could not be read, where no diagnostic says so.
@@ -71,7 +71,7 @@ class GameReader:
     #: The rules for games with no GameType, and the encoding of text that is not UTF-8.
     rules: Rules | None = None
     encoding: str | None = None
-    on_remarks: Callable[[Sequence[Remark]], None] = _ignore
+    on_diagnostics: Callable[[Sequence[DetailedDiagnostic]], None] = _ignore
     progress: Progress = _no_progress
 
     def __attrs_post_init__(self) -> None:
@@ -123,7 +123,7 @@ class GameReader:
             data = data_of(event)
             if data.syntax.findings or (data.choice.findings and data.choice != reported):
                 reported = data.choice
-                self.on_remarks(_guesses_in(data))
+                self.on_diagnostics(_guesses_in(data))
             yield event
 
     def checked_games(
@@ -131,7 +131,7 @@ class GameReader:
         sources: Iterable[Source],
         on_end: Callable[[EndOfFile], None] = stop,
         *,
-        on_repair: Callable[[Remark], None] | None = None,
+        on_repair: Callable[[DetailedDiagnostic], None] | None = None,
     ) -> Iterator[Game]:
         """Yield the games, and report all that is wrong with them.
 
@@ -143,16 +143,18 @@ class GameReader:
             else:
                 yield self.checked(event, on_repair)
 
-    def checked(self, game: Game, on_repair: Callable[[Remark], None] | None = None) -> Game:
+    def checked(
+        self, game: Game, on_repair: Callable[[DetailedDiagnostic], None] | None = None
+    ) -> Game:
         """Do for one game what :meth:`checked_games` does."""
         data = with_cached_check(data_of(game))
         if on_repair:
             repaired, applied = with_suggestions(data)
-            for remark in remarks_on(data, applied):
-                on_repair(remark)
+            for detail in detailed(data, applied):
+                on_repair(detail)
             data = with_cached_check(repaired)
         if findings := check_game(data).findings:
-            self.on_remarks(remarks_on(data, findings))
+            self.on_diagnostics(detailed(data, findings))
         return make_game(data)
 
     def nth_game(self, source: Source, wanted: int) -> Game:
@@ -165,11 +167,11 @@ class GameReader:
             number += 1
             guesses = _guesses_in(data_of(event))
             if number == wanted:
-                self.on_remarks(
+                self.on_diagnostics(
                     [each for each in guesses if each.diagnostic.severity is not Severity.ERROR]
                 )
                 return event
-            self.on_remarks(
+            self.on_diagnostics(
                 [e for e in guesses if e.diagnostic.code == Code.GUESSED_ENCODING.label]
             )
         raise DraughtsError(f"{source.label} has {counted(number, 'game')}, and no game {wanted}")
@@ -209,7 +211,7 @@ class GameReader:
                 totals["invalid"] += 1
             else:
                 totals["not_replayed" if errors else "valid"] += 1
-            yield FileReport(remarks_on(data, findings))
+            yield FileReport(detailed(data, findings))
 
 
 def _all_reports(reader: GameReader, strict: bool, file: Source) -> list[FileReport]:
@@ -221,14 +223,14 @@ def _report_of_end(end: EndOfFile, totals: Counter[str]) -> FileReport:
     if end.error is None:
         return FileReport(counts=counts)
     if isinstance(end.error, PdnError) and end.error.diagnostic:
-        return FileReport([Remark(end.error.diagnostic)], counts)
+        return FileReport([DetailedDiagnostic(end.error.diagnostic)], counts)
     return FileReport(counts={"unreadable_files": 1}, error=end.error)
 
 
-def _guesses_in(game: GameData) -> list[Remark]:
+def _guesses_in(game: GameData) -> list[DetailedDiagnostic]:
     findings = [finding for finding in game.syntax.findings if finding.code in _OF_THE_TEXT]
     findings += game.placed(finding for finding in game.choice.findings if not finding.is_error)
-    return remarks_on(game, sorted(findings, key=lambda finding: finding.offset))
+    return detailed(game, sorted(findings, key=lambda finding: finding.offset))
 
 
 def _watched(

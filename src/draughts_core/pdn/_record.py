@@ -152,7 +152,7 @@ class GameData(Protocol):
         """The FEN tag."""
 
     @property
-    def asides(self) -> tuple[str, ...]:
+    def line_comments(self) -> tuple[str, ...]:
         """Line comments and text that was passed over, up to the first move."""
 
     @property
@@ -212,7 +212,7 @@ class Record(NamedTuple):
     tags: Tags
     comments: tuple[str, ...]
     mainline: Line
-    asides: tuple[str, ...] = ()
+    line_comments: tuple[str, ...] = ()
     source: SourceText = NO_SOURCE
     syntax: Syntax = NO_SYNTAX
     #: Whether the tags are no longer those of the source.
@@ -334,7 +334,7 @@ def record_to_data(record: Record) -> dict[str, Any]:
         "tags": tuple(record.tags.items()),
         "comments": record.comments,
         "mainline": record.mainline,
-        "asides": record.asides,
+        "asides": record.line_comments,
         "retagged": record.retagged,
         "source": None if record.source is NO_SOURCE else _save_source(record),
         "choice": (rules, [(f.code.label, f.message, f.tag) for f in findings], *rest),

@@ -450,12 +450,12 @@ def canonical(record: Record) -> Record | None:
         return None
     if mainline is None:
         return None
-    asides = record.asides
+    line_comments = record.line_comments
     if fen:
         tags = tags.changed({"FEN": spelled_fen(fen, board, choice.notation)})
         if (counters := re.findall(r":[HF][0-9]+", fen)) not in ([], [":H0", ":F1"]):
-            asides += (f" The FEN ended with {''.join(counters)}",)
-    return record._replace(tags=tags, mainline=mainline, asides=asides)
+            line_comments += (f" The FEN ended with {''.join(counters)}",)
+    return record._replace(tags=tags, mainline=mainline, line_comments=line_comments)
 
 
 def _spelled_line(board: Board, line: Line, notation: Notation) -> Line:

@@ -17,7 +17,7 @@ from draughts_core.pdn._tags import (
     DRAW,
     FIRST_WINS,
     SECOND_WINS,
-    says_nothing,
+    is_placeholder,
     standard_result,
 )
 
@@ -83,7 +83,7 @@ def same_result(one: str, other: str) -> bool:
 @functools.lru_cache(maxsize=256)
 def results_agree(tagged: str, terminator: str) -> bool:
     """Tell whether a Result tag and a terminator can both be true."""
-    if says_nothing(tagged) or terminator in ("*", tagged.strip()):
+    if is_placeholder(tagged) or terminator in ("*", tagged.strip()):
         return True
     return same_result(standard_result(tagged) or tagged, standard_result(terminator) or terminator)
 

@@ -19,7 +19,7 @@ from draughts_core.pdn._io import texts_of
 from draughts_core.pdn._reading import EndOfFile, GameReader
 from draughts_core.pdn._save import content_digest, save_games, save_report
 from draughts_core.pdn._sources import ZIP, Source, kind_of_file, members
-from draughts_core.pdn._validate import Remark
+from draughts_core.pdn._validate import DetailedDiagnostic
 
 _CONTEXT = 3  # lines around a change
 
@@ -36,7 +36,7 @@ class Rewriter:
     #: Turns the games into text.
     render: Callable[[Iterator[Game]], Iterator[str]] = texts_of
     #: Asks for the suggested repairs to be made, and is told of each.
-    on_repair: Callable[[Remark], None] | None = None
+    on_repair: Callable[[DetailedDiagnostic], None] | None = None
     # These three describe the games that were read last.
     _recodings: set[Recoding | None] = Factory(set)
     _first_lines: list[int] = Factory(list)

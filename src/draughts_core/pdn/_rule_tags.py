@@ -20,7 +20,7 @@ from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import Code, Finding
 from draughts_core.pdn._node import Line, set_up_fen
 from draughts_core.pdn._results import on_own_scale
-from draughts_core.pdn._tags import Tags, says_nothing
+from draughts_core.pdn._tags import Tags, is_placeholder
 
 _BY_GAME_TYPE = {compiled(rules).game_type: rules for rules in RULE_SETS.values()}
 _BY_GAME_TYPE |= {43: TURKISH, 99: INTERNATIONAL}  # hcheckers' number, and lidraughts' for set-ups
@@ -36,7 +36,7 @@ _PARENTS |= {variants.ANTIDRAUGHTS: INTERNATIONAL, variants.BREAKTHROUGH: INTERN
 _GIVEAWAY_WORDS = {"giveaway", "suicide", "losing", "poddavki"}
 #: The standard's type numbers end in the fifties. Programs write others for a board's squares.
 _LAST_GAME_TYPE = 59
-_SAYS_NOTHING = {"standard", "normal", "from", "position", "draughts"}
+_FILLER_WORDS = {"standard", "normal", "from", "position", "draughts"}
 
 
 class RuleHints(NamedTuple):
@@ -125,7 +125,7 @@ def _game_type_in(value: str) -> str:
 
 def read_variant(value: str) -> RuleChoice | None:
     """Read a Variant tag, which may say nothing of the rules."""
-    words = set(re.findall(r"\w+", re.sub(r"break\W", "break", value.lower()))) - _SAYS_NOTHING
+    words = set(re.findall(r"\w+", re.sub(r"break\W", "break", value.lower()))) - _FILLER_WORDS
     giveaway, words = bool(words & _GIVEAWAY_WORDS), words - _GIVEAWAY_WORDS
     if "pool" in words:
         words -= {"american"}
@@ -337,7 +337,7 @@ def _squares_in(line: Line) -> Iterator[str]:
 
 
 def _given(value: str) -> str:
-    return "" if says_nothing(value) else value.strip()
+    return "" if is_placeholder(value) else value.strip()
 
 
 def missing_tags(hints: RuleHints, choice: RuleChoice, *, is_mixed: bool) -> dict[str, str | None]:

@@ -128,6 +128,7 @@ def holds_games(path: _AnyPath) -> bool:
         return False
     with Path(path).open("rb") as file:
         if _REPORT.match(file.read(_REPORT_HEAD)):
+            file.seek(0)
             return any(map(_TAG_LINE.match, file))  # games may have been appended
     for unpacked in _unpacked(path):
         try:

@@ -20,7 +20,7 @@ def standard_name(name: str) -> str:
     """Spell a tag's name as PDN does: with a capital, and in full if it is a known one."""
     if not re.fullmatch(g.TAG_NAME, name):
         raise PdnError(
-            f"{quoted(name)} is no tag name: use a letter, then up to 254 letters, digits or _"
+            f"{quoted(name)} is not a tag name: use a letter, then up to 254 letters, digits or _"
         )
     return g.KNOWN_TAGS.get(name.lower()) or name[0].upper() + name[1:]
 
@@ -47,7 +47,7 @@ def write_value(value: str) -> str:
     return f"{written} " if value.rstrip(" ").endswith("\\") else written
 
 
-def says_nothing(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """Tell whether a value is empty, or one of the marks for a fact that is not known."""
     return not value.strip(" ?-")
 
@@ -55,12 +55,12 @@ def says_nothing(value: str) -> bool:
 class Tags(Mapping[str, str]):
     """An ordered, read-only mapping whose names are found in any letter case."""
 
-    __slots__ = ("_pairs", "asides")
+    __slots__ = ("_pairs", "line_comments")
 
     def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
         self._pairs = {name.lower(): (standard_name(name), value) for name, value in pairs}
         #: The game's own ``%`` lines, which so stay with a game that is built from its tags.
-        self.asides: tuple[str, ...] = ()
+        self.line_comments: tuple[str, ...] = ()
         if "result" in self._pairs:
             value = self._pairs["result"][1]
             self._pairs["result"] = "Result", standard_result(value) or value
@@ -78,18 +78,18 @@ class Tags(Mapping[str, str]):
                 pairs[name.lower()] = pairs.get(name.lower(), (name,))[0], value
         return Tags(pairs.values())
 
-    def with_asides(self, asides: tuple[str, ...]) -> "Tags":
+    def with_line_comments(self, line_comments: tuple[str, ...]) -> "Tags":
         """Return these tags with the lines that stood among them."""
-        if not asides:
+        if not line_comments:
             return self
         tags = Tags(self._pairs.values())
-        tags.asides = asides
+        tags.line_comments = line_comments
         return tags
 
     def given(self, name: str) -> str:
         """Return a tag's value, or nothing if it is missing or says that it is not known."""
         pair = self._pairs.get(name.lower())
-        return pair[1].strip() if pair and not says_nothing(pair[1]) else ""
+        return pair[1].strip() if pair and not is_placeholder(pair[1]) else ""
 
     def __getitem__(self, name: str) -> str:
         if isinstance(name, str) and (

@@ -37,7 +37,7 @@ from draughts_core.pdn._replay import (
     trial_ending_at,
 )
 from draughts_core.pdn._results import Trial, on_own_scale, same_result, write_result
-from draughts_core.pdn._tags import DECIDED, says_nothing, standard_result
+from draughts_core.pdn._tags import DECIDED, is_placeholder, standard_result
 
 _NO_MOVE = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
 _SLIPS = (Code.ILLEGAL_MOVE, *_NO_MOVE)
@@ -46,7 +46,7 @@ _AROUND = 50
 _STANDARD_DATE = r"[0-9?]{4}\.[0-9?]{2}\.[0-9?]{2}"
 
 
-class Remark(NamedTuple):
+class DetailedDiagnostic(NamedTuple):
     """A diagnostic, with what a report shows beside it."""
 
     diagnostic: Diagnostic
@@ -63,11 +63,11 @@ _NOT_PLAYED = Trial(False, 0)
 _BY_OFFSET = attrgetter("offset")
 
 
-def remarks_on(game: GameData, findings: Sequence[Finding]) -> list[Remark]:
+def detailed(game: GameData, findings: Sequence[Finding]) -> list[DetailedDiagnostic]:
     """Place some of a game's findings, which are in the order of its text."""
     text = game.source.text or ""
     return [
-        Remark(
+        DetailedDiagnostic(
             diagnostic,
             text[max(finding.offset - _AROUND, 0) : finding.offset].rpartition("\n")[2],
             text[finding.offset : finding.offset + _AROUND].partition("\n")[0],
@@ -326,7 +326,7 @@ def _check_date_and_result(date: str, result: str) -> tuple[Finding, ...]:
     if not is_in_calendar(date):
         message = f"the Date {quoted(date.strip())} is not in the calendar"
         findings.append(Finding(Code.BAD_DATE, message, tag="Date"))
-    if not (says_nothing(result) or standard_result(result)):
+    if not (is_placeholder(result) or standard_result(result)):
         results = "1-0, 0-1, 1/2-1/2, 2-0, 0-2, 1-1, 0-0, *"
         message = f"the Result {quoted(result.strip())} is none of {results}"
         findings.append(Finding(Code.BAD_RESULT, message, tag="Result"))
@@ -345,7 +345,7 @@ def _check_winner(game: GameData, winner: Color) -> tuple[Finding, ...]:
 
 
 def _check_ply_count(written: str, plies: int) -> tuple[Finding, ...]:
-    if says_nothing(written) or (written.strip().lstrip("0") or "0") == str(plies):
+    if is_placeholder(written) or (written.strip().lstrip("0") or "0") == str(plies):
         return ()
     message = f"the PlyCount is {quoted(written)}, but the game has {counted(plies, 'move')}"
     return (Finding(Code.BAD_PLY_COUNT, message, tag="PlyCount"),)

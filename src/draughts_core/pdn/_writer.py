@@ -12,14 +12,14 @@ from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._boundaries import game_start
+from draughts_core.pdn._boundaries import game_start, result_in
 from draughts_core.pdn._detect_rules import MOST_GAMES_AHEAD
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._grammar import WIDTH, comment_words
 from draughts_core.pdn._lexer import Lexer
 from draughts_core.pdn._node import (
-    ASIDE,
     COMMENT,
+    LINE_COMMENT,
     NAG_OF_STRENGTH,
     Line,
     Node,
@@ -29,7 +29,8 @@ from draughts_core.pdn._node import (
 from draughts_core.pdn._numbering import number_text, ply_counts
 from draughts_core.pdn._parser import parse
 from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, SourceText
-from draughts_core.pdn._replay import canonical, trial
+from draughts_core.pdn._replay import canonical, others_that_fit, stated_result, trial
+from draughts_core.pdn._results import Result
 from draughts_core.pdn._rule_tags import guess_rules, is_sure_guess, missing_tags
 from draughts_core.pdn._tags import write_value
 from draughts_core.pdn._validate import check_game
@@ -48,13 +49,13 @@ def write_games(games: Iterable[GameData], *, as_read: bool = False) -> Iterator
         for game, is_mixed in _with_context(games):
             rewritten = None
             if not as_read:
-                rewritten = _rewritten(game.record, is_mixed=is_mixed, asides_first=not held)
+                rewritten = _rewritten(game.record, is_mixed=is_mixed, line_comments_first=not held)
             text = rewritten or _own_text(game, is_mixed=is_mixed)
             if held:
                 before, between = held.kept_apart_from(text, may_add_tag=as_read)
                 yield joint + before
                 joint, held = between, None
-            if rewritten or game.syntax is NO_SYNTAX:
+            if rewritten or (as_read and game.syntax is NO_SYNTAX):
                 yield joint + text
                 joint = "\n"
             else:
@@ -107,8 +108,9 @@ def _own_text(game: GameData, *, is_mixed: bool) -> str:
     text, hints, choice = game.source.text or "", game.hints, game.choice
     is_voted = choice.rules and not choice.is_stated and guess_rules(hints, None).family
     if is_voted and choice.rules and not game.syntax.fatal and not trial(game, choice.rules).fits:
-        # Its file's rules are in doubt for a game that they do not fit.
-        choice, is_mixed = choice._replace(has_rivals=True), True
+        # Among other games it could be voted other rules, and those that it fits are in doubt.
+        has_rivals = choice.has_rivals or bool(others_that_fit(game.record, choice.rules))
+        choice, is_mixed = choice._replace(has_rivals=has_rivals), True
     if not (game.syntax.fatal and not game.record.mainline):
         for name, value in reversed(missing_tags(hints, choice, is_mixed=is_mixed).items()):
             text = _with_tag(text, name, value)
@@ -136,13 +138,13 @@ class _OpenEnded(NamedTuple):
     def kept_apart_from(self, following: str, *, may_add_tag: bool) -> tuple[str, str]:
         """Return its text and what must stand before the next game's, so that each reads back."""
         apart = []
-        for text, joint in self._ways_to_end(following, may_add_tag=may_add_tag):
+        for text, joint, may_take in self._ways_to_end(following, may_add_tag=may_add_tag):
             whole = text + joint + following
             lexer = Lexer(whole, 0, final=True)
-            if len(text.rstrip()) <= lexer.end <= len(text + joint):
+            if len(text.rstrip()) <= lexer.end <= len(text + joint) + may_take:
                 # A blank line can turn a move into a heading, or settle whose a result is.
                 again = parse(SourceText(whole[: lexer.end], 1, 1, 1), lexer.tokens, 0)
-                if _gist(again) == _gist(self.record):
+                if _outline(again) == _outline(self.record):
                     return text, joint
                 apart.append((text, joint))
         if not apart:
@@ -150,29 +152,36 @@ class _OpenEnded(NamedTuple):
             raise self.record.error(Finding(Code.UNCLEAR_OWNER, cause))
         return apart[0]
 
-    def _ways_to_end(self, following: str, *, may_add_tag: bool) -> Iterator[tuple[str, str]]:
+    def _ways_to_end(self, following: str, *, may_add_tag: bool) -> Iterator[tuple[str, str, int]]:
+        """Yield its text, a joint, and how much of the next game it may take: the best first."""
         joints = ("\n", "", "*\n\n", "\n\n")
-        yield from ((self.text, joint) for joint in joints)
+        yield from ((self.text, joint, 0) for joint in joints)
         closed_up = self._with_notes_closed_up()
-        yield from ((closed_up, joint) for joint in joints)
+        yield from ((closed_up, joint, 0) for joint in joints)
+        heading = following[: Lexer(following, 0, final=True).body]
+        if not result_in(heading):  # such words may stand with either game
+            yield self.text, "\n", len(heading)
         if may_add_tag and "[event" not in following.lower():  # nothing runs on past this tag
-            yield self.text, '\n[Event "?"]\n'
+            yield self.text, '\n[Event "?"]\n', 0
 
     def _with_notes_closed_up(self) -> str:
         """Put the notes at its end right below it, where no other game takes them for a title."""
         tokens, notes = Lexer(self.text, 0, final=True).tokens, list[str]()
         while len(tokens) > 1 and tokens[-1].kind in _NOTES:
+            if "\n" not in self.text[tokens[-2].end - 1 : tokens[-1].start]:
+                break
             kind, start, end, _, _ = tokens.pop()
             note = self.text[start:end].rstrip()
             notes.insert(0, textwrap.indent(note, "% ") if kind == "text" else note)
         return "\n".join([self.text[: tokens[-1].end].rstrip(), *notes, ""]) if notes else self.text
 
 
-def _gist(record: Record) -> tuple[int, list[Code]]:
-    return len(record.mainline), [each.code for each in record.syntax.findings if each.is_error]
+def _outline(record: Record) -> tuple[int, Result, list[Code]]:
+    errors = [each.code for each in record.syntax.findings if each.is_error]
+    return len(record.mainline), stated_result(record), errors
 
 
-def _rewritten(record: Record, *, is_mixed: bool, asides_first: bool) -> str | None:
+def _rewritten(record: Record, *, is_mixed: bool, line_comments_first: bool) -> str | None:
     """Return a game's text, or None if it must stay as it was read."""
     syntax = record.syntax
     for finding in syntax.findings:
@@ -186,19 +195,19 @@ def _rewritten(record: Record, *, is_mixed: bool, asides_first: bool) -> str | N
     standard = None if any(finding.is_error for finding in syntax.findings) else canonical(record)
     if record.is_as_read:
         with contextlib.suppress(PdnError):
-            return standard and _format(standard, asides_first=asides_first)
+            return standard and _format(standard, line_comments_first=line_comments_first)
         return None
     if standard is None and record.source is NO_SOURCE:
         for finding in check_game(record).findings:
             if finding.is_error and finding.code is not Code.UNSUPPORTED_RULES:
                 raise record.error(finding)
     try:
-        return _format(standard or record, asides_first=asides_first)
+        return _format(standard or record, line_comments_first=line_comments_first)
     except PdnError as error:
         raise PdnError(f"{record.source.place}: {error}") if record.source.file else error from None
 
 
-def _format(record: Record, *, asides_first: bool) -> str:
+def _format(record: Record, *, line_comments_first: bool) -> str:
     if not (record.tags or record.comments or record.mainline):
         raise PdnError("PDN cannot hold a game with no tag, no comment and no move")
     rules = record.choice.rules
@@ -207,12 +216,12 @@ def _format(record: Record, *, asides_first: bool) -> str:
         movetext.add_comment(comment)
     movetext.add_line(record.mainline, record.ply_counts())
     movetext.add(record.last_word)
-    asides = [f"%{aside}" for aside in record.asides]
+    line_comments = [f"%{line_comment}" for line_comment in record.line_comments]
     tags = []
     for name, value in record.tags.items():
         values = [value, *(other for same, other in record.repeated_tags if same == name)]
         tags += [_format_tag(name, each) for each in values]
-    head = asides + tags if asides_first else tags + asides
+    head = line_comments + tags if line_comments_first else tags + line_comments
     text = "\n".join([*head, "", movetext.text()] if head else [movetext.text()]) + "\n"
     if len(text) > g.MAX_GAME_SIZE:
         raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
@@ -292,7 +301,7 @@ class _Movetext:
         for kind, annotation in annotations:
             if kind == COMMENT:
                 self.add_comment(annotation)
-            elif kind == ASIDE:
+            elif kind == LINE_COMMENT:
                 self._joint = "\n"
                 self.add(f"%{annotation}")
                 self._joint = "\n"

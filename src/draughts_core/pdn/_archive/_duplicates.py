@@ -14,16 +14,16 @@ from typing import IO, NamedTuple
 
 from draughts_core._base.errors import DraughtsError, as_bool
 from draughts_core._core.rules import rules_to_text
-from draughts_core.pdn._archive._names import folded, player_key, players_in
+from draughts_core.pdn._archive._names import folded, index_keys, players_in
 from draughts_core.pdn._archive._names import same_players as players_agree
 from draughts_core.pdn._dates import Span, span_in
 from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._io import GamesOrFile, games_from
-from draughts_core.pdn._node import Line, asides_of
+from draughts_core.pdn._node import Line, line_comments_of
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import canonical, main_line
 from draughts_core.pdn._results import Result, read_result
-from draughts_core.pdn._tags import says_nothing
+from draughts_core.pdn._tags import is_placeholder
 
 _NOTE_SIZE = 8  # bytes of a note's hash
 
@@ -82,7 +82,7 @@ def _summarize(game: GameData) -> Summary:
 
 
 def _is_given(value: str) -> bool:
-    return not says_nothing(value)
+    return not is_placeholder(value)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -117,8 +117,8 @@ def _play_of(game: GameData) -> bytes:
 def _notes_of(game: GameData) -> Iterator[tuple[object, int]]:
     """Yield each note with its place, and its size in letters."""
     record = canonical(game.record) or game.record
-    for text in (*record.comments, *record.asides):
-        yield text.split(), len(text)
+    for text in (*record.comments, *record.line_comments):
+        yield text.split(), len("".join(text.split()))
     yield from ((tag, 0) for tag in record.repeated_tags)
     yield from _notes_in(record.mainline, b"", is_main=True)
 
@@ -131,8 +131,8 @@ def _notes_in(line: Line, place: bytes, *, is_main: bool) -> Iterator[tuple[obje
         place = str(index).encode() if is_main else _hash((place, node.text), _NOTE_SIZE)
         if not is_main:
             yield place, len(node.text)
-        for text in (*node.starting_comments, *node.comments, *asides_of(node)):
-            yield (place, text.split()), len(text)
+        for text in (*node.starting_comments, *node.comments, *line_comments_of(node)):
+            yield (place, text.split()), len("".join(text.split()))
         for mark in (*node.nags, *filter(None, [node.strength])):
             yield (place, mark), 1
 
@@ -227,8 +227,8 @@ def _keys_of(game: Summary) -> list[Sequence[object]]:
     is_day = isinstance(date, tuple) and date[0] == date[1]
     single = [event, round_, date if is_day else ""]
     return [
-        player_key(white),
-        player_key(black),
+        index_keys(white),
+        index_keys(black),
         *([key] if key else [] for key in single),
         list(game.note_hashes()),
     ]

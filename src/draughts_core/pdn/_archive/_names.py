@@ -95,6 +95,12 @@ def names_agree(one: str, other: str) -> bool:
     return any(_words_agree(a, b) for a in _readings(one) for b in _readings(other))
 
 
+def index_keys(name: str) -> PlayerKey:
+    """Return some words, of which any name that agrees with this one has at least one."""
+    key = player_key(name)
+    return key[-1:] if any(_version(name)) else key
+
+
 def same_players(one: tuple[str, str], other: tuple[str, str]) -> bool:
     """Tell whether two games' names agree on each side. A return game has them swapped."""
     if one != other and all(one) and names_agree(*one):

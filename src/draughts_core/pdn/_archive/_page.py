@@ -110,7 +110,7 @@ class Page:
         start = first_board(record)
         return {
             "start": self._set_up(start) if start else None,
-            "before": _texts([*record.asides, *record.comments]),
+            "before": _texts([*record.line_comments, *record.comments]),
             "line": list(self._line(start, certain_line(record), record.ply_counts(), 0)),
         }
 

@@ -30,7 +30,7 @@ from draughts_core.pdn._replay import (
     usual_start,
 )
 from draughts_core.pdn._results import Result, read_result
-from draughts_core.pdn._tags import DRAW, says_nothing, standard_result
+from draughts_core.pdn._tags import DRAW, is_placeholder, standard_result
 
 _Test: TypeAlias = Callable[[GameData], bool]
 _T = TypeVar("_T")
@@ -171,7 +171,7 @@ def _by_tag(tag: tuple[str, str], _rules: Rules | None) -> Criterion:
         return value is not None and bool(pattern.search(folded(value)))
 
     need = Need(f"{name} tag", f"the {name} tag")
-    return Criterion(matches, {need: lambda game: says_nothing(game.tags.get(name, ""))})
+    return Criterion(matches, {need: lambda game: is_placeholder(game.tags.get(name, ""))})
 
 
 def _by_opening(text: str, given: Rules | None) -> Criterion:

@@ -140,7 +140,7 @@ class Selection:
                 hashes.append(hash(source_of(game).text))
             kept_for = summaries.repeats(likeness)
             self._report_repeats(kept_for, summaries, likeness)
-            silent = evolve(self._reader, on_remarks=lambda _: None)
+            silent = evolve(self._reader, on_diagnostics=lambda _: None)
             again = enumerate(silent.games(files, lambda _: None), start=1)
             for index, (wanted, text_hash) in enumerate(zip(numbers, hashes, strict=True)):
                 found = next((game for number, game in again if number == wanted), None)

@@ -147,3 +147,32 @@ def test_escaped_line_ends_are_one_warning():
     text = tagged("a").replace("\n", "\\r\n") * 5000
     assert codes(text) == ["escaped-line-ends"]
     assert codes('[Event "a"] 11-15 {C:\\r\n} *') == []
+
+
+READERS = ["find", "stats", "show", "validate", "format", "review --nodes 1", "play --resume"]
+
+
+@pytest.mark.parametrize("command", [*READERS, "match 1 1 --games 2 --max-plies 4 --openings"])
+def test_every_command_reports_a_guess_once(cli, command):
+    Path("a.pdn").write_bytes('[White "Иванов"] [Black "Петров"] c3-d4 *'.encode("cp1251"))
+    _, out, err = cli(*command.split(), "a.pdn")
+    assert [(out + err).count(f"[guessed-{what}]") for what in ("encoding", "rules")] == [1, 1]
+    assert ("give --encoding" in out + err, "give --rules" in out + err) == (True, True)
+
+
+@pytest.mark.parametrize(("saved", "cause"), [("utf-8", "valid UTF-8"), ("utf-16", "marked as")])
+def test_an_encoding_that_is_overruled_is_reported(saved, cause):
+    data = tagged("Иванов").encode(saved)
+    (found,) = pdn.validate(io.BytesIO(data), encoding="cp1251")
+    assert (found.code, cause in found.message, "cp1251" in found.message) == (
+        "guessed-encoding",
+        True,
+        True,
+    )
+    assert codes(data, encoding=saved) == codes(tagged("Ivanov"), encoding="cp1251") == []
+
+
+def test_find_does_not_pass_on_bad_bytes_in_silence(cli):
+    Path("a.pdn").write_bytes(b'[White "\xff"] 11-15 *')
+    ran = cli("find", "a.pdn", "--encoding", "utf-8")
+    assert (ran.status, "[bad-encoding]" in ran.err) == (1, True)

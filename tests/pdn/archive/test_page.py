@@ -273,3 +273,22 @@ def test_in_a_browser(cli, browser):
     ):
         check(cli, browser)
         assert browser.complaints() == [], check.__name__
+
+
+def test_to_html_gives_the_page_that_show_writes(cli):
+    page = saved(cli, CLUB).read_text("utf-8")
+    assert (
+        pdn.to_html(pdn.loads(CLUB), title="games")
+        == pdn.to_html("games.pdn", title="games")
+        == page
+    )
+    with pytest.raises(dc.DraughtsError, match="at least one game"):
+        pdn.to_html([])
+
+
+def test_a_board_is_held_once_however_many_rule_sets_use_it():
+    def size(count):
+        tags = (f'[GameType "20"] [HouseRules "name=n{n}"]' for n in range(count))
+        return len(pdn.to_html(pdn.loads("".join(f"{each} 32-28 *\n" for each in tags))))
+
+    assert size(51) - size(1) < 50 * 300

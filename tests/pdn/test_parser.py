@@ -144,7 +144,7 @@ def test_a_result_below_the_moves_stays_with_its_game(tail):
 
 
 @pytest.mark.parametrize("unknown", ["", "?"])
-def test_the_terminator_fills_a_result_that_says_nothing(unknown):
+def test_the_terminator_fills_a_result_that_is_a_placeholder(unknown):
     read = game(f'[Result "{unknown}"] 11-15 1-0')
     assert (read.outcome().winner, read.check()) == (dc.Color.BLACK, ())
 
@@ -184,7 +184,7 @@ def test_the_encoding_can_be_given():
     assert (read.tags["White"], read.check()) == ("\u0418\u0432\u0430\u043d", ())
     assert codes(data, encoding="utf-8") == ["bad-encoding"]
     for name in ("klingon", "rot13", "hex", "\0"):
-        with pytest.raises(dc.DraughtsError, match="is no encoding"):
+        with pytest.raises(dc.DraughtsError, match="is not an encoding"):
             pdn.read(io.BytesIO(data), encoding=name)
     with pytest.raises(pdn.PdnError, match="binary mode"):
         list(pdn.read(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")))
@@ -205,3 +205,30 @@ def test_a_missing_file_and_wrong_types(tmp_path):
     for call in (lambda: pdn.read(5), lambda: pdn.loads(b"x"), lambda: pdn.loads("", rules="pool")):
         with pytest.raises(TypeError):
             call()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Blanc", "Noir", "R\u00e9sultat"),
+        ("WIT", "zwart", "Uitslag"),
+        ("Wei\u00df", "Schwarz", "Ergebnis"),
+        ("White", "Red", "Result"),
+        ("\u0411\u0435\u043b\u044b\u0435", "\u0427\u0451\u0440\u043d\u044b\u0435", "Resultado"),
+    ],
+)
+def test_tags_in_other_words(names):
+    text = '[{} "Ann"]\n[{} "Bo"]\n[{} "0-1"]\n\n1. 11-15 *'.format(*names)
+    assert dict(game(text).tags) == {"White": "Ann", "Black": "Bo", "Result": "0-1"}
+
+
+def test_red_is_left_alone_beside_black():
+    assert list(game('[Red "Ann"] [Black "Bo"] 11-15 *').tags) == ["Red", "Black"]
+
+
+@pytest.mark.parametrize("line", ["[>9-13 22-18 (0.03;-0.20/11)]", "[ < 1.9-13 22-18 (+1,5) ]"])
+def test_a_programs_line_with_its_score(line):
+    (variation,) = game(f"1. 11-15 {line} 1... 23-19 *").mainline[0].variations
+    assert [node.text for node in variation] == ["9-13", "22-18"]
+    assert f"({variation[-1].comments[0]})" in line
+    assert codes(f"1. 11-15 {line.replace('22-18', '22-11')} *").count("guessed-variation") == 2

@@ -101,7 +101,12 @@ def test_random_edits_keep_every_other_word_and_round_trip(data):
             cut = [s for s in cut if len(s.path) > len(line) and s.path[len(line)] >= index]
             lines = {s.after for s in now.walk() if s not in cut}
             for node in (s.node for s in cut):
-                texts = [*node.comments, *node.starting_comments, *node._asides, node.strength]
+                texts = [
+                    *node.comments,
+                    *node.starting_comments,
+                    *node._line_comments,
+                    node.strength,
+                ]
                 marks = [f"${nag}" for nag in node.nags[bool(node.strength) :]]
                 expected -= Counter(re.findall(r"[a-z]+|!", " ".join(texts)) + marks)
             now = now.truncated(step.path)
@@ -146,7 +151,7 @@ def test_a_broken_game_can_be_annotated_and_mended():
         (lambda g: g.with_comment((9,), "x"), "its line has 4 moves"),
         (lambda g: g.with_comment((-1,), "x"), "no move at"),
         (lambda g: g.truncated((0, 0, 0)), "11-15 has 0 variations"),
-        (lambda g: g.truncated((1, 0)), "no move's path"),
+        (lambda g: g.truncated((1, 0)), "not a move's path"),
         (lambda g: game("11-15 {oops").with_comment((0,), "x"), "no closing"),
     ],
 )

@@ -8,15 +8,13 @@ import lzma
 import os
 import random
 import re
-import subprocess
 import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, posix_only
+from helpers import DATA
 
 from draughts_core import pdn
-from draughts_core.cli import match
 from draughts_core.pdn import _writer
 
 PACK = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
@@ -213,39 +211,59 @@ def test_whatever_replaces_a_file_keeps_every_game_or_every_byte(cli, how, endin
     assert outcomes == {True, False}
 
 
-@posix_only
-@pytest.mark.parametrize("blocks", [0, 3])
-def test_a_match_on_a_full_disk_leaves_whole_games_and_names_the_file(tmp_path, blocks):
-    limited = ["sh", "-c", f'ulimit -f {blocks}; exec "$@"', "sh", *COMMAND]
-    command = [*limited, "match", "easy", "easy", "--seed", "1", "--output", "m.pdn"]
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    saved = ran.stdout.count("Game ")
-    assert ran.returncode == 2
-    assert f"m.pdn: File too large, so game {saved + 1} was not saved" in ran.stderr
-    if blocks:
-        games = list(pdn.read(tmp_path / "m.pdn"))
-        assert len(games) == saved > 0
-        assert pdn.dumps(games) == (tmp_path / "m.pdn").read_text()
-    else:
-        assert not list(tmp_path.iterdir())
-
-
-def test_a_match_that_cannot_start_names_its_cause_and_leaves_no_file(cli):
-    ran = cli("match", "no-such-engine hub", "easy")
-    assert (ran.status, files()) == (2, {})
-    assert "No such file or directory: 'no-such-engine'" in ran.err
-
-
-def test_a_match_goes_on_in_a_file_that_was_replaced_meanwhile(cli, monkeypatch):
-    def replace_the_file(_line):
-        pdn.write("match.pdn", pdn.read("match.pdn"))
-
-    monkeypatch.setattr(match, "say", replace_the_file)
-    assert cli("match", "easy", "easy", "--games", 4, "--max-plies", 10).status == 0
-    assert len(list(pdn.read("match.pdn"))) == 4
-
-
 def test_a_diagram_does_not_replace_the_games_that_it_shows(cli):
     Path("a.txt").write_bytes(text(1))
     assert cli("show", "a.txt", "--output", "./a.txt").status == 2
     assert files() == {"a.txt": text(1)}
+
+
+CLEAN = (DATA / "pdn" / "clean.pdn").read_bytes()
+
+
+def zip_of(data):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("in/a.pdn", data)
+        archive.writestr("readme.txt", "11-19")
+    return file.getvalue()
+
+
+PACKERS = {"pdn.gz": gzip.compress, "pdn.bz2": bz2.compress, "pdn.xz": lzma.compress, "zip": zip_of}
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_packed_files_read_as_plain_ones_and_damage_is_an_error(cli, ending):
+    file, data = Path(f"a.{ending}"), PACKERS[ending](CLEAN)
+    file.write_bytes(data)
+    expected = list(pdn.read(io.BytesIO(CLEAN)))
+    assert (
+        list(pdn.read(file)) == list(pdn.read(".")) == list(pdn.read(io.BytesIO(data))) == expected
+    )
+    assert cli("validate", ".").out.startswith("3 games in 1 file: 3 valid")
+    for damaged in (data[:-30], data[:60] + bytes(9) + data[69:]):
+        file.write_bytes(damaged)
+        assert [d.code for d in pdn.validate(file)][-1] == "damaged-archive"
+        assert (cli("validate", file).status, cli("find", file).status) == (1, 1)
+
+
+def test_a_packed_file_stays_packed_and_a_zip_stays_as_it_is(cli):
+    Path("a.pdn.gz").write_bytes(gzip.compress(b"11x15 *"))
+    Path("b.zip").write_bytes(data := zip_of(b"11x15 *"))
+    assert cli("format", "--in-place", ".").status == cli("format", "--check", ".").status == 0
+    assert (gzip.decompress(Path("a.pdn.gz").read_bytes()), Path("b.zip").read_bytes()) == (
+        b"1. 11-15 *\n",
+        data,
+    )
+    assert (
+        cli("format", "--in-place", "b.zip").status
+        == cli("format", ".", "--output", "c.zip").status
+        == 2
+    )
+    pdn.write("c.pdn.xz", pdn.read("b.zip"))
+    assert lzma.decompress(Path("c.pdn.xz").read_bytes()) == b"1. 11-15 *\n"
+
+
+def test_diagnostics_from_a_folder_name_their_file(tmp_path):
+    (tmp_path / "a.pdn").write_text("Dear Sir")
+    (tmp_path / "b.zip").write_bytes(zip_of(b"11-19 *"))
+    found = [(Path(d.file).name, d.code) for d in pdn.validate(tmp_path)]
+    assert found == [("a.pdn", "no-game"), ("a.pdn", "illegal-move")]

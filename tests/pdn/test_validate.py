@@ -2,7 +2,8 @@ import io
 import re
 
 import pytest
-from helpers import ROOT, codes, game, played
+from helpers import ROOT, codes, game, needs_kernel, played
+from invariants import read_both_ways
 
 from draughts_core import pdn
 from draughts_core.pdn._diagnostics import Code
@@ -172,3 +173,10 @@ def test_a_result_of_either_scale_names_the_first_player():
 def test_text_from_the_file_cannot_drive_a_terminal():
     for found in game('[Result "\x1b[2J"] 11-15 \x1b]0;x\x07 2\x1b *').check():
         assert found.message.isprintable()
+
+
+@needs_kernel
+@pytest.mark.parametrize("text", [text for text, _, _ in FAULTS], ids=lambda text: text[:30])
+def test_the_kernel_hides_no_fault(text):
+    """Every code has a sample here, so a new check that the scanner skips is caught."""
+    read_both_ways(f'[Round "1"]\n{text}\n\n[Round "2"] 11-15 *'.encode())

@@ -1,8 +1,10 @@
 """The moves that games played in a position."""
 
 import copy
+import json
 import pickle
 import random
+from pathlib import Path
 
 import pytest
 from attrs import astuple
@@ -84,3 +86,38 @@ def test_it_takes_a_file_and_gives_values(tmp_path):
         pdn.next_moves(path, "B:W18:B14")
     with pytest.raises(TypeError, match="a game"):
         pdn.next_moves([path], dc.Board())
+
+
+@pytest.mark.parametrize(
+    ("text", "rules", "games"),
+    [
+        ("1. c3-d4 f6-e5 *", dc.BRAZILIAN, 1),
+        ("1. 11-15 22-18 *", dc.POOL, 1),
+        ("1. 4-7 *", dc.ENGLISH.with_options(width=6, height=6), 1),
+        ("1. c3-d4 f6-e5 *", dc.ENGLISH, 0),
+        ('[GameType "25"] 1. c3-d4 *', dc.BRAZILIAN, 0),
+        ('1. c3-d4 *\n\n[FEN "W:We5:Bd4,b8"] e5-f6 *', dc.BRAZILIAN, 0),
+    ],
+)
+def test_a_file_is_read_under_the_boards_rules_unless_it_shows_others(tmp_path, text, rules, games):
+    (file := tmp_path / "a.pdn").write_text(text)
+    assert sum(row.games for row in pdn.next_moves(file, dc.Board(rules))) == games
+
+
+def test_players_are_the_rows_of_stats(cli):
+    Path("a.pdn").write_text(
+        '[GameType "20"] [White "Cy"] [Black "Bo"] 32-28 0-2\n\n'
+        '[Black "Ann"] [White "bo"] 11-15 1-0\n\n[Black "Bo"] [White "Cy"] 11-15 1-1\n\n'
+        '[Black "Bo"] [White "Ann"] 11-15 *'
+    )
+    rows = pdn.players("a.pdn")
+    assert [(r.rules.name, r.name, r.games, r.wins, r.draws, r.losses) for r in rows] == [
+        ("english", "Bo", 3, 0, 1, 1),
+        ("english", "Ann", 2, 1, 0, 0),
+        ("english", "Cy", 1, 0, 1, 0),
+        ("international", "Bo", 1, 1, 0, 0),
+        ("international", "Cy", 1, 0, 0, 1),
+    ]
+    printed = json.loads(cli("stats", "a.pdn", "--json").out)["players"]
+    assert [tuple(row["spellings"]) for row in printed] == [row.spellings for row in rows]
+    assert pickle.loads(pickle.dumps(rows)) == rows
