@@ -3,6 +3,7 @@
 import codecs
 import io
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, NamedTuple
@@ -21,11 +22,11 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("cp866", "koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
+_DETECTION: Any = {"include_encodings": _ENCODINGS, "prefer_superset": True, "compat_names": False}
 _GUESSED = "the text is not UTF-8, and is read as {}; if names look wrong, give encoding="
 _OVERRULED = "the text {}, and is read as that, not as {}"
 _MARKED = ("utf-8-sig", *_WIDE)
-_NOT_ASCII = bytes(range(128, 256))
-_ASCII_PROBE = '[1 "+a-\x1b$B"]'
+_ASCII, _NOT_ASCII = bytes(range(128)), bytes(range(128, 256))
 _UNDECODABLE = "\udcff"  # a lone surrogate, which no real text holds
 _MARK_ERRORS = "draughts_core.mark"
 _PDN_IN_SINGLE_BYTES = re.compile(rb'\[[A-Za-z]{3,30} ?"|1\. ?[0-9a-h][0-9]?[-x][0-9a-h]')
@@ -91,100 +92,75 @@ class Decoder:
             yield chunk
 
     def _decode(self, chunks: Iterator[Any]) -> Iterator[str | Finding]:
+        """Pass on text and ASCII. All from the first other byte on is in one encoding."""
         asked = self._asked
+        # A few encodings, such as ISO-2022-JP, spell other letters in ASCII.
+        narrow = asked if asked and not asked.startswith(_WIDE) else "ascii"
+        decode = codecs.getincrementaldecoder(narrow)(_MARK_ERRORS).decode
         for index, chunk in enumerate(chunks):
             if isinstance(chunk, str):
                 yield chunk
-            elif asked and _changes_ascii(asked):
-                self.recoding = Recoding(asked, as_utf8=False)
-                yield from codecs.iterdecode(itertools.chain([chunk], chunks), asked, _MARK_ERRORS)
             elif chunk.isascii() and (index or b"\0" not in chunk[:_HEAD]):
-                yield chunk.decode()
+                if len(text := decode(chunk)) != len(chunk):
+                    self.recoding = Recoding(asked, as_utf8=False)
+                yield text
             else:
-                yield from self._decode_rest(chunk, chunks, is_start=index == 0)
+                yield from self._decode_rest(itertools.chain([chunk], chunks), is_start=index == 0)
 
-    def _decode_rest(
-        self, first: bytes, chunks: Iterator[bytes], *, is_start: bool
-    ) -> Iterator[str | Finding]:
-        """Take the file from its first chunk that is not ASCII."""
+    def _decode_rest(self, chunks: Iterator[bytes], *, is_start: bool) -> Iterator[str | Finding]:
         import tempfile
 
+        import chardet
+
         with tempfile.SpooledTemporaryFile(2 * _LOOK_AHEAD) as ahead:
-            for sample in _samples(first, chunks, ahead, is_start=is_start):
-                found = "utf-8" if sample.isascii() and b"\0" not in sample else _detect(sample)
-                # The caller's word holds unless the file is UTF-8 to its very end.
-                if found != "utf-8" or self._asked in (None, "utf-8"):
-                    break
+            ahead.write(first := next(chunks))
+            # UTF-8 overrules the caller only if nothing later in the file speaks against it.
+            limit = _LOOK_AHEAD if self._asked in (None, "utf-8") else math.inf
+            is_wide = is_start and b"\0" in first[:_HEAD]
+            sample = first if is_wide else _lines_with_accents(first, chunks, ahead, limit)
+            found = chardet.detect(sample, max_bytes=len(sample), **_DETECTION)["encoding"]
             if found is None and is_start and not _PDN_IN_SINGLE_BYTES.search(first):
                 cause = "the file is binary, not text; if it is compressed, unpack it first"
                 self.error = no_game(cause)
                 return
-            encoding = self._choose(found or "utf-8")
+            encoding, warning = self._choose(found or "utf-8")
             ahead.seek(0)
-            if self.recoding and not self._asked:
-                if not encoding.startswith(_WIDE):
-                    yield ahead.read(len(re.split(rb"[\x80-\xff]", first, maxsplit=1)[0])).decode()
-                yield Finding(Code.GUESSED_ENCODING, _GUESSED.format(encoding))
-            elif self._asked and not self._asked.startswith(encoding[:6].rstrip("-")):
-                cause = "is valid UTF-8" if found == "utf-8" else f"is marked as {found}"
-                yield Finding(Code.GUESSED_ENCODING, _OVERRULED.format(cause, self._asked))
+            if not is_wide:  # the warning stands at the first letter that depends on it
+                yield ahead.read(len(first) - len(first.lstrip(_ASCII))).decode()
+            if warning:
+                yield Finding(Code.GUESSED_ENCODING, warning)
             rest = itertools.chain(iter(lambda: ahead.read(_CHUNK), b""), chunks)
             yield from _decoded(rest, encoding)
 
-    def _choose(self, found: str) -> str:
-        """A mark and UTF-8 come before the caller's word, and that before a guess."""
-        asked = self._asked
-        if found in _MARKED or (found == "utf-8" and asked in (None, "utf-8", "utf-8-sig")):
-            return found
-        self.recoding = Recoding(asked, as_utf8=found == "utf-8")
-        only_lacks_byte_order = asked in _WIDE and found.startswith(_WIDE)
-        return found if asked is None or found == "utf-8" or only_lacks_byte_order else asked
+    def _choose(self, found: str) -> tuple[str, str | None]:
+        """Return the encoding, and any warning. A mark and UTF-8 overrule the caller's word."""
+        asked, is_sure = self._asked, found == "utf-8" or found in _MARKED
+        is_same = asked is None or asked.startswith(found.removesuffix("-sig"))
+        if is_sure and is_same:
+            return found, None
+        if found not in _MARKED:
+            self.recoding = Recoding(asked, as_utf8=is_sure)
+        if asked is None:
+            return found, _GUESSED.format(found)
+        if is_sure:
+            cause = f"is marked as {found}" if found in _MARKED else "is valid UTF-8"
+            return found, _OVERRULED.format(cause, asked)
+        return found if asked in _WIDE and found.startswith(asked) else asked, None
 
 
-def _changes_ascii(encoding: str) -> bool:
-    """Tell whether ASCII bytes may mean other text, as in ISO-2022-JP."""
-    is_same = _ASCII_PROBE.encode().decode(encoding, "replace") == _ASCII_PROBE
-    return not (is_same or encoding.startswith(_WIDE))
-
-
-def _detect(sample: bytes) -> str | None:
-    import chardet
-
-    return chardet.detect(
-        sample,
-        max_bytes=len(sample) + 1,
-        include_encodings=_ENCODINGS,
-        prefer_superset=True,
-        compat_names=False,
-    )["encoding"]
-
-
-def _samples(
-    first: bytes, chunks: Iterator[bytes], ahead: IO[bytes], *, is_start: bool
-) -> Iterator[bytes]:
-    """Yield the telling part of each stretch of a file, and keep all that is read in ``ahead``."""
-    ahead.write(first)
-    if is_start and b"\0" in first[:_HEAD]:
-        yield first
-    held = first
-    for chunk in chunks:
-        ahead.write(chunk)
-        held += chunk
-        if len(held) >= _LOOK_AHEAD:
-            whole = len(held.rstrip(_NOT_ASCII)) or len(held)
-            yield _lines_with_accents(held[:whole], is_start=is_start)
-            held, is_start = held[whole:], False
-    yield _lines_with_accents(held, is_start=is_start)
-
-
-def _lines_with_accents(data: bytes, *, is_start: bool) -> bytes:
-    """Moves would drown the few names that tell an encoding. Some context helps a lone accent."""
-    lines = dict.fromkeys(re.findall(rb"[^\r\n]{1,200}+\S*+", data))
-    accented = b"\n".join(line for line in lines if not line.isascii())
-    context = b"\n".join(line for line in lines if line.isascii())[:_CONTEXT]
-    # Only at the start of a file does a mark speak for all that follows.
-    is_head = is_start and not data[:1].isascii()
-    return b"\n".join([accented, context] if is_head else [b"", accented, context, b""])
+def _lines_with_accents(
+    held: bytes, chunks: Iterator[bytes], ahead: IO[bytes], limit: float
+) -> bytes:
+    """Return the lines that tell an encoding, which moves would drown. Keep all in ``ahead``."""
+    context = b" ".join(word for word in held[:_HEAD].split() if word.isascii())[:_CONTEXT]
+    lines: dict[bytes, None] = {}
+    while held and sum(map(len, lines)) < _LOOK_AHEAD:
+        ahead.write(chunk := next(chunks, b"") if ahead.tell() < limit else b"")
+        whole = len(held.rstrip(_NOT_ASCII)) or len(held)  # no letter is cut in two
+        found = re.findall(rb"[^\r\n]{1,200}+\S*+", held[:whole])
+        lines |= dict.fromkeys(line for line in found if not line.isascii())
+        held = held[whole:] + chunk
+    return b"\n".join([*lines, context, b""])
 
 
 def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
