@@ -69,3 +69,17 @@ def test_the_diff_applies(cli, name):
     subprocess.run(["patch", "-F0", "a.pdn"], input=ran.out.encode(), check=True)
     assert (ran.status, file.read_text(encoding="utf-8")) == (1, expected)
     assert cli("format", "--diff", file, "--ignore", "illegal-move")[:2] == (0, "")
+
+
+def test_each_file_is_replaced_and_compared_on_its_own(cli):
+    Path("a.pdn").write_bytes('[White "J\u00f6rg M\u00fcller"] 11x15 *'.encode("cp1252"))
+    Path("b.pdn").write_text("\n\n9x13 *\n")
+    assert cli("format", "--diff", ".").out.endswith("-9x13 *\n+1. 9-13 *\n")
+    Path("b.pdn").write_bytes(b"9x13 *\n")
+    assert cli("format", "--in-place", ".").status == 0
+    assert sorted(file.name for file in Path().iterdir()) == ["a.pdn", "a.pdn.orig", "b.pdn"]
+
+
+def test_the_worst_failure_gives_the_exit_status(cli):
+    Path("b.pdn").write_text("Dear Sir")
+    assert cli("format", "--check", "missing.pdn", "b.pdn").status == 2

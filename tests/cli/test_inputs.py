@@ -1,9 +1,11 @@
 """Windows' shells leave ``*.pdn`` to the program."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
+from helpers import COMMAND
 
 
 @pytest.fixture(autouse=True)
@@ -40,3 +42,12 @@ def test_a_command_that_takes_one_file(cli):
 def test_a_file_with_a_star_in_its_name_is_itself(cli):
     Path("*.pdn").write_text("10-14 *")
     assert cli("format", "*.pdn").out == "1. 10-14 *\n"
+
+
+@pytest.mark.parametrize("command", ["find", "format", "review", "stats"])
+def test_the_file_that_standard_output_goes_to_is_not_read(tmp_path, command):
+    (file := tmp_path / "a.pdn").write_text("11-15 *\n")
+    with file.open("ab") as output:
+        ran = subprocess.run([*COMMAND, command, file], stdout=output, stderr=subprocess.PIPE)
+    assert (ran.returncode, b"it is the output too" in ran.stderr) == (2, True)
+    assert file.read_text() == "11-15 *\n"

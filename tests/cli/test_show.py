@@ -31,3 +31,9 @@ def test_show(cli):
 def test_show_says_what_it_cannot_show(cli, arguments, status, words):
     ran = cli("show", *arguments)
     assert (ran.status, words in ran.err) == (status, True)
+
+
+def test_a_ply_is_shown_as_its_move_left_it_before_any_set_up(cli):
+    text = '[FEN "B:W32:B1"] 1-5 /FEN "W:WK9:B20"/ *'
+    assert cli("show", "-", "--ply", 1, stdin=text).out.endswith("W:W32:B5\n")
+    assert cli("show", "-", stdin=text).out.endswith("W:WK9:B20\n")

@@ -47,3 +47,14 @@ def test_a_king_is_a_man_and_a_half_in_an_offer_of_a_draw(fen, accepts, giveaway
     start = board(fen, dc.ENGLISH.with_options(giveaway=giveaway))
     session = Session(dc.LiveGame(start), computer=dc.Color.WHITE)
     assert session.computer_accepts_draw() == (accepts or giveaway)
+
+
+def test_a_file_of_two_games_is_not_resumed(tmp_path):
+    with pytest.raises(pdn.PdnError, match="must hold one game"):
+        resumed(tmp_path, "11-15 *\n\n9-13 *")
+
+
+def test_a_person_who_takes_the_computers_side_is_not_named_after_it(tmp_path):
+    session, _ = resumed(tmp_path, '[Black "Ann"] [White "Computer (easy)"] 11-15 *')
+    assert (session.computer, session.skill) == (dc.Color.WHITE, "easy")
+    assert dict(evolve(session, computer=None).to_pdn().tags) == {"Black": "Ann", "White": "Player"}

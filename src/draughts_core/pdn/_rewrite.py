@@ -37,9 +37,8 @@ class Rewriter:
     render: Callable[[Iterator[Game]], Iterator[str]] = texts_of
     #: Asks for the suggested repairs to be made, and is told of each.
     on_repair: Callable[[DetailedDiagnostic], None] | None = None
-    # These three describe the games that were read last.
     _recodings: set[Recoding | None] = Factory(set)
-    _first_lines: list[int] = Factory(list)
+    _first_lines: list[int] = Factory(list)  # of the games that were read last
     _has_lost_members: bool = False
 
     def texts(self, sources: Sequence[Source]) -> Iterator[str]:
@@ -140,7 +139,6 @@ class Rewriter:
                 self._has_lost_members = True
                 self.on_error(end.error)
 
-        self._recodings.clear()
         self._first_lines.clear()
         for game in self.reader.checked_games(sources, on_end, on_repair=self.on_repair):
             self._recodings.add(source_of(game).recoding)

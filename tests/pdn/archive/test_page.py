@@ -292,3 +292,15 @@ def test_a_board_is_held_once_however_many_rule_sets_use_it():
         return len(pdn.to_html(pdn.loads("".join(f"{each} 32-28 *\n" for each in tags))))
 
     assert size(51) - size(1) < 50 * 300
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        ('[FEN "B:W18:B14"] 14x23 0-1', "1-0"),
+        ('[Result "1-0"] 11-15 0-1', "*"),
+        ("11-15 0-0", "0-0"),
+    ],
+)
+def test_the_list_shows_the_result_as_it_is_judged(cli, text, result):
+    assert [game["result"] for game in games_of(saved(cli, text))] == [result]

@@ -52,3 +52,8 @@ def test_every_condition_of_the_commands_is_a_keyword():
 def test_an_opening_counts_only_from_the_usual_start():
     games = pdn.loads('[FEN "B:W32:B11"] 11-15 *\n\n11-15 *')
     assert list(pdn.find(games, moves="11-15")) == games[1:]
+
+
+def test_a_double_forfeit_is_found_by_its_score_and_as_unknown():
+    games = pdn.loads("11-15 0-0\n\n11-15 *\n\n11-15 1-1")
+    assert [list(pdn.find(games, result=text)) for text in ("0-0", "*")] == [games[:1], games[:2]]
