@@ -24,6 +24,7 @@ def reviewed(read, mark="", score=0.5):
     "first_move",
     [
         *("11-15", "11-15??", "11-15 $4", "11-15 {[%eval 0.50]}", "11-15 {Coach: keep calm.}"),
+        "11-15? {Coach: A mistake. Bo says 9-14.} (9-14)",
         *("11-15 (9-13 22-18)", "11-15! {a} (10-14) {b}\n% c\n"),
     ],
 )
@@ -32,6 +33,7 @@ def test_a_second_review_is_as_if_it_were_the_first(first_move, earlier, later):
     read = game(f"{MOVES} *".replace("11-15", first_move))
     twice = reviewed(reviewed(read, earlier, score=0.25), later)
     assert pdn.dumps(twice) == pdn.dumps(reviewed(read, later))
+    assert set(read.mainline[0].comments) <= set(twice.mainline[0].comments)
     assert twice.mainline[0].nags[:1] == read.mainline[0].nags or not read.mainline[0].nags
 
 
@@ -45,6 +47,8 @@ def test_another_programs_scores_stay_even_if_they_look_like_ours():
     [
         ("11-15??", "11-15?", "11-15?"),
         ("9-13.}", "9-13. I disagree.}", "{I disagree.}"),
+        ("[%eval -0.50] Coach", "[%eval 0.35] Coach", "11-15 {[%eval 0.35]} 1..."),
+        ("{[%eval 0.50]}", "{[%eval 0.35] Mine}", "23-19 {[%eval 0.35] Mine} 2."),
         ("A blunder.", "No blunder.", "Coach: No blunder."),
         ("22-18)", "22-18 2. 6-9)", "(1. 9-13 22-18 2. 6-9)"),
         ("22-18)", "22-18 {Mine})", "22-18 {Mine})"),

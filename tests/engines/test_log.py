@@ -44,3 +44,11 @@ def test_a_match_goes_on_in_a_file_that_was_replaced_meanwhile(cli, monkeypatch)
     monkeypatch.setattr(match, "say", replace_the_file)
     assert cli("match", "easy", "easy", "--games", 4, "--max-plies", 10).status == 0
     assert len(list(pdn.read("match.pdn"))) == 4
+
+
+@pytest.mark.parametrize("text", ['[FEN "W:W21,22:B1,2"]\n', "1. 11-15 % a note", "11-15 *"])
+def test_the_games_that_are_in_the_file_stay_as_they_are(cli, text):
+    Path("match.pdn").write_text(text)
+    assert cli("match", "easy", "easy", "--games", 2, "--max-plies", 6).status == 0
+    first, *others = pdn.read("match.pdn")
+    assert ([first], [game.check() for game in others]) == (pdn.loads(text), [(), ()])

@@ -77,6 +77,8 @@ RESULTS = [
     ('[Result "*"] 1. 11-15 0-1', None),
     ('[Result "1-0"] [Result "0-1"] 1. 11-15 1-0', None),
     ('[Result "1-0"] [Result "*"] 1. 11-15 *', None),
+    ('[Result "1-0"] [Uitslag "0-1"] 1. 11-15 *', None),
+    ('[Result "1-0"] 1. 11-15 1-0 0-1', None),
     ('[Result "Ann won"] 1. 11-15 *', None),
     ("1. 11-15 0-0", None),
     ("1. 11-15 *", None),

@@ -167,3 +167,11 @@ def test_a_note_after_a_files_last_game_harms_no_other(note, end):
         text = "".join(pdn._io.texts_of(games, as_read=as_read))
         assert list(map(facts, pdn.loads(text))) == list(map(facts, games))
         assert text.count(note.split()[0].strip("{")) == 4
+
+
+def test_the_next_game_never_closes_a_comment_that_was_left_open():
+    games = [game("1. 11-15 {open"), game("{lead} 11-15 22-18 *")]
+    with pytest.raises(pdn.PdnError, match="would run into"):
+        pdn.dumps(games)
+    found = pdn.loads("".join(pdn._io.texts_of(games, as_read=True)))
+    assert list(map(facts, found)) == list(map(facts, games))

@@ -38,8 +38,9 @@ def names():
     "data",
     [
         *(GAMES, b"11-15 23-19", b'[White "Ann"]', b"1. 11-15 {oops", b"{A note} *"),
+        *(b'{"Immortal": by Lees} 11-15 *', b"+---+\n| a |\n+---+\n\n 11-15 *"),
         *(GAMES.decode().encode("utf-16"), gzip.compress(GAMES), gzip.compress(GAMES)[:-9]),
-        *(b"A title\n" + GAMES, b"<html><pre>\n" + GAMES, b"file,game,White\n\n" + GAMES),
+        *(b"A title\n" + GAMES, b"<html><pre>\n" + GAMES, b"file,game,White,\n\n11-15 *"),
     ],
 )
 def test_what_holds_games(data):

@@ -1,5 +1,6 @@
 """Writing a review into a game's record, in place of an earlier one and of nothing else."""
 
+import base64
 import itertools
 import re
 import zlib
@@ -32,14 +33,14 @@ _LOST_THE_GAME = "This move lost the game."
 _VERDICTS = {"?!": "A doubtful move.", "?": "A mistake.", "??": "A blunder."}
 
 #: This tag lists what a review has added, as its scores and marks look like anyone else's. After
-#: the version come the plies with a score, such as 1-40, and a checksum for each other addition.
-_TAG, _VERSION = "ReviewAdded", "v2"
+#: the version come two letters for each ply's score, and a checksum for each other addition.
+_TAG, _VERSION, _NO_SCORE = "ReviewAdded", "v2", "--"
 _SCORE = r"\[%eval -?[0-9]+\.[0-9]{2}\]"
-#: A remark of version 1, which had no such tag: a verdict and one sentence.
+#: A remark of version 1, which had no such tag: a verdict and one sentence, which began with "It".
 _FIRST_REMARK = (
-    rf"(?:{_SCORE} )?{_SIGNATURE}"
+    rf"(?P<score>{_SCORE} )?{_SIGNATURE}"
     rf"(?P<verdict>{'|'.join(map(re.escape, [*_VERDICTS.values(), _LOST_THE_GAME]))})"
-    r"(?P<reason>.*?(?:\.(?= |\Z)|\Z))"
+    r"(?(score)|(?= It |\Z))(?P<reason>.*?(?:\.(?= |\Z)|\Z))"
 )
 
 
@@ -69,11 +70,11 @@ def with_review(game: Game, moves: Sequence[ReviewedMove]) -> Game:
     """Add each move's score, and for a mistake its mark, a remark and the better line."""
     nodes = list(game.mainline)
     indices = [index for index, node in enumerate(nodes) if set_up_fen(node) is None]
-    old, new = _Additions.read(game.tags.get(_TAG)), _Additions()
+    old, new = _Additions(game.tags[_TAG]) if _TAG in game.tags else None, _Additions()
     for ply, index, board, judged in zip(itertools.count(1), indices, game.boards(), moves):
         node = old.remove_from(nodes[index], ply) if old else _without_first_review(nodes[index])
         nodes[index] = new.add_to(node, ply, board, judged)
-    tag = str(new) if new.scores or new.checksums else None
+    tag = new.tag()
     if tuple(nodes) == game.mainline and tag == game.tags.get(_TAG):
         return game
     return make_game(with_annotated(data_of(game).record, tuple(nodes)).with_tags({_TAG: tag}))
@@ -82,70 +83,57 @@ def with_review(game: Game, moves: Sequence[ReviewedMove]) -> Game:
 class _Additions:
     """What one review has put into a game. Whatever somebody changes afterwards is theirs."""
 
-    def __init__(self) -> None:
-        self.scores: list[range] = []
-        self.checksums: list[str] = []
+    def __init__(self, tag: str = _VERSION) -> None:
+        version, scores, *checksums = [*tag.split(), "", ""]
+        # Of an unknown version nothing is taken to be ours.
+        self._scores = scores if version == _VERSION else ""
+        self._checksums = list(filter(None, checksums)) if version == _VERSION else []
 
-    @classmethod
-    def read(cls, tag: str | None) -> "_Additions | None":
-        """Read the tag, if there is one. Of an unknown version nothing is taken to be ours."""
-        if tag is None:
-            return None
-        additions, (version, *words) = cls(), tag.split() or [""]
-        for word in words if version == _VERSION else ():
-            if plies := re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", word):
-                additions.scores.append(range(int(plies[1]), int(plies[2]) + 1))
-            else:
-                additions.checksums.append(word)
-        return additions
-
-    def __str__(self) -> str:
-        scores = (f"{plies[0]}-{plies[-1]}" for plies in self.scores)
-        return " ".join([_VERSION, *scores, *self.checksums])
+    def tag(self) -> str | None:
+        """Return the tag's value, unless nothing was added."""
+        is_empty = not (self._scores.strip("-") or self._checksums)
+        return None if is_empty else " ".join([_VERSION, self._scores, *self._checksums])
 
     def add_to(self, node: Node, ply: int, board: Board, judged: ReviewedMove) -> Node:
         """Return a node with what it lacks of a move's review."""
-        words = []
-        if "eval" not in node.commands():
-            score = judged.score if board.turn is Color.WHITE else -judged.score
-            words.append(f"[%eval {score:z.2f}]")
-            follows = self.scores and self.scores[-1].stop == ply
-            self.scores.append(range(self.scores.pop().start if follows else ply, ply + 1))
+        score = judged.score if board.turn is Color.WHITE else -judged.score
+        words = [] if "eval" in node.commands() else [f"[%eval {score:z.2f}]"]
+        self._scores += _checksum(ply, words[0])[:2] if words else _NO_SCORE
         if judged.mark:
             words.append(_SIGNATURE + remark(judged))
-            self.checksums.append(_checksum(ply, words[-1]))
+            self._checksums.append(_checksum(ply, words[-1]))
             # The annotator's own mark stands, as a sign or as a glyph.
             if not (node.strength or set(node.nags) & set(NAG_OF_STRENGTH.values())):
                 node = changed(node, strength=judged.mark)
-                self.checksums.append(_checksum(ply, judged.mark))
+                self._checksums.append(_checksum(ply, judged.mark))
             if line := _new_variation(node, board, better_line(judged)):
-                self.checksums.append(_checksum(ply, _squares_of(line)))
+                self._checksums.append(_checksum(ply, _squares_of(line)))
                 node = changed(node, comments=(*node.comments, " ".join(words)))
                 return changed(node, variations=(*node.variations, line))
         return changed(node, comments=(*node.comments, " ".join(words))) if words else node
 
     def remove_from(self, node: Node, ply: int) -> Node:
         """Return a node without what is listed here."""
-        if node.strength and _checksum(ply, node.strength) in self.checksums:
+        if node.strength and _checksum(ply, node.strength) in self._checksums:
             node = node.replace(strength="")
         ours = [
             line
             for line in node.variations
-            if _is_plain(line) and _checksum(ply, _squares_of(line)) in self.checksums
+            if _is_plain(line) and _checksum(ply, _squares_of(line)) in self._checksums
         ]
         node = without(node, variations=ours[-1:])
-        has_score = any(ply in plies for plies in self.scores)
-        for comment in reversed(node.comments):
-            rest = comment
-            if has_score and (score := re.match(rf"{_SCORE}\s*", rest)):
-                rest, has_score = rest[score.end() :], False
-            node = _with_comment_cut(node, comment, self._without_remark(rest, ply))
+        for comment in node.comments:
+            score = "".join(re.findall(rf"\A{_SCORE}\s*", comment))
+            rest = self._without_remark(comment.removeprefix(score), ply)
+            if score and _checksum(ply, score)[:2] != self._scores[2 * ply - 2 : 2 * ply]:
+                rest = comment if score + rest == comment else (score + rest).rstrip()
+            node = _with_comment_cut(node, comment, rest)
         return node
 
     def _without_remark(self, text: str, ply: int) -> str:
         """Somebody may have written on behind our last sentence."""
         ends = (stop.end() for stop in re.finditer(r"\.\s*", text)) if _SIGNATURE in text else ()
-        return next((text[e:] for e in ends if _checksum(ply, text[:e]) in self.checksums), text)
+        return next((text[e:] for e in ends if _checksum(ply, text[:e]) in self._checksums), text)
 
 
 def _without_first_review(node: Node) -> Node:
@@ -196,4 +184,5 @@ def _squares_of(line: Line) -> str:
 
 
 def _checksum(ply: int, text: str) -> str:
-    return f"{zlib.crc32(ascii([ply, *text.split()]).encode()) % 16**6:06x}"
+    number = zlib.crc32(ascii([ply, *text.split()]).encode())
+    return base64.b32encode(number.to_bytes(4)).decode()[:5].lower()

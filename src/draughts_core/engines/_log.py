@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import warnings
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, Self
@@ -16,6 +17,7 @@ from draughts_core._base.files import append_whole, write_all
 from draughts_core._base.wording import quoted
 from draughts_core.engines._match import REPEATS
 from draughts_core.engines._result import MatchResult, repeats_in
+from draughts_core.pdn._game import data_of
 from draughts_core.pdn._results import read_termination
 from draughts_core.pdn._sources import kind_by_name
 
@@ -76,7 +78,8 @@ class MatchLog:
             if self._stream:
                 write_all(self._stream, data)
             else:
-                append_whole(self._path, data, gap=b"\n")
+                gap = b"\n*\n\n" if self.result is None and _is_open_ended(self._path) else b"\n"
+                append_whole(self._path, data, gap=gap)
         except OSError as error:
             cause = f"{error.strerror}, so game {game.tags['Round']} was not saved"
             raise OSError(error.errno, cause, str(self._path)) from None
@@ -121,6 +124,13 @@ def _require_text(path: Path) -> None:
         if not path.is_file() or "\0" not in path.read_text("utf-8"):
             return
     raise DraughtsError(f"{path} is not UTF-8 text, so no games are added to it; name another file")
+
+
+def _is_open_ended(path: Path) -> bool:
+    """Tell whether a file's last game lacks its terminator, and so might take in the next."""
+    with contextlib.suppress(pdn.PdnError, FileNotFoundError):
+        return any(data_of(game).terminator is None for game in deque(pdn.read(path), maxlen=1))
+    return False
 
 
 def _losses_by(ending: Termination, result: MatchResult, first: str) -> dict[str, int]:

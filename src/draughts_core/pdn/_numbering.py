@@ -8,7 +8,10 @@ from typing import NamedTuple, TypeAlias
 from draughts_core._core.pieces import Color
 from draughts_core.pdn._node import Line, set_up_fen
 
-_NUMBER_AHEAD = r"(?<![0-9x:-])([0-9]{1,4}) ?\.(\s*+\.\.++)?\s*+\Z"
+_NUMBER_AHEAD = (
+    r"(?:(?<![0-9x:-])(?=[0-9]++ ?\.)|(?<!\S)(?<![x:-] ))"  # as in 41., or else in 41) and 41
+    r"([0-9]{1,4})(?: ?\.(\s*+\.\.++)?|\)|\s)\s*+\Z"
+)
 _LONGEST_NUMBER = 16
 _WIDEST_LAST_JUMP = 8  # plies; with no number to bear it out, a wider one is a slip
 

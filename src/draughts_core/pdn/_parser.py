@@ -13,7 +13,7 @@ from draughts_core._base.wording import CAPTURE_SIGNS, quoted
 from draughts_core._core.geometry import FILE
 from draughts_core._core.move_text import square_names
 from draughts_core.pdn import _grammar as g
-from draughts_core.pdn._boundaries import LONGEST_TITLE, result_in, title_result
+from draughts_core.pdn._boundaries import LONGEST_TITLE, is_lone_result, result_in, title_result
 from draughts_core.pdn._diagnostics import UNDECODED_BYTES, Code, Finding
 from draughts_core.pdn._grammar import read_comment
 from draughts_core.pdn._lexer import ANY_MOVE, MOVE_IN_RUN, Lexer, Token
@@ -94,6 +94,7 @@ class _Parser:
         self._swallowers: list[_Swallower] = []
         self._stray_results: list[str] = []  # in text that may be this game's
         self._last_word = "*"
+        self._later_result = "*", 0  # one that follows the terminator, and its offset
         self._lines = [LineBuilder(0)]
         self._terminator: str | None = None
         self._terminator_offset = len(self._text.rstrip())
@@ -283,13 +284,16 @@ class _Parser:
             case "close" | "stray_brace":
                 why = "; comments do not nest" if text == "}" else ""
                 self._give_up(Code.UNMATCHED_BRACKET, f"this {text} closes nothing{why}", offset)
+            case "text" if self._terminator and is_lone_result(text):
+                self._pass_over(text.rstrip(), offset)
+                self._later_result = result_in(text) or "*", offset
             case _:
                 self._pass_over(text.rstrip(), offset)
 
     def _watch(self, text: str, offset: int) -> None:
         """Note a comment that may have taken in moves or a result."""
         before = self._text[max(offset - _LONGEST_MOVE, 0) : offset].rpartition("\n")[2]
-        if self._terminator or not text or (text[0] != "{" and not before.strip()):
+        if not text or (text[0] != "{" and not before.strip()):
             return  # a line of its own is meant as a comment
         if re.search(f"{_NUMBERED_MOVE}|{_LAST_MOVE_OR_RESULT}", " " + text[1:]):
             line = self._lines[-1]
@@ -301,12 +305,18 @@ class _Parser:
         in_step = numbers_in_step(self._text, offsets, comment.node)
         if in_step or text[0] == "{":
             return not in_step
+        moves, numbered = len(ANY_MOVE.findall(text)), len(re.findall(_NUMBERED_MOVE, text))
         has_result = bool(re.search(rf"\s{g.TERMINATOR}\s*+\Z", text))
-        moves = len(ANY_MOVE.findall(text))
-        has_line = moves > 1 or bool(re.search(_NUMBERED_MOVE, text))
-        if comment.node == len(offsets):
-            return self._terminator is None and (has_result or has_line)
-        return (has_result and moves > 0) or (in_step is False and has_line)
+        if has_result and moves:
+            return True
+        if comment.node < len(offsets):
+            return in_step is False and (moves > 1 or numbered > 0)
+        if self._terminator:
+            return numbered > 1 and comment.offset < self._terminator_offset
+        if has_result:
+            return "result" not in self._tags
+        ends_in_move = bool(re.search(rf"{g.MOVE}\s*+\Z", text))
+        return numbered > 1 or (ends_in_move and moves + numbered > 1)
 
     def _report_swallowed(self) -> None:
         """This comes before any fault that is found later, as it may be that fault's cause."""
@@ -352,7 +362,9 @@ class _Parser:
             offset = main.early[0].offset
             self._pass_over(self._text[offset : self._terminator_offset].rstrip(), offset)
         if self._terminator not in (None, "*"):
-            self._keep_result(self._terminator or "")
+            self._keep_result(self._terminator or "", self._terminator_offset)
+        if self._later_result[0] != "*" and "result" in self._tags:
+            self._keep_result(*self._later_result)
         if self._title_result:
             self._keep_title_result(self._title_result)
         for result in self._stray_results:
@@ -378,7 +390,7 @@ class _Parser:
             own_numbers=own_numbers,
         )
 
-    def _keep_result(self, terminator: str) -> None:
+    def _keep_result(self, terminator: str, offset: int) -> None:
         """Games are written with a star at their end, so the result needs another home."""
         _, tagged = self._tags.get("result", ("", ""))
         if terminator == tagged.strip():
@@ -388,7 +400,7 @@ class _Parser:
             self._tag_offsets.pop("Result", None)
         elif not results_agree(tagged, terminator):
             message = f"the Result tag is {quoted(tagged)}, but the moves end with {terminator}"
-            self._report(Code.RESULT_MISMATCH, message, self._terminator_offset)
+            self._report(Code.RESULT_MISMATCH, message, offset)
             self._note_conflict(terminator)
 
     def _note_conflict(self, result: str) -> None:
@@ -438,7 +450,8 @@ def _synonyms_in(tokens: list[Token]) -> dict[str, str]:
     return {
         name: standard
         for name, standard in synonyms.items()
-        if standard and standard.lower() not in names.values()
+        # A second result must be seen, as it may contradict the first.
+        if standard == "Result" or (standard and standard.lower() not in names.values())
     }
 
 

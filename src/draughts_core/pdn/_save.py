@@ -1,5 +1,6 @@
 """Replacing a file, with PDN or with a report, so that no game is lost."""
 
+import mmap
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -18,18 +19,16 @@ if TYPE_CHECKING:
 
 _AnyPath: TypeAlias = str | os.PathLike[str]
 
-#: How our own reports begin. They quote moves and tags, and so would read as broken games.
-_REPORT = re.compile(
-    rb"""<svg\ xmlns=
-    | <\?xml[^>]*+>\s*+<testsuite
-    | <!doctype\ html>[^\[]*?content="default-src\ 'none';\ style-src\ 'sha256-
-    | \{\s*+"\w++":
-    | (?:\xef\xbb\xbf)?file,game,
-    | \+-+\+\r?\n""",
-    re.VERBOSE,
-)
-_REPORT_HEAD = 400
-_TAG_LINE = re.compile(rb'\[\w++ "')
+#: Our own reports, from their first byte to their last. They quote moves and tags, and so would
+#: read as broken games.
+_REPORT = rb"""(?sx) (?:
+      <svg\ xmlns= .* </svg>
+    | <\?xml[^>]*+> \s*+ <testsuite .* </testsuites?>
+    | <!doctype\ html> [^\[]*? content="default-src\ 'none';\ style-src\ 'sha256- .* </html>
+    | \{"version":\ [0-9]++,\ "games":\ \[ .* \],\ "summary":\ \{ [^{}]*+ \}\}
+    | (?:\xef\xbb\xbf)? file,game,White, [^\n]*+ (?: \n (?:[^,\n]*+,){15} [^\n]*+ )*+
+    | \+-++\+\n (?:\|[^\n]*+\n)++ \+-++\+\n [^\n]*+\n [BW]:\S*+
+) \s*+"""
 
 
 class Saved(NamedTuple):
@@ -124,12 +123,14 @@ def _unpacked(path: _AnyPath) -> Iterator[IO[bytes]]:
 
 def holds_games(path: _AnyPath) -> bool:
     """Tell whether a file has a game in it, even a broken one. A damaged archive may have."""
-    if not Path(path).is_file():
+    if not (Path(path).is_file() and Path(path).stat().st_size):
         return False
-    with Path(path).open("rb") as file:
-        if _REPORT.match(file.read(_REPORT_HEAD)):
-            file.seek(0)
-            return any(map(_TAG_LINE.match, file))  # games may have been appended
+    with (
+        Path(path).open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        if re.fullmatch(_REPORT, data):
+            return False
     for unpacked in _unpacked(path):
         try:
             if next(split(Decoder(unpacked, None), None), None):

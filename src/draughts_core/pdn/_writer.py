@@ -146,7 +146,8 @@ class _OpenEnded(NamedTuple):
                 again = parse(SourceText(whole[: lexer.end], 1, 1, 1), lexer.tokens, 0)
                 if _outline(again) == _outline(self.record):
                     return text, joint
-                apart.append((text, joint))
+                if _outline(again)[-1] or not _outline(self.record)[-1]:  # no error may vanish
+                    apart.append((text, joint))
         if not apart:
             cause = "this broken game would run into the one after it; mend it first"
             raise self.record.error(Finding(Code.UNCLEAR_OWNER, cause))

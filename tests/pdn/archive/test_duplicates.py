@@ -78,6 +78,8 @@ def test_no_note_is_lost(one, other, left):
 def test_a_return_game_between_namesakes_is_another_game():
     games = tagged(White="Wei Li", Black="Li Wei"), tagged(White="Li Wei", Black="Wei Li")
     assert kept(*games) == kept(*games, same_players=True) == [0, 1]
+    others = tagged(White="Wei Li", Black="Xu"), tagged(White="Li Wei", Black="Xu")
+    assert (kept(*others), kept(*others, games[0])) == ([0], [0, 1, 2])
 
 
 def test_a_doubtful_result_is_not_dropped_for_a_clear_one():

@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 
 from draughts_core._base.errors import DraughtsError, as_bool
 from draughts_core._core.rules import rules_to_text
-from draughts_core.pdn._archive._names import folded, index_keys, players_in
+from draughts_core.pdn._archive._names import folded, index_keys, names_agree, players_in
 from draughts_core.pdn._archive._names import same_players as players_agree
 from draughts_core.pdn._dates import Span, span_in
 from draughts_core.pdn._game import Game, data_of
@@ -144,6 +144,7 @@ class Summaries:
         self._spool = spool
         self._offsets = array("q")
         self._plays: list[bytes] = []
+        self._namesakes: set[frozenset[str]] = set()  # who have met, and so are two players
 
     def add(self, game: GameData) -> None:
         """Add the next game. All are added before any is looked up."""
@@ -151,6 +152,8 @@ class Summaries:
         self._offsets.append(self._spool.tell())
         self._plays.append(summary.play)
         pickle.dump(summary, self._spool)
+        if names_agree(*summary.facts.players):
+            self._namesakes.add(frozenset(map(folded, summary.facts.players)))
 
     def __getitem__(self, index: int) -> Summary:
         self._spool.seek(self._offsets[index])
@@ -163,7 +166,7 @@ class Summaries:
         play_of = self._plays.__getitem__
         for play, alike in itertools.groupby(sorted(range(len(self._plays)), key=play_of), play_of):
             if len(indices := list(alike)) > 1 and play:
-                groups = _Groups(likeness)
+                groups = _Groups(likeness, self._namesakes)
                 for index in sorted(indices, key=lambda each: self[each].worth, reverse=True):
                     if (kept := groups.join(index, self[index])) != index:
                         kept_for[index] = kept
@@ -173,8 +176,8 @@ class Summaries:
 class _Groups:
     """Sorts games with the same moves into groups of copies, given the best first."""
 
-    def __init__(self, likeness: Likeness) -> None:
-        self._likeness = likeness
+    def __init__(self, likeness: Likeness, namesakes: set[frozenset[str]]) -> None:
+        self._likeness, self._namesakes = likeness, namesakes
         self._members: dict[int, list[Summary]] = {}  # by the index of the game that is kept
         self._joined: dict[object, int] = {}
         # Copies share a key of each kind that both have, so none is held against every group.
@@ -214,6 +217,9 @@ class _Groups:
     def _fits(self, game: Summary, first: int) -> bool:
         """A game must agree with all of a group, or a bare surname would join two players."""
         members = self._members[first]
+        for pair in zip(game.facts.players, members[0].facts.players, strict=True):
+            if len(names := frozenset(map(folded, pair))) > 1 and names in self._namesakes:
+                return False
         if self._likeness is Likeness.SAME_PLAYERS:
             return all(players_agree(game.facts.players, each.facts.players) for each in members)
         kept = members[0]

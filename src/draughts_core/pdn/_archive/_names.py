@@ -103,9 +103,6 @@ def index_keys(name: str) -> PlayerKey:
 
 def same_players(one: tuple[str, str], other: tuple[str, str]) -> bool:
     """Tell whether two games' names agree on each side. A return game has them swapped."""
-    if one != other and all(one) and names_agree(*one):
-        # Names that meet in a game are two players', so only their spelling tells who is who.
-        return list(map(folded, one)) == list(map(folded, other))
     return all(map(names_agree, one, other))
 
 
