@@ -136,3 +136,19 @@ def test_a_capture_with_thousands_of_readings_is_not_looked_ahead_of(monkeypatch
         "draughts_core.pdn._replay.legal_moves", lambda at: listed.append(at) or dc.legal_moves(at)
     )
     assert ([found.code for found in read.check()], len(listed)) == (["ambiguous-move"], 1)
+
+
+@pytest.mark.parametrize(
+    "use", [dc.pdn.Game.check, lambda read: list(read.walk()), lambda read: dc.pdn.to_html([read])]
+)
+def test_many_variations_in_a_crowded_position_cost_what_one_does(monkeypatch, use):
+    men = "c13,e13,g13,i13,k13,g11,i11,e9,g9,k9,g7,k7,c5,g5,c3,e3,g3,i3,k3"
+    tags = f'[GameType "25"] [HouseRules "width=14,height=14"] [FEN "W:WKd2:B{men}"]'
+    listed = []
+    monkeypatch.setattr(
+        "draughts_core.pdn._replay.legal_moves", lambda at: listed.append(at) or dc.legal_moves(at)
+    )
+    use(game(f"{tags} 1. d2-c1 (1. d2-c1) *"))
+    for_one = len(listed)
+    use(game(f"{tags} 1. d2-c1 {'(1. d2-c1) ' * 20}*"))
+    assert len(listed) == 2 * for_one > 0

@@ -47,6 +47,7 @@ from draughts_core.pdn._results import Result, Trial, read_result
 # These bound the work for each move, whatever the game.
 _LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS, _LOOK_AHEAD_JUMPS = 200, 64, 20_000
 _LONGEST_HISTORY = 1000
+_CROWDED = 1000  # legal moves
 _LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
 
 NodePath: TypeAlias = tuple[int, ...]
@@ -78,8 +79,17 @@ def start_board(rules: Rules, record: Record) -> Board:
     return set_up(rules, fen, record.mainline) if fen else Board(rules)
 
 
-def play_line(board: Board, line: Line) -> Iterator[Ply]:
+class Effort:
+    """What the variations of one game share, so that many cost no more than one can."""
+
+    #: Whether one has failed in a position that took long to list.
+    is_spent = False
+
+
+def play_line(board: Board, line: Line, effort: Effort | None = None) -> Iterator[Ply]:
     """Yield a ply for each node, and raise at the first that cannot be played."""
+    if effort and effort.is_spent:
+        raise DraughtsError("the variation is not read, as an earlier one has too many routes")
     known, free_plies = _known_moves(board.rules), _room_in_history(board)
     for index, node in enumerate(line):
         move, guessed = known.get(node.text), False
@@ -88,7 +98,14 @@ def play_line(board: Board, line: Line) -> Iterator[Ply]:
         except IllegalMoveError:
             after = None
         if after is None:
-            move, after, guessed = _read_ply(board, line, index)
+            legal = None
+            try:
+                legal = legal_moves(board)
+                move, after, guessed = _read_ply(board, legal, line, index)
+            except DraughtsError:
+                if effort and (legal is None or len(legal) > _CROWDED):
+                    effort.is_spent = True
+                raise
             if move and _is_likely_to_recur(board.rules, move, node.text):
                 known[node.text] = move
         board = after if index < free_plies else _with_less_history(after)
@@ -121,15 +138,15 @@ def _is_likely_to_recur(rules: Rules, move: Move, text: str) -> bool:
     return not may_crown and text == str(move)
 
 
-def _read_ply(board: Board, line: Line, index: int) -> Ply:
+def _read_ply(board: Board, legal: Sequence[Move], line: Line, index: int) -> Ply:
     node, guessed = line[index], False
     try:
-        move = read_move(board, node.text, legal_moves(board))
+        move = read_move(board, node.text, legal)
     except AmbiguousMoveError as error:
         later = line[index + 1 : index + 1 + _LOOK_AHEAD_PLIES]
         move, guessed = _settle(board, error, later), True
     except IllegalMoveError:
-        if not (by_victims := _listing_victims(board, node)):
+        if not (by_victims := _listing_victims(board, legal, node)):
             raise
         move, guessed = by_victims[0], True
     except NotationError:
@@ -149,7 +166,7 @@ def fitting_moves(board: Board, node: Node) -> list[Move]:
     same_ends = [move for move in legal if move.path[-1] == end and move.path[0] in origins]
     if len(written.paths[0]) == 2 and len(same_ends) < 2:
         return same_ends
-    return moves_fitting(board, written, legal) or _listing_victims(board, node)
+    return moves_fitting(board, written, legal) or _listing_victims(board, legal, node)
 
 
 def lists_victims(rules: Rules, node: Node, move: Move) -> bool:
@@ -159,8 +176,8 @@ def lists_victims(rules: Rules, node: Node, move: Move) -> bool:
     return same_ends and bool(victims) and sorted(victims) == sorted(move.captured)
 
 
-def _listing_victims(board: Board, node: Node) -> list[Move]:
-    return [move for move in legal_moves(board) if lists_victims(board.rules, node, move)]
+def _listing_victims(board: Board, legal: Sequence[Move], node: Node) -> list[Move]:
+    return [move for move in legal if lists_victims(board.rules, node, move)]
 
 
 def _settle(board: Board, error: AmbiguousMoveError, later: Line) -> Move:
@@ -385,7 +402,7 @@ def first_board(record: Record) -> Board | None:
 def walk(record: Record) -> Iterator[Step]:
     """Yield the moves that can be played, in the order of the text."""
     if board := first_board(record):
-        yield from _walk_line(board, certain_line(record), ())
+        yield from _walk_line(board, certain_line(record), (), Effort())
 
 
 def certain_line(record: Record) -> Line:
@@ -396,8 +413,8 @@ def certain_line(record: Record) -> Line:
     return record.mainline[: sum(at < fatal.offset for at in offsets)]
 
 
-def _walk_line(board: Board, line: Line, prefix: NodePath) -> Iterator[Step]:
-    plies = play_line(board, line)
+def _walk_line(board: Board, line: Line, prefix: NodePath, effort: Effort) -> Iterator[Step]:
+    plies = play_line(board, line, effort if prefix else None)
     for index, node in enumerate(line):
         try:
             move, after, _ = next(plies)
@@ -406,7 +423,7 @@ def _walk_line(board: Board, line: Line, prefix: NodePath) -> Iterator[Step]:
         if move and after:
             yield Step((*prefix, index), node, move, board, after)
         for which, variation in enumerate(node.variations):
-            yield from _walk_line(board, variation, (*prefix, index, which))
+            yield from _walk_line(board, variation, (*prefix, index, which), effort)
         if after is None:
             return
         board = after

@@ -25,6 +25,7 @@ from draughts_core.pdn._numbering import has_numbers, jumps, move_number
 from draughts_core.pdn._record import CachedCheck, Check, GameData, Layout, Record
 from draughts_core.pdn._repair import FURTHEST_BACK, Repairer
 from draughts_core.pdn._replay import (
+    Effort,
     NodePath,
     is_standard_fen,
     kernel_trial,
@@ -167,6 +168,7 @@ class _Validator:
         #: If it was asked to spell, the latest line that it could play whole, with its variations.
         self.spelled: Line | None = None
         self.findings: list[Finding] = []
+        self._effort = Effort()
         self._repairers: dict[bool, Repairer] = {}  # the main line has a budget of its own
 
     def replay(self) -> tuple[Board | None, Trial]:
@@ -189,7 +191,7 @@ class _Validator:
         self, board: Board, line: Line, layout: Layout, ply: int, path: NodePath
     ) -> Board | None:
         """Return the last board, or None after a fault."""
-        plies = play_line(board, line)
+        plies = play_line(board, line, self._effort if path else None)
         recent = deque([board], maxlen=FURTHEST_BACK)
         watch_draws = self.strict and ply == 0
         nodes: list[Node] = []

@@ -30,7 +30,7 @@ from draughts_core.pdn._io import GamesOrFile, games_from
 from draughts_core.pdn._node import NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
 from draughts_core.pdn._numbering import ply_counts
 from draughts_core.pdn._record import GameData
-from draughts_core.pdn._replay import certain_line, first_board, judge, main_line, play_line
+from draughts_core.pdn._replay import Effort, certain_line, first_board, judge, main_line, play_line
 from draughts_core.pdn._results import Result, read_result, write_result
 from draughts_core.pdn._validate import check_game
 
@@ -49,6 +49,7 @@ class Page:
         self._boards: dict[object, tuple[int, Rules]] = {}
         self._set_ups: dict[object, int] = {}
         self._moves: dict[tuple[str, Move], int] = {}
+        self._effort = Effort()  # of the game that is being read
         self._games = [_as_json(self._entry(game)) for game in games]
 
     def _entry(self, game: Game) -> dict[str, Any]:
@@ -107,18 +108,23 @@ class Page:
             if start and is_whole:
                 return {"start": self._set_up(start), "line": list(map(self._move, moves))}
         record = data.record
-        start = first_board(record)
+        start, self._effort = first_board(record), Effort()
         return {
             "start": self._set_up(start) if start else None,
             "before": _texts([*record.line_comments, *record.comments]),
-            "line": list(self._line(start, certain_line(record), record.ply_counts(), 0)),
+            "line": list(self._line(start, certain_line(record), record.ply_counts(), 0, None)),
         }
 
     def _line(
-        self, board: Board | None, line: Line, counts: Iterable[int], expected: int
+        self,
+        board: Board | None,
+        line: Line,
+        counts: Iterable[int],
+        expected: int,
+        effort: Effort | None,
     ) -> Iterator[int | dict[str, Any]]:
         """Yield a move's number in the table, or an object where there is more to say."""
-        plies = play_line(board, line) if board else iter(())
+        plies = play_line(board, line, effort) if board else iter(())
         for node, count in zip(line, counts, strict=False):
             move = after = None
             with contextlib.suppress(DraughtsError):  # the rest of the line is then only text
@@ -146,7 +152,7 @@ class Page:
         for kind, part in annotations_of(node):
             if kind == VARIATION:
                 counts = ply_counts(part, count, board.rules.first_player if board else None)
-                after.append(list(self._line(board, part, counts, count)))
+                after.append(list(self._line(board, part, counts, count, self._effort)))
             else:
                 after += _texts([_without_commands(part, shown)])
         marks = [_MARKS[nag] for nag in node.nags if nag in _MARKS]
