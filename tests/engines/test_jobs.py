@@ -7,7 +7,7 @@ import pytest
 
 import draughts_core as dc
 from draughts_core import engines, pdn
-from draughts_core.engines import _jobs
+from draughts_core._base import threads as _jobs
 
 PATIENCE = 60  # seconds that pass only if a test fails
 

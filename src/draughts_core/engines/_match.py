@@ -21,11 +21,11 @@ from draughts_core import (
     pdn,
 )
 from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
+from draughts_core._base.threads import run_in_order
 from draughts_core._core.compiled import compiled
 from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines._clock import AnyClock, as_clock
 from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub, copy_of, kill
-from draughts_core.engines._jobs import run_in_order
 from draughts_core.engines._players import AnyPlayer, Limits, Player, make_player
 from draughts_core.engines._protocol import lost_run, past_of
 from draughts_core.engines._referee import Opening, Played, Referee
