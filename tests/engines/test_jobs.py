@@ -1,3 +1,4 @@
+import itertools
 import json
 import sys
 import threading
@@ -7,7 +8,8 @@ import pytest
 
 import draughts_core as dc
 from draughts_core import engines, pdn
-from draughts_core._base import threads as _jobs
+from draughts_core._base.threads import ThreadPool
+from draughts_core.engines._referee import Referee
 
 PATIENCE = 60  # seconds that pass only if a test fails
 
@@ -66,19 +68,23 @@ def test_games_are_played_at_once():
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
-def test_what_was_done_ahead_of_its_turn_is_kept(error):
-    released, reported = threading.Event(), []
+def test_what_was_done_ahead_of_its_turn_is_kept(error, monkeypatch):
+    play, rounds = Referee.play, []
 
-    def worker(number, _stop):
+    def play_or_fail(referee, players, number, stop):
         if number == 1:
-            released.wait(PATIENCE)
+            stop.wait(PATIENCE)
         if number == 4:
             raise error
-        return number
+        return play(referee, players, number, stop)
 
+    def on_game(result):
+        rounds.append(result.games[-1].tags["Round"])
+
+    monkeypatch.setattr(Referee, "play", play_or_fail)
     with pytest.raises(error):
-        _jobs.run_in_order([worker] * 2, 5, lambda _, done: reported.append(done), released.set)
-    assert (reported, released.is_set()) == ([0, 2, 3], True)
+        engines.match(1, 1, games=6, max_plies=6, jobs=2, on_game=on_game)
+    assert rounds == ["1", "3", "4"]
 
 
 def test_ctrl_c_keeps_the_games_that_have_ended(cli, monkeypatch):
@@ -90,13 +96,13 @@ def test_ctrl_c_keeps_the_games_that_have_ended(cli, monkeypatch):
         "    if board == dc.apply(dc.apply(dc.Board(), '11-15'), '23-19'): time.sleep(600)\n"
         "    return dc.legal_moves(board)[0]"
     )
-    wait_for = _jobs._Pool.wait_for
+    results = ThreadPool.results
 
-    def interrupted(pool, _number):
-        wait_for(pool, 3)
+    def interrupted(pool):
+        yield from itertools.islice(results(pool), 3)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(_jobs._Pool, "wait_for", interrupted)
+    monkeypatch.setattr(ThreadPool, "results", interrupted)
     options = "--openings", "open.pdn", "--max-plies", 6, "--jobs", 2, "--json"
     ran = cli("match", "bot:play", "easy", *options)
     facts = json.loads(ran.out)

@@ -177,19 +177,25 @@ def _batches(parts: list[_Part], count: int) -> list[list[_Part]]:
 def _results(
     rules: Rules, parts: list[_Part], jobs: int, hash_mb: int, executor: "Executor | None"
 ) -> Generator[_Totals, None, None]:
-    if jobs == 1 and executor is None:
-        count = leaf_counter(rules, hash_mb).count
-        return (_count_parts(count, [part]) for part in parts)
+    counter = leaf_counter(rules, hash_mb) if executor is None else None
+    if counter and jobs == 1:
+        yield from (_count_parts(counter.count, [part]) for part in parts)
+        return
+    # These are loaded late, as the pools would double the library's import time.
+    if counter and not isinstance(counter, LeafCounter):
+        from draughts_core._base.threads import ThreadPool
 
-    from draughts_core._api import workers  # the pools would double the library's import time
+        with ThreadPool(jobs, functools.partial(_count_parts, counter.count), counter.stop) as pool:
+            pool.submit([part] for part in parts)
+            yield from (totals for _, totals in pool.results())
+        return
+    from draughts_core._api import workers
 
     if executor is not None:
         task = functools.partial(_task, rules, hash_mb)
-        return workers.on_executor(executor, task, _batches(parts, _EXECUTOR_TASKS))
-    counter = leaf_counter(rules, hash_mb)
-    if not isinstance(counter, LeafCounter):
-        count_parts = functools.partial(_count_parts, counter.count)
-        return workers.on_threads(jobs, count_parts, ([part] for part in parts), counter.stop)
+        yield from workers.on_executor(executor, task, _batches(parts, _EXECUTOR_TASKS))
+        return
     # A table lasts for one batch, so with one there are few batches and they share the memory.
     task = functools.partial(_task, rules, -(-hash_mb // jobs))
-    return workers.on_processes(jobs, task, _batches(parts, jobs if hash_mb else len(parts) or 1))
+    batches = _batches(parts, jobs if hash_mb else len(parts) or 1)
+    yield from workers.on_processes(jobs, task, batches)

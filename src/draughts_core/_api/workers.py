@@ -1,4 +1,4 @@
-"""Running perft's tasks on threads, on processes, or on somebody's executor."""
+"""Running tasks on processes, or on somebody's executor."""
 
 import contextlib
 import multiprocessing
@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
@@ -29,17 +29,6 @@ def on_executor(
     finally:
         for future in futures:
             future.cancel()
-
-
-def on_threads(
-    jobs: int, work: Callable[[_Task], _Result], tasks: Iterable[_Task], stop: Callable[[], None]
-) -> Generator[_Result, None, None]:
-    """Yield each task's result. ``stop`` ends those that are running."""
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            yield from on_executor(pool, work, tasks)
-        finally:
-            stop()
 
 
 def on_processes(

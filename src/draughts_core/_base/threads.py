@@ -1,109 +1,92 @@
-"""Numbered tasks, done side by side and reported in order."""
+"""The pool of threads that perft, the endgame solver and matches share."""
 
-import contextlib
+import queue
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, Self, TypeVar
 
 from draughts_core._base import signals
 
-Done = TypeVar("Done")
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
-#: Does the task with some number. It may give up once the event is set.
-Worker = Callable[[int, threading.Event], Done]
-
-_POLL = 0.1  # seconds; on Windows Ctrl-C does not end a wait
+_POLL = 0.05  # seconds; Ctrl-C does not end one long wait on Windows, or if another thread got it
 _TIME_TO_STOP = 1.0  # a thread that takes longer cannot be ended, and is left behind
 
 
-def run_in_order(
-    workers: Sequence[Worker[Done]],
-    count: int,
-    report: Callable[[int, Done], None],
-    abort: Callable[[], None],
-) -> None:
-    """Share tasks among workers, and report each in the caller's thread.
+class ThreadPool(Generic[_Task, _Result]):
+    """Does tasks side by side, for the time of a ``with`` block.
 
-    After Ctrl-C or a worker's error, those that were done ahead of their turn are reported too.
+    Unlike the standard pool, it lets a program end while a user's function hangs. With one job
+    it starts no thread, as a browser has none.
 
-    :param abort: ends whatever the workers are waiting for.
+    :param stop: ends the tasks that are still running, if the block is left early.
     """
-    if len(workers) == 1:  # with no thread, Ctrl-C reaches even a function that hangs
-        never = threading.Event()
-        for number in range(count):
-            report(number, workers[0](number, never))
-        return
-    pool: _Pool[Done] = _Pool(count)
-    try:
-        with pool.running(workers, abort):
-            for number in range(count):
-                if not pool.wait_for(number):
-                    break
-                report(number, pool.done.pop(number))
-    except KeyboardInterrupt as interrupt:
-        pool.errors.insert(0, interrupt)
-    for number in sorted(pool.done):
-        report(number, pool.done.pop(number))
-    if pool.errors:
-        raise pool.errors[0]
 
+    def __init__(
+        self, jobs: int, work: Callable[[_Task], _Result], stop: Callable[[], None]
+    ) -> None:
+        self._jobs, self._work, self._stop = jobs, work, stop
+        self._tasks: queue.SimpleQueue[tuple[_Task] | None] = queue.SimpleQueue()
+        self._done: queue.SimpleQueue[tuple[_Task, _Result] | BaseException] = queue.SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._is_over = False
+        #: The tasks whose results have not been taken.
+        self.pending = 0
 
-class _Pool(Generic[Done]):
-    def __init__(self, count: int) -> None:
-        self.done: dict[int, Done] = {}
-        self.errors: list[BaseException] = []
-        self._numbers = iter(range(count))
-        self._changed = threading.Condition()
-        self._stop = threading.Event()
+    def __enter__(self) -> Self:
+        return self
 
-    @contextlib.contextmanager
-    def running(
-        self, workers: Sequence[Worker[Done]], abort: Callable[[], None]
-    ) -> Generator[None, None, None]:
-        """Give each worker a thread for the time of a block."""
-        threads = []
-        try:
-            for worker in workers:
-                thread = threading.Thread(target=self._work, args=[worker], daemon=True)
-                thread.start()
-                threads.append(thread)
-            yield
-        except BaseException:
-            self._end(threads, abort)
-            raise
-        self._end(threads, abort if self.errors else lambda: None)
-
-    def wait_for(self, number: int) -> bool:
-        """Wait until a task is done, or some worker has failed. Tell whether all is well."""
-        with self._changed:
-            while number not in self.done and not self.errors:
-                self._changed.wait(_POLL)
-            return not self.errors
-
-    def _end(self, threads: list[threading.Thread], abort: Callable[[], None]) -> None:
+    def __exit__(self, *_error: object) -> None:
         with signals.deferred():
-            with self._changed:
-                self._stop.set()
-            abort()
+            self._is_over = True
+            for _ in self._threads:
+                self._tasks.put(None)
+            if self.pending and self._threads:
+                self._stop()
             deadline = time.monotonic() + _TIME_TO_STOP
-            for thread in threads:
+            for thread in self._threads:
                 thread.join(max(deadline - time.monotonic(), 0))
 
-    def _work(self, worker: Worker[Done]) -> None:
-        try:
-            while (number := self._take()) is not None:
-                result = worker(number, self._stop)
-                with self._changed:
-                    if not self._stop.is_set():  # or else the abort may have decided it
-                        self.done[number] = result
-                        self._changed.notify()
-        except BaseException as error:
-            with self._changed:
-                if not self._stop.is_set():
-                    self.errors.append(error)
-                    self._changed.notify()
+    def submit(self, tasks: Iterable[_Task]) -> None:
+        """Add tasks, which begin in this order."""
+        for task in tasks:
+            self._tasks.put((task,))
+            self.pending += 1
+        while self._jobs > 1 and len(self._threads) < min(self._jobs, self.pending):
+            thread = threading.Thread(target=self._serve, daemon=True)
+            with signals.deferred():  # or Ctrl-C could leave one that nobody stops
+                thread.start()
+                self._threads.append(thread)
 
-    def _take(self) -> int | None:
-        with self._changed:
-            return None if self._stop.is_set() else next(self._numbers, None)
+    def results(
+        self, on_wait: Callable[[], None] = lambda: None
+    ) -> Iterator[tuple[_Task, _Result]]:
+        """Yield each task with its result as it ends, or raise its error."""
+        while self.pending:
+            if self._jobs == 1:
+                self._do_next()
+            try:
+                done = self._done.get(timeout=_POLL)
+            except queue.Empty:
+                on_wait()
+                continue
+            if isinstance(done, BaseException):
+                raise done
+            self.pending -= 1
+            yield done
+            del done  # it may be large
+
+    def _do_next(self) -> bool:
+        if (task := self._tasks.get()) is None or self._is_over:
+            return False
+        self._done.put((task[0], self._work(task[0])))
+        return True
+
+    def _serve(self) -> None:
+        try:
+            while self._do_next():
+                pass
+        except BaseException as error:
+            self._done.put(error)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import random
+import threading
 import warnings
 from collections.abc import Callable, Iterable
 from types import NoneType
@@ -21,7 +22,7 @@ from draughts_core import (
     pdn,
 )
 from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
-from draughts_core._base.threads import run_in_order
+from draughts_core._base.threads import ThreadPool
 from draughts_core._core.compiled import compiled
 from draughts_core.coach._analysis import checked_limits
 from draughts_core.engines._clock import AnyClock, as_clock
@@ -202,23 +203,34 @@ def _run(
     records: list[pdn.Game] = []
     players: list[Player] = []
     copies: list[Hub] = []
+    idle: list[list[Player]] = []  # a pair for each job
+    ended: dict[int, Played] = {}
+    stopped, jobs = threading.Event(), min(jobs, games)
 
-    def report(number: int, played: Played) -> None:
+    def play(number: int) -> None:
+        pair = idle.pop()
+        played = referee.play(pair, number, stopped)
+        idle.append(pair)
+        if not stopped.is_set():  # or else the abort may have decided it
+            ended[number] = played
+
+    def report(number: int) -> None:
+        played = ended.pop(number)
         tally.add(number, played.half_points, played.keys)
         records.append(played.record)
         if on_game:
             on_game(tally.result(tuple(records)))
 
     def abort() -> None:
+        stopped.set()
         for engine in copies:
             kill(engine)
         for player in players:
             player.close()
 
     with contextlib.ExitStack() as stack:
-        workers = []
         # All start before any clock does, since loading one would slow the others.
-        for _ in range(min(jobs, games)):
+        for _ in range(jobs):
             # A user's own engine stays out of the threads, as stopping them closes theirs for good.
             shared = {each for each in given if isinstance(each, Hub) and jobs > 1}
             own = {id(each): stack.enter_context(copy_of(each)) for each in shared}
@@ -230,6 +242,20 @@ def _run(
                 player.new_game(referee.deck[0].game.board.rules, None)
             if pair[0].name == pair[1].name:
                 pair[1].name += " (2)"
-            workers.append(functools.partial(referee.play, pair))
-        run_in_order(workers, games, report, abort)
+            idle.append(pair)
+        is_reporting = False
+        try:
+            with ThreadPool(jobs, play, abort) as pool:
+                pool.submit(range(games))
+                for _ in pool.results():
+                    is_reporting = True
+                    while len(records) in ended:
+                        report(len(records))
+                    is_reporting = False
+        except BaseException as error:
+            # Games that ended ahead of their turn are kept, unless on_game asked for no more.
+            if isinstance(error, KeyboardInterrupt) or not is_reporting:
+                for number in sorted(ended):
+                    report(number)
+            raise
     return tally.result(tuple(records))
