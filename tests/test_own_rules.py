@@ -15,7 +15,7 @@ from helpers import DATA, ROOT, board, each_rule_set, game
 import draughts_core as dc
 from draughts_core import coach, pdn
 from draughts_core._core.options import OPTIONS, options_from_text, options_to_text
-from draughts_core.bench._probes import selection
+from draughts_core.bench._positions import selection
 from draughts_core.engines._protocol import variant_of
 
 SMALL = dc.ENGLISH.with_options(width=6, height=6)

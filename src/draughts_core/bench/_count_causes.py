@@ -15,10 +15,10 @@ from draughts_core._core.move import make_move
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench._adapters import HOP_BY_HOP, Reading, mirrorings, renumbered, wrong_sides
-from draughts_core.bench._counters import CountFunction, require_time
-from draughts_core.bench._misreadings import misreadings, under, with_every_route
-from draughts_core.bench._probes import Probe, probes
-from draughts_core.bench._route_counts import Counting, countings
+from draughts_core.bench._conventions import Counting, countings
+from draughts_core.bench._drivers import CountFunction, require_time
+from draughts_core.bench._mutations import misreadings, under, with_every_route
+from draughts_core.bench._positions import Probe, probes
 
 _Count: TypeAlias = Callable[[Board, int], int]
 

@@ -17,10 +17,10 @@ from draughts_core._base.wording import counted
 from draughts_core._core.board import Board, Position, make_board, state_of
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
+from draughts_core.bench._conventions import Counting
 from draughts_core.bench._count_causes import cause_of
-from draughts_core.bench._counters import CountFunction, ask, require_function
-from draughts_core.bench._misreadings import without_runs
-from draughts_core.bench._route_counts import Counting
+from draughts_core.bench._drivers import CountFunction, ask, require_function
+from draughts_core.bench._mutations import without_runs
 
 _FEW_PIECES = 8  # with no more, taking two away at once is tried too
 

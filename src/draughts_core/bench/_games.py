@@ -18,8 +18,8 @@ from draughts_core._core.geometry import bits_of, shifted
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import KINGS, RUNS
-from draughts_core.bench._misreadings import under, with_every_route
-from draughts_core.bench._probes import pick, remembered, shapes
+from draughts_core.bench._mutations import under, with_every_route
+from draughts_core.bench._positions import pick, remembered, shapes
 
 _SEED = 1
 _WHOLE_GAMES, _BRANCHES = 250, 3000

@@ -26,7 +26,7 @@ from draughts_core._core.move_text import square_names
 from draughts_core._core.options import options_to_data
 from draughts_core._core.pieces import Color, Piece
 from draughts_core._core.rules import Rules, stored_rules
-from draughts_core.bench._counters import MIN_TIME_TO_START, CounterError, start_function
+from draughts_core.bench._drivers import MIN_TIME_TO_START, CounterError, start_function
 
 #: Takes a Board, or the moves played. What it gives is checked, and so left open here.
 MoveFunction: TypeAlias = Callable[[Any], Any]

@@ -9,9 +9,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from draughts_core._core.move import Move
-from draughts_core.bench._differences import Observation
+from draughts_core.bench._classify import Sorter
 from draughts_core.bench._games import plies_since_capture, steps_of_kings
-from draughts_core.bench._symptoms import Sorter
+from draughts_core.bench._move_lists import Observation
 from draughts_core.bench._theories import Theory, best_theory
 
 _MOST_THEORIES = 4

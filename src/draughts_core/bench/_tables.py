@@ -16,15 +16,15 @@ from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY, options_to_text
 from draughts_core._core.rules import Rules, stored_rules
-from draughts_core.bench._counters import (
+from draughts_core.bench._conventions import Counting
+from draughts_core.bench._diagnosis import Bug, diagnose, locate
+from draughts_core.bench._drivers import (
     CounterError,
     OutOfTimeError,
     TimedCounter,
     require_time,
 )
-from draughts_core.bench._diagnosis import Bug, diagnose, locate
-from draughts_core.bench._misreadings import under
-from draughts_core.bench._route_counts import Counting
+from draughts_core.bench._mutations import under
 
 #: The source of counts that no table holds.
 OUR_OWN = "draughts_core"

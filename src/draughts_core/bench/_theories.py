@@ -15,14 +15,14 @@ from draughts_core._core.routes import begins_route
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench._adapters import HOP_BY_HOP, Reading, renumbered, renumberings, wrong_sides
-from draughts_core.bench._differences import (
+from draughts_core.bench._listers import Answer, Listed
+from draughts_core.bench._move_lists import (
     Observation,
     difference,
     observe,
     routes_apart,
 )
-from draughts_core.bench._listers import Answer, Listed
-from draughts_core.bench._misreadings import misreadings, under, with_every_route
+from draughts_core.bench._mutations import misreadings, under, with_every_route
 
 _SAMPLE = 40  # wrong answers, of which a theory must explain one to be tried on them all
 _LONG_LIST = 24

@@ -18,10 +18,9 @@ from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.bench import Table, tables
-from draughts_core.bench._check import boards_in
-from draughts_core.bench._saved import SavedRun, Speeds, read_run
-from draughts_core.bench._tables import OUR_OWN, RunSettings, label_of, tables_for
-from draughts_core.bench._trial import (
+from draughts_core.bench._check_counts import boards_in
+from draughts_core.bench._reports import Run, as_data, as_junit, as_markdown, as_text
+from draughts_core.bench._run import (
     Entrant,
     Task,
     Trial,
@@ -30,7 +29,8 @@ from draughts_core.bench._trial import (
     try_counter,
     try_lister,
 )
-from draughts_core.cli._bench_reports import Run, as_data, as_junit, as_markdown, as_text
+from draughts_core.bench._saved_runs import SavedRun, Speeds, read_run
+from draughts_core.bench._tables import OUR_OWN, RunSettings, label_of, tables_for
 from draughts_core.cli._options import add_counting, add_rules, given_rules, whole_number
 from draughts_core.cli._output import check_report_path, write_report
 from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress, say

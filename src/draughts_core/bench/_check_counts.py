@@ -15,7 +15,9 @@ from draughts_core._base.wording import counted, printable
 from draughts_core._core.board import Board
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
-from draughts_core.bench._counters import (
+from draughts_core.bench._conventions import Counting, counting_of, countings
+from draughts_core.bench._diagnosis import Bug, diagnose
+from draughts_core.bench._drivers import (
     CounterError,
     CountFunction,
     OutOfTimeError,
@@ -23,9 +25,8 @@ from draughts_core.bench._counters import (
     require_function,
     require_time,
 )
-from draughts_core.bench._diagnosis import Bug, diagnose
-from draughts_core.bench._misreadings import under, without_runs
-from draughts_core.bench._probes import (
+from draughts_core.bench._mutations import under, without_runs
+from draughts_core.bench._positions import (
     Probe,
     probe_of,
     probes,
@@ -33,7 +34,6 @@ from draughts_core.bench._probes import (
     rough_number,
     selection,
 )
-from draughts_core.bench._route_counts import Counting, counting_of, countings
 from draughts_core.bench._tables import BRANCHING
 
 _LEAVES_OF_A_USERS_POSITION = 2000

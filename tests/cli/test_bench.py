@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import pytest
 from helpers import DATA, ROOT, needs_kernel
 
-from draughts_core.bench import _trial
-from draughts_core.cli._bench_reports import _times
+from draughts_core.bench import _run
+from draughts_core.bench._reports import _times
 
 SMALL = ("bench", "--table", "start", "--depth", 3)
 RIGHT, WRONG, CRASH = (("--python", f"theirs:{name}") for name in ("right", "wrong", "crash"))
@@ -196,7 +196,7 @@ def test_a_run_that_is_cut_short_keeps_what_it_has_and_is_no_pass(cli):
 def test_the_check_goes_on_in_the_time_that_the_tables_leave(cli, monkeypatch):
     arguments = *SMALL, *RIGHT, "--fen", "B:W32:B1", "--json"
     whole = json.loads(cli(*arguments).out)["conformance"]
-    monkeypatch.setattr(_trial, "_SHARE_OF_THE_CHECK", 0)
+    monkeypatch.setattr(_run, "_SHARE_OF_THE_CHECK", 0)
     ran = cli(*arguments, "--seconds", 600)
     assert (ran.status, json.loads(ran.out)["conformance"]) == (0, whole)
 

@@ -20,14 +20,14 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH
-from draughts_core.bench._counters import CounterError
 from draughts_core.bench._diagnosis import with_fewer
-from draughts_core.bench._differences import Convention, Observation, as_hub_writes, observe
+from draughts_core.bench._drivers import CounterError
 from draughts_core.bench._games import features, games, has_capture, plies_since_capture
 from draughts_core.bench._listers import FunctionLister, Lister, MoveFunction, squares_of, text_of
-from draughts_core.bench._misreadings import under, with_every_route
 from draughts_core.bench._move_causes import Kind, kinds_of_fault
-from draughts_core.bench._probes import (
+from draughts_core.bench._move_lists import Convention, Observation, as_hub_writes, observe
+from draughts_core.bench._mutations import under, with_every_route
+from draughts_core.bench._positions import (
     hops,
     pick,
     positions,

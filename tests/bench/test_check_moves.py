@@ -8,16 +8,16 @@ import sys
 from unittest.mock import Mock
 
 import pytest
-from bench.test_check import EVERY_LANDING, FAULTS, SOURCE, planted, sampled
+from bench.test_check_counts import EVERY_LANDING, FAULTS, SOURCE, planted, sampled
 from helpers import board, needs_kernel
 
 import draughts_core as dc
 from draughts_core import bench
 from draughts_core._core.routes import landings
-from draughts_core.bench import _moves
+from draughts_core.bench import _check_moves
+from draughts_core.bench._check_moves import fault_data, run_move_check
 from draughts_core.bench._games import games
 from draughts_core.bench._listers import FunctionLister, open_lister
-from draughts_core.bench._moves import fault_data, run_move_check
 
 CONVENTIONS = {"every landing square": EVERY_LANDING}
 
@@ -389,7 +389,7 @@ def test_an_extra_move_as_hub_writes_it_is_explained(move, line):
 @pytest.mark.parametrize(("generator", "asked"), [(paths, 100), (lambda b: [], 80)])
 def test_time_is_kept_back_only_to_shrink_a_fault(generator, asked, monkeypatch):
     questions = []
-    monkeypatch.setattr(_moves, "time", Mock(monotonic=questions.__len__, perf_counter=float))
+    monkeypatch.setattr(_check_moves, "time", Mock(monotonic=questions.__len__, perf_counter=float))
     lister = FunctionLister(lambda b: questions.append(b) or generator(b), False)
     report = run_move_check(lister, dc.ENGLISH, (), deadline=100)
     assert (report.cut_short, report.positions) == (True, asked)

@@ -15,15 +15,15 @@ from draughts_core._core.pieces import Color
 from draughts_core._core.refusals import refuse
 from draughts_core._core.routes import between
 from draughts_core._core.rules import Rules
-from draughts_core.bench._differences import (
+from draughts_core.bench._listers import Listed
+from draughts_core.bench._move_lists import (
     Observation,
     as_hub_writes,
     meanings,
     read_after,
     routes_apart,
 )
-from draughts_core.bench._listers import Listed
-from draughts_core.bench._misreadings import under, with_every_route
+from draughts_core.bench._mutations import under, with_every_route
 
 _MOST_SQUARE_FAULTS = 4  # more are not slips in a table
 _SHORTEST_FULL_LIST = 8

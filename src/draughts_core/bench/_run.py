@@ -12,8 +12,10 @@ from attrs import Factory, define
 
 from draughts_core._core.board import Board
 from draughts_core._core.rules import Rules
-from draughts_core.bench._check import Conformance, run_conformance
-from draughts_core.bench._counters import (
+from draughts_core.bench._check_counts import Conformance, run_conformance
+from draughts_core.bench._check_moves import MoveReport, run_move_check
+from draughts_core.bench._conventions import Counting, counting_of, countings
+from draughts_core.bench._drivers import (
     CommandCounter,
     CounterError,
     OutOfTimeError,
@@ -22,9 +24,7 @@ from draughts_core.bench._counters import (
     TimedCounter,
 )
 from draughts_core.bench._listers import open_lister
-from draughts_core.bench._moves import MoveReport, run_move_check
-from draughts_core.bench._route_counts import Counting, counting_of, countings
-from draughts_core.bench._saved import Speeds
+from draughts_core.bench._saved_runs import Speeds
 from draughts_core.bench._tables import Rival, Row, RunSettings, Table, run_table, target_depth
 
 Report: TypeAlias = Callable[[int, int], None]

@@ -13,9 +13,9 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import State
-from draughts_core.bench._counters import CountFunction, ask, require_time
-from draughts_core.bench._misreadings import under
-from draughts_core.bench._probes import positions
+from draughts_core.bench._drivers import CountFunction, ask, require_time
+from draughts_core.bench._mutations import under
+from draughts_core.bench._positions import positions
 
 _BOARDS_SEARCHED = 300
 _VOTES = 6  # for each pair of conventions, so that a fault of the generator is outvoted

@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 
 from draughts_core import __version__, backend, legal_moves
 from draughts_core._base.wording import counted, printable
-from draughts_core.bench._check import Conformance
-from draughts_core.bench._counters import NoCountError
+from draughts_core.bench._check_counts import Conformance
+from draughts_core.bench._check_moves import Fault, MoveReport, fault_data
 from draughts_core.bench._diagnosis import Bug
-from draughts_core.bench._moves import Fault, MoveReport, fault_data
-from draughts_core.bench._saved import RUN_VERSION, Speeds
+from draughts_core.bench._drivers import NoCountError
+from draughts_core.bench._run import Trial, Verdict
+from draughts_core.bench._saved_runs import RUN_VERSION, Speeds
 from draughts_core.bench._tables import Row, RunSettings
-from draughts_core.bench._trial import Trial, Verdict
 
 _Grid = list[list[str]]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@!]|:(?=//)")

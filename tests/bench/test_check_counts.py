@@ -11,8 +11,8 @@ from helpers import needs_kernel, python
 
 import draughts_core as dc
 from draughts_core import bench
-from draughts_core.bench._probes import positions, selection
-from draughts_core.bench._route_counts import Counting
+from draughts_core.bench._conventions import Counting
+from draughts_core.bench._positions import positions, selection
 
 SOURCE = (Path(__file__).parent / "plain.py").read_text(encoding="utf-8")
 
@@ -228,7 +228,7 @@ def test_english_has_its_510_hops_and_its_longest_capture():
 @needs_kernel
 def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
     code = (
-        "import hashlib, draughts_core as dc, draughts_core.bench._probes as s;"
+        "import hashlib, draughts_core as dc, draughts_core.bench._positions as s;"
         "print(hashlib.md5(repr(s.selection(dc.ENGLISH)).encode()).hexdigest())"
     )
     here = hashlib.md5(repr(selection(dc.ENGLISH)).encode()).hexdigest()

@@ -24,8 +24,8 @@ from draughts_core._core.geometry import bits_of
 from draughts_core._core.move import Move
 from draughts_core._core.rules import Rules
 from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS, SIDE
-from draughts_core.bench._counters import require_time
-from draughts_core.bench._misreadings import misreadings, under, with_every_route, without_runs
+from draughts_core.bench._drivers import require_time
+from draughts_core.bench._mutations import misreadings, under, with_every_route, without_runs
 
 _Item = TypeVar("_Item")
 _Rest = ParamSpec("_Rest")
