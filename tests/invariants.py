@@ -9,14 +9,15 @@ import re
 import zlib
 from unittest import mock
 
+from draughts_core.bench._listers import _read_text
+from draughts_core.bench._move_causes import kinds_of_fault
+
 import draughts_core as dc
 from draughts_core import pdn
 from draughts_core._core import fen, reference
 from draughts_core._core.board import make_board
 from draughts_core._core.rules import rules_from_text, rules_to_text
 from draughts_core.bench._check_moves import _fault, fault_data
-from draughts_core.bench._listers import _read_text
-from draughts_core.bench._move_causes import kinds_of_fault
 from draughts_core.bench._move_lists import observe
 from draughts_core.bench._saved_runs import read_run
 from draughts_core.bench._tables import Row

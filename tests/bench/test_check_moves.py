@@ -9,6 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 from bench.test_check_counts import EVERY_LANDING, FAULTS, SOURCE, planted, sampled
+from draughts_core.bench._listers import FunctionLister, open_lister
 from helpers import board, needs_kernel
 
 import draughts_core as dc
@@ -17,7 +18,6 @@ from draughts_core._core.routes import landings
 from draughts_core.bench import _check_moves
 from draughts_core.bench._check_moves import fault_data, run_move_check
 from draughts_core.bench._games import games
-from draughts_core.bench._listers import FunctionLister, open_lister
 
 CONVENTIONS = {"every landing square": EVERY_LANDING}
 

@@ -1,45 +1,155 @@
-"""The conformance check: many positions, ours and the user's, each to a small depth."""
+"""The check of a generator's counts: many positions to a small depth, and the search for a bug."""
 
-import json
-import math
+import contextlib
+import functools
+import operator
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from itertools import combinations, islice
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from draughts_core._api.perft import perft
-from draughts_core._base.errors import DraughtsError, require_type
-from draughts_core._base.wording import counted, printable
-from draughts_core._core.board import Board
-from draughts_core._core.rules import Rules
-from draughts_core._core.variants import ENGLISH
-from draughts_core.bench._conventions import Counting, counting_of, countings
-from draughts_core.bench._diagnosis import Bug, diagnose
-from draughts_core.bench._drivers import (
-    CounterError,
-    CountFunction,
-    OutOfTimeError,
-    ask,
-    require_function,
-    require_time,
+from attrs import astuple, evolve, field, frozen
+
+from draughts_core import (
+    ENGLISH,
+    Board,
+    DraughtsError,
+    Move,
+    Position,
+    Rules,
+    apply,
+    legal_moves,
+    perft,
 )
-from draughts_core.bench._mutations import under, without_runs
+from draughts_core._api.perft import MAX_DEPTH
+from draughts_core._base.errors import as_int, require_type
+from draughts_core._base.public import exported_from
+from draughts_core._base.wording import counted, quoted
+from draughts_core._core.board import make_board, state_of
+from draughts_core.bench._conventions import Convention, conventions_for
+from draughts_core.bench._drivers import (
+    NO_DEADLINE,
+    CrashError,
+    Deadline,
+    Driver,
+    FunctionDriver,
+    NoAnswerError,
+    OutOfTimeError,
+    Program,
+    crash_signature,
+    describe_exception,
+)
+from draughts_core.bench._mutations import Mutation, mutations, without_runs
 from draughts_core.bench._positions import (
     Probe,
+    coverage,
+    positions,
     probe_of,
     probes,
     probes_with_runs,
-    rough_number,
-    selection,
+    smaller_boards,
 )
-from draughts_core.bench._tables import BRANCHING
 
-_LEAVES_OF_A_USERS_POSITION = 2000
-_USUAL_DEPTH = 5
+CountFunction: TypeAlias = Callable[[str, int], int]
+_Fault = TypeVar("_Fault")
 
-_IN_A_TAG = re.compile(r'^\[FEN\s+"(.*)"\s*\]$')
+#: About how many times as long a count takes for each ply more.
+BRANCHING = 8
+
+_COUNT = r"[0-9]{1,3}(?:,[0-9]{3}){1,20}|[0-9]{1,60}"
+_USER_POSITION_LEAVES = 2000
+_BOARDS_SEARCHED = 300  # for those where conventions differ
+_VOTES = 6  # for each pair of conventions, so that a fault of the generator is outvoted
+_AFFORDABLE_LEAVES = 20_000
+# Further positions where a mutation changes the count, and the generator's count changes alike.
+_MIN_CONFIRMED, _ENOUGH_CONFIRMED = 3, 16
+_PROBES_TO_BREAK_TIES = 200
+_FEW_LEAVES = 300
+
+
+class CountQuery(NamedTuple):
+    """A request for a perft count."""
+
+    board: Board
+    depth: int
+
+    def fields(self) -> dict[str, str]:
+        return {"fen": self.board.fen(), "depth": str(self.depth)}
+
+    def call(self, function: Callable[..., Any]) -> tuple[int, float]:
+        fen, started = self.board.fen(), time.perf_counter()
+        try:
+            count = function(fen, self.depth)
+        except (Exception, SystemExit) as cause:
+            raise CrashError(self, "crashed", describe_exception(cause)) from cause
+        seconds = time.perf_counter() - started
+        if isinstance(count, bool) or not hasattr(count, "__index__") or count < 0:
+            raise NoAnswerError(self, "gave an unreadable answer", quoted(count))
+        return operator.index(count), seconds
+
+    def parse(self, output: str, program: Program) -> int | None:
+        """Read the regex's last match, a count alone on the last line, or a command's only one."""
+        wanted = output.rpartition("\n")[2]
+        if regex := program.count_regex:
+            matches = re.findall(regex, output.strip(), re.MULTILINE if type(regex) is str else 0)
+            wanted = matches[-1] if matches else ""
+        elif not program.pipe:
+            only = re.fullmatch(rf"[^0-9]*+(?<![-.])({_COUNT})[^0-9]*+", output)
+            wanted = only[1] if only else wanted
+        return int(wanted.replace(",", "")) if re.fullmatch(_COUNT, wanted.strip()) else None
+
+    def advice(self, program: Program) -> str:
+        if program.count_regex:
+            return f"print a count that {quoted(program.count_regex)} finds"
+        return "print the count alone on a line, unless you give count_regex"
+
+
+@exported_from("draughts_core.bench")
+@frozen
+class Bug:
+    """A position where a generator goes wrong. ``str(bug)`` is the whole report."""
+
+    #: The position.
+    board: Board
+    #: The moves that lead to it from the board that was given.
+    path: tuple[Move, ...]
+    #: The depth of the counts below. Above 1, the fault may be in where a move leads.
+    depth: int
+    #: The right count.
+    expected: int
+    #: The generator's count.
+    found: int
+    #: The board that ``path`` starts from, or None if there is no path.
+    start: Board | None = field(default=None, eq=False)
+    #: The mistake that gives the generator's counts here and elsewhere, or None if none is known.
+    cause: str | None = field(default=None, eq=False)
+
+    def __str__(self) -> str:
+        if self.depth == 1:
+            summary = (
+                f"It counts {counted(self.found, 'move')} here, and should count {self.expected}."
+            )
+        else:
+            summary = (
+                f"It counts {self.found:,} here at depth {self.depth}, and should count "
+                f"{self.expected:,}."
+            )
+            if not self.cause:
+                summary += "\nOne of its moves here may lead to a wrong position."
+        lines = [f"The generator goes wrong in {self.board.fen()}", str(self.board)]
+        if self.start:
+            lines.append(f"Starting from: {self.start.fen()}")
+        if self.path:
+            lines.append(f"Reached by: {' '.join(map(str, self.path))}")
+        lines += [f"Legal moves: {', '.join(map(str, legal_moves(self.board))) or 'none'}", summary]
+        if self.cause:
+            lines.append(f"Likely cause: {self.cause}.")
+        return "\n".join(lines)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bug, astuple(self, recurse=False)
 
 
 def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
@@ -49,128 +159,318 @@ def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
     piece can go. A route for every landing square of a flying king is no fault, unless the rules
     merge routes. If the counter raises or returns no count, this raises :class:`CounterError`.
     """
-    require_function(counter)
+    driver = _driver_for(counter)
     require_type("rules", rules, Rules)
-    ours = counting_of(counter, countings(rules, either_way=False), math.inf) or Counting(rules)
-    fault = run_conformance(counter, ours).fault
-    if isinstance(fault, CounterError):
-        raise fault
+    conformance = CountCheck(driver, rules, conventions_for(rules, rules.merge_routes))
+    conformance.run()
+    if isinstance(conformance.fault, NoAnswerError):
+        raise conformance.fault
+    return conformance.fault
+
+
+def find_bug(counter: CountFunction, board: Board, depth: int) -> Bug | None:
+    """Return the shallowest position where a counter goes wrong, or None if it is right.
+
+    ``counter(fen, depth)`` is the generator's perft. It is asked about every depth from 1 to
+    ``depth``. If it raises or returns no count, this raises :class:`CounterError`.
+    """
+    driver = _driver_for(counter)
+    require_type("board", board, Board)
+    depth = as_int("depth", depth, 0, MAX_DEPTH)
+    return BugSearch(driver, conventions_for(board.rules)[0]).locate(board, depth)
+
+
+def _driver_for(counter: CountFunction) -> Driver:
+    if not callable(counter):
+        raise TypeError(f"counter must be a function, not {type(counter).__name__}")
+    return FunctionDriver(counter)
+
+
+class CountCheck:
+    """The conformance check. It can be paused, and stops at the first fault.
+
+    :param allowed: the conventions that the generator may follow.
+    :param boards: the user's own positions, counted to ``depth`` if that is given.
+    :param is_whole: whether our positions are asked too.
+    """
+
+    def __init__(
+        self,
+        driver: Driver,
+        rules: Rules,
+        allowed: Sequence[Convention],
+        boards: Sequence[Board] = (),
+        *,
+        depth: int | None = None,
+        is_whole: bool = True,
+    ) -> None:
+        self._driver, self._allowed, self._is_whole = driver, allowed, is_whole
+        self._probes = self._all_probes(rules, boards, depth)
+        #: The convention that the counts are judged by, and whether they have shown it.
+        self.convention, self.is_convention_shown = allowed[0], False
+        #: The questions that were answered rightly.
+        self.right: list[Probe] = []
+        self.fault: Bug | NoAnswerError | None = None
+        self.is_finished = False
+        self._gaps: list[str] = []
+
+    def run(self, pause: Deadline = NO_DEADLINE) -> None:
+        """Ask until a fault, the end, or a pause. Raises if the driver's own deadline passes."""
+        try:
+            for probe in self._probes:
+                board, depth, expected = probe
+                found = self._driver.ask(CountQuery(board, depth))
+                if self.convention is Convention.EVERY_LANDING:
+                    expected = self.convention.perft(board, depth, self._driver.deadline)
+                if found != expected:
+                    search = BugSearch(self._driver, self.convention)
+                    self.fault = search.diagnose(Bug(board, (), depth, expected, found))
+                    break
+                self.right.append(probe)
+                if pause.seconds_left() <= 0:
+                    return
+        except NoAnswerError as error:
+            self.fault = BugSearch(self._driver, self.convention).shrink_crash(error)
+        self.is_finished = True
+
+    def summary(self) -> Iterator[str]:
+        """Say how the check went, and what a pass stands for."""
+        right = len(self.right)
+        if self.fault:
+            yield f"Conformance: FAILED after {counted(right, 'right count')}."
+        elif not self.is_finished:
+            yield f"Conformance: cut short after {counted(right, 'right count')}."
+        elif right:
+            deepest = max(probe.depth for probe in self.right)
+            yield f"Conformance: no fault in {counted(right, 'count')}, to depth {deepest} at most."
+            yield coverage(list({probe.board for probe in self.right}), self._gaps)
+
+    def _all_probes(
+        self, rules: Rules, boards: Sequence[Board], depth: int | None
+    ) -> Iterator[Probe]:
+        if self._is_whole:
+            # A generator that cannot answer at all should fail on the plainest question.
+            self._driver.ask(CountQuery(Board(rules), 1))
+            self._detect_convention(rules)
+        else:
+            with contextlib.suppress(NoAnswerError):  # it need take only the positions chosen
+                self._detect_convention(rules)
+        rules = rules.with_options(merge_routes=self.convention.merges_routes)
+        for board in boards:
+            yield from self._every_depth(make_board(rules, state_of(board)), depth)
+        if self._is_whole:
+            yield from probes(rules, self._driver.deadline)
+            with_runs = list(probes_with_runs(rules))
+            if with_runs and not self._reads_runs(with_runs[0]):
+                self._gaps.append("what ends a king's run, as it reads no run from a FEN")
+            else:
+                yield from with_runs
+
+    def _detect_convention(self, rules: Rules) -> None:
+        """Choose the allowed convention that gives the most answers where conventions differ."""
+        every = conventions_for(rules)
+        votes, asked = Counter[Convention](), 0
+        wanted = dict.fromkeys(combinations(every, 2), _VOTES)
+        for board in islice(positions(rules, self._driver.deadline), _BOARDS_SEARCHED):
+            counts = {each: each.perft(board, 1) for each in every}
+            if told := [
+                (a, b) for (a, b), left in wanted.items() if left and counts[a] != counts[b]
+            ]:
+                found = self._driver.ask(CountQuery(board, 1))
+                asked += 1
+                votes.update(each for each in every if counts[each] == found)
+                for pair in told:
+                    wanted[pair] -= 1
+            if not any(wanted.values()):
+                break
+        best = max(self._allowed, key=votes.__getitem__)
+        if 2 * votes[best] > asked:
+            self.convention = best
+            self.is_convention_shown = [each for each in every if votes[each] == asked] == [best]
+
+    def _every_depth(self, board: Board, deepest: int | None) -> Iterator[Probe]:
+        seconds = 0.0
+        for depth in range(1, (deepest or probe_of(board, _USER_POSITION_LEAVES).depth) + 1):
+            # Our own count cannot be stopped, so it is begun only if it should end in time.
+            if BRANCHING * seconds > self._driver.deadline.seconds_left():
+                raise OutOfTimeError
+            started = time.perf_counter()
+            leaves = perft(board, depth)
+            seconds = time.perf_counter() - started
+            yield Probe(board, depth, leaves)
+
+    def _reads_runs(self, probe: Probe) -> bool:
+        """Tell whether the generator neither ignores nor refuses the runs at the end of a FEN."""
+        try:
+            found = self._driver.ask(CountQuery(probe.board, probe.depth))
+        except NoAnswerError:
+            return False
+        return found != self.convention.perft(without_runs(probe.board), probe.depth)
+
+
+class _Suspect(NamedTuple):
+    """A mutation, in a generator that counts routes by some convention."""
+
+    mutation: Mutation
+    convention: Convention
+    #: The convention by which the generator would count without the bug.
+    baseline: Convention
+
+    def leaves(self, board: Board, depth: int) -> int | None:
+        try:
+            return self.mutation.leaves(board, depth, self.convention)
+        except DraughtsError:  # other rules may not hold the position, or allow too many routes
+            return None
+
+
+class BugSearch:
+    """The way from a wrong count or a crash to a small position that shows it, and its cause."""
+
+    def __init__(self, driver: Driver, convention: Convention) -> None:
+        self._driver, self._convention = driver, convention
+        self._ours = functools.partial(convention.perft, deadline=driver.deadline)
+        self._counts: dict[tuple[Position, int], int] = {}
+
+    def _theirs(self, board: Board, depth: int) -> int:
+        key = board.position, depth
+        if key not in self._counts:
+            self._counts[key] = self._driver.ask(CountQuery(board, depth)) if depth else 1
+        return self._counts[key]
+
+    def locate(self, board: Board, depth: int) -> Bug | None:
+        """Return the shallowest position below a board where the generator goes wrong."""
+        theirs, ours = self._theirs, self._ours
+        wrong = (
+            plies for plies in range(1, depth + 1) if theirs(board, plies) != ours(board, plies)
+        )
+        # Level by level, so that the first fault found is the nearest.
+        suspects: list[tuple[Board, tuple[Move, ...]]] = [(board, ())]
+        for plies in range(next(wrong, 0), 0, -1):
+            deeper: dict[Position, tuple[Board, tuple[Move, ...]]] = {}
+            for at, path in suspects:
+                total = 0
+                for move in legal_moves(at):
+                    child = apply(at, move)
+                    total += self._convention.multiplicity(at, [move]) * theirs(child, plies - 1)
+                    if theirs(child, plies - 1) != ours(child, plies - 1):
+                        deeper.setdefault(child.position, (child, (*path, move)))
+                if theirs(at, plies) != total:
+                    shown = 1 if theirs(at, 1) != ours(at, 1) else plies
+                    start = board if path else None
+                    return Bug(at, path, shown, ours(at, shown), theirs(at, shown), start)
+            suspects = list(deeper.values())
+        return None
+
+    def diagnose(self, first: Bug) -> Bug:
+        """Shrink a wrong count's position, and name the cause if it is sure."""
+
+        def wrong_count(board: Board, depth: int) -> Bug | None:
+            expected, found = self._ours(board, depth), self._theirs(board, depth)
+            return Bug(board, (), depth, expected, found) if found != expected else None
+
+        bug = first
+        with contextlib.suppress(DraughtsError, OutOfTimeError):
+            if self._theirs(first.board, first.depth) != first.found:
+                return evolve(
+                    bug, cause="asked again it gave another count, so it keeps some state"
+                )
+            bug = _shrink(first, CountQuery(first.board, first.depth), wrong_count)
+            return evolve(bug, cause=self._cause([bug, first]))
+        return bug
+
+    def shrink_crash(self, first: NoAnswerError) -> NoAnswerError:
+        """Return the same crash at the least depth and with the fewest pieces that show it."""
+
+        def same_crash(board: Board, depth: int) -> CrashError | None:
+            try:
+                self._theirs(board, depth)
+            except CrashError as crash:
+                return crash if crash_signature(crash.text) == crash_signature(first.text) else None
+            return None
+
+        query = first.query
+        if not (isinstance(first, CrashError) and isinstance(query, CountQuery)):
+            return first
+        # One that cannot count the first moves cannot answer at all, and no position is to blame.
+        return (
+            first if query == (Board(query.board.rules), 1) else _shrink(first, query, same_crash)
+        )
+
+    def _cause(self, bugs: list[Bug]) -> str | None:
+        """Name the mutation that gives some wrong counts, and the generator's counts elsewhere."""
+        rules = bugs[0].board.rules
+        # Shallow first: a tree that is small under our rules may be huge under others.
+        known = [(bug.board, depth) for bug in bugs for depth in range(1, bug.depth + 1)]
+        suspects = [
+            suspect
+            for suspect in self._suspects(rules)
+            if all(suspect.leaves(*each) == self._theirs(*each) for each in known)
+        ]
+        seen = {bug.board for bug in bugs}
+        confirmed = Counter[_Suspect]()
+        for number, probe in enumerate(probes(rules, self._driver.deadline)):
+            unsure = [each for each in suspects if confirmed[each] < _ENOUGH_CONFIRMED]
+            is_settled = len(suspects) == 1 or number > _PROBES_TO_BREAK_TIES
+            if not suspects or (is_settled and len(unsure) < len(suspects)):
+                break
+            if probe.board in seen:
+                continue
+            self._driver.deadline.check()
+            depth, counts = _affordable_counts(probe, suspects)
+            right = {way: way.perft(probe.board, depth) for way in {s.baseline for s in counts}}
+            telling = [each for each, count in counts.items() if count != right[each.baseline]]
+            if len(set(counts.values())) > 1 or any(each in unsure for each in telling):
+                seen.add(probe.board)
+                found = self._theirs(probe.board, depth)
+                suspects = [each for each in suspects if counts.get(each, found) == found]
+                confirmed.update(telling)
+        causes = (each.mutation.cause for each in suspects if confirmed[each] >= _MIN_CONFIRMED)
+        return "; or ".join(dict.fromkeys(causes)) or None
+
+    def _suspects(self, rules: Rules) -> Iterator[_Suspect]:
+        # A bug can hide the convention, so each is tried with every one.
+        for convention in conventions_for(rules):
+            if convention.merges_routes != self._convention.merges_routes:
+                cause = f"{convention}, as with merge_routes={convention.merges_routes}"
+                yield _Suspect(Mutation(cause), convention, self._convention)
+            for mutation in mutations(rules):
+                if mutation.shows_in_counts and (
+                    convention is Convention.APART or not mutation.perft
+                ):
+                    yield _Suspect(mutation, convention, convention)
+
+
+def _shrink(
+    fault: _Fault, query: CountQuery, fault_at: Callable[[Board, int], _Fault | None]
+) -> _Fault:
+    """Move to a simpler question for as long as one shows a fault, and return the last fault."""
+    # Neither a failure on the way nor the end of the time may hide the fault that is known.
+    with contextlib.suppress(DraughtsError, OutOfTimeError):
+        while True:
+            for simpler in _simpler_queries(*query):
+                if found := fault_at(*simpler):
+                    fault, query = found, simpler
+                    break
+            else:
+                break
     return fault
 
 
-class Conformance(NamedTuple):
-    """How a check went."""
-
-    #: The counts that were right before any fault.
-    right: int
-    #: What the positions hold, in words. It is empty unless they were all asked.
-    covers: str = ""
-    fault: Bug | CounterError | None = None
-    cut_short: bool = False
-
-    def __str__(self) -> str:
-        if self.fault:
-            return f"Conformance: FAILED at count {self.right + 1:,}.\n{self.fault}"
-        if self.cut_short:
-            return f"Conformance: cut short for time after {counted(self.right, 'right count')}."
-        return f"Conformance: no fault in {counted(self.right, 'count')}.\n{self.covers}"
+def _simpler_queries(board: Board, depth: int) -> Iterator[CountQuery]:
+    yield from (CountQuery(board, plies) for plies in range(1, depth))
+    for move in legal_moves(board) if depth > 1 else ():
+        yield CountQuery(apply(board, move), depth - 1)
+    most = max(2 * perft(board, depth), _AFFORDABLE_LEAVES)  # fewer pieces can mean far more
+    for smaller in smaller_boards(board):
+        if all(perft(smaller, plies) <= most for plies in range(1, depth + 1)):
+            yield CountQuery(smaller, depth)
 
 
-def run_conformance(
-    counter: CountFunction,
-    ours: Counting,
-    boards: Sequence[Board] = (),
-    *,
-    depth: int | None = None,
-    own_only: bool = False,
-    already_right: int = 0,
-    last_question: float = math.inf,
-    deadline: float = math.inf,
-    report: Callable[[int, int], None] = lambda _done, _total: None,
-) -> Conformance:
-    """Check the user's boards, to a depth if one is given, and then a rule set's own.
-
-    No probe is begun after ``last_question``, but a fault is looked into until ``deadline``.
-    A check that was cut short goes on after the counts that were ``already_right``.
-    """
-    rules, right = ours.rules, already_right
-    covers = [f"Covered: {counted(len(boards), 'position')} of yours."] if boards else []
-
-    def questions() -> Iterator[Probe]:
-        for board in boards:
-            yield from _every_depth(under(rules, board), depth, last_question)
-        if not own_only:
-            yield from probes(rules, last_question)
-            with_runs = probes_with_runs(rules)
-            first = next(with_runs, None)
-            is_read = first is not None and _reads_runs(counter, ours, first)
-            if first and is_read:
-                yield first
-                yield from with_runs
-            covers.append(_coverage(rules))
-            if first and not is_read:
-                covers.append("Not covered: what ends a king's run, as it reads no run from a FEN.")
-
-    total = len(boards) * (depth or _USUAL_DEPTH) + (0 if own_only else rough_number(rules))
-    try:
-        for board, plies, leaves in islice(questions(), already_right, None):
-            require_time(last_question)
-            found = ask(counter, board.fen(), plies)
-            expected = ours.perft(board, plies, deadline) if ours.every_landing else leaves
-            if found != expected:
-                bug = Bug(board, (), plies, expected, found)
-                return Conformance(right, fault=diagnose(counter, ours, bug, deadline))
-            right += 1
-            report(right, max(total, right + 1))
-    except OutOfTimeError:
-        return Conformance(right, cut_short=True)
-    except CounterError as error:
-        return Conformance(right, fault=error)
-    return Conformance(right, "\n".join(covers))
-
-
-def _reads_runs(counter: CountFunction, ours: Counting, probe: Probe) -> bool:
-    """Tell whether a counter neither ignores nor refuses the runs at the end of a FEN."""
-    try:
-        found = ask(counter, probe.board.fen(), probe.depth)
-    except OutOfTimeError:
-        raise
-    except CounterError:
-        return False
-    return found != ours.perft(without_runs(probe.board), probe.depth)
-
-
-def _coverage(rules: Rules) -> str:
-    ours = selection(rules)
-    depths = [probe.depth for probe in ours.probes]
-    return (
-        f"Covered: {ours.hops_used:,} of the {ours.hops_in_all:,} steps and jumps of men and "
-        f"kings of both colours, captures of up to {ours.longest_capture} pieces and lists of "
-        f"up to {ours.longest_list} moves, at depths {min(depths)} to {max(depths)}."
-    )
-
-
-def _every_depth(board: Board, deepest: int | None, deadline: float) -> Iterator[Probe]:
-    deepest = deepest or probe_of(board, _LEAVES_OF_A_USERS_POSITION).depth
-    seconds = 0.0
-    for depth in range(1, deepest + 1):
-        require_time(deadline - BRANCHING * seconds)  # our own count cannot be stopped
-        started = time.perf_counter()
-        leaves = perft(board, depth)
-        seconds = time.perf_counter() - started
-        yield Probe(board, depth, leaves)
-
-
-def boards_in(path: Path, rules: Rules) -> list[Board]:
-    """Read a FEN from each line that is neither blank nor a comment."""
-    name, data, boards = printable(str(path)), path.read_bytes(), []
-    text = data.decode(json.detect_encoding(data), errors="replace")  # UTF-8, 16 or 32
-    for number, line in enumerate(text.splitlines(), start=1):
-        if fen := _IN_A_TAG.sub(r"\1", line.partition("#")[0].strip()):
-            try:
-                boards.append(Board.from_fen(fen, rules=rules))
-            except DraughtsError as error:
-                raise DraughtsError(f"{name}, line {number}: {error}") from None
-    if not boards:
-        raise DraughtsError(f"{name} holds no FEN")
-    return boards
+def _affordable_counts(probe: Probe, suspects: list[_Suspect]) -> tuple[int, dict[_Suspect, int]]:
+    """Count to the probe's depth, or until a suspect's tree outgrows the right one."""
+    for depth in range(1, probe.depth + 1):
+        tried = ((each, each.leaves(probe.board, depth)) for each in suspects)
+        counts = {each: count for each, count in tried if count is not None}
+        if any(count > max(probe.leaves, _FEW_LEAVES) for count in counts.values()):
+            break
+    return depth, counts

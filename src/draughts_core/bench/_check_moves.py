@@ -1,46 +1,50 @@
-"""The check of a generator that lists moves."""
+"""The check of a generator's move lists."""
 
 import contextlib
-import math
-import time
+import re
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, islice, starmap
-from random import Random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from attrs import astuple, field, frozen
 
-from draughts_core._api.backend import apply, legal_moves
-from draughts_core._base.errors import DraughtsError, as_bool, require_type
+from draughts_core import ENGLISH, Board, DraughtsError, Move, Rules, apply, legal_moves
+from draughts_core._base.errors import as_bool, require_type
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import counted, listed, printable, shortened
-from draughts_core._core.board import Board, make_board, state_of
+from draughts_core._base.wording import counted, listed, shortened
+from draughts_core._core.board import make_board, state_of
 from draughts_core._core.compiled import compiled
-from draughts_core._core.move import Move
-from draughts_core._core.rules import Rules
-from draughts_core._core.variants import ENGLISH
-from draughts_core.bench._diagnosis import with_fewer
-from draughts_core.bench._drivers import CounterError
-from draughts_core.bench._games import features, games, has_capture, plies_since_capture
-from draughts_core.bench._listers import FunctionLister, Lister, MoveFunction, squares_of, text_of
-from draughts_core.bench._move_causes import Kind, kinds_of_fault
-from draughts_core.bench._move_lists import Convention, Observation, as_hub_writes, observe
-from draughts_core.bench._mutations import under, with_every_route
+from draughts_core.bench._classify import FaultGroup, check_convention, group_faults
+from draughts_core.bench._conventions import Convention, chosen_merging, conventions_for
+from draughts_core.bench._drivers import (
+    CrashError,
+    Deadline,
+    Driver,
+    FunctionDriver,
+    NoAnswerError,
+    OutOfTimeError,
+)
+from draughts_core.bench._games import games, line_to, plies_since_capture
+from draughts_core.bench._move_lists import (
+    Answer,
+    MovesQuery,
+    Notation,
+    Observation,
+    hub_victims,
+    observe,
+    squares_of,
+    text_of,
+)
+from draughts_core.bench._mutations import with_every_route, with_rules
 from draughts_core.bench._positions import (
-    hops,
-    pick,
-    positions,
-    probes_with_runs,
-    remembered,
-    scattered,
-    shapes,
+    coverage,
+    has_capture,
+    positions_for_lists,
+    smaller_boards,
 )
 
-_SEED = 2
-_POOL, _MOST_FROM_THE_POOL = 6000, 1000
-_USUAL_POSITIONS, _USUAL_POSITIONS_IN_GAMES = 2000, 1700  # for the progress bar
-_MOST_FAILURES_AT_FIRST = 10
+_MAX_FAILURES_AT_FIRST = 10
 _GAMES_TRACED = 80
 _RARE_FAULTS, _NEIGHBOURS = 40, 8
 _PARTS_TRIED = 60
@@ -51,7 +55,7 @@ _LONGEST_FEN = 400
 @exported_from("draughts_core.bench")
 @frozen
 class Fault:
-    """One kind of mistake in a generator's move lists. ``str(fault)`` is the whole report."""
+    """One fault in a generator's move lists. ``str(fault)`` is the whole report."""
 
     #: The smallest position that was found to show it.
     board: Board
@@ -79,9 +83,10 @@ class Fault:
             lines.append(f"Extra: {listed(_explained(self.board, each) for each in self.extra)}")
         for move, fen in self.misplayed[:3]:
             right = apply(self.board, move).fen()
-            lines.append(f"{move} leads to {right}, and not to {shortened(fen, _LONGEST_FEN)}")
-        if self.cause:
-            lines.append(f"Cause: {printable(self.cause)}.")
+            given = shortened(fen, _LONGEST_FEN)
+            lines.append(f"After {move} the generator gives {given}; the right position is {right}")
+        cause = self.cause or "not known, so its positions may show more than one bug"
+        lines.append(f"Cause: {cause}" if "\n" in cause else f"Cause: {cause}.")
         lines.append(f"Seen in {counted(self.positions, 'position')}.")
         return "\n".join(lines)
 
@@ -91,269 +96,211 @@ class Fault:
 
 def _explained(board: Board, given: object) -> str:
     """Show a listed move, and what it means if it is in Hub's form, which looks like a path."""
-    text, squares = shortened(text_of(given)), squares_of(board.rules, given)
-    if not as_hub_writes(board, squares) or not all(n in board.rules.squares for n in squares):
+    text = shortened(text_of(given), _LONGEST_FEN)
+    squares = squares_of(board.rules, re.sub(r"[][()']", "", text))
+    if not hub_victims(board, squares) or not all(n in board.rules.squares for n in squares):
         return text
     origin, destination, *victims = map(board.rules.square_name, squares)
     return f"{text} ({origin} to {destination}, taking {', '.join(victims)})"
 
 
-def fault_data(fault: Fault) -> dict[str, object]:
-    """Return a fault as JSON can hold it."""
-    misplayed = [
-        {"move": str(move), "expected": apply(fault.board, move).fen(), "found": fen}
-        for move, fen in fault.misplayed
-    ]
-    return {
-        "fen": fault.board.fen(),
-        "played": [str(move) for move in fault.played],
-        "missing": [str(move) for move in fault.missing],
-        "extra": [text_of(each) for each in fault.extra],
-        "misplayed": misplayed,
-        "cause": fault.cause,
-        "positions": fault.positions,
-    }
-
-
 def check_moves(
-    generator: MoveFunction, *, rules: Rules = ENGLISH, from_start: bool = False
+    generator: Callable[[Any], Any], *, rules: Rules = ENGLISH, from_start: bool = False
 ) -> tuple[Fault, ...]:
-    """Check a function that lists moves, and return one :class:`Fault` for each kind of mistake.
+    """Check a function that lists moves, and return each :class:`Fault` once.
 
-    ``generator(board)`` gives the legal moves as paths or as texts, or a mapping from each to the
-    FEN or the pieces after it. With ``from_start`` it gets the tuple of moves played instead of a
-    board. An exception in it is a fault too.
+    ``generator(board)`` gives a mapping from each legal move to the position after it, or the moves
+    alone, or the positions alone. With ``from_start`` it gets the tuple of moves played instead of
+    a board. An exception in it is a fault too.
     """
     if not callable(generator):
         raise TypeError(f"generator must be a function, not {type(generator).__name__}")
     require_type("rules", rules, Rules)
-    lister = FunctionLister(generator, as_bool("from_start", from_start))
-    return run_move_check(lister, rules, ()).faults
+    allowed = conventions_for(rules, chosen_merging(rules))
+    from_start = as_bool("from_start", from_start)
+    return check_lists(FunctionDriver(generator), rules, allowed, from_start=from_start).faults
 
 
-class MoveReport(NamedTuple):
-    """How a check went."""
+class ListCheck(NamedTuple):
+    """How a check of move lists went."""
 
-    positions: int
+    answers: dict[MovesQuery, Observation]
     faults: tuple[Fault, ...]
-    conventions: tuple[str, ...]
-    #: What the positions hold and what they lack, in words.
-    covers: str
+    #: The conventions that fit all its lists.
+    fitting: list[Convention]
     #: Why the generator could not be asked to the end.
-    error: str | None
-    cut_short: bool
-    #: The moves that it listed, and the time of each side for those, or 0 if it is not timed.
-    leaves: int
-    their_seconds: float
-    our_seconds: float
+    error: NoAnswerError | None
+    is_cut_short: bool
+
+    def notations(self) -> list[Notation]:
+        """Return the ways in which its right answers were written."""
+        right = [each.difference for each in self.answers.values() if not each.difference.is_fault]
+        return [way for way in Notation if any(way in each.notations for each in right)]
+
+    def gives_positions(self) -> bool:
+        """Tell whether it gave the position after any move."""
+        return any(move.after for each in self.answers.values() for move in each.answer.moves)
+
+    def summary(self) -> Iterator[str]:
+        """Say how the check went, and what it covered."""
+        seen = list(self.answers.values())
+        found = counted(len(self.faults), "fault") if self.faults else "no wrong list"
+        ending = ", and then no answer" if self.error else ""
+        yield f"Move lists: {found} in {counted(len(seen), 'position')}{ending}."
+        if not seen:
+            return
+        gaps = []
+        if quiet := max(plies_since_capture(each.played) for each in seen):
+            yield f"Games went on for up to {quiet} plies without a capture."
+            gaps.append("longer captures")
+        if not self.gives_positions():
+            gaps.append("the positions that its moves lead to, as it gives none")
+        if Notation.TWO_ENDS in self.notations() and any(each.answer.is_keyed for each in seen):
+            gaps.append("captures that share both ends, as a mapping or a set holds only one")
+        yield coverage([each.board for each in seen], gaps)
 
 
-class _OutOfTimeError(Exception):
-    pass
+class _QueryCache:
+    """The answers so far. No question is put twice."""
 
-
-class _Interview:
-    """The questions so far. None is put twice."""
-
-    def __init__(self, lister: Lister, deadline: float) -> None:
-        self._lister, self.deadline = lister, deadline
-        self.known: dict[Hashable, Observation] = {}
-        self._plies_with_faults: set[int] = set()
-        now = time.monotonic()
-        #: The deadline that the first wrong answer brings.
-        self._sooner = now + _SHARE_FOR_ASKING * (deadline - now)
+    def __init__(self, driver: Driver, from_start: bool) -> None:
+        self._driver, self.from_start = driver, from_start
+        self.answers: dict[MovesQuery, Observation] = {}
+        self.deadline = driver.deadline
+        self._deadline_after_a_fault = driver.deadline.share(_SHARE_FOR_ASKING)
+        #: The wrong answers in games, by the moves played.
+        self._wrong: dict[tuple[Move, ...], Observation] = {}
 
     def ask(self, board: Board, played: tuple[Move, ...] = ()) -> Observation:
-        key = played if self._lister.from_start else board.position
-        if key not in self.known:
-            if (left := self.deadline - time.monotonic()) <= 0:
-                raise _OutOfTimeError
+        board = make_board(board.rules, state_of(board))  # a board's history is not asked about
+        query = MovesQuery(board, played if self.from_start else None)
+        if query not in self.answers:
+            self.deadline.check()
             try:
-                answer = self._lister.ask(board, played, left)
-            except CounterError:
-                if time.monotonic() >= self.deadline:
-                    raise _OutOfTimeError from None
-                raise
-            self.known[key] = each = observe(board, played, answer)
+                answer = self._driver.ask(query)
+            except CrashError as crash:
+                answer = Answer(failure=crash.text)
+            self.answers[query] = each = observe(board, played, answer)
             if each.difference.is_fault:
-                if not self._plies_with_faults:
-                    self.deadline = self._sooner
-                self._plies_with_faults.add(len(played))
-        return self.known[key]
-
-    def wrong(self) -> list[Observation]:
-        return [each for each in self.known.values() if each.difference.is_fault]
+                if not self._wrong:
+                    self.deadline = self._deadline_after_a_fault
+                self._wrong[played] = each
+        return self.answers[query]
 
     def can_follow(self, played: tuple[Move, ...]) -> bool:
         """Tell whether, for all that is known, the generator can play these moves rightly."""
-        for plies, move in enumerate(played):
-            if plies in self._plies_with_faults and (earlier := self.known.get(played[:plies])):
-                misplayed = (each for each, _ in earlier.difference.misplayed)
-                if move in earlier.difference.missing or move in misplayed:
+        for before, each in self._wrong.items():
+            if len(before) < len(played) and played[: len(before)] == before:
+                misplayed = (move for move, _ in each.difference.misplayed)
+                if played[len(before)] in (*each.difference.missing, *misplayed):
                     return False
         return True
 
-    def trace(self, each: Observation) -> None:
-        """Ask about a game's earlier positions, where its fault may have begun."""
-        board = Board(each.board.rules)
-        for plies, move in enumerate(each.played):
-            if not self.can_follow(each.played[:plies]):
-                return
-            self.ask(board, each.played[:plies])
-            board = apply(board, move)
 
-
-def run_move_check(
-    lister: Lister,
+def check_lists(
+    driver: Driver,
     rules: Rules,
-    boards: Sequence[Board],
+    allowed: Sequence[Convention],
+    boards: Sequence[Board] = (),
     *,
-    own_only: bool = False,
-    deadline: float | None = None,
-    report: Callable[[int, int], None] = lambda _done, _total: None,
-) -> MoveReport:
-    """Ask about the user's boards and then about ours, until a time of ``time.monotonic``."""
-    if lister.from_start and boards:
+    from_start: bool = False,
+    is_whole: bool = True,
+) -> ListCheck:
+    """Ask about the user's boards and, for a whole check, ours. It goes on after a fault."""
+    if from_start and boards:
         raise DraughtsError("a generator that plays from the start cannot be given a FEN")
-    now, end = time.monotonic(), math.inf if deadline is None else deadline
-    interview = _Interview(lister, end)
-    error, cut_short = None, False
+    cache, error, is_cut_short = _QueryCache(driver, from_start), None, False
     try:
-        if lister.from_start:
-            _ask_games(interview, rules, report)
+        if from_start:
+            _ask_games(cache, rules)
         else:
-            _ask_positions(interview, chain(boards, () if own_only else _positions(rules)), report)
-    except _OutOfTimeError:
-        cut_short = True
-    except CounterError as cause:
-        error = str(cause)
-    seen = [each for each in interview.known.values() if interview.can_follow(each.played)]
-    interview.deadline = now if error else end
-    kinds = kinds_of_fault(seen, from_start=lister.from_start) if seen else []
-    faults = _faults(interview, kinds, from_start=lister.from_start)
-
-    right = [each for each in seen if not each.difference.is_fault]
-    followed = {convention for each in right for convention in each.difference.conventions}
-    timed = [each for each in seen if each.answer.seconds]
-    return MoveReport(
-        len(seen),
-        faults,
-        tuple(each.value for each in Convention if each in followed),
-        _covers(rules, seen, followed),
-        error,
-        cut_short,
-        sum(len(each.answer.moves) for each in seen),
-        sum(each.answer.seconds for each in timed),
-        _our_seconds(timed) if timed else 0.0,
-    )
+            ours = positions_for_lists(rules, driver.deadline) if is_whole else ()
+            _ask_positions(cache, chain(boards, ours))
+    except OutOfTimeError:
+        is_cut_short = True
+    except NoAnswerError as cause:
+        error = cause
+    answers = {key: each for key, each in cache.answers.items() if cache.can_follow(each.played)}
+    seen = list(answers.values())
+    groups = group_faults(seen, from_start=from_start)
+    fitting, broken = check_convention(rules, seen, allowed)
+    if broken and broken.convention:
+        # A bug that drops moves drops some routes too, which is no second fault.
+        judged = (each.judged_by(broken.convention) for each in broken.examples)
+        if fitting or not groups or not any(each.difference.missing for each in judged):
+            groups.append(broken)
+    cache.deadline = Deadline(0) if error else driver.deadline
+    return ListCheck(answers, _faults(cache, groups), fitting, error, is_cut_short)
 
 
-@remembered
-def _positions(rules: Rules) -> Iterator[Board]:
-    """Yield the start, the positions of the check by counts, and what a list needs beside them."""
-    rng = Random(_SEED)
-    yield Board(rules)
-    made = []
-    for board in positions(rules):
-        made.append(board)
-        yield board
-    for probe in probes_with_runs(rules):
-        yield from _with_a_line(probe.board, rng)
-    # A count looks several plies ahead, and a list only one.
-    later = (each for board in made for each in _with_a_line(board, rng))
-    pool = chain(made, later, (scattered(rules, rng) for _ in range(_POOL)))
-    for board in islice(_with_something_new(pool, len(made)), _MOST_FROM_THE_POOL):
-        yield board
-        yield board.flipped()
-
-
-def _with_a_line(board: Board, rng: Random) -> Iterator[Board]:
-    yield board
-    for _ in range(2):
-        if moves := legal_moves(board):
-            board = make_board(board.rules, state_of(apply(board, pick(rng, moves))))
-            yield board
-
-
-def _with_something_new(boards: Iterator[Board], already_asked: int) -> Iterator[Board]:
-    seen: set[Hashable] = set()
-    for number, board in enumerate(boards):
-        new = {*features(board), ("moves", len(legal_moves(board)))} - seen
-        seen |= new
-        if new and number >= already_asked:
-            yield board
-
-
-def _ask_positions(
-    interview: _Interview, boards: Iterator[Board], report: Callable[[int, int], None]
-) -> None:
+def _ask_positions(cache: _QueryCache, boards: Iterable[Board]) -> None:
+    answers = cache.answers.values()
     for board in boards:
-        interview.ask(board)
-        asked = len(interview.known)
-        report(asked, max(_USUAL_POSITIONS, asked + 1))
-        if asked == _MOST_FAILURES_AT_FIRST and all(
-            e.answer.failure for e in interview.known.values()
-        ):
+        cache.ask(board)
+        if len(answers) == _MAX_FAILURES_AT_FIRST and all(each.answer.failure for each in answers):
             return
     # Where a fault is rare, positions like its own tell a true cause from a chance one.
-    wrong = interview.wrong()
+    wrong = [each for each in answers if each.difference.is_fault]
     for each in wrong[:: len(wrong) // _RARE_FAULTS + 1]:
         count = len(each.board.pieces())
-        nearly = (board for board in with_fewer(each.board) if len(board.pieces()) == count - 1)
+        nearly = (board for board in smaller_boards(each.board) if len(board.pieces()) == count - 1)
         for board in islice(nearly, _NEIGHBOURS):
-            interview.ask(board)
+            cache.ask(board)
 
 
-def _ask_games(interview: _Interview, rules: Rules, report: Callable[[int, int], None]) -> None:
+def _ask_games(cache: _QueryCache, rules: Rules) -> None:
     traced = 0
     for node in games(rules):
-        if not interview.can_follow(node.played):
+        if not cache.can_follow(node.played):
             continue
-        each = interview.ask(node.board, node.played)
-        if each.difference.is_fault and traced < _GAMES_TRACED:
-            traced += 1
-            interview.trace(each)
-        if not each.played and each.difference.is_fault and each.difference.missing:
+        difference = cache.ask(node.board, node.played).difference
+        if difference.missing and not node.played:
             return
-        asked = len(interview.known)
-        report(asked, max(_USUAL_POSITIONS_IN_GAMES, asked + 1))
+        if difference.is_fault and traced < _GAMES_TRACED:
+            traced += 1
+            # The fault may have begun in an earlier position of the game.
+            for earlier in line_to(node):
+                if not cache.can_follow(earlier.played):
+                    break
+                cache.ask(earlier.board, earlier.played)
 
 
-def _faults(interview: _Interview, kinds: list[Kind], *, from_start: bool) -> tuple[Fault, ...]:
-    faults, left = [], kinds.copy()
-    for kind in sorted(kinds, key=lambda kind: (kind.cause is not None, len(kind.examples))):
-        best = min(kind.examples, key=lambda each: (len(each.played), len(each.board.pieces())))
-        root = None
-        with contextlib.suppress(_OutOfTimeError, DraughtsError):
-            while not from_start and (smaller := _smaller(interview, kind, best)):
+def _faults(cache: _QueryCache, groups: list[FaultGroup]) -> tuple[Fault, ...]:
+    """Shrink each group's example, and fold each symptom into the one that lies within it."""
+    kept, symptoms = [], [group for group in groups if group.is_symptom]
+    for group in sorted(groups, key=lambda each: (each.cause is not None, len(each.examples))):
+        best = min(group.examples, key=lambda each: (len(each.played), len(each.board.pieces())))
+        others, root = [each for each in symptoms if each is not group], None
+        with contextlib.suppress(OutOfTimeError, DraughtsError):
+            while not cache.from_start and (smaller := _smaller(cache, group, best)):
                 best = smaller
-            others = [each for each in left if each is not kind and each.is_symptom]
-            if kind.is_symptom and not from_start:
-                root = _root_of(interview, best, others)
+            if group.is_symptom and not (cache.from_start or best.answer.failure):
+                root = _root_of(cache, best, others)
         if root:
-            left = [each for each in left if each is not kind]
-            root.examples.extend(kind.examples)
+            symptoms = others
+            root.examples.extend(group.examples)
         else:
-            faults.append((kind, best))
-    return tuple(sorted(starmap(_fault, faults), key=lambda fault: -fault.positions))
+            kept.append((group, best))
+    faults = (fault_of(group, best) for group, best in kept)
+    return tuple(sorted(faults, key=lambda fault: -fault.positions))
 
 
-def _smaller(interview: _Interview, kind: Kind, each: Observation) -> Observation | None:
-    return next(filter(kind.shows, map(interview.ask, with_fewer(each.board))), None)
+def _smaller(cache: _QueryCache, group: FaultGroup, each: Observation) -> Observation | None:
+    return next(filter(group.shows, map(cache.ask, smaller_boards(each.board))), None)
 
 
-def _root_of(interview: _Interview, smallest: Observation, others: list[Kind]) -> Kind | None:
+def _root_of(
+    cache: _QueryCache, smallest: Observation, others: list[FaultGroup]
+) -> FaultGroup | None:
     """Return the fault that lies within a wrong capture, if a part of the capture shows one."""
-    others = [kind for kind in others if not kind.shows(smallest)]
-    if not others:
-        return None
-    waiting, seen = deque([smallest.board]), {smallest.board}
+    others = [group for group in others if not group.shows(smallest)]
+    waiting, seen = deque([smallest.board] if others else []), {smallest.board}
     for _ in range(_PARTS_TRIED):
         if not waiting:
             break
         board = waiting.popleft()
-        each = interview.ask(board)
-        if root := next((kind for kind in others if kind.shows(each)), None):
+        each = cache.ask(board)
+        if root := next((group for group in others if group.shows(each)), None):
             return root
         for part in filter(has_capture, _parts_of(board)):
             if part not in seen:
@@ -366,7 +313,7 @@ def _parts_of(board: Board) -> Iterator[Board]:
     """Yield the board after each first jump, with the same side to move, and with fewer pieces."""
     own, enemy, kings, side, _ = state_of(board)
     geometry = compiled(board.rules).geometry
-    for move in legal_moves(under(with_every_route(board.rules), board)):
+    for move in legal_moves(with_rules(with_every_route(board.rules), board)):
         if move.captured:
             origin, target, victim = (
                 geometry.bit_of[n] for n in (*move.path[:2], move.captured[0])
@@ -376,62 +323,15 @@ def _parts_of(board: Board) -> Iterator[Board]:
             yield make_board(
                 board.rules, (own ^ origin | target, enemy ^ victim, crowned, side, ())
             )
-    yield from with_fewer(board)
+    yield from smaller_boards(board)
 
 
-def _fault(kind: Kind, smallest: Observation) -> Fault:
-    missing, extra, misplayed, *_ = smallest.difference
+def fault_of(group: FaultGroup, example: Observation) -> Fault:
+    """Return a group's fault, as one of its examples shows it."""
+    if group.convention:
+        example = example.judged_by(group.convention)
+    missing, extra, misplayed, _, _, failure = example.difference
     given = tuple(each.given for each in extra)
-    count = len({(each.board, each.played) for each in kind.examples})
-    return Fault(smallest.board, smallest.played, missing, given, misplayed, kind.cause, count)
-
-
-def _our_seconds(seen: Sequence[Observation]) -> float:
-    """Time the same work: the moves, and the FEN after each if the generator gave that."""
-    work = [(each.board, any(move.after for move in each.answer.moves)) for each in seen]
-    started = time.perf_counter()
-    for board, plays_them in work:
-        moves = legal_moves(board)
-        for move in moves if plays_them else ():
-            apply(board, move).fen()
-    return time.perf_counter() - started
-
-
-def _covers(rules: Rules, seen: Sequence[Observation], followed: set[Convention]) -> str:
-    parts, used, found_shapes, longest = compiled(rules), set(), set(), 0
-    for each in seen:
-        kings, side = state_of(each.board)[2:4]
-        found_shapes |= {name for name, _ in shapes(each.board)}
-        for move in legal_moves(each.board):
-            longest = max(longest, len(move.captured))
-            bits = [parts.geometry.bit_of[square] for square in move.path]
-            victims = [parts.geometry.bit_of[square] for square in move.captured] or [0]
-            used |= {
-                (side, bool(kings & bits[0]), *hop)
-                for hop in zip(bits, victims, bits[1:], strict=False)
-            }
-    every, turned = hops(rules), parts.geometry.turned
-    all_hops = {(0, *hop) for hop in every} | {
-        (1, hop.king, *map(turned, hop[1:])) for hop in every
-    }
-    longest_list = max((len(legal_moves(each.board)) for each in seen), default=0)
-    covered = (
-        f"Covered: {len(used & all_hops):,} of the {len(all_hops):,} steps and jumps of men and "
-        f"kings of both colours, captures of up to {counted(longest, 'piece')}"
-        f"{', rings' if 'ring' in found_shapes else ''} and lists of up to {longest_list} moves."
-    )
-    if quiet := max((plies_since_capture(each.played) for each in seen), default=0):
-        covered += f" Games went on for up to {quiet} plies without a capture."
-    lacking = {
-        f"the other {len(all_hops - used):,} steps and jumps": all_hops - used,
-        "longer captures": any(each.played for each in seen),
-        "rings": "ring" not in found_shapes,
-        "the positions that its moves lead to, as it gives none": not any(
-            move.after for each in seen for move in each.answer.moves
-        ),
-        "captures that share both ends, as a mapping or a set holds only one": (
-            Convention.TWO_ENDS in followed and any(each.answer.is_keyed for each in seen)
-        ),
-    }
-    gaps = "; ".join(what for what, is_lacking in lacking.items() if is_lacking)
-    return f"{covered}\nNot covered: {gaps}." if gaps else covered
+    cause = f"it {failure}" if failure else group.cause
+    count = len({(each.board, each.played) for each in group.examples})
+    return Fault(example.board, example.played, missing, given, misplayed, cause, count)

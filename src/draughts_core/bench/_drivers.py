@@ -1,13 +1,26 @@
-"""Other people's perft counters, run where a crash or a hang cannot take us with it."""
+"""Asking somebody's generator a question: as a function, as a command, or through a pipe.
 
+A driver carries any :class:`Query`, so counts and move lists share all of them.
+"""
+
+import abc
+import base64
 import math
-import operator
+import os
+import pickle
 import re
+import sys
+import textwrap
 import time
-from collections.abc import Callable
-from typing import Protocol, TypeAlias
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from draughts_core._base.errors import DraughtsError
+from attrs import field, frozen
+
+from draughts_core import Board, DraughtsError
+from draughts_core._base.errors import as_bool, require_type
 from draughts_core._base.processes import (
     ChildError,
     ChildProcess,
@@ -18,289 +31,339 @@ from draughts_core._base.processes import (
     split_command,
 )
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import printable, quoted
+from draughts_core._base.wording import printable, quoted, shortened
 
-CountFunction: TypeAlias = Callable[[str, int], int]
+_Answer = TypeVar("_Answer", covariant=True)
+_Value = TypeVar("_Value")
 
-MIN_TIME_TO_START = 30.0
+PLACEHOLDER = re.compile("{(fen|depth|moves)}")
 
-_MAX_OUTPUT = 1 << 20  # of a command, and of one line in a pipe
-_MAX_CHATTER = 1 << 28  # before one answer in a pipe
+_MIN_STARTUP_SECONDS = 30.0
+_MAX_LINE = 4_000_000  # bytes
+_MAX_PIPE_OUTPUT = 1 << 28  # bytes before one answer
+_MAX_MESSAGE = 200  # characters in a line of an error
+_MAX_STDERR_LINES = 12
+_SOURCE_LINE = re.compile(r'\w+\.\w+(?::|", line |, line )\d+')
 
-_COUNT = r"[0-9]{1,3}(?:,[0-9]{3}){1,20}|[0-9]{1,60}"
 
-_FINEST_TIME = 1e-4
+class OutOfTimeError(Exception):
+    """The time for the run is up, which is no fault of the generator."""
+
+
+class Deadline(NamedTuple):
+    """A time on the clock of ``time.monotonic``."""
+
+    at: float = math.inf
+
+    def seconds_left(self) -> float:
+        """Return the seconds until the deadline."""
+        return self.at - time.monotonic()
+
+    def check(self) -> None:
+        """Raise :class:`OutOfTimeError` if the deadline has passed."""
+        if self.seconds_left() <= 0:
+            raise OutOfTimeError
+
+    def share(self, fraction: float) -> "Deadline":
+        """Return the deadline for a fraction of the time that is left."""
+        return Deadline(time.monotonic() + fraction * self.seconds_left())
+
+
+NO_DEADLINE = Deadline()
+
+
+def _as_command(command: str | Sequence[str | os.PathLike[str]]) -> str | tuple[str, ...]:
+    require_type("command", command, str, list, tuple)
+    return command if isinstance(command, str) else tuple(os.fspath(word) for word in command)
+
+
+@exported_from("draughts_core.bench")
+@frozen
+class Program:
+    """A generator in another language. No shell sees its command."""
+
+    #: A command line, or its words. It holds ``{fen}`` and, for a count, ``{depth}``.
+    command: str | tuple[str, ...] = field(converter=_as_command)
+    #: Whether it is started once, and reads each question as a line instead.
+    pipe: bool = field(default=False, kw_only=True)
+    #: A pattern with one group around the count, if the count is not alone on its line.
+    count_regex: str | re.Pattern[str] | None = field(default=None, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        as_bool("pipe", self.pipe)
+        require_type("count_regex", regex := self.count_regex, str, re.Pattern, type(None))
+        try:
+            groups = 1 if regex is None else re.compile(regex).groups
+        except re.error as cause:
+            raise DraughtsError(f"count_regex {quoted(regex)} is not valid: {cause}") from None
+        if groups != 1:
+            raise DraughtsError(f"count_regex {quoted(regex)} needs one group, around the count")
+
+
+#: A function, its ``module:name``, or a program.
+Source: TypeAlias = Callable[..., Any] | str | Program
+
+
+def words_of(program: Program) -> list[str]:
+    """Return the words of a program's command."""
+    command = program.command
+    return split_command(command) if isinstance(command, str) else list(command)
+
+
+class Query(Protocol[_Answer]):
+    """One question for a generator, and how its answer is read."""
+
+    @property
+    def board(self) -> Board:
+        """The position that is asked about."""
+
+    def fields(self) -> dict[str, str]:
+        """Return the text for each placeholder. A pipe gets them on one line."""
+
+    def call(self, function: Callable[..., Any]) -> tuple[_Answer, float]:
+        """Ask a function, and return its answer with the seconds that it took."""
+
+    def parse(self, output: str, program: Program) -> _Answer | None:
+        """Read a program's output, or return None if it holds no answer."""
+
+    def advice(self, program: Program) -> str:
+        """Say what a program must do to be understood, as the end of 'it must'."""
 
 
 @exported_from("draughts_core.bench")
 class CounterError(DraughtsError):
-    """Somebody's counter crashed, hung, or gave an answer that is no count."""
+    """A generator crashed, hung, or gave an answer that cannot be read."""
 
 
-class NoCountError(CounterError):
-    """The same, with the question that it failed on."""
+class NoAnswerError(CounterError):
+    """The same, with the question that got no answer."""
 
-    fen: str
-    depth: int
+    def __init__(self, query: Query[object], what: str, detail: str = "") -> None:
+        super().__init__(query, what, detail)
+        self.query, self._what = query, what
+        self._detail = f": {detail}".replace(": \n", ":\n", 1) if detail else ""
+        #: What happened, without the question.
+        self.text = what + self._detail
 
-
-class OutOfTimeError(CounterError):
-    """The time for the whole run is up, which is no fault of the counter."""
-
-
-def require_time(deadline: float) -> None:
-    """Raise once ``time.monotonic()`` has passed a deadline."""
-    if time.monotonic() >= deadline:
-        raise OutOfTimeError("the time is up")
-
-
-def time_left(limit: float, deadline: float) -> float:
-    """Return the seconds for one answer, or raise if the time is up."""
-    require_time(deadline)
-    return min(limit, deadline - time.monotonic())
+    def __str__(self) -> str:
+        depth = self.query.fields().get("depth")
+        place = f"at depth {depth} of" if depth else "in"
+        return f"the generator {self._what} {place} {self.query.board.fen()}{self._detail}"
 
 
-class TimedCounter(Protocol):
-    """Somebody's counter."""
+class CrashError(NoAnswerError):
+    """It raised an exception or its process died. It may still answer other questions."""
 
-    def timed(self, fen: str, depth: int) -> tuple[int, float]:
-        """Return the leaves and the seconds. Raises :class:`CounterError`."""
 
-    def close(self) -> None:
+def describe_exception(cause: BaseException) -> str:
+    """Give an exception's message, and the last line of the user's code that it passed."""
+    text = shortened(f"{type(cause).__name__}: {cause}".removesuffix(": "), _MAX_MESSAGE)
+    for frame, line in reversed(list(traceback.walk_tb(cause.__traceback__))):
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package != "draughts_core" and package not in sys.stdlib_module_names:
+            code = frame.f_code
+            place = f"{Path(code.co_filename).name}, line {line}, in {code.co_name}"
+            return f"{text} ({printable(place)})"
+    return text
+
+
+def crash_signature(text: str) -> tuple[str, frozenset[str]]:
+    """Return what two reports of one crash share: how it ended, and its lines of source."""
+    return re.split("[:(]|, but", text)[0].strip(), frozenset(_SOURCE_LINE.findall(text))
+
+
+def _excerpt(stderr: str) -> str:
+    """Indent the first and last lines of an error output. Languages put the cause at either end."""
+    lines = [shortened(line.expandtabs(4), _MAX_MESSAGE) for line in stderr.splitlines() if line]
+    if len(lines) > _MAX_STDERR_LINES:
+        half = _MAX_STDERR_LINES // 2
+        lines[half:-half] = ["..."]
+    return textwrap.indent("".join(f"\n{line}" for line in lines), "    ")
+
+
+class Driver(abc.ABC):
+    """A connection to a generator.
+
+    :param timeout: the seconds that it has for each answer.
+    """
+
+    def __init__(self, timeout: float = math.inf, deadline: Deadline = NO_DEADLINE) -> None:
+        self._timeout = timeout
+        self.deadline = deadline
+        #: The fastest time of each question that was answered.
+        self.seconds: dict[Query[object], float] = {}
+
+    def ask(self, query: Query[_Value]) -> _Value:
+        """Return the answer. Raises :class:`NoAnswerError` or :class:`OutOfTimeError`."""
+        self.deadline.check()
+        try:
+            answer, seconds = self._exchange(query)
+        except HungError:
+            self.deadline.check()
+            what = f"hung, or is too slow: no answer in {self._timeout:g} s"
+            raise NoAnswerError(query, what) from None
+        except FloodError as error:
+            raise NoAnswerError(query, "gave an unreadable answer", f"it {error.what}") from None
+        except ChildError as error:
+            if error.status == 0:
+                raise NoAnswerError(query, error.what, "it must answer every question") from None
+            raise CrashError(query, error.what, _excerpt(error.stderr)) from None
+        self.seconds[query] = min(seconds, self.seconds.get(query, math.inf))
+        return answer
+
+    @abc.abstractmethod
+    def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
+        """Return the answer, and the seconds that it took."""
+
+    def close(self) -> None:  # noqa: B027  # not every driver keeps a process
         """End whatever is still running."""
 
-
-def _failure(what: str, fen: str, depth: int, detail: str = "") -> CounterError:
-    """Build the error for a count that went wrong."""
-    tail = f": {printable(detail[-300:])}" if detail else ""
-    return _no_count(f"the counter {what} at depth {depth} of {fen}{tail}", fen, depth)
-
-
-def _no_count(text: str, fen: str, depth: int) -> NoCountError:
-    error = NoCountError(text)
-    error.fen, error.depth = fen, depth
-    return error
+    def _limit(self, *, is_starting: bool = False) -> float:
+        """Return the seconds to wait for the next answer."""
+        timeout = max(self._timeout, _MIN_STARTUP_SECONDS) if is_starting else self._timeout
+        return min(timeout, self.deadline.seconds_left())
 
 
-def _hung(limit: float, fen: str, depth: int, detail: str = "") -> CounterError:
-    """Build the error for a count that never came."""
-    return _failure(f"hung, or is too slow: no answer in {limit:g} s", fen, depth, detail)
+class FunctionDriver(Driver):
+    """A function in this process, where nothing can stop it in mid-answer."""
+
+    def __init__(self, function: Callable[..., Any], deadline: Deadline = NO_DEADLINE) -> None:
+        super().__init__(deadline=deadline)
+        self._function = function
+
+    def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
+        return query.call(self._function)
 
 
-def require_function(counter: object) -> None:
-    """Raise unless a counter can be called."""
-    if not callable(counter):
-        raise TypeError(f"counter must be a function, not {type(counter).__name__}")
+class RemoteFunctionDriver(Driver):
+    """A ``module:function`` in a process of its own, which starts again after a crash."""
 
+    def __init__(self, name: str, timeout: float, deadline: Deadline) -> None:
+        super().__init__(timeout, deadline)
+        self._name, self._function = name, RemoteFunction(name, _serve)
 
-def ask(function: CountFunction, fen: str, depth: int) -> int:
-    """Call a counter, and make sure that it gives a count."""
-    try:
-        answer = function(fen, depth)
-    except CounterError:
-        raise
-    except (Exception, SystemExit) as cause:
-        raise _failure("crashed", fen, depth, f"{type(cause).__name__}: {cause}") from cause
-    if isinstance(answer, bool) or not hasattr(answer, "__index__") or answer < 0:
-        raise _failure("gave an unreadable answer", fen, depth, quoted(answer))
-    return operator.index(answer)
-
-
-def start_function(function: RemoteFunction, name: str, time_limit: float, deadline: float) -> None:
-    """Start a user's function in its process, unless that is running."""
-    try:
-        function.start(time_left(max(time_limit, MIN_TIME_TO_START), deadline))
-    except ChildError:
-        require_time(deadline)
-        raise DraughtsError(f"{name} cannot be loaded: its import crashed or hung") from None
-
-
-class PythonCounter:
-    """A function ``(fen, depth) -> int``, kept in a process of its own."""
-
-    def __init__(self, name: str, time_limit: float, deadline: float = math.inf) -> None:
-        self._name, self._time_limit, self._deadline = name, time_limit, deadline
-        self._function = RemoteFunction(name, _timed_count)
-        self._start()
-
-    def _start(self) -> None:
-        start_function(self._function, self._name, self._time_limit, self._deadline)
-
-    def timed(self, fen: str, depth: int) -> tuple[int, float]:
-        """Return the leaves, and the seconds that the function took."""
-        self._start()
+    def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
         try:
-            answer = self._function.ask([fen, depth], time_left(self._time_limit, self._deadline))
-        except HungError:
-            require_time(self._deadline)
-            raise _hung(self._time_limit, fen, depth) from None
-        except ChildError as error:
-            raise _failure(f"crashed (exit code {error.status})", fen, depth) from None
-        if "error" in answer:
-            raise _no_count(answer["error"], fen, depth)
-        return answer["leaves"], answer["seconds"]
+            self._function.start(self._limit(is_starting=True))
+        except ChildError:
+            self.deadline.check()
+            problem = f"{self._name} cannot be loaded: its import crashed or hung"
+            raise DraughtsError(problem) from None
+        reply = _unpack(self._function.ask(_pack(query), self._limit()))
+        if isinstance(reply, NoAnswerError):
+            raise reply
+        answer, seconds = reply
+        return answer, seconds
 
     def close(self) -> None:
-        """End the process."""
+        """End its process."""
         self._function.close()
 
 
-def _timed_count(function: CountFunction, question: tuple[str, int]) -> dict[str, object]:
-    """This runs in the function's process."""
-    started = time.perf_counter()
+def _serve(function: Callable[..., Any], query: str) -> str:
+    """Answer a query. This runs in the function's process."""
     try:
-        leaves = ask(function, *question)
-    except CounterError as error:
-        return {"error": str(error)}
-    return {"leaves": leaves, "seconds": time.perf_counter() - started}
+        return _pack(_unpack(query).call(function))
+    except NoAnswerError as error:
+        return _pack(error)
 
 
-class _Program:
-    """A command, and the way to find a count in its output."""
+def _pack(value: object) -> str:
+    return base64.b64encode(pickle.dumps(value)).decode()
 
-    def __init__(
-        self,
-        command: str,
-        time_limit: float,
-        pattern: re.Pattern[str] | None,
-        deadline: float = math.inf,
-    ) -> None:
-        self._words = split_command(command)
-        self._check_placeholders("{fen}" in command, "{depth}" in command)
+
+def _unpack(text: str) -> Any:
+    return pickle.loads(base64.b64decode(text))
+
+
+class _ProgramDriver(Driver):
+    def __init__(self, program: Program, timeout: float, deadline: Deadline) -> None:
+        super().__init__(timeout, deadline)
+        self._program, self._words = program, words_of(program)
         name = self._words[0] if self._words else ""
         if find_program(name) is None:
             raise DraughtsError(f"there is no program {quoted(name)} that can be run")
-        self._time_limit, self._pattern, self._deadline = time_limit, pattern, deadline
 
-    def _check_placeholders(self, fen: bool, depth: bool) -> None:
-        if not (fen and depth):
-            raise DraughtsError("the command needs {fen} and {depth}, as in 'prog {fen} {depth}'")
-
-    def _count_in(self, text: str) -> int | None:
-        """Read the pattern's last match, or else a count that stands alone on the last line."""
-        if self._pattern:
-            matches = self._pattern.findall(text)
-            wanted = matches[-1] if matches else ""
-        else:
-            wanted = text.rpartition("\n")[2]
-        return int(wanted.replace(",", "")) if re.fullmatch(_COUNT, wanted.strip()) else None
-
-    def _advice(self, line: str) -> str:
-        if self._pattern:
-            return f"{quoted(line)}; --count-regex finds no count"
-        return f"{quoted(line)}; print the count alone on the last line, or give --count-regex"
+    def _unreadable(self, query: Query[object], line: str) -> str:
+        return f"its last line was {quoted(line.strip())}; it must {query.advice(self._program)}"
 
 
-class CommandCounter(_Program):
-    """A program that is started for each count."""
+class CommandDriver(_ProgramDriver):
+    """A program that is started for each question. Its times include its start-up."""
 
-    _start_ups: tuple[float, ...] = ()
-
-    def timed(self, fen: str, depth: int) -> tuple[int, float]:
-        """Return the leaves, and the seconds less those of a count to depth 1."""
-        if not self._start_ups:
-            self._start_ups = tuple(sorted(self._count(fen, 1)[1] for _ in range(3)))
-        leaves, seconds = self._count(fen, depth)
-        least, usual, _ = self._start_ups
-        # A time cannot be told more finely than the start-up varies.
-        return leaves, max(seconds - usual, usual - least, _FINEST_TIME)
-
-    def _count(self, fen: str, depth: int) -> tuple[int, float]:
-        lines, seconds, is_whole = self._run(fen, depth)
-        text = "\n".join(lines).strip()
-        only = not self._pattern and re.fullmatch(rf"[^0-9]*+(?<![-.])({_COUNT})[^0-9]*+", text)
-        count = self._count_in(only[1] if only else text)
-        if count is None or not is_whole:
-            advice = self._advice(text.rpartition("\n")[2].strip())
-            raise _failure("gave an unreadable answer", fen, depth, advice)
-        return count, seconds
-
-    def _run(self, fen: str, depth: int) -> tuple[list[str], float, bool]:
-        """Return the lines, the seconds until the last, and whether they are all that it wrote."""
-        words = [w.replace("{depth}", str(depth)).replace("{fen}", fen) for w in self._words]
-        lines, size, seconds = [], 0, 0.0
-        deadline = time_left(self._time_limit, self._deadline) + time.monotonic()
-        started = time.perf_counter()
-        child = ChildProcess(words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER)
+    def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
+        fields = query.fields()
+        words = [PLACEHOLDER.sub(lambda found: fields[found[1]], word) for word in self._words]
+        lines, seconds = [], 0.0
+        deadline, started = time.monotonic() + self._limit(), time.perf_counter()
+        child = ChildProcess(words, max_line=_MAX_LINE)
         try:
             child.end_input()
-            while size < _MAX_OUTPUT:
-                line = child.receive(deadline)
-                if line is None:
-                    require_time(self._deadline)
-                    raise _hung(self._time_limit, fen, depth)
+            while (line := child.receive(deadline)) is not None:
                 seconds = time.perf_counter() - started
                 lines.append(line)
-                size += len(line) + 1
+            raise HungError("hung")
         except ChildError as end:
-            if end.status:
-                raise _failure(end.what, fen, depth, end.stderr) from None
-            return lines, seconds, not isinstance(end, FloodError)
+            if end.status or isinstance(end, FloodError | HungError):
+                raise
         finally:
             child.kill()
-        return lines, seconds, False
+        output = "\n".join(lines).strip()
+        answer = query.parse(output, self._program)
+        if answer is None:
+            detail = self._unreadable(query, output.rpartition("\n")[2])
+            raise NoAnswerError(query, "gave an unreadable answer", detail)
+        return answer, seconds
 
-    def close(self) -> None:
-        """Do nothing, as each call ends its own process."""
 
-
-class PipeCounter(_Program):
-    """A program that is started once, and answers each line ``FEN DEPTH`` with a count."""
+class PipeDriver(_ProgramDriver):
+    """A program that answers each line of its input. It starts again after a crash."""
 
     _child: ChildProcess | None = None
-    _last_chatter = ""  # the last line that held no count
 
-    def _check_placeholders(self, fen: bool, depth: bool) -> None:
-        if fen or depth:
-            raise DraughtsError("--pipe sends lines 'FEN DEPTH', so it takes no {fen} or {depth}")
-
-    def timed(self, fen: str, depth: int) -> tuple[int, float]:
-        """Return the leaves, and the seconds from the question to the answer."""
+    def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
+        limit = self._limit(is_starting=self._child is None)
+        if self._child is None:
+            self._child = ChildProcess(self._words, max_line=_MAX_LINE, max_output=_MAX_PIPE_OUTPUT)
         try:
-            if self._child is None:
-                self._child = ChildProcess(
-                    self._words, max_line=_MAX_OUTPUT, max_output=_MAX_CHATTER
-                )
-                self._ask(self._child, fen, 1, max(self._time_limit, MIN_TIME_TO_START))
-            started = time.perf_counter()
-            leaves = self._ask(self._child, fen, depth, self._time_limit)
-        except CounterError:
-            if self._child:
-                self._child.kill()
-            self.close()
+            return self._send(self._child, query, time.monotonic() + limit)
+        except BaseException:
+            self._child.kill()
+            self._child = None
             raise
-        return leaves, time.perf_counter() - started
 
-    def _ask(self, child: ChildProcess, fen: str, depth: int, limit: float) -> int:
-        deadline = time_left(limit, self._deadline) + time.monotonic()
-        try:
-            if any(self._read(line) is not None for line in child.drain()):
-                raise _failure("gave two counts for one line, the last time or", fen, depth)
-            child.send(f"{fen} {depth}")
-            while (line := child.receive(deadline)) is not None:
-                count = self._read(line)
-                if count is not None:
-                    return count
-        except ChildError as error:
-            if error.status or isinstance(error, FloodError):
-                raise _failure(error.what, fen, depth, error.stderr) from None
-            advice = "it must read lines until its input ends"
-            raise _failure("ended with no answer", fen, depth, advice) from None
-        require_time(self._deadline)
-        if self._last_chatter:
-            advice = f"its last line was {self._advice(self._last_chatter)}"
-            raise _failure(f"gave no count in {limit:g} s", fen, depth, advice)
-        raise _hung(limit, fen, depth, "does it flush its output?")
-
-    def _read(self, line: str) -> int | None:
-        line = line.strip()
-        count = self._count_in(line)
-        if count is None and line:
-            self._last_chatter = line
-        return count
+    def _send(
+        self, child: ChildProcess, query: Query[_Value], deadline: float
+    ) -> tuple[_Value, float]:
+        for unasked in child.drain():
+            if unasked.strip() and query.parse(unasked, self._program) is not None:
+                advice = "each answer must be one line"
+                raise NoAnswerError(query, "answered twice, before the question", advice)
+        question = " ".join(query.fields().values())
+        detail = f"does it flush its output? It must {query.advice(self._program)}"
+        started = time.perf_counter()
+        child.send(question)
+        while (line := child.receive(deadline)) is not None:
+            seconds = time.perf_counter() - started
+            answer = query.parse(line, self._program)
+            if answer is not None:
+                return answer, seconds
+            if line.strip():
+                detail = self._unreadable(query, line)
+        self.deadline.check()
+        raise NoAnswerError(query, f"gave no answer in {self._timeout:g} s", detail)
 
     def close(self) -> None:
         """End the program, and whatever it has started."""
         if self._child:
             self._child.close()
-        self._child, self._last_chatter = None, ""
+        self._child = None
+
+
+def open_driver(source: Source, timeout: float, deadline: Deadline) -> Driver:
+    """Return the driver for a function, a function's name or a program."""
+    if isinstance(source, Program):
+        return (PipeDriver if source.pipe else CommandDriver)(source, timeout, deadline)
+    if isinstance(source, str):
+        return RemoteFunctionDriver(source, timeout, deadline)
+    return FunctionDriver(source, deadline)

@@ -11,46 +11,43 @@ from itertools import combinations, pairwise, takewhile
 from random import Random
 from typing import NamedTuple
 
-from draughts_core._api.backend import apply, legal_moves, outcome
-from draughts_core._core.board import Board, state_of
+from draughts_core import Board, Move, Rules, apply, legal_moves, outcome
+from draughts_core._core.board import state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of, shifted
-from draughts_core._core.move import Move
-from draughts_core._core.rules import Rules
 from draughts_core._core.state import KINGS, RUNS
-from draughts_core.bench._mutations import under, with_every_route
-from draughts_core.bench._positions import pick, remembered, shapes
+from draughts_core.bench._positions import cached_by_rules, features, has_capture, pick
 
 _SEED = 1
 _WHOLE_GAMES, _BRANCHES = 250, 3000
 _LONGEST_GAME, _BRANCH_PLIES, _PLIES_TAKEN_BACK = 160, 8, 6
 # Some generators end a game soon after 30 plies with no capture. Only the quiet games go on, so
 # that such a rule hides no other fault.
-_MOST_QUIET_PLIES, _PLIES_OF_A_QUIET_GAME = 30, 120
+_MAX_QUIET_PLIES, _PLIES_OF_A_QUIET_GAME = 30, 120
 _QUIET_GAMES, _QUIET_STARTS, _QUIET_TRIES = 3, 16, 200
-_MOST_POSITIONS = 1500
+_MAX_POSITIONS = 1500
 _KEPT_GOALS = 12
 
 
-class Node(NamedTuple):
+class GamePosition(NamedTuple):
     """A position in a game."""
 
     board: Board
     played: tuple[Move, ...] = ()
-    parent: "Node | None" = None
+    parent: "GamePosition | None" = None
     plies_since_capture: int = 0
     #: The squares that a king has left, and those where one fell, if no man has come there since.
     left: int = 0
     fell: int = 0
 
 
-def _after(node: Node, move: Move) -> Node:
+def _after(node: GamePosition, move: Move) -> GamePosition:
     bit_of, (_, _, kings, _, _) = compiled(node.board.rules).geometry.bit_of, state_of(node.board)
     quiet = 0 if move.captured else node.plies_since_capture + 1
     gone = ~bit_of[move.destination]
     left = (node.left | kings & bit_of[move.origin]) & gone
     fell = (node.fell | kings & sum(bit_of[square] for square in move.captured)) & gone
-    return Node(apply(node.board, move), (*node.played, move), node, quiet, left, fell)
+    return GamePosition(apply(node.board, move), (*node.played, move), node, quiet, left, fell)
 
 
 def plies_since_capture(played: tuple[Move, ...]) -> int:
@@ -68,33 +65,7 @@ def steps_of_kings(board: Board, played: tuple[Move, ...]) -> int:
     return len(played)
 
 
-def features(board: Board) -> Iterator[Hashable]:
-    """Yield what a position tries: its captures, and how they compete."""
-    bit_of, (_, _, kings, side, _) = compiled(board.rules).geometry.bit_of, state_of(board)
-    captures = [move for move in legal_moves(board) if move.captured]
-    for move in captures:
-        king = bool(kings & bit_of[move.origin])
-        yield "length", side, king, len(move.captured)
-        for place, hop in enumerate(pairwise(move.path)):
-            yield "jump", side, king, hop, bool(place) and not king
-    if any(len(move.captured) > 1 for move in captures):
-        yield from (("shape", side, *shape) for shape in shapes(board))
-    if captures and board.rules.capture_priority:
-        rivals = {
-            (bool(kings & bit_of[move.origin]), len(move.captured), _kings_taken(board, move))
-            for move in legal_moves(under(with_every_route(board.rules), board))
-        }
-        for one, other in combinations(sorted(rivals)[-4:], 2):
-            if other[1] <= 4 and abs(one[1] + one[2] - other[1] - other[2]) <= 1:
-                yield "rivals", side, one, other
-
-
-def _kings_taken(board: Board, move: Move) -> int:
-    bit_of, (_, _, kings, _, _) = compiled(board.rules).geometry.bit_of, state_of(board)
-    return sum(bool(kings & bit_of[square]) for square in move.captured)
-
-
-def _features_in_play(node: Node) -> Iterator[Hashable]:
+def _features_in_play(node: GamePosition) -> Iterator[Hashable]:
     """Add the steps, and what a generator's own board may have got wrong on the way."""
     board, moves = node.board, legal_moves(node.board)
     bit_of, (_, _, kings, side, runs) = compiled(board.rules).geometry.bit_of, state_of(board)
@@ -117,7 +88,7 @@ def _features_in_play(node: Node) -> Iterator[Hashable]:
                     yield "in a king's place", side, square, bool(square & before.fell)
 
 
-def _kind_of_own_move(node: Node) -> Hashable:
+def _kind_of_own_move(node: GamePosition) -> Hashable:
     """Say which of the mover's last turns were captures, and which kept to one piece."""
     own = node.played[-2:-10:-2]
     return tuple((bool(a.captured), a.destination == b.origin) for b, a in pairwise(own))
@@ -140,7 +111,7 @@ def _rings(rules: Rules) -> dict[int, list[tuple[int, int]]]:
     return found
 
 
-def _goals(node: Node) -> Iterator[tuple[Hashable, int]]:
+def _goals(node: GamePosition) -> Iterator[tuple[Hashable, int]]:
     """Yield how near a position is to each thing that is rare."""
     own, enemy, kings, side, _ = state_of(node.board)
     rings, moves = _rings(node.board.rules), legal_moves(node.board)
@@ -152,13 +123,13 @@ def _goals(node: Node) -> Iterator[tuple[Hashable, int]]:
         yield ("capture", side, bool(own & kings)), max(len(move.captured) for move in moves)
 
 
-class _Explorer:
+class _GameSearch:
     def __init__(self, rules: Rules) -> None:
         self._rng = Random(_SEED)
-        self._start = Node(Board(rules))
-        self.shortest: dict[Hashable, Node] = {}
-        self._nearest: dict[Hashable, list[tuple[int, Node]]] = {}
-        self._note(self._start)
+        self._start = GamePosition(Board(rules))
+        self.shortest: dict[Hashable, GamePosition] = {}
+        self._nearest: dict[Hashable, list[tuple[int, GamePosition]]] = {}
+        self._record(self._start)
 
     def play_game(self) -> None:
         self._play(self._start, _LONGEST_GAME, calm=self._rng.random())
@@ -170,7 +141,7 @@ class _Explorer:
             node = node.parent or node
         self._play(node, _BRANCH_PLIES, calm=0.8)
 
-    def _play(self, node: Node, plies: int, calm: float) -> None:
+    def _play(self, node: GamePosition, plies: int, calm: float) -> None:
         """Play at random. A calm game avoids captures, so kings come while the board is full."""
         for _ in range(min(plies, _LONGEST_GAME - len(node.played))):
             moves = legal_moves(node.board)
@@ -183,11 +154,11 @@ class _Explorer:
                     break
             node = _after(node, move)
             ending = outcome(node.board)
-            if node.plies_since_capture > _MOST_QUIET_PLIES or (ending and not ending.winner):
+            if node.plies_since_capture > _MAX_QUIET_PLIES or (ending and not ending.winner):
                 return
-            self._note(node)
+            self._record(node)
 
-    def _note(self, node: Node) -> None:
+    def _record(self, node: GamePosition) -> None:
         for feature in _features_in_play(node):
             known = self.shortest.setdefault(feature, node)
             if len(node.played) < len(known.played):
@@ -200,42 +171,44 @@ class _Explorer:
                 del nearest[_KEPT_GOALS:]
 
 
-@remembered
-def games(rules: Rules) -> Iterator[Node]:
+@cached_by_rules
+def games(rules: Rules) -> Iterator[GamePosition]:
     """Yield distinct positions in play, a few at once and the rest when the search has ended."""
-    explorer, given = _Explorer(rules), set[tuple[Move, ...]]()
+    search, given = _GameSearch(rules), set[tuple[Move, ...]]()
 
-    def unasked(nodes: Iterable[Node], most: float = _MOST_POSITIONS) -> Iterator[Node]:
+    def unasked(
+        nodes: Iterable[GamePosition], most: float = _MAX_POSITIONS
+    ) -> Iterator[GamePosition]:
         for node in nodes:
             if node.played not in given and len(given) < most:
                 given.add(node.played)
                 yield node
 
-    explorer.play_game()
-    yield from unasked(list(explorer.shortest.values()))
+    search.play_game()
+    yield from unasked(list(search.shortest.values()))
     for _ in range(_WHOLE_GAMES):
-        explorer.play_game()
+        search.play_game()
         for _ in range(_BRANCHES // _WHOLE_GAMES):
-            explorer.play_branch()
+            search.play_branch()
     # There are more steps and jumps than can be asked about, so they come last.
-    by_rarity = sorted(explorer.shortest.items(), key=lambda item: _is_common(item[0]))
+    by_rarity = sorted(search.shortest.items(), key=lambda item: _is_common(item[0]))
     yield from unasked([node for _, node in by_rarity])
-    yield from unasked(_quiet_games(explorer.shortest.values()), math.inf)
+    yield from unasked(_quiet_games(search.shortest.values()), math.inf)
 
 
 def _is_common(feature: Hashable) -> bool:
     return isinstance(feature, tuple) and feature[0] in ("step", "jump")
 
 
-def _quiet_games(nodes: Iterable[Node]) -> Iterator[Node]:
+def _quiet_games(nodes: Iterable[GamePosition]) -> Iterator[GamePosition]:
     """Yield each ply of long games with no capture: some where men move, and some of kings."""
     rng = Random(_SEED)
     calm = (
         node for node in nodes if not (has_capture(node.board) or has_capture(node.board.passed()))
     )
     # Each from an opening of its own, as a fault on the way ends a game.
-    by_opening = {node.played[:4]: node for node in sorted(calm, key=_room_to_wander)}
-    starts = sorted(by_opening.values(), key=_room_to_wander, reverse=True)
+    by_opening = {node.played[:4]: node for node in sorted(calm, key=_quiet_game_rank)}
+    starts = sorted(by_opening.values(), key=_quiet_game_rank, reverse=True)
     for kings_first, share, length in (
         (False, starts[0::2], len),
         (True, starts[1::2], _most_steps_of_kings),
@@ -245,25 +218,20 @@ def _quiet_games(nodes: Iterable[Node]) -> Iterator[Node]:
             yield from line
 
 
-def has_capture(board: Board) -> bool:
-    """Tell whether the side to move can capture."""
-    return any(move.captured for move in legal_moves(board))
-
-
-def _most_steps_of_kings(line: list[Node]) -> int:
+def _most_steps_of_kings(line: list[GamePosition]) -> int:
     return max(steps_of_kings(node.board, node.played) for node in line[::10])
 
 
-def _room_to_wander(node: Node) -> tuple[int, bool, int]:
+def _quiet_game_rank(node: GamePosition) -> tuple[int, bool, int]:
     """Rank first a short game where both sides have kings, and men whose moves put off a draw."""
     own, enemy, kings, _, _ = state_of(node.board)
     fewer_kings = min((own & kings).bit_count(), (enemy & kings).bit_count(), 2)
     return fewer_kings, ((own | enemy) & ~kings).bit_count() > 2, -len(node.played)
 
 
-def _quiet_line(start: Node, rng: Random, kings_first: bool) -> list[Node]:
+def _quiet_line(start: GamePosition, rng: Random, kings_first: bool) -> list[GamePosition]:
     """Search for steps that repeat no position, and stop short of every draw of the rules."""
-    seen = {state_of(node.board)[:RUNS] for node in _line_to(start)}
+    seen = {state_of(node.board)[:RUNS] for node in line_to(start)}
     bit_of, waiting, best = compiled(start.board.rules).geometry.bit_of, [start], start
     for _ in range(_QUIET_TRIES):
         if not waiting or best.plies_since_capture >= _PLIES_OF_A_QUIET_GAME:
@@ -278,10 +246,11 @@ def _quiet_line(start: Node, rng: Random, kings_first: bool) -> list[Node]:
             is_new = state_of(after.board)[:RUNS] not in seen
             if is_new and not (has_capture(after.board) or outcome(after.board)):
                 waiting.append(after)
-    return _line_to(best)[-1 - best.plies_since_capture :]
+    return line_to(best)[-1 - best.plies_since_capture :]
 
 
-def _line_to(last: Node) -> list[Node]:
+def line_to(last: GamePosition) -> list[GamePosition]:
+    """Return every position of a game, from the start to a given one."""
     line = [last]
     while parent := line[-1].parent:
         line.append(parent)

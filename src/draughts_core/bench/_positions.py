@@ -1,4 +1,4 @@
-"""The positions of the conformance check, made from the rules and a fixed seed.
+"""The positions that a generator is asked about, made from the rules and a fixed seed.
 
 They are made for one colour, and turned round for the other. Any generator should take them: no
 man stands on its far row, and no side is too large.
@@ -8,24 +8,21 @@ import contextlib
 import functools
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count, islice, pairwise, product, tee
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, combinations, count, islice, pairwise, product, tee
 from random import Random
 from typing import Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from attrs import evolve
 
-from draughts_core._api.backend import apply, legal_moves
-from draughts_core._api.perft import divide, perft
-from draughts_core._base.errors import DraughtsError
-from draughts_core._core.board import Board, make_board, state_of
+from draughts_core import Board, DraughtsError, Move, Rules, apply, divide, legal_moves, perft
+from draughts_core._base.wording import counted
+from draughts_core._core.board import make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
-from draughts_core._core.move import Move
-from draughts_core._core.rules import Rules
-from draughts_core._core.state import ENEMY, KINGS, OWN, RUNS, SIDE
-from draughts_core.bench._drivers import require_time
-from draughts_core.bench._mutations import misreadings, under, with_every_route, without_runs
+from draughts_core._core.state import KINGS, OWN, RUNS, SIDE
+from draughts_core.bench._drivers import NO_DEADLINE, Deadline
+from draughts_core.bench._mutations import mutated_rules, with_every_route, with_rules, without_runs
 
 _Item = TypeVar("_Item")
 _Rest = ParamSpec("_Rest")
@@ -33,7 +30,7 @@ _SEED = 1
 _POOL = 4000  # random positions
 _MIN_DEPTH = 3  # the mover's next turn shows where a piece has landed, and as what
 _MAX_DEPTH = 8
-_RULE_SETS_KEPT = 8
+_RULE_SETS_CACHED = 8
 _TOO_MANY = 30  # times the leaves that were wanted
 
 
@@ -45,19 +42,7 @@ class Probe(NamedTuple):
     leaves: int
 
 
-class ProbeSet(NamedTuple):
-    """The probes, and what they hold between them for the two colours."""
-
-    probes: tuple[Probe, ...]
-    #: Those whose FEN holds a king's run, which not every generator reads.
-    with_runs: tuple[Probe, ...]
-    hops_used: int
-    hops_in_all: int
-    longest_capture: int
-    longest_list: int
-
-
-def remembered(
+def cached_by_rules(
     make: Callable[Concatenate[Rules, _Rest], Iterator[_Item]],
 ) -> Callable[Concatenate[Rules, _Rest], Iterator[_Item]]:
     """Yield things as they are made, and keep those of the last rule sets that were finished."""
@@ -72,28 +57,28 @@ def remembered(
         for item in make(rules, *args, **kwargs):
             items.append(item)
             yield item
-        if len(made) >= _RULE_SETS_KEPT:
+        if len(made) >= _RULE_SETS_CACHED:
             made.clear()
         made[rules] = items
 
     return again
 
 
-@remembered
-def probes(rules: Rules, deadline: float = math.inf) -> Iterator[Probe]:
+@cached_by_rules
+def probes(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Iterator[Probe]:
     """Yield the probes as they are made, the most telling first.
 
     They are the same on every machine and back end. None has a king's run in its FEN.
     """
     seen = set()
     for probe in _for_both_colors(_for_one_color(rules, deadline)):
-        require_time(deadline)
+        deadline.check()
         if probe not in seen:
             seen.add(probe)
             yield probe
 
 
-def positions(rules: Rules, deadline: float = math.inf) -> Iterator[Board]:
+def positions(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Iterator[Board]:
     """Yield each board of :func:`probes` once."""
     seen = set()
     for board, _, _ in probes(rules, deadline):
@@ -102,35 +87,17 @@ def positions(rules: Rules, deadline: float = math.inf) -> Iterator[Board]:
             yield board
 
 
-def rough_number(rules: Rules) -> int:
-    """Estimate how many probes there are, for a progress bar."""
-    return 400 + 2 * len(hops(rules)) // 3
-
-
-@remembered
+@cached_by_rules
 def probes_with_runs(rules: Rules) -> Iterator[Probe]:
     """Yield the probes whose FEN holds a king's run, which not every generator reads."""
     return _for_both_colors(begun_runs(rules, Random(_SEED)))
 
 
-@functools.lru_cache(_RULE_SETS_KEPT)
-def selection(rules: Rules) -> ProbeSet:
-    """Return all the probes of a rule set, and what they hold."""
-    every = tuple(probes(rules))
-    ours = [probe for probe in every if not state_of(probe.board)[SIDE]]
-    used = {hop for probe in ours for hop in _hops_played(probe)}
-    lists = [legal_moves(probe.board) for probe in ours]
-    longest = max(map(longest_capture, lists)), max(map(len, lists))
-    in_all = hops(rules).keys()
-    with_runs = tuple(probes_with_runs(rules))
-    return ProbeSet(every, with_runs, 2 * len(used & in_all), 2 * len(in_all), *longest)
-
-
-def _for_one_color(rules: Rules, deadline: float) -> Iterator[Probe]:
+def _for_one_color(rules: Rules, deadline: Deadline) -> Iterator[Probe]:
     """Take turns among the kinds of position. Each has its own seed, so none waits for another."""
     rng = (Random(_SEED + number) for number in count())
     play, crowds, scatter, pooled = islice(rng, 4)
-    histories, climbed = tee(climbs(rules, next(rng), deadline))
+    histories, climbed = tee(hill_climbs(rules, next(rng), deadline))
     at_random = (scattered(rules, pooled) for _ in range(_POOL))
     pool, same_pool = tee(_in_turn(at_random, chain.from_iterable(climbed)))
     yield probe_of(Board(rules))
@@ -140,7 +107,7 @@ def _for_one_color(rules: Rules, deadline: float) -> Iterator[Probe]:
         (probe_of(scattered(rules, scatter)) for _ in range(30)),
         # A capture of the last piece leaves no leaves, so these are asked at depth 1 too.
         (p for *_, top in histories for p in (Probe(top, 1, perft(top, 1)), probe_of(top))),
-        map(probe_of, _rare_shapes(pool)),
+        map(probe_of, _with_new_features(pool, lambda b: {*shapes(b), *_near_ties(b)}, _EXAMPLES)),
         map(probe_of, _telling_rules_apart(rules, same_pool)),
     )
     yield from use_every_hop(rules, next(rng))
@@ -261,13 +228,17 @@ def hops(rules: Rules) -> dict[Hop, int]:
     return found
 
 
-def hops_of(setup: Setup, move: Move) -> Iterator[Hop]:
+def hops_of(board: Board, move: Move) -> Iterator[Hop]:
     """Yield the hops that a move is made of."""
-    bit_of = compiled(setup.rules).geometry.bit_of
-    king = bool(setup.kings & bit_of[move.origin])
+    bit_of = compiled(board.rules).geometry.bit_of
+    king = bool(state_of(board)[KINGS] & bit_of[move.origin])
     victims = [bit_of[square] for square in move.captured] or [0]
     for (origin, target), victim in zip(pairwise(move.path), victims, strict=True):
         yield Hop(king, bit_of[origin], victim, bit_of[target])
+
+
+def _legal_hops(board: Board) -> set[Hop]:
+    return {hop for move in legal_moves(board) for hop in hops_of(board, move)}
 
 
 def use_every_hop(rules: Rules, rng: Random) -> Iterator[Probe]:
@@ -278,23 +249,16 @@ def use_every_hop(rules: Rules, rng: Random) -> Iterator[Probe]:
         for _ in range(_TRIES):
             if hop not in unused:
                 break
-            setup = _around(rules, hop, unused, rng)
-            if not any(hop in hops_of(setup, move) for move in legal_moves(setup.board)):
+            board = _around(rules, hop, unused, rng).board
+            if hop not in _legal_hops(board):
                 continue
-            probe = probe_of(setup.board)
-            used = _hops_played(probe)
+            probe = probe_of(board)
+            counts = divide(board, probe.depth)
+            used = {each for move in counts if counts[move] for each in hops_of(board, move)}
             if hop in used:
                 yield probe
                 for each in used:
                     unused.pop(each, None)
-
-
-def _hops_played(probe: Probe) -> set[Hop]:
-    """Return the hops of the first moves that have leaves."""
-    state = state_of(probe.board)
-    setup = Setup(probe.board.rules, state[OWN], state[ENEMY], state[KINGS])
-    counts = divide(probe.board, probe.depth)
-    return {hop for move in counts if counts[move] for hop in hops_of(setup, move)}
 
 
 def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Setup:
@@ -312,7 +276,7 @@ def _around(rules: Rules, first: Hop, unused: dict[Hop, int], rng: Random) -> Se
         if hop.victim:
             larger = larger.put(hop.victim, own=False, king=rng.random() < 0.2)
         if larger != setup:
-            legal = {each for move in legal_moves(larger.board) for each in hops_of(larger, move)}
+            legal = _legal_hops(larger.board)
             if larger.own.bit_count() > most_movers or not legal.issuperset([*placed, hop]):
                 continue
         setup, empty = larger, empty | unused[hop]
@@ -335,8 +299,8 @@ def longest_capture(moves: Sequence[Move]) -> int:
     return max((len(move.captured) for move in moves), default=0)
 
 
-def climbs(rules: Rules, rng: Random, deadline: float) -> Iterator[list[Board]]:
-    """Yield each climb as the boards on its way, the best last."""
+def hill_climbs(rules: Rules, rng: Random, deadline: Deadline) -> Iterator[list[Board]]:
+    """Yield each hill climb as the boards on its way, the best last."""
     for _ in range(_CLIMBS):
         for king in (True, False):
             yield _climb(rules, rng, longest_capture, king=king, movers=1)
@@ -345,11 +309,11 @@ def climbs(rules: Rules, rng: Random, deadline: float) -> Iterator[list[Board]]:
     tries = range(4 * _CLIMBS if compiled(rules).movement.ranking else _CLIMBS)
     crowds = []
     for _ in tries:
-        require_time(deadline)
+        deadline.check()
         crowds.append(_climb(rules, rng, _captures, king=True, movers=10))
     yield from sorted(crowds, key=lambda boards: len(legal_moves(boards[-1])))[-2:]
     unranked = _climb(with_every_route(rules), rng, _captures, king=True, movers=6)
-    yield [under(rules, board) for board in unranked]
+    yield [with_rules(rules, board) for board in unranked]
     for king in (True, True, False):
         yield _climb(rules, rng, _steps, king=king, movers=len(rules.squares))
 
@@ -381,7 +345,7 @@ def _climb(rules: Rules, rng: Random, score: _Score, *, king: bool, movers: int)
         reached = score(legal_moves(changed.board))
         if reached < best:
             continue
-        if len(legal_moves(under(every_route, changed.board))) <= _MAX_ROUTES:
+        if len(legal_moves(with_rules(every_route, changed.board))) <= _MAX_ROUTES:
             if reached > best:
                 boards.append(changed.board)
             setup, best = changed, reached
@@ -409,7 +373,7 @@ def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
         )
         boards = [setup.with_random_pieces(rng, 1, 0, 1, all_squares).board for setup in setups]
         boards.sort(key=lambda board: perft(board, 3))
-        fitting = (board for board in boards if _can_play(under(unlimited, board), turns))
+        fitting = (board for board in boards if _can_play(with_rules(unlimited, board), turns))
         depth = 2 * len(turns) - 1
         board = min(islice(fitting, _CANDIDATES), key=lambda each: perft(each, depth - 2))
         yield Probe(board, depth, perft(board, depth))
@@ -448,14 +412,12 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     board = next(b for b in resting if 0 < perft(b, 1) < perft(without_runs(b), 1))
     yield Probe(board, 1, perft(board, 1))
 
-    seen: Counter[object] = Counter()
-    for number in range(4 * _SETUPS):
-        men, kings, enemies = pick(rng, (1, 2, 3)), pick(rng, (1, 2)), pick(rng, (2, 3, 4))
-        board = begun(men, kings, enemies, run - number % 2)
-        events = set(_events(board))
-        if any(seen[event] < _RUN_EXAMPLES for event in events):
-            seen.update(events)
-            yield probe_of(board, 300)
+    boards = (
+        begun(pick(rng, (1, 2, 3)), pick(rng, (1, 2)), pick(rng, (2, 3, 4)), run - number % 2)
+        for number in range(4 * _SETUPS)
+    )
+    for board in _with_new_features(boards, lambda each: set(_events(each)), _RUN_EXAMPLES):
+        yield probe_of(board, 300)
 
     # The other king's run must start from nothing.
     pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
@@ -463,7 +425,7 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
         b
         for b in pairs
         for runner, _ in state_of(b)[RUNS]
-        if _can_play(under(_unlimited(rules), b), "K" * (run + 1), runner)
+        if _can_play(with_rules(_unlimited(rules), b), "K" * (run + 1), runner)
     )
     board = min(islice(fitting, _CANDIDATES), key=lambda each: perft(each, 2 * run - 1))
     yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
@@ -474,7 +436,7 @@ def _unlimited(rules: Rules) -> Rules:
     return evolve(rules, movement=compiled(rules).movement._replace(longest_king_run=0))
 
 
-def _events(board: Board) -> Iterator[object]:
+def _events(board: Board) -> Iterator[Hashable]:
     """Yield each kind of move and reply after which no capture hides whether a king may step."""
     bit_of, kings = compiled(board.rules).geometry.bit_of, state_of(board)[KINGS]
     for king, steps in state_of(board)[RUNS]:
@@ -549,24 +511,27 @@ def _from_play(rules: Rules, rng: Random) -> Iterator[Board]:
         yield without_runs(board)
 
 
-def _rare_shapes(pool: Iterable[Board]) -> Iterator[Board]:
-    """Yield a few boards for each odd shape of capture."""
-    seen: Counter[object] = Counter()
-    for board in pool:
-        found = {*shapes(board), *_near_ties(board)}
-        if any(seen[shape] < _EXAMPLES for shape in found):
+def _with_new_features(
+    boards: Iterable[Board], features_of: Callable[[Board], set[Hashable]], examples: int
+) -> Iterator[Board]:
+    """Yield each board with a feature of which there are too few examples yet."""
+    seen: Counter[Hashable] = Counter()
+    for board in boards:
+        found = features_of(board)
+        if any(seen[feature] < examples for feature in found):
             seen.update(found)
             yield board
 
 
 def _telling_rules_apart(rules: Rules, pool: Iterable[Board]) -> Iterator[Board]:
     """Yield a few boards for each rule that one could miss."""
-    wanted = dict.fromkeys(misreadings(rules).values(), _EXAMPLES)
+    other_routes = evolve(rules, merge_routes=not rules.merge_routes)
+    wanted = dict.fromkeys([other_routes, *mutated_rules(rules).values()], _EXAMPLES)
     for board in pool:
         moves, told = len(legal_moves(board)), False
         for wrong in [each for each, left in wanted.items() if left]:
             with contextlib.suppress(DraughtsError):  # other rules may allow too many routes
-                if len(legal_moves(under(wrong, board))) != moves:
+                if len(legal_moves(with_rules(wrong, board))) != moves:
                     wanted[wrong] -= 1
                     told = True
         if told:
@@ -607,7 +572,116 @@ def _near_ties(board: Board) -> Iterator[tuple[object, object]]:
         }
 
     if compiled(board.rules).movement.ranking:
-        rivals = victim_counts(under(with_every_route(board.rules), board))
+        rivals = victim_counts(with_rules(with_every_route(board.rules), board))
         for best, rival in product(victim_counts(board), rivals):
             if abs(best[0] - rival[0] + 2 * (best[1] - rival[1])) <= 1:
                 yield best, rival
+
+
+# The positions for move lists.
+
+_LIST_POOL, _MAX_FROM_LIST_POOL = 6000, 1000
+
+
+@cached_by_rules
+def positions_for_lists(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Iterator[Board]:
+    """Yield the start, the positions of the check by counts, and what a list needs beside them."""
+    rng = Random(_SEED + 1)
+    yield Board(rules)
+    made = []
+    for board in positions(rules, deadline):
+        made.append(board)
+        yield board
+    for probe in probes_with_runs(rules):
+        yield from _with_a_line(probe.board, rng)
+    # A count looks several plies ahead, and a list only one.
+    later = (each for board in made for each in _with_a_line(board, rng))
+    pool = chain(made, later, (scattered(rules, rng) for _ in range(_LIST_POOL)))
+    asked = set(made)
+    new = _with_new_features(pool, lambda b: {*features(b), ("moves", len(legal_moves(b)))}, 1)
+    for board in islice((each for each in new if each not in asked), _MAX_FROM_LIST_POOL):
+        yield board
+        yield board.flipped()
+
+
+def _with_a_line(board: Board, rng: Random) -> Iterator[Board]:
+    yield board
+    for _ in range(2):
+        if moves := legal_moves(board):
+            board = make_board(board.rules, state_of(apply(board, pick(rng, moves))))
+            yield board
+
+
+def features(board: Board) -> Iterator[Hashable]:
+    """Yield what a position tries: its captures, and how they compete."""
+    bit_of, (_, _, kings, side, _) = compiled(board.rules).geometry.bit_of, state_of(board)
+    captures = [move for move in legal_moves(board) if move.captured]
+    for move in captures:
+        king = bool(kings & bit_of[move.origin])
+        yield "length", side, king, len(move.captured)
+        for place, hop in enumerate(pairwise(move.path)):
+            yield "jump", side, king, hop, bool(place) and not king
+    if any(len(move.captured) > 1 for move in captures):
+        yield from (("shape", side, *shape) for shape in shapes(board))
+    if captures and board.rules.capture_priority:
+        rivals = {
+            (bool(kings & bit_of[move.origin]), len(move.captured), _kings_taken(board, move))
+            for move in legal_moves(with_rules(with_every_route(board.rules), board))
+        }
+        for one, other in combinations(sorted(rivals)[-4:], 2):
+            if other[1] <= 4 and abs(one[1] + one[2] - other[1] - other[2]) <= 1:
+                yield "rivals", side, one, other
+
+
+def _kings_taken(board: Board, move: Move) -> int:
+    bit_of, (_, _, kings, _, _) = compiled(board.rules).geometry.bit_of, state_of(board)
+    return sum(bool(kings & bit_of[square]) for square in move.captured)
+
+
+def has_capture(board: Board) -> bool:
+    """Tell whether the side to move can capture."""
+    return any(move.captured for move in legal_moves(board))
+
+
+# Shrinking, and saying what was covered.
+
+_FEW_PIECES = 8  # with no more, taking two away at once is tried too
+
+
+def smaller_boards(board: Board) -> Iterator[Board]:
+    """Yield the board with some pieces removed, to shrink a fault.
+
+    Each side keeps a piece, as some generators take an empty side for a finished game.
+    """
+    own, enemy, kings, side, runs = state_of(board)
+    if runs:
+        yield without_runs(board)
+    pieces = list(bits_of(own | enemy))
+    halves = [sum(pieces[start :: 1 << power]) for power in (1, 2) for start in range(1 << power)]
+    pairs = map(sum, combinations(pieces, 2)) if len(pieces) <= _FEW_PIECES else ()
+    for gone in filter(None, (*halves, *pieces, *pairs)):
+        left = own & ~gone, enemy & ~gone
+        has_men = sum(each for each in left if each & ~kings)
+        if all(left):
+            kept = tuple(run for run in runs if run[0] & has_men)
+            yield make_board(board.rules, (*left, kings & ~gone, side, kept))
+
+
+def coverage(boards: Sequence[Board], other_gaps: Sequence[str]) -> str:
+    """Say what the legal moves of some boards hold, and what they lack."""
+    used = set()
+    for board in boards:
+        side = state_of(board)[SIDE]
+        used |= {(side, hop) for hop in _legal_hops(board.flipped() if side else board)}
+    every = set(product((0, 1), hops(boards[0].rules)))
+    lists = [legal_moves(board) for board in boards]
+    has_rings = any(move.origin == move.destination for moves in lists for move in moves)
+    covered = (
+        f"Covered: {len(used & every):,} of the {len(every):,} steps and jumps of men and kings of "
+        f"both colours, captures of up to {counted(max(map(longest_capture, lists)), 'piece')}"
+        f"{', rings' if has_rings else ''} and lists of up to "
+        f"{counted(max(map(len, lists)), 'move')}."
+    )
+    gaps = [f"the other {len(every - used):,} steps and jumps"] if every - used else []
+    gaps += other_gaps if has_rings else ["rings", *other_gaps]
+    return f"{covered}\nNot covered: {'; '.join(gaps)}." if gaps else covered

@@ -1,39 +1,39 @@
-"""The perft tables that ship with the package, and how they are checked and timed."""
+"""The perft tables that ship with the package, and counting through them depth by depth."""
 
 import functools
 import json
-import math
 import time
 from importlib import resources
 from typing import Any, NamedTuple
 
 from attrs import astuple, evolve, frozen
 
-from draughts_core._api.backend import backend
-from draughts_core._api.perft import code_path, perft
+from draughts_core import RULE_SETS, Board, DraughtsError, Rules, backend, perft
 from draughts_core._base.public import exported_from
-from draughts_core._core.board import Board
+from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY, options_to_text
-from draughts_core._core.rules import Rules, stored_rules
-from draughts_core.bench._conventions import Counting
-from draughts_core.bench._diagnosis import Bug, diagnose, locate
+from draughts_core._core.rules import stored_rules
+from draughts_core.bench._check_counts import BRANCHING, Bug, CountQuery
+from draughts_core.bench._conventions import Convention
 from draughts_core.bench._drivers import (
-    CounterError,
+    CommandDriver,
+    Deadline,
+    Driver,
+    NoAnswerError,
     OutOfTimeError,
-    TimedCounter,
-    require_time,
 )
-from draughts_core.bench._mutations import under
+from draughts_core.bench._mutations import with_rules
 
 #: The source of counts that no table holds.
 OUR_OWN = "draughts_core"
-#: About how many times as long a count takes for each ply more.
-BRANCHING = 8
 
 _DECIDE_COUNTS = (CHANGING_PLAY - {"giveaway"}) | {"merge_routes"}
 _DEEPEST = 30
-_MAX_LEAVES = {"c": (30_000_000, 2_000_000_000), "python": (30_000, 1_500_000)}  # quick, deep
+_MAX_LEAVES = {"c": 30_000_000, "python": 30_000}
+_MAX_LEAVES_DEEP = {"c": 2_000_000_000, "python": 1_500_000}
+_NEGLIGIBLE_SECONDS = 0.02
+_STARTUP_NOISE = 0.05  # of a command's start-up time
 
 
 @exported_from("draughts_core.bench")
@@ -73,180 +73,125 @@ def _table(row: dict[str, Any]) -> Table:
     return Table(row["name"], board, tuple(row["counts"]), row["source"], row["published"])
 
 
-def tables_for(rules: Rules, settings: "RunSettings") -> list[Table]:
-    """Return the tables of any rule set whose pieces go the same way, or else our own counts."""
-    found: list[Table] = []
-    for table in (*tables(), *_tables_in("variant_tables.json")):
-        known = table.board.rules
-        same_board = compiled(known).geometry is compiled(rules).geometry
-        same_moves = all(getattr(known, name) == getattr(rules, name) for name in _DECIDE_COUNTS)
-        if same_board and same_moves and table.name not in (each.name for each in found):
-            found.append(evolve(table, board=under(rules, table.board)))
-    return found or [_counted_by_us(Board(rules), settings)]
-
-
-def _counted_by_us(start: Board, settings: "RunSettings") -> Table:
-    quick, deep = _MAX_LEAVES[backend()]
-    counts, seconds = [perft(start, 1)], 0.0
-    while len(counts) < (settings.depth or _DEEPEST) and counts[-1]:
-        if not settings.depth and counts[-1] > (deep if settings.deep else quick) // BRANCHING:
-            break
-        started = time.monotonic()
-        # Each count is made again for its time, so most of the time must be left for that.
-        if started + 4 * BRANCHING * seconds > settings.deadline:
-            break
-        counts.append(perft(start, len(counts) + 1))
-        seconds = time.monotonic() - started
-    return Table("start", start, tuple(counts), OUR_OWN, published=False)
-
-
 def label_of(rules: Rules) -> str:
     """Name a rule set as ``--rules`` would, but for how it counts routes."""
     options = {k: v for k, v in compiled(rules).house_rules.items() if k != "merge_routes"}
     return ",".join(filter(None, [compiled(rules).base, options_to_text(options)]))
 
 
-class RunSettings(NamedTuple):
-    """How the tables are to be run."""
-
-    deep: bool
-    depth: int | None
-    jobs: int
-    hash_mb: int
-    repeat: int
-    #: When the time is up, by ``time.monotonic()``.
-    deadline: float = math.inf
-
-
-class Row(NamedTuple):
-    """The deepest count of one table, or its first wrong one. The names are those of the JSON."""
-
-    rules: str
-    table: str
-    merge_routes: bool
-    code_path: str
-    depth: int
-    expected: int
-    leaves: int
-    seconds: float
-    their_leaves: int | None = None
-    their_seconds: float | None = None
-    #: What went wrong, in words.
-    fault: str | None = None
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        """What must be equal for two times to be compared."""
-        return self.rules, self.table, self.merge_routes, self.depth
+def find_tables(
+    rules: Rules | None, name: str | None, depth: int | None, deep: bool, deadline: Deadline
+) -> list[Table]:
+    """Return the tables of a rule set or of all, each with the counts that a run should reach."""
+    most = (_MAX_LEAVES_DEEP if deep else _MAX_LEAVES)[backend()]
+    if rules and label_of(rules) not in RULE_SETS:
+        found = _tables_for_own_rules(rules) or [_counted_by_us(rules, depth, most, deadline)]
+    else:
+        found = [t for t in tables() if not rules or label_of(t.board.rules) == label_of(rules)]
+    named = [table for table in found if name in (None, table.name)]
+    if not named:
+        names = listed(dict.fromkeys(table.name for table in found))
+        raise DraughtsError(f"there is no table {quoted(name)} here; there are {names}")
+    return [evolve(t, counts=t.counts[: depth or sum(n <= most for n in t.counts)]) for t in named]
 
 
-def target_depth(table: Table, settings: RunSettings) -> int:
-    """Return the depth that a table is run to, unless a slow generator cuts it short."""
-    quick, deep = _MAX_LEAVES[backend()]
-    most = deep if settings.deep else quick
-    return min(settings.depth or sum(count <= most for count in table.counts), len(table.counts))
+def _tables_for_own_rules(rules: Rules) -> list[Table]:
+    """Return the tables of any rule set whose pieces go the same way."""
+    found: dict[str, Table] = {}
+    for table in (*tables(), *_tables_in("variant_tables.json")):
+        known = table.board.rules
+        same_board = compiled(known).geometry is compiled(rules).geometry
+        if same_board and all(getattr(known, n) == getattr(rules, n) for n in _DECIDE_COUNTS):
+            found.setdefault(table.name, evolve(table, board=with_rules(rules, table.board)))
+    return list(found.values())
 
 
-class Rival(NamedTuple):
-    """Somebody's counter, and the way in which it counts."""
+def _counted_by_us(rules: Rules, depth: int | None, most: int, deadline: Deadline) -> Table:
+    start = Board(rules)
+    counts, seconds = [perft(start, 1)], 0.0
+    while len(counts) < (depth or _DEEPEST) and counts[-1]:
+        if not depth and counts[-1] > most // BRANCHING:
+            break
+        # Each count is made again for its time, so most of the time must be left for that.
+        if 4 * BRANCHING * seconds > deadline.seconds_left():
+            break
+        started = time.perf_counter()
+        counts.append(perft(start, len(counts) + 1))
+        seconds = time.perf_counter() - started
+    return Table("start", start, tuple(counts), OUR_OWN, published=False)
 
-    counter: TimedCounter
-    counting: Counting
 
-    def leaves(self, fen: str, depth: int) -> int:
-        """Return its leaves."""
-        return self.counter.timed(fen, depth)[0]
+def one_for_each_position(found: list[Table], merge_routes: bool) -> list[Table]:
+    """Choose one table of each name, if possible one that counts routes in the given way."""
+    chosen: dict[str, Table] = {}
+    for table in found:
+        if table.name not in chosen or table.board.rules.merge_routes == merge_routes:
+            chosen[table.name] = table
+    return list(chosen.values())
+
+
+class OurDriver(Driver):
+    """This library's perft, asked as any other generator is."""
+
+    def __init__(self, jobs: int, hash_mb: int) -> None:
+        super().__init__()
+        self._perft = functools.partial(perft, jobs=jobs, hash_mb=hash_mb)
+
+    def _exchange(self, query: Any) -> tuple[Any, float]:
+        started = time.perf_counter()
+        leaves = self._perft(query.board, query.depth)
+        return leaves, time.perf_counter() - started
 
 
 class TableRun(NamedTuple):
-    """How one table went."""
+    """How one generator did on one table."""
 
-    #: None if the time was up before its first count.
-    row: Row | None
-    #: What lies behind the row's fault, if that is the rival's.
-    fault: Bug | CounterError | None = None
-    out_of_time: bool = False
+    driver: Driver
+    table: Table
+    #: The table's position, under the rules of the generator's convention.
+    board: Board
+    #: Its right counts, from depth 1 up.
+    leaves: list[int]
+    #: The wrong count or the failure that came after those.
+    fault: Bug | NoAnswerError | None = None
+    is_out_of_time: bool = False
+
+    def total_seconds(self, depth: int) -> float:
+        """Return the fastest time from question to answer."""
+        return self.driver.seconds[CountQuery(self.board, depth)]
+
+    def seconds(self, depth: int) -> float:
+        """Return the time of a count. For a command, that of depth 1 is taken off as start-up."""
+        startup = self.total_seconds(1) if isinstance(self.driver, CommandDriver) else 0
+        return max(self.total_seconds(depth) - startup, _STARTUP_NOISE * startup)
 
 
-def run_table(
-    table: Table, settings: RunSettings, rival: Rival | None = None, saved_depth: int | None = None
+def count_table(
+    driver: Driver, table: Table, convention: Convention, deadline: Deadline, slow: float
 ) -> TableRun:
-    """Count to each depth in turn, ours and theirs side by side."""
-    too_slow = 4.0 if settings.deep else 0.2  # seconds of theirs, after which no more is asked
-    deepest = target_depth(table, settings)
-    if saved_depth and not settings.depth:  # times compare best at the same depth
-        deepest, too_slow = min(deepest, saved_depth), 10 * too_slow
-    run = TableRun(None)
+    """Check each depth in turn, until one takes ``slow`` seconds or would pass a deadline."""
+    is_published = table.board.rules.merge_routes == convention.merges_routes
+    run = TableRun(driver, table, convention.board(table.board), [])
+    seconds = 0.0
     try:
-        for depth in range(1, deepest + 1):
-            # Our own count cannot be stopped, so it is begun only if it should end in time.
-            row = run.row
-            ours = row.seconds * table.counts[depth - 1] / max(row.leaves, 1) if row else 0
-            require_time(settings.deadline - ours)
-            run = _measure(table, depth, settings, rival)
-            assert run.row
-            if run.row.fault or (not settings.depth and (run.row.their_seconds or 0) > too_slow):
+        driver.ask(CountQuery(run.board, 1))  # so that no time holds a pipe's start
+        for depth, expected in enumerate(table.counts, start=1):
+            # A function in this process cannot be stopped, so it must look like ending in time.
+            estimate = seconds * expected / max(run.leaves[-1], 1) if run.leaves else 0
+            if estimate > max(deadline.seconds_left(), _NEGLIGIBLE_SECONDS):
+                return run._replace(is_out_of_time=True)
+            found = driver.ask(CountQuery(run.board, depth))
+            # Counting every landing square is slow, so it is done only where it makes a difference.
+            if not is_published or (found != expected and convention is Convention.EVERY_LANDING):
+                expected = convention.perft(run.board, depth, driver.deadline)
+            if found != expected:
+                return run._replace(fault=Bug(run.board, (), depth, expected, found))
+            run.leaves.append(found)
+            seconds = run.seconds(depth)
+            if seconds > slow:
                 break
-        for _ in range(1, settings.repeat):
-            if (row := run.row) and not row.fault:
-                require_time(settings.deadline - row.seconds)
-                run = _faster(row, _measure(table, row.depth, settings, rival))
     except OutOfTimeError:
-        return run._replace(out_of_time=True)
+        return run._replace(is_out_of_time=True)
+    except NoAnswerError as error:
+        return run._replace(fault=error)
     return run
-
-
-def _faster(row: Row, again: TableRun) -> TableRun:
-    assert again.row
-    ours, theirs = again.row.seconds, again.row.their_seconds
-    theirs = theirs and min(theirs, row.their_seconds or 0)
-    return again._replace(
-        row=again.row._replace(seconds=min(ours, row.seconds), their_seconds=theirs)
-    )
-
-
-def _measure(table: Table, depth: int, settings: RunSettings, rival: Rival | None) -> TableRun:
-    board, rules = table.board, table.board.rules
-    if rival and rival.counting.rules.merge_routes != rules.merge_routes:
-        rules = rules.with_options(merge_routes=not rules.merge_routes)
-        board = under(rules, board)
-    started = time.perf_counter()
-    leaves = perft(board, depth, jobs=settings.jobs, hash_mb=settings.hash_mb)
-    seconds = time.perf_counter() - started
-    # For the other way to count routes, only our own counts are known.
-    expected = table.counts[depth - 1] if board is table.board else leaves
-    path = code_path(rules)
-    row = Row(
-        label_of(rules), table.name, rules.merge_routes, path, depth, expected, leaves, seconds
-    )
-    if leaves != expected:
-        fault = f"draughts_core counts {leaves:,}; the table has {expected:,}."
-        return TableRun(row._replace(fault=fault))
-    return _ask_rival(rival, board, row, settings.deadline) if rival else TableRun(row)
-
-
-def _ask_rival(rival: Rival, board: Board, row: Row, deadline: float) -> TableRun:
-    try:
-        found, seconds = rival.counter.timed(board.fen(), row.depth)
-    except OutOfTimeError:
-        raise
-    except CounterError as error:
-        return TableRun(row._replace(fault=str(error)), error)
-    row, ours = row._replace(their_leaves=found, their_seconds=seconds), rival.counting
-    if found != row.expected and ours.every_landing:  # slow, so only where it makes a difference
-        row = row._replace(expected=ours.perft(board, row.depth, deadline))
-    if found == row.expected:
-        return TableRun(row)
-    bug = Bug(board, (), row.depth, row.expected, found)
-    lines = [f"The generator counts {found:,}; the table has {row.expected:,}."]
-    try:
-        if nearest := locate(rival.leaves, ours, board, row.depth, deadline):
-            bug = diagnose(rival.leaves, ours, nearest, deadline)
-            is_same = bug.board.position == nearest.board.position
-            lines.append(str(evolve(nearest, cause=bug.cause) if is_same else nearest))
-            lines += [] if is_same else [f"\nShrunk:\n{bug}"]
-        else:
-            lines.append("Asked again it was right, so its counts vary.")
-    except CounterError as error:
-        lines.append(f"The search for the place has ended: {error}")
-    return TableRun(row._replace(fault="\n".join(lines)), bug)
