@@ -12,6 +12,7 @@ Cell = tuple[int, int]
 Grid = dict[Cell, str]  # b and w are men, B and W kings
 Turn = tuple[list[Cell], Grid]  # a path, and the grid after it
 CELLS = [(row, column) for row in range(8) for column in range(8) if (row + column) % 2]
+OTHER = {"b": "w", "w": "b"}
 
 
 def ways(piece: str) -> list[Cell]:
@@ -56,8 +57,9 @@ def turns(grid: Grid, side: str) -> list[Turn]:
 
 def count(grid: Grid, side: str, depth: int) -> int:
     """Count the leaves."""
-    other = "w" if side == "b" else "b"
-    return sum(count(child, other, depth - 1) for _, child in turns(grid, side)) if depth else 1
+    if not depth:
+        return 1
+    return sum(count(child, OTHER[side], depth - 1) for _, child in turns(grid, side))
 
 
 def read(fen: str) -> tuple[Grid, str]:
@@ -72,12 +74,24 @@ def read(fen: str) -> tuple[Grid, str]:
     return grid, side
 
 
-def legal_moves(fen: str) -> list[list[int]]:
-    """List the moves of a position, each as its squares."""
-    return [[CELLS.index(cell) + 1 for cell in path] for path, _ in turns(*read(fen))]
+def write(grid: Grid, side: str) -> str:
+    """Write a FEN."""
+    lists: dict[str, list[str]] = {"w": [], "b": []}
+    for cell, piece in sorted(grid.items()):
+        lists[piece.lower()].append(f"{'K' if piece.isupper() else ''}{CELLS.index(cell) + 1}")
+    return f"{side.upper()}:W{','.join(lists['w'])}:B{','.join(lists['b'])}"
 
 
-def moves(board: Any) -> list[list[int]]:
+def legal_moves(fen: str) -> dict[tuple[int, ...], str]:
+    """Map each move of a position, as its squares, to the FEN after it."""
+    grid, side = read(fen)
+    return {
+        tuple(CELLS.index(cell) + 1 for cell in path): write(after, OTHER[side])
+        for path, after in turns(grid, side)
+    }
+
+
+def moves(board: Any) -> dict[tuple[int, ...], str]:
     """Take the Board that ``bench --moves`` gives."""
     return legal_moves(board.fen())
 

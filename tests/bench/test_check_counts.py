@@ -1,149 +1,14 @@
 """The conformance check, tried on a right generator and on many with one fault each."""
 
-import hashlib
 import pickle
 import re
-from itertools import islice
-from pathlib import Path
 
 import pytest
-from helpers import needs_kernel, python
+from bench.planted import EVERY_LANDING, FAULTS, generator, on_one_back_end, planted, sampled
+from helpers import ROOT, board
 
 import draughts_core as dc
 from draughts_core import bench
-from draughts_core.bench._conventions import Counting
-from draughts_core.bench._positions import positions, selection
-
-SOURCE = (Path(__file__).parent / "plain.py").read_text(encoding="utf-8")
-
-
-def entry(change):
-    return "# tables are ready", change
-
-
-def cap(most):
-    return "moves(board, kings, side, runs), 0", f"moves(board, kings, side, runs)[:{most}], 0"
-
-
-def most_jumps(most):
-    return "    found, far =", f"    if len(taken) == {most}: return []\n    found, far ="
-
-
-STALE_KING = "kings - {origin} - set(taken)", "kings - {origin}"
-STAYS_ON_ITS_START = "del lifted[origin]", "pass"
-EVERY_LANDING = "way == barred", "False"
-MERGED = "(a, b, frozenset(c), d)"
-FAULTS = {
-    "english": {
-        "a missing step": entry("STEPS['B', False]['20', (1, -1)] = []"),
-        "a step to the wrong square": entry("STEPS['W', True]['14', (1, 1)] = ['19']"),
-        "a step round the edge": entry("STEPS['W', False]['13', (-1, -1)] = ['12']"),
-        "a missing jump": entry("JUMPS['W', True]['4', (1, -1)] = []"),
-        "a wrong landing": entry("JUMPS['B', False]['10', (1, 1)] = ['15', '20']"),
-        "a jump round the edge": entry("JUMPS['B', True]['16', (1, 1)] = ['20', '21']"),
-        "one square does not crown": entry("FAR_ROW['W'].remove('4')"),
-        "one square crowns too soon": entry("FAR_ROW['B'].add('28')"),
-        "a capture to 32 does not crown": (
-            "king or to in FAR_ROW[side]:",
-            "king or to in FAR_ROW[side] and not (taken and to == '32'):",
-        ),
-        "jumps on after crowning": ('GAME == "russian" and to', "to"),
-        "a list of 32": cap(32),
-        "eight jumps": most_jumps(8),
-        "a captured king's flag stays": STALE_KING,
-        "a flag stays on 18": (STALE_KING[0], "kings - {origin} - (set(taken) - {'18'})"),
-        "a white king's flag stays": (
-            "kings - {origin} -",
-            "kings - ({origin} if side == 'B' else set()) -",
-        ),
-        "no ring": STAYS_ON_ITS_START,
-        "merged routes": ("if SIZE == 10:", "if True:"),
-        "Black always moves": (
-            "count(board, kings, side, runs, depth)\n",
-            "count(board, kings, 'B', runs, depth)\n",
-        ),
-        "a lost position is a leaf": (
-            "    if depth == 1:",
-            "    if not legal: return 1\n    if depth == 1:",
-        ),
-    },
-    "international": {
-        "a short ray": entry("STEPS['B', True]['5', (1, -1)].pop()"),
-        "a short jump ray": entry("JUMPS['W', True]['47', (-1, 1)].pop()"),
-        "a missing jump back": entry("JUMPS['B', False]['45', (-1, -1)] = []"),
-        "a list of 128": cap(128),
-        "twelve jumps": most_jumps(12),
-        "victims leave at once": (
-            "longer += jumps(board,",
-            "longer += jumps({s: c for s, c in board.items() if s != line[gap]},",
-        ),
-        "crowns in passing": ('GAME == "russian" and to', "to"),
-        "merged by ends alone": (MERGED, "(a, b)"),
-        "routes apart": (MERGED, "(a, b, c)"),
-        "a king counts double": (
-            "return len(taken) if",
-            "return len(taken) + len(kings & set(taken)) if",
-        ),
-        "a captured king's flag stays": STALE_KING,
-        "no ring": STAYS_ON_ITS_START,
-    },
-    "russian": {
-        "Black is not crowned in passing": ('GAME == "russian" and to', 'side == "W" and to'),
-        "d8 does not crown in passing": ('GAME == "russian" and to', 'to != "d8" and to'),
-        "may stop short": ("longer or ending", "longer + ending[len(longer) > 0 :]"),
-        "the most pieces": ('if GAME == "international" else', "if True else"),
-        "loses its crown on leaving the row": (
-            "line[gap]), crowned))",
-            "line[gap]), at in kings))",
-        ),
-        "a wrong far landing": entry("JUMPS['B', True]['a1', (-1, 1)][-1] = 'f8'"),
-        "seven jumps": most_jumps(7),
-        "merged routes": ("if SIZE == 10:", "if True:"),
-    },
-    "frisian": {
-        "a king is worth two men": ("1.99", "2"),
-        "a king is worth a man and a half": ("1.99", "1.5"),
-        "a man may capture before a king": ("), origin in kings\n", "), 0\n"),
-        "no limit on a run": ("(origin, 3)", "(origin, 9)"),
-        "a capture adds to a run": ("if king and not taken else", "if king else"),
-        "another king takes the run over": ("if last == origin else 1", "if last else 1"),
-        "a run of two": ("(origin, 3)", "(origin, 2)"),
-        "a limit with no men": ("and has_men ", ""),
-        "no limit for Black": ("and has_men ", "and has_men and side == 'W' "),
-        "a man's move ends no run": (
-            "if king and not taken else None",
-            "if king and not taken else runs.get(side)",
-        ),
-        "a missing jump along the edge": entry("JUMPS['W', False]['46', (0, 2)] = []"),
-        "a short file": entry("JUMPS['B', True]['3', (2, 0)].pop()"),
-    },
-}
-# The check is the same on both back ends, as a test below shows, so one runs the slow tests.
-on_one_back_end = needs_kernel
-
-
-def sampled(*values, slow, name=None):
-    """A case that is in the sample that CI runs, or else among the exhaustive tests."""
-    return pytest.param(
-        *values, marks=pytest.mark.slow if slow else pytest.mark.exhaustive, id=name
-    )
-
-
-def planted(sample, known=None):
-    """A case for each planted fault, or for each that is among the known ones."""
-    every = [(g, fault) for g in FAULTS for fault in FAULTS[g] if known is None or fault in known]
-    assert set(every) >= set(sample)
-    return [sampled(*case, slow=case in sample) for case in every]
-
-
-def generator(game, right="", wrong="", also=("", "")):
-    assert right in SOURCE
-    namespace = {}
-    exec(
-        SOURCE.replace('"english"', repr(game), 1).replace(right, wrong, 1).replace(*also, 1),
-        namespace,
-    )
-    return namespace["perft"]
 
 
 def bug_of(game, fault):
@@ -160,6 +25,9 @@ SAMPLE = [
     ("english", "a capture to 32 does not crown"),
     ("english", "a flag stays on 18"),
     ("english", "a list of 32"),
+    ("english", "a ring of Black's counts once"),
+    ("english", "steps from 7 are repeated"),
+    ("international", "a ring of four counts twice"),
     ("english", "a lost position is a leaf"),
     ("international", "merged by ends alone"),
     ("international", "victims leave at once"),
@@ -181,7 +49,7 @@ def test_a_planted_fault_is_caught(game, fault):
     [
         ("a missing step", 2, "Legal moves: 20-24\nIt counts 0 moves"),
         ("eight jumps", 11, "may lead to a wrong position"),
-        ("merged routes", 7, "as with --merge-routes"),
+        ("merged routes", 7, "as with merge_routes=True"),
         ("Black always moves", 2, "the side to move is ignored"),
     ],
 )
@@ -192,49 +60,6 @@ def test_the_position_is_shrunk_and_the_cause_named(fault, pieces, words):
     assert words in str(pickle.loads(pickle.dumps(bug)))
 
 
-@on_one_back_end
-@pytest.mark.parametrize(
-    "rules",
-    [
-        sampled(rules, slow=rules in (dc.ENGLISH, dc.INTERNATIONAL, dc.RUSSIAN), name=repr(rules))
-        for rules in (*dc.RULE_SETS.values(), dc.RUSSIAN.with_options(flying_kings=False))
-    ],
-)
-def test_every_step_and_jump_is_used_on_boards_that_a_fen_can_hold(rules):
-    chosen = selection(rules)
-    assert chosen.hops_used == chosen.hops_in_all
-    assert all(
-        dc.Board.from_fen(p.board.fen(), rules=rules) == p.board
-        for p in (*chosen.probes, *chosen.with_runs)
-    )
-
-
-def test_positions_are_distinct_and_one_look_at_them_spoils_no_later_one():
-    rules = dc.ENGLISH.with_options(width=6, height=6)
-    assert next(positions(rules)) == dc.Board(rules)
-    boards = list(positions(rules))
-    assert len(boards) == len(set(boards)) > 100
-    assert set(boards) == {board.flipped() for board in boards}
-    assert set(boards) == {probe.board for probe in selection(rules).probes}
-
-
-@pytest.mark.slow
-def test_english_has_its_510_hops_and_its_longest_capture():
-    # 49 steps and 36 jumps each way: a man has one way of each, and a king two.
-    assert selection(dc.ENGLISH)[2:5] == (2 * 3 * (49 + 36), 510, 9)
-
-
-@pytest.mark.slow
-@needs_kernel
-def test_the_positions_are_the_same_in_another_process_and_on_the_other_back_end():
-    code = (
-        "import hashlib, draughts_core as dc, draughts_core.bench._positions as s;"
-        "print(hashlib.md5(repr(s.selection(dc.ENGLISH)).encode()).hexdigest())"
-    )
-    here = hashlib.md5(repr(selection(dc.ENGLISH)).encode()).hexdigest()
-    assert python(code, DRAUGHTS_CORE_BACKEND="python").stdout.strip() == here
-
-
 @pytest.mark.exhaustive
 @on_one_back_end
 def test_a_route_for_every_landing_square_is_no_fault_and_hides_none():
@@ -243,81 +68,9 @@ def test_a_route_for_every_landing_square_is_no_fault_and_hides_none():
     assert "the most pieces must" in bench.check(faulty, rules=dc.RUSSIAN).cause
 
 
-@on_one_back_end
-def test_every_landing_square_is_counted_as_a_plain_generator_counts_it():
-    theirs, ours = generator("russian", *EVERY_LANDING), Counting(dc.RUSSIAN, every_landing=True)
-    boards = list(islice(positions(dc.RUSSIAN), 150))
-    counts = [ours.perft(board, 2) for board in boards]
-    assert counts == [theirs(board.fen(), 2) for board in boards]
-    assert counts != [dc.perft(board, 2) for board in boards]
-
-
-def hop_by_hop(fen, depth):
-    def count(board, begun, plies):
-        if not plies:
-            return 1
-        moves = [m for m in dc.legal_moves(board) if m.path[: len(begun)] == begun]
-        hops = {m.path[: max(len(begun), 1) + 1]: m for m in moves}
-        return sum(
-            count(dc.apply(board, m), (), plies - 1)
-            if m.path == path
-            else count(board, path, plies - 1)
-            for path, m in hops.items()
-        )
-
-    return count(dc.Board.from_fen(fen), (), depth)
-
-
-def reading(change):
-    right = generator("english")
-    return lambda fen, depth: right(change(fen), depth)
-
-
-def renumbered(number):
-    return reading(lambda fen: re.sub(r"\d+", lambda found: str(number(int(found[0]))), fen))
-
-
-SWAP = str.maketrans("BW", "WB")
-
-
-@pytest.mark.parametrize(
-    ("counter", "words"),
-    [
-        (hop_by_hop, "each hop of a capture is counted as a ply"),
-        (
-            generator("english", "        return found\n    has_men", "    has_men"),
-            "may be declined",
-        ),
-        (generator("english", "longer or ending", "longer + ending"), "may be broken off"),
-        (generator("english", "king or FLYING else", "FLYING else"), "kings capture as men do"),
-        (
-            renumbered(lambda n: n + 3 - 2 * ((n - 1) % 4)),
-            "each row is numbered from its other end",
-        ),
-        (renumbered(lambda n: 33 - n), "the squares are numbered from the other end"),
-        (reading(lambda fen: fen.translate(SWAP)), "the colours are swapped"),
-        (reading(lambda fen: fen[0].translate(SWAP) + fen[1:]), "the turn is swapped"),
-        (reading(lambda fen: fen[0] + fen[1:].translate(SWAP)), "but not the turn"),
-        (generator("english", *FAULTS["english"]["merged routes"]), "as with --merge-routes"),
-        (generator("international"), "--rules international"),
-    ],
-    ids=lambda each: each if isinstance(each, str) else "",
-)
-@pytest.mark.slow
-def test_a_cause_that_holds_on_further_positions_is_named_alone(counter, words):
-    cause = bench.check(counter).cause
-    assert words in cause
-    assert "; or" not in cause
-
-
 @pytest.mark.parametrize("fault", ["a missing jump", "a step round the edge", "no ring"])
 def test_no_cause_is_guessed(fault):
     assert bug_of("english", fault).cause is None
-
-
-def test_a_cause_that_holds_for_one_colour_is_not_named():
-    counter = generator("english", "king or FLYING else", "king and side == 'W' else")
-    assert bench.check(counter).cause is None
 
 
 @pytest.mark.slow
@@ -341,3 +94,68 @@ def test_bad_arguments():
         bench.check(len, rules="english")
     with pytest.raises(bench.CounterError, match="crashed"):
         bench.check(len)
+
+
+def test_a_crash_is_shrunk_and_has_its_file_and_line():
+    crashing = generator("english", "    found, far =", "    [0, 0][len(taken)]\n    found, far =")
+    with pytest.raises(bench.CounterError, match=r"IndexError.*, line \d+, in jumps") as caught:
+        bench.check(crashing)
+    depth, fen = re.search(r"at depth (\d+) of (\S+):", str(caught.value)).groups()
+    assert (depth, len(board(fen).pieces())) == ("1", 3)
+    with pytest.raises(IndexError):
+        crashing(fen, 1)
+
+
+EXAMPLE = (ROOT / "examples" / "my_generator.py").read_text(encoding="utf-8")
+EXAMPLE_FAULTS = {
+    "none": ("", ""),
+    "optional captures": ("return captures or [", "return captures + ["),
+    "men jump backwards": ("for down, right in ways(piece):", "for down, right in ways('B'):"),
+    "a jump goes on after crowning": ("[] if crowned else ", ""),
+}
+
+
+def example(fault):
+    right, wrong = EXAMPLE_FAULTS[fault]
+    assert right in EXAMPLE
+    namespace = {"__name__": "planted"}
+    exec(EXAMPLE.replace(right, wrong), namespace)
+    return namespace["perft"]
+
+
+def test_a_right_generator_has_no_bug():
+    for table in bench.tables():
+        if table.board.rules == dc.ENGLISH:
+            assert bench.find_bug(example("none"), table.board, 3) is None
+
+
+@pytest.mark.parametrize(
+    ("fault", "start", "depth", "path", "expected", "found"),
+    [
+        ("optional captures", dc.Board(), 5, ["9-13", "22-17"], 1, 8),
+        ("men jump backwards", board("W:W19:B18,1"), 4, ["19-15"], 4, 1),
+        ("a jump goes on after crowning", board("W:W29,26:B21,1"), 4, ["29-25"], 2, 0),
+    ],
+)
+def test_a_planted_fault_is_found_where_it_first_shows(fault, start, depth, path, expected, found):
+    bug = bench.find_bug(example(fault), start, depth)
+    assert list(map(str, bug.path)) == path
+    for move in bug.path:
+        start = dc.apply(start, move)
+    assert bug.board == start
+    assert (bug.expected, bug.found) == (expected, found)
+    assert all(str(part) in str(bug) for part in (start, start.fen(), *dc.legal_moves(start)))
+    assert pickle.loads(pickle.dumps(bug)) == bug
+
+
+@pytest.mark.parametrize(
+    ("counter", "words"),
+    [
+        (lambda fen, depth: 1 // 0, "crashed at depth 1 of B:W21.*ZeroDivisionError"),
+        (lambda fen, depth: "7", "unreadable answer"),
+        (lambda fen, depth: None, "unreadable answer"),
+    ],
+)
+def test_a_counter_that_gives_no_count(counter, words):
+    with pytest.raises(bench.CounterError, match=words):
+        bench.find_bug(counter, dc.Board(), 2)

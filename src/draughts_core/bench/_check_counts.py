@@ -257,7 +257,10 @@ class CountCheck:
                 self._detect_convention(rules)
         rules = rules.with_options(merge_routes=self.convention.merges_routes)
         for board in boards:
-            yield from self._every_depth(make_board(rules, state_of(board)), depth)
+            board = make_board(rules, state_of(board))
+            counts = our_counts(board, self._driver.deadline)
+            for plies in range(1, (depth or probe_of(board, _USER_POSITION_LEAVES).depth) + 1):
+                yield Probe(board, plies, next(counts))
         if self._is_whole:
             yield from probes(rules, self._driver.deadline)
             with_runs = list(probes_with_runs(rules))
@@ -288,17 +291,6 @@ class CountCheck:
             self.convention = best
             self.is_convention_shown = [each for each in every if votes[each] == asked] == [best]
 
-    def _every_depth(self, board: Board, deepest: int | None) -> Iterator[Probe]:
-        seconds = 0.0
-        for depth in range(1, (deepest or probe_of(board, _USER_POSITION_LEAVES).depth) + 1):
-            # Our own count cannot be stopped, so it is begun only if it should end in time.
-            if BRANCHING * seconds > self._driver.deadline.seconds_left():
-                raise OutOfTimeError
-            started = time.perf_counter()
-            leaves = perft(board, depth)
-            seconds = time.perf_counter() - started
-            yield Probe(board, depth, leaves)
-
     def _reads_runs(self, probe: Probe) -> bool:
         """Tell whether the generator neither ignores nor refuses the runs at the end of a FEN."""
         try:
@@ -306,6 +298,17 @@ class CountCheck:
         except NoAnswerError:
             return False
         return found != self.convention.perft(without_runs(probe.board), probe.depth)
+
+
+def our_counts(board: Board, deadline: Deadline) -> Iterator[int]:
+    """Yield the counts from depth 1 up. As none can be stopped, raise before one would be late."""
+    for depth in range(1, MAX_DEPTH + 1):
+        started = time.perf_counter()
+        leaves = perft(board, depth)
+        estimate = BRANCHING * (time.perf_counter() - started)
+        yield leaves
+        if estimate > deadline.seconds_left():
+            raise OutOfTimeError
 
 
 class _Suspect(NamedTuple):
@@ -375,7 +378,11 @@ class BugSearch:
                     bug, cause="asked again it gave another count, so it keeps some state"
                 )
             bug = _shrink(first, CountQuery(first.board, first.depth), wrong_count)
-            return evolve(bug, cause=self._cause([bug, first]))
+            # The bugs of one side are slow to count, and so come second.
+            for of_one_side in (False, True):
+                known = [m for m in mutations(bug.board.rules) if bool(m.color) == of_one_side]
+                if cause := self._cause([bug, first], known):
+                    return evolve(bug, cause=cause)
         return bug
 
     def shrink_crash(self, first: NoAnswerError) -> NoAnswerError:
@@ -396,14 +403,14 @@ class BugSearch:
             first if query == (Board(query.board.rules), 1) else _shrink(first, query, same_crash)
         )
 
-    def _cause(self, bugs: list[Bug]) -> str | None:
+    def _cause(self, bugs: list[Bug], candidates: list[Mutation]) -> str | None:
         """Name the mutation that gives some wrong counts, and the generator's counts elsewhere."""
         rules = bugs[0].board.rules
         # Shallow first: a tree that is small under our rules may be huge under others.
         known = [(bug.board, depth) for bug in bugs for depth in range(1, bug.depth + 1)]
         suspects = [
             suspect
-            for suspect in self._suspects(rules)
+            for suspect in self._suspects(rules, candidates)
             if all(suspect.leaves(*each) == self._theirs(*each) for each in known)
         ]
         seen = {bug.board for bug in bugs}
@@ -427,16 +434,15 @@ class BugSearch:
         causes = (each.mutation.cause for each in suspects if confirmed[each] >= _MIN_CONFIRMED)
         return "; or ".join(dict.fromkeys(causes)) or None
 
-    def _suspects(self, rules: Rules) -> Iterator[_Suspect]:
+    def _suspects(self, rules: Rules, candidates: list[Mutation]) -> Iterator[_Suspect]:
         # A bug can hide the convention, so each is tried with every one.
         for convention in conventions_for(rules):
             if convention.merges_routes != self._convention.merges_routes:
                 cause = f"{convention}, as with merge_routes={convention.merges_routes}"
                 yield _Suspect(Mutation(cause), convention, self._convention)
-            for mutation in mutations(rules):
-                if mutation.shows_in_counts and (
-                    convention is Convention.APART or not mutation.perft
-                ):
+            for mutation in candidates:
+                has_convention = convention is Convention.APART or not mutation.perft
+                if mutation.shows_in_counts and has_convention:
                     yield _Suspect(mutation, convention, convention)
 
 

@@ -14,7 +14,6 @@ from draughts_core._base.errors import as_bool, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted, listed, shortened
 from draughts_core._core.board import make_board, state_of
-from draughts_core._core.compiled import compiled
 from draughts_core.bench._classify import FaultGroup, check_convention, group_faults
 from draughts_core.bench._conventions import Convention, chosen_merging, conventions_for
 from draughts_core.bench._drivers import (
@@ -36,7 +35,7 @@ from draughts_core.bench._move_lists import (
     squares_of,
     text_of,
 )
-from draughts_core.bench._mutations import with_every_route, with_rules
+from draughts_core.bench._mutations import unfinished_captures, with_every_route, with_rules
 from draughts_core.bench._positions import (
     coverage,
     has_capture,
@@ -311,18 +310,9 @@ def _root_of(
 
 def _parts_of(board: Board) -> Iterator[Board]:
     """Yield the board after each first jump, with the same side to move, and with fewer pieces."""
-    own, enemy, kings, side, _ = state_of(board)
-    geometry = compiled(board.rules).geometry
-    for move in legal_moves(with_rules(with_every_route(board.rules), board)):
-        if move.captured:
-            origin, target, victim = (
-                geometry.bit_of[n] for n in (*move.path[:2], move.captured[0])
-            )
-            is_king = kings & origin or target & geometry.crowning_row[side]
-            crowned = kings & ~(origin | victim) | (target if is_king else 0)
-            yield make_board(
-                board.rules, (own ^ origin | target, enemy ^ victim, crowned, side, ())
-            )
+    for move, after in unfinished_captures(with_rules(with_every_route(board.rules), board)):
+        if len(move.captured) == 1:
+            yield with_rules(board.rules, after).passed()
     yield from smaller_boards(board)
 
 

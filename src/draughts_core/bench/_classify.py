@@ -99,7 +99,7 @@ def check_convention(
     """Return the conventions that fit all the lists, and the fault if no allowed one does."""
     every = conventions_for(rules)
     right = [each for each in seen if not each.difference.is_fault]
-    telling = [each for each in right if _tells_conventions_apart(each, every)]
+    telling = [each for each in right if any(len(m.captured) > 1 for m in legal_moves(each.board))]
     broken = {way: [each for each in telling if _breaks(way, each)] for way in every}
     fitting = [way for way in every if not broken[way]]
     names_routes = any(each.difference.notations & NAMES_THE_ROUTE for each in right)
@@ -115,14 +115,6 @@ def check_convention(
         cause = f"it counts routes by no one convention; here it breaks this one: {nearest}"
     shows = functools.partial(_breaks, nearest)
     return fitting, FaultGroup(cause, broken[nearest], shows, convention=nearest)
-
-
-def _tells_conventions_apart(each: Observation, conventions: Sequence[Convention]) -> bool:
-    return any(
-        len({way.multiplicity(each.board, routes) for way in conventions}) > 1
-        for routes in each.difference.found
-        if len(routes[0].captured) > 1
-    )
 
 
 def _breaks(convention: Convention, each: Observation) -> bool:

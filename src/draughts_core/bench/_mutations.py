@@ -15,6 +15,7 @@ from draughts_core import (
     Board,
     Color,
     DraughtsError,
+    Move,
     Priority,
     Rules,
     apply,
@@ -25,7 +26,7 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import Direction, bits_of, never_back
 from draughts_core._core.move import make_move
 from draughts_core._core.routes import begins_route
-from draughts_core._core.state import RUNS
+from draughts_core._core.state import KINGS, RUNS, SIDE
 from draughts_core.bench._conventions import Convention
 from draughts_core.bench._move_lists import Answer, Listed, Observation, compare, observe
 
@@ -252,27 +253,28 @@ def _with_any_capture(forced: bool, board: Board) -> Board:
     return with_rules(rules if forced else evolve(rules, forced_capture=False), board)
 
 
-def _perft_breaking_off(board: Board, depth: int) -> int:
+def unfinished_captures(board: Board) -> Iterator[tuple[Move, Board]]:
+    """Yield each way to break a legal capture off after a jump, with the board after it."""
     parts, state = compiled(board.rules), state_of(board)
-    moves = {move.path: move for move in legal_moves(board)}
-    _, _, kings, side, _ = state
-    bit_of, far_row = parts.geometry.bit_of, parts.geometry.crowning_row[side]
-    for move in list(moves.values()):
-        for jumps in range(1, len(move.captured)):
-            path = move.path[: jumps + 1]
-            crowns = not bit_of[path[0]] & kings and bool(bit_of[path[-1]] & far_row)
-            moves[path] = make_move(path, move.captured[:jumps], crowns, board.rules)
-    if depth == 1:
-        return len(moves)
-    after = (make_board(board.rules, parts.generator.play(state, m)) for m in moves.values())
-    return sum(_perft_breaking_off(each, depth - 1) for each in after)
+    bit_of, far_row = parts.geometry.bit_of, parts.geometry.crowning_row[state[SIDE]]
+    begun = {}
+    for move in legal_moves(board):
+        begun |= {move.path[: n + 1]: move.captured[:n] for n in range(1, len(move.captured))}
+    for path, captured in begun.items():
+        crowns = not bit_of[path[0]] & state[KINGS] and bool(bit_of[path[-1]] & far_row)
+        move = make_move(path, captured, crowns, board.rules)
+        yield move, make_board(board.rules, parts.generator.play(state, move))
+
+
+def _perft_breaking_off(board: Board, depth: int) -> int:
+    after = [apply(board, move) for move in legal_moves(board)]
+    after += [each for _, each in unfinished_captures(board)]
+    return sum(_perft_breaking_off(each, depth - 1) for each in after) if depth > 1 else len(after)
 
 
 def _drop_broken_off(board: Board, answer: Answer) -> Answer:
     """Take the unfinished captures out of an answer that lists every one of them."""
-    unfinished = {
-        move.path[:end] for move in legal_moves(board) for end in range(2, len(move.path))
-    }
+    unfinished = {move.path for move, _ in unfinished_captures(board)}
     if not unfinished <= {each.squares for each in answer.moves}:
         return Answer()
     return answer._replace(moves=tuple(m for m in answer.moves if m.squares not in unfinished))

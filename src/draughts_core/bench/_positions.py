@@ -623,19 +623,8 @@ def features(board: Board) -> Iterator[Hashable]:
             yield "jump", side, king, hop, bool(place) and not king
     if any(len(move.captured) > 1 for move in captures):
         yield from (("shape", side, *shape) for shape in shapes(board))
-    if captures and board.rules.capture_priority:
-        rivals = {
-            (bool(kings & bit_of[move.origin]), len(move.captured), _kings_taken(board, move))
-            for move in legal_moves(with_rules(with_every_route(board.rules), board))
-        }
-        for one, other in combinations(sorted(rivals)[-4:], 2):
-            if other[1] <= 4 and abs(one[1] + one[2] - other[1] - other[2]) <= 1:
-                yield "rivals", side, one, other
-
-
-def _kings_taken(board: Board, move: Move) -> int:
-    bit_of, (_, _, kings, _, _) = compiled(board.rules).geometry.bit_of, state_of(board)
-    return sum(bool(kings & bit_of[square]) for square in move.captured)
+    if captures:
+        yield from (("near tie", side, king, *tie) for tie in _near_ties(board))
 
 
 def has_capture(board: Board) -> bool:

@@ -3,7 +3,6 @@
 import enum
 import platform
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 from xml.etree import ElementTree
@@ -12,7 +11,7 @@ from attrs import asdict, frozen
 
 from draughts_core import Board, __version__, apply, backend, legal_moves
 from draughts_core._base.public import exported_from
-from draughts_core._base.wording import counted, printable
+from draughts_core._base.wording import counted, format_table, printable
 from draughts_core.bench._check_counts import Bug
 from draughts_core.bench._check_moves import Fault
 from draughts_core.bench._move_lists import text_of
@@ -148,7 +147,7 @@ class Report:
     def __str__(self) -> str:
         if self.rules is None:
             return "\n".join([self._setup(), *self._details(self.generators[0])])
-        lines = [*_aligned(self._summary()), self._setup()]
+        lines = [*format_table(self._summary(), text_columns=_TEXT_COLUMNS), self._setup()]
         for each in self.generators:
             lines += ["", f"{printable(each.name)}: {each.verdict}", *self._details(each)]
         return "\n".join(lines)
@@ -246,7 +245,7 @@ class Report:
         for number, fault in enumerate(generator.faults, start=1):
             parts.append(f"\nFault {number}: {fault}")
         if generator.results and with_tables:
-            parts += _aligned(self._table_rows(generator))
+            parts += format_table(self._table_rows(generator), text_columns=_TEXT_COLUMNS)
         parts += generator.notes
         return [printable(line) for part in parts if part for line in part.split("\n")]
 
@@ -262,13 +261,6 @@ def _rate(speed: float | None) -> str:
 def _times(ratio: float | None, absent: str = "-") -> str:
     """Give three significant digits, with no exponent."""
     return f"{Decimal(f'{ratio:.2e}'):,f}x" if ratio else absent
-
-
-def _aligned(grid: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    for row in grid:
-        cells = enumerate(zip(row, widths, strict=True))
-        yield "  ".join(c.ljust(w) if n < 3 else c.rjust(w) for n, (c, w) in cells).rstrip()
 
 
 def _generator_data(generator: GeneratorReport) -> dict[str, Any]:

@@ -315,6 +315,12 @@ class _Entry:
             )
         return search.diagnose(fault)
 
+    def can_be_timed(self) -> bool:
+        """Tell whether it has counted in every table, or else listed some moves."""
+        if self.asked_for == "counts":
+            return bool(self.table_runs) and all(done.leaves for done in self.table_runs)
+        return bool(self.lists and self.lists.answers)
+
     def time(self, work: Mapping[Any, int], deadline: Deadline) -> None:
         """Ask again what was asked once, until it is timed often enough and for long enough."""
         driver, least = self.driver, self.settings.repeat
@@ -484,8 +490,8 @@ def _run_theirs(
             progress(number + 1, len(entries) + 1)
         for kind in ("counts", "moves", "games"):
             alike = [e for e in entries if e.asked_for == kind and e.driver and not e.faults]
-            # One that was cut short must not cut down the work of the others.
-            if alike := [each for each in alike if not each.is_cut_short] or alike:
+            # One that ran out of time too soon must not cut down the work of the others.
+            if alike := [each for each in alike if each.can_be_timed()] or alike:
                 (_time_counts if kind == "counts" else _time_lists)(alike, ours, deadline)
 
 

@@ -1,9 +1,11 @@
 """The perft tables that ship with the package, and counting through them depth by depth."""
 
+import contextlib
 import functools
 import json
 import time
 from importlib import resources
+from itertools import islice
 from typing import Any, NamedTuple
 
 from attrs import astuple, evolve, frozen
@@ -14,7 +16,7 @@ from draughts_core._base.wording import listed, quoted
 from draughts_core._core.compiled import compiled
 from draughts_core._core.options import CHANGING_PLAY, options_to_text
 from draughts_core._core.rules import stored_rules
-from draughts_core.bench._check_counts import BRANCHING, Bug, CountQuery
+from draughts_core.bench._check_counts import BRANCHING, Bug, CountQuery, our_counts
 from draughts_core.bench._conventions import Convention
 from draughts_core.bench._drivers import (
     CommandDriver,
@@ -107,17 +109,13 @@ def _tables_for_own_rules(rules: Rules) -> list[Table]:
 
 
 def _counted_by_us(rules: Rules, depth: int | None, most: int, deadline: Deadline) -> Table:
-    start = Board(rules)
-    counts, seconds = [perft(start, 1)], 0.0
-    while len(counts) < (depth or _DEEPEST) and counts[-1]:
-        if not depth and counts[-1] > most // BRANCHING:
-            break
-        # Each count is made again for its time, so most of the time must be left for that.
-        if 4 * BRANCHING * seconds > deadline.seconds_left():
-            break
-        started = time.perf_counter()
-        counts.append(perft(start, len(counts) + 1))
-        seconds = time.perf_counter() - started
+    start, counts = Board(rules), []
+    # Each count is made again for its time, so most of the time must be left for that.
+    with contextlib.suppress(OutOfTimeError):
+        for leaves in islice(our_counts(start, deadline.share(0.25)), depth or _DEEPEST):
+            counts.append(leaves)
+            if not leaves or (not depth and leaves > most // BRANCHING):
+                break
     return Table("start", start, tuple(counts), OUR_OWN, published=False)
 
 
