@@ -14,6 +14,7 @@ from draughts_core.bench import _check_counts, _run, _tables
 from draughts_core.bench._conventions import Convention
 
 MERGING = dc.ENGLISH.with_options(merge_routes=True)
+MERGES = bench.Generator("merging", perft=counting(MERGING))
 
 
 @pytest.fixture
@@ -124,21 +125,23 @@ def test_a_generator_with_both_forms_is_checked_by_both_and_timed_by_its_counts(
 
 @needs_kernel
 def test_counts_and_move_lists_must_follow_one_convention():
-    theirs = bench.Generator("both", perft=counting(MERGING), moves=paths)
+    theirs = bench.Generator("both", perft=MERGES.perft, moves=paths)
     (result,) = bench.run(theirs, depth=2).generators
     assert result.faults[0].cause.endswith("as with merge_routes=True")
     assert "must follow one convention" in result.notes[0]
 
 
-@needs_kernel
-def test_a_convention_is_found_out_unless_one_is_asked_for():
-    merging = bench.Generator("merging", perft=counting(MERGING))
-    results = bench.run(merging, RIGHT, depth=2).generators
+def test_a_convention_is_found_out():
+    results = bench.run(MERGES, RIGHT, **SMALL).generators
     assert [each.conventions for each in results] == [(Convention.MERGED,), (Convention.APART,)]
-    assert {row.merge_routes for row in results[0].results} == {True}
-    for keywords in ({"merge_routes": True}, {"rules": MERGING}):
-        results = bench.run(merging, RIGHT, depth=2, **keywords).generators
-        assert [each.verdict for each in results] == ["passed", "failed"]
+    assert [each.results[0].merge_routes for each in results] == [True, False]
+
+
+@needs_kernel
+@pytest.mark.parametrize("keywords", [{"merge_routes": True}, {"rules": MERGING, "table": None}])
+def test_a_convention_that_is_asked_for_is_required(keywords):
+    merging, apart = bench.run(MERGES, RIGHT, **SMALL | keywords).generators
+    assert (merging.faults, apart.verdict, apart.conventions) == ((), "failed", ())
 
 
 def test_no_convention_is_reported_that_was_not_shown():

@@ -237,9 +237,9 @@ class CountCheck:
         """Say how the check went, and what a pass stands for."""
         right = len(self.right)
         if self.fault:
-            yield f"Conformance: FAILED after {counted(right, 'right count')}."
+            yield "Conformance: FAILED."
         elif not self.is_finished:
-            yield f"Conformance: cut short after {counted(right, 'right count')}."
+            yield f"Conformance: cut short, with no fault in {counted(right, 'count')}."
         elif right:
             deepest = max(probe.depth for probe in self.right)
             yield f"Conformance: no fault in {counted(right, 'count')}, to depth {deepest} at most."
@@ -248,13 +248,17 @@ class CountCheck:
     def _all_probes(
         self, rules: Rules, boards: Sequence[Board], depth: int | None
     ) -> Iterator[Probe]:
-        if self._is_whole:
+        try:
             # A generator that cannot answer at all should fail on the plainest question.
             self._driver.ask(CountQuery(Board(rules), 1))
-            self._detect_convention(rules)
-        else:
-            with contextlib.suppress(NoAnswerError):  # it need take only the positions chosen
-                self._detect_convention(rules)
+            contrary = self._detect_convention(rules)
+        except NoAnswerError:
+            if self._is_whole:
+                raise
+            contrary = []  # it need take only the positions that were chosen
+        yield from (
+            Probe(self.convention.board(b), 1, self.convention.perft(b, 1)) for b in contrary
+        )
         rules = rules.with_options(merge_routes=self.convention.merges_routes)
         for board in boards:
             board = make_board(rules, state_of(board))
@@ -269,27 +273,29 @@ class CountCheck:
             else:
                 yield from with_runs
 
-    def _detect_convention(self, rules: Rules) -> None:
-        """Choose the allowed convention that gives the most answers where conventions differ."""
+    def _detect_convention(self, rules: Rules) -> list[Board]:
+        """Choose the allowed convention that fits most counts, and return the boards against it."""
         every = conventions_for(rules)
-        votes, asked = Counter[Convention](), 0
-        wanted = dict.fromkeys(combinations(every, 2), _VOTES)
+        fits: dict[Board, list[Convention]] = {}
+        wanted = Counter(dict.fromkeys(combinations(every, 2), _VOTES))
         for board in islice(positions(rules, self._driver.deadline), _BOARDS_SEARCHED):
             counts = {each: each.perft(board, 1) for each in every}
-            if told := [
-                (a, b) for (a, b), left in wanted.items() if left and counts[a] != counts[b]
-            ]:
+            if told := [(a, b) for a, b in wanted if counts[a] != counts[b]]:
                 found = self._driver.ask(CountQuery(board, 1))
-                asked += 1
-                votes.update(each for each in every if counts[each] == found)
-                for pair in told:
-                    wanted[pair] -= 1
-            if not any(wanted.values()):
+                fits[board] = [each for each in every if counts[each] == found]
+                wanted -= Counter(told)
+            if not wanted:
                 break
+        votes = Counter(each for fitting in fits.values() for each in fitting)
         best = max(self._allowed, key=votes.__getitem__)
-        if 2 * votes[best] > asked:
+        if 2 * votes[best] > len(fits):
             self.convention = best
-            self.is_convention_shown = [each for each in every if votes[each] == asked] == [best]
+            self.is_convention_shown = [each for each in every if votes[each] == len(fits)] == [
+                best
+            ]
+        if not (self._is_whole or all(fits.values())):  # it may not read a FEN at all
+            return []
+        return [board for board, fitting in fits.items() if self.convention not in fitting]
 
     def _reads_runs(self, probe: Probe) -> bool:
         """Tell whether the generator neither ignores nor refuses the runs at the end of a FEN."""

@@ -43,7 +43,6 @@ _MAX_LINE = 4_000_000  # bytes
 _MAX_PIPE_OUTPUT = 1 << 28  # bytes before one answer
 _MAX_MESSAGE = 200  # characters in a line of an error
 _MAX_STDERR_LINES = 12
-_SOURCE_LINE = re.compile(r'\w+\.\w+(?::|", line |, line )\d+')
 
 
 class OutOfTimeError(Exception):
@@ -167,9 +166,11 @@ def describe_exception(cause: BaseException) -> str:
     return text
 
 
-def crash_signature(text: str) -> tuple[str, frozenset[str]]:
-    """Return what two reports of one crash share: how it ended, and its lines of source."""
-    return re.split("[:(]|, but", text)[0].strip(), frozenset(_SOURCE_LINE.findall(text))
+def crash_signature(text: str) -> tuple[str, ...]:
+    """Return what two reports of one crash share: how it ended, and the line of source."""
+    # Python names the innermost call last, and other languages name it first.
+    place = re.findall(r"line \d+, in \S+", text)[-1:] or re.findall(r"\.\w+:\d+", text)[:1]
+    return re.split("[:(]|, but", text)[0].strip(), *place
 
 
 def _excerpt(stderr: str) -> str:

@@ -257,7 +257,7 @@ def unfinished_captures(board: Board) -> Iterator[tuple[Move, Board]]:
     """Yield each way to break a legal capture off after a jump, with the board after it."""
     parts, state = compiled(board.rules), state_of(board)
     bit_of, far_row = parts.geometry.bit_of, parts.geometry.crowning_row[state[SIDE]]
-    begun = {}
+    begun: dict[tuple[int, ...], tuple[int, ...]] = {}
     for move in legal_moves(board):
         begun |= {move.path[: n + 1]: move.captured[:n] for n in range(1, len(move.captured))}
     for path, captured in begun.items():

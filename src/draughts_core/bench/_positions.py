@@ -559,7 +559,7 @@ def shapes(board: Board) -> Iterator[tuple[str, bool]]:
         yield from ((name, king) for name, holds in has.items() if holds)
 
 
-def _near_ties(board: Board) -> Iterator[tuple[object, object]]:
+def _near_ties(board: Board) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
     """Yield the men and kings that a legal capture takes, beside those of a near rival."""
 
     def victim_counts(of: Board) -> set[tuple[int, int]]:
@@ -623,8 +623,8 @@ def features(board: Board) -> Iterator[Hashable]:
             yield "jump", side, king, hop, bool(place) and not king
     if any(len(move.captured) > 1 for move in captures):
         yield from (("shape", side, *shape) for shape in shapes(board))
-    if captures:
-        yield from (("near tie", side, king, *tie) for tie in _near_ties(board))
+    for king in sorted({bool(kings & bit_of[move.origin]) for move in captures}):
+        yield from (("near tie", side, king, *tie) for tie in sorted(_near_ties(board)))
 
 
 def has_capture(board: Board) -> bool:
