@@ -324,10 +324,11 @@ class _Suspect(NamedTuple):
     convention: Convention
     #: The convention by which the generator would count without the bug.
     baseline: Convention
+    deadline: Deadline
 
     def leaves(self, board: Board, depth: int) -> int | None:
         try:
-            return self.mutation.leaves(board, depth, self.convention)
+            return self.mutation.leaves(board, depth, self.convention, self.deadline)
         except DraughtsError:  # other rules may not hold the position, or allow too many routes
             return None
 
@@ -441,15 +442,16 @@ class BugSearch:
         return "; or ".join(dict.fromkeys(causes)) or None
 
     def _suspects(self, rules: Rules, candidates: list[Mutation]) -> Iterator[_Suspect]:
+        deadline = self._driver.deadline
         # A bug can hide the convention, so each is tried with every one.
         for convention in conventions_for(rules):
             if convention.merges_routes != self._convention.merges_routes:
                 cause = f"{convention}, as with merge_routes={convention.merges_routes}"
-                yield _Suspect(Mutation(cause), convention, self._convention)
+                yield _Suspect(Mutation(cause), convention, self._convention, deadline)
             for mutation in candidates:
                 has_convention = convention is Convention.APART or not mutation.perft
                 if mutation.shows_in_counts and has_convention:
-                    yield _Suspect(mutation, convention, convention)
+                    yield _Suspect(mutation, convention, convention, deadline)
 
 
 def _shrink(

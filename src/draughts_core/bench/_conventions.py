@@ -3,7 +3,7 @@
 import enum
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
@@ -40,17 +40,22 @@ class Convention(enum.StrEnum):
 
     def perft(self, board: Board, depth: int, deadline: Deadline = NO_DEADLINE) -> int:
         """Count the leaves by this convention."""
-        board = self.board(board)
-        if self is not Convention.EVERY_LANDING:
-            return perft(board, depth)
+        if self is Convention.EVERY_LANDING:
+            return self.walk(board, depth, deadline, lambda each: each)
+        return perft(self.board(board), depth)
+
+    def walk(
+        self, board: Board, depth: int, deadline: Deadline, read: Callable[[Board], Board]
+    ) -> int:
+        """Count in Python, with each position under the rules that ``read`` gives it."""
 
         @functools.lru_cache(_SUBTREES_CACHED)
         def count(state: State, plies: int) -> int:
             deadline.check()
-            at, leaves = make_board(board.rules, state), 0
+            at, leaves = self.board(read(make_board(board.rules, state))), 0
             for move in legal_moves(at):
                 below = count(state_of(apply(at, move)), plies - 1) if plies > 1 else 1
-                leaves += _landing_choices(at, move) * below
+                leaves += self.multiplicity(at, [move]) * below
             return leaves
 
         return count(state_of(board), depth) if depth else 1

@@ -28,6 +28,7 @@ from draughts_core._core.move import make_move
 from draughts_core._core.routes import begins_route
 from draughts_core._core.state import KINGS, RUNS, SIDE
 from draughts_core.bench._conventions import Convention
+from draughts_core.bench._drivers import Deadline
 from draughts_core.bench._move_lists import Answer, Listed, Observation, compare, observe
 
 #: What a generator does that has a field false, and what one does that has it true.
@@ -68,28 +69,22 @@ class Mutation(NamedTuple):
     #: False if it changes no count, or changes them just as another mutation does.
     shows_in_counts: bool = True
 
-    def leaves(self, board: Board, depth: int, convention: Convention) -> int:
+    def leaves(self, board: Board, depth: int, convention: Convention, deadline: Deadline) -> int:
         """Count as a generator with this bug would. Raises if its rules cannot play the board."""
         if self.perft:
             return self.perft(self.read(Convention.APART.board(board)), depth)
-        if self.color is None:
-            return convention.perft(self.read(board), depth)
-        seen = convention.board(self.read(board) if board.turn is self.color else board)
-        if depth == 1:
-            return convention.perft(seen, 1)
-        return sum(
-            convention.multiplicity(seen, [move])
-            * self.leaves(with_rules(board.rules, apply(seen, move)), depth - 1, convention)
-            for move in legal_moves(seen)
-        )
+        if self.color:
+            return convention.walk(board, depth, deadline, self._read_for_its_side)
+        return convention.perft(self.read(board), depth, deadline)
+
+    def _read_for_its_side(self, board: Board) -> Board:
+        return self.read(board) if self.color in (None, board.turn) else board
 
     def judge(self, observation: Observation) -> Observation:
         """Judge a list of moves again, as if this bug were right."""
         board, played, answer, before = observation
-        if self.color not in (None, board.turn):
-            return observation
         try:
-            seen = self.read(board)
+            seen = self._read_for_its_side(board)
             if len(seen.rules.squares) > len(board.rules.squares) and board == Board(board.rules):
                 # A generator that plays from the start has set up its own, larger game.
                 seen = min(seen, Board(seen.rules), key=lambda b: len(compare(b, answer).extra))
