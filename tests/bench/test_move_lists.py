@@ -37,6 +37,7 @@ def after_each(position):
         ),
         (lambda b: {m: dc.apply(b, m).pieces() for m in dc.legal_moves(b)}, "whole path"),
         (playing(dc.INTERNATIONAL.with_options(merge_routes=False)), "count apart"),
+        (lambda b: {1 << n: p for n, p in enumerate(after_each(b))}, "only the position"),
         (after_each, "only the position"),
         (lambda b: {each.fen() for each in after_each(b)}, "only the position"),
         (lambda b: [each.pieces() for each in after_each(b)], "only the position"),

@@ -133,10 +133,13 @@ def _answer(board: Board, given: object, pairs: list[tuple[Any, Any]] | None) ->
 
 def _listed(board: Board, move: object, after: object) -> Listed:
     if isinstance(move, Board | Mapping) or (isinstance(move, str) and _FEN.match(move)):
-        fen = _fen(board, move)
+        move, after = None, move
+    elif after is not None and isinstance(unboxed(move), int):  # a bit mask, which we cannot read
+        move = None
+    fen = None if after is None else _fen(board, after)
+    if move is None and fen:
         return Listed(fen, _inferred_squares(board, fen), fen, is_position=True)
-    fen_after = None if after is None else _fen(board, after)
-    return Listed(move, squares_of(board.rules, move), fen_after)
+    return Listed(move, squares_of(board.rules, move), fen)
 
 
 def squares_of(rules: Rules, move: object) -> tuple[int, ...]:

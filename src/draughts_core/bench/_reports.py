@@ -1,6 +1,5 @@
 """The result of a run, as values and as text, Markdown, JSON and JUnit XML."""
 
-import enum
 import platform
 import re
 from decimal import Decimal
@@ -10,6 +9,7 @@ from xml.etree import ElementTree
 from attrs import asdict, frozen
 
 from draughts_core import Board, __version__, apply, backend, legal_moves
+from draughts_core._base.errors import ValueEnum
 from draughts_core._base.public import exported_from
 from draughts_core._base.wording import counted, format_table, printable
 from draughts_core.bench._check_counts import Bug
@@ -24,7 +24,7 @@ _TEXT_COLUMNS = 3  # those after them hold figures
 
 
 @exported_from("draughts_core.bench")
-class Verdict(enum.StrEnum):
+class Verdict(ValueEnum):
     """How a generator did. Each member equals its text."""
 
     PASSED = "passed"
@@ -37,6 +37,9 @@ class Verdict(enum.StrEnum):
     FAILED = "failed"
     #: It could not be started.
     NOT_RUN = "not run"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 _JUNIT_TAGS = {
