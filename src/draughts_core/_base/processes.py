@@ -29,7 +29,8 @@ if sys.platform == "win32":
 FUNCTION_NAME = r"[\w.]+:[\w.]+"
 
 _LINE_OVERHEAD = 100  # bytes of memory
-_STDERR_KEPT = 300  # bytes
+_STDERR_KEPT = 20_000  # bytes
+_LONGEST_STDERR_LINE = 300
 _LONGEST_ANSWER = 4_000_000  # bytes, of a function
 _GRACE = 0.5  # seconds that a program has to exit by itself
 _FIRST_NT_ERROR = 0xC0000000
@@ -49,11 +50,12 @@ class ChildError(Exception):
     """A program has failed. The text follows its name in a sentence."""
 
     def __init__(self, what: str, status: int | None = None, stderr: str = "") -> None:
-        super().__init__(f"{what}: {stderr}" if stderr else what)
+        last_line = stderr.strip().rpartition("\n")[2][-_LONGEST_STDERR_LINE:]
+        super().__init__(f"{what}: {last_line}" if last_line else what)
         self.what = what
         #: Its exit status, if it has ended.
         self.status = status
-        #: The last line that it wrote there.
+        #: What it wrote to standard error since it was last sent a line.
         self.stderr = stderr
 
 
@@ -120,7 +122,7 @@ class ChildProcess:
     def send(self, *lines: str) -> None:
         """Write some lines. A program that has ended is reported by :meth:`receive`."""
         data = "".join(f"{line}\n" for line in lines).encode(errors="replace")
-        self._output.size = 0
+        self._output.size, self._output.stderr = 0, b""
         try:
             with self._writing:
                 written = os.write(self._stdin.fileno(), data)
@@ -192,7 +194,7 @@ class ChildProcess:
             what = f"crashed with exit status 0x{status:X}"
         else:
             what = f"crashed with exit status {status}"
-        return ChildError(what, status, self._output.last_stderr_line())
+        return ChildError(what, status, self._output.final_stderr())
 
 
 class _Output:
@@ -205,16 +207,16 @@ class _Output:
         self.lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self.size = 0
         self.flood = ""
-        self._stderr = b""
+        self.stderr = b""
         self._stderr_reader = threading.Thread(target=self._read_stderr, args=[stderr], daemon=True)
         self._stderr_reader.start()
         threading.Thread(
             target=self._read, args=[stdout, max_line, max_output], daemon=True
         ).start()
 
-    def last_stderr_line(self) -> str:
+    def final_stderr(self) -> str:
         self._stderr_reader.join(_GRACE)
-        return self._stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        return self.stderr.decode(errors="replace")
 
     def _read(self, stream: IO[bytes], max_line: int, max_output: int) -> None:
         with stream:
@@ -233,7 +235,7 @@ class _Output:
             return
         with stream:
             while data := os.read(stream.fileno(), 1 << 16):
-                self._stderr = (self._stderr + data)[-_STDERR_KEPT:]
+                self.stderr = (self.stderr + data)[-_STDERR_KEPT:]
 
 
 if sys.platform == "win32":
