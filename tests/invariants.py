@@ -9,18 +9,16 @@ import re
 import zlib
 from unittest import mock
 
-from draughts_core.bench._listers import _read_text
-from draughts_core.bench._move_causes import kinds_of_fault
-
 import draughts_core as dc
 from draughts_core import pdn
 from draughts_core._core import fen, reference
 from draughts_core._core.board import make_board
 from draughts_core._core.rules import rules_from_text, rules_to_text
-from draughts_core.bench._check_moves import _fault, fault_data
-from draughts_core.bench._move_lists import observe
+from draughts_core.bench._check_moves import fault_of
+from draughts_core.bench._classify import group_faults
+from draughts_core.bench._move_lists import observe, read_answer
+from draughts_core.bench._reports import TableResult, fault_data
 from draughts_core.bench._saved_runs import read_run
-from draughts_core.bench._tables import Row
 from draughts_core.endgames._tables import TableFile
 from draughts_core.engines import _protocol as hub
 from draughts_core.engines._clock import as_clock
@@ -250,20 +248,19 @@ def read_any_run(data, path):
     """A saved bench run is refused, or gives ratios that JSON can hold."""
     path.write_bytes(data)
     try:
-        run = read_run(path, hashed=False)
+        ours, theirs = read_run(path, hashed=False)
     except dc.DraughtsError:
         return
-    row = Row("english", "start", False, "reference", 3, 302, 302, 0.001, 302, 0.5)
-    for speeds in (run.ours, *run.theirs.values()):
-        speeds.depth_of(dc.bench.tables()[0])
+    row = TableResult("english", "start", False, "reference", 3, 3, 302, 0.001, 302, 0.5)
+    for speeds in (ours, *theirs.values()):
         json.dumps(speeds.ratio([row]), allow_nan=False)
 
 
 def judge_any_answer(board, text):
     """Whatever a program lists as its moves, it is right or has a fault that can be reported."""
-    seen = observe(board, (), _read_text(board, text))
-    kinds = kinds_of_fault([seen], from_start=False)
-    assert bool(kinds) == seen.difference.is_fault
-    for kind in kinds:
-        fault = _fault(kind, seen)
+    seen = observe(board, (), read_answer(board, text))
+    groups = group_faults([seen], from_start=False)
+    assert bool(groups) == seen.difference.is_fault
+    for group in groups:
+        fault = fault_of(group, seen)
         assert str(fault) and json.dumps(fault_data(fault))

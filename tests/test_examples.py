@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 import subprocess
 import sys
@@ -84,3 +85,16 @@ def test_the_five_lines_that_check_a_generator(monkeypatch):
     namespace["legal_moves"] = lambda fen: []
     with pytest.raises(AssertionError):
         namespace["test_my_generator"]()
+
+
+@pytest.mark.slow
+def test_the_script_that_times_two_generators(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT / "examples")
+    blocks = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "perft.md").read_text("utf-8"), re.S
+    )
+    assert [len(code.splitlines()) < 10 for code in blocks] == [True, True]
+    exec(blocks[1], {})
+    _, function, program, *_ = capsys.readouterr().out.splitlines()
+    assert re.fullmatch(r"function +partly checked +counts .*x", function)
+    assert re.fullmatch(r"program +partly checked +counts .*x", program)

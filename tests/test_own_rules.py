@@ -15,7 +15,7 @@ from helpers import DATA, ROOT, board, each_rule_set, game
 import draughts_core as dc
 from draughts_core import coach, pdn
 from draughts_core._core.options import OPTIONS, options_from_text, options_to_text
-from draughts_core.bench._positions import selection
+from draughts_core.bench._positions import probes
 from draughts_core.engines._protocol import variant_of
 
 SMALL = dc.ENGLISH.with_options(width=6, height=6)
@@ -254,4 +254,4 @@ def test_a_6x6_game_goes_through_every_command(cli):
 
 def test_bench_can_question_a_generator_on_the_smallest_board():
     tiny = dc.ENGLISH.with_options(width=4, height=4)
-    assert len(selection(tiny).probes) > 20
+    assert len(list(probes(tiny))) > 20

@@ -26,6 +26,11 @@ MODULES = [
     ".endgames",
     ".engines",
 ]
+#: Classes whose constructors are not public.
+ONLY_RETURNED = (
+    *(".Rules", ".Position", ".Tables"),
+    *("bench.Report", "bench.GeneratorReport", "bench.TableResult", "bench.Failure"),
+)
 #: What programs, notebooks and pydantic call without naming it.
 PROTOCOLS = {
     *("__str__", "__len__", "__getitem__", "__setitem__", "__enter__", "__exit__"),
@@ -46,7 +51,7 @@ def describe(name, value):
     elif isinstance(value, type) and issubclass(value, Exception):
         yield f"{name}({value.__base__.__name__})"
         yield from (f"{name}.{attribute}" for attribute in inspect.get_annotations(value))
-    elif callable(value) and not name.endswith((".Rules", ".Position", ".Tables")):
+    elif callable(value) and not name.endswith(ONLY_RETURNED):
         yield name + signature(value)
     else:
         yield name

@@ -164,7 +164,7 @@ def test_our_bench_run_of_own_rules(cli):
     (row,) = json.loads(ran.out)["results"]
     (saved,) = json.loads((STORED / "bench-v1-own-rules.json").read_bytes())["results"]
     assert (row["rules"], row["leaves"]) == (saved["rules"], saved["leaves"])
-    assert row["saved_seconds"] == saved["seconds"]
+    assert row["now_over_saved"] == pytest.approx(saved["seconds"] / row["seconds"])
 
 
 def test_a_saved_time_that_would_overflow_is_refused(cli):
@@ -172,7 +172,7 @@ def test_a_saved_time_that_would_overflow_is_refused(cli):
     run["results"][0]["seconds"] = 1e308
     Path("saved.json").write_text(json.dumps(run), "utf-8")
     ran = cli(*OWN_BENCH, "--compare", "saved.json", "--json")
-    assert (ran.status, "is no run" in ran.err) == (2, True)
+    assert (ran.status, "is not a saved run" in ran.err) == (2, True)
 
 
 def test_a_bench_run_of_a_generator_that_lists_moves(cli):
@@ -183,6 +183,6 @@ def test_a_bench_run_of_a_generator_that_lists_moves(cli):
     (now,) = json.loads(ran.out)["generators"]
     saved, wrong = json.loads(stored.read_bytes())["generators"]
     assert now["now_over_saved"] == pytest.approx(
-        now["leaves"] / now["seconds"] / saved["leaves_per_second"]
+        now["leaves_per_second"] / saved["leaves_per_second"]
     )
     assert [fault["kind"] for fault in wrong["faults"]] == ["wrong moves"]
