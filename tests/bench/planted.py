@@ -269,3 +269,14 @@ def counting(rules):
 SMALL = {"table": "start", "depth": 3}
 RIGHT = bench.Generator("right", perft=counting(dc.ENGLISH))
 WRONG = bench.Generator("wrong", perft=counting(dc.ENGLISH.with_options(forced_capture=False)))
+
+
+def taking(clock, name, seconds):
+    """A right generator whose time is a function of its depth and its leaves."""
+
+    def perft(fen, depth):
+        leaves = RIGHT.perft(fen, depth)
+        clock.now += seconds(depth, leaves)
+        return leaves
+
+    return bench.Generator(name, perft=perft)

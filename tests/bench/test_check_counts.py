@@ -159,3 +159,13 @@ def test_a_planted_fault_is_found_where_it_first_shows(fault, start, depth, path
 def test_a_counter_that_gives_no_count(counter, words):
     with pytest.raises(bench.CounterError, match=words):
         bench.find_bug(counter, dc.Board(), 2)
+
+
+def test_a_crash_is_not_shrunk_into_another():
+    def counter(fen, depth):
+        if len(board(fen).pieces()) < 24:
+            raise KeyError("this one takes only full boards")
+        return 7 // (depth == 1)
+
+    (fault,) = bench.run(bench.Generator("f", perft=counter), table="start").generators[0].faults
+    assert (fault.board, fault.depth, "ZeroDivisionError" in fault.cause) == (dc.Board(), 2, True)

@@ -2,39 +2,19 @@
 
 import pickle
 import sys
-from unittest.mock import Mock
 
 import pytest
-from bench.planted import RIGHT, SMALL, WRONG, counting, paths, playing
+from bench.planted import RIGHT, SMALL, WRONG, counting, paths, playing, taking
 from helpers import board, needs_kernel
 
 import draughts_core as dc
 from draughts_core import bench
-from draughts_core.bench import _check_counts, _run, _tables
+from draughts_core.bench import _run, _tables
 from draughts_core.bench._conventions import Convention
+from draughts_core.bench._drivers import Deadline
 
 MERGING = dc.ENGLISH.with_options(merge_routes=True)
 MERGES = bench.Generator("merging", perft=counting(MERGING))
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    """A clock for the counts of functions, which moves only when a test moves it."""
-    clock = Mock(now=0.0)
-    clock.perf_counter = lambda: clock.now
-    monkeypatch.setattr(_check_counts, "time", clock)
-    return clock
-
-
-def taking(clock, name, seconds):
-    """A right generator whose time is a function of its depth and its leaves."""
-
-    def perft(fen, depth):
-        leaves = RIGHT.perft(fen, depth)
-        clock.now += seconds(depth, leaves)
-        return leaves
-
-    return bench.Generator(name, perft=perft)
 
 
 def test_every_generator_gets_its_verdict_whatever_the_others_do():
@@ -147,7 +127,8 @@ def test_a_convention_that_is_asked_for_is_required(keywords):
 def test_no_convention_is_reported_that_was_not_shown():
     only_the_start = bench.Generator("start", perft=lambda fen, depth: (7, 49, 302)[depth - 1])
     lister = bench.Generator("lister", moves=paths)
-    results = bench.run(WRONG, only_the_start, **SMALL).generators
+    deep_bug = bench.Generator("deep", perft=lambda f, n: RIGHT.perft(f, n) + (n == 3))
+    results = bench.run(deep_bug, only_the_start, **SMALL).generators
     results += bench.run(lister, positions="B:W32:B1", **SMALL).generators
     assert [each.conventions for each in results] == [(), (), ()]
 
@@ -163,6 +144,13 @@ def test_a_run_that_is_cut_short_keeps_what_it_has_and_is_no_pass(clock):
     report = bench.run(theirs, seconds=600, **SMALL)
     (result,) = report.generators
     assert (report.passed, result.cut_short, result.results[0].depth) == (False, True, 2)
+
+
+def test_one_that_ran_out_of_time_does_not_cut_down_the_work_of_the_others(monkeypatch):
+    # The first generator's half of the time is up at once.
+    monkeypatch.setattr(Deadline, "share", lambda self, part: self if part > 0.5 else Deadline(0))
+    late, right = bench.run(MERGES, RIGHT, **SMALL).generators
+    assert (late.verdict, right.results[0].depth) == ("cut short", 3)
 
 
 def test_the_check_goes_on_in_the_time_that_the_tables_leave(monkeypatch):

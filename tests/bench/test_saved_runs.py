@@ -4,7 +4,7 @@ import json
 
 import attrs
 import pytest
-from bench.planted import RIGHT, SMALL, paths
+from bench.planted import RIGHT, SMALL, paths, taking
 from helpers import DATA
 
 import draughts_core as dc
@@ -90,3 +90,14 @@ def test_another_file_is_refused(text, words, tmp_path):
     (tmp_path / "run.json").write_text(text)
     with pytest.raises(dc.DraughtsError, match=words):
         bench.run(compare=tmp_path / "run.json")
+
+
+@pytest.mark.parametrize("saved_depth", [2, 3])
+def test_a_generator_is_timed_at_its_saved_depth_even_if_it_has_slowed(
+    saved_depth, tmp_path, clock
+):
+    file = tmp_path / "run.json"
+    file.write_text(json.dumps(bench.run(RIGHT, table="start", depth=saved_depth).to_dict()))
+    slowed = taking(clock, "slowed", lambda depth, leaves: 0.5)
+    (row,) = bench.run(slowed, table="start", compare=file).generators[0].results
+    assert row.depth == saved_depth

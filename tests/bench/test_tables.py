@@ -1,13 +1,18 @@
 """The published counts, and counting through them."""
 
+import sys
+
 import attrs
+import pytest
 from bench.planted import EVERY_LANDING, generator
 from helpers import needs_kernel
 
 import draughts_core as dc
 from draughts_core import bench
 from draughts_core.bench import _tables
+from draughts_core.bench._check_counts import CountQuery
 from draughts_core.bench._conventions import Convention
+from draughts_core.bench._drivers import CommandDriver, Deadline
 
 
 def test_every_table_names_its_source():
@@ -48,3 +53,10 @@ def test_every_landing_square_is_no_fault_in_the_tables():
     (row,) = result.results
     assert (result.faults, result.conventions) == ((), (Convention.EVERY_LANDING,))
     assert row.their_leaves > row.leaves
+
+
+@pytest.mark.parametrize(("total", "seconds"), [(5, 3), (1.9, 0.1)])
+def test_a_commands_start_up_is_taken_off_its_time(total, seconds):
+    driver = CommandDriver(bench.Program([sys.executable]), 1, Deadline())
+    driver.seconds = {CountQuery(dc.Board(), 1): 2, CountQuery(dc.Board(), 2): total}
+    assert _tables.TableRun(driver, bench.tables()[0], dc.Board(), [7, 49]).seconds(2) == seconds
