@@ -39,6 +39,7 @@ _Value = TypeVar("_Value")
 PLACEHOLDER = re.compile("{(fen|depth|moves)}")
 
 _MIN_STARTUP_SECONDS = 30.0
+_FINEST_TIME = 1e-9  # a coarse clock may show no time at all
 _MAX_LINE = 4_000_000  # bytes
 _MAX_PIPE_OUTPUT = 1 << 28  # bytes before one answer
 _MAX_MESSAGE = 200  # characters in a line of an error
@@ -209,6 +210,7 @@ class Driver(abc.ABC):
             if error.status == 0:
                 raise NoAnswerError(query, error.what, "it must answer every question") from None
             raise CrashError(query, error.what, _excerpt(error.stderr)) from None
+        seconds = max(seconds, _FINEST_TIME)
         self.seconds[query] = min(seconds, self.seconds.get(query, math.inf))
         return answer
 

@@ -273,7 +273,7 @@ class _Entry:
             self.faults.append(fault if isinstance(fault, Bug) else _failure(fault))
         if isinstance(fault, Bug) and not fault.cause and not self.lists:
             self.notes.append("Counts do not show the cause. A check of its move lists may.")
-        if isinstance(fault, Bug) and conventions_differ(fault.board, fault.depth):
+        if isinstance(fault, Bug) and conventions_differ(fault.board, min(fault.depth, 4)):
             self.notes.append(
                 "A generator must follow one convention everywhere. The right count above is by "
                 f"this one: {convention}."
