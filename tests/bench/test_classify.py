@@ -43,7 +43,7 @@ CAUSES = KEEPS_STATE | {
     "merged by ends alone": "same ends",
     "a king counts double": "the most kings must be taken",
     "Black is not crowned in passing": "for Black alone, a man that reaches the far row does not",
-    "d8 does not crown in passing": "must be crowned is not",
+    "d8 does not crown in passing": "no jump from d8",
     "may stop short": "stops where it can go on",
     "the most pieces": "the most pieces must be taken",
     "loses its crown on leaving the row": "loses its crown",
