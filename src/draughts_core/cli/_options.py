@@ -89,11 +89,3 @@ def given_rules(options: argparse.Namespace) -> Rules | None:
     """Return the rule set that ``--rules`` names."""
     rules: Rules | None = options.rules
     return rules
-
-
-def given_board(options: argparse.Namespace) -> Board:
-    """Return the board that ``--fen``, ``--rules`` and ``--merge-routes`` describe."""
-    rules = given_rules(options) or ENGLISH
-    if (merge_routes := getattr(options, "merge_routes", None)) is not None:
-        rules = rules.with_options(merge_routes=merge_routes)
-    return board_for(options.fen, rules)

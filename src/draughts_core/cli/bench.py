@@ -78,7 +78,7 @@ def _positive(text: str) -> float:
     with contextlib.suppress(ValueError):
         if 0 < float(text) <= 1_000_000:
             return float(text)
-    raise argparse.ArgumentTypeError(f"{quoted(text)} must be above 0 and at most 1,000,000")
+    raise argparse.ArgumentTypeError(f"must be above 0 and at most 1,000,000, not {quoted(text)}")
 
 
 def _count_regex(text: str) -> str:

@@ -5,9 +5,9 @@ import json
 import sys
 import time
 
-from draughts_core import backend
+from draughts_core import ENGLISH, backend
 from draughts_core._api.perft import code_path, count_by_move, count_leaves
-from draughts_core.cli._options import add_counting, add_rules, given_board, whole_number
+from draughts_core.cli._options import add_counting, add_rules, board_for, whole_number
 from draughts_core.cli._terminal import OK, progress, say
 
 
@@ -22,7 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Print the count alone on the last line, so that scripts can read it."""
-    board, by_move = given_board(options), {}
+    rules = options.rules or ENGLISH
+    if options.merge_routes is not None:
+        rules = rules.with_options(merge_routes=options.merge_routes)
+    board, by_move = board_for(options.fen, rules), {}
     with progress(f"perft {options.depth}") as report:
         on_terminal = sys.stderr.isatty()
         how = {"jobs": options.jobs, "hash_mb": options.hash_mb}
