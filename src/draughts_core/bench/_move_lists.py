@@ -267,8 +267,6 @@ def compare(board: Board, answer: Answer, convention: Convention | None = None) 
     legal = legal_moves(board)
     if answer.failure:
         return Difference(legal, failure=answer.failure)
-    if _lists_just_these_steps(board, legal, answer):
-        return Difference(found=tuple((move,) for move in legal))
     apart = Convention.APART.board(board)
     routes_of: dict[object, list[Move]] = {}
     for route in legal_moves(apart):
@@ -317,15 +315,6 @@ def compare(board: Board, answer: Answer, convention: Convention | None = None) 
             missing += routes[len(given) :] or routes[:1]
     found = tuple(routes_of[result] for result in taken)
     return Difference(tuple(missing), tuple(extra), tuple(misplayed), found, frozenset(notations))
-
-
-def _lists_just_these_steps(board: Board, legal: Sequence[Move], answer: Answer) -> bool:
-    """Recognise the usual case quickly."""
-    after = {listed.squares: listed.after for listed in answer.moves}
-    return len(answer.moves) == len(legal) and all(
-        not move.captured and move.path in after and _leads_to(board, move, after[move.path])
-        for move in legal
-    )
 
 
 def _readings(board: Board, answer: Answer) -> Iterator[tuple[Listed, dict[Move, Notation | None]]]:
