@@ -84,7 +84,7 @@ def test_the_commands_use_few_private_names_of_the_features():
         for node in ast.walk(ast.parse(file.read_text("utf-8")))
         if isinstance(node, ast.ImportFrom) and node.module.startswith(features)
         for alias in node.names
-        if "._" in f"{node.module}.{alias.name}" and ".bench" not in node.module
+        if "._" in f"{node.module}.{alias.name}"
     }
     assert 0 < len(private) < 25, sorted(private)
 
