@@ -55,7 +55,7 @@ def test_format_replays_each_line_once(cli, monkeypatch):
     for module in ("_validate", "_replay"):
         monkeypatch.setattr(
             f"draughts_core.pdn.{module}.play_line",
-            lambda board, line: lines.append(line) or play_line(board, line),
+            lambda board, line, *rest: lines.append(line) or play_line(board, line, *rest),
         )
     ran = cli("format", "--fix", "-", stdin='[GameType "21"] 11x15 (9 - 13) 22-18 15-22 *')
     assert ("1. 11-15 (1. 9-13) 1... 22-18 2. 15x22" in ran.out, len(lines)) == (True, 2)
