@@ -19,21 +19,21 @@ from draughts_core._base.errors import (
 )
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted, quoted
-from draughts_core._core.board import Board, history_of, state_of, with_history
+from draughts_core._core.board import Board, draw_counters, history_of, state_of, with_history
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import AmbiguousMoveError, read_any
-from draughts_core._core.outcome import Outcome, Termination
+from draughts_core._core.outcome import Outcome, Termination, stands, without_sole_occupancy
 from draughts_core._core.pieces import Color, Piece, as_color
 from draughts_core._core.state import State
 
 if TYPE_CHECKING:
     from draughts_core.pdn import Game
 
-_KEYS = ("version", "start", "moves", "declared", "unclaimed_draws")
-# A game with no clocks is still written as version 1, which earlier releases read.
-_PLAIN_VERSION, _TIMED_VERSION = 1, 2
+# Version 1 has no clocks. Versions 1 and 2 were played under other draw rules.
+_VERSION = 3
+_KEYS = ("version", "start", "moves", "declared", "unclaimed_draws", "clocks")
 _LONGEST_CLOCK = 9999 * 3600  # PDN's reader takes four digits of hours
 _USUAL_START = Board()
 _PAST_A_DRAW = "it goes on after a draw by rule"
@@ -272,17 +272,14 @@ class LiveGame:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole game as versioned data that JSON can hold."""
-        data = {
-            "version": _PLAIN_VERSION,
+        return {
+            "version": _VERSION,
             "start": self.start.to_dict(),
             "moves": [list(move.path) for move in self.moves],
             "declared": self._declared and self._declared.to_dict(),
             "unclaimed_draws": self._passed_a_draw(),
+            "clocks": list(self.clocks),
         }
-        clocks = self.clocks
-        if any(clock is not None for clock in clocks):
-            data |= {"version": _TIMED_VERSION, "clocks": list(clocks)}
-        return data
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "LiveGame":
@@ -291,10 +288,8 @@ class LiveGame:
         Damaged data raises :class:`DraughtsError`.
         """
         require_type("data", data, Mapping)
-        if data.get("version") == _PLAIN_VERSION:
-            require_saved("saved game", data, _PLAIN_VERSION, _KEYS)
-        else:
-            require_saved("saved game", data, _TIMED_VERSION, (*_KEYS, "clocks"))
+        version = next((old for old in (1, 2) if data.get("version") == old), _VERSION)
+        require_saved("saved game", data, version, _KEYS[:-1] if version == 1 else _KEYS)
         try:
             return _load(data)
         except DraughtsError as cause:
@@ -402,12 +397,6 @@ def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | 
     return pdn.Game.from_moves(moves, start=game.start, tags=given.tags, outcome=ending)
 
 
-def _was_overlooked(ply: _Ply) -> bool:
-    """Tell whether saved games may pass a ply's draw unmarked, as some count only kings' steps."""
-    men_can_return = bool(compiled(ply.bare.rules).generator.sideways_steps)
-    return men_can_return and ply.outcome == Outcome(Termination.REPETITION)
-
-
 def _as_clock(seconds: float | None) -> float | None:
     """Check a time, and round it to what comes back unchanged from PDN."""
     if seconds is None:
@@ -435,7 +424,8 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
         raise DraughtsError(
             f"it has {counted(len(clocks), 'clock')} for {counted(len(paths), 'move')}"
         )
-    may_pass_draws = stored("unclaimed_draws", data["unclaimed_draws"], bool)
+    is_old = data["version"] < _VERSION  # so it may pass a draw that was none in its day
+    may_pass_draws = stored("unclaimed_draws", data["unclaimed_draws"], bool) or is_old
     declared = None
     if data["declared"] is not None:
         declared = Outcome.from_dict(stored("declared", data["declared"], dict))
@@ -447,13 +437,31 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
                 clock = _as_clock(clocks[index])
             except (DraughtsError, TypeError) as cause:
                 raise DraughtsError(f"moves[{index}]: {cause}") from None
-            if last.outcome and not (may_pass_draws or _was_overlooked(last)):
+            if last.outcome and not may_pass_draws:
                 raise DraughtsError(_PAST_A_DRAW)
             last = line.play(move, clock)
     on_board = last.outcome
     if declared and (declared.termination not in _DECLARABLE or (on_board and on_board.winner)):
         truth = on_board or "the game goes on"
         raise DraughtsError(f"it declares '{declared}', but the board says '{truth}'")
-    if declared and on_board and not (may_pass_draws or _was_overlooked(last)):
+    if declared and on_board and not may_pass_draws:
         raise DraughtsError(_PAST_A_DRAW)
+    if is_old and not (declared or on_board) and _ended_on_the_long_diagonal(last):
+        declared = Outcome(Termination.ENDGAME_LIMIT)
     return game._at(last, declared)
+
+
+def _ended_on_the_long_diagonal(last: _Ply) -> bool:
+    """Tell whether an old game was over by a clock that ran even with both sides on the diagonal."""
+    rules = last.bare.rules
+    if compiled(rules).base not in ("russian", "brazilian"):
+        return False
+    for index, endgame in enumerate(compiled(rules).endgames):
+        if endgame.one.off_long_diagonal:
+            former, ply = without_sole_occupancy(endgame), last
+            while ply.previous and stands(rules, former, state_of(ply.previous.bare)):
+                ply = ply.previous
+            clocks = () if ply.previous else draw_counters(ply.bare).clocks
+            plies = last.number - ply.number + (clocks[index] if clocks else 0)
+            return plies >= 2 * former.moves and stands(rules, former, state_of(last.bare))
+    return False

@@ -32,6 +32,7 @@ from draughts_core._core.outcome import (
     has_run_out,
     move_limit_is_replaced,
     stands,
+    without_sole_occupancy,
 )
 from draughts_core._core.pieces import Color, Piece
 from draughts_core._core.rules import Rules, stored_rules
@@ -424,7 +425,8 @@ def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
     if not plies:
         return ()
     endgames = rules._endgames
-    running = [endgame.name for endgame in endgames if stands(rules, endgame, state)]
+    # A clock that would not run today keeps its count, and so its draw, until the next move.
+    running = [each.name for each in endgames if stands(rules, without_sole_occupancy(each), state)]
     for name in plies:
         if name not in running:
             raise DraughtsError(f"the position is no endgame called {quoted(name)}")

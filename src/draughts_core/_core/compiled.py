@@ -11,7 +11,7 @@ from typing import Any
 from draughts_core._core.geometry import Notation
 from draughts_core._core.movegen import Generator
 from draughts_core._core.options import DEFINING, options_to_data
-from draughts_core._core.rules import Rules
+from draughts_core._core.rules import STANDARD, Rules
 from draughts_core._core.state import make_state
 
 _64_BITS = 2**64 - 1
@@ -43,7 +43,11 @@ class CompiledRules:
         high = geometry.rows(geometry.height - 1 - row for row in rules._start_rows)
         #: The position that a game starts from.
         self.start = make_state((low, high), 0, geometry.colors.index(rules.first_player))
-        options = sorted(options_to_data(rules._house_rules).items())
+        # Keys never change, so they leave out an option that says just what the standard game does.
+        stated = dict(rules._house_rules)
+        if rules.repetition_limit == STANDARD[rules._base].repetition_limit:
+            stated.pop("repetition_limit", None)
+        options = sorted(options_to_data(stated).items())
         spelled = " ".join([rules._base, *(f"{name}={value}" for name, value in options)])
         #: What the keys of its positions start from.
         self.key = hash_words(0, spelled.encode())

@@ -159,7 +159,13 @@ def _has(force: Force, pieces: int, kings: int, long_diagonal: int) -> bool:
         and force.pieces[0] <= pieces.bit_count() <= force.pieces[1]
         and force.men[0] <= (pieces & ~kings).bit_count() <= force.men[1]
         and (not force.on_long_diagonal or bool(pieces & kings & long_diagonal))
+        and not (force.off_long_diagonal and pieces & long_diagonal)
     )
+
+
+def without_sole_occupancy(endgame: Endgame) -> Endgame:
+    """Return an endgame as stored data may have timed it, with both sides on the long diagonal."""
+    return endgame._replace(one=endgame.one._replace(off_long_diagonal=False))
 
 
 def clocks_after(rules: Rules, clocks: Clocks, before: State, after: State) -> Clocks:
@@ -170,8 +176,8 @@ def clocks_after(rules: Rules, clocks: Clocks, before: State, after: State) -> C
     material_changed = captured or after[KINGS].bit_count() != before[KINGS].bit_count()
     advanced = [
         plies + 1
-        if (plies or stands(rules, endgame, before))  # a clock that runs has stood
-        and stands(rules, endgame, after)
+        if stands(rules, endgame, after)
+        and stands(rules, endgame, before)
         and not (material_changed and endgame.restarts)
         else 0
         for endgame, plies in _paired(rules, clocks)
@@ -180,9 +186,9 @@ def clocks_after(rules: Rules, clocks: Clocks, before: State, after: State) -> C
 
 
 def has_run_out(rules: Rules, clocks: Clocks, state: State) -> bool:
-    """Tell whether some endgame has had all its moves."""
+    """Tell whether some endgame has had all its moves. One of no moves has only to stand."""
     for endgame, plies in _paired(rules, clocks):
-        if plies >= 2 * endgame.moves and stands(rules, endgame, state):
+        if plies >= 2 * endgame.moves and (plies or stands(rules, endgame, state)):
             return True
     return False
 

@@ -25,6 +25,8 @@ from draughts_core._core.geometry import (
     shared_notation,
 )
 from draughts_core._core.options import (
+    CHANGING_PLAY,
+    DEFINING,
     OPTIONS,
     Landing,
     Lines,
@@ -94,6 +96,8 @@ class Force(NamedTuple):
     men: tuple[int, int] = (0, MANY)
     #: Whether one of its kings must stand on the long diagonal.
     on_long_diagonal: bool = False
+    #: Whether none of its pieces may stand there.
+    off_long_diagonal: bool = False
 
 
 class Endgame(NamedTuple):
@@ -149,6 +153,7 @@ class Rules:
     _movement: Movement = Movement()
     _goal: Goal = Goal()
     _endgames: tuple[Endgame, ...] = ()
+    _adds_repetition: bool = False  # the repetition limit is our own, as the game had no draw
 
     _own_title: str = ""  # where it is not the name and "draughts"
     _game_type: int  # PDN's number for the rule set
@@ -177,6 +182,8 @@ class Rules:
         values, usual = self._options(), standard._options()
         if (self.width, self.height) != (standard.width, standard.height):
             usual["start_rows"] = _all_but_the_middle(self.height)
+        if _lacks_a_draw(values, standard):  # whatever the author said of repetition is stored
+            usual["repetition_limit"] = self.repetition_limit if self._adds_repetition else ...
         return {name: value for name, value in values.items() if value != usual[name]}
 
     def _options(self) -> dict[str, Any]:
@@ -213,7 +220,8 @@ class Rules:
         """Return these rules with house rules, or another game made from them.
 
         Each option is described at the attribute of its name. One that is left out stays as it is,
-        but a new size without ``start_rows`` fills all but the two middle rows.
+        but a new size without ``start_rows`` fills all but the two middle rows, and a new game from
+        one with neither a move limit nor a repetition limit is drawn at the third repetition.
         A mixture that makes no sense raises :class:`DraughtsError`.
         """
         given = locals()
@@ -394,6 +402,13 @@ def _all_but_the_middle(height: int) -> tuple[int, ...]:
     return tuple(range(height // 2 - 1))
 
 
+def _lacks_a_draw(options: dict[str, Any], standard: Rules) -> bool:
+    """Tell whether some options make a new game out of one that has no general draw rule."""
+    if standard.move_limit or standard.repetition_limit:
+        return False
+    return any(options[name] != getattr(standard, name) for name in CHANGING_PLAY & DEFINING.keys())
+
+
 def changed(rules: Rules, changes: dict[str, Any], *, on_low_squares: Color | None = None) -> Rules:
     """Return rules with some checked options.
 
@@ -403,6 +418,10 @@ def changed(rules: Rules, changes: dict[str, Any], *, on_low_squares: Color | No
     width, height = options["width"], options["height"]
     if (width, height) != (rules.width, rules.height) and "start_rows" not in changes:
         options["start_rows"] = _all_but_the_middle(height)
+    adds_repetition = False
+    if "repetition_limit" not in changes | rules._house_rules:
+        adds_repetition = _lacks_a_draw(options, standard)
+        options["repetition_limit"] = 3 if adds_repetition else standard.repetition_limit
     if nonsense := _nonsense_in(options, standard):
         raise DraughtsError(nonsense)
     steps, captures = _DIRECTIONS[options["steps"]], _DIRECTIONS[options["captures"]]
@@ -438,6 +457,7 @@ def changed(rules: Rules, changes: dict[str, Any], *, on_low_squares: Color | No
         movement=movement,
         goal=Goal(options["first_king_wins"], options["giveaway"]),
         endgames=tuple(each for each in standard._endgames if same_board or not each.moves),
+        adds_repetition=adds_repetition,
         **{name: options[name] for name in _FIELDS},
     )
 

@@ -58,7 +58,7 @@ def for_live_game(cls: Any, terminations: Iterable[ValueEnum]) -> CoreSchema:
     shape = _object(
         "LiveGame",
         optional=["clocks"],
-        version=core.literal_schema([1, 2]),
+        version=core.literal_schema([1, 2, 3]),
         start=_board(),
         moves=core.list_schema(_path()),
         declared=core.nullable_schema(_outcome(terminations)),

@@ -41,6 +41,9 @@ def _against_one(name: str, moves: int, force: Force, lone: Force = _LONE_KING) 
 
 
 _TWO_AGAINST_ONE = _against_one("up-to-two-against-one", 5, Force(pieces=(1, 2)))
+_ALONE_ON_DIAGONAL = _against_one(
+    "long-diagonal", 5, Force(pieces=(3, 3), off_long_diagonal=True), _LONE_KING_ON_DIAGONAL
+)
 
 #: American checkers, or English draughts: the default.
 ENGLISH = _listed(
@@ -72,6 +75,7 @@ INTERNATIONAL = _variant(
     move_limit=25,  # this and the endgames: FMJD Annex 1, article 6
     endgames=(
         _against_one("up-to-three-against-one", 16, Force(pieces=(1, 3))),
+        _ALONE_ON_DIAGONAL,
         _TWO_AGAINST_ONE,
     ),
 )
@@ -89,7 +93,7 @@ BRAZILIAN = _variant(
     move_limit=15,  # this and the endgames: FMJD-64 rules, 7.2
     endgames=(
         _against_one("three-kings-against-one", 15, Force(kings=(3, MANY))),
-        _against_one("long-diagonal", 5, Force(pieces=(3, 3)), _LONE_KING_ON_DIAGONAL),
+        _ALONE_ON_DIAGONAL,
         _TWO_AGAINST_ONE,
         Endgame(name="four-or-five-pieces", moves=30, pieces=(4, 5), restarts=True),
         Endgame(name="six-or-seven-pieces", moves=60, pieces=(6, 7), restarts=True),

@@ -38,8 +38,7 @@ from draughts_core.ml._locks import fork_safe_lock
 if TYPE_CHECKING:
     from draughts_core._kernel import _native
 
-# A release that knows only the first would play on in a game that is over.
-_PICKLE_VERSION, _VERSION_WITH_ENDINGS = 1, 2
+_PICKLE_VERSION = 2  # version 1 has the same form, and no game that is over
 
 #: In the order of the kernel's enum.
 _TERMINATIONS = (
@@ -246,14 +245,11 @@ class Batch:
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
             games = [self._games.save(index) for index in range(self._size)]
-        has_endings = any(outcome(board) for board, _ in games)
-        version = _VERSION_WITH_ENDINGS if has_endings else _PICKLE_VERSION
-        return Batch._restore, (version, self.rules, games)
+        return Batch._restore, (_PICKLE_VERSION, self.rules, games)
 
     @classmethod
     def _restore(cls, version: int, *data: Any) -> "Batch":
-        known = _PICKLE_VERSION if version == _PICKLE_VERSION else _VERSION_WITH_ENDINGS
-        require_version("pickled batch", version, known)
+        require_version("pickled batch", version, 1 if version == 1 else _PICKLE_VERSION)
         rules, games = data
         batch = cls(len(games), rules=rules)
         for index, game in enumerate(games):

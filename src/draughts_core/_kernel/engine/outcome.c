@@ -6,7 +6,7 @@
 /* One side's material. */
 typedef struct {
     int pieces, kings;
-    bool on_long_diagonal;
+    bool has_king_on_diagonal, has_piece_on_diagonal;
 } Material;
 
 typedef struct {
@@ -14,8 +14,8 @@ typedef struct {
 } Balance;
 
 static Material material_of(const Rules *rules, Bitboard pieces, Bitboard kings) {
-    return (Material){popcount(pieces), popcount(pieces & kings),
-                      (pieces & kings & rules->long_diagonal) != 0};
+    return (Material){popcount(pieces), popcount(pieces & kings), (pieces & kings & rules->long_diagonal) != 0,
+                      (pieces & rules->long_diagonal) != 0};
 }
 
 static Balance balance_of(const Rules *rules, const State *state) {
@@ -28,7 +28,8 @@ static bool within(Range range, int count) { return range.min <= count && count 
 static bool matches(const Force *force, Material material) {
     return within(force->kings, material.kings) && within(force->pieces, material.pieces) &&
            within(force->men, material.pieces - material.kings) &&
-           (!force->on_long_diagonal || material.on_long_diagonal);
+           (!force->on_long_diagonal || material.has_king_on_diagonal) &&
+           !(force->off_long_diagonal && material.has_piece_on_diagonal);
 }
 
 static bool endgame_applies(const Endgame *endgame, const Balance *balance) {
@@ -66,6 +67,7 @@ Outcome find_win(const Rules *rules, const State *state) {
 static bool clock_expired(const Rules *rules, const State *state, const DrawCounters *counters) {
     for (int i = 0; i < rules->endgame_count; i++) {
         if (counters->clocks[i] < 2 * (uint64_t)rules->endgames[i].moves) continue;
+        if (counters->clocks[i]) return true;
         Balance balance = balance_of(rules, state);
         if (endgame_applies(&rules->endgames[i], &balance)) return true;
     }

@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     Range pieces, kings, men;
-    int on_long_diagonal;
+    int on_long_diagonal, off_long_diagonal;
 } Force;
 
 typedef struct {

@@ -34,6 +34,7 @@ static const Field ENDGAME_FIELDS[] = {
     OF_ENDGAME(one.pieces),   OF_ENDGAME(one.kings),   OF_ENDGAME(one.men),
     OF_ENDGAME(other.pieces), OF_ENDGAME(other.kings), OF_ENDGAME(other.men),
     OF_ENDGAME(one.on_long_diagonal), OF_ENDGAME(other.on_long_diagonal), OF_ENDGAME(replaces_move_limit),
+    OF_ENDGAME(one.off_long_diagonal), OF_ENDGAME(other.off_long_diagonal),
     {0},
 };
 
