@@ -18,7 +18,7 @@ from pathlib import Path
 
 import draughts_core as dc
 from draughts_core import endgames
-from draughts_core.endgames._places import name_of
+from draughts_core.endgames._index import name_of
 
 KNOWN = json.loads((Path(__file__).parent.parent / "tests/data/endgames.json").read_bytes())
 PROBES = 20_000
@@ -27,7 +27,7 @@ PROBES = 20_000
 def figures(tables: endgames.Tables) -> dict[str, tuple[int, int, int]]:
     """Return each material's wins, losses and longest win, for values of one byte."""
     found = {}
-    for material, file in tables._file_of.items():
+    for material, file in tables._classical.file_of.items():
         values = file.values(material)
         wins = values.translate(None, bytes([0, *range(1, 256, 2)]))
         losses = len(values) - len(wins) - values.count(0)
@@ -44,7 +44,8 @@ def comparisons(tables: endgames.Tables) -> Iterator[tuple[str, object, object]]
             if "wdl" in row:
                 yield name, ours, (row["wdl"][0], row["wdl"][2], row["longest_win"])
             else:
-                verdict = tables.probe(dc.Board.from_fen(row["fen"], rules=tables.rules))
+                board = dc.Board.from_fen(row["fen"], rules=tables.rules)
+                verdict = tables.probe(board, draw_rules=False)
                 yield name, (ours[2], verdict and verdict.plies), (row["plies"], row["plies"])
     for pieces, row in KNOWN.get(f"{tables.rules.name}_totals", {}).items():
         own = [

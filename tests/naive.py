@@ -206,6 +206,7 @@ class Side(NamedTuple):
     pieces: int
     kings: int
     holds_diagonal: bool
+    touches_diagonal: bool
 
 
 class Ending(NamedTuple):
@@ -223,10 +224,13 @@ def against_one(moves, test, **options):
 
 
 UP_TO_TWO = against_one(5, lambda many, _: many.pieces <= 2)
-FMJD = [against_one(16, lambda many, _: many.pieces <= 3), UP_TO_TWO]
+ALONE_ON_DIAGONAL = against_one(
+    5, lambda many, lone: many.pieces == 3 and lone.holds_diagonal and not many.touches_diagonal
+)
+FMJD = [against_one(16, lambda many, _: many.pieces <= 3), ALONE_ON_DIAGONAL, UP_TO_TWO]
 FMJD_64 = [
     against_one(15, lambda many, _: many.kings >= 3),
-    against_one(5, lambda many, lone: many.pieces == 3 and lone.holds_diagonal),
+    ALONE_ON_DIAGONAL,
     UP_TO_TWO,
     Ending(30, lambda one, other: one.pieces + other.pieces in (4, 5), restarts=True),
     Ending(60, lambda one, other: one.pieces + other.pieces in (6, 7), restarts=True),
@@ -235,7 +239,7 @@ FRISIAN_ENDINGS = [
     against_one(7, lambda many, _: many.kings == many.pieces == 2),
     against_one(2, lambda many, _: many.pieces == 1),
 ]
-FORCED = against_one(12, lambda many, _: many == (3, 3, True), replaces_limit=True)
+FORCED = against_one(12, lambda many, _: many == (3, 3, True, True), replaces_limit=True)
 ENDINGS = {
     "international": FMJD,
     "canadian": FMJD,
@@ -319,10 +323,11 @@ class Record:
         return ending.test(black, white) or ending.test(white, black)
 
     def _side(self, grid, color):
-        kings = [cell for cell, piece in grid.items() if piece == (color, True)]
+        cells = {cell for cell, (owner, _) in grid.items() if owner == color}
+        kings = cells - men_of(grid)
         mirrored, last_row = self.game.colour == (0,), self.game.height - 1
-        on_diagonal = any(column == (row if mirrored else last_row - row) for row, column in kings)
-        return Side(sum(owner == color for owner, _ in grid.values()), len(kings), on_diagonal)
+        diagonal = {(row, row if mirrored else last_row - row) for row in range(last_row + 1)}
+        return Side(len(cells), len(kings), bool(kings & diagonal), bool(cells & diagonal))
 
 
 def men_of(grid):

@@ -83,15 +83,14 @@ def test_only_a_record_plays_on_past_a_draw():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 3}, "a newer release"),
-        ({"version": 2}, "'clocks' is missing"),
-        ({"clocks": []}, "'clocks' is unknown"),
+        ({"version": 4}, "a newer release"),
+        ({"version": 1}, "'clocks' is unknown"),
         ({"version": 2, "clocks": None}, "clocks must be list"),
         ({"version": 2, "clocks": [1]}, "1 clock for 0 moves"),
         ({"version": 2, "moves": [[11, 15]], "clocks": ["1"]}, "clock must be float"),
         ({"version": 2, "moves": [[11, 15]], "clocks": [-1]}, "clock must be from 0"),
-        ({"moves": [[11, 15], [11, 15]]}, r"moves\[1\]: 11-15 is illegal"),
-        ({"moves": [["11", 15]]}, r"moves\[0\]: a square must be int"),
+        ({"moves": [[11, 15], [11, 15]], "clocks": [1, 1]}, r"moves\[1\]: 11-15 is illegal"),
+        ({"moves": [["11", 15]], "clocks": [1]}, r"moves\[0\]: a square must be int"),
         ({"moves": None}, "moves must be list"),
         ({"start": {}}, "no saved board"),
         ({"declared": 1}, "declared must be dict"),
@@ -193,12 +192,10 @@ def test_each_move_keeps_its_clock():
     )
 
 
-def test_only_a_game_with_clocks_needs_the_second_version():
+def test_version_2_has_clocks():
     stored = json.loads((DATA / "stored" / "game-v2.json").read_bytes())
-    assert (LiveGame.from_dict(stored), timed().to_dict()) == (timed(), stored)
+    assert (LiveGame.from_dict(stored), timed().to_dict()) == (timed(), stored | {"version": 3})
     assert pickle.loads((DATA / "stored" / "game-v2.pickle").read_bytes()) == timed()
-    plain = played("11-15").play("22-18", clock=1).undo().to_dict()
-    assert (plain["version"], "clocks" in plain) == (1, False)
 
 
 @pytest.mark.parametrize("clock", [-0.1, float("nan"), float("inf"), 10**10, "60", True])

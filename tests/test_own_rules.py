@@ -10,7 +10,7 @@ import sys
 import tracemalloc
 
 import pytest
-from helpers import DATA, ROOT, board, each_rule_set, game
+from helpers import DATA, ROOT, after, board, each_rule_set, game
 
 import draughts_core as dc
 from draughts_core import coach, pdn
@@ -255,3 +255,23 @@ def test_a_6x6_game_goes_through_every_command(cli):
 def test_bench_can_question_a_generator_on_the_smallest_board():
     tiny = dc.ENGLISH.with_options(width=4, height=4)
     assert len(list(probes(tiny))) > 20
+
+
+@pytest.mark.parametrize(
+    ("parent", "options", "fen", "shuffle"),
+    [
+        (dc.FRISIAN, {"width": 8, "height": 8}, "W:WK30:BK4", "30-26 4-8 26-30 8-4"),
+        (dc.BREAKTHROUGH, {"first_king_wins": False}, "W:WK47:BK2", "47-42 2-7 42-47 7-2"),
+        (dc.BREAKTHROUGH, {"steps": "both"}, "W:Wa2:Bh7", "a2-b2 h7-g7 b2-a2 g7-h7"),
+    ],
+)
+def test_a_game_can_end_unless_its_author_says_no(parent, options, fen, shuffle):
+    rules = parent.with_options(**options)
+    endless = rules.with_options(repetition_limit=None)
+    assert str(dc.outcome(after(board(fen, rules), f"{shuffle} " * 2))) == "Draw by repetition"
+    assert dc.outcome(after(board(fen, endless), f"{shuffle} " * 9)) is None
+    assert endless is parent.with_options(**options, repetition_limit=None)
+    assert endless.with_options(name="Mine").repetition_limit is None
+    assert [through_json(dc.Board(each)).rules for each in (rules, endless)] == [rules, endless]
+    assert dc.Board(endless).key() == dc.Board(rules).key()
+    assert rules.with_options(**{name: getattr(parent, name) for name in options}) is parent

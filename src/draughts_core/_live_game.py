@@ -452,7 +452,7 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
 
 
 def _ended_on_the_long_diagonal(last: _Ply) -> bool:
-    """Tell whether an old game was over by a clock that ran even with both sides on the diagonal."""
+    """Tell whether an old game was over by a clock that ran with both sides on the diagonal."""
     rules = last.bare.rules
     if compiled(rules).base not in ("russian", "brazilian"):
         return False

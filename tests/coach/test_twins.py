@@ -8,7 +8,7 @@ from helpers import needs_kernel, skip_if_too_wide
 
 import draughts_core as dc
 from draughts_core.coach._analysis import run
-from draughts_core.coach._search import Request, Search
+from draughts_core.coach._search import DECIDED, Request, Search
 from draughts_core.coach._weights import evaluation_for
 
 pytestmark = needs_kernel
@@ -71,9 +71,15 @@ def test_they_stay_alike_in_a_long_search(rules):
 def test_they_use_endgame_tables_alike(tmp_path):
     small = dc.ENGLISH.with_options(width=6, height=6)
     with dc.endgames.build(tmp_path, pieces=3, rules=small) as tables:
-        board = dc.Board.from_fen("B:WK8,14:BK1,K11,5", rules=small)
+        board = dc.Board.from_fen("B:WK8,K18:BK1,K5", rules=small)
         places = tuple(range(len(dc.legal_moves(board))))
         request = Request(board, places, places, 60, 3000, math.inf, 0, 0, tables)
         assert_alike(request)
         scores = [score for score, _ in run(request, evaluation_for(small))[0]]
-        assert 300_000 < min(scores) < 400_000
+        assert min(scores) > DECIDED
+        for limit in (None, 2, 4):
+            rules = small.with_options(move_limit=limit, repetition_limit=2)
+            for fen in (board.fen(), "B:WK8:BK1,K11"):
+                other = dc.Board.from_fen(fen, rules=rules)
+                places = tuple(range(len(dc.legal_moves(other))))
+                assert_alike(Request(other, places, places, 60, 1500, math.inf, 0, 0, tables))

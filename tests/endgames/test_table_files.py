@@ -9,7 +9,7 @@ from helpers import board
 
 import draughts_core as dc
 from draughts_core import endgames
-from draughts_core.endgames._tables import TableFile, write_table
+from draughts_core.endgames._files import TableFile, write_table
 
 KINGS = "1K0Mv1K0M.endgame"
 
@@ -97,7 +97,7 @@ def test_a_build_goes_on_where_it_stopped(small, tmp_path):
 
 def test_long_endings_take_two_bytes(tmp_path):
     material = (1, 0), (1, 0)
-    write_table(tmp_path, dc.ENGLISH, material, [array("H", range(1024))])
+    write_table(tmp_path / KINGS, dc.ENGLISH, material, [array("H", range(1024))])
     file = TableFile(tmp_path / KINGS)
     assert [file.value(material, index) for index in range(1024)] == list(range(1024))
 
@@ -114,7 +114,7 @@ def test_the_commands(cli):
     assert built.out.startswith("3 files to build: 3.6 kB of disk, and about ")
     assert json.loads(cli("endgames", "build", "--pieces", 2, "--json").out)["files_built"] == 0
     assert cli("endgames", "probe", "B:WK29:BK18").out.splitlines()[:2] == [
-        "Black wins in 3 plies, if no move limit ends the game first.",
+        "Black wins in 3 plies.",
         "  18-22  Black wins in 3 plies",
     ]
     probed = json.loads(cli("endgames", "probe", "B:WK29:BK18", "--json").out)

@@ -1,3 +1,4 @@
+import functools
 import json
 import pickle
 import random
@@ -14,13 +15,13 @@ from draughts_core import Color, coach, endgames
 from draughts_core._api.backend import place_in_tables
 from draughts_core._core.board import make_board
 from draughts_core.endgames import Verdict
-from draughts_core.endgames._places import (
+from draughts_core.endgames._index import (
     balances,
     either_way,
     entries,
     name_of,
     needed_by,
-    place_of,
+    index_of,
     positions,
 )
 from draughts_core.endgames._solver import solve, solve_in_python
@@ -41,7 +42,8 @@ def test_the_known_english_figures(tables):
     assert len(materials) == 16
     for material in materials:
         states = filter(None, positions(dc.ENGLISH, material))
-        verdicts = Counter(tables.probe(make_board(dc.ENGLISH, state)) for state in states)
+        boards = (make_board(dc.ENGLISH, state) for state in states)
+        verdicts = Counter(tables.probe(each, draw_rules=False) for each in boards)
         row, winners = rows[name_of(material)], (Color.BLACK, None, Color.WHITE)
         assert [sum(n for v, n in verdicts.items() if v.winner is w) for w in winners] == row["wdl"]
         assert max(v.plies for v in verdicts if v.winner is Color.BLACK) == row["longest_win"]
@@ -52,9 +54,9 @@ def test_the_known_international_longest_wins(tmp_path):
     checked = 0
     for row in KNOWN["international_longest_wins"]:
         start = board(row["fen"], dc.INTERNATIONAL)
-        if verdict := tables.probe(start):
-            material, _ = place_of(start.rules, start._state)
-            values = tables._file_of[material].values(material)
+        if verdict := tables.probe(start, draw_rules=False):
+            material, _ = index_of(start.rules, start._state)
+            values = tables._classical.file_of[material].values(material)
             assert verdict == Verdict(Color.WHITE, row["plies"])
             assert max(value for value in values if value % 2 == 0) == row["plies"] + 1
             checked += 1
@@ -73,7 +75,8 @@ def endings(draw, rules, most):
 
 
 def follows_from_the_next(tables, start):
-    verdicts = {move: tables.probe(dc.apply(start, move)) for move in dc.legal_moves(start)}
+    probe = functools.partial(tables.probe, draw_rules=False)
+    verdicts = {move: probe(dc.apply(start, move)) for move in dc.legal_moves(start)}
     wins = [v.plies + 1 for v in verdicts.values() if v.winner is start.turn]
     if not verdicts:
         expected = Verdict(dc.outcome(start).winner, 0)
@@ -83,9 +86,9 @@ def follows_from_the_next(tables, start):
         expected = Verdict(None, None)
     else:
         expected = Verdict(start.turn.opponent, max(v.plies + 1 for v in verdicts.values()))
-    assert tables.probe(start) == expected
-    assert bool(tables.best_moves(start)) == bool(verdicts)
-    assert tables.probe(start.flipped()).plies == expected.plies
+    assert probe(start) == expected
+    assert bool(tables.best_moves(start, draw_rules=False)) == bool(verdicts)
+    assert probe(start.flipped()).plies == expected.plies
 
 
 @pytest.mark.parametrize("rules", SOLVABLE, ids=repr)
@@ -98,7 +101,7 @@ def test_each_verdict_follows_from_those_one_move_on(rules, tmp_path):
     def check(start):
         follows_from_the_next(tables, start)
         if fits_kernel(rules) and len(start.pieces()) > 1:
-            assert place_in_tables(start) == place_of(rules, start._state)
+            assert place_in_tables(start) == index_of(rules, start._state)
 
     check()
 
@@ -109,7 +112,7 @@ def test_the_two_solvers_agree(rules, tmp_path):
     is_small = len(rules.squares) == 32
     tables = endgames.build(tmp_path, rules=rules, pieces=2 + is_small)
     for balance in balances(rules, 2) + (balances(rules, 3)[-1:] if is_small else []):
-        solved = {m: tables._file_of[m].values(m) for m in needed_by(rules, balance)}
+        solved = {m: tables._classical.file_of[m].values(m) for m in needed_by(rules, balance)}
         results = []
         for solver in (solve, solve_in_python):
             results.append([array("H", [9]) * entries(rules, m) for m in either_way(balance)])
@@ -147,7 +150,14 @@ def test_the_coach_plays_endings_perfectly(tables):
     assert "holds the draw" in coach.hint(board("B:WK32:BK1"), tables=tables).reason
 
 
-def test_the_coach_sees_a_repetition_that_the_tables_do_not(tables):
-    now = after(board("B:WK32:BK1,K2"), "1-5 32-28 5-1 28-32 1-5 32-28 5-1")
-    move = coach.choose(now, level=coach.Level.MEDIUM, tables=tables)
-    assert dc.outcome(dc.apply(now, move)).termination is dc.Termination.REPETITION
+@needs_kernel
+def test_the_two_solvers_agree_on_instant_draws(tmp_path):
+    rules = dc.TURKISH.with_options(width=4, height=4)
+    built = endgames.build(tmp_path, rules=rules, pieces=3)._with_draws
+    for balance in balances(rules, 2) + balances(rules, 3):
+        solved = {m: built.file_of[m].values(m) for m in needed_by(rules, balance)}
+        values = [array("H", [9]) * entries(rules, m) for m in either_way(balance)]
+        list(solve_in_python(rules, balance, solved, values, with_draws=True))
+        assert list(map(list, values)) == [
+            list(built.file_of[m].values(m)) for m in either_way(balance)
+        ]

@@ -47,7 +47,7 @@ static void *think(void *evaluation) {
     for (int is_stopped = 0; is_stopped < 2; is_stopped++) {
         SearchRequest request = {.rules = &rules, .generator = generator_for(&ENGLISH), .evaluation = evaluation,
                                  .state = START, .max_depth = 60, .max_nodes = 20000,
-                                 .context = is_stopped ? &rules : NULL, .poll = go_on};
+                                 .host = {.context = is_stopped ? &rules : NULL, .poll = go_on}};
         RootMove roots[2] = {{.move = 0, .is_exact = is_stopped}, {.move = 6}};
         SearchSummary summary;
         Status status = run_search(&request, roots, 2, &summary);

@@ -36,7 +36,9 @@ def invented(rng):
         most = {
             name: (rng.randint(0, 1), rng.randint(1, 20)) for name in ("pieces", "kings", "men")
         }
-        return Force(**most, on_long_diagonal=rng.random() < 0.2)
+        return Force(
+            **most, on_long_diagonal=rng.random() < 0.2, off_long_diagonal=rng.random() < 0.2
+        )
 
     def coin():
         return rng.random() < 0.5

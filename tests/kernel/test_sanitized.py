@@ -17,6 +17,7 @@ SOURCES = [
     *KERNEL.glob("engine/*.c"),
     *KERNEL.glob("perft/*.c"),
     *KERNEL.glob("search/*.c"),
+    KERNEL / "endgames" / "prover.c",
     *(build for build in BUILDS if "english" in build.stem),
     # The other builds are the same code, and slow to compile.
     *(f"-D{build.stem}_method=english_method" for build in BUILDS if "english" not in build.stem),

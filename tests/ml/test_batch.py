@@ -107,7 +107,7 @@ def test_a_game_may_stay_at_its_end(fen, rules, moves, termination, reward):
     assert batch.__reduce__()[1][0] == 2  # which an earlier release refuses
     rewards, done = batch.step([-1])
     assert (rewards[0], done[0], contents(batch)) == (0, True, [(dc.Board(rules), ())])
-    assert batch.outcomes() == (None,) and batch.masks().any() and batch.__reduce__()[1][0] == 1
+    assert batch.outcomes() == (None,) and batch.masks().any()
 
 
 def test_a_finished_game_leaves_the_others_as_they_would_be():

@@ -98,6 +98,7 @@ class Games:
     def step(self, actions: Any, rewards: Any, done: Any, restart: bool, /) -> int | None: ...
 
 _Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+_Tables: TypeAlias = tuple[Callable[[_Material, int], tuple[bytes, int]], bool, bytes]
 
 def place_in_tables(board: Board, /) -> tuple[_Material, int] | None: ...
 
@@ -109,10 +110,27 @@ class Solver:
         material: _Material,
         solved: tuple[tuple[_Material, bytes], ...],
         values: tuple[Any, ...],
+        has_instant_draws: bool,
         /,
     ) -> Solver: ...
     def __iter__(self) -> Solver: ...
     def __next__(self) -> int: ...
+
+@final
+class Prover:
+    def __new__(
+        cls,
+        engine: Engine,
+        board: Board,
+        tables: _Tables,
+        max_work: int,
+        max_entries: int,
+        seconds: float,
+        /,
+    ) -> Prover: ...
+    @property
+    def work(self) -> int: ...
+    def plies(self, board: Board, value: int, within: int, /) -> int | None: ...
 
 @final
 class Searcher:
@@ -138,7 +156,6 @@ class Searcher:
         seconds: float,
         seed: int,
         noise: int,
-        table_pieces: int,
-        read_page: Callable[[_Material, int], tuple[bytes, int]] | None,
+        tables: _Tables | None,
         /,
     ) -> tuple[tuple[tuple[int, tuple[int, ...]], ...], int, int]: ...

@@ -1,13 +1,13 @@
 """Searching a board on whichever back end there is, and what the search found."""
 
-import functools
 import math
+import time
 from collections import Counter
 from collections.abc import Iterable
 from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from draughts_core import Board, DraughtsError, Move, apply, legal_moves, outcome
 from draughts_core._base.errors import as_int, as_seconds, require_type
@@ -15,11 +15,11 @@ from draughts_core._base.public import exported_from
 from draughts_core._core.board import history_of
 from draughts_core._core.state import State
 from draughts_core.coach._evaluation import MAN, Evaluation
-from draughts_core.coach._search import DECIDED, WIN, Line, Request, Results, Search, table_score
+from draughts_core.coach._search import DECIDED, WIN, Line, Request, Results, Search
 from draughts_core.coach._weights import evaluation_at
 
 if TYPE_CHECKING:
-    from draughts_core.endgames import Tables
+    from draughts_core.endgames import Tables, Verdict
 
 #: A principal variation: the best play that was found for both sides.
 PV: TypeAlias = tuple[Move, ...]
@@ -68,10 +68,11 @@ def analyse(
     """
     require_tables(tables)
     limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
+    deadline = time.monotonic() + limits.get("seconds", math.inf)
     found = search(board, tables=tables, **(limits or {"nodes": USUAL_NODES}))
     if not found.depth:  # the time ended before any move had a score
         found = search(board, depth=1, tables=tables)
-    return _analysis(board, found, tables)
+    return _analysis(board, found, tables, deadline)
 
 
 def rank_moves(
@@ -88,19 +89,20 @@ def rank_moves(
     """
     require_tables(tables)
     limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
+    deadline = time.monotonic() + limits.get("seconds", math.inf)
     found = search_each(board, tables=tables, **(limits or {"nodes": USUAL_NODES}))
     if not found[0].depth:
         found = search_each(board, depth=1, tables=tables)
-    return tuple(_analysis(board, each, tables) for each in found)
+    return tuple(_analysis(board, each, tables, deadline) for each in found)
 
 
-def _analysis(board: Board, found: "SearchResult", tables: "Tables | None") -> Analysis:
-    line, score = found.line, found.score
-    verdict = tables.probe(apply(board, line[0])) if tables is not None and score else None
-    if tables is not None and verdict and verdict.plies is not None:
-        line = _perfect_line(board, line[0], tables)
-        score = (WIN - verdict.plies - 1) * (1 if verdict.winner is board.turn else -1)
-    return Analysis(line[0], score / MAN, line, found.depth)
+def _analysis(
+    board: Board, found: "SearchResult", tables: "Tables | None", deadline: float
+) -> Analysis:
+    line = found.line
+    if tables is not None and found.verdict and found.verdict.plies:
+        line = _perfect_line(board, line[0], tables, deadline)
+    return Analysis(line[0], found.score / MAN, line, found.depth)
 
 
 def checked_limits(
@@ -122,6 +124,8 @@ class SearchResult:
     line: PV
     score: int
     depth: int = 0
+    #: That of the endgame tables for the board after the first move, if they have given one.
+    verdict: "Verdict | None" = None
 
     @property
     def wins(self) -> bool:
@@ -150,9 +154,7 @@ def search(
     tables: "Tables | None" = None,
 ) -> SearchResult:
     """Search a game that goes on, up to any limit."""
-    places = candidates(board, playable_moves(board), tables)
-    request = Request(board, places, (), depth, int(min(nodes, MAX_NODES)), seconds, 0, 0, tables)
-    return _results(request)[0]
+    return search_each(board, (), nodes=nodes, depth=depth, seconds=seconds, tables=tables)[0]
 
 
 def search_each(
@@ -165,18 +167,35 @@ def search_each(
     tables: "Tables | None" = None,
 ) -> list[SearchResult]:
     """Return the results of the best move and of some others or all, best first, at one depth."""
-    legal = playable_moves(board)
-    places = tuple(range(len(legal)))
-    exact = places if moves is None else tuple(map(legal.index, moves))
-    request = Request(
-        board, places, exact, depth, int(min(nodes, MAX_NODES)), seconds, 0, 0, tables
-    )
-    return sorted(_results(request), key=lambda result: -result.score)
+    legal, deadline = playable_moves(board), time.monotonic() + seconds
+    exact = tuple(range(len(legal))) if moves is None else tuple(map(legal.index, moves))
+    indices = tuple(range(len(legal)))
+    if len(exact) < len(legal):
+        indices = candidates(board, legal, tables, seconds)
+    if exact and len(indices) < len(legal):  # the search may not prefer what the tables do
+        indices = exact = tuple(sorted({indices[0], *exact}))
+    nodes = int(min(nodes, MAX_NODES))
+    if tables is not None:
+        seconds = max(deadline - time.monotonic(), 0)
+    request = Request(board, indices, exact, depth, nodes, seconds, 0, 0, tables)
+    found, depth, _ = run(request, evaluation_at(board))
+    results = [SearchResult(_moves_of(board, line), score, depth) for score, line in found]
+    if tables is not None:
+        results = [_with_verdict(board, result, tables, deadline) for result in results]
+    return sorted(results, key=lambda result: -result.score)
 
 
-def _results(request: Request) -> list[SearchResult]:
-    found, depth, _ = run(request, evaluation_at(request.board))
-    return [SearchResult(_moves_of(request.board, line), score, depth) for score, line in found]
+def _with_verdict(
+    board: Board, result: SearchResult, tables: "Tables", deadline: float
+) -> SearchResult:
+    """Score a move by the tables, if they hold the board after it and can tell in time."""
+    from draughts_core.coach._endings import verdict_of
+
+    verdict = verdict_of(apply(board, result.line[0]), tables, deadline - time.monotonic())
+    if verdict is None:
+        return result
+    score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
+    return evolve(result, score=score if verdict.winner is board.turn else -score, verdict=verdict)
 
 
 def _moves_of(board: Board, line: Line) -> PV:
@@ -190,16 +209,15 @@ def _moves_of(board: Board, line: Line) -> PV:
 def run(request: Request, evaluation: Evaluation) -> Results:
     """Search in the kernel if it can, and otherwise in Python."""
     board, places, exact, depth, nodes, seconds, seed, noise, tables = request
-    pieces, read_page = 0, None
-    if tables is not None:
-        from draughts_core.endgames._tables import page_of
-
-        tables.probe(board)  # this refuses tables for other rules
-        pieces, read_page = tables.pieces, functools.partial(page_of, tables)
     if (searcher := evaluation.searcher) is None:
         return Search(request, evaluation).run()
+    values = None
+    if tables is not None:
+        from draughts_core.endgames._tables import table_set
+
+        values = table_set(tables, board).for_kernel
     return searcher.search(
-        board, _drawing(board), places, exact, depth, nodes, seconds, seed, noise, pieces, read_page
+        board, _drawing(board), places, exact, depth, nodes, seconds, seed, noise, values
     )
 
 
@@ -219,26 +237,24 @@ def require_tables(tables: "Tables | None") -> None:
         require_type("tables", tables, Tables, type(None))
 
 
-def candidates(board: Board, moves: PV, tables: "Tables | None") -> tuple[int, ...]:
-    """Return the places of the legal moves, or of the best alone if the tables know the board.
+def candidates(
+    board: Board, moves: PV, tables: "Tables | None", seconds: float = math.inf
+) -> tuple[int, ...]:
+    """Return the indices of the legal moves, or of the best alone if the tables know them."""
+    if tables is not None:
+        from draughts_core.coach._endings import best_moves
 
-    Unlike the tables, this sees a draw by rule that a move would bring at once.
-    """
-    if tables is None or not tables.probe(board):
-        return tuple(range(len(moves)))
-    scores = []
-    for move in moves:
-        after = apply(board, move)
-        verdict, ending = tables.probe(after), outcome(after)
-        is_drawn = ending and not ending.winner
-        scores.append(-table_score(after, verdict, 0) if verdict and not is_drawn else 0)
-    return tuple(place for place, score in enumerate(scores) if score == max(scores))
+        if best := best_moves(board, tables, seconds):
+            return tuple(map(moves.index, best))
+    return tuple(range(len(moves)))
 
 
-def _perfect_line(board: Board, first: Move, tables: "Tables") -> PV:
-    """Play a position that is won or lost to its end."""
+def _perfect_line(board: Board, first: Move, tables: "Tables", deadline: float) -> PV:
+    """Play a position that is won or lost to its end, or as far as the tables can tell in time."""
+    from draughts_core.coach._endings import best_moves
+
     line, board = [first], apply(board, first)
-    while moves := tables.best_moves(board):
+    while moves := best_moves(board, tables, deadline - time.monotonic()):
         line.append(moves[0])
         board = apply(board, moves[0])
     return tuple(line)

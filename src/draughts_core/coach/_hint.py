@@ -100,8 +100,7 @@ def hint(board: Board, *, seconds: float | None = None, tables: "Tables | None" 
     if not best.depth:  # the time ended before any move had a score
         best = search(board, depth=1, tables=tables)
     move = best.line[0]
-    verdict = None if tables is None else tables.probe(apply(board, move))
-    reason = _ends_the_game(board, move) or (verdict and _looked_up(board, verdict))
+    reason = _ends_the_game(board, move) or (best.verdict and _looked_up(board, best.verdict))
     if not reason and is_forced:
         reason = _with_standing(_forced(board, move), board, best)
     reason = reason or _proved(board, best)
@@ -191,7 +190,7 @@ def _looked_up(board: Board, verdict: "Verdict") -> Reason:
     if verdict.plies is None:
         text = "It holds the draw: the endgame tables say that neither side can force a win."
         return Reason(Idea.DRAW, text)
-    end = f"wins in {verdict.plies + 1} plies, if no move limit ends the game first"
+    end = f"wins in {verdict.plies + 1} plies"
     if verdict.winner is board.turn:
         return Reason(Idea.WIN, f"The endgame tables say that it {end}.")
     text = f"It holds out longest: the endgame tables say that {verdict.winner} {end}."

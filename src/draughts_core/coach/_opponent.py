@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from types import NoneType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -99,9 +100,11 @@ def choose(
         require_type("rng", rng, random.Random, NoneType)
     require_tables(tables)
     moves = playable_moves(board)
-    places = candidates(board, moves, tables)
+    deadline = time.monotonic() + limit
+    places = candidates(board, moves, tables, limit)
     if len(places) == 1:
         return moves[places[0]]
+    limit = deadline - time.monotonic()
     return moves[choose_place(board, places, number, rng or _unseeded, limit, tables)]
 
 

@@ -17,11 +17,11 @@ from draughts_core._core.state import ENEMY, KINGS, OWN, SIDE, State
 from draughts_core.coach._evaluation import PIECES, Evaluation
 
 if TYPE_CHECKING:
-    from draughts_core.endgames import Tables, Verdict
+    from draughts_core.endgames import Tables
 
 WIN = 1_000_000  # less one for each ply that it takes
 DECIDED = WIN // 2  # any score beyond it is proved
-TABLE_WIN = 400_000  # short of a proof, since a move limit may come first
+LIKELY_WIN = 1_000  # a guess, for a classical win that the draw rules may yet undo
 KNOWN = 300_000  # no guess comes near this
 
 _UNBOUNDED = WIN + 1
@@ -48,7 +48,7 @@ class Request(NamedTuple):
     #: The moves to choose from, and those whose scores are wanted even if they are not the best.
     places: tuple[int, ...]
     exact: tuple[int, ...]
-    #: At 0 it only glances at the position after each move.
+    #: At 0 it only scores the position after each move.
     depth: int
     nodes: int
     seconds: float
@@ -121,13 +121,6 @@ def _make_node(board: Board, parent: _Node | None) -> _Node:
     return _Node(board, state, pieces_key, key, parent.ply + 1 if parent else 0)
 
 
-def table_score(board: Board, verdict: "Verdict", ply: int) -> int:
-    """Return a verdict's worth to the side to move."""
-    if verdict.plies is None:
-        return 0
-    return (TABLE_WIN - ply - verdict.plies) * (1 if verdict.winner is board.turn else -1)
-
-
 def _moved_by(score: int, plies: int) -> int:
     """A known result is stored as plies from its own node, and is used as plies from the root."""
     if abs(score) <= KNOWN:
@@ -151,6 +144,11 @@ class Search:
         self._request, self._evaluation = request, evaluation
         self._rules = request.board.rules
         self._captures = compiled(self._rules).generator.captures
+        self._prober = None
+        if request.tables is not None:
+            from draughts_core.coach._endings import LeafProber
+
+            self._prober = LeafProber(request.tables, request.board)
         self._root = _make_node(request.board, None)
         self._path = [self._root.key] * (_MAX_PLY + 1)
         self._nodes = self._max_nodes = 0
@@ -259,10 +257,8 @@ class Search:
         # Whoever can repeat a position once can repeat it until it is a draw.
         if ply >= 4 and self._rules.repetition_limit and node.key in self._path[ply % 2 : ply : 2]:
             return 0
-        tables = self._request.tables
-        has_a_table = tables is not None and node.state[OWN] and node.state[ENEMY]
-        if tables is not None and has_a_table and (verdict := tables.probe(board)):
-            return table_score(board, verdict, ply)
+        if self._prober and (hit := self._prober.probe(board, self._nodes)):
+            return hit.sign * ((WIN - ply if hit.is_proved else LIKELY_WIN) - hit.plies)
         return None
 
     def _static_score(self, node: _Node) -> int:

@@ -17,38 +17,39 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from draughts_core import ENGLISH, DraughtsError, Rules
 from draughts_core._api.backend import engine_for
 from draughts_core._base.errors import as_int, require_type
-from draughts_core._base.wording import in_bytes
+from draughts_core._base.wording import counted, in_bytes
 from draughts_core._core.compiled import compiled
+from draughts_core._core.outcome import has_run_out
 from draughts_core._core.state import State, flipped_state
-from draughts_core.endgames._places import (
-    MAX_PIECES,
-    Material,
-    balances,
-    either_way,
-    entries,
-    mover_wins,
-    needed_by,
-    place_of,
-    positions,
-    rules_of_tables,
-)
-from draughts_core.endgames._tables import (
+from draughts_core.endgames._files import (
     DamagedError,
     TableError,
     TableFile,
-    Tables,
-    load,
     path_of,
     require_rules,
     size_of,
     table_paths,
     write_table,
 )
+from draughts_core.endgames._index import (
+    MAX_PIECES,
+    Material,
+    balances,
+    either_way,
+    entries,
+    has_instant_draws,
+    index_of,
+    mover_wins,
+    needed_by,
+    positions,
+    rules_of_tables,
+)
+from draughts_core.endgames._tables import Tables, load
 
 _MAX_JOBS = 1024
 _BYTES_OF_PYTHON = 30_000_000
@@ -71,35 +72,48 @@ def build(
 ) -> Tables:
     """Solve every position with up to some number of pieces, and return the tables.
 
-    Sound files in the folder are kept, so a build goes on where it stopped, and mends damage.
+    Valid files in the folder are kept, so a build goes on where it stopped, and mends damage.
 
     :param jobs: the number of threads. By default there is one for each core. With 1,
         all is done in the caller's thread.
     :param on_progress: is told the work that is done, and the work in all.
     """
+    require_type("rules", rules, Rules)
     return Builder(folder, rules, pieces, jobs).run(on_progress)
+
+
+class _Table(NamedTuple):
+    """One file to build."""
+
+    balance: Material
+    with_draws: bool
 
 
 class Builder:
     """What is left to do in a folder, and what that needs."""
 
     def __init__(
-        self, folder: str | os.PathLike[str], rules: Rules, pieces: int, jobs: int | None
+        self, folder: str | os.PathLike[str], rules: Rules | None, pieces: int, jobs: int | None
     ) -> None:
-        require_type("rules", rules, Rules)
-        self._folder, self._rules = Path(folder), rules_of_tables(rules)
+        """With no rules, it goes on with those of any tables in the folder, or else English."""
+        self._folder = Path(folder)
+        self._rules = rules_of_tables(rules or _rules_in(self._folder))
         pieces = as_int("pieces", pieces, 2, MAX_PIECES)
         jobs = as_int("jobs", _cores() if jobs is None else jobs, 1, _MAX_JOBS)
         self.jobs = jobs if engine_for(self._rules) else 1  # Python's threads would only take turns
-        wanted = [balances(self._rules, count) for count in range(2, pieces + 1)]
-        valid = self._valid_files(
-            {path_of(self._folder, each) for level in wanted for each in level}
-        )
+        wanted = [
+            [_Table(balance, with_draws) for balance in balances(self._rules, count)]
+            for count in range(2, pieces + 1)
+            for with_draws in sorted({False, has_instant_draws(self._rules)})
+        ]
+        valid = self._valid_files({path_of(self._folder, *t) for level in wanted for t in level})
         self._levels = [[each for each in level if each not in valid] for level in wanted]
         self._size_of = {
-            each: self._entries(either_way(each)) for level in self._levels for each in level
+            each: self._entries(either_way(each.balance))
+            for level in self._levels
+            for each in level
         }
-        self._done: dict[Material, int] = {}
+        self._done: dict[_Table, int] = {}
         self._stopped = threading.Event()
 
     @property
@@ -117,10 +131,16 @@ class Builder:
         """About the most bytes that are in use at once."""
         needs = [
             size * bytes_to_solve(self._rules)
-            + 2 * self._entries(list(needed_by(self._rules, each)))
+            + 2 * self._entries(list(needed_by(self._rules, each.balance)))
             for each, size in self._size_of.items()
         ]
         return _BYTES_OF_PYTHON + sum(sorted(needs)[-self.jobs :])
+
+    def plan(self) -> str:
+        """Say what is left to build, and what that needs."""
+        files, cores = counted(self.files, "file"), counted(self.jobs, "core")
+        needs = f"{in_bytes(self.disk)} of disk, and about {in_bytes(self.memory)} of memory"
+        return f"{files} to build: {needs} on {cores}."
 
     def run(self, on_progress: OnProgress | None) -> Tables:
         """Do the work. Files are written here, where a signal can clear a draft away."""
@@ -151,8 +171,8 @@ class Builder:
                 next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
         for level in self._levels:
-            for balance in self._order_of(level).static_order():
-                self._save(balance, self._solve(balance, report_when_due))
+            for table in self._order_of(level).static_order():
+                self._save(table, self._solve(table, report_when_due))
                 report()
 
     def _run_on_threads(self, report: Callable[[], None]) -> None:
@@ -163,47 +183,51 @@ class Builder:
             finally:
                 self._stopped.set()
 
-    def _order_of(self, level: list[Material]) -> "graphlib.TopologicalSorter[Material]":
-        needs = {each: {either_way(m)[0] for m in needed_by(self._rules, each)} for each in level}
-        return graphlib.TopologicalSorter({each: needs[each] & set(level) for each in level})
+    def _order_of(self, level: list[_Table]) -> "graphlib.TopologicalSorter[_Table]":
+        order: graphlib.TopologicalSorter[_Table] = graphlib.TopologicalSorter()
+        for table in level:
+            needed = {either_way(each)[0] for each in needed_by(self._rules, table.balance)}
+            order.add(table, *(other for other in level if other.balance in needed))
+        return order
 
     def _run_level(
-        self, pool: ThreadPoolExecutor, level: list[Material], report: Callable[[], None]
+        self, pool: ThreadPoolExecutor, level: list[_Table], report: Callable[[], None]
     ) -> None:
         order = self._order_of(level)
         order.prepare()
-        ready: list[Material] = []
-        running: dict[Future[_Values], Material] = {}
+        ready: list[_Table] = []
+        running: dict[Future[_Values], _Table] = {}
         while order.is_active():
             ready += order.get_ready()
             while ready and len(running) < self.jobs:
-                balance = ready.pop(0)
-                running[pool.submit(self._solve, balance)] = balance
+                table = ready.pop(0)
+                running[pool.submit(self._solve, table)] = table
             for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
-                balance = running.pop(future)
-                self._save(balance, future.result())
-                order.done(balance)
+                table = running.pop(future)
+                self._save(table, future.result())
+                order.done(table)
                 del future  # it holds the values
             report()
 
-    def _save(self, balance: Material, values: _Values) -> None:
-        write_table(self._folder, self._rules, balance, values)
-        self._done[balance] = 2 * self._size_of[balance]
+    def _save(self, table: _Table, values: _Values) -> None:
+        write_table(path_of(self._folder, *table), self._rules, table.balance, values)
+        self._done[table] = 2 * self._size_of[table]
 
-    def _solve(self, balance: Material, on_step: Callable[[], None] = lambda: None) -> _Values:
-        rules = self._rules
+    def _solve(self, table: _Table, on_step: Callable[[], None] = lambda: None) -> _Values:
+        rules, (balance, with_draws) = self._rules, table
         solved = {
-            m: TableFile(path_of(self._folder, m)).values(m) for m in needed_by(rules, balance)
+            material: TableFile(path_of(self._folder, material, with_draws)).values(material)
+            for material in needed_by(rules, balance)
         }
         values = [array("H", [0]) * entries(rules, material) for material in either_way(balance)]
-        for work in solve(rules, balance, solved, values):
-            self._done[balance] = work
+        for work in solve(rules, balance, solved, values, with_draws):
+            self._done[table] = work
             on_step()
             if self._stopped.is_set():
                 break
         return values
 
-    def _valid_files(self, wanted: set[Path]) -> set[Material]:
+    def _valid_files(self, wanted: set[Path]) -> set[_Table]:
         valid = set()
         for path in table_paths(self._folder) if self._folder.exists() else ():
             try:
@@ -212,7 +236,7 @@ class Builder:
                 if path in wanted:
                     for material in file.spans:
                         file.values(material)  # this checks each block
-                valid.add(file.balance)
+                valid.add(_Table(file.balance, file.has_instant_draws))
             except DamagedError as error:
                 if path not in wanted:
                     raise TableError(
@@ -237,8 +261,7 @@ class Builder:
         return sum(entries(self._rules, material) for material in materials)
 
 
-def rules_in(folder: Path) -> Rules:
-    """Return the rules that a build in a folder would go on with."""
+def _rules_in(folder: Path) -> Rules:
     for path in table_paths(folder) if folder.is_dir() else ():
         with contextlib.suppress(DamagedError):
             return TableFile(path).rules
@@ -261,16 +284,18 @@ def solve(
     balance: Material,
     solved: Mapping[Material, bytes],
     values: "Sequence[array[int]]",
+    with_draws: bool = False,
 ) -> Iterator[int]:
     """Fill in the values with each side to move, bit by bit.
 
     It yields the work done so far, which ends at up to twice the number of values.
+    With ``with_draws``, an endgame of no moves is a draw.
     """
     if engine := engine_for(rules):
         from draughts_core._kernel._native import Solver
 
-        return Solver(engine, balance, tuple(solved.items()), tuple(values))
-    return solve_in_python(rules, balance, solved, values)
+        return Solver(engine, balance, tuple(solved.items()), tuple(values), with_draws)
+    return solve_in_python(rules, balance, solved, values, with_draws)
 
 
 def solve_in_python(
@@ -278,6 +303,7 @@ def solve_in_python(
     balance: Material,
     solved: Mapping[Material, bytes],
     values: "Sequence[array[int]]",
+    with_draws: bool = False,
 ) -> Iterator[int]:
     """Work back from the positions that are known, the nearest to the end first."""
     parts, materials = compiled(rules), either_way(balance)
@@ -287,7 +313,7 @@ def solve_in_python(
     def known_value(state: State) -> int:
         if not generator.can_move(state):
             return 1
-        material, index = place_of(rules, state)
+        material, index = index_of(rules, state)
         width = widths[material]
         return int.from_bytes(solved[material][index * width : (index + 1) * width], "little")
 
@@ -302,6 +328,8 @@ def solve_in_python(
         if state is None:
             continue
         moves = generator.legal_moves(state)
+        if with_draws and moves and has_run_out(rules, (), state):
+            continue
         moves_left[number] = len(moves) or 1
         if not moves:
             events.append((0, number))

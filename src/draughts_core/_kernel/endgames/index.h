@@ -1,4 +1,4 @@
-/* A position's index in the endgame tables: the C twin of endgames/_places.py. */
+/* A position's index in the endgame tables: the C twin of endgames/_index.py. */
 #pragma once
 
 #include "../engine/numbers.h"
@@ -45,6 +45,9 @@ INLINE void split_into_groups(const State *state, Bitboard *sets) {
     sets[MOVER_KINGS] = state->own & state->kings;
     sets[OPPONENT_KINGS] = state->enemy & state->kings;
 }
+
+/* Whether the side to move wins a position of some value other than 0. */
+INLINE bool mover_wins(const Rules *rules, int value) { return (value % 2 == 0) != (rules->giveaway != 0); }
 
 /* Fills the size of each group, and the index among such positions. False if a group is too large. */
 INLINE bool find_index(const Indexer *indexer, const State *state, int *counts, uint64_t *index) {

@@ -64,9 +64,6 @@ INLINE bool position_at(const Slice *slice, size_t index, size_t *ranks, State *
     return !twice;
 }
 
-/* Whether the side to move wins a position of some value other than 0. */
-INLINE bool is_win(const Solver *solver, unsigned value) { return (value % 2 == 0) != solver->rules->giveaway; }
-
 INLINE void set_value(Solver *solver, uint16_t *entry, unsigned value) {
     *entry = (uint16_t)value;
     if (value > solver->max_value) solver->max_value = value;
@@ -93,6 +90,8 @@ static Status init_position(Solver *solver, Slice *slice, size_t index, List *ro
     if (!position_at(slice, index, ranks, &state)) return STATUS_OK;
     routes->size = 0;
     solver->generator->generate(movement, &state, routes);
+    if (solver->has_instant_draws && routes->size && find_draw(solver->rules, &state, &(DrawCounters){0}, 0) != ONGOING)
+        return routes->status;
     unsigned steps = 0, win = UNRESOLVED, loss = 1, value;
     bool can_draw = false;
     for (const Route *route = routes->items, *end = route + routes->size; route < end; route++) {
@@ -104,7 +103,7 @@ static Status init_position(Solver *solver, Slice *slice, size_t index, List *ro
         if (!probe(solver, &after, &value)) return ILLEGAL;
         if (!value)
             can_draw = true;
-        else if (is_win(solver, value))
+        else if (mover_wins(solver->rules, (int)value))
             loss = value + 1 > loss ? value + 1 : loss;
         else
             win = value + 1 < win ? value + 1 : win;
@@ -141,7 +140,7 @@ static void propagate(Solver *solver, const Slice *slice, size_t index) {
     position_at(slice, index, ranks, &state);
     /* A ply earlier, the groups of the two sides change places. */
     for (int group = 0; group < GROUPS; group++) same += ranks[group] * before->strides[group ^ 1];
-    bool step_wins = !is_win(solver, solver->value);
+    bool step_wins = !mover_wins(solver->rules, (int)solver->value);
     for (int group = OPPONENT_MEN; group < GROUPS; group += 2) {
         Bitboard set = slice->placements[group][ranks[group]];
         size_t stride = before->strides[group ^ 1], others = same - ranks[group] * stride;

@@ -28,6 +28,7 @@ typedef struct {
     const Indexer *indexer;
     SolvedTable solved[MATERIALS];
     Slice slices[2];
+    int has_instant_draws; /* whether an endgame of no moves is a draw */
     int slice_count; /* 1 if both sides have the same */
     /* How far the work has come. The pass before that of value 1 looks at each position's moves. */
     unsigned value, max_value;

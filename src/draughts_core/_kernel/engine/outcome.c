@@ -13,12 +13,12 @@ typedef struct {
     Material own, enemy;
 } Balance;
 
-static Material material_of(const Rules *rules, Bitboard pieces, Bitboard kings) {
+INLINE Material material_of(const Rules *rules, Bitboard pieces, Bitboard kings) {
     return (Material){popcount(pieces), popcount(pieces & kings), (pieces & kings & rules->long_diagonal) != 0,
                       (pieces & rules->long_diagonal) != 0};
 }
 
-static Balance balance_of(const Rules *rules, const State *state) {
+INLINE Balance balance_of(const Rules *rules, const State *state) {
     return (Balance){material_of(rules, state->own, state->kings),
                      material_of(rules, state->enemy, state->kings)};
 }

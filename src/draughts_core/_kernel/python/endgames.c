@@ -49,9 +49,10 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     Module *module = PyType_GetModuleState(type);
     Engine *engine;
     PyObject *solved, *buffers;
-    int counts[GROUPS];
-    if (!PyArg_ParseTuple(args, "O!" MATERIAL_FORMAT "O!O!", module->engine_type, &engine,
-                          MATERIAL_IN(&counts), &PyTuple_Type, &solved, &PyTuple_Type, &buffers))
+    int counts[GROUPS], has_instant_draws;
+    if (!PyArg_ParseTuple(args, "O!" MATERIAL_FORMAT "O!O!p", module->engine_type, &engine,
+                          MATERIAL_IN(&counts), &PyTuple_Type, &solved, &PyTuple_Type, &buffers,
+                          &has_instant_draws))
         return NULL;
     SolverObject *self = (SolverObject *)type->tp_alloc(type, 0);
     if (!self) return NULL;
@@ -59,6 +60,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     self->solved = Py_NewRef(solved);
     self->solver.rules = &engine->rules;
     self->solver.generator = engine->generator;
+    self->solver.has_instant_draws = has_instant_draws;
     self->solver.indexer = &engine->indexer;
     if (!prepare(self, counts, buffers)) Py_CLEAR(self);
     return (PyObject *)self;

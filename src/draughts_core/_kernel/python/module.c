@@ -114,6 +114,7 @@ static int exec_module(PyObject *self) {
                   add_type(self, &encoding_spec, &module->encoding_type) &&
                   add_type(self, &counter_spec, NULL) && add_type(self, &games_spec, NULL) &&
                   add_type(self, &solver_spec, NULL) && add_type(self, &searcher_spec, NULL) &&
+                  add_type(self, &prover_spec, NULL) &&
                   !PyModule_AddFunctions(self, play_functions) &&
                   !PyModule_AddFunctions(self, board_functions) &&
                   !PyModule_AddFunctions(self, pdn_functions) &&

@@ -149,4 +149,4 @@ PyObject *raise_status(Module *module, Status status);
 Py_hash_t hash_position(PyObject *position);
 
 extern PyMethodDef play_functions[], board_functions[], pdn_functions[];
-extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec, solver_spec, searcher_spec;
+extern PyType_Spec engine_spec, counter_spec, encoding_spec, games_spec, solver_spec, prover_spec, searcher_spec;

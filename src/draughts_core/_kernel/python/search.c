@@ -1,15 +1,9 @@
 /* The Searcher type: one rule set's evaluation, and searches with it that run without the GIL. */
-#include "convert.h"
+#include "host.h"
 
 #include "../search/search.h"
 
-#include <time.h>
-
 #define MAX_NOISE 10000
-#define NODES_BETWEEN_SIGNALS (1 << 18)
-#define NODES_WORTH_THE_GIL 2000 /* below this, to wait for it again could cost far more than the search */
-#define PAGE_BITS 16
-#define PAGE_SLOTS 256
 
 typedef struct {
     PyObject_HEAD
@@ -17,87 +11,6 @@ typedef struct {
     Weight *weights;
     Evaluation evaluation;
 } Searcher;
-
-/* Some of one material's values in the endgame tables. `bytes` is None where there is no table. */
-typedef struct {
-    PyObject *bytes;
-    uint64_t name;
-    const uint8_t *data;
-    size_t size, width;
-} Page;
-
-typedef struct {
-    PyThreadState *thread; /* NULL while this thread has the GIL */
-    double deadline;
-    PyObject *read_page;
-    Page *pages;
-} Call;
-
-#ifdef _WIN32
-/* <windows.h> would bring thousands of macros, and clock() stops after 25 days. */
-__declspec(dllimport) int __stdcall QueryPerformanceCounter(int64_t *ticks);
-__declspec(dllimport) int __stdcall QueryPerformanceFrequency(int64_t *ticks_a_second);
-#endif
-
-static double now(void) {
-#ifdef _WIN32
-    int64_t ticks, ticks_a_second;
-    QueryPerformanceCounter(&ticks);
-    QueryPerformanceFrequency(&ticks_a_second);
-    return (double)ticks / (double)ticks_a_second;
-#else
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-#endif
-}
-
-static void take_gil(Call *call) {
-    if (call->thread) PyEval_RestoreThread(call->thread);
-    call->thread = NULL;
-}
-
-static Status poll_search(void *context, uint64_t nodes) {
-    Call *call = context;
-    if (nodes % NODES_BETWEEN_SIGNALS == 0) {
-        take_gil(call);
-        if (PyErr_CheckSignals() < 0) return ILLEGAL;
-    }
-    if (!call->thread && nodes >= NODES_WORTH_THE_GIL) call->thread = PyEval_SaveThread();
-    return now() > call->deadline ? INTERRUPTED : STATUS_OK;
-}
-
-static bool fetch_page(Call *call, Page *page, const int *counts, uint64_t number) {
-    Py_CLEAR(page->bytes);
-    PyObject *bytes, *answer = PyObject_CallFunction(call->read_page, MATERIAL_FORMAT "K", MATERIAL_IN(counts),
-                                                     (unsigned long long)number);
-    int width;
-    if (answer && is_tuple(answer) && PyArg_ParseTuple(answer, "Si", &bytes, &width)) {
-        page->bytes = Py_NewRef(bytes);
-        page->data = (const uint8_t *)PyBytes_AS_STRING(bytes);
-        page->size = (size_t)PyBytes_GET_SIZE(bytes);
-        page->width = width == 2 ? 2 : 1;
-    }
-    Py_XDECREF(answer);
-    return page->bytes != NULL;
-}
-
-static int table_value(void *context, const int *counts, uint64_t index) {
-    Call *call = context;
-    uint64_t name = index >> PAGE_BITS;
-    for (int group = 0; group < GROUPS; group++) name = name * (MAX_GROUP + 1) + (uint64_t)counts[group];
-    Page *page = &call->pages[(name * 0x9e3779b97f4a7c15u >> 32) % PAGE_SLOTS];
-    if (!page->bytes || page->name != name) {
-        bool had_gil = !call->thread;
-        take_gil(call);
-        if (!fetch_page(call, page, counts, index >> PAGE_BITS)) return TABLES_FAILED;
-        page->name = name;
-        if (!had_gil) call->thread = PyEval_SaveThread();
-    }
-    size_t at = (size_t)(index % (1 << PAGE_BITS)) * page->width;
-    if (at + page->width > page->size) return NOT_IN_TABLES;
-    return page->width == 1 ? page->data[at] : page->data[at] | page->data[at + 1] << 8;
-}
 
 static PyObject *searcher_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     static char *names[] = {"engine", "cells", "regions", "weights", "start_pieces", "chases", "trades",
@@ -144,7 +57,7 @@ static bool read_root(Module *module, const Engine *engine, PyObject *board, Sea
         return false;
     request->reversible_plies = (uint64_t)PyTuple_GET_SIZE(*slot(&module->board, board, BOARD_HISTORY));
     /* Only these have a place in the tables. */
-    if (has_uncrowned_man(&engine->rules.movement, &request->state)) request->table_pieces = 0;
+    if (has_uncrowned_man(&engine->rules.movement, &request->state)) request->host.table_pieces = 0;
     return true;
 }
 
@@ -181,28 +94,26 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     Searcher *self = (Searcher *)object;
     Module *module = PyType_GetModuleState(Py_TYPE(object));
     const Engine *engine = self->engine;
-    Call call = {0};
+    Call call;
     SearchRequest request = {.rules = &engine->rules, .generator = engine->generator, .evaluation = &self->evaluation,
-                             .context = &call, .poll = poll_search, .indexer = &engine->indexer,
-                             .table_value = table_value};
-    PyObject *board, *drawing, *places, *exact;
+                             .indexer = &engine->indexer};
+    PyObject *board, *drawing, *places, *exact, *tables;
     unsigned long long max_nodes, seed;
     double seconds;
-    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiiO", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &places,
+    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &places,
                           &PyTuple_Type, &exact, &request.max_depth, &max_nodes, &seconds, &seed, &request.noise,
-                          &request.table_pieces, &call.read_page))
+                          &tables) ||
+        !begin_call(&call, tables, seconds, &request.host))
         return NULL;
     request.max_nodes = max_nodes;
     request.seed = seed;
-    call.deadline = now() + seconds;
 
     size_t root_count = (size_t)PyTuple_GET_SIZE(places);
     request.drawing_count = (size_t)PyTuple_GET_SIZE(drawing);
     RootMove *roots = malloc((root_count + 1) * sizeof(RootMove));
     State *states = malloc((request.drawing_count + 1) * sizeof(State));
     request.drawing = states;
-    call.pages = request.table_pieces ? calloc(PAGE_SLOTS, sizeof(Page)) : NULL;
-    Status status = roots && states && (call.pages || !request.table_pieces) ? STATUS_OK : OUT_OF_MEMORY;
+    Status status = roots && states ? STATUS_OK : OUT_OF_MEMORY;
     if (status == STATUS_OK) {
         bool valid = (unsigned)request.max_depth < MAX_SEARCH_PLY && (unsigned)request.noise <= MAX_NOISE &&
                      read_root(module, engine, board, &request) && read_places(places, roots, exact);
@@ -217,8 +128,7 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     PyObject *results = status == STATUS_OK ? results_object(roots, root_count, &summary) : NULL;
     if (status == ILLEGAL && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "the search cannot be made");
     if (!results && !PyErr_Occurred()) raise_status(module, status);
-    for (int i = 0; call.pages && i < PAGE_SLOTS; i++) Py_XDECREF(call.pages[i].bytes);
-    free(call.pages);
+    end_call(&call);
     free(states);
     free(roots);
     return results;

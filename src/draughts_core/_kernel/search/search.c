@@ -6,13 +6,16 @@
 #define WIN 1000000
 #define UNBOUNDED (WIN + 1)
 #define DECIDED (WIN / 2)
-#define TABLE_WIN 400000
+#define LIKELY_WIN 1000
 #define KNOWN 300000
 
 #define FIRST_TABLE_SIZE ((size_t)1 << 8)
 #define MAX_TABLE_SIZE ((size_t)1 << 21)
 #define NODES_FOR_FIRST_DEPTH 50000
 #define POLL_EVERY 512
+#define PROOF_WORK 20000
+#define PROOF_WORK_FOR_EACH_NODE 2
+#define PROOF_ENTRIES (1 << 16)
 #define NO_MOVE 0xffff
 #define HISTORY_TOP 0x8000
 #define FEWEST_PIECES_TO_PRUNE 7
@@ -56,6 +59,7 @@ typedef struct {
     size_t table_size;
     uint64_t *drawing_keys;
     List routes, candidates;
+    Prover prover;
     Node path[MAX_SEARCH_PLY + 1];
     Line lines[MAX_SEARCH_PLY + 1];
     uint16_t history[BITBOARD_BITS][2][BITBOARD_BITS]; /* by origin, side and destination */
@@ -157,12 +161,19 @@ static bool look_up(Search *search, int ply, int *score) {
     const SearchRequest *request = search->request;
     int counts[GROUPS];
     uint64_t index;
-    if (!find_index(request->indexer, &search->path[ply].state, counts, &index)) return false;
-    int value = request->table_value(request->context, counts, index);
+    const Node *node = &search->path[ply];
+    if (!find_index(request->indexer, &node->state, counts, &index)) return false;
+    int value = request->host.table_value(request->host.context, counts, index);
     if (value == TABLES_FAILED) stop(search, ILLEGAL);
     if (value == NOT_IN_TABLES) return false;
-    bool mover_wins = (value % 2 == 0) != (search->rules->giveaway != 0);
-    *score = value > 0 ? (TABLE_WIN - ply - (value - 1)) * (mover_wins ? 1 : -1) : 0;
+    if (value <= 0) return true;
+    Prover *prover = &search->prover;
+    uint64_t earned = PROOF_WORK_FOR_EACH_NODE * search->nodes;
+    prover->max_work = PROOF_WORK + (earned < prover->work ? earned : prover->work);
+    int plies = node->reversible_plies ? UNDECIDED : prove(prover, &node->state, &node->counters, NO_HISTORY, value, NEVER);
+    if (prover->status != STATUS_OK) stop(search, prover->status);
+    int worth = plies == NEVER ? 0 : plies == UNDECIDED ? LIKELY_WIN - (value - 1) : WIN - ply - plies;
+    *score = mover_wins(search->rules, value) ? worth : -worth;
     return true;
 }
 
@@ -175,7 +186,7 @@ INLINE bool is_settled(Search *search, int ply, Survey survey, int *score) {
         return true;
     }
     if (is_drawn(search, ply)) return true;
-    return piece_count(search, node) <= search->request->table_pieces && look_up(search, ply, score);
+    return piece_count(search, node) <= search->request->host.table_pieces && look_up(search, ply, score);
 }
 
 /* A known result is stored as plies from its own node, and is used as plies from the root. */
@@ -327,7 +338,7 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
     if (search->has_stopped) return 0;
     if (++search->nodes > search->max_nodes) stop(search, STATUS_OK);
     if (search->nodes % POLL_EVERY == 0 && !search->has_stopped) {
-        Status status = request->poll(request->context, search->nodes);
+        Status status = request->host.poll(request->host.context, search->nodes);
         if (status != STATUS_OK) stop(search, status == INTERRUPTED ? STATUS_OK : status);
     }
     if (search->has_stopped) return 0;
@@ -447,6 +458,9 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     search->request = request;
     search->rules = request->rules;
     search->evaluation = request->evaluation;
+    search->prover = (Prover){.rules = request->rules, .generator = request->generator, .indexer = request->indexer,
+                              .host = request->host, .max_entries = PROOF_ENTRIES};
+    search->prover.host.poll = NULL;
     const Numbering *numbering = request->evaluation->numbering;
     memset(search->history, 0x40, (numbering->index_of[numbering->count] + 1u) * sizeof *search->history);
 
@@ -472,6 +486,7 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     free(trial);
     free(search->drawing_keys);
     free(search->table);
+    free_prover(&search->prover);
     free_list(&search->routes);
     free_list(&search->candidates);
     free(search);

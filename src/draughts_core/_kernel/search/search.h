@@ -2,7 +2,7 @@
  * same nodes in the same order. It knows nothing of Python, and keeps no state between calls. */
 #pragma once
 
-#include "../endgames/index.h"
+#include "../endgames/prover.h"
 #include "evaluation.h"
 
 #define MAX_SEARCH_PLY 128
@@ -20,8 +20,6 @@ typedef struct {
     Line line;
 } RootMove;
 
-typedef enum { NOT_IN_TABLES = -1, TABLES_FAILED = -2 } TableMiss;
-
 typedef struct {
     const Rules *rules;
     const Generator *generator;
@@ -36,12 +34,8 @@ typedef struct {
     int max_depth; /* 0 for a glance at the position after each move */
     uint64_t max_nodes, seed;
     int noise;
-    void *context;
-    /* Is called now and then. STATUS_OK goes on, and INTERRUPTED ends with the best so far. */
-    Status (*poll)(void *context, uint64_t nodes);
-    int table_pieces; /* 0 for no endgame tables */
+    Host host; /* if it interrupts, the search ends with the best so far */
     const Indexer *indexer;
-    int (*table_value)(void *context, const int *counts, uint64_t index); /* or a TableMiss */
 } SearchRequest;
 
 typedef struct {

@@ -1,5 +1,6 @@
 """Which tables there are, and where a position stands in them. The files depend on all of it."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -28,6 +29,11 @@ def rules_of_tables(rules: Rules) -> Rules:
         )
     options = {k: value for k, value in parts.house_rules.items() if k in CHANGING_PLAY}
     return STANDARD[parts.base].with_options(**options)
+
+
+def has_instant_draws(rules: Rules) -> bool:
+    """Tell whether some positions are drawn whatever their past, which needs tables of its own."""
+    return any(not endgame.moves for endgame in compiled(rules).endgames)
 
 
 def balances(rules: Rules, pieces: int) -> list[Material]:
@@ -83,7 +89,7 @@ def positions(rules: Rules, material: Material) -> Iterator[State | None]:
         yield (own, enemy, kings | other_kings, 0, ()) if is_position else None
 
 
-def place_of(rules: Rules, state: State) -> tuple[Material, int]:
+def index_of(rules: Rules, state: State) -> tuple[Material, int]:
     """Return a position's material, and its index among such positions."""
     own, enemy, kings, side, _ = state
     sets = own & ~kings, enemy & ~kings, own & kings, enemy & kings
@@ -96,10 +102,11 @@ def place_of(rules: Rules, state: State) -> tuple[Material, int]:
     return material, index
 
 
+@functools.lru_cache(1024)
 def _groups(rules: Rules, material: Material, side: int) -> list[tuple[list[int], int]]:
     """Return the squares and the size of each group of pieces, the most significant first.
 
-    Each side counts the squares from its own end, so a board and its flip have one place.
+    Each side counts the squares from its own end, so a board and its flip have one index.
     """
     (kings, men), (other_kings, other_men) = material
     geometry = compiled(rules).geometry

@@ -1,0 +1,61 @@
+"""The coach's questions to the endgame tables, which may go unanswered. It loads only with them."""
+
+from typing import NamedTuple
+
+from draughts_core import Board, Move
+from draughts_core._core.board import history_of, state_of
+from draughts_core.endgames import Tables, Verdict
+from draughts_core.endgames._index import mover_wins
+from draughts_core.endgames._prover import NEVER, Prover
+from draughts_core.endgames._tables import Lookup, UndecidedError, table_set
+
+_PROOF_WORK, _PROOF_WORK_FOR_EACH_NODE, _PROOF_ENTRIES = 20_000, 2, 1 << 16
+
+
+def verdict_of(board: Board, tables: Tables, seconds: float) -> Verdict | None:
+    """Return a board's verdict, or None if the tables lack it or cannot tell in time."""
+    try:
+        return Lookup(tables, board, seconds=seconds).verdict(board)
+    except UndecidedError:
+        return None
+
+
+def best_moves(board: Board, tables: Tables, seconds: float) -> tuple[Move, ...]:
+    """Return a board's best moves, or none if the tables lack it or cannot tell in time."""
+    try:
+        return Lookup(tables, board, seconds=seconds).best_moves()
+    except UndecidedError:
+        return ()
+
+
+class TableHit(NamedTuple):
+    """What the tables say of a node of the search."""
+
+    #: 1 if the side to move wins, -1 if it loses, and 0 in a draw.
+    sign: int
+    plies: int = 0
+    #: If false, the result is the classical one, and a draw rule may change it.
+    is_proved: bool = True
+
+
+class LeafProber:
+    """Looks up the nodes of one search. Its proofs get a share of that search's work."""
+
+    def __init__(self, tables: Tables, root: Board) -> None:
+        self._values = table_set(tables, root)
+        self._prover = Prover(root.rules, self._values, (), 0, _PROOF_ENTRIES)
+
+    def probe(self, board: Board, nodes: int) -> TableHit | None:
+        """Look up a game that goes on, once the search has visited some nodes."""
+        own, enemy, _, _, _ = state = state_of(board)
+        if not (own and enemy) or (own | enemy).bit_count() > self._values.pieces:
+            return None
+        if not (value := self._values.value(state)):
+            return TableHit(0)
+        prover, sign = self._prover, 1 if mover_wins(board.rules, value) else -1
+        prover.max_work = _PROOF_WORK + min(_PROOF_WORK_FOR_EACH_NODE * nodes, prover.work)
+        # A capture has ended the history, unless the root is in the tables too.
+        plies = None if history_of(board) else prover.plies(board, value, NEVER)
+        if plies is None:
+            return TableHit(sign, value - 1, is_proved=False)
+        return TableHit(0) if plies == NEVER else TableHit(sign, plies)

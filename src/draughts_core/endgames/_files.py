@@ -1,0 +1,273 @@
+"""The tables' files. docs/endgames.md gives the format."""
+
+import functools
+import json
+import os
+import sys
+import threading
+import weakref
+import zlib
+from array import array
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from draughts_core import DraughtsError, Rules
+from draughts_core._base.errors import require_saved, stored
+from draughts_core._base.files import replacing
+from draughts_core._base.public import exported_from
+from draughts_core._core.compiled import compiled
+from draughts_core._core.options import options_to_data
+from draughts_core._core.rules import stored_rules
+from draughts_core._core.state import State
+from draughts_core.endgames._index import (
+    MAX_PIECES,
+    Material,
+    balances,
+    either_way,
+    entries,
+    index_of,
+    name_of,
+    rules_of_tables,
+)
+
+#: These two are for classical tables, and for those that have the instant draws.
+_SUFFIXES = ".endgame", ".endgame-draws"
+_MAGICS = b"draughts_core endgame table\n", b"draughts_core endgame table with draws\n"
+
+_VERSION = 1
+
+_KEYS = ("version", "rules", "options", "material", "width")
+
+_MAX_HEADER = 1024
+
+NO_BOUND = 255
+
+_BLOCK, _CHECKSUM = 512, 4
+
+_PAGE_ENTRIES, _PAGES_KEPT = 1 << 13, 2048  # the kernel knows the first
+
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+_seeking = threading.Lock()
+
+
+@exported_from("draughts_core.endgames")
+class TableError(DraughtsError):
+    """A table is missing, damaged or made for other rules, or a verdict is out of reach."""
+
+
+class DamagedError(TableError):
+    """A file that building again would mend."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        self.fault = f"{path} is damaged: {cause}"
+        super().__init__(f"{self.fault}; build the tables again to mend it")
+
+    def __reduce__(self) -> tuple[type[TableError], tuple[str]]:
+        return TableError, (str(self),)
+
+
+def path_of(folder: Path, material: Material, has_instant_draws: bool = False) -> Path:
+    """Return the file that holds a material."""
+    return folder / (name_of(either_way(material)[0]) + _SUFFIXES[has_instant_draws])
+
+
+def size_of(data_bytes: int) -> int:
+    """Return the size of some values with their checksums."""
+    return data_bytes + -(-data_bytes // _BLOCK) * _CHECKSUM
+
+
+def write_table(
+    path: Path, rules: Rules, balance: Material, values: "Sequence[array[int]]"
+) -> None:
+    """Write a balance's values, in one byte each if they all fit."""
+    if sys.byteorder == "big":
+        for part in values:
+            part.byteswap()
+    parts = [memoryview(part).cast("B") for part in values]
+    is_narrow = all(bytes(part[1::2]).count(0) == len(part) // 2 for part in parts)
+    data = memoryview(b"".join(bytes(part[::2]) if is_narrow else part for part in parts))
+    options = options_to_data(compiled(rules).house_rules)
+    facts = _VERSION, compiled(rules).base, options, name_of(balance), 1 if is_narrow else 2
+    magic = _MAGICS[_SUFFIXES.index(path.suffix)]
+    header = magic + json.dumps(dict(zip(_KEYS, facts, strict=True))).encode() + b"\n"
+    seed = zlib.crc32(header)
+    with replacing(path) as file:
+        file.write(header + seed.to_bytes(_CHECKSUM, "little"))
+        for number, start in enumerate(range(0, len(data), _BLOCK)):
+            block = data[start : start + _BLOCK]
+            file.write(block)
+            file.write(_checksum(block, seed, number))
+
+
+def _checksum(block: bytes | memoryview, seed: int, number: int) -> bytes:
+    """A block from another place, or from another file, fails too."""
+    return zlib.crc32(block, seed + number & 0xFFFFFFFF).to_bytes(_CHECKSUM, "little")
+
+
+class _Descriptor:
+    """An open file that closes with its last user, so never under a thread that is reading."""
+
+    def __init__(self, path: Path) -> None:
+        self.number = os.open(path, _OPEN_FLAGS)
+        weakref.finalize(self, os.close, self.number)
+
+
+class TableFile:
+    """A file whose header has been checked. Each block is checked whenever it is read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.has_instant_draws = path, path.suffix == _SUFFIXES[1]
+        with path.open("rb") as file:
+            magic = file.read(len(_MAGICS[self.has_instant_draws]))
+            line = file.readline(_MAX_HEADER)
+            check = file.read(_CHECKSUM)
+            self._start, size = file.tell(), os.fstat(file.fileno()).st_size
+        self._seed = zlib.crc32(magic + line)
+        if magic != _MAGICS[self.has_instant_draws]:
+            raise DamagedError(path, "it does not begin as an endgame table does")
+        if check != self._seed.to_bytes(_CHECKSUM, "little"):
+            raise DamagedError(path, "its header fails its checksum")
+        try:
+            self.rules, self.balance, self._width = _read_header(line)
+        except (ValueError, TypeError, RecursionError) as cause:
+            raise TableError(f"{path} cannot be read: {cause}") from None
+        if path_of(path.parent, self.balance, self.has_instant_draws) != path:
+            raise DamagedError(path, f"it holds {name_of(self.balance)}")
+        #: Where each material's values begin and end.
+        self.spans: dict[Material, tuple[int, int]] = {}
+        end = 0
+        for material in either_way(self.balance):
+            start, end = end, end + entries(self.rules, material) * self._width
+            self.spans[material] = start, end
+        expected = self._start + size_of(end)
+        if size != expected:
+            raise DamagedError(path, f"it has {size:,} bytes, not {expected:,}")
+        self._open: _Descriptor | None = None
+
+    def value(self, material: Material, index: int) -> int:
+        """Return one value."""
+        number, at = divmod(self.spans[material][0] + index * self._width, _BLOCK)
+        block = self._block(number)
+        return block[at] if self._width == 1 else block[at] | block[at + 1] << 8
+
+    def values(self, material: Material) -> bytes:
+        """Return all of one material's values."""
+        return self._bytes(*self.spans[material])
+
+    def longest_win(self) -> int:
+        """Return the most plies that a position takes, or NO_BOUND for values of two bytes."""
+        if self._width > 1:
+            return NO_BOUND
+        parts = list(map(self.values, self.spans))
+        return max((n - 1 for n in range(1, 256) if any(n in part for part in parts)), default=0)
+
+    def page(self, material: Material, number: int) -> tuple[bytes, int]:
+        """Return a run of one material's values, and the bytes in each."""
+        first, last = self.spans[material]
+        start = first + number * _PAGE_ENTRIES * self._width
+        return self._bytes(start, min(start + _PAGE_ENTRIES * self._width, last)), self._width
+
+    def _bytes(self, start: int, end: int) -> bytes:
+        blocks = map(self._block, range(start // _BLOCK, -(-end // _BLOCK)))
+        return b"".join(blocks)[start % _BLOCK :][: end - start]
+
+    def close(self) -> None:
+        """Let go of the file, until it is next read."""
+        self._open = None
+
+    def _block(self, number: int) -> bytes:
+        descriptor = self._open = self._open or _Descriptor(self.path)
+        at = number * (_BLOCK + _CHECKSUM)
+        read = _read_at(descriptor.number, _BLOCK + _CHECKSUM, self._start + at)
+        block = read[:-_CHECKSUM]
+        if not block or read[-_CHECKSUM:] != _checksum(block, self._seed, number):
+            raise DamagedError(
+                self.path, f"the block at byte {self._start + at:,} fails its checksum"
+            )
+        return block
+
+
+def _read_header(line: bytes) -> tuple[Rules, Material, int]:
+    facts = json.loads(line)
+    require_saved("table", facts, _VERSION, _KEYS)
+    rules = rules_of_tables(stored_rules(facts["rules"], stored("options", facts["options"], dict)))
+    pieces = sum(
+        int(each) for each in stored("material", facts["material"], str) if each.isdecimal()
+    )
+    named = {name_of(each): each for each in balances(rules, min(pieces, MAX_PIECES))}
+    if facts["material"] not in named or stored("width", facts["width"], int) not in (1, 2):
+        raise DraughtsError("its material or its width is unknown")
+    return rules, named[facts["material"]], facts["width"]
+
+
+def _seek_and_read(descriptor: int, size: int, at: int) -> bytes:
+    with _seeking:
+        os.lseek(descriptor, at, os.SEEK_SET)
+        return os.read(descriptor, size)
+
+
+_read_at = getattr(os, "pread", _seek_and_read)  # Windows has none
+
+
+class TableSet:
+    """The values of all positions with up to some number of pieces, as searches read them.
+
+    :param has_instant_draws: whether they count an endgame of no moves as a draw, as Turkish
+        draughts has one. No other draw rule depends on the position alone.
+    """
+
+    def __init__(self, rules: Rules, files: list[TableFile], has_instant_draws: bool) -> None:
+        self.rules, self.has_instant_draws = rules, has_instant_draws
+        files = [file for file in files if file.has_instant_draws == has_instant_draws]
+        self.file_of = {material: file for file in files for material in file.spans}
+        for pieces in range(2, MAX_PIECES + 2):
+            if missing := [each for each in balances(rules, pieces) if each not in self.file_of]:
+                break
+        #: The most pieces for which it has every table, and the first table that it lacks.
+        self.pieces, self.missing = pieces - 1, missing[0]
+        self._page = functools.lru_cache(_PAGES_KEPT)(functools.partial(_page, self.file_of))
+
+    def value(self, state: State) -> int:
+        """Return the value of a position that has a table."""
+        material, index = index_of(self.rules, state)
+        return self.file_of[material].value(material, index)
+
+    @functools.cached_property
+    def longest_after_capture(self) -> bytes:
+        """For each number of kings, the longest win with fewer and no men."""
+        longest = [0] * (self.pieces + 1)
+        for count in range(3, self.pieces + 1):
+            with_kings = [b for b in balances(self.rules, count - 1) if b[0][1] + b[1][1] == 0]
+            wins = [self.file_of[balance].longest_win() for balance in with_kings]
+            longest[count] = max([longest[count - 1], *wins])
+        return bytes(longest)
+
+    @functools.cached_property
+    def for_kernel(self) -> tuple[Callable[[Material, int], tuple[bytes, int]], bool, bytes]:
+        """The form that the kernel takes. It reads whole pages, to work without the GIL."""
+        return self._page, self.has_instant_draws, self.longest_after_capture
+
+    def close(self) -> None:
+        """Let go of the files, until they are next read."""
+        for file in self.file_of.values():
+            file.close()
+        self._page.cache_clear()
+
+
+def _page(file_of: dict[Material, TableFile], material: Material, number: int) -> tuple[bytes, int]:
+    return file_of[material].page(material, number) if material in file_of else (b"", 1)
+
+
+def table_paths(folder: Path) -> list[Path]:
+    """List a folder's tables. Hidden files are what other systems leave beside them."""
+    paths = (path for path in folder.iterdir() if path.suffix in _SUFFIXES)
+    return sorted(path for path in paths if not path.name.startswith("."))
+
+
+def require_rules(file: TableFile, rules: Rules) -> None:
+    """Refuse a file that was made for other rules."""
+    if file.rules is not rules:
+        raise TableError(
+            f"{file.path} is for {file.rules!r}, not {rules!r}; a folder holds one rule set"
+        )
