@@ -51,15 +51,15 @@ _DECLARABLE = {
 
 
 @define(eq=False, repr=False, weakref_slot=False)
-class _Ply:
+class _PlyLink:
     """The start, or a move and what it led to. Games share the plies that they have in common."""
 
-    previous: "_Ply | None"
+    previous: "_PlyLink | None"
     move: Move | None
     number: int
     #: The board without its history, which would cost each ply as much as all those before it.
     bare: Board
-    #: Where that history begins in :attr:`_Line.states`.
+    #: Where that history begins in :attr:`_FlatGame.states`.
     history_start: int
     outcome: Outcome | None
     passed_a_draw: bool
@@ -67,10 +67,10 @@ class _Ply:
     clock: float | None = None
 
 
-class _Line:
+class _FlatGame:
     """The plies of one game laid out flat. It follows to a related game, ply by ply."""
 
-    def __init__(self, start: Board, first: _Ply) -> None:
+    def __init__(self, start: Board, first: _PlyLink) -> None:
         self._plies = [first]
         self._moves: list[Move] = []
         #: The start's history, and then the position of each ply.
@@ -79,7 +79,7 @@ class _Line:
         self._latest_board: Board | None = start
         self._latest_moves: tuple[Move, ...] | None = ()
 
-    def go_to(self, ply: _Ply) -> None:
+    def go_to(self, ply: _PlyLink) -> None:
         """Make a ply the last."""
         ahead = []
         while ply.number >= len(self._plies) or self._plies[ply.number] is not ply:
@@ -91,7 +91,7 @@ class _Line:
         for later in reversed(ahead):
             self._push(later)
 
-    def play(self, move: Move, clock: float | None) -> _Ply:
+    def play(self, move: Move, clock: float | None) -> _PlyLink:
         """Add a legal move."""
         last = self._plies[-1]
         after = apply(last.bare, move)
@@ -101,7 +101,7 @@ class _Line:
         if not ending and limit and self._seen[history_start, state_of(after)] + 1 >= limit:
             ending = Outcome(Termination.REPETITION)
         passed = last.passed_a_draw or last.outcome is not None
-        ply = _Ply(last, move, last.number + 1, bare, history_start, ending, passed, clock)
+        ply = _PlyLink(last, move, last.number + 1, bare, history_start, ending, passed, clock)
         self._push(ply)
         return ply
 
@@ -125,12 +125,12 @@ class _Line:
             self._latest_moves = tuple(self._moves)
         return self._latest_moves
 
-    def _board_at(self, ply: _Ply) -> Board:
+    def _board_at(self, ply: _PlyLink) -> Board:
         before_start = len(self.states) - len(self._plies)
         history = self.states[ply.history_start : before_start + ply.number]
         return with_history(ply.bare, tuple(history))
 
-    def _push(self, ply: _Ply) -> None:
+    def _push(self, ply: _PlyLink) -> None:
         assert ply.move
         self._plies.append(ply)
         self._moves.append(ply.move)
@@ -152,16 +152,16 @@ class _Origin:
     """What all the games that go on from one start share."""
 
     start: Board
-    first: _Ply
-    _idle: list[_Line]
+    first: _PlyLink
+    _idle: list[_FlatGame]
 
     @contextlib.contextmanager
-    def line_to(self, ply: _Ply) -> Iterator[_Line]:
+    def line_to(self, ply: _PlyLink) -> Iterator[_FlatGame]:
         """Lend a line. No other thread has it meanwhile, and after an error it is dropped."""
         try:
             line = self._idle.pop()
         except IndexError:
-            line = _Line(self.start, self.first)
+            line = _FlatGame(self.start, self.first)
         line.go_to(ply)
         yield line
         self._idle.append(line)
@@ -176,12 +176,12 @@ class LiveGame:
     """
 
     _origin: _Origin
-    _last: _Ply
+    _last: _PlyLink
     _declared: Outcome | None  # an end that the board does not show
 
     def __init__(self, start: Board = _USUAL_START) -> None:
         require_type("start", start, Board)
-        first = _Ply(None, None, 0, with_history(start, ()), 0, outcome(start), False)
+        first = _PlyLink(None, None, 0, with_history(start, ()), 0, outcome(start), False)
         self.__attrs_init__(_Origin(start, first, []), first, None)
 
     @property
@@ -324,7 +324,7 @@ class LiveGame:
             ending = Outcome(Termination.UNKNOWN, ending.winner)
         return live._at(live._last, ending)
 
-    def _at(self, last: _Ply, declared: Outcome | None = None) -> "LiveGame":
+    def _at(self, last: _PlyLink, declared: Outcome | None = None) -> "LiveGame":
         game = object.__new__(LiveGame)
         game.__attrs_init__(self._origin, last, declared)
         return game
@@ -451,7 +451,7 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
     return game._at(last, declared)
 
 
-def _ended_on_the_long_diagonal(last: _Ply) -> bool:
+def _ended_on_the_long_diagonal(last: _PlyLink) -> bool:
     """Tell whether an old game was over by a clock that ran with both sides on the diagonal."""
     rules = last.bare.rules
     if compiled(rules).base not in ("russian", "brazilian"):

@@ -9,7 +9,7 @@ from draughts_core import coach
 from draughts_core.coach import Hint, Idea, _hint, _plans
 from draughts_core.coach._analysis import SearchResult
 from draughts_core.coach._hint import why_worse
-from draughts_core.coach._tactics import Study
+from draughts_core.coach._tactics import MoveContext
 
 GIVEAWAY = dc.ENGLISH.with_options(giveaway=True)
 TWO_FOR_ONE = "W:W22,23,27,32:B1,2,14,15"
@@ -38,7 +38,7 @@ def reason(start, lines, threat=None):
             return result(passed, threat, 300)
         return SearchResult(dc.legal_moves(passed)[:1], -300)
 
-    study = Study(start, results[0], results, results[::-1], look)
+    study = MoveContext(start, results[0], results, results[::-1], look)
     return next(filter(None, _hint._reasons(study)))
 
 

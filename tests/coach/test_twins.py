@@ -52,28 +52,28 @@ def test_both_give_the_same_scores_lines_and_counts(rules):
     skip_if_too_wide(rules)
     rng = random.Random(repr(rules))
     for board in boards(rules, rng):
-        places = tuple(range(len(dc.legal_moves(board))))
-        plain = Request(board, places, (), 60, 2500, math.inf, 0, 0, None)
+        indices = tuple(range(len(dc.legal_moves(board))))
+        plain = Request(board, indices, (), 60, 2500, math.inf, 0, 0, None)
         assert_alike(plain)
         assert_alike(plain._replace(depth=0, seed=5, noise=80))
         assert_alike(plain._replace(nodes=400, seed=rng.getrandbits(62), noise=30))
-        assert_alike(plain._replace(nodes=700, exact=places[-2:]))
+        assert_alike(plain._replace(nodes=700, exact=indices[-2:]))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", [dc.ENGLISH, dc.INTERNATIONAL, dc.RUSSIAN], ids=repr)
 def test_they_stay_alike_in_a_long_search(rules):
     for board in boards(rules, random.Random(1)):
-        places = tuple(range(len(dc.legal_moves(board))))
-        assert_alike(Request(board, places, (), 60, 40_000, math.inf, 0, 0, None))
+        indices = tuple(range(len(dc.legal_moves(board))))
+        assert_alike(Request(board, indices, (), 60, 40_000, math.inf, 0, 0, None))
 
 
 def test_they_use_endgame_tables_alike(tmp_path):
     small = dc.ENGLISH.with_options(width=6, height=6)
     with dc.endgames.build(tmp_path, pieces=3, rules=small) as tables:
         board = dc.Board.from_fen("B:WK8,K18:BK1,K5", rules=small)
-        places = tuple(range(len(dc.legal_moves(board))))
-        request = Request(board, places, places, 60, 3000, math.inf, 0, 0, tables)
+        indices = tuple(range(len(dc.legal_moves(board))))
+        request = Request(board, indices, indices, 60, 3000, math.inf, 0, 0, tables)
         assert_alike(request)
         scores = [score for score, _ in run(request, evaluation_for(small))[0]]
         assert min(scores) > DECIDED
@@ -81,5 +81,5 @@ def test_they_use_endgame_tables_alike(tmp_path):
             rules = small.with_options(move_limit=limit, repetition_limit=2)
             for fen in (board.fen(), "B:WK8:BK1,K11"):
                 other = dc.Board.from_fen(fen, rules=rules)
-                places = tuple(range(len(dc.legal_moves(other))))
-                assert_alike(Request(other, places, places, 60, 1500, math.inf, 0, 0, tables))
+                indices = tuple(range(len(dc.legal_moves(other))))
+                assert_alike(Request(other, indices, indices, 60, 1500, math.inf, 0, 0, tables))

@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 
 import pytest
-from helpers import DATA, after, board, fits_kernel, needs_kernel
+from helpers import DATA, board, fits_kernel, needs_kernel
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,9 +19,9 @@ from draughts_core.endgames._index import (
     balances,
     either_way,
     entries,
+    index_of,
     name_of,
     needed_by,
-    index_of,
     positions,
 )
 from draughts_core.endgames._solver import solve, solve_in_python

@@ -149,7 +149,7 @@ class Searcher:
         self,
         board: Board,
         drawing: tuple[State, ...],
-        places: tuple[int, ...],
+        move_indices: tuple[int, ...],
         exact: tuple[int, ...],
         depth: int,
         nodes: int,

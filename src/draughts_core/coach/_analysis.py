@@ -15,7 +15,7 @@ from draughts_core._base.public import exported_from
 from draughts_core._core.board import history_of
 from draughts_core._core.state import State
 from draughts_core.coach._evaluation import MAN, Evaluation
-from draughts_core.coach._search import DECIDED, WIN, Line, Request, Results, Search
+from draughts_core.coach._search import DECIDED, WIN, IndexLine, Request, Results, Search
 from draughts_core.coach._weights import evaluation_at
 
 if TYPE_CHECKING:
@@ -198,17 +198,17 @@ def _with_verdict(
     return evolve(result, score=score if verdict.winner is board.turn else -score, verdict=verdict)
 
 
-def _moves_of(board: Board, line: Line) -> PV:
+def _moves_of(board: Board, line: IndexLine) -> PV:
     moves = []
-    for place in line:
-        moves.append(legal_moves(board)[place])
+    for index in line:
+        moves.append(legal_moves(board)[index])
         board = apply(board, moves[-1])
     return tuple(moves)
 
 
 def run(request: Request, evaluation: Evaluation) -> Results:
     """Search in the kernel if it can, and otherwise in Python."""
-    board, places, exact, depth, nodes, seconds, seed, noise, tables = request
+    board, indices, exact, depth, nodes, seconds, seed, noise, tables = request
     if (searcher := evaluation.searcher) is None:
         return Search(request, evaluation).run()
     values = None
@@ -217,7 +217,7 @@ def run(request: Request, evaluation: Evaluation) -> Results:
 
         values = table_set(tables, board).for_kernel
     return searcher.search(
-        board, _drawing(board), places, exact, depth, nodes, seconds, seed, noise, values
+        board, _drawing(board), indices, exact, depth, nodes, seconds, seed, noise, values
     )
 
 

@@ -204,8 +204,8 @@ class _View:
         self._regions = []
         for first, ranks in layout.regions if layout else ():
             digits = {0: 0}  # for each set of the region's squares, its number in base 3
-            for place, rank in enumerate(ranks):
-                digits |= {men | bits[rank]: number + 3**place for men, number in digits.items()}
+            for power, rank in enumerate(ranks):
+                digits |= {men | bits[rank]: number + 3**power for men, number in digits.items()}
             self._regions.append((first, max(digits), digits))
 
     def features(self, own: int, enemy: int, kings: int) -> list[int]:
@@ -217,13 +217,13 @@ class _View:
             enemy & ~kings,
             enemy & kings,
         )
-        places = [
+        piece_squares = [
             piece * squares + rank_of[bit]
             for piece, pieces in enumerate(sets)
             for bit in bits_of(pieces)
         ]
         if layout is None:
-            return places
+            return piece_squares
         material = 0
         for pieces, most in (
             (men, MOST_MEN),
@@ -233,11 +233,11 @@ class _View:
         ):
             material = material * (most + 1) + min(pieces.bit_count(), most)
         opposition = ((own | enemy) & self._system).bit_count() % 2
-        features = [*places, layout.material + 2 * material + opposition]
+        features = [*piece_squares, layout.material + 2 * material + opposition]
         for first, region, digits in self._regions:
             features.append(first + digits[men & region] + 2 * digits[enemy_men & region])
         for king in bits_of(kings):
             row = (squares if king & enemy else 0) + rank_of[king]
             first = layout.king_pairs + row * PIECES * squares
-            features += [first + place for place in places]
+            features += [first + each for each in piece_squares]
         return features

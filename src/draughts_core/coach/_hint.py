@@ -22,7 +22,7 @@ from draughts_core.coach._analysis import (
 from draughts_core.coach._evaluation import MAN
 from draughts_core.coach._exchanges import first_exchange
 from draughts_core.coach._ideas import Idea, Reason, format_line
-from draughts_core.coach._tactics import CLEAR, Study
+from draughts_core.coach._tactics import CLEAR, MoveContext
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables, Verdict
@@ -100,15 +100,17 @@ def hint(board: Board, *, seconds: float | None = None, tables: "Tables | None" 
     if not best.depth:  # the time ended before any move had a score
         best = search(board, depth=1, tables=tables)
     move = best.line[0]
-    reason = _ends_the_game(board, move) or (best.verdict and _looked_up(board, best.verdict))
+    reason = _ends_the_game(board, move) or (best.verdict and _table_reason(board, best.verdict))
     if not reason and is_forced:
         reason = _with_standing(_forced(board, move), board, best)
     reason = reason or _proved(board, best)
     if not reason:
-        results, glances = search_each(board, **limits(_OTHERS)), search_each(board, depth=1)
-        results = results if results[0].depth else glances
-        study = Study(board, best, results, glances, lambda other: search(other, **limits(_THREAT)))
-        reason = _with_standing(next(filter(None, _reasons(study))), board, best)
+        results, shallow = search_each(board, **limits(_OTHERS)), search_each(board, depth=1)
+        results = results if results[0].depth else shallow
+        context = MoveContext(
+            board, best, results, shallow, lambda other: search(other, **limits(_THREAT))
+        )
+        reason = _with_standing(next(filter(None, _reasons(context))), board, best)
     squares = tuple(dict.fromkeys(reason.squares))
     return Hint(move, reason.text, reason.idea, best.line, squares, best.score / MAN)
 
@@ -186,7 +188,7 @@ def _ends_the_game(board: Board, move: Move) -> Reason | None:
     return Reason(Idea.WIN, f"It {deed}, and wins the game.")
 
 
-def _looked_up(board: Board, verdict: "Verdict") -> Reason:
+def _table_reason(board: Board, verdict: "Verdict") -> Reason:
     if verdict.plies is None:
         text = "It holds the draw: the endgame tables say that neither side can force a win."
         return Reason(Idea.DRAW, text)
@@ -213,56 +215,58 @@ def _proved(board: Board, best: SearchResult) -> Reason | None:
     return None
 
 
-def _reasons(study: Study) -> Iterator[Reason | None]:
+def _reasons(context: MoveContext) -> Iterator[Reason | None]:
     """Try the ideas, the most telling first. The last always has something to say."""
-    if study.board.rules.giveaway:
-        yield _tactics.gives_away(study)
-        yield _tactics.avoids_trap(study)
+    if context.board.rules.giveaway:
+        yield _tactics.gives_away(context)
+        yield _tactics.avoids_trap(context)
     else:
-        yield _tactics.wins_pieces(study)
-        yield _tactics.loses_pieces(study)
-        yield _tactics.parries(study)
-        yield _tactics.crowns(study)
-        yield _tactics.trades_ahead(study)
-        yield _tactics.avoids_trap(study)
-        yield _tactics.threatens(study)
-        yield _tactics.trades(study)
+        yield _tactics.wins_pieces(context)
+        yield _tactics.loses_pieces(context)
+        yield _tactics.parries(context)
+        yield _tactics.crowns(context)
+        yield _tactics.trades_ahead(context)
+        yield _tactics.avoids_trap(context)
+        yield _tactics.threatens(context)
+        yield _tactics.trades(context)
         yield (
-            _plans.runs_for_king(study.board, study.move) if _is_crowned_soon(study.best) else None
+            _plans.runs_for_king(context.board, context.move)
+            if _is_crowned_soon(context.best)
+            else None
         )
-        yield _plan(study, _plans.runs_for_king)
+        yield _plan(context, _plans.runs_for_king)
         # In these endings there is one plan, whose end lies too far off to show in the scores.
-        if not study.exchange:
-            yield _plans.storms_double_corner(study.board, study.move)
-            yield _plans.shelters(study.board, study.move)
-        yield _tactics.keeps_safe(study)
-        if not study.exchange and _has_only_kings(study.board):
-            yield _plans.chases(study.board, study.move)
-        yield _plan(study, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
-        yield _plan(study, _plans.takes_centre, _plans.supports)
-        yield _plan(study, _plans.develops)
-        yield _plan(study, _plans.keeps_back_row, margin=10)
-    yield _no_idea(study)
+        if not context.exchange:
+            yield _plans.storms_double_corner(context.board, context.move)
+            yield _plans.shelters(context.board, context.move)
+        yield _tactics.keeps_safe(context)
+        if not context.exchange and _has_only_kings(context.board):
+            yield _plans.chases(context.board, context.move)
+        yield _plan(context, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
+        yield _plan(context, _plans.takes_centre, _plans.supports)
+        yield _plan(context, _plans.develops)
+        yield _plan(context, _plans.keeps_back_row, margin=10)
+    yield _no_idea(context)
 
 
-def _plan(study: Study, *plans: _Plan, margin: int = 0) -> Reason | None:
+def _plan(context: MoveContext, *plans: _Plan, margin: int = 0) -> Reason | None:
     """Return the plan whose moves most outscore the rest, if the best move follows any."""
-    square = study.move.destination
+    square = context.move.destination
     # A piece that is jumped at once is there for something else.
-    if study.gain < 0 or any(square in reply.captured for reply in study.best.line[1:2]):
+    if context.gain < 0 or any(square in reply.captured for reply in context.best.line[1:2]):
         return None
     # Blunders would flatter any plan that they do not follow.
-    rivals = [other for other in study.others if not study.loss(other)] or study.others
-    own = study.results[study.move].score
+    rivals = [other for other in context.others if not context.loss(other)] or context.others
+    own = context.results[context.move].score
     found, widest = None, float(margin)
     for plan in plans:
-        if not (reason := plan(study.board, study.move)):
+        if not (reason := plan(context.board, context.move)):
             continue
         following: list[int] = [0]
         others: list[int] = []
         for rival in rivals:
             gap = max(-CLEAR, min(CLEAR, rival.score - own))
-            (following if plan(study.board, rival.line[0]) else others).append(gap)
+            (following if plan(context.board, rival.line[0]) else others).append(gap)
         if others and (edge := fmean(following) - fmean(others)) > widest:
             found, widest = reason, edge
     return found
@@ -283,14 +287,14 @@ def _is_crowned_soon(found: SearchResult) -> bool:
     return False
 
 
-def _no_idea(study: Study) -> Reason:
-    moves, plies = study.best.line, 3
+def _no_idea(context: MoveContext) -> Reason:
+    moves, plies = context.best.line, 3
     while plies < len(moves) and moves[plies].captured:  # half an exchange would mislead
         plies += 1
     line = format_line(moves[:plies])
-    if must_capture(study.board):
+    if must_capture(context.board):
         return Reason(None, f"You must jump, and this way looks best. Play may go {line}.")
-    if trade := study.trade:
+    if trade := context.trade:
         return Reason(None, f"It trades {trade.balance()}{trade.evidence()}.")
     return Reason(None, f"No simple idea stands out, but this move looks best. Play may go {line}.")
 

@@ -101,16 +101,16 @@ def choose(
     require_tables(tables)
     moves = playable_moves(board)
     deadline = time.monotonic() + limit
-    places = candidates(board, moves, tables, limit)
-    if len(places) == 1:
-        return moves[places[0]]
+    move_indices = candidates(board, moves, tables, limit)
+    if len(move_indices) == 1:
+        return moves[move_indices[0]]
     limit = deadline - time.monotonic()
-    return moves[choose_place(board, places, number, rng or _unseeded, limit, tables)]
+    return moves[choose_move_index(board, move_indices, number, rng or _unseeded, limit, tables)]
 
 
-def choose_place(
+def choose_move_index(
     board: Board,
-    places: tuple[int, ...],
+    move_indices: tuple[int, ...],
     number: int | None,
     rng: random.Random,
     seconds: float = math.inf,
@@ -124,7 +124,9 @@ def choose_place(
         if number is None or number >= STRENGTH_OF[least]:
             nodes, noise = max(nodes, budget), 0
     depth = 0 if careless and rng.random() < careless else MAX_SEARCH_DEPTH
-    request = Request(board, places, (), depth, nodes, seconds, rng.getrandbits(62), noise, tables)
+    request = Request(
+        board, move_indices, (), depth, nodes, seconds, rng.getrandbits(62), noise, tables
+    )
     ((_, line),), _, _ = run(request, evaluation_at(board))
     return line[0]
 

@@ -47,7 +47,7 @@ _SCALE = 0.45  # the lead in men at which the odds of winning are e to 1
 #: The least fall in winning chances for each mark. benchmarks/reviews.py measures them.
 _MARKS = ((0.30, "??"), (0.16, "?"), (0.10, "?!"))
 
-#: Differences in chances that call for the longer search: to the best move, and to the sequel.
+#: Differences in chances that call for the longer search: to the best move, and to the reply's.
 _SUSPECT, _DISAGREEMENT = 0.08, 0.12
 
 _COSTLY, _NEARLY_DECIDED = 0.3, 1.5  # in men
@@ -59,8 +59,8 @@ _MOST_MOVES_BACK = 8
 
 _SHOWN_PLIES = 6
 
-#: The leads in men that belie a recorded loss, and a recorded draw.
-_BELIES_LOSS, _BELIES_DRAW = 1.0, 2.0
+#: The leads in men that contradict a recorded loss, and a recorded draw.
+_CONTRADICTS_LOSS, _CONTRADICTS_DRAW = 1.0, 2.0
 
 
 @exported_from("draughts_core.coach")
@@ -103,19 +103,19 @@ def review(
     require_type("game", game, LiveGame, Game)
     require_tables(tables)
     nodes = DEFAULT_NODES if nodes is None else as_int("nodes", nodes, 1, MAX_NODES)
-    judge = _Judge(list(_plies(game)), nodes, tables)
+    reviewer = _Reviewer(list(_plies(game)), nodes, tables)
     ending = game.outcome()
-    return judge.review(ending.winner.opponent if ending and ending.winner else None)
+    return reviewer.review(ending.winner.opponent if ending and ending.winner else None)
 
 
-class _Ply(NamedTuple):
+class _PlayedMove(NamedTuple):
     board: Board
     move: Move
     #: False for the first move, and for one after a set-up.
     follows_on: bool
 
 
-def _plies(game: "LiveGame | Game") -> Iterator[_Ply]:
+def _plies(game: "LiveGame | Game") -> Iterator[_PlayedMove]:
     moves, ending = game.moves if isinstance(game, LiveGame) else game.moves(), game.outcome()
     boards = game.boards()
     is_won = ending is not None and ending.winner is not None
@@ -125,124 +125,124 @@ def _plies(game: "LiveGame | Game") -> Iterator[_Ply]:
         boards = tuple(make_board(board.rules, state_of(board)) for board in boards)
     reached = None
     for board, move in zip(boards, moves, strict=False):
-        yield _Ply(board, move, board.position == reached)
+        yield _PlayedMove(board, move, board.position == reached)
         reached = apply(board, move).position
 
 
-class _Found(NamedTuple):
+class _Comparison(NamedTuple):
     """What the move that was played is worth, and the best move, which may be the same."""
 
     played: SearchResult
     best: SearchResult
 
-    def fall(self) -> float:
+    def drop(self) -> float:
         return _chances(self.best) - _chances(self.played)
 
     def is_suspect(self) -> bool:
         # Where a short search sees a game as nearly decided, a longer one may find it open.
         best, played = _in_men(self.best), _in_men(self.played)
         is_costly = best - played >= _COSTLY and abs(best) < _NEARLY_DECIDED
-        return is_costly or self.fall() >= _SUSPECT
+        return is_costly or self.drop() >= _SUSPECT
 
     def mark(self) -> str:
-        return next((mark for least, mark in _MARKS if self.fall() >= least), "")
+        return next((mark for least, mark in _MARKS if self.drop() >= least), "")
 
 
-class _Judge:
+class _Reviewer:
     """Looks at every move once, and again at those that seem to matter.
 
     It works from the end backwards, since the players may have seen further than a search does.
     """
 
-    def __init__(self, plies: Sequence[_Ply], nodes: int, tables: "Tables | None") -> None:
+    def __init__(self, plies: Sequence[_PlayedMove], nodes: int, tables: "Tables | None") -> None:
         self._plies, self._nodes, self._tables = plies, nodes, tables
-        self._found: dict[int, _Found] = {}
+        self._comparisons: dict[int, _Comparison] = {}
         self._confirmed: set[int] = set()
 
     def review(self, loser: Color | None) -> tuple[ReviewedMove, ...]:
         for index in reversed(range(len(self._plies))):
-            self._glance(index)
+            self._shallow_search(index)
         losing = self._losing_move(loser) if loser else None
         return tuple(self._judged(index, losing) for index in range(len(self._plies)))
 
     def _judged(self, index: int, losing: int | None) -> ReviewedMove:
-        (board, move, _), (played, best) = self._plies[index], self._found[index]
-        mark, score = self._found[index].mark(), _in_men(played)
+        (board, move, _), (played, best) = self._plies[index], self._comparisons[index]
+        mark, score = self._comparisons[index].mark(), _in_men(played)
         loss, lost_game = round(_in_men(best) - score, 2), index == losing
         reason = why_worse(board, played, best) if mark else ""
         return ReviewedMove(move, best.line[0], score, loss, mark, reason, best.line, lost_game)
 
-    def _glance(self, index: int) -> None:
-        later = self._hindsight(index) or self._foresight(index)
+    def _shallow_search(self, index: int) -> None:
+        later = self._score_from_reply(index) or self._score_after_move(index)
         if later and self._is_forced(index):
-            self._found[index] = _Found(later, later)
+            self._comparisons[index] = _Comparison(later, later)
             return
-        found = self._found[index] = self._search(index, self._nodes)
+        found = self._comparisons[index] = self._search(index, self._nodes)
         if found.is_suspect() or (later and _disagree(found.played, later)):
             self._confirm(index)
 
-    def _confirm(self, index: int) -> _Found:
-        """Search longer, and believe the sequel of the game if that shows still more."""
+    def _confirm(self, index: int) -> _Comparison:
+        """Search longer, and trust the game's continuation if that shows still more."""
         if index not in self._confirmed:
             found = self._deepen(index)
-            if (later := self._hindsight(index)) and _disagree(found.played, later):
-                later = self._confirmed_hindsight(index)
+            if (later := self._score_from_reply(index)) and _disagree(found.played, later):
+                later = self._deep_score_from_reply(index)
                 if _disagree(found.played, later):
-                    self._found[index] = self._in_the_light_of(later, index)
-        return self._found[index]
+                    self._comparisons[index] = self._rescore(later, index)
+        return self._comparisons[index]
 
-    def _deepen(self, index: int) -> _Found:
+    def _deepen(self, index: int) -> _Comparison:
         if index not in self._confirmed:
             self._confirmed.add(index)
-            self._found[index] = self._search(index, self._nodes * _DEEPER)
-        return self._found[index]
+            self._comparisons[index] = self._search(index, self._nodes * _DEEPER)
+        return self._comparisons[index]
 
-    def _hindsight(self, index: int) -> SearchResult | None:
+    def _score_from_reply(self, index: int) -> SearchResult | None:
         """Return a move's worth as the review of the reply gives it."""
         if not self._has_reply(index):
             return None
-        return _leading_to(self._found[index + 1].best, self._plies[index].move)
+        return _leading_to(self._comparisons[index + 1].best, self._plies[index].move)
 
-    def _foresight(self, index: int) -> SearchResult | None:
-        """Stand in for the review of a reply that was never played."""
+    def _score_after_move(self, index: int) -> SearchResult | None:
+        """Return a move's worth by a search after it, where no reply was played."""
         board, move, _ = self._plies[index]
         if outcome(after := apply(board, move)):
             return None
         return _leading_to(search(after, nodes=self._nodes, tables=self._tables), move)
 
-    def _confirmed_hindsight(self, index: int) -> SearchResult:
+    def _deep_score_from_reply(self, index: int) -> SearchResult:
         choice = index + 1
         while self._is_forced(choice) and self._has_reply(choice):
             choice += 1
         later = self._deepen(choice).best
         for forced in reversed(range(index + 1, choice)):
             later = _leading_to(later, self._plies[forced].move)
-            self._found[forced] = _Found(later, later)
+            self._comparisons[forced] = _Comparison(later, later)
             self._confirmed.add(forced)
         return _leading_to(later, self._plies[index].move)
 
-    def _in_the_light_of(self, played: SearchResult, index: int) -> _Found:
+    def _rescore(self, played: SearchResult, index: int) -> _Comparison:
         """Compare a move with the best of the others, which gets a search of its own."""
         (board, move, _), nodes = self._plies[index], self._nodes * _DEEPER
-        other = self._found[index].best
+        other = self._comparisons[index].best
         if other.line[0] == move:
             if self._is_forced(index) or played.score >= other.score:
-                return _Found(played, played)
+                return _Comparison(played, played)
             results = search_each(board, nodes=nodes, tables=self._tables)
             other = next(result for result in results if result.line[0] != move)
         after = apply(board, other.line[0])
         if other.score > played.score and not outcome(after):
             other = _leading_to(search(after, nodes=nodes, tables=self._tables), other.line[0])
-        return _Found(played, other if other.score > played.score else played)
+        return _Comparison(played, other if other.score > played.score else played)
 
-    def _search(self, index: int, nodes: int) -> _Found:
+    def _search(self, index: int, nodes: int) -> _Comparison:
         board, move, _ = self._plies[index]
         if outcome(board):  # under some rules a position is over whatever its past
             played = SearchResult((move,), _final(board).score)
-            return _Found(played, played)
+            return _Comparison(played, played)
         results = search_each(board, [move], nodes=nodes, tables=self._tables)
         played = next(result for result in results if result.line[0] == move)
-        return _Found(played, played if played.score >= results[0].score else results[0])
+        return _Comparison(played, played if played.score >= results[0].score else results[0])
 
     def _has_reply(self, index: int) -> bool:
         return index + 1 < len(self._plies) and self._plies[index + 1].follows_on
@@ -266,7 +266,7 @@ class _Judge:
             return None
         mistakes, searches = [], 0
         for index in reversed(own):
-            found = self._found[index]
+            found = self._comparisons[index]
             # A game is lost some moves before a short search can tell.
             if searches < _MOST_MOVES_BACK and _chances(found.best) > _LOST:
                 searches += 1
@@ -275,7 +275,7 @@ class _Judge:
                 mistakes.append(index)
             if _chances(found.best) >= _OPEN:
                 break
-        return max(mistakes, key=lambda index: self._found[index].fall(), default=None)
+        return max(mistakes, key=lambda index: self._comparisons[index].drop(), default=None)
 
 
 def _leading_to(reply: SearchResult, move: Move) -> SearchResult:
@@ -345,5 +345,5 @@ def _clear_lead(rules: Rules, recorded: Color | None) -> float:
     if rules.giveaway or rules.first_king_wins:
         return WON
     if recorded:
-        return _BELIES_LOSS
-    return WON if rules.flying_kings else _BELIES_DRAW  # one flying king holds off three
+        return _CONTRADICTS_LOSS
+    return WON if rules.flying_kings else _CONTRADICTS_DRAW  # one flying king holds off three

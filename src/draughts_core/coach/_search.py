@@ -37,8 +37,8 @@ _ASPIRATION_DEPTH, _ASPIRATION_MARGIN = 5, 16
 _NO_MOVE = 0xFFFF
 _64_BITS = 2**64 - 1
 
-#: Moves as their places among the legal moves, which is how the kernel gives them too.
-Line: TypeAlias = tuple[int, ...]
+#: Moves as their indices among the legal moves, which is how the kernel gives them too.
+IndexLine: TypeAlias = tuple[int, ...]
 
 
 class Request(NamedTuple):
@@ -46,7 +46,7 @@ class Request(NamedTuple):
 
     board: Board
     #: The moves to choose from, and those whose scores are wanted even if they are not the best.
-    places: tuple[int, ...]
+    move_indices: tuple[int, ...]
     exact: tuple[int, ...]
     #: At 0 it only scores the position after each move.
     depth: int
@@ -59,12 +59,12 @@ class Request(NamedTuple):
 
 
 #: The score and line of the best move and of each exact one, the depth, and the nodes.
-Results: TypeAlias = tuple[tuple[tuple[int, Line], ...], int, int]
+Results: TypeAlias = tuple[tuple[tuple[int, IndexLine], ...], int, int]
 
 
 @define
 class _RootMove:
-    line: Line
+    line: IndexLine
     is_exact: bool
     bonus: int
     score: int = 0
@@ -81,7 +81,7 @@ class _Entry(NamedTuple):
     is_upper_bound: bool = False
 
 
-class _Node(NamedTuple):
+class _SearchNode(NamedTuple):
     board: Board
     state: State
     pieces_key: int
@@ -106,7 +106,7 @@ def _pieces_key(state: State, squares: int) -> int:
     return key
 
 
-def _make_node(board: Board, parent: _Node | None) -> _Node:
+def _make_node(board: Board, parent: _SearchNode | None) -> _SearchNode:
     """Zobrist keys: only the squares that have changed are looked at."""
     state = own, enemy, kings, side, runs = state_of(board)
     if parent:
@@ -118,7 +118,7 @@ def _make_node(board: Board, parent: _Node | None) -> _Node:
     key = pieces_key ^ _64_BITS if side else pieces_key
     for king, steps in runs:
         key ^= _piece_key(PIECES + steps, king)
-    return _Node(board, state, pieces_key, key, parent.ply + 1 if parent else 0)
+    return _SearchNode(board, state, pieces_key, key, parent.ply + 1 if parent else 0)
 
 
 def _moved_by(score: int, plies: int) -> int:
@@ -161,8 +161,8 @@ class Search:
         """Search one ply deeper each time, until a limit is met or the result is proved."""
         request, reached = self._request, 0
         roots = [
-            _RootMove((place,), place in request.exact, self._bonus(place))
-            for place in request.places
+            _RootMove((index,), index in request.exact, self._bonus(index))
+            for index in request.move_indices
         ]
         for depth in range(1, max(request.depth, 1) + 1):
             self._max_nodes = max(request.nodes, _NODES_FOR_FIRST_DEPTH if depth == 1 else 0)
@@ -176,8 +176,8 @@ class Search:
                 break
         return tuple((root.score, root.line) for root in _wanted(roots)), reached, self._nodes
 
-    def _bonus(self, place: int) -> int:
-        return hash_words(0, [self._request.seed + place]) % (self._request.noise + 1)
+    def _bonus(self, index: int) -> int:
+        return hash_words(0, [self._request.seed + index]) % (self._request.noise + 1)
 
     def _grow_table(self) -> None:
         """The table keeps pace with the search, so a short one clears little memory."""
@@ -211,7 +211,9 @@ class Search:
                 roots[0].score = max(roots[0].score, -DECIDED)
         return best is not None, is_whole
 
-    def _score_root_move(self, child: _Node, last: int, depth: int, bound: int) -> tuple[int, Line]:
+    def _score_root_move(
+        self, child: _SearchNode, last: int, depth: int, bound: int
+    ) -> tuple[int, IndexLine]:
         """Return a move's exact score, unless that is at most a bound."""
         if bound > -_UNBOUNDED:
             score, line = self._reply(child, depth - 1, bound, bound + 1)
@@ -225,12 +227,16 @@ class Search:
                 return score, line
         return self._reply(child, depth - 1, -_UNBOUNDED, _UNBOUNDED)
 
-    def _reply(self, child: _Node, depth: int, alpha: int, beta: int) -> tuple[int, Line]:
+    def _reply(
+        self, child: _SearchNode, depth: int, alpha: int, beta: int
+    ) -> tuple[int, IndexLine]:
         """Search a child, with the bounds and the score as its parent sees them."""
         score, line = self._negamax(child, depth, -beta, -alpha)
         return -score, line
 
-    def _negamax(self, node: _Node, depth: int, alpha: int, beta: int) -> tuple[int, Line]:
+    def _negamax(
+        self, node: _SearchNode, depth: int, alpha: int, beta: int
+    ) -> tuple[int, IndexLine]:
         """Return a node's score and its line. A score outside the bounds is only a bound too."""
         self._nodes = nodes = self._nodes + 1
         if nodes > self._max_nodes or (
@@ -247,7 +253,7 @@ class Search:
             return self._search_deeply(node, depth, alpha, beta, can_capture=can_capture)
         return self._quiesce(node, alpha, beta) if can_capture else (self._static_score(node), ())
 
-    def _settled(self, node: _Node) -> int | None:
+    def _settled(self, node: _SearchNode) -> int | None:
         """Return the score if the game ends here, or the tables know how it will."""
         board, ply = node.board, node.ply
         if ending := outcome(board):
@@ -261,25 +267,25 @@ class Search:
             return hit.sign * ((WIN - ply if hit.is_proved else LIKELY_WIN) - hit.plies)
         return None
 
-    def _static_score(self, node: _Node) -> int:
+    def _static_score(self, node: _SearchNode) -> int:
         idle_plies = node.board.quiet_plies
         if self._evaluation.men_can_return:
             idle_plies = max(idle_plies, len(history_of(node.board)))
         return self._evaluation.score(node.state, idle_plies)
 
-    def _quiesce(self, node: _Node, alpha: int, beta: int) -> tuple[int, Line]:
+    def _quiesce(self, node: _SearchNode, alpha: int, beta: int) -> tuple[int, IndexLine]:
         """Past the horizon, play out the captures."""
         moves, best = list(enumerate(legal_moves(node.board))), -_UNBOUNDED
         if not self._rules.forced_capture:
             best = self._static_score(node)
             if best >= beta:
                 return best, ()
-            moves = [(place, move) for place, move in moves if move.captured]
+            moves = [(index, move) for index, move in moves if move.captured]
         return self._search_moves(node, self._ordered(node, moves), 0, max(alpha, best), beta, best)
 
     def _search_deeply(
-        self, node: _Node, depth: int, alpha: int, beta: int, *, can_capture: bool
-    ) -> tuple[int, Line]:
+        self, node: _SearchNode, depth: int, alpha: int, beta: int, *, can_capture: bool
+    ) -> tuple[int, IndexLine]:
         is_principal, slot = beta - alpha > 1, node.key % self._table_size
         entry, best_move = self._table.get(slot), _NO_MOVE
         if entry and entry.key == node.key:
@@ -313,7 +319,9 @@ class Search:
             )
         return score, line
 
-    def _is_enough(self, entry: _Entry, node: _Node, depth: int, alpha: int, beta: int) -> bool:
+    def _is_enough(
+        self, entry: _Entry, node: _SearchNode, depth: int, alpha: int, beta: int
+    ) -> bool:
         """Tell whether an entry shows that a position is too good or too bad to matter."""
         score = _moved_by(entry.score, -node.ply)
         fails_high = entry.is_lower_bound and score >= beta
@@ -330,15 +338,15 @@ class Search:
         return fails_high if score > 0 else fails_low
 
     def _ordered(
-        self, node: _Node, moves: list[tuple[int, Move]], best_move: int = -1
+        self, node: _SearchNode, moves: list[tuple[int, Move]], best_move: int = -1
     ) -> list[tuple[int, Move]]:
         """Put first what was best here before, then long captures, and then by the history."""
         history, side = self._history, node.state[SIDE]
 
         def promise(numbered: tuple[int, Move]) -> tuple[bool, int, int]:
-            place, move = numbered
+            index, move = numbered
             return (
-                place == best_move,
+                index == best_move,
                 len(move.captured),
                 history[side, move.path[0], move.path[-1]],
             )
@@ -347,17 +355,17 @@ class Search:
 
     def _search_moves(
         self,
-        node: _Node,
+        node: _SearchNode,
         moves: Sequence[tuple[int, Move]],
         depth: int,
         alpha: int,
         beta: int,
         best: int,
-    ) -> tuple[int, Line]:
+    ) -> tuple[int, IndexLine]:
         """Try some moves in turn, until one is so good that the opponent would avoid it."""
         is_principal, best_rank = beta - alpha > 1, None
-        best_line: Line = ()
-        for rank, (place, move) in enumerate(moves):
+        best_line: IndexLine = ()
+        for rank, (index, move) in enumerate(moves):
             child = _make_node(apply(node.board, move), node)
             after, score = depth - 1, alpha + 1
             if rank and depth > 0:  # it is cheaper to show that a move is no better
@@ -368,7 +376,7 @@ class Search:
             if score > alpha:
                 score, line = self._reply(child, after, alpha, beta)
                 if score > alpha:
-                    alpha, best_rank, best_line = score, rank, (place, *line)
+                    alpha, best_rank, best_line = score, rank, (index, *line)
             best = max(best, score)
             if alpha >= beta:
                 break

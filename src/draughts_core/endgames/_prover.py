@@ -42,6 +42,7 @@ from draughts_core.endgames._index import mover_wins
 NEVER = 0xFFFF
 
 _MAX_DEPTH = 400
+_DRAW_SHARE = 3  # times the work of the last depth
 _SHORT_MOVE_LIMIT = 60
 _LINKS_FOR_EACH_ENTRY = 8
 _CLOCK_EVERY = 64  # expansions
@@ -158,7 +159,8 @@ class Prover:
             if plies <= budget or plies == NEVER:
                 return plies
             budget = plies
-            if within == NEVER and self._is_drawn(root, until=2 * self.work - start):
+            until = self.work + _DRAW_SHARE * (self.work - start)
+            if within == NEVER and self._is_drawn(root, until):
                 return NEVER
         if budget > within or budget == NEVER:
             return budget

@@ -100,11 +100,11 @@ class Batch:
                     f"batch {index} has the rules {part.rules!r}, not {parts[0].rules!r}"
                 )
         batch, start = cls(sum(map(len, parts)), rules=parts[0].rules), 0
-        places = np.arange(len(batch), dtype=np.int64)
+        indices = np.arange(len(batch), dtype=np.int64)
         for part in parts:
             size = len(part)
             with part._lock:
-                batch._games.copy_from(part._games, places[start : start + size], places[:size])
+                batch._games.copy_from(part._games, indices[start : start + size], indices[:size])
             start += size
         return batch
 
@@ -225,8 +225,8 @@ class Batch:
         if other.rules != self.rules:
             raise DraughtsError(f"the games have the rules {other.rules!r}, not {self.rules!r}")
         if len(other) not in (1, len(targets)):
-            places = counted(len(targets), "place")
-            raise DraughtsError(f"{counted(len(other), 'game')} cannot fill {places}")
+            slots = counted(len(targets), "place")
+            raise DraughtsError(f"{counted(len(other), 'game')} cannot fill {slots}")
         # With a copy, no two locks are ever held at once.
         games = other.copy()._games
         sources = np.arange(len(targets), dtype=np.int64) % max(len(other), 1)

@@ -274,5 +274,5 @@ class DetailedSamples(NamedTuple):
     results: NDArray[np.float32]
     #: Which actions were legal.
     masks: NDArray[np.bool_]
-    #: The game's place in the source, from 0. Those that were skipped count too.
+    #: The game's index in the source, from 0. Those that were skipped count too.
     games: NDArray[np.int64]

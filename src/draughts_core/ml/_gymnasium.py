@@ -21,7 +21,7 @@ from draughts_core import (
 from draughts_core._base.errors import as_int, as_member, require_type, unboxed
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.move_text import AnyMove
-from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose_place
+from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose_move_index
 from draughts_core.ml._encoding import Planes
 from draughts_core.ml._episode import Episode
 from draughts_core.ml._registry import METADATA
@@ -126,7 +126,7 @@ class SoloEnv(Env[Planes, int]):
             return apply(board, moves[0])
         self._rng.seed(seed)
         return apply(
-            board, moves[choose_place(board, tuple(range(len(moves))), opponent, self._rng)]
+            board, moves[choose_move_index(board, tuple(range(len(moves))), opponent, self._rng)]
         )
 
     def _end(self) -> tuple[Planes, dict[str, Any]]:
@@ -151,6 +151,6 @@ def _strength_of(opponent: Level | str | int | None) -> int:
     except DraughtsError:
         names = listed(["random", *(level.value for level in Level)])
         raise DraughtsError(
-            f"{quoted(opponent)} is no opponent's name; there are {names}, "
+            f"{quoted(opponent)} is not an opponent; choose from {names}, "
             f"and a strength is an integer from 1 to {len(STRENGTHS)}"
         ) from None

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MAX_DEPTH 400
+#define DRAW_SHARE 3
 #define SHORT_MOVE_LIMIT 60
 #define LINKS_FOR_EACH_ENTRY 8
 #define POLL_EVERY 64
@@ -80,38 +81,35 @@ INLINE int look_up(Prover *prover, const State *state, uint64_t *key, bool wants
 
 INLINE int group_size(uint64_t key, int group) { return key >> 3 * (GROUPS - 1 - group) & MAX_GROUP; }
 
-static int compare_keys(const void *one, const void *other) {
-    uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
-    return (a > b) - (a < b);
+typedef struct Occurrence {
+    uint64_t key;
+    int times;
+} Occurrence;
+
+INLINE size_t hash_of(uint64_t key) { return (size_t)(key * 0x9e3779b97f4a7c15u >> 32); }
+
+static Occurrence *occurrence_of(const Prover *prover, uint64_t key) {
+    size_t at = hash_of(key) & (prover->history_size - 1);
+    while (prover->history[at].key && prover->history[at].key != key) at = (at + 1) & (prover->history_size - 1);
+    return &prover->history[at];
 }
 
 static int times_in_history(const Prover *prover, uint64_t key) {
-    const uint64_t *keys = prover->history.items;
-    size_t low = 0, high = prover->history.size;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (keys[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (high < prover->history.size && keys[high] == key) high++;
-    return (int)(high - low);
+    return prover->history ? occurrence_of(prover, key)->times : 0;
 }
 
 Status set_history(Prover *prover, const State *states, size_t count) {
     int limit = prover->rules->repetition_limit;
     prover->history_floor = NEVER;
-    if (!limit || !make_room(prover, &prover->history, count, sizeof(uint64_t))) return prover->status;
-    uint64_t key = 0, *keys = prover->history.items;
-    for (size_t i = 0; i < count; i++) look_up(prover, &states[i], &keys[i], false);
-    if (prover->has_stopped) return prover->status;
-    qsort(keys, prover->history.size = count, sizeof *keys, compare_keys);
-    bool has_draws = false;
-    for (size_t i = 0, apart = (size_t)MAX(limit - 2, 0); i + apart < count; i++) has_draws |= keys[i] == keys[i + apart];
-    for (size_t i = 0; has_draws && i < count && !prover->has_stopped; i++) {
+    if (!limit) return STATUS_OK;
+    for (prover->history_size = 2; prover->history_size < 2 * count;) prover->history_size *= 2;
+    if (!(prover->history = calloc(prover->history_size, sizeof(Occurrence)))) return OUT_OF_MEMORY;
+    for (size_t i = 0; i < count && !prover->has_stopped; i++) {
+        uint64_t key = 0;
         look_up(prover, &states[i], &key, false);
-        int value = times_in_history(prover, key) + 1 >= limit ? look_up(prover, &states[i], &key, true) : 0;
+        Occurrence *occurrence = occurrence_of(prover, key);
+        occurrence->key = key;
+        int value = ++occurrence->times + 1 == limit ? look_up(prover, &states[i], &key, true) : 0;
         if (value) prover->history_floor = MIN(prover->history_floor, value - 1);
     }
     return prover->status;
@@ -200,7 +198,7 @@ INLINE bool at_most(const Counts *one, const Counts *other) {
 }
 
 INLINE Entry *first_slot(const Prover *prover, uint64_t key) {
-    return &prover->table[(key * 0x9e3779b97f4a7c15u >> 32) & (prover->table_size - 1)];
+    return &prover->table[hash_of(key) & (prover->table_size - 1)];
 }
 
 INLINE Entry *next_slot(const Prover *prover, Entry *slot) {
@@ -281,9 +279,6 @@ static void make_child(Prover *prover, const Node *node, const Move *move, int f
     if (!child->classical) child->upper = 0;
     if (!child->classical || child->classical > budget) return;
 
-#if HAS_GNU_EXTENSIONS
-    if (prover->table) __builtin_prefetch(first_slot(prover, child->key));
-#endif
     DrawCounters counters = {.quiet_plies = node->counts.quiet_plies};
     for (int i = 0; i < rules->endgame_count; i++) counters.clocks[i] = node->counts.clocks[i];
     update_counters(rules, &counters, &node->state, move, &child->state);
@@ -292,6 +287,9 @@ static void make_child(Prover *prover, const Node *node, const Move *move, int f
         child->lower = NEVER;
     else
         set_counts(prover, child, &counters);
+#if HAS_GNU_EXTENSIONS
+    if (prover->table && child->lower < child->upper) __builtin_prefetch(first_slot(prover, child->key));
+#endif
 }
 
 /* Appends a node's children, and returns how many they are. */
@@ -307,12 +305,14 @@ static size_t expand(Prover *prover, const Node *node, int floor, int budget) {
     if (prover->routes.status != STATUS_OK) stop(prover, prover->routes.status);
     size_t count = prover->routes.size;
     if (prover->has_stopped || !make_room(prover, &prover->children, count, sizeof(Node))) return 0;
-    for (size_t i = 0; i < count && !prover->has_stopped; i++)
-        make_child(prover, node, &ITEM(Route, prover->routes, i)->move, floor, budget,
-                   ITEM(Node, prover->children, prover->children.size + i));
-    if (prover->has_stopped) return 0;
-    prover->children.size += count;
     prover->work += count;
+    Node *children = ITEM(Node, prover->children, prover->children.size);
+    for (size_t i = 0; i < count; i++) {
+        make_child(prover, node, &ITEM(Route, prover->routes, i)->move, floor, budget, &children[i]);
+        if (prover->has_stopped) return 0;
+        if (!node->attacker_moves && children[i].lower == NEVER) count = i + 1; /* it needs no other move */
+    }
+    prover->children.size += count;
     return count;
 }
 
@@ -333,6 +333,7 @@ static Result search_moves(Prover *prover, const Node *node, int budget, const V
         Node *child = ITEM(Node, prover->children, first + i);
         if (child->lower <= budget && child->upper > budget) recall(prover, child);
         child->order = order_of(child, budget);
+        if (!node->attacker_moves && child->lower == NEVER) count = i + 1;
     }
     Result best = {node->attacker_moves ? NEVER : 0, false};
     for (size_t tried = 0; tried < count && !prover->has_stopped; tried++) {
@@ -468,14 +469,15 @@ int prove(Prover *prover, const State *state, const DrawCounters *counters, Orig
         if (prover->has_stopped) return UNDECIDED;
         if (plies <= budget || plies == NEVER) return plies;
         budget = plies;
-        if (within == NEVER && is_drawn(prover, &root, 2 * prover->work - start)) return NEVER;
+        if (within == NEVER && is_drawn(prover, &root, prover->work + DRAW_SHARE * (prover->work - start))) return NEVER;
     }
     if (budget > within || budget == NEVER) return budget;
     return has_refuge(prover, &root, UINT64_MAX) ? NEVER : UNDECIDED;
 }
 
 void free_prover(Prover *prover) {
-    List *lists[] = {&prover->history, &prover->routes, &prover->children, &prover->assumptions, &prover->links, &prover->recheck};
+    List *lists[] = {&prover->routes, &prover->children, &prover->assumptions, &prover->links, &prover->recheck};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free_list(lists[i]);
+    free(prover->history);
     free(prover->table);
 }

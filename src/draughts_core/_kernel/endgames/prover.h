@@ -32,7 +32,8 @@ typedef struct {
     uint64_t work, expansions;
     bool has_stopped, is_late;
     Status status;
-    List history; /* of sorted keys */
+    struct Occurrence *history; /* a hash table */
+    size_t history_size;
     int history_floor;
     struct ProofEntry *table;
     size_t table_size, entries;

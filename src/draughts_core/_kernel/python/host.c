@@ -5,7 +5,7 @@
 #define NODES_BETWEEN_SIGNALS (1 << 18)
 #define NODES_WORTH_THE_GIL 2000 /* below this, to wait for it again could cost far more than the search */
 #define PAGE_BITS 13
-#define PAGE_SLOTS 512
+#define PAGE_SLOTS 2048
 
 /* Some of one material's values in the endgame tables. There are none where there is no table. */
 typedef struct Page {

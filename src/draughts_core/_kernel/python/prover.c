@@ -15,7 +15,7 @@ static PyObject *raise_failure(Module *module, Status status) {
     return status == ILLEGAL ? PyErr_Format(PyExc_ValueError, "the search cannot be made") : raise_status(module, status);
 }
 
-/* Only these have a place in the tables. */
+/* Only these have an index in the tables. */
 static bool read_position(const Engine *engine, PyObject *tuple, State *state) {
     return read_state(&engine->rules.movement, tuple, state) && !has_uncrowned_man(&engine->rules.movement, state);
 }

@@ -56,24 +56,24 @@ static bool read_root(Module *module, const Engine *engine, PyObject *board, Sea
         !read_counters(module, &engine->rules, board, &request->counters))
         return false;
     request->reversible_plies = (uint64_t)PyTuple_GET_SIZE(*slot(&module->board, board, BOARD_HISTORY));
-    /* Only these have a place in the tables. */
+    /* Only these have an index in the tables. */
     if (has_uncrowned_man(&engine->rules.movement, &request->state)) request->host.table_pieces = 0;
     return true;
 }
 
-static bool read_places(PyObject *places, RootMove *roots, PyObject *exact) {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(places); i++) {
-        uint64_t place;
-        if (!read_count(PyTuple_GET_ITEM(places, i), &place) || place > UINT32_MAX) return false;
-        roots[i].move = (uint32_t)place;
+static bool read_move_indices(PyObject *move_indices, RootMove *roots, PyObject *exact) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(move_indices); i++) {
+        uint64_t index;
+        if (!read_count(PyTuple_GET_ITEM(move_indices, i), &index) || index > UINT32_MAX) return false;
+        roots[i].move = (uint32_t)index;
         roots[i].is_exact = false;
     }
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(exact); i++) {
-        uint64_t place;
-        if (!read_count(PyTuple_GET_ITEM(exact, i), &place)) return false;
-        for (Py_ssize_t j = 0; j < PyTuple_GET_SIZE(places); j++) roots[j].is_exact |= roots[j].move == place;
+        uint64_t index;
+        if (!read_count(PyTuple_GET_ITEM(exact, i), &index)) return false;
+        for (Py_ssize_t j = 0; j < PyTuple_GET_SIZE(move_indices); j++) roots[j].is_exact |= roots[j].move == index;
     }
-    return PyTuple_GET_SIZE(places) > 0;
+    return PyTuple_GET_SIZE(move_indices) > 0;
 }
 
 static PyObject *results_object(const RootMove *roots, size_t count, const SearchSummary *summary) {
@@ -97,10 +97,10 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     Call call;
     SearchRequest request = {.rules = &engine->rules, .generator = engine->generator, .evaluation = &self->evaluation,
                              .indexer = &engine->indexer};
-    PyObject *board, *drawing, *places, *exact, *tables;
+    PyObject *board, *drawing, *move_indices, *exact, *tables;
     unsigned long long max_nodes, seed;
     double seconds;
-    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &places,
+    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &move_indices,
                           &PyTuple_Type, &exact, &request.max_depth, &max_nodes, &seconds, &seed, &request.noise,
                           &tables) ||
         !begin_call(&call, tables, seconds, &request.host))
@@ -108,7 +108,7 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     request.max_nodes = max_nodes;
     request.seed = seed;
 
-    size_t root_count = (size_t)PyTuple_GET_SIZE(places);
+    size_t root_count = (size_t)PyTuple_GET_SIZE(move_indices);
     request.drawing_count = (size_t)PyTuple_GET_SIZE(drawing);
     RootMove *roots = malloc((root_count + 1) * sizeof(RootMove));
     State *states = malloc((request.drawing_count + 1) * sizeof(State));
@@ -116,7 +116,7 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     Status status = roots && states ? STATUS_OK : OUT_OF_MEMORY;
     if (status == STATUS_OK) {
         bool valid = (unsigned)request.max_depth < MAX_SEARCH_PLY && (unsigned)request.noise <= MAX_NOISE &&
-                     read_root(module, engine, board, &request) && read_places(places, roots, exact);
+                     read_root(module, engine, board, &request) && read_move_indices(move_indices, roots, exact);
         for (size_t i = 0; valid && i < request.drawing_count; i++)
             valid = read_state(&engine->rules.movement, PyTuple_GET_ITEM(drawing, (Py_ssize_t)i), &states[i]);
         if (!valid) status = ILLEGAL;

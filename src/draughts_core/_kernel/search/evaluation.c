@@ -89,17 +89,17 @@ INLINE int clamped(int sum) { return -at_most(-at_most(sum, LARGEST_GUESS), LARG
 /* Adds the weight of each king with each piece. With `is_narrow` a constant, the upper halves fold away. */
 INLINE void add_king_pairs(const Evaluation *evaluation, const State *state, bool is_narrow, int *opening, int *ending) {
     const uint8_t *rank = evaluation->rank[state->side];
-    int squares = evaluation->numbering->count, places[BITBOARD_BITS], count = 0;
+    int squares = evaluation->numbering->count, piece_squares[BITBOARD_BITS], count = 0;
     Bitboard mask = is_narrow ? UINT64_MAX : ~(Bitboard)0;
     Bitboard enemy = state->enemy & mask, kings = state->kings & mask;
     for (Bitboard set = (state->own & mask) | enemy; set; set &= set - 1)
-        places[count++] = (2 * ((enemy & LSB(set)) != 0) + ((kings & LSB(set)) != 0)) * squares + rank[lsb_index(set)];
+        piece_squares[count++] = (2 * ((enemy & LSB(set)) != 0) + ((kings & LSB(set)) != 0)) * squares + rank[lsb_index(set)];
     for (; kings; kings &= kings - 1) {
         int king = (enemy & LSB(kings) ? squares : 0) + rank[lsb_index(kings)];
         const Weight *row = evaluation->king_pairs + king * PIECES * squares;
         for (int i = 0; i < count; i++) {
-            *opening += row[places[i]].opening;
-            *ending += row[places[i]].ending;
+            *opening += row[piece_squares[i]].opening;
+            *ending += row[piece_squares[i]].ending;
         }
     }
 }

@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct {
     Move move;
-    uint32_t place;
+    uint32_t index;
     uint32_t priority;
 } Candidate;
 
@@ -209,12 +209,12 @@ static size_t add_candidates(Search *search, const State *state, bool captures_o
     const Route *routes = search->routes.items;
     Candidate *candidates = (Candidate *)search->candidates.items + search->candidates.size;
     size_t count = 0;
-    for (size_t place = 0; place < search->routes.size; place++) {
-        const Move *move = &routes[place].move;
+    for (size_t index = 0; index < search->routes.size; index++) {
+        const Move *move = &routes[index].move;
         if (captures_only && !move->captured) continue;
-        uint32_t priority = (uint32_t)routes[place].victim_count << 16;
+        uint32_t priority = (uint32_t)routes[index].victim_count << 16;
         candidates[count++] =
-            (Candidate){*move, (uint32_t)place, priority | search->history[move->origin][state->side][move->destination]};
+            (Candidate){*move, (uint32_t)index, priority | search->history[move->origin][state->side][move->destination]};
     }
     search->candidates.size += count;
     return count;
@@ -225,7 +225,7 @@ INLINE void bring_forward(Candidate *candidates, size_t count) {
     size_t best = 0;
     uint64_t highest = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t order = (uint64_t)candidates[i].priority << 32 | ~candidates[i].place;
+        uint64_t order = (uint64_t)candidates[i].priority << 32 | ~candidates[i].index;
         best = order > highest ? i : best;
         highest = order > highest ? order : highest;
     }
@@ -259,7 +259,7 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
     for (size_t rank = 0; rank < count; rank++) {
         Candidate *candidate = (Candidate *)search->candidates.items + first + rank;
         if (count - rank > 1) bring_forward(candidate, count - rank);
-        uint32_t place = candidate->place;
+        uint32_t index = candidate->index;
         bool is_capture = candidate->move.captured != 0;
         make_child(search, ply, &candidate->move);
         int next = depth - 1, score = alpha + 1;
@@ -274,8 +274,8 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
         if (score <= alpha) continue;
         alpha = score;
         best_rank = rank;
-        *best_move = (uint16_t)place;
-        if (is_principal) extend_line(&search->lines[ply], place, &search->lines[ply + 1]);
+        *best_move = (uint16_t)index;
+        if (is_principal) extend_line(&search->lines[ply], index, &search->lines[ply + 1]);
         if (alpha >= beta) break;
     }
     if (best_rank < count && count > 1 && depth > 0)

@@ -7,7 +7,7 @@
 
 #define MAX_SEARCH_PLY 128
 
-/* Moves are given as their places among the legal moves. */
+/* Moves are given as their indices among the legal moves. */
 typedef struct {
     int length;
     uint32_t moves[MAX_SEARCH_PLY];
@@ -31,7 +31,7 @@ typedef struct {
     const State *drawing;
     size_t drawing_count;
 
-    int max_depth; /* 0 for a glance at the position after each move */
+    int max_depth; /* 0 to score only the position after each move */
     uint64_t max_nodes, seed;
     int noise;
     Host host; /* if it interrupts, the search ends with the best so far */
