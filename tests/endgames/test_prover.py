@@ -132,6 +132,8 @@ def assert_agrees(tables, start, search):
     assert tables.probe(start) == expected, start.to_dict()
     assert tables.best_moves(start) == tuple(m for m in moves if verdicts[m] == expected)
     assert dict(tables.rank_moves(start)) == verdicts
+    if expected.plies:
+        assert verdicts[_tables.Lookup(tables, start).best_move(expected)] == expected
 
 
 def test_verdicts_and_best_moves_are_those_of_an_exhaustive_search(small):
@@ -212,6 +214,20 @@ def test_the_two_provers_visit_the_same_nodes(small):
         assert one == other, start.to_dict()
         searched += one[1] > 0
     assert searched > 3
+
+
+def test_a_clock_is_not_restarted_through_a_position_that_may_not_come_again(tmp_path):
+    tables = endgames.build(tmp_path, rules=SMALL["spanish"], pieces=3)
+    (three,) = compiled(dc.SPANISH).endgames
+    two = three._replace(moves=4, one=three.one._replace(pieces=(2, 2)))
+    verdicts = []
+    for limit in (2, 3):
+        rules = tables.rules.with_options(move_limit=6, repetition_limit=limit)
+        start = board("W:WK1,K9:BK6", evolve(rules, endgames=(two,)))
+        start = make_board(start.rules, state_of(start), (), 5, (3,))
+        assert play_out(tables, start, random.Random(1).choice) == tables.probe(start)
+        verdicts.append(tables.probe(start))
+    assert verdicts == [DRAW, Verdict(Color.WHITE, 13)]
 
 
 def aged(start, quiet_plies):

@@ -101,7 +101,9 @@ def _analysis(
 ) -> Analysis:
     line = found.line
     if tables is not None and found.verdict and found.verdict.plies:
-        line = _perfect_line(board, line[0], tables, deadline)
+        from draughts_core.coach._endings import best_line
+
+        line = (line[0], *best_line(apply(board, line[0]), found.verdict, tables, deadline))
     return Analysis(line[0], found.score / MAN, line, found.depth)
 
 
@@ -247,14 +249,3 @@ def candidates(
         if best := best_moves(board, tables, seconds):
             return tuple(map(moves.index, best))
     return tuple(range(len(moves)))
-
-
-def _perfect_line(board: Board, first: Move, tables: "Tables", deadline: float) -> PV:
-    """Play a position that is won or lost to its end, or as far as the tables can tell in time."""
-    from draughts_core.coach._endings import best_moves
-
-    line, board = [first], apply(board, first)
-    while moves := best_moves(board, tables, deadline - time.monotonic()):
-        line.append(moves[0])
-        board = apply(board, moves[0])
-    return tuple(line)

@@ -1,8 +1,10 @@
 """The coach's questions to the endgame tables, which may go unanswered. It loads only with them."""
 
+import contextlib
+import time
 from typing import NamedTuple
 
-from draughts_core import Board, Move
+from draughts_core import Board, Move, apply
 from draughts_core._core.board import history_of, state_of
 from draughts_core.endgames import Tables, Verdict
 from draughts_core.endgames._index import mover_wins
@@ -26,6 +28,17 @@ def best_moves(board: Board, tables: Tables, seconds: float) -> tuple[Move, ...]
         return Lookup(tables, board, seconds=seconds).best_moves()
     except UndecidedError:
         return ()
+
+
+def best_line(board: Board, verdict: Verdict, tables: Tables, deadline: float) -> list[Move]:
+    """Play a win or a loss to its end, or as far as the tables can tell in time."""
+    line = []
+    with contextlib.suppress(UndecidedError):
+        for plies in range(verdict.plies or 0, 0, -1):
+            lookup = Lookup(tables, board, seconds=deadline - time.monotonic())
+            line.append(lookup.best_move(Verdict(verdict.winner, plies)))
+            board = apply(board, line[-1])
+    return line
 
 
 class TableHit(NamedTuple):

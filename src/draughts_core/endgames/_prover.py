@@ -41,7 +41,7 @@ from draughts_core.endgames._index import mover_wins
 #: The plies of a win that cannot be forced.
 NEVER = 0xFFFF
 
-_MAX_DEPTH = 400
+_MAX_DEPTH = 250  # two frames a ply must fit on the stack
 _DRAW_SHARE = 3  # times the work of the last depth
 _SHORT_MOVE_LIMIT = 60
 _LINKS_FOR_EACH_ENTRY = 8

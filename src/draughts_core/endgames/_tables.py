@@ -212,6 +212,21 @@ class Lookup:
         verdict = self.verdict(self._board)
         return tuple(move for move in self.moves() if verdict and self._keeps(move, verdict))
 
+    def best_move(self, verdict: Verdict) -> Move:
+        """Return one move that keeps the board's known win or loss, with little search."""
+        assert verdict.plies
+        wins = verdict.winner is self._board.turn
+        classical = self._tables.rank_moves(self._board, draw_rules=False)
+        moves = [
+            move
+            for move, each in classical
+            if (each.plies or NEVER) <= verdict.plies and each.winner is verdict.winner
+        ]
+        # A loss cannot come sooner than the classical one, and some move must keep the verdict.
+        if not wins and classical[0][1] == verdict:
+            return moves[0]
+        return next((move for move in moves[:-1] if self._keeps(move, verdict)), moves[-1])
+
     def _keeps(self, move: Move, verdict: Verdict) -> bool:
         """No move does better than the verdict, so this asks only whether one does worse."""
         after, mover = apply(self._board, move), self._board.turn

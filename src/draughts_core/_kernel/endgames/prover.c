@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_DEPTH 400
+#define MAX_DEPTH 250
 #define DRAW_SHARE 3
 #define SHORT_MOVE_LIMIT 60
 #define LINKS_FOR_EACH_ENTRY 8
