@@ -124,6 +124,16 @@ def test_the_commands(cli):
     assert "can have no endgame tables" in cli("endgames", "build", "--rules", "frisian").err
 
 
+def test_the_command_obeys_the_draw_rules_unless_told_not_to(cli, monkeypatch):
+    cli("endgames", "build", "--pieces", 2)
+    late = "endgames", "probe", "B:WK29:BK18", "--rules", "english,move_limit=2"
+    assert cli(*late).out.splitlines()[1:3] == ["  18-22  Black wins in 3 plies", "  18-14  Draw"]
+    assert "18-14  Black wins in 7 plies" in cli(*late, "--no-draw-rules").out
+    monkeypatch.setattr("draughts_core.endgames._tables.MAX_WORK", 0)
+    ran = cli(*late)
+    assert (ran.status, "--no-draw-rules gives the classical" in ran.err) == (1, True)
+
+
 def test_damage_that_a_build_would_not_mend_is_named_first(small):
     shutil.copy(small / KINGS, small / "copy.endgame")
     with pytest.raises(endgames.TableError, match=r"copy.endgame is damaged: .*; remove it"):

@@ -243,10 +243,13 @@ class Lookup:
             self._prover = _prover_for(self._values, self._board, self._seconds)
         plies = self._prover.plies(board, value, within)
         if plies is None:
+            remedy = "draw_rules=False gives the classical verdict"
+            if has_instant_draws(board.rules) and not self._values.has_instant_draws:
+                remedy = "build the tables again, which adds those with the draw at one piece each"
             raise UndecidedError(
                 f"the verdict of {self._board.fen()} is out of reach: a draw rule may delay or "
                 f"prevent a win, and to tell would take over {MAX_WORK:,} moves or "
-                f"{MAX_ENTRIES:,} positions of search; draw_rules=False gives the classical verdict"
+                f"{MAX_ENTRIES:,} positions of search; {remedy}"
             )
         return plies
 
@@ -266,7 +269,8 @@ def table_set(tables: Tables, board: Board, draw_rules: bool = True) -> TableSet
         tables._require_rules(board)
     if tables._with_draws is tables._classical or not draw_rules:
         return tables._classical
-    pieces = min(len(board.pieces()), tables._pieces)
+    own, enemy, _, _, _ = state_of(board)
+    pieces = min((own | enemy).bit_count(), tables._pieces)
     return tables._with_draws if pieces <= tables._with_draws.pieces else tables._classical
 
 
