@@ -130,7 +130,7 @@ def test_the_command_obeys_the_draw_rules_unless_told_not_to(cli, monkeypatch):
     assert cli(*late).out.splitlines()[1:3] == ["  18-22  Black wins in 3 plies", "  18-14  Draw"]
     assert "18-14  Black wins in 7 plies" in cli(*late, "--no-draw-rules").out
     monkeypatch.setattr("draughts_core.endgames._tables.MAX_WORK", 0)
-    ran = cli(*late)
+    ran = cli(*late[:-1], "english,repetition_limit=2")
     assert (ran.status, "--no-draw-rules gives the classical" in ran.err) == (1, True)
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import draughts_core as dc
 from draughts_core import Color, coach, endgames
-from draughts_core._api.backend import place_in_tables
+from draughts_core._api.backend import index_in_tables
 from draughts_core._core.board import make_board
 from draughts_core.endgames import Verdict
 from draughts_core.endgames._index import (
@@ -101,7 +101,7 @@ def test_each_verdict_follows_from_those_one_move_on(rules, tmp_path):
     def check(start):
         follows_from_the_next(tables, start)
         if fits_kernel(rules) and len(start.pieces()) > 1:
-            assert place_in_tables(start) == index_of(rules, start._state)
+            assert index_in_tables(start) == index_of(rules, start._state)
 
     check()
 

@@ -7,10 +7,10 @@ __all__ = [
     "apply",
     "backend",
     "engine_for",
+    "index_in_tables",
     "legal_moves",
     "outcome",
     "packed_reaches",
-    "place_in_tables",
     "replay_packed",
     "scan_game",
     "unpack_moves",
@@ -39,8 +39,8 @@ _BACKEND = _choose()
 
 if _BACKEND == "c" or TYPE_CHECKING:
     from draughts_core._kernel._native import (
+        index_in_tables,
         packed_reaches,
-        place_in_tables,
         replay_packed,
         scan_game,
         unpack_moves,
@@ -53,7 +53,7 @@ else:
         """Stand in for a call that may always answer None."""
 
     engine_for = scan_game = replay_packed = unpack_moves = packed_reaches = _leave_it_to_python
-    place_in_tables = _leave_it_to_python
+    index_in_tables = _leave_it_to_python
 
 
 def backend() -> str:

@@ -100,7 +100,7 @@ class Games:
 _Material: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 _Tables: TypeAlias = tuple[Callable[[_Material, int], tuple[bytes, int]], bool, bytes]
 
-def place_in_tables(board: Board, /) -> tuple[_Material, int] | None: ...
+def index_in_tables(board: Board, /) -> tuple[_Material, int] | None: ...
 
 @final
 class Solver:

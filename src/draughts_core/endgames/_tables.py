@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from attrs import field, frozen
 
 from draughts_core import Board, Color, DraughtsError, Move, Rules, apply, legal_moves, outcome
-from draughts_core._api.backend import engine_for, place_in_tables
+from draughts_core._api.backend import engine_for, index_in_tables
 from draughts_core._base.errors import as_bool, as_int, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._core.board import history_of, state_of
@@ -185,7 +185,7 @@ class Lookup:
         own, enemy, _, side, _ = state = state_of(board)
         if (own | enemy).bit_count() > self._tables._pieces:
             return None
-        material, index = place_in_tables(board) or index_of(board.rules, state)
+        material, index = index_in_tables(board) or index_of(board.rules, state)
         if (file := self._values.file_of.get(material)) is None:
             verdict = self._at_the_end(board)
             return _DRAW if (verdict.plies or 0) > within else verdict

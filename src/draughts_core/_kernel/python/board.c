@@ -54,7 +54,7 @@ static PyObject *make_key(Module *module, Engine *engine, PyObject *board) {
     return PyLong_FromUnsignedLongLong(key_of(&engine->numbering, &state, engine->white, engine->key));
 }
 
-static PyObject *place_in_tables(PyObject *self, PyObject *board) {
+static PyObject *index_in_tables(PyObject *self, PyObject *board) {
     Module *module = PyModule_GetState(self);
     Engine *engine = engine_for_board(module, board);
     State state;
@@ -199,7 +199,7 @@ PyMethodDef board_functions[] = {
      "key($module, /, self)\n--\n\n"
      "Return an unsigned 64-bit hash of the position, the same in every release."},
     {"position", position, METH_O, "Return a board's position."},
-    {"place_in_tables", place_in_tables, METH_O, "Return a board's material and index, or None."},
+    {"index_in_tables", index_in_tables, METH_O, "Return a board's material and index, or None."},
     {"as_method", as_method, METH_O, "Wrap a function so that a class can hold it as a method."},
     {0},
 };
