@@ -33,7 +33,7 @@ PROBES = 20_000
 def figures(tables: endgames.Tables) -> dict[str, tuple[int, int, int]]:
     """Return each material's wins, losses and longest win, for values of one byte."""
     found = {}
-    for material, file in tables._classical.file_of.items():
+    for material, file in tables._classical.table_of.items():
         values = file.values(material)
         wins = values.translate(None, bytes([0, *range(1, 256, 2)]))
         losses = len(values) - len(wins) - values.count(0)

@@ -70,7 +70,9 @@ def test_turkish_tables_serve_with_and_without_their_second_set(tmp_path):
 
 def test_version_1_of_the_tables_with_draws():
     tables, start = endgames.load(STORED / "endgames-draws-v1"), board("W:WKa1:Ba3", TINY)
-    assert tables._with_draws.has_instant_draws and tables._with_draws.pieces == 2
+    assert {table.path.suffix for table in tables._with_draws.table_of.values()} == {
+        ".endgame-draws"
+    }
     assert str(tables.probe(start, draw_rules=False)) == "White wins in 1 ply"
     assert tables._with_draws.value(start._state) == 0
 

@@ -32,14 +32,13 @@ SMALL = {
 }
 
 
-@pytest.fixture(scope="module", params=[*SMALL, "turkish, as once stored"])
+@pytest.fixture(scope="module", params=[*SMALL, "turkish, classical tables alone"])
 def small(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("small")
-    endgames.build(folder, rules=SMALL[request.param.split(",")[0]], pieces=3)
-    if "stored" in request.param:
-        for file in folder.glob("*.endgame-draws"):
-            file.unlink()
-    return endgames.load(folder)
+    name, _, is_classical = request.param.partition(",")
+    tables = endgames.build(tmp_path_factory.mktemp("small"), rules=SMALL[name], pieces=3)
+    if is_classical:
+        tables._with_draws = tables._classical
+    return tables
 
 
 def with_short_limits(rules, rng):

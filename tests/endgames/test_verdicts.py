@@ -56,7 +56,7 @@ def test_the_known_international_longest_wins(tmp_path):
         start = board(row["fen"], dc.INTERNATIONAL)
         if verdict := tables.probe(start, draw_rules=False):
             material, _ = index_of(start.rules, start._state)
-            values = tables._classical.file_of[material].values(material)
+            values = tables._classical.table_of[material].values(material)
             assert verdict == Verdict(Color.WHITE, row["plies"])
             assert max(value for value in values if value % 2 == 0) == row["plies"] + 1
             checked += 1
@@ -112,7 +112,7 @@ def test_the_two_solvers_agree(rules, tmp_path):
     is_small = len(rules.squares) == 32
     tables = endgames.build(tmp_path, rules=rules, pieces=2 + is_small)
     for balance in balances(rules, 2) + (balances(rules, 3)[-1:] if is_small else []):
-        solved = {m: tables._classical.file_of[m].values(m) for m in needed_by(rules, balance)}
+        solved = {m: tables._classical.table_of[m].values(m) for m in needed_by(rules, balance)}
         results = []
         for solver in (solve, solve_in_python):
             results.append([array("H", [9]) * entries(rules, m) for m in either_way(balance)])
@@ -155,9 +155,9 @@ def test_the_two_solvers_agree_on_instant_draws(tmp_path):
     rules = dc.TURKISH.with_options(width=4, height=4)
     built = endgames.build(tmp_path, rules=rules, pieces=3)._with_draws
     for balance in balances(rules, 2) + balances(rules, 3):
-        solved = {m: built.file_of[m].values(m) for m in needed_by(rules, balance)}
+        solved = {m: built.table_of[m].values(m) for m in needed_by(rules, balance)}
         values = [array("H", [9]) * entries(rules, m) for m in either_way(balance)]
         list(solve_in_python(rules, balance, solved, values, with_draws=True))
         assert list(map(list, values)) == [
-            list(built.file_of[m].values(m)) for m in either_way(balance)
+            list(built.table_of[m].values(m)) for m in either_way(balance)
         ]

@@ -10,7 +10,7 @@ from draughts_core import Board, DraughtsError, endgames
 from draughts_core._base.wording import printable
 from draughts_core.cli._options import add_rules, given_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, complain, progress, say
-from draughts_core.endgames._solver import Builder
+from draughts_core.endgames._builder import Builder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ import threading
 import weakref
 import zlib
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from draughts_core import DraughtsError, Rules
@@ -113,43 +113,23 @@ class _Descriptor:
         weakref.finalize(self, os.close, self.number)
 
 
-class TableFile:
-    """A file whose header has been checked. Each block is checked whenever it is read."""
+class Table:
+    """The values of one balance, with each side to move, wherever they are kept."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.has_instant_draws = path, path.suffix == _SUFFIXES[1]
-        with path.open("rb") as file:
-            magic = file.read(len(_MAGICS[self.has_instant_draws]))
-            line = file.readline(_MAX_HEADER)
-            check = file.read(_CHECKSUM)
-            self._start, size = file.tell(), os.fstat(file.fileno()).st_size
-        self._seed = zlib.crc32(magic + line)
-        if magic != _MAGICS[self.has_instant_draws]:
-            raise DamagedError(path, "it does not begin as an endgame table does")
-        if check != self._seed.to_bytes(_CHECKSUM, "little"):
-            raise DamagedError(path, "its header fails its checksum")
-        try:
-            self.rules, self.balance, self._width = _read_header(line)
-        except (ValueError, TypeError, RecursionError) as cause:
-            raise TableError(f"{path} cannot be read: {cause}") from None
-        if path_of(path.parent, self.balance, self.has_instant_draws) != path:
-            raise DamagedError(path, f"it holds {name_of(self.balance)}")
+    def __init__(self, rules: Rules, balance: Material, width: int, with_draws: bool) -> None:
+        self.rules, self.balance, self._width = rules, balance, width
+        self.has_instant_draws = with_draws
         #: Where each material's values begin and end.
         self.spans: dict[Material, tuple[int, int]] = {}
-        end = 0
-        for material in either_way(self.balance):
-            start, end = end, end + entries(self.rules, material) * self._width
-            self.spans[material] = start, end
-        expected = self._start + size_of(end)
-        if size != expected:
-            raise DamagedError(path, f"it has {size:,} bytes, not {expected:,}")
-        self._open: _Descriptor | None = None
+        self._size = 0
+        for material in either_way(balance):
+            start, self._size = self._size, self._size + entries(rules, material) * width
+            self.spans[material] = start, self._size
 
     def value(self, material: Material, index: int) -> int:
         """Return one value."""
-        number, at = divmod(self.spans[material][0] + index * self._width, _BLOCK)
-        block = self._block(number)
-        return block[at] if self._width == 1 else block[at] | block[at + 1] << 8
+        start = self.spans[material][0] + index * self._width
+        return int.from_bytes(self._bytes(start, start + self._width), "little")
 
     def values(self, material: Material) -> bytes:
         """Return all of one material's values."""
@@ -167,6 +147,45 @@ class TableFile:
         first, last = self.spans[material]
         start = first + number * _PAGE_ENTRIES * self._width
         return self._bytes(start, min(start + _PAGE_ENTRIES * self._width, last)), self._width
+
+    def close(self) -> None:
+        """Let go of any file, until it is next read."""
+
+    def _bytes(self, start: int, end: int) -> bytes:
+        raise NotImplementedError
+
+
+class TableFile(Table):
+    """A file whose header has been checked. Each block is checked whenever it is read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, with_draws = path, path.suffix == _SUFFIXES[1]
+        with path.open("rb") as file:
+            magic = file.read(len(_MAGICS[with_draws]))
+            line = file.readline(_MAX_HEADER)
+            check = file.read(_CHECKSUM)
+            self._start, size = file.tell(), os.fstat(file.fileno()).st_size
+        self._seed = zlib.crc32(magic + line)
+        if magic != _MAGICS[with_draws]:
+            raise DamagedError(path, "it does not begin as an endgame table does")
+        if check != self._seed.to_bytes(_CHECKSUM, "little"):
+            raise DamagedError(path, "its header fails its checksum")
+        try:
+            super().__init__(*_read_header(line), with_draws)
+        except (ValueError, TypeError, RecursionError) as cause:
+            raise TableError(f"{path} cannot be read: {cause}") from None
+        if path_of(path.parent, self.balance, self.has_instant_draws) != path:
+            raise DamagedError(path, f"it holds {name_of(self.balance)}")
+        expected = self._start + size_of(self._size)
+        if size != expected:
+            raise DamagedError(path, f"it has {size:,} bytes, not {expected:,}")
+        self._open: _Descriptor | None = None
+
+    def value(self, material: Material, index: int) -> int:
+        """Return one value. Every probe calls this, so it reads just its block."""
+        number, at = divmod(self.spans[material][0] + index * self._width, _BLOCK)
+        block = self._block(number)
+        return block[at] if self._width == 1 else block[at] | block[at + 1] << 8
 
     def _bytes(self, start: int, end: int) -> bytes:
         blocks = map(self._block, range(start // _BLOCK, -(-end // _BLOCK)))
@@ -217,21 +236,20 @@ class TableSet:
         draughts has one. No other draw rule depends on the position alone.
     """
 
-    def __init__(self, rules: Rules, files: list[TableFile], has_instant_draws: bool) -> None:
+    def __init__(self, rules: Rules, tables: Iterable[Table], has_instant_draws: bool) -> None:
         self.rules, self.has_instant_draws = rules, has_instant_draws
-        files = [file for file in files if file.has_instant_draws == has_instant_draws]
-        self.file_of = {material: file for file in files for material in file.spans}
+        self.table_of = {material: table for table in tables for material in table.spans}
         for pieces in range(2, MAX_PIECES + 2):
-            if missing := [each for each in balances(rules, pieces) if each not in self.file_of]:
+            if missing := [each for each in balances(rules, pieces) if each not in self.table_of]:
                 break
         #: The most pieces for which it has every table, and the first table that it lacks.
         self.pieces, self.missing = pieces - 1, missing[0]
-        self._page = functools.lru_cache(_PAGES_KEPT)(functools.partial(_page, self.file_of))
+        self._page = functools.lru_cache(_PAGES_KEPT)(functools.partial(_page, self.table_of))
 
     def value(self, state: State) -> int:
         """Return the value of a position that has a table."""
         material, index = index_of(self.rules, state)
-        return self.file_of[material].value(material, index)
+        return self.table_of[material].value(material, index)
 
     @functools.cached_property
     def longest_after_capture(self) -> bytes:
@@ -239,7 +257,7 @@ class TableSet:
         longest = [0] * (self.pieces + 1)
         for count in range(3, self.pieces + 1):
             with_kings = [b for b in balances(self.rules, count - 1) if b[0][1] + b[1][1] == 0]
-            wins = [self.file_of[balance].longest_win() for balance in with_kings]
+            wins = [self.table_of[balance].longest_win() for balance in with_kings]
             longest[count] = max([longest[count - 1], *wins])
         return bytes(longest)
 
@@ -250,13 +268,13 @@ class TableSet:
 
     def close(self) -> None:
         """Let go of the files, until they are next read."""
-        for file in self.file_of.values():
-            file.close()
+        for table in self.table_of.values():
+            table.close()
         self._page.cache_clear()
 
 
-def _page(file_of: dict[Material, TableFile], material: Material, number: int) -> tuple[bytes, int]:
-    return file_of[material].page(material, number) if material in file_of else (b"", 1)
+def _page(table_of: dict[Material, Table], material: Material, number: int) -> tuple[bytes, int]:
+    return table_of[material].page(material, number) if material in table_of else (b"", 1)
 
 
 def table_paths(folder: Path) -> list[Path]:

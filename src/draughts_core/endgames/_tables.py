@@ -16,6 +16,7 @@ from draughts_core._core.board import history_of, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import as_winner
 from draughts_core.endgames._files import (
+    Table,
     TableError,
     TableFile,
     TableSet,
@@ -24,18 +25,23 @@ from draughts_core.endgames._files import (
     table_paths,
 )
 from draughts_core.endgames._index import (
+    Material,
+    balances,
     has_instant_draws,
     index_of,
     mover_wins,
     rules_of_tables,
 )
 from draughts_core.endgames._prover import NEVER, Prover
+from draughts_core.endgames._solver import MemoryTable
 
 if TYPE_CHECKING:
     from draughts_core._kernel import _native
 
 #: The moves that the search for one answer may try, and the positions that it may hold.
 MAX_WORK, MAX_ENTRIES = 4_000_000, 500_000
+
+_PIECES_IN_MEMORY = 3
 
 _exported = exported_from("draughts_core.endgames")
 
@@ -84,9 +90,9 @@ class Tables:
 
     __slots__ = ("_classical", "_folder", "_pieces", "_rules", "_with_draws")
 
-    def __init__(self, folder: Path, classical: TableSet, with_draws: TableSet | None) -> None:
+    def __init__(self, folder: Path, classical: TableSet, with_draws: TableSet) -> None:
         self._folder, self._rules, self._pieces = folder, classical.rules, classical.pieces
-        self._classical, self._with_draws = classical, with_draws or classical
+        self._classical, self._with_draws = classical, with_draws
 
     @property
     def rules(self) -> Rules:
@@ -186,10 +192,10 @@ class Lookup:
         if (own | enemy).bit_count() > self._tables._pieces:
             return None
         material, index = index_in_tables(board) or index_of(board.rules, state)
-        if (file := self._values.file_of.get(material)) is None:
+        if (table := self._values.table_of.get(material)) is None:
             verdict = self._at_the_end(board)
             return _DRAW if (verdict.plies or 0) > within else verdict
-        if not (value := file.value(material, index)):
+        if not (value := table.value(material, index)):
             return _DRAW
         plies = value - 1
         if self._draw_rules and 0 < plies <= within:
@@ -300,14 +306,25 @@ def load(folder: str | os.PathLike[str]) -> Tables:
     for file in files:
         require_rules(file, files[0].rules)
     rules = files[0].rules
-    classical = TableSet(rules, files, has_instant_draws=False)
+    classical = TableSet(rules, (f for f in files if not f.has_instant_draws), False)
     most = max(sum(file.balance[0] + file.balance[1]) for file in files)
     if classical.pieces < max(most - 1, 2):
         raise TableError(f"{path_of(folder, classical.missing)} is missing; build the tables again")
-    with_draws = (
-        TableSet(rules, files, has_instant_draws=True) if has_instant_draws(rules) else None
-    )
+    with_draws = _with_instant_draws(classical, files) if has_instant_draws(rules) else classical
     return Tables(folder, classical, with_draws)
 
 
 load.__module__ = "draughts_core.endgames"  # pickles name it
+
+
+def _with_instant_draws(classical: TableSet, files: list[TableFile]) -> TableSet:
+    """Gather the second set. Older folders lack it, and the kernel soon solves its smallest."""
+    rules = classical.rules
+    table_of: dict[Material, Table] = {m: f for f in files if f.has_instant_draws for m in f.spans}
+    most = min(classical.pieces, _PIECES_IN_MEMORY) if engine_for(rules) else 0
+    for pieces in range(2, most + 1):
+        for balance in balances(rules, pieces):
+            if balance not in table_of:
+                table = MemoryTable(rules, balance, table_of, with_draws=True)
+                table_of |= dict.fromkeys(table.spans, table)
+    return TableSet(rules, table_of.values(), has_instant_draws=True)

@@ -79,6 +79,7 @@ INLINE int look_up(Prover *prover, const State *state, uint64_t *key, bool wants
     return value < 0 ? stop(prover, ILLEGAL) : value;
 }
 
+/* A key ends in the size of each group. */
 INLINE int group_size(uint64_t key, int group) { return key >> 3 * (GROUPS - 1 - group) & MAX_GROUP; }
 
 typedef struct Occurrence {
@@ -150,7 +151,10 @@ static int safe_plies(const Prover *prover, const Node *node, int own, int enemy
     return safe;
 }
 
-INLINE bool men_can_stall(const Rules *rules) { return rules->movement.man_steps & 1 && rules->man_moves_are_progress; }
+INLINE bool men_can_stall(const Rules *rules) {
+    bool men_step_sideways = rules->movement.man_steps & 1;
+    return men_step_sideways && rules->man_moves_are_progress;
+}
 
 INLINE bool can_restart(const Endgame *endgame) {
     const Force *one = &endgame->one, *other = &endgame->other;
@@ -163,6 +167,7 @@ static bool is_watched(const Rules *rules, const Node *node) {
     return may_fall && rules->repetition_limit;
 }
 
+/* The most plies that kings alone have left. */
 static int plies_to_capture_in(const Rules *rules, const Counts *counts) {
     int quiet_left = rules->move_limit ? 2 * rules->move_limit - (int)counts->quiet_plies : NEVER;
     int clock_left = NEVER, extra = 0;
@@ -432,7 +437,8 @@ static bool has_refuge(Prover *prover, const Node *node, uint64_t until) {
     while (!prover->has_stopped && !ITEM(Assumption, prover->assumptions, root)->is_refuted) {
         if (!prover->recheck.size && prover->checked == prover->assumptions.size) return true;
         if (prover->work >= until) break;
-        uint32_t at = prover->recheck.size ? *ITEM(uint32_t, prover->recheck, --prover->recheck.size) : prover->checked++;
+        List *recheck = &prover->recheck;
+        uint32_t at = recheck->size ? *ITEM(uint32_t, *recheck, --recheck->size) : prover->checked++;
         ITEM(Assumption, prover->assumptions, at)->is_queued = false;
         check_assumption(prover, at);
         if (prover->has_stopped) enqueue(prover, at); /* for a later call */
@@ -469,7 +475,8 @@ int prove(Prover *prover, const State *state, const DrawCounters *counters, Orig
         if (prover->has_stopped) return UNDECIDED;
         if (plies <= budget || plies == NEVER) return plies;
         budget = plies;
-        if (within == NEVER && is_drawn(prover, &root, prover->work + DRAW_SHARE * (prover->work - start))) return NEVER;
+        uint64_t until = prover->work + DRAW_SHARE * (prover->work - start);
+        if (within == NEVER && is_drawn(prover, &root, until)) return NEVER;
     }
     if (budget > within || budget == NEVER) return budget;
     return has_refuge(prover, &root, UINT64_MAX) ? NEVER : UNDECIDED;

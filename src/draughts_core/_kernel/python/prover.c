@@ -12,7 +12,8 @@ typedef struct {
 
 static PyObject *raise_failure(Module *module, Status status) {
     if (PyErr_Occurred()) return NULL;
-    return status == ILLEGAL ? PyErr_Format(PyExc_ValueError, "the search cannot be made") : raise_status(module, status);
+    if (status == ILLEGAL) return PyErr_Format(PyExc_ValueError, "the search cannot be made");
+    return raise_status(module, status);
 }
 
 /* Only these have an index in the tables. */
@@ -60,7 +61,8 @@ static PyObject *prover_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     self->prover = (Prover){.rules = &engine->rules, .generator = engine->generator, .indexer = &engine->indexer,
                             .max_entries = (size_t)max_entries, .max_work = max_work};
     self->tables = Py_NewRef(tables);
-    Status status = begin_call(&self->call, tables, seconds, &self->prover.host) ? read_history(module, self, board) : ILLEGAL;
+    bool has_begun = begin_call(&self->call, tables, seconds, &self->prover.host);
+    Status status = has_begun ? read_history(module, self, board) : ILLEGAL;
     if (status == STATUS_OK) return (PyObject *)self;
     Py_DECREF(self);
     return raise_failure(module, status);

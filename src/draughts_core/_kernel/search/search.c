@@ -170,7 +170,8 @@ static bool look_up(Search *search, int ply, int *score) {
     Prover *prover = &search->prover;
     uint64_t earned = PROOF_WORK_FOR_EACH_NODE * search->nodes;
     prover->max_work = PROOF_WORK + (earned < prover->work ? earned : prover->work);
-    int plies = node->reversible_plies ? UNDECIDED : prove(prover, &node->state, &node->counters, NO_HISTORY, value, NEVER);
+    int plies = UNDECIDED;
+    if (!node->reversible_plies) plies = prove(prover, &node->state, &node->counters, NO_HISTORY, value, NEVER);
     if (prover->status != STATUS_OK) stop(search, prover->status);
     int worth = plies == NEVER ? 0 : plies == UNDECIDED ? LIKELY_WIN - (value - 1) : WIN - ply - plies;
     *score = mover_wins(search->rules, value) ? worth : -worth;
