@@ -424,8 +424,8 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
         raise DraughtsError(
             f"it has {counted(len(clocks), 'clock')} for {counted(len(paths), 'move')}"
         )
-    is_old = data["version"] < _VERSION  # so it may pass a draw that was none in its day
-    may_pass_draws = stored("unclaimed_draws", data["unclaimed_draws"], bool) or is_old
+    is_old = data["version"] < _VERSION
+    may_pass_draws = stored("unclaimed_draws", data["unclaimed_draws"], bool)
     declared = None
     if data["declared"] is not None:
         declared = Outcome.from_dict(stored("declared", data["declared"], dict))
@@ -437,18 +437,27 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
                 clock = _as_clock(clocks[index])
             except (DraughtsError, TypeError) as cause:
                 raise DraughtsError(f"moves[{index}]: {cause}") from None
-            if last.outcome and not may_pass_draws:
+            if last.outcome and not (may_pass_draws or (is_old and _is_a_newer_draw(last))):
                 raise DraughtsError(_PAST_A_DRAW)
             last = line.play(move, clock)
     on_board = last.outcome
     if declared and (declared.termination not in _DECLARABLE or (on_board and on_board.winner)):
         truth = on_board or "the game goes on"
         raise DraughtsError(f"it declares '{declared}', but the board says '{truth}'")
-    if declared and on_board and not may_pass_draws:
+    if declared and on_board and not (may_pass_draws or (is_old and _is_a_newer_draw(last))):
         raise DraughtsError(_PAST_A_DRAW)
     if is_old and not (declared or on_board) and _ended_on_the_long_diagonal(last):
         declared = Outcome(Termination.ENDGAME_LIMIT)
     return game._at(last, declared)
+
+
+def _is_a_newer_draw(ply: _PlyLink) -> bool:
+    """Tell whether a ply's draw may have been none when an old game was played."""
+    parts = compiled(ply.bare.rules)
+    if ply.outcome == Outcome(Termination.REPETITION):
+        return parts.is_own_game or bool(parts.generator.sideways_steps)
+    has_new_clock = parts.base in ("international", "canadian")
+    return has_new_clock and ply.outcome == Outcome(Termination.ENDGAME_LIMIT)
 
 
 def _ended_on_the_long_diagonal(last: _PlyLink) -> bool:

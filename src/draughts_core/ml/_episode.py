@@ -44,7 +44,7 @@ class Episode:
             rules = rules_from_text(rules)
         if render_mode not in (None, *METADATA["render_modes"]):
             modes = listed(METADATA["render_modes"])
-            raise DraughtsError(f"{quoted(render_mode)} is not a render mode; choose from {modes}")
+            raise DraughtsError(f"{quoted(render_mode)} is not a render mode; there are {modes}")
         self._render_mode, self._encoding = render_mode, encoding_of(rules)
         self._actions = len(self._encoding.hops)
         self.board = self._start = Board(rules)

@@ -151,6 +151,6 @@ def _strength_of(opponent: Level | str | int | None) -> int:
     except DraughtsError:
         names = listed(["random", *(level.value for level in Level)])
         raise DraughtsError(
-            f"{quoted(opponent)} is not an opponent; choose from {names}, "
+            f"{quoted(opponent)} is not an opponent; there are {names}, "
             f"and a strength is an integer from 1 to {len(STRENGTHS)}"
         ) from None
