@@ -164,9 +164,9 @@ def test_a_click_beside_the_board_is_refused(before, number):
     live = LiveGame(board("B:W8,16,32:B1,3"))
     for path in ([*before, number], [*before, number, 19]):
         error = live.refusal(iter(path))
-        assert (error.reason, "is no square" in str(error)) == (Refusal.UNREACHABLE, True)
+        assert (error.reason, "is not a square" in str(error)) == (Refusal.UNREACHABLE, True)
         assert live.next_squares(path) == dc.next_squares(live.board, path) == set()
-        with pytest.raises(dc.IllegalMoveError, match="is no square"):
+        with pytest.raises(dc.IllegalMoveError, match="is not a square"):
             live.pieces(path)
 
 

@@ -79,7 +79,7 @@ def test_the_kernel_refuses_weights_that_do_not_fit_and_survives_wild_ones():
 
     weights = any_weights(TINY, 32767)
     found = Evaluation(TINY, weights).searcher.search(
-        dc.Board(TINY), (), (0,), (), 9, 5000, 9, 0, 0, 0, None
+        dc.Board(TINY), (), (0,), (), 9, 5000, 9, 0, 0, None
     )
     assert found[1] > 1
     regions = bytes(n for _, ranks in layout_of(TINY).regions for n in (len(ranks), *ranks))
