@@ -28,7 +28,7 @@ with contextlib.nullcontext() if IS_REPLAY else atheris.instrument_imports(["dra
     from draughts_core.coach._evaluation import Evaluation, layout_of
     from draughts_core.coach._search import Request
     from draughts_core.coach._weights import read_weights, write_weights
-    from draughts_core.endgames._tables import TableFile
+    from draughts_core.endgames._files import TableFile
 
 WORK, STORED = ROOT / "build" / "fuzz", DATA / "stored"
 OWN_RULES = [

@@ -19,7 +19,7 @@ from draughts_core.bench._classify import group_faults
 from draughts_core.bench._move_lists import observe, read_answer
 from draughts_core.bench._reports import TableResult, fault_data
 from draughts_core.bench._saved_runs import read_run
-from draughts_core.endgames._tables import TableFile
+from draughts_core.endgames._files import TableFile
 from draughts_core.engines import _protocol as hub
 from draughts_core.engines._clock import as_clock
 from draughts_core.pdn._archive._names import names_agree

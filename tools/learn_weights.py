@@ -94,7 +94,7 @@ def play(player: Player, rng: random.Random) -> Iterator[Any]:
         places, seed = tuple(range(len(moves))), rng.getrandbits(62)
         is_opening = len(steps) < opening_plies
         bonus = OPENING_NOISE if is_opening else noise
-        found = searcher.search(board, (), places, (), 60, nodes, math.inf, seed, bonus, 0, None)
+        found = searcher.search(board, (), places, (), 60, nodes, math.inf, seed, bonus, None)
         score, line = found[0][0]
         slips = rng.random() < SLIPS
         steps.append((board, score, slips))

@@ -27,7 +27,7 @@ def test_each_projects_own_checks(rules):
 def test_rendering(capsys):
     render_test(lambda render_mode: ml.env(render_mode=render_mode))
     assert "Black to move" in capsys.readouterr().out
-    with pytest.raises(dc.DraughtsError, match="no render mode"):
+    with pytest.raises(dc.DraughtsError, match="not a render mode"):
         ml.env(render_mode="svg")
 
 
