@@ -103,14 +103,12 @@ def with_a_past(board: dc.Board, rng: random.Random) -> dc.Board:
 
 
 def time_probes(tables: endgames.Tables) -> None:
-    """Print the CPU time of a probe, beside that of a classical one."""
+    """Print the time of a probe, beside that of a classical one."""
     rng, times = random.Random(1), {}
     boards = [random_ending(tables, rng, has_a_past=False) for _ in range(PROBES)]
     for draw_rules in (False, True):
         calls = (functools.partial(tables.probe, each, draw_rules=draw_rules) for each in boards)
-        times[draw_rules] = [
-            timeit.timeit(call, timer=time.process_time, number=3) / 3 for call in calls
-        ]
+        times[draw_rules] = [min(timeit.repeat(call, number=1, repeat=3)) for call in calls]
     for name, average in (("median", statistics.median), ("mean", statistics.fmean)):
         ours, classical = (average(times[each]) * 1e6 for each in (True, False))
         print(
