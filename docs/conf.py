@@ -17,13 +17,12 @@ if "doctest" not in sys.argv:
 
 import draughts_core as dc
 from draughts_core import svg
-from draughts_core._base.public import ATTRIBUTES
 from draughts_core._core.rules import rules_from_text
 
 project = "draughts_core"
 release = dc.__version__
 copyright = "The draughts_core developers"
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest", "sphinx.ext.napoleon"]
 html_theme = "furo"
 html_extra_path = ["board.svg"]  # the page on PyPI shows it from here
 html_title = f"draughts_core {release}"
@@ -64,7 +63,7 @@ def run_examples(_app: Sphinx, _name: str, source: list[str]) -> None:
 
 
 def show_real_modules(app: Sphinx) -> None:
-    """Public classes name their public module, but their attributes' comments are elsewhere."""
+    """Public classes name their public module, but the comments of enums' members are elsewhere."""
     if app.builder.name == "doctest":
         return
     for found in pkgutil.walk_packages(dc.__path__, "draughts_core."):
@@ -74,16 +73,7 @@ def show_real_modules(app: Sphinx) -> None:
                 value.__module__ = module.__name__
 
 
-def drop_attributes(
-    _app: Sphinx, _what: str, _name: str, _value: object, _options: object, lines: list[str]
-) -> None:
-    """Cut off the list that is there for ``help()``. The manual gives each attribute an entry."""
-    if ATTRIBUTES in lines:
-        del lines[lines.index(ATTRIBUTES) :]
-
-
 def setup(app: Sphinx) -> None:
     app.add_directive("diagram", Diagram)
     app.connect("source-read", run_examples)
-    app.connect("autodoc-process-docstring", drop_attributes)
     app.connect("builder-inited", show_real_modules)

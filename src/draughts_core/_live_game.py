@@ -306,18 +306,17 @@ class LiveGame:
         A record may have played on past a draw that nobody claimed, and keeps those moves.
         """
         from draughts_core import pdn
-        from draughts_core.pdn._game import data_of, replay
+        from draughts_core.pdn._game import whole_line
 
         require_type("game", game, pdn.Game)
         moves, ending = game.moves(), game.outcome()
         if len(moves) != len(game.mainline):
             raise pdn.PdnError("it sets a new position up among its moves")
-        _, start = next(replay(data_of(game)))
         times = [node.clock() if node.comments else None for node in game.mainline]
         clocks = [
             None if time is None or time > _LONGEST_CLOCK else _as_clock(time) for time in times
         ]
-        live = LiveGame(start)._after(moves, clocks)
+        live = LiveGame(next(whole_line(game).boards()))._after(moves, clocks)
         if ending == live.outcome():
             return live
         if ending and ending.termination not in _DECLARABLE:  # a tag says what the board does not

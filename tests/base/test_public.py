@@ -30,11 +30,3 @@ def test_the_help_of_a_move():
     for value in (dc.Move, dc.Move([11, 15])):
         assert "captured: The squares of the pieces that it takes, in order." in help_of(value)
     assert dc.Move.__doc__.startswith("One whole turn")
-
-
-def test_a_program_with_no_source_keeps_the_docstring(monkeypatch):
-    def missing(_module):
-        raise OSError("could not get source code")
-
-    monkeypatch.setattr(inspect, "getsource", missing)
-    assert dc.Piece.__doc__ == "A man or a king."

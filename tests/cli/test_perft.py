@@ -20,7 +20,7 @@ def test_perft(cli):
         (["perft", "-1"], "must be a whole number"),
         (["perft", "256"], "from 0 to 255"),
         (["perft", "2", "--fen", "B:W33:B1"], "no square '33'"),
-        (["perft", "2", "--rules", "chess"], "is no rule set"),
+        (["perft", "2", "--rules", "chess"], "is not a rule set"),
         ([], "COMMAND"),
     ],
 )

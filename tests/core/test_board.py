@@ -80,7 +80,7 @@ def test_a_fen_as_people_type_it(fen):
         ("", "side to move"),
         ("W:Wa1:Bc3", "are those the rules"),
         ("B:W21", "no list for Black"),
-        ("B:W21 22:B1", "'21 22' is no square"),
+        ("B:W21 22:B1", "'21 22' is not a square"),
         ("B:W24-21:B1", "runs backwards"),
         ("B:W0:B1", "no square '0'"),
         ("B:W" + "9" * 5000 + ":B1", "no square"),
@@ -97,11 +97,11 @@ def test_a_bad_fen_names_its_fault(fen, cause):
     ("change", "cause"),
     [
         ({"version": 2}, "format version 2"),
-        ({"rules": "chess"}, "no rule set"),
+        ({"rules": "chess"}, "not a rule set"),
         ({"options": {"move_limit": "x"}}, "move_limit"),
         ({"history": ["B:WK4:BK1"]}, "no king's step"),
         ({"quiet_plies": -1}, "quiet_plies"),
-        ({"endgame_plies": {"x": 1}}, "no endgame"),
+        ({"endgame_plies": {"x": 1}}, "not an endgame"),
         ({"extra": 1}, "'extra' is unknown"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import zlib
 from array import array
@@ -138,6 +139,21 @@ def test_damage_that_a_build_would_not_mend_is_named_first(small):
     shutil.copy(small / KINGS, small / "copy.endgame")
     with pytest.raises(endgames.TableError, match=r"copy.endgame is damaged: .*; remove it"):
         endgames.build(small, pieces=3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_build_replaces_noise(small, seed):
+    before = contents(small)
+    (small / KINGS).write_bytes(random.Random(seed).randbytes(4000 * seed))
+    endgames.build(small, pieces=2)
+    assert contents(small) == before
+
+
+def test_a_build_replaces_no_games(small):
+    (small / KINGS).write_text("1. 11-15 23-19 *")
+    with pytest.raises(endgames.TableError, match="holds games"):
+        endgames.build(small, pieces=2)
+    assert (small / KINGS).read_text() == "1. 11-15 23-19 *"
 
 
 def test_closing_lets_go_of_the_files(small):

@@ -118,7 +118,9 @@ def test_the_agent_sees_what_a_batch_shows(rules):
             batch = ml.Batch.from_boards([info["board"]])
 
 
-@pytest.mark.parametrize(("opponent", "strength"), [(None, 4), ("Easy", 4), (np.int64(8), 8)])
+@pytest.mark.parametrize(
+    ("opponent", "strength"), [(None, 4), ("Easy", 4), ("4", 4), (np.int64(8), 8)]
+)
 def test_the_opponent_is_the_coach_with_seeds_from_the_environment(opponent, strength):
     def coach_move(board):
         rng = random.Random(int(by_hand.np_random.integers(2**63)))
@@ -196,9 +198,9 @@ def test_wrong_calls():
         (lambda: env.step(1.0), TypeError, "the action must be int"),
         (lambda: env.step(True), TypeError, "the action must be int"),
         (lambda: env.reset(options=dc.Board()), TypeError, "options must be Mapping"),
-        (lambda: ml.gym_env("chess"), dc.DraughtsError, "no rule set; there are .*english"),
+        (lambda: ml.gym_env("chess"), dc.DraughtsError, "not a rule set; there are .*english"),
         (lambda: ml.gym_env(20), TypeError, "rules must be Rules or str"),
-        (lambda: ml.gym_env(opponent="4"), dc.DraughtsError, "there are .*random.*easy"),
+        (lambda: ml.gym_env(opponent="best"), dc.DraughtsError, "there are random.*easy"),
         (lambda: ml.gym_env(opponent=0), dc.DraughtsError, "from 1 to 20, not 0"),
         (lambda: ml.gym_env(opponent=True), TypeError, "opponent must be"),
         (lambda: ml.env(board_info="no"), TypeError, "board_info must be bool"),

@@ -219,7 +219,7 @@ def test_from_moves_takes_its_start_from_the_tags_or_corrects_them():
         ({"tags": {"Event": "\ud800"}}, "surrogate"),
         ({"tags": {"Two words": "x"}}, "not a tag name"),
         ({"mainline": ["11-19"]}, "11-19 is illegal"),
-        ({"mainline": ["11-15 *"]}, "no move"),
+        ({"mainline": ["11-15 *"]}, "neither a move"),
         ({}, "no tag, no comment and no move"),
     ],
 )

@@ -76,7 +76,6 @@ class ThreadPool(Generic[_Task, _Result]):
                 raise done
             self.pending -= 1
             yield done
-            del done  # it may be large
 
     def _do_next(self) -> bool:
         if (task := self._tasks.get()) is None or self._is_over:

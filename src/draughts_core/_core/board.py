@@ -81,13 +81,15 @@ class Board:
 
     ``Board()`` is the start of a game. Equal boards have equal futures, so ``==`` covers the
     draw history; compare :attr:`position` to leave it out.
+
+    Attributes:
+        rules: The rules of this game.
+        quiet_plies: The plies since the last progress.
     """
 
-    #: The rules of this game.
     rules: Rules
     _state: State
     _history: tuple[State, ...]  # the positions since a move that cannot be undone, oldest first
-    #: The plies since the last progress.
     quiet_plies: int
     _clocks: Clocks
 
@@ -429,7 +431,7 @@ def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
     running = [each.name for each in endgames if stands(rules, without_sole_occupancy(each), state)]
     for name in plies:
         if name not in running:
-            raise DraughtsError(f"the position is no endgame called {quoted(name)}")
+            raise DraughtsError(f"the position is not an endgame called {quoted(name)}")
     clocks = tuple(
         _load_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames
     )

@@ -56,9 +56,12 @@ class NotationError(DraughtsError):
 
 @exported
 class IllegalMoveError(DraughtsError):
-    """The move is not legal on this board."""
+    """The move is not legal on this board.
 
-    #: Why not; the message says the same in plain words.
+    Attributes:
+        reason: Why not; the message says the same in plain words.
+    """
+
     reason: Refusal
 
     def __init__(self, message: str, reason: Refusal | str) -> None:

@@ -191,7 +191,7 @@ def _entries(rules: Rules, piece_list: str, *, has_k_file: bool) -> Iterator[tup
     for entry in filter(None, map(str.strip, piece_list.split(","))):
         match = re.fullmatch(_ENTRY.format(king="K??" if has_k_file else "K?"), entry)
         if match is None:
-            raise FenError(f"{quoted(entry)} is no square, king or range")
+            raise FenError(f"{quoted(entry)} is not a square, king or range")
         first = _square(rules, match[2] or match[3])
         last = _square(rules, match[4]) if match[4] else first
         if last < first:

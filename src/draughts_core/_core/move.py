@@ -31,13 +31,15 @@ class Move:
 
     Moves usually come from :func:`legal_moves` or :func:`parse_move`. ``str(move)`` is the
     whole path in the notation of the rules that made it: ``11-15``, ``9x18x25``, ``c3:e5``.
+
+    Attributes:
+        path: Every square that the piece lands on, the one that it starts from included.
+        captured: The squares of the pieces that it takes, in order.
+        crowns: Whether a man becomes a king.
     """
 
-    #: Every square that the piece lands on, the one that it starts from included.
     path: tuple[int, ...]
-    #: The squares of the pieces that it takes, in order.
     captured: tuple[int, ...]
-    #: Whether a man becomes a king.
     crowns: bool
     _rules: Rules = field(eq=False)  # for the notation alone
 

@@ -28,9 +28,12 @@ _SQUARE = rf"{FILE}{ROW}?|[0-9]+"
 
 @exported
 class AmbiguousMoveError(DraughtsError):
-    """The text fits legal moves with different results."""
+    """The text fits legal moves with different results.
 
-    #: The moves that it fits.
+    Attributes:
+        candidates: The moves that it fits.
+    """
+
     candidates: tuple[Move, ...]
 
     def __init__(self, message: str, candidates: tuple[Move, ...]) -> None:
@@ -64,14 +67,14 @@ def read_text(rules: Rules, text: str) -> Written:
         return _read_text(rules._notation, text)
     except _NoSuchSquareError as name:
         cause = f"the {rules._board_name} board has no square {shortened(str(name))}"
-        raise NotationError(f"{quoted(text)} is no move: {cause}") from None
+        raise NotationError(f"{quoted(text)} is not a move: {cause}") from None
 
 
 @functools.lru_cache(maxsize=4096)
 def _read_text(notation: Notation, text: str) -> Written:
     if not re.fullmatch(f"{_NUMERIC}|{_ALGEBRAIC}", text.strip()):
         example = "c3-d4" if notation.algebraic else "11-15 or 9x18x25"
-        raise NotationError(f"{quoted(text)} is no move; write squares and signs, as in {example}")
+        raise NotationError(f"{quoted(text)} is not a move; write one as in {example}")
 
     def squares_named(name: str) -> list[int]:
         square = notation.square_named(name)

@@ -180,7 +180,7 @@ def options_from_data(data: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in data.items():
         if name not in OPTIONS:
             names = listed(OPTIONS, most=len(OPTIONS))
-            raise DraughtsError(f"{quoted(name)} is no house rule; there are {names}")
+            raise DraughtsError(f"{quoted(name)} is not a house rule; there are {names}")
         try:
             options[name] = OPTIONS[name](name, value)
         except TypeError:

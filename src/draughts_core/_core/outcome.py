@@ -94,11 +94,14 @@ def _as_termination(termination: Termination | str) -> Termination:
 @exported
 @frozen
 class Outcome:
-    """The end of a game. ``str(outcome)`` says it in words."""
+    """The end of a game. ``str(outcome)`` says it in words.
 
-    #: What ended it.
+    Attributes:
+        termination: What ended it.
+        winner: Who won, or None in a draw.
+    """
+
     termination: Termination = field(converter=_as_termination)
-    #: Who won, or None in a draw.
     winner: Color | None = field(default=None, converter=as_winner)
 
     def __attrs_post_init__(self) -> None:

@@ -39,11 +39,14 @@ def as_winner(winner: Color | str | None) -> Color | None:
 @exported
 @frozen
 class Piece:
-    """A man or a king."""
+    """A man or a king.
 
-    #: The side that owns it.
+    Attributes:
+        color: The side that owns it.
+        king: Whether it has been crowned.
+    """
+
     color: Color = field(converter=as_color)
-    #: Whether it has been crowned.
     king: bool = field(default=False, converter=unboxed)
 
     @classmethod

@@ -130,21 +130,23 @@ class Rules:
 
     The constructor is private: start from a rule set such as :data:`ENGLISH`, and call
     :meth:`with_options`.
+
+    Attributes:
+        name: The rule set's name, such as ``"english"``. Options keep it, unless they give another.
+        forced_capture: Whether a side that can capture must.
+        first_player: The side that opens the game.
+        move_limit: The moves for each side without progress that make a draw, or None.
+        progress: What counts as progress.
+        repetition_limit: How often a position must stand to make a draw, or None.
+        merge_routes: Whether capture routes with the same ends and victims count as one move.
     """
 
-    #: The rule set's name, such as ``"english"``. Options keep it, unless they give another.
     name: str
-    #: Whether a side that can capture must.
     forced_capture: bool = True
-    #: The side that opens the game.
     first_player: Color
-    #: The moves for each side without progress that make a draw, or None.
     move_limit: int | None
-    #: What counts as progress.
     progress: Progress = Progress.CAPTURE_OR_MAN_MOVE
-    #: How often a position must stand to make a draw, or None.
     repetition_limit: int | None = 3
-    #: Whether capture routes with the same ends and victims count as one move.
     merge_routes: bool = False
 
     _base: str  # the name of the standard rule set that it is made from
@@ -504,7 +506,7 @@ def stored_rules(name: object, options: dict[str, Any]) -> Rules:
     """Return a rule set by its name, with house rules in their stored form."""
     if not isinstance(name, str) or name not in STANDARD:
         raise DraughtsError(
-            f"{quoted(name)} is no rule set; there are {listed(STANDARD, most=len(STANDARD))}"
+            f"{quoted(name)} is not a rule set; there are {listed(STANDARD, most=len(STANDARD))}"
         )
     return STANDARD[name].with_options(**options_from_data(options)) if options else STANDARD[name]
 

@@ -109,21 +109,25 @@ class CountQuery(NamedTuple):
 @exported_from("draughts_core.bench")
 @frozen
 class Bug:
-    """A position where a generator goes wrong. ``str(bug)`` is the whole report."""
+    """A position where a generator goes wrong. ``str(bug)`` is the whole report.
 
-    #: The position.
+    Attributes:
+        board: The position.
+        path: The moves that lead to it from the board that was given.
+        depth: The depth of the counts below. Above 1, the fault may be in where a move leads.
+        expected: The right count.
+        found: The generator's count.
+        start: The board that ``path`` starts from, or None if there is no path.
+        cause: The mistake that gives the generator's counts here and elsewhere, or None if none is
+            known.
+    """
+
     board: Board
-    #: The moves that lead to it from the board that was given.
     path: tuple[Move, ...]
-    #: The depth of the counts below. Above 1, the fault may be in where a move leads.
     depth: int
-    #: The right count.
     expected: int
-    #: The generator's count.
     found: int
-    #: The board that ``path`` starts from, or None if there is no path.
     start: Board | None = field(default=None, eq=False)
-    #: The mistake that gives the generator's counts here and elsewhere, or None if none is known.
     cause: str | None = field(default=None, eq=False)
 
     def __str__(self) -> str:

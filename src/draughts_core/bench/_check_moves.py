@@ -54,21 +54,24 @@ _LONGEST_FEN = 400
 @exported_from("draughts_core.bench")
 @frozen
 class Fault:
-    """One fault in a generator's move lists. ``str(fault)`` is the whole report."""
+    """One fault in a generator's move lists. ``str(fault)`` is the whole report.
 
-    #: The smallest position that was found to show it.
+    Attributes:
+        board: The smallest position that was found to show it.
+        played: With ``from_start``, the moves that lead there. Otherwise it is empty.
+        missing: The legal moves that the generator leaves out there.
+        extra: What it lists that is no legal move, or lists too often, as it gave it.
+        misplayed: The legal moves that it takes to a wrong position, each with that position's FEN.
+        cause: What is wrong, in words, or None. It holds for every position that was asked.
+        positions: How many of those positions show this fault.
+    """
+
     board: Board
-    #: With ``from_start``, the moves that lead there. Otherwise it is empty.
     played: tuple[Move, ...]
-    #: The legal moves that the generator leaves out there.
     missing: tuple[Move, ...]
-    #: What it lists that is no legal move, or lists too often, as it gave it.
     extra: tuple[Any, ...] = field(hash=False)
-    #: The legal moves that it takes to a wrong position, each with that position's FEN.
     misplayed: tuple[tuple[Move, str], ...]
-    #: What is wrong, in words, or None. It holds for every position that was asked.
     cause: str | None
-    #: How many of those positions show this fault.
     positions: int
 
     def __str__(self) -> str:

@@ -80,13 +80,17 @@ def _as_command(command: str | Sequence[str | os.PathLike[str]]) -> str | tuple[
 @exported_from("draughts_core.bench")
 @frozen
 class Program:
-    """A generator in another language. No shell sees its command."""
+    """A generator in another language. No shell sees its command.
 
-    #: A command line, or its words. It holds ``{fen}`` and, for a count, ``{depth}``.
+    Attributes:
+        command: A command line, or its words. It holds ``{fen}`` and, for a count, ``{depth}``.
+        pipe: Whether it is started once, and reads each question as a line instead.
+        count_regex: A pattern with one group around the count, if the count is not alone on its
+            line.
+    """
+
     command: str | tuple[str, ...] = field(converter=_as_command)
-    #: Whether it is started once, and reads each question as a line instead.
     pipe: bool = field(default=False, kw_only=True)
-    #: A pattern with one group around the count, if the count is not alone on its line.
     count_regex: str | re.Pattern[str] | None = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:

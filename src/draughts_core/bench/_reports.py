@@ -53,13 +53,16 @@ _JUNIT_TAGS = {
 @exported_from("draughts_core.bench")
 @frozen
 class Failure:
-    """A crash, a hang, an unreadable answer, or the reason why a generator could not start."""
+    """A crash, a hang, an unreadable answer, or the reason why a generator could not start.
 
-    #: What happened, which ``str(failure)`` gives too.
+    Attributes:
+        cause: What happened, which ``str(failure)`` gives too.
+        board: The position that got no answer, or None.
+        depth: The depth of the count that got no answer, or None.
+    """
+
     cause: str
-    #: The position that got no answer, or None.
     board: Board | None = None
-    #: The depth of the count that got no answer, or None.
     depth: int | None = None
 
     def __str__(self) -> str:
@@ -69,77 +72,86 @@ class Failure:
 @exported_from("draughts_core.bench")
 @frozen
 class TableResult:
-    """The timed count of one table."""
+    """The timed count of one table.
 
-    #: The rule set, as ``--rules`` names it.
+    Attributes:
+        rules: The rule set, as ``--rules`` names it.
+        table: The table's name.
+        merge_routes: Whether the generator counts the routes of one capture once.
+        code_path: The code that made this library's count.
+        depth: The depth that was timed, which is the same for every generator of a run.
+        checked_depth: The greatest depth at which the generator's count was checked.
+        leaves: This library's count.
+        seconds: Its fastest time.
+        their_leaves: The generator's count, or None in a run of this library alone.
+        their_seconds: Its fastest time, or None.
+        now_over_saved: The speed divided by that of a saved run, or None.
+    """
+
     rules: str
-    #: The table's name.
     table: str
-    #: Whether the generator counts the routes of one capture once.
     merge_routes: bool
-    #: The code that made this library's count.
     code_path: str
-    #: The depth that was timed, which is the same for every generator of a run.
     depth: int
-    #: The greatest depth at which the generator's count was checked.
     checked_depth: int
-    #: This library's count.
     leaves: int
-    #: Its fastest time.
     seconds: float
-    #: The generator's count, or None in a run of this library alone.
     their_leaves: int | None = None
-    #: Its fastest time, or None.
     their_seconds: float | None = None
-    #: The speed divided by that of a saved run, or None.
     now_over_saved: float | None = None
 
 
 @exported_from("draughts_core.bench")
 @frozen(kw_only=True)
 class GeneratorReport:
-    """What a run found out about one generator."""
+    """What a run found out about one generator.
 
-    #: Its name.
+    Attributes:
+        name: Its name.
+        verdict: How it did.
+        faults: Each :class:`Bug`, :class:`Fault` or :class:`Failure`. ``str(fault)`` is its report.
+        asked_for: What it was timed by: ``"counts"``, ``"moves"``, or ``"games"`` from the start.
+        leaves_per_second: Its speed, or None. A generator that fails is not timed.
+        ours_over_theirs: This library's speed on the same work, divided by that.
+        now_over_saved: Its speed divided by that of a saved run, or None.
+        conventions: The conventions that its answers have shown, in words.
+        cut_short: Whether the time ran out before all was checked.
+        covers: What the checks found and covered, in words.
+        results: Its times on the tables.
+        notes: Further remarks.
+    """
+
     name: str
-    #: How it did.
     verdict: Verdict
-    #: Each :class:`Bug`, :class:`Fault` or :class:`Failure`. ``str(fault)`` is its report.
     faults: tuple[Bug | Fault | Failure, ...]
-    #: What it was timed by: ``"counts"``, ``"moves"``, or ``"games"`` from the start.
     asked_for: str
-    #: Its speed, or None. A generator that fails is not timed.
     leaves_per_second: float | None
-    #: This library's speed on the same work, divided by that.
     ours_over_theirs: float | None
-    #: Its speed divided by that of a saved run, or None.
     now_over_saved: float | None
-    #: The conventions that its answers have shown, in words.
     conventions: tuple[str, ...]
-    #: Whether the time ran out before all was checked.
     cut_short: bool
-    #: What the checks found and covered, in words.
     covers: str
-    #: Its times on the tables.
     results: tuple[TableResult, ...]
-    #: Further remarks.
     notes: tuple[str, ...]
 
 
 @exported_from("draughts_core.bench")
 @frozen(kw_only=True)
 class Report:
-    """The result of :func:`run`. ``str(report)`` is what the command prints."""
+    """The result of :func:`run`. ``str(report)`` is what the command prints.
 
-    #: The generators in the order given, or else this library's own.
+    Attributes:
+        generators: The generators in the order given, or else this library's own.
+        rules: Their rule set, as ``--rules`` names it. It is None in a run of this library alone.
+        jobs: The cores that this library counted on.
+        hash_mb: The size of its hash table.
+        is_compared: Whether speeds were compared with a saved run.
+    """
+
     generators: tuple[GeneratorReport, ...]
-    #: Their rule set, as ``--rules`` names it. It is None in a run of this library alone.
     rules: str | None
-    #: The cores that this library counted on.
     jobs: int
-    #: The size of its hash table.
     hash_mb: int
-    #: Whether speeds were compared with a saved run.
     is_compared: bool
 
     @property

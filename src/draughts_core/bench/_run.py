@@ -66,15 +66,17 @@ class Generator:
 
     Each of ``perft`` and ``moves`` is a function, a ``"module:name"`` or a :class:`Program`. A
     named function runs in a process of its own, where a crash or a hang cannot end the run.
+
+    Attributes:
+        name: What reports call it.
+        perft: Its count, as ``perft(fen, depth)``.
+        moves: Its move lists, as for :func:`check_moves`.
+        from_start: Whether ``moves`` gets the moves played, in place of a position.
     """
 
-    #: What reports call it.
     name: str
-    #: Its count, as ``perft(fen, depth)``.
     perft: Source | None = field(default=None, kw_only=True)
-    #: Its move lists, as for :func:`check_moves`.
     moves: Source | None = field(default=None, kw_only=True)
-    #: Whether ``moves`` gets the moves played, in place of a position.
     from_start: bool = field(default=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:

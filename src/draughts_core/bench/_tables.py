@@ -41,17 +41,20 @@ _STARTUP_NOISE = 0.05  # of a command's start-up time
 @exported_from("draughts_core.bench")
 @frozen
 class Table:
-    """The known counts from one position."""
+    """The known counts from one position.
 
-    #: The position's name, such as ``start``. Each rule set has its own.
+    Attributes:
+        name: The position's name, such as ``start``. Each rule set has its own.
+        board: The position. Its rules say whether capture routes are merged.
+        counts: The leaves at depth 1, 2, 3 and so on.
+        source: Where the counts come from.
+        published: False for counts that two programs agreed on, but that nobody has published.
+    """
+
     name: str
-    #: The position. Its rules say whether capture routes are merged.
     board: Board
-    #: The leaves at depth 1, 2, 3 and so on.
     counts: tuple[int, ...]
-    #: Where the counts come from.
     source: str
-    #: False for counts that two programs agreed on, but that nobody has published.
     published: bool = True
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -83,9 +83,3 @@ def _codes(text: str) -> list[str]:
 def board_for(fen: str | None, rules: Rules | None) -> Board:
     """Return the board that ``--fen`` and ``--rules`` describe."""
     return Board(rules or ENGLISH) if fen is None else Board.from_fen(fen, rules=rules or ENGLISH)
-
-
-def given_rules(options: argparse.Namespace) -> Rules | None:
-    """Return the rule set that ``--rules`` names."""
-    rules: Rules | None = options.rules
-    return rules

@@ -8,7 +8,7 @@ from typing import Any
 
 from draughts_core import Board, DraughtsError, endgames
 from draughts_core._base.wording import printable
-from draughts_core.cli._options import add_rules, given_rules, whole_number
+from draughts_core.cli._options import add_rules, whole_number
 from draughts_core.cli._terminal import FAULTS, OK, complain, progress, say
 from draughts_core.endgames._builder import Builder
 
@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _build(options: argparse.Namespace) -> int:
     """Solve every position with up to some number of pieces. It goes on where it stopped."""
-    builder = Builder(options.tables, given_rules(options), options.pieces, options.jobs)
+    builder = Builder(options.tables, options.rules, options.pieces, options.jobs)
     if builder.files:
         say(builder.plan(), sys.stderr if options.json else sys.stdout)
         sys.stdout.flush()
@@ -78,7 +78,7 @@ def _probe(options: argparse.Namespace) -> int:
             f"there is no folder {options.tables}; run endgames build, or give --tables"
         )
     tables = endgames.load(options.tables)
-    board = Board.from_fen(options.fen, rules=given_rules(options) or tables.rules)
+    board = Board.from_fen(options.fen, rules=options.rules or tables.rules)
     if (verdict := tables.probe(board, draw_rules=options.draw_rules)) is None:
         raise DraughtsError(
             f"it has {len(board.pieces())} pieces, and the tables go up to {tables.pieces}"

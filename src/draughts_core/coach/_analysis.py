@@ -33,16 +33,19 @@ USUAL_NODES = 250_000
 @exported_from("draughts_core.coach")
 @frozen
 class Analysis:
-    """A move, and what a search found that it leads to."""
+    """A move, and what a search found that it leads to.
 
-    #: The move to play.
+    Attributes:
+        move: The move to play.
+        score: The lead of the side to move, in men; None if an engine gave none. The coach gives
+            over 1,000 for a win that it has proved or looked up.
+        line: The play that the search expects, from that move on.
+        depth: How many plies deep it looked; 0 if an engine did not say.
+    """
+
     move: Move
-    #: The lead of the side to move, in men; None if an engine gave none. The coach gives over
-    #: 1,000 for a win that it has proved or looked up.
     score: float | None
-    #: The play that the search expects, from that move on.
     line: tuple[Move, ...]
-    #: How many plies deep it looked; 0 if an engine did not say.
     depth: int
 
     def __attrs_post_init__(self) -> None:

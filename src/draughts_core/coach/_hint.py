@@ -49,19 +49,23 @@ def _as_idea(idea: Idea | str | None) -> Idea | None:
 @exported_from("draughts_core.coach")
 @frozen
 class Hint:
-    """A good move, and why it is good."""
+    """A good move, and why it is good.
 
-    #: The move to play.
+    Attributes:
+        move: The move to play.
+        reason: The idea and who stands better, in plain sentences. The wording may change between
+            releases.
+        idea: The point of the move, or None if the coach has found no simple one.
+        line: The play that the search expects, from that move on.
+        squares: The squares to mark on the board. Each :class:`Idea` says which they are.
+        score: Who stands better, as in :attr:`Analysis.score`.
+    """
+
     move: Move
-    #: The idea and who stands better, in plain sentences. The wording may change between releases.
     reason: str
-    #: The point of the move, or None if the coach has found no simple one.
     idea: Idea | None = field(default=None, converter=_as_idea)
-    #: The play that the search expects, from that move on.
     line: tuple[Move, ...] = ()
-    #: The squares to mark on the board. Each :class:`Idea` says which they are.
     squares: tuple[int, ...] = ()
-    #: Who stands better, as in :attr:`Analysis.score`.
     score: float | None = None
 
     def __attrs_post_init__(self) -> None:

@@ -66,23 +66,26 @@ _CONTRADICTS_LOSS, _CONTRADICTS_DRAW = 1.0, 2.0
 @exported_from("draughts_core.coach")
 @frozen
 class ReviewedMove:
-    """One move of a game, as :func:`review` judges it."""
+    """One move of a game, as :func:`review` judges it.
 
-    #: The move that was played.
+    Attributes:
+        move: The move that was played.
+        best: The best move that was found, which may be the same.
+        score: The lead of the side that moved, after the move, in men. A forced win counts as 100.
+        loss: How much higher the best move scores.
+        mark: By the fall in winning chances: ``""``, ``"?!"``, ``"?"`` or ``"??"``.
+        reason: What is wrong with a marked move, in a sentence. It is empty for the others.
+        line: The play that the search expects, from the best move on.
+        lost_game: Whether this is the move that lost the game. At most one is, and it has a mark.
+    """
+
     move: Move
-    #: The best move that was found, which may be the same.
     best: Move
-    #: The lead of the side that moved, after the move, in men. A forced win counts as 100.
     score: float
-    #: How much higher the best move scores.
     loss: float
-    #: By the fall in winning chances: ``""``, ``"?!"``, ``"?"`` or ``"??"``.
     mark: str
-    #: What is wrong with a marked move, in a sentence. It is empty for the others.
     reason: str
-    #: The play that the search expects, from the best move on.
     line: tuple[Move, ...]
-    #: Whether this is the move that lost the game. At most one is, and it has a mark.
     lost_game: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -323,13 +326,15 @@ class Contradiction(NamedTuple):
 
 def contradiction(game: "Game", *, nodes: int = DEFAULT_NODES) -> Contradiction | None:
     """Compare a game's Result with its final position."""
-    from draughts_core.pdn._game import tagged_winner
+    from draughts_core.pdn._game import data_of
+    from draughts_core.pdn._replay import stated_result
 
     # The outcome would hide a Result that a win on the board contradicts.
-    has_result, recorded = tagged_winner(game)
+    stated = stated_result(data_of(game))
     ending, final = game.outcome(), game.boards()[-1]
-    if not (has_result and ending):
+    if not (stated.is_known and ending):
         return None
+    recorded = stated.winner(final.rules)
     if ending.termination in (Termination.TIME_OUT, Termination.FORFEIT):
         return None
     for budget in (nodes, nodes * _DEEPER):

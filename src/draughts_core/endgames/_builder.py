@@ -9,13 +9,13 @@ import threading
 import time
 from array import array
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from draughts_core import ENGLISH, DraughtsError, Rules
 from draughts_core._api.backend import engine_for
 from draughts_core._base.errors import as_int, require_type
+from draughts_core._base.threads import ThreadPool
 from draughts_core._base.wording import counted, in_bytes
 from draughts_core.endgames._files import (
     DamagedError,
@@ -103,6 +103,8 @@ class Builder:
         }
         self._done: dict[_Table, int] = {}
         self._stopped = threading.Event()
+        self._on_progress: OnProgress | None = None
+        self._next_report = 0.0
 
     @property
     def files(self) -> int:
@@ -135,73 +137,47 @@ class Builder:
         self._require_room()
         self._folder.mkdir(parents=True, exist_ok=True)
 
-        def report() -> None:
-            if on_progress:
-                on_progress(sum(list(self._done.values())), 2 * sum(self._size_of.values()))
-
+        self._on_progress = on_progress
+        self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
         try:
-            if self.jobs == 1:
-                self._run_here(report)
-            else:
-                self._run_on_threads(report)
+            with ThreadPool(self.jobs, self._solve, self._stopped.set) as pool:
+                for level in self._levels:
+                    self._run_level(pool, level)
         except MemoryError:
             raise DraughtsError(f"{in_bytes(self.memory)} is more memory than there is") from None
         return load(self._folder)
 
-    def _run_here(self, report: Callable[[], None]) -> None:
-        """Start no thread, as there are none in a browser."""
-        next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+    def _report(self) -> None:
+        self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+        if self._on_progress:
+            self._on_progress(sum(list(self._done.values())), 2 * sum(self._size_of.values()))
 
-        def report_when_due() -> None:
-            nonlocal next_report
-            if time.monotonic() >= next_report:
-                report()
-                next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+    def _report_if_due(self) -> None:
+        if time.monotonic() >= self._next_report:
+            self._report()
 
-        for level in self._levels:
-            for table in self._order_of(level).static_order():
-                self._save(table, self._solve(table, report_when_due))
-                report()
-
-    def _run_on_threads(self, report: Callable[[], None]) -> None:
-        with ThreadPoolExecutor(self.jobs) as pool:
-            try:
-                for level in self._levels:
-                    self._run_level(pool, level, report)
-            finally:
-                self._stopped.set()
-
-    def _order_of(self, level: list[_Table]) -> "graphlib.TopologicalSorter[_Table]":
+    def _run_level(self, pool: ThreadPool[_Table, _Values], level: list[_Table]) -> None:
         order: graphlib.TopologicalSorter[_Table] = graphlib.TopologicalSorter()
         for table in level:
             needed = {either_way(each)[0] for each in needed_by(self._rules, table.balance)}
             order.add(table, *(other for other in level if other.balance in needed))
-        return order
-
-    def _run_level(
-        self, pool: ThreadPoolExecutor, level: list[_Table], report: Callable[[], None]
-    ) -> None:
-        order = self._order_of(level)
         order.prepare()
         ready: list[_Table] = []
-        running: dict[Future[_Values], _Table] = {}
         while order.is_active():
             ready += order.get_ready()
-            while ready and len(running) < self.jobs:
-                table = ready.pop(0)
-                running[pool.submit(self._solve, table)] = table
-            for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
-                table = running.pop(future)
-                self._save(table, future.result())
-                order.done(table)
-                del future  # it holds the values
-            report()
+            while ready and pool.pending < self.jobs:  # values that wait to be saved take memory
+                pool.submit([ready.pop(0)])
+            table, values = next(pool.results(self._report_if_due))
+            self._save(table, values)
+            del values
+            order.done(table)
+            self._report()
 
     def _save(self, table: _Table, values: _Values) -> None:
         write_table(path_of(self._folder, *table), self._rules, table.balance, values)
         self._done[table] = 2 * self._size_of[table]
 
-    def _solve(self, table: _Table, on_step: Callable[[], None] = lambda: None) -> _Values:
+    def _solve(self, table: _Table) -> _Values:
         rules, (balance, with_draws) = self._rules, table
         solved = {
             material: TableFile(path_of(self._folder, material, with_draws)).values(material)
@@ -210,7 +186,8 @@ class Builder:
         values = [array("H", [0]) * entries(rules, material) for material in either_way(balance)]
         for work in solve(rules, balance, solved, values, with_draws):
             self._done[table] = work
-            on_step()
+            if self.jobs == 1:  # the caller is told in its own thread
+                self._report_if_due()
             if self._stopped.is_set():
                 break
         return values
@@ -228,8 +205,12 @@ class Builder:
             except DamagedError as error:
                 if path not in wanted:
                     raise TableError(
-                        f"{error.fault}, and is no part of this build; remove it"
+                        f"{error.fault}, and is not part of this build; remove it"
                     ) from None
+                from draughts_core.pdn._save import holds_games
+
+                if holds_games(path):
+                    raise TableError(f"{path} holds games, and not a table; move it") from None
         return valid
 
     def _require_room(self) -> None:

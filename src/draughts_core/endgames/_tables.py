@@ -58,11 +58,14 @@ class UndecidedError(TableError):
 @_exported
 @frozen
 class Verdict:
-    """How a position ends with best play."""
+    """How a position ends with best play.
 
-    #: Who wins, or None in a draw.
+    Attributes:
+        winner: Who wins, or None in a draw.
+        plies: The plies to the end when the winner hurries and the loser delays, or None in a draw.
+    """
+
     winner: Color | None = field(converter=as_winner)
-    #: The plies to the end when the winner hurries and the loser delays, or None in a draw.
     plies: int | None
 
     def __attrs_post_init__(self) -> None:

@@ -23,17 +23,21 @@ _SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 @exported_from("draughts_core.engines")
 @frozen
 class MatchResult:
-    """How a match stands for the first player. ``str(result)`` says it in words."""
+    """How a match stands for the first player. ``str(result)`` says it in words.
 
-    #: The games that it won.
+    Attributes:
+        wins: The games that it won.
+        draws: Those that were drawn.
+        losses: Those that it lost.
+        games: The records, in the order of their rounds.
+        pairs: How many pairs of games gave it 0, 1/2, 1, 3/2 and 2 points. Empty in a result that
+            you make.
+    """
+
     wins: int
-    #: Those that were drawn.
     draws: int
-    #: Those that it lost.
     losses: int
-    #: The records, in the order of their rounds.
     games: tuple[pdn.Game, ...] = field(default=(), repr=False)
-    #: How many pairs of games gave it 0, 1/2, 1, 3/2 and 2 points. Empty in a result that you make.
     pairs: tuple[int, ...] = field(default=(), init=False, repr=False)
     # The losses, draws and wins whose pair lacks its other game.
     _unpaired: tuple[int, ...] = field(default=(), init=False, repr=False)

@@ -130,7 +130,7 @@ class Encoding:
             return longer
         name = board.rules.square_name
         error = None if path and origin != path[-1] else refusal_of(board, longer)
-        why = str(error or f"{name(origin)} to {name(landing)} is no legal move's next hop")
+        why = str(error or f"{name(origin)} to {name(landing)} is not the next hop of a legal move")
         reason = getattr(error, "reason", Refusal.UNREACHABLE)
         raise IllegalMoveError(
             f"action {action} is not among the legal {sorted(legal)}: {why}", reason
@@ -252,27 +252,34 @@ def reward_for(color: Color, ending: Outcome | None) -> float:
 
 @exported_from("draughts_core.ml")
 class Samples(NamedTuple):
-    """A row for each hop of some games, in their order."""
+    """A row for each hop of some games, in their order.
 
-    #: The planes before the hop.
+    Attributes:
+        observations: The planes before the hop.
+        actions: The hop that was played.
+        results: How the game ended for the side that played it: 1, 0 or -1, or NaN if that is not
+            clear.
+    """
+
     observations: NDArray[np.uint8]
-    #: The hop that was played.
     actions: NDArray[np.int64]
-    #: How the game ended for the side that played it: 1, 0 or -1, or NaN if that is not clear.
     results: NDArray[np.float32]
 
 
 @exported_from("draughts_core.ml")
 class DetailedSamples(NamedTuple):
-    """The fields of :class:`Samples`, and two more."""
+    """The fields of :class:`Samples`, and two more.
 
-    #: The planes before the hop.
+    Attributes:
+        observations: The planes before the hop.
+        actions: The hop that was played.
+        results: How the game ended for the side that played it.
+        masks: Which actions were legal.
+        games: The game's index in the source, from 0. Those that were skipped count too.
+    """
+
     observations: NDArray[np.uint8]
-    #: The hop that was played.
     actions: NDArray[np.int64]
-    #: How the game ended for the side that played it.
     results: NDArray[np.float32]
-    #: Which actions were legal.
     masks: NDArray[np.bool_]
-    #: The game's index in the source, from 0. Those that were skipped count too.
     games: NDArray[np.int64]

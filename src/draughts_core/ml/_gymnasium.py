@@ -18,10 +18,11 @@ from draughts_core import (
     legal_moves,
     outcome,
 )
-from draughts_core._base.errors import as_int, as_member, require_type, unboxed
+from draughts_core._base.errors import as_member, require_type, unboxed
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose_move_index
+from draughts_core.coach._skill import read_skill
 from draughts_core.ml._encoding import Planes
 from draughts_core.ml._episode import Episode
 from draughts_core.ml._registry import METADATA
@@ -142,15 +143,12 @@ def _strength_of(opponent: Level | str | int | None) -> int:
         return STRENGTH_OF[Level.EASY]
     opponent = unboxed(opponent)
     require_type("opponent", opponent, Level, str, int, Callable)  # type: ignore[arg-type]
-    if isinstance(opponent, int):
-        return as_int("the opponent's strength", opponent, 1, len(STRENGTHS))
     if str(opponent).lower() == "random":
         return _RANDOM
-    try:
-        return STRENGTH_OF[as_member("opponent", opponent, Level)]
-    except DraughtsError:
+    if (skill := read_skill(opponent)) is None:
         names = listed(["random", *(level.value for level in Level)])
         raise DraughtsError(
             f"{quoted(opponent)} is not an opponent; there are {names}, "
-            f"and a strength is an integer from 1 to {len(STRENGTHS)}"
-        ) from None
+            f"and the strengths from 1 to {len(STRENGTHS)}"
+        )
+    return STRENGTH_OF[skill] if isinstance(skill, Level) else skill

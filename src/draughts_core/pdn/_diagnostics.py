@@ -28,13 +28,16 @@ class Severity(ValueEnum):
 @exported
 @frozen
 class Suggestion:
-    """The one change of a move with which the rest of its line replays."""
+    """The one change of a move with which the rest of its line replays.
 
-    #: The move's place, from 1. It may come before the one that could not be played.
+    Attributes:
+        ply: The move's place, from 1. It may come before the one that could not be played.
+        written: What the file says.
+        meant: What was most likely meant.
+    """
+
     ply: int
-    #: What the file says.
     written: str
-    #: What was most likely meant.
     meant: str
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -48,27 +51,30 @@ def _as_severity(severity: Severity | str) -> Severity:
 @exported
 @frozen
 class Diagnostic:
-    """One thing wrong with a file. ``str()`` gives ``line:column: severity: message [code]``."""
+    """One thing wrong with a file. ``str()`` gives ``line:column: severity: message [code]``.
 
-    #: How much it matters.
+    Attributes:
+        severity: How much it matters.
+        code: A name that never changes, such as ``illegal-move``.
+        message: The cause, in plain words.
+        game: The game's place in its file, from 1.
+        line: The line in the file, from 1. A game that a program built has no text, and gives 1.
+        column: The character in that line, from 1.
+        ply: For a move, its place in the game, from 1.
+        fen: For a move, the position that it is played in.
+        suggestion: For a wrong move, what was meant, where one answer is clearly the best.
+        file: The file, where a folder or a zip was read. ``str()`` then begins with it.
+    """
+
     severity: Severity = field(converter=_as_severity)
-    #: A name that never changes, such as ``illegal-move``.
     code: str
-    #: The cause, in plain words.
     message: str
-    #: The game's place in its file, from 1.
     game: int
-    #: The line in the file, from 1. A game that a program built has no text, and gives 1.
     line: int
-    #: The character in that line, from 1.
     column: int
-    #: For a move, its place in the game, from 1.
     ply: int | None = None
-    #: For a move, the position that it is played in.
     fen: str | None = None
-    #: For a wrong move, what was meant, where one answer is clearly the best.
     suggestion: Suggestion | None = None
-    #: The file, where a folder or a zip was read. ``str()`` then begins with it.
     file: str | None = None
 
     def __str__(self) -> str:
@@ -81,9 +87,12 @@ class Diagnostic:
 
 @exported
 class PdnError(DraughtsError):
-    """A game cannot be replayed or written, or a file holds no game."""
+    """A game cannot be replayed or written, or a file holds no game.
 
-    #: The fault in the text that caused it, if there is one.
+    Attributes:
+        diagnostic: The fault in the text that caused it, if there is one.
+    """
+
     diagnostic: Diagnostic | None
 
     def __init__(self, message: str, diagnostic: Diagnostic | None = None) -> None:

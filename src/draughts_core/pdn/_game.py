@@ -15,7 +15,6 @@ from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
-from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core.pdn import _edit
 from draughts_core.pdn._detect_rules import as_first_released, resolve_alone
@@ -32,7 +31,6 @@ from draughts_core.pdn._replay import (
     first_board,
     judge,
     main_line,
-    stated_result,
     trial_ending_at,
     walk,
 )
@@ -275,27 +273,12 @@ def describe(game: Game) -> dict[str, Any]:
     return {**place, "rules": rules, "tags": dict(game.tags)}
 
 
-def tagged_winner(game: Game) -> tuple[bool, Color | None]:
-    """Return whether a game's text gives one clear result, and for whom."""
-    stated = stated_result(game._data)
-    if game.rules is None or not stated.is_known:
-        return False, None
-    return True, stated.winner(game.rules)
-
-
 def whole_line(game: Game) -> MainLine:
     """Replay a game's main line, or raise the error that says why it cannot be."""
     line = main_line(game._data)
     if not line.is_whole:
         raise main_line_error(game._data.record)
     return line
-
-
-def replay(game: GameData) -> Iterator[tuple[Move | None, Board]]:
-    """Yield the start."""
-    line = whole_line(make_game(game))
-    assert line.start
-    yield None, line.start
 
 
 def position_in(game: Game, ply: int | None) -> tuple[Board, Move | None]:

@@ -40,19 +40,23 @@ class Node:
 
     Build one to annotate a game: ``Node("11-15", comments=["Old Faithful"], nags=[1])``.
     A variation is a sequence of nodes, moves or texts.
+
+    Attributes:
+        text: The move, or a set-up command such as ``/FEN "B:W18:B14"/``.
+        comments: The comments after the move.
+        nags: The numeric annotation glyphs, such as 1 for ``$1``. A strength mark's glyph is
+            included.
+        variations: The lines that could have been played instead of this move.
+        strength: The strength mark, such as ``!?`` or ``(!)``, or an empty string.
+        starting_comments: The comments before the move. Only the first move of a variation has
+            them.
     """
 
-    #: The move, or a set-up command such as ``/FEN "B:W18:B14"/``.
     text: str
-    #: The comments after the move.
     comments: tuple[str, ...]
-    #: The numeric annotation glyphs, such as 1 for ``$1``. A strength mark's glyph is included.
     nags: tuple[int, ...]
-    #: The lines that could have been played instead of this move.
     variations: tuple[tuple["Node", ...], ...]
-    #: The strength mark, such as ``!?`` or ``(!)``, or an empty string.
     strength: str
-    #: The comments before the move. Only the first move of a variation has them.
     starting_comments: tuple[str, ...]
     # Line comments and text that was passed over, and the order that the writer keeps.
     _line_comments: tuple[str, ...] = field(eq=False)
@@ -71,7 +75,7 @@ class Node:
     ) -> None:
         require_type("text", text, Move, str)
         if not re.fullmatch(f"{g.MOVE}|{g.SET_UP}", str(text)):
-            raise NotationError(f"{quoted(text)} is no move, and no set-up command")
+            raise NotationError(f"{quoted(text)} is neither a move nor a set-up command")
         require_type("strength", strength, str)
         if strength and not re.fullmatch(g.STRENGTH, strength):
             raise PdnError(f"{quoted(strength)} is not a strength mark, such as ! or ?!")

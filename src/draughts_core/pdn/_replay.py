@@ -372,17 +372,21 @@ def others_that_fit(record: Record, rules: Rules) -> list[Rules]:
 @exported
 @frozen
 class Step:
-    """One move of a game, as :meth:`Game.walk` finds it."""
+    """One move of a game, as :meth:`Game.walk` finds it.
 
-    #: Its place: ``(index,)`` in the main line, and ``(index, which, index, ...)`` in a variation.
+    Attributes:
+        path: Its place: ``(index,)`` in the main line, and ``(index, which, index, ...)`` in a
+            variation.
+        node: What is written there.
+        move: The move that it means.
+        before: The board that the move is played on.
+        after: The board that it leads to.
+    """
+
     path: tuple[int, ...]
-    #: What is written there.
     node: Node
-    #: The move that it means.
     move: Move
-    #: The board that the move is played on.
     before: Board
-    #: The board that it leads to.
     after: Board
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -46,15 +46,18 @@ def _as_status(status: BallotStatus | str) -> BallotStatus:
 @_exported
 @frozen
 class Ballot:
-    """One of the American Checker Federation's three-move openings."""
+    """One of the American Checker Federation's three-move openings.
 
-    #: From 1 to 174, as CheckerBoard numbers them.
+    Attributes:
+        number: From 1 to 174, as CheckerBoard numbers them.
+        moves: Its three plies.
+        status: Where it is played.
+        name: Such as ``"Skunk"``, if it has one.
+    """
+
     number: int
-    #: Its three plies.
     moves: tuple[Move, ...]
-    #: Where it is played.
     status: BallotStatus = field(converter=_as_status)
-    #: Such as ``"Skunk"``, if it has one.
     name: str | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:

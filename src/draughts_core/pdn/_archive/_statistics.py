@@ -30,21 +30,24 @@ from draughts_core.pdn._validate import check_game, is_broken
 @exported
 @frozen
 class PlayerRecord:
-    """One player's games under one rule set."""
+    """One player's games under one rule set.
 
-    #: The most frequent spelling of the name.
+    Attributes:
+        name: The most frequent spelling of the name.
+        spellings: Every way in which the name was written, the most frequent first.
+        rules: The rules of these games.
+        games: How many there are, those with no known result included.
+        wins: Those that the player won.
+        draws: Those that were drawn.
+        losses: Those that the player lost.
+    """
+
     name: str
-    #: Every way in which the name was written, the most frequent first.
     spellings: tuple[str, ...]
-    #: The rules of these games.
     rules: Rules
-    #: How many there are, those with no known result included.
     games: int
-    #: Those that the player won.
     wins: int
-    #: Those that were drawn.
     draws: int
-    #: Those that the player lost.
     losses: int
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,17 +57,20 @@ class PlayerRecord:
 @exported
 @frozen
 class NextMove:
-    """A move that was played in a position, and how its games ended for the mover."""
+    """A move that was played in a position, and how its games ended for the mover.
 
-    #: The move.
+    Attributes:
+        move: The move.
+        games: The games in which it was played, those with no known result included.
+        wins: Those that the mover won.
+        draws: Those that were drawn.
+        losses: Those that the mover lost.
+    """
+
     move: Move
-    #: The games in which it was played, those with no known result included.
     games: int
-    #: Those that the mover won.
     wins: int
-    #: Those that were drawn.
     draws: int
-    #: Those that the mover lost.
     losses: int
 
     def __reduce__(self) -> tuple[Any, ...]:
