@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -143,6 +144,8 @@ def _strength_of(opponent: Level | str | int | None) -> int:
         return STRENGTH_OF[Level.EASY]
     opponent = unboxed(opponent)
     require_type("opponent", opponent, Level, str, int, Callable)  # type: ignore[arg-type]
+    if isinstance(opponent, Enum):
+        require_type("opponent", opponent, Level)
     if str(opponent).lower() == "random":
         return _RANDOM
     if (skill := read_skill(opponent)) is None:
