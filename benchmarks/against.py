@@ -54,6 +54,8 @@ class Program:
         validate = [sys.executable, "-m", "draughts_core", "validate"]
         replay = "import sys, draughts_core.pdn as p\nfor g in p.read(sys.argv[1]): g.moves()"
         self.jobs = {f"validate {file.name}": [*validate, file] for file in files}
+        rewrite = [sys.executable, "-m", "draughts_core", "format"]
+        self.jobs |= {f"format {file.name}": [*rewrite, file] for file in files}
         self.jobs |= {
             f"moves() {file.name}": [sys.executable, "-c", replay, file] for file in files
         }

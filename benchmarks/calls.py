@@ -74,11 +74,37 @@ def everyday_calls() -> Iterator[Job]:
     texts = [(board, str(legal_moves(board)[0])) for board in boards if legal_moves(board)]
     yield "apply text", lambda: [apply(board, text) for board, text in texts], len(texts)
 
+    yield "is_legal, wrong text", lambda: [is_legal(board, "9-18") for board in boards], len(boards)
+    wrong = dc.Move([9, 18])
+    yield "is_legal, wrong Move", lambda: [is_legal(board, wrong) for board in boards], len(boards)
+
     timed = apply(dc.Board.from_fen("W:WKc1,e1:BKb8,h8", rules=dc.RUSSIAN), "c1-d2")
     moves = legal_moves(timed) * 100
     yield each("apply with clocks", functools.partial(apply, timed), moves)
     stored = [dc.Board(dc.ENGLISH.with_options(move_limit=n)).to_dict() for n in range(20, 40)]
     yield each("20 house rules", legal_moves, [dc.Board.from_dict(data) for data in stored] * 20)
+
+
+def whole_games() -> Iterator[Job]:
+    """Yield playing a game in progress, and writing it as PDN. Each call is one move."""
+    chance, games = random.Random(1), []
+    for _ in range(20):
+        game = dc.LiveGame()
+        while not game.outcome():
+            game = game.play(chance.choice(legal_moves(game.board)))
+        games.append(game)
+    lines, dumps, from_moves = [game.moves for game in games], dc.pdn.dumps, dc.pdn.Game.from_moves
+    plies = sum(map(len, lines))
+
+    def play_live() -> None:
+        for line in lines:
+            game = dc.LiveGame()
+            for move in line:
+                game = game.play(move)
+
+    yield "LiveGame.play", play_live, plies
+    yield "export a LiveGame", lambda: [dumps(game.to_pdn()) for game in games], plies
+    yield "export from_moves", lambda: [dumps(from_moves(line)) for line in lines], plies
 
 
 def counts() -> Iterator[Job]:
@@ -97,10 +123,12 @@ def counts() -> Iterator[Job]:
     yield "perft scalar", scalar, 1
 
 
-apply, legal_moves, outcome = dc.apply, dc.legal_moves, dc.outcome
+apply, is_legal, legal_moves, outcome = dc.apply, dc.is_legal, dc.legal_moves, dc.outcome
 
 if __name__ == "__main__":
-    jobs = {name: (work, calls) for name, work, calls in (*everyday_calls(), *counts())}
+    jobs = {
+        name: (work, calls) for name, work, calls in (*everyday_calls(), *whole_games(), *counts())
+    }
     print(json.dumps(list(jobs)), flush=True)
     for line in sys.stdin:
         work, calls = jobs[line.strip()]

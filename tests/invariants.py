@@ -88,6 +88,7 @@ def read_both_ways(data, rules=None):
                 *(game.rules, list(game.tags.items()), game.check(), game._data.source[:4]),
                 *map(answer, (game.moves, game.boards, game.outcome)),
                 *(game.check(strict=True), game.comments, game.mainline, game._data.record.tags),
+                str(game),
             )
             for game in pdn.read(io.BytesIO(data), rules=rules)
         ]

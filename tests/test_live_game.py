@@ -1,6 +1,7 @@
 import copy
 import json
 import pickle
+import random
 
 import pytest
 from helpers import DATA, any_board, board, game
@@ -220,3 +221,18 @@ def test_each_board_has_its_own_past():
     live = played("32-28 5-1 28-32 1-5", start)
     assert [each.repetitions for each in live.boards()] == [1, 1, 1, 2, 2]
     assert (live.undo().boards(), LiveGame(start).boards()) == (live.boards()[:-1], (start,))
+
+
+@pytest.mark.parametrize("limit", [None, 9, 13])
+def test_a_long_history_counts_whole(limit):
+    rules = dc.ENGLISH.with_options(move_limit=None, repetition_limit=limit)
+    now, rng = board("B:WK32:BK1", rules), random.Random(2)
+    live, boards = LiveGame(now), [now]
+    while len(boards) < 900 and not dc.outcome(now):
+        near = [move for move in dc.legal_moves(now) if not 10 < move.destination < 23]
+        move = rng.choice(near)
+        now, live = dc.apply(now, move), live.play(move)
+        boards.append(now)
+        assert (live.board, live.outcome()) == (now, dc.outcome(now))
+    assert (live.boards(), len(boards) > 100) == (tuple(boards), True)
+    assert (live.outcome() is None) == (limit is None)

@@ -1,9 +1,8 @@
 """A game in progress."""
 
-import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import define, frozen
 
@@ -36,6 +35,7 @@ _VERSION = 3
 _KEYS = ("version", "start", "moves", "declared", "unclaimed_draws", "clocks")
 _LONGEST_CLOCK = 9999 * 3600  # PDN's reader takes four digits of hours
 _USUAL_START = Board()
+_RECENT_HISTORY = 100  # positions; the standard rules end a game before it has many more
 _PAST_A_DRAW = "it goes on after a draw by rule"
 #: A draw by rule is among these, as a record that starts from a FEN lacks the past that led to it.
 _DECLARABLE = {
@@ -50,121 +50,65 @@ _DECLARABLE = {
 }
 
 
+class _Block(NamedTuple):
+    """Some positions of a long history."""
+
+    states: tuple[State, ...]
+    counts: Counter[State]
+
+
 @define(eq=False, repr=False, weakref_slot=False)
 class _PlyLink:
     """The start, or a move and what it led to. Games share the plies that they have in common."""
 
     previous: "_PlyLink | None"
     move: Move | None
-    number: int
-    #: The board without its history, which would cost each ply as much as all those before it.
-    bare: Board
-    #: Where that history begins in :attr:`_FlatGame.states`.
-    history_start: int
+    #: The board with its latest history alone. All would cost each ply as much as those before it.
+    recent: Board
+    #: The rest of its history, oldest first.
+    older: tuple[_Block, ...]
     outcome: Outcome | None
     passed_a_draw: bool
     #: The seconds that the mover had left.
-    clock: float | None = None
+    clock: float | None
 
-
-class _FlatGame:
-    """The plies of one game laid out flat. It follows to a related game, ply by ply."""
-
-    def __init__(self, start: Board, first: _PlyLink) -> None:
-        self._plies = [first]
-        self._moves: list[Move] = []
-        #: The start's history, and then the position of each ply.
-        self.states = [*history_of(start), state_of(start)]
-        self._seen: Counter[tuple[int, State]] = Counter((0, state) for state in self.states)
-        self._latest_board: Board | None = start
-        self._latest_moves: tuple[Move, ...] | None = ()
-
-    def go_to(self, ply: _PlyLink) -> None:
-        """Make a ply the last."""
-        ahead = []
-        while ply.number >= len(self._plies) or self._plies[ply.number] is not ply:
-            ahead.append(ply)
-            assert ply.previous
-            ply = ply.previous
-        while self._plies[-1] is not ply:
-            self._pop()
-        for later in reversed(ahead):
-            self._push(later)
-
-    def play(self, move: Move, clock: float | None) -> _PlyLink:
+    def after(self, move: Move, clock: float | None) -> "_PlyLink":
         """Add a legal move."""
-        last = self._plies[-1]
-        after = apply(last.bare, move)
-        history_start = last.history_start if history_of(after) else len(self.states)
-        bare = with_history(after, ())
-        ending, limit = outcome(bare), after.rules.repetition_limit
-        if not ending and limit and self._seen[history_start, state_of(after)] + 1 >= limit:
-            ending = Outcome(Termination.REPETITION)
-        passed = last.passed_a_draw or last.outcome is not None
-        ply = _PlyLink(last, move, last.number + 1, bare, history_start, ending, passed, clock)
-        self._push(ply)
-        return ply
+        board = apply(self.recent, move)
+        history = history_of(board)
+        older = self.older if history else ()
+        if len(history) > _RECENT_HISTORY:
+            board, older = with_history(board, ()), _with_block(older, history)
+        ending = outcome(board)
+        if older and not ending and (limit := board.rules.repetition_limit):
+            earlier = sum(block.counts[state_of(board)] for block in older)
+            if board.repetitions + earlier >= limit:
+                ending = Outcome(Termination.REPETITION)
+        passed = self.passed_a_draw or self.outcome is not None
+        return _PlyLink(self, move, board, older, ending, passed, clock)
 
     def board(self) -> Board:
-        """Return the last board, with its history."""
-        if self._latest_board is None:
-            self._latest_board = self._board_at(self._plies[-1])
-        return self._latest_board
+        """Return the board with all its history."""
+        if not self.older:
+            return self.recent
+        states = (*(block.states for block in self.older), history_of(self.recent))
+        return with_history(self.recent, sum(states, ()))
 
-    def boards(self) -> tuple[Board, ...]:
-        """Return every board, each with its history."""
-        return tuple(map(self._board_at, self._plies))
-
-    def clocks(self) -> tuple[float | None, ...]:
-        """Return the clock of each move."""
-        return tuple([ply.clock for ply in self._plies[1:]])
-
-    def moves(self) -> tuple[Move, ...]:
-        """Return all the moves."""
-        if self._latest_moves is None:
-            self._latest_moves = tuple(self._moves)
-        return self._latest_moves
-
-    def _board_at(self, ply: _PlyLink) -> Board:
-        before_start = len(self.states) - len(self._plies)
-        history = self.states[ply.history_start : before_start + ply.number]
-        return with_history(ply.bare, tuple(history))
-
-    def _push(self, ply: _PlyLink) -> None:
-        assert ply.move
-        self._plies.append(ply)
-        self._moves.append(ply.move)
-        self.states.append(state_of(ply.bare))
-        self._seen[ply.history_start, self.states[-1]] += 1
-        self._latest_board = self._latest_moves = None
-
-    def _pop(self) -> None:
-        self._moves.pop()
-        key = self._plies.pop().history_start, self.states.pop()
-        self._seen[key] -= 1
-        if not self._seen[key]:
-            del self._seen[key]
-        self._latest_board = self._latest_moves = None
+    def line(self) -> list["_PlyLink"]:
+        """Return the plies that lead here from the start, which is left out."""
+        plies, ply = [], self
+        while ply.previous:
+            plies.append(ply)
+            ply = ply.previous
+        plies.reverse()
+        return plies
 
 
-@frozen(eq=False, repr=False)
-class _Origin:
-    """What all the games that go on from one start share."""
-
-    start: Board
-    first: _PlyLink
-    _idle: list[_FlatGame]
-
-    @contextlib.contextmanager
-    def line_to(self, ply: _PlyLink) -> Iterator[_FlatGame]:
-        """Lend a line. No other thread has it meanwhile, and after an error it is dropped."""
-        try:
-            line = self._idle.pop()
-        except IndexError:
-            line = _FlatGame(self.start, self.first)
-        line.go_to(ply)
-        yield line
-        self._idle.append(line)
+def _with_block(older: tuple[_Block, ...], states: tuple[State, ...]) -> tuple[_Block, ...]:
+    """Join blocks of like size, so that a history of any length has only a few."""
+    while older and len(older[-1].states) <= len(states):
+        older, states = older[:-1], older[-1].states + states
+    return (*older, _Block(states, Counter(states)))
 
 
 @exported
@@ -175,42 +119,38 @@ class LiveGame:
     Unlike a :class:`Board`, it ends at a draw by rule, and takes no move after its end.
     """
 
-    _origin: _Origin
+    _start: Board
     _last: _PlyLink
     _declared: Outcome | None  # an end that the board does not show
 
     def __init__(self, start: Board = _USUAL_START) -> None:
         require_type("start", start, Board)
-        first = _PlyLink(None, None, 0, with_history(start, ()), 0, outcome(start), False)
-        self.__attrs_init__(_Origin(start, first, []), first, None)
+        first = _PlyLink(None, None, start, (), outcome(start), False, None)
+        self.__attrs_init__(start, first, None)
 
     @property
     def moves(self) -> tuple[Move, ...]:
         """The moves so far."""
-        with self._origin.line_to(self._last) as line:
-            return line.moves()
+        return tuple([ply.move for ply in self._last.line() if ply.move])
 
     @property
     def clocks(self) -> tuple[float | None, ...]:
         """For each of :attr:`moves`, the seconds that its player had left, or None."""
-        with self._origin.line_to(self._last) as line:
-            return line.clocks()
+        return tuple([ply.clock for ply in self._last.line()])
 
     @property
     def start(self) -> Board:
         """The board before the first move."""
-        return self._origin.start
+        return self._start
 
     @property
     def board(self) -> Board:
         """The board now."""
-        with self._origin.line_to(self._last) as line:
-            return line.board()
+        return self._last.board()
 
     def boards(self) -> tuple[Board, ...]:
         """Return the board before each of :attr:`moves`, and then the board now."""
-        with self._origin.line_to(self._last) as line:
-            return line.boards()
+        return (self._start, *(ply.board() for ply in self._last.line()))
 
     def outcome(self) -> Outcome | None:
         """Return how the game has ended, or None if it goes on."""
@@ -221,11 +161,12 @@ class LiveGame:
 
         :param clock: the seconds that the mover has left. It is kept to the millisecond.
         """
-        clock = _as_clock(clock)
-        if error := self._too_late():
+        last = self._last
+        if clock is not None:
+            clock = _as_clock(clock)
+        if (self._declared or last.outcome) and (error := self._too_late()):
             raise error
-        bare = self._last.bare
-        return self._after([read_any(bare, move, legal_moves(bare))], [clock])
+        return self._at(last.after(read_any(last.recent, move, legal_moves(last.recent)), clock))
 
     def undo(self) -> "LiveGame":
         """Take back the last thing done: a move, a resignation, an agreed draw or a time-out."""
@@ -249,7 +190,7 @@ class LiveGame:
 
     def next_squares(self, path: Iterable[int] = ()) -> frozenset[int]:
         """Return what may be clicked next, as :func:`next_squares` does: nothing after the end."""
-        squares = next_squares(self._last.bare, path)
+        squares = next_squares(self._last.recent, path)
         return frozenset() if self.outcome() else squares
 
     def pieces(self, path: Iterable[int] = ()) -> dict[int, Piece]:
@@ -261,14 +202,14 @@ class LiveGame:
         clicked = as_clicks(path)
         if clicked and (error := self.refusal(clicked)):
             raise error
-        return pieces_along(self._last.bare, clicked)
+        return pieces_along(self._last.recent, clicked)
 
     def refusal(self, path: Iterable[int]) -> IllegalMoveError | AmbiguousMoveError | None:
         """Return why some clicks lead nowhere, or None if they begin a move or stand for one.
 
         A number that is no square is refused like any other wrong click, and does not raise.
         """
-        return self._too_late() or refusal_of(self._last.bare, as_clicks(path))
+        return self._too_late() or refusal_of(self._last.recent, as_clicks(path))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole game as versioned data that JSON can hold."""
@@ -312,11 +253,11 @@ class LiveGame:
         moves, ending = game.moves(), game.outcome()
         if len(moves) != len(game.mainline):
             raise pdn.PdnError("it sets a new position up among its moves")
-        times = [node.clock() if node.comments else None for node in game.mainline]
-        clocks = [
-            None if time is None or time > _LONGEST_CLOCK else _as_clock(time) for time in times
-        ]
-        live = LiveGame(next(whole_line(game).boards()))._after(moves, clocks)
+        live = LiveGame(next(whole_line(game).boards()))
+        for move, node in zip(moves, game.mainline, strict=True):
+            time = node.clock() if node.comments else None
+            clock = None if time is None or time > _LONGEST_CLOCK else _as_clock(time)
+            live = live._at(live._last.after(move, clock))
         if ending == live.outcome():
             return live
         if ending and ending.termination not in _DECLARABLE:  # a tag says what the board does not
@@ -325,15 +266,10 @@ class LiveGame:
 
     def _at(self, last: _PlyLink, declared: Outcome | None = None) -> "LiveGame":
         game = object.__new__(LiveGame)
-        game.__attrs_init__(self._origin, last, declared)
+        _set_start(game, self._start)
+        _set_last(game, last)
+        _set_declared(game, declared)
         return game
-
-    def _after(self, legal: Iterable[Move], clocks: Iterable[float | None]) -> "LiveGame":
-        last = self._last
-        with self._origin.line_to(last) as line:
-            for move, clock in zip(legal, clocks, strict=True):
-                last = line.play(move, clock)
-        return self._at(last)
 
     def _too_late(self) -> IllegalMoveError | None:
         if ending := self.outcome():
@@ -363,8 +299,8 @@ class LiveGame:
         return hash(self._identity())
 
     def __repr__(self) -> str:
-        state = self.outcome() or f"{self._last.bare.turn} to move"
-        return f"<LiveGame {counted(self._last.number, 'move')}, {state}>"
+        state = self.outcome() or f"{self._last.recent.turn} to move"
+        return f"<LiveGame {counted(len(self.moves), 'move')}, {state}>"
 
     def _repr_svg_(self) -> str:
         from draughts_core import svg
@@ -381,19 +317,27 @@ class LiveGame:
         return LiveGame.from_dict, (self.to_dict(),)
 
 
+# These are quicker than a frozen class's own __init__.
+_set_start, _set_last, _set_declared = (
+    vars(LiveGame)[name].__set__ for name in ("_start", "_last", "_declared")
+)
+
+
 def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | None) -> "Game":
     """Record a game with some end, which may be a referee's."""
-    from draughts_core import pdn
-    from draughts_core.pdn._results import describes
+    from draughts_core.pdn import Game, Node, _results, _tags
 
-    given = pdn.Game(tags=tags).with_tags({"Result": None})
-    if not describes(given.tags.get("Termination", ""), ending):
-        given = given.with_tags({"Termination": None})
+    if tags is not None:
+        given = _tags.as_tags(tags)
+        is_true = _results.describes(given.given("Termination"), ending)
+        kept = given.changed({"Result": None} | ({} if is_true else {"Termination": None}))
+        tags = kept.with_line_comments(given.line_comments)
     moves = [
-        move if clock is None else pdn.Node(move, comments=[_clock_command(clock)])
-        for move, clock in zip(game.moves, game.clocks, strict=True)
+        ply.move if ply.clock is None else Node(ply.move, comments=[_clock_command(ply.clock)])
+        for ply in game._last.line()
+        if ply.move
     ]
-    return pdn.Game.from_moves(moves, start=game.start, tags=given.tags, outcome=ending)
+    return Game.from_moves(moves, start=game.start, tags=tags, outcome=ending)
 
 
 def _as_clock(seconds: float | None) -> float | None:
@@ -429,16 +373,15 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
     if data["declared"] is not None:
         declared = Outcome.from_dict(stored("declared", data["declared"], dict))
     last = game._last
-    with game._origin.line_to(last) as line:
-        for index, path in enumerate(paths):
-            try:
-                move = read_any(last.bare, stored("it", path, list), legal_moves(last.bare))
-                clock = _as_clock(clocks[index])
-            except (DraughtsError, TypeError) as cause:
-                raise DraughtsError(f"moves[{index}]: {cause}") from None
-            if last.outcome and not (may_pass_draws or (is_old and _is_a_newer_draw(last))):
-                raise DraughtsError(_PAST_A_DRAW)
-            last = line.play(move, clock)
+    for index, path in enumerate(paths):
+        try:
+            move = read_any(last.recent, stored("it", path, list), legal_moves(last.recent))
+            clock = _as_clock(clocks[index])
+        except (DraughtsError, TypeError) as cause:
+            raise DraughtsError(f"moves[{index}]: {cause}") from None
+        if last.outcome and not (may_pass_draws or (is_old and _is_a_newer_draw(last))):
+            raise DraughtsError(_PAST_A_DRAW)
+        last = last.after(move, clock)
     on_board = last.outcome
     if declared and (declared.termination not in _DECLARABLE or (on_board and on_board.winner)):
         truth = on_board or "the game goes on"
@@ -452,7 +395,7 @@ def _load(data: Mapping[str, Any]) -> LiveGame:
 
 def _is_a_newer_draw(ply: _PlyLink) -> bool:
     """Tell whether a ply's draw may have been none when an old game was played."""
-    parts = compiled(ply.bare.rules)
+    parts = compiled(ply.recent.rules)
     if ply.outcome == Outcome(Termination.REPETITION):
         return parts.is_own_game or bool(parts.generator.sideways_steps)
     has_new_clock = parts.base in ("international", "canadian")
@@ -461,15 +404,15 @@ def _is_a_newer_draw(ply: _PlyLink) -> bool:
 
 def _ended_on_the_long_diagonal(last: _PlyLink) -> bool:
     """Tell whether an old game was over by a clock that ran with both sides on the diagonal."""
-    rules = last.bare.rules
+    rules = last.recent.rules
     if compiled(rules).base not in ("russian", "brazilian"):
         return False
     for index, endgame in enumerate(compiled(rules).endgames):
         if endgame.one.off_long_diagonal:
-            former, ply = without_sole_occupancy(endgame), last
-            while ply.previous and stands(rules, former, state_of(ply.previous.bare)):
-                ply = ply.previous
-            clocks = () if ply.previous else draw_counters(ply.bare).clocks
-            plies = last.number - ply.number + (clocks[index] if clocks else 0)
-            return plies >= 2 * former.moves and stands(rules, former, state_of(last.bare))
+            former, ply, plies = without_sole_occupancy(endgame), last, 0
+            while ply.previous and stands(rules, former, state_of(ply.previous.recent)):
+                ply, plies = ply.previous, plies + 1
+            clocks = () if ply.previous else draw_counters(ply.recent).clocks
+            plies += clocks[index] if clocks else 0
+            return plies >= 2 * former.moves and stands(rules, former, state_of(last.recent))
     return False

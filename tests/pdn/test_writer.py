@@ -281,3 +281,49 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
     pdn.write(link, pdn.read(link))
     assert (real.read_text(), real.stat().st_mode & 0o777) == ("1. 9-13 *\n", 0o640)
     assert link.is_symlink()
+
+
+STARTS = house_rules().map(dc.Board) | strategies.boards(rules=house_rules())
+START_TAGS = st.fixed_dictionaries(
+    {},
+    optional={
+        "Event": st.just('A "b" \\'),
+        "Variant": st.sampled_from(["Russian", "Giveaway"]),
+        "GameType": st.sampled_from(["21", "20", "25,W,8,8,N2,0", "21,B,8,8,A0,0", "?"]),
+        "FEN": st.just("?:W18:B14"),
+        "Result": st.just("1/2-1/2"),
+    },
+)
+
+
+@given(STARTS, st.binary(max_size=150), START_TAGS)
+def test_bare_moves_are_written_as_their_texts_are(start, choices, tags):
+    moves, now = [], start
+    for choice in choices:
+        if legal := dc.legal_moves(now):
+            moves.append(legal[choice % len(legal)])
+            now = dc.apply(now, moves[-1])
+    bare, from_texts = (
+        pdn.Game.from_moves(line, start=start, tags=tags) for line in (moves, map(str, moves))
+    )
+    unmarked = pickle.loads(pickle.dumps(bare))  # it takes no shortcut
+    assert pdn.dumps(bare) == pdn.dumps(from_texts) == pdn.dumps(unmarked)
+    (again,) = pdn.loads(pdn.dumps(bare))
+    assert (again.rules, again.boards()[-1].position) == (start.rules, now.position)
+    assert pdn.dumps(again) == pdn.dumps(bare)
+
+
+def test_a_bare_line_is_read_anew_under_other_tags():
+    record = dc.LiveGame().play("11-15").to_pdn()
+    with pytest.raises(pdn.PdnError, match="11-15"):
+        pdn.dumps(record.with_tags({"FEN": "B:W18:B14"}))
+    assert [found.code for found in record.with_tags({"Date": "2001.02.30"}).check()] == [
+        "bad-date"
+    ]
+
+
+def test_another_games_moves_are_not_taken_for_english_ones():
+    move = dc.parse_move(dc.Board(dc.RUSSIAN).passed(), "d6-c5")
+    assert dc.is_legal(dc.Board(), move)
+    with pytest.raises(dc.IllegalMoveError, match="d6-c5"):
+        pdn.Game.from_moves([move])

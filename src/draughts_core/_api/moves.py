@@ -11,10 +11,14 @@ from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
 from draughts_core._core.move_text import (
     AmbiguousMoveError,
+    Written,
     as_path,
-    read_any,
+    given_path,
+    listed_as,
+    means_one_move,
     read_move,
     read_path,
+    read_text,
     write_move,
 )
 from draughts_core._core.pieces import Piece
@@ -35,12 +39,14 @@ def is_legal(board: Board, move: Move | str | Iterable[int]) -> bool:
     """
     legal = legal_moves(board)
     if isinstance(move, Move):
-        return move in legal  # with no search for the reason
+        return listed_as(move, legal) is not None
     try:
-        read_any(board, move, legal)
+        if isinstance(move, str):
+            return means_one_move(board, read_text(board.rules, move), legal)
+        path = given_path(board.rules, move)
     except DraughtsError:
         return False
-    return True
+    return len(path) > 1 and means_one_move(board, Written((path,), False), legal)
 
 
 def parse_move(board: Board, text: str) -> Move:
@@ -57,7 +63,7 @@ def format_move(board: Board, move: Move) -> str:
     """Write a legal move as PDN does: its two ends, or its whole path if another shares them."""
     legal = legal_moves(board)
     require_type("move", move, Move)
-    if move not in legal:
+    if listed_as(move, legal) is None:
         raise refuse_move(board, move, legal)
     return write_move(move, legal, compiled(board.rules).notation)
 

@@ -393,18 +393,24 @@ def _key(rules: Rules, state: State) -> int:
 
 def _load(data: Mapping[str, Any]) -> Board:
     rules = stored_rules(data["rules"], stored("options", data["options"], dict))
-    state = read_fen(rules, stored("fen", data["fen"], str))
+    state = _read_state(rules, "fen", data["fen"])
     history = _load_history(rules, stored("history", data["history"], list), state)
-    least = _quiet_plies_in(rules, history, state)
+    least = _quiet_plies_in(rules, history, state) if history else 0
     quiet_plies = _load_plies("quiet_plies", data["quiet_plies"], least=least)
     clocks = _load_clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
     return make_board(rules, state, history, quiet_plies, clocks)
 
 
+def _read_state(rules: Rules, name: str, fen: object) -> State:
+    return Board.from_fen(
+        stored(name, fen, str), rules=rules
+    )._state  # the kernel's, if it is in use
+
+
 def _load_history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
     if not fens:
         return ()
-    history = [read_fen(rules, stored("each entry of history", fen, str)) for fen in fens]
+    history = [_read_state(rules, "each entry of history", fen) for fen in fens]
     generator = compiled(rules).generator
     follows = list(map(generator.is_reversible_step, history, [*history[1:], now]))
     if not all(follows):

@@ -122,12 +122,17 @@ def choose_move(board: Board, text: str, written: Written, legal: Sequence[Move]
 def read_move(board: Board, text: str, legal: Sequence[Move]) -> Move:
     """Return the legal move that a text means."""
     written = read_text(board.rules, text)
+    return _whole_path(written, legal) or choose_move(board, text, written, legal)
+
+
+def _whole_path(written: Written, legal: Sequence[Move]) -> Move | None:
+    """Take the usual case: the whole path, as the generator names it."""
     if len(written.paths) == 1:
         path = written.paths[0]
         for move in legal:
             if move.path == path and (move.captured or not written.capture_sign):
-                return move  # the usual case: the whole path, as the generator names it
-    return choose_move(board, text, written, legal)
+                return move
+    return None
 
 
 def as_path(rules: Rules, path: Iterable[int]) -> tuple[int, ...]:
@@ -146,18 +151,46 @@ def read_path(board: Board, path: tuple[int, ...], legal: Sequence[Move]) -> Mov
     return choose_move(board, text, Written((path,), capture_sign=False), legal)
 
 
+def listed_as(move: Move, legal: Sequence[Move]) -> Move | None:
+    """Return the legal move that equals one, which may be written in another notation."""
+    path = move.path
+    for each in legal:
+        if each is move or (each.path == path and each == move):  # == alone is slow
+            return each
+    return None
+
+
+def means_one_move(board: Board, written: Written, legal: Sequence[Move]) -> bool:
+    """Tell whether :func:`read_move` would succeed, with no search for a reason."""
+    paths = written.paths
+    origin, end = paths[0][0], paths[0][-1]
+    for move in legal:
+        if move.path[-1] == end and (move.path[0] == origin or len(paths) > 1):
+            if _whole_path(written, legal):
+                return True
+            return len(set(map(result_of, moves_fitting(board, written, legal)))) == 1
+    return False
+
+
 def read_any(board: Board, move: AnyMove, legal: Sequence[Move]) -> Move:
     """Return the legal move that a user gave, in whichever form."""
     if isinstance(move, str):
         return read_move(board, move, legal)
     if isinstance(move, Move):
-        if move not in legal:
+        if (found := listed_as(move, legal)) is None:
             raise refuse_move(board, move, legal)
-        return legal[legal.index(move)]
+        return found
+    return read_path(board, given_path(board.rules, move), legal)
+
+
+def given_path(rules: Rules, move: Iterable[int]) -> tuple[int, ...]:
+    """Check a move that is neither a :class:`Move` nor text."""
     # These can be iterated too, but are not squares in an order.
-    if not isinstance(move, Iterable) or isinstance(move, bytes | bytearray | Set | Mapping):
+    if type(move) not in (tuple, list) and (
+        not isinstance(move, Iterable) or isinstance(move, bytes | bytearray | Set | Mapping)
+    ):
         raise TypeError(f"move must be Move, str or a path of squares, not {type(move).__name__}")
-    return read_path(board, as_path(board.rules, move), legal)
+    return as_path(rules, move)
 
 
 def write_move(move: Move, legal: Sequence[Move], notation: Notation) -> str:

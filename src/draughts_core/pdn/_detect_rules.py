@@ -72,7 +72,7 @@ def resolve_alone(record: Record) -> Record:
     (((_, hints, _), choice),) = RuleDetector(
         iter([record._replace(retagged=True)]), None
     ).choices()
-    return record._replace(choice=_amended(choice, hints))
+    return record._replace(choice=_amended(choice, hints), cached=None)
 
 
 def _amended(choice: RuleChoice, hints: RuleHints) -> RuleChoice:

@@ -1,7 +1,9 @@
 """Making a record: from a played game, or by changing one place in another."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from draughts_core._api.backend import apply
 from draughts_core._api.backend import outcome as outcome_of
@@ -13,9 +15,13 @@ from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
 from draughts_core.pdn._detect_rules import resolve_alone
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError
+from draughts_core.pdn._grammar import RULE_TAGS
 from draughts_core.pdn._node import (
     Line,
     Node,
+    as_comments,
+    as_line,
+    bare_node,
     changed,
     line_comments_of,
     node_at,
@@ -24,6 +30,7 @@ from draughts_core.pdn._node import (
 )
 from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record
 from draughts_core.pdn._replay import (
+    LONGEST_HISTORY,
     MainLine,
     NodePath,
     Ply,
@@ -32,6 +39,7 @@ from draughts_core.pdn._replay import (
     main_line,
     play_line,
     start_board,
+    with_bare_line,
 )
 from draughts_core.pdn._results import as_outcome, read_result, write_result, write_termination
 from draughts_core.pdn._rule_tags import (
@@ -40,12 +48,13 @@ from draughts_core.pdn._rule_tags import (
     with_game_type,
     with_house_rules_tag,
 )
-from draughts_core.pdn._tags import Tags
+from draughts_core.pdn._tags import Tags, as_tags
 from draughts_core.pdn._validate import check_game
 
 #: Takes a line, its first board if that is known, and an index. Returns the new line.
 _Change = Callable[[Line, Board | None, int], Line]
 _KEPT_AS_NODES = (Code.DAMAGED_MOVE, Code.UNKNOWN_MOVE)
+_START_TAGS = {*RULE_TAGS, "FEN", "SetUp"}
 
 
 def as_path(path: Iterable[int]) -> NodePath:
@@ -228,17 +237,36 @@ def _require_legal(board: Board, line: Line) -> None:
         board = after
 
 
+def new_record(
+    tags: Mapping[str, str] | None, mainline: Iterable[Node | Move | str], comments: Iterable[str]
+) -> Record:
+    """Check the parts that a user gave. Its rules are not chosen yet."""
+    line, tagged = as_line("mainline", mainline), as_tags(tags)
+    if line and line[0].starting_comments:
+        raise PdnError("give the comments before the first move as the game's comments")
+    return Record(tagged, as_comments("comments", comments), line, tagged.line_comments)
+
+
 def record_play(
-    record: Record, played: Sequence[object], start: Board | None, outcome: Outcome | None
+    tags: Mapping[str, str] | None,
+    played: Sequence[Any],
+    comments: Iterable[str],
+    start: Board | None,
+    outcome: Outcome | None,
 ) -> Record:
     """Check some moves, and complete their tags."""
+    # Moves alone need not be read, but for the first, which may tell of the rules.
+    is_bare = set(map(type, played)) == {Move} and len(played) < LONGEST_HISTORY
+    record = new_record(tags, [bare_node(str(played[0]))] if is_bare else played, comments)
     board = start = start or _start_in_tags(record)
+    record = _with_start(record, start)
     plies = play_line(start, record.mainline)
-    for given in played:
+    for given in played[: len(record.mainline)]:
         if isinstance(given, Move):
             apply(board, given)  # its text alone might be legal where the move is not
         _, board, _ = next(plies)
-    record = _with_start(record, start)
+    if is_bare:
+        record, board = with_bare_line(record, start, played)
     if outcome and any(draw_counters(start)):
         # A FEN has no past, so a reader may find another end on the board.
         bare = make_board(start.rules, state_of(start))
@@ -258,6 +286,18 @@ def _start_in_tags(record: Record) -> Board:
 
 def _with_start(record: Record, start: Board) -> Record:
     """Keep the caller's tags where they tell the same start, and replace them elsewhere."""
+    given = tuple([tag for tag in record.tags.pairs() if tag[0] in _START_TAGS])
+    opening = record.mainline[0].text if record.mainline else ""
+    changes, choice = _start_tags(given, opening, make_board(start.rules, state_of(start)))
+    return record._replace(tags=record.tags.changed(changes), choice=choice)
+
+
+@functools.lru_cache(maxsize=64)
+def _start_tags(
+    given: tuple[tuple[str, str], ...], opening: str, start: Board
+) -> tuple[dict[str, str | None], RuleChoice]:
+    """Return how the tags of a start must change. Most games share the answer."""
+    record = Record(Tags(given), (), (bare_node(opening),) if opening else ())
     rules, tags = start.rules, record.tags
     tagged = None
     with contextlib.suppress(DraughtsError):
@@ -279,7 +319,7 @@ def _with_start(record: Record, start: Board) -> Record:
     if record.choice.rules != rules:
         tags = with_game_type(record.tags, rules).changed({"Variant": None})
         record = resolve_alone(record._replace(tags=tags))
-    return record
+    return dict.fromkeys(name for name, _ in given) | dict(record.tags), record.choice
 
 
 def _with_ending(tags: Tags, final: Board, outcome: Outcome | None) -> Tags:

@@ -18,10 +18,9 @@ from draughts_core._core.outcome import Outcome
 from draughts_core._core.rules import Rules
 from draughts_core.pdn import _edit
 from draughts_core.pdn._detect_rules import as_first_released, resolve_alone
-from draughts_core.pdn._diagnostics import Diagnostic, PdnError, exported
-from draughts_core.pdn._edit import record_play
+from draughts_core.pdn._diagnostics import Diagnostic, exported
 from draughts_core.pdn._grammar import RULE_TAGS
-from draughts_core.pdn._node import Node, as_comments, as_line, set_up_fen, several
+from draughts_core.pdn._node import Node, as_line, set_up_fen, several
 from draughts_core.pdn._numbering import number_text
 from draughts_core.pdn._record import GameData, Record, SourceText, record_from_data, record_to_data
 from draughts_core.pdn._replay import (
@@ -35,7 +34,6 @@ from draughts_core.pdn._replay import (
     walk,
 )
 from draughts_core.pdn._results import as_outcome
-from draughts_core.pdn._tags import Tags
 from draughts_core.pdn._validate import check_game, main_line_error
 
 _PICKLE_VERSION = 1
@@ -62,14 +60,7 @@ class Game:
         mainline: Iterable[Node | Move | str] = (),
         comments: Iterable[str] = (),
     ) -> None:
-        line = as_line("mainline", mainline)
-        if line and line[0].starting_comments:
-            raise PdnError("give the comments before the first move as the game's comments")
-        tagged = Tags().changed({} if tags is None else tags)
-        line_comments = tags.line_comments if isinstance(tags, Tags) else ()
-        self.__attrs_init__(
-            resolve_alone(Record(tagged, as_comments("comments", comments), line, line_comments))
-        )
+        self.__attrs_init__(resolve_alone(_edit.new_record(tags, mainline, comments)))
 
     @classmethod
     def from_moves(
@@ -89,8 +80,7 @@ class Game:
         require_type("start", start, Board, NoneType)
         require_type("outcome", outcome, Outcome, NoneType)
         played = several("moves", moves)
-        record = cls(tags=tags, mainline=played, comments=comments)._data.record
-        return make_game(record_play(record, played, start, outcome))
+        return make_game(_edit.record_play(tags, played, comments, start, outcome))
 
     @property
     def tags(self) -> Mapping[str, str]:

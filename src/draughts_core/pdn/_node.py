@@ -1,5 +1,6 @@
 """One move of a record, with its annotations."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
@@ -168,6 +169,12 @@ def make_node(*parts: Any) -> Node:
     return _fill(object.__new__(Node), *parts)
 
 
+@functools.lru_cache(maxsize=4096)
+def bare_node(text: str) -> Node:
+    """Return the node of a sound move with no annotation, which any game may share."""
+    return make_node(text)
+
+
 def changed(node: Node, **parts: Any) -> Node:
     """Return a node with some sound parts replaced. An empty variation goes, and its place too."""
     new = dict(zip(_FIELDS, _parts(node), strict=False)) | parts
@@ -251,6 +258,8 @@ def as_line(name: str, moves: Iterable[Node | Move | str]) -> Line:
 
 def several(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
     """Collect a user's values. One string would fall apart into its letters, so it is refused."""
+    if type(values) in (tuple, list):
+        return tuple(values)
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list or a tuple, not {type(values).__name__}")
     return tuple(values)

@@ -199,11 +199,13 @@ class Check(NamedTuple):
 
 
 class CachedCheck(NamedTuple):
-    """The check of one main line, and that line as PDN 3.0 spells it if all of it can be played."""
+    """Any check of one main line, and that line as PDN 3.0 spells it if all of it can be played."""
 
     mainline: Line
-    check: Check
+    check: Check | None
     spelled: Line | None
+    #: Whether the line is spelled so already, and has no annotation and no set-up.
+    is_bare: bool = False
 
 
 class Record(NamedTuple):

@@ -40,13 +40,13 @@ from draughts_core._core.rules import Rules
 from draughts_core._core.state import RUNS, State
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.pdn._diagnostics import Code, exported
-from draughts_core.pdn._node import Line, Node, rewritten, set_up_fen
-from draughts_core.pdn._record import GameData, Record
+from draughts_core.pdn._node import Line, Node, bare_node, rewritten, set_up_fen
+from draughts_core.pdn._record import CachedCheck, GameData, Record
 from draughts_core.pdn._results import Result, Trial, read_result
 
 # These bound the work for each move, whatever the game.
 _LOOK_AHEAD_PLIES, _LOOK_AHEAD_BOARDS, _LOOK_AHEAD_JUMPS = 200, 64, 20_000
-_LONGEST_HISTORY = 1000
+LONGEST_HISTORY = 1000
 _CROWDED = 1000  # legal moves
 _LONG_ENOUGH = 10  # plies; a shorter game fits other boards by chance
 
@@ -113,14 +113,14 @@ def play_line(board: Board, line: Line, effort: Effort | None = None) -> Iterato
 
 
 def _room_in_history(board: Board) -> int:
-    return _LONGEST_HISTORY - len(history_of(board))
+    return LONGEST_HISTORY - len(history_of(board))
 
 
 def _with_less_history(board: Board) -> Board:
     history = history_of(board)
-    if len(history) <= _LONGEST_HISTORY:
+    if len(history) <= LONGEST_HISTORY:
         return board
-    return with_history(board, history[-_LONGEST_HISTORY // 2 :])
+    return with_history(board, history[-LONGEST_HISTORY // 2 :])
 
 
 @functools.lru_cache(maxsize=64)
@@ -443,6 +443,39 @@ def spelled_ply(
     return write_move(move, legal_moves(before) if len(move.path) > 2 else (), notation)
 
 
+def with_bare_line(record: Record, start: Board, moves: Sequence[Move]) -> tuple[Record, Board]:
+    """Check some moves, and make them a main line as PDN spells it. Also return the last board."""
+    notation, board, nodes = record.choice.notation, start, []
+    steps, jumps = _short_moves(notation)
+    for move in moves:
+        after, path = apply(board, move), move.path
+        known = jumps if move.captured else steps
+        if (node := known.get(path)) is None:
+            node = bare_node(write_move(move, legal_moves(board), notation))
+            if len(path) == 2:
+                known[path] = node
+        nodes.append(node)
+        board = after
+    line = tuple(nodes)
+    return record._replace(mainline=line, cached=CachedCheck(line, None, line, True)), board
+
+
+@functools.lru_cache(maxsize=32)
+def _short_moves(_notation: Notation) -> tuple[dict[tuple[int, ...], Node], ...]:
+    """Return the nodes of the steps and of the single jumps that have been written, by path."""
+    return {}, {}
+
+
+def record_to_write(game: GameData) -> Record:
+    """Return a game's record. One that has only moves, and was scanned, need not be parsed."""
+    packed = packed_line(game, game.choice.rules)
+    moves = unpack_moves(*packed) if packed and not game.fen and game.is_bare else None
+    if not (packed and moves and len(moves) < LONGEST_HISTORY):
+        return game.record
+    record = Record(game.tags, (), (), (), game.source, choice=game.choice, source_hints=game.hints)
+    return with_bare_line(record, packed[0], moves)[0]
+
+
 def spelled_fen(fen: str, board: Board, notation: Notation) -> str:
     """Return a FEN as it is written, if that will do, and otherwise the board's."""
     return fen if is_standard_fen(fen) else write_fen(board.rules, state_of(board), notation)
@@ -460,10 +493,11 @@ def canonical(record: Record) -> Record | None:
     choice = record.choice
     if choice.rules is None or choice.is_disputed or record.syntax.fatal:
         return None
-    tags, fen = record.tags, record.tags.given("FEN")
+    tags, fen, known = record.tags, record.tags.given("FEN"), record.valid_cache()
+    if known and known.is_bare and not fen:
+        return record
     try:
         board = start_board(choice.rules, record)
-        known = record.valid_cache()
         mainline = (
             known.spelled if known else _spelled_line(board, record.mainline, choice.notation)
         )

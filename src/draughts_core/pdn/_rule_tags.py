@@ -192,9 +192,9 @@ class RuleGuess(NamedTuple):
 def hints_of(tags: Tags, mainline: Line) -> RuleHints:
     """Return for any game what the kernel finds in one that it scans."""
     # One character more shows that a value is too long.
-    game_type, variant, house_rules, guessed_rules, fen = (
+    game_type, variant, house_rules, guessed_rules, fen = [
         tags.given(name)[: _LONGEST_HINT + 1] for name in (*g.RULE_TAGS, "FEN")
-    )
+    ]
     names = _squares_in(mainline)
     opening = NO_MOVE
     if first := next(names, ""):
@@ -330,10 +330,14 @@ def _squares_in_fen(fen: str) -> list[str]:
 
 def _squares_in(line: Line) -> Iterator[str]:
     for node in line:
-        if re.fullmatch(g.MOVE, node.text):
-            yield from square_names(node.text)
+        yield from _squares_of(node.text[:_LONGEST_HINT])
         for variation in node.variations:
             yield from _squares_in(variation)
+
+
+@functools.lru_cache(maxsize=4096)
+def _squares_of(text: str) -> list[str]:
+    return square_names(text) if re.fullmatch(g.MOVE, text) else []
 
 
 def _given(value: str) -> str:

@@ -67,16 +67,21 @@ class Tags(Mapping[str, str]):
 
     def changed(self, changes: Mapping[str, str | None]) -> "Tags":
         """Return these tags with some set, and those given as None removed."""
-        require_type("tags", changes, Mapping)
-        pairs = dict(self._pairs)
+        if type(changes) is not dict:
+            require_type("tags", changes, Mapping)
+        tags = Tags()
+        pairs = tags._pairs = dict(self._pairs)
         for name, value in changes.items():
-            require_type("a tag's name", name, str)
-            if value is None:
-                pairs.pop(name.lower(), None)
-            else:
+            if type(name) is not str or type(value) is not str:
+                require_type("a tag's name", name, str)
+                if value is None:
+                    pairs.pop(name.lower(), None)
+                    continue
                 require_type(f"the tag {quoted(name)}", value, str)
-                pairs[name.lower()] = pairs.get(name.lower(), (name,))[0], value
-        return Tags(pairs.values())
+            key = name.lower()
+            value = (key == "result" and standard_result(value)) or value
+            pairs[key] = pairs[key][0] if key in pairs else standard_name(name), value
+        return tags
 
     def with_line_comments(self, line_comments: tuple[str, ...]) -> "Tags":
         """Return these tags with the lines that stood among them."""
@@ -85,6 +90,10 @@ class Tags(Mapping[str, str]):
         tags = Tags(self._pairs.values())
         tags.line_comments = line_comments
         return tags
+
+    def pairs(self) -> tuple[tuple[str, str], ...]:
+        """Return the items, with no search for each name."""
+        return tuple(self._pairs.values())
 
     def given(self, name: str) -> str:
         """Return a tag's value, or nothing if it is missing or says that it is not known."""
@@ -112,6 +121,13 @@ class Tags(Mapping[str, str]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (list(self.items()),)  # a pickle must not name a private class
+
+
+def as_tags(tags: Mapping[str, str] | None) -> Tags:
+    """Check a user's tags."""
+    if isinstance(tags, Tags):
+        return tags
+    return Tags() if tags is None else Tags().changed(tags)
 
 
 # The first number of a result is the first player's, whichever colour that is.

@@ -92,7 +92,7 @@ def check_game(game: GameData, *, strict: bool = False, suggest: bool = True) ->
         return _check_with(_Validator(game.record, strict=True, suggest=suggest))
     if played := kernel_trial(game, game.choice.rules):
         return _all_checks(game, *played, [])
-    if cached := game.record.valid_cache():
+    if (cached := game.record.valid_cache()) and cached.check:
         return cached.check
     return _check_with(_Validator(game.record, suggest=suggest))
 

@@ -1,6 +1,7 @@
 """Games as PDN 3.0 text. Nothing is changed or dropped in silence: it is kept, or refused."""
 
 import contextlib
+import functools
 import re
 import textwrap
 from collections import deque
@@ -26,16 +27,24 @@ from draughts_core.pdn._node import (
     annotations_of,
     set_up_fen,
 )
-from draughts_core.pdn._numbering import number_text, ply_counts
+from draughts_core.pdn._numbering import count_at_fen, number_text, ply_counts
 from draughts_core.pdn._parser import parse
 from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, SourceText
-from draughts_core.pdn._replay import canonical, others_that_fit, stated_result, trial
+from draughts_core.pdn._replay import (
+    LONGEST_HISTORY,
+    canonical,
+    others_that_fit,
+    record_to_write,
+    stated_result,
+    trial,
+)
 from draughts_core.pdn._results import Result
 from draughts_core.pdn._rule_tags import guess_rules, is_sure_guess, missing_tags
 from draughts_core.pdn._tags import write_value
 from draughts_core.pdn._validate import check_game
 
 _NOTES = ("text", "comment", "line_comment", "pgn_comment")
+_FULL_LINE = re.compile(rf"(.{{1,{WIDTH}}}|\S+) ")
 
 
 def write_games(games: Iterable[GameData], *, as_read: bool = False) -> Iterator[str]:
@@ -49,7 +58,9 @@ def write_games(games: Iterable[GameData], *, as_read: bool = False) -> Iterator
         for game, is_mixed in _with_context(games):
             rewritten = None
             if not as_read:
-                rewritten = _rewritten(game.record, is_mixed=is_mixed, line_comments_first=not held)
+                rewritten = _rewritten(
+                    record_to_write(game), is_mixed=is_mixed, line_comments_first=not held
+                )
             text = rewritten or _own_text(game, is_mixed=is_mixed)
             if held:
                 before, between = held.kept_apart_from(text, may_add_tag=as_read)
@@ -213,17 +224,22 @@ def _format(record: Record, *, line_comments_first: bool) -> str:
         raise PdnError("PDN cannot hold a game with no tag, no comment and no move")
     rules = record.choice.rules
     movetext = _Movetext(rules.first_player if rules else None)
-    for comment in record.comments:
-        movetext.add_comment(comment)
-    movetext.add_line(record.mainline, record.ply_counts())
-    movetext.add(record.last_word)
+    if (cached := record.valid_cache()) and cached.is_bare and not record.comments:
+        moves = _bare_movetext(record)
+    else:
+        for comment in record.comments:
+            movetext.add_comment(comment)
+        movetext.add_line(record.mainline, record.ply_counts())
+        movetext.add(record.last_word)
+        moves = movetext.text()
     line_comments = [f"%{line_comment}" for line_comment in record.line_comments]
     tags = []
-    for name, value in record.tags.items():
-        values = [value, *(other for same, other in record.repeated_tags if same == name)]
-        tags += [_format_tag(name, each) for each in values]
+    for name, value in record.tags.pairs():
+        tags.append(_format_tag(name, value))
+        for same, other in record.repeated_tags:
+            tags += [_format_tag(name, other)] if same == name else []
     head = line_comments + tags if line_comments_first else tags + line_comments
-    text = "\n".join([*head, "", movetext.text()] if head else [movetext.text()]) + "\n"
+    text = "\n".join([*head, "", moves] if head else [moves]) + "\n"
     if len(text) > g.MAX_GAME_SIZE:
         raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
     if movetext.doubtful_comment is not None:
@@ -240,6 +256,8 @@ def _refusal(what: str, text: str, holding: str) -> PdnError:
 
 
 def _format_tag(name: str, value: str) -> str:
+    if value.isprintable() and '"' not in value and "\\" not in value:
+        return f'[{name} "{value}"]'
     if "\n" in value or "\r" in value:
         raise _refusal(f"{name} tag", value, "a line break")
     if re.search(g.NO_TEXT, value):
@@ -247,6 +265,23 @@ def _format_tag(name: str, value: str) -> str:
     if value.endswith("\\") and '"]' in value:
         raise _refusal(f"{name} tag", value, 'both "] and a final backslash')
     return f'[{name} "{write_value(value)}"]'
+
+
+def _bare_movetext(record: Record) -> str:
+    """Lay out a line that has only moves as :class:`_Movetext` does, but all at once."""
+    assert record.choice.rules
+    count = count_at_fen(record.fen, 0, record.choice.rules.first_player)
+    numbers = _numbers()[count : count + len(record.mainline)]
+    numbers[0] = f"{number_text(count)}_"
+    words = [number + node.text for number, node in zip(numbers, record.mainline, strict=True)]
+    lines = _FULL_LINE.findall(f"{' '.join(words)} {record.last_word} ")
+    return "\n".join(lines).replace("_", " ")
+
+
+@functools.cache
+def _numbers() -> list[str]:
+    """Return what stands before the move at each ply count. No line breaks at the underscore."""
+    return ["" if count % 2 else f"{number_text(count)}_" for count in range(LONGEST_HISTORY + 1)]
 
 
 class _Movetext:
