@@ -10,6 +10,7 @@ from typing import ClassVar
 from docutils import nodes
 from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
+from sphinx.ext.napoleon import Config, GoogleDocstring
 
 # The reference needs the annotations of the Python functions. The examples run sooner in C.
 if "doctest" not in sys.argv:
@@ -22,7 +23,7 @@ from draughts_core._core.rules import rules_from_text
 project = "draughts_core"
 release = dc.__version__
 copyright = "The draughts_core developers"
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest"]
 html_theme = "furo"
 html_extra_path = ["board.svg"]  # the page on PyPI shows it from here
 html_title = f"draughts_core {release}"
@@ -73,7 +74,24 @@ def show_real_modules(app: Sphinx) -> None:
                 value.__module__ = module.__name__
 
 
+def list_attributes(
+    _app: Sphinx, what: str, name: str, value: object, _options: object, lines: list[str]
+) -> None:
+    """Give each attribute an entry. Napoleon's own hook would take "A draw: ..." for a type."""
+    if "Attributes:" in lines:
+        lines[:] = GoogleDocstring(lines, Config(), None, what, name, value).lines()
+
+
+def skip_tuple_fields(
+    _app: Sphinx, _what: str, _name: str, value: object, *_: object
+) -> bool | None:
+    """A named tuple's fields are in its ``Attributes:`` already."""
+    return str(getattr(value, "__doc__", "")).startswith("Alias for field") or None
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive("diagram", Diagram)
     app.connect("source-read", run_examples)
+    app.connect("autodoc-process-docstring", list_attributes)
+    app.connect("autodoc-skip-member", skip_tuple_fields)
     app.connect("builder-inited", show_real_modules)

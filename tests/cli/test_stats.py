@@ -173,7 +173,8 @@ def plain_loop(games):
         rules, result = game.rules, game.tags.get("Result", "*")
         points = {"1-0": 2, "2-0": 2, "1/2-1/2": 1, "1-1": 1, "0-1": 0, "0-2": 0}.get(result)
         if any(found.code == "result-mismatch" for found in game.check()):
-            points = None
+            ending = dc.outcome(game.boards()[-1])
+            points = 2 * (ending.winner is rules.first_player) if ending and ending.winner else None
         first = next(game.walk(), None)
         if first and first.before.position == dc.Board(rules).position:
             moves.update((rules.name, str(first.move), name) for name in columns(points))
