@@ -143,8 +143,14 @@ class Geometry:
 
     def rows(self, wanted: Iterable[int]) -> int:
         """Return the set of all the squares in some rows."""
-        rows = set(wanted)
-        return sum(self.bit_of[square] for square, (row, _) in self.cell_of.items() if row in rows)
+        return sum(self._row_sets[row] for row in set(wanted))
+
+    @functools.cached_property
+    def _row_sets(self) -> list[int]:
+        rows = [0] * self.height
+        for square, (row, _) in self.cell_of.items():
+            rows[row] |= self.bit_of[square]
+        return rows
 
     def ray(self, start: int, shift: int, free: int) -> list[int]:
         """Return the free squares in a line from a square, up to the first that is not."""

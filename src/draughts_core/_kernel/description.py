@@ -1,5 +1,6 @@
 """A rule set in the engine's terms. The names are those of the fields in engine/rules.h."""
 
+import functools
 from typing import Any
 
 from draughts_core._core.board import pieces_on
@@ -31,8 +32,8 @@ def make_engine(rules: Rules) -> _native.Engine | None:
             owner=rules,
             rules=fields,
             endgames=tuple(map(_endgame, rules._endgames)),
-            names=tuple(name.encode() for name in rules._notation.name_of.values()),
-            coordinates=tuple(name.encode() for name in rules._notation.coordinates.values()),
+            names=tuple(map(str.encode, rules._notation.name_of.values())),
+            coordinates=tuple(map(str.encode, rules._notation.coordinates.values())),
             pieces=tuple(piece for pair in pieces_on(geometry) for piece in pair),
             white=geometry.colors.index(Color.WHITE),
             key=compiled(rules).key,
@@ -61,6 +62,7 @@ def _movement(rules: Rules) -> dict[str, Any]:
     }
 
 
+@functools.cache
 def _mask(directions: Directions) -> int:
     return sum(1 << _DIRECTIONS.index(direction) for direction in directions)
 

@@ -47,7 +47,7 @@ class Page:
     def __init__(self, games: Iterable[Game]) -> None:
         self._rules: dict[tuple[str, Color, int], int] = {}
         self._boards: dict[object, tuple[int, Rules]] = {}
-        self._set_ups: dict[object, int] = {}
+        self._set_ups: dict[tuple[Color, tuple[int, ...]], int] = {}
         self._moves: dict[tuple[str, Move], int] = {}
         self._effort = Effort()  # of the game that is being read
         self._games = [_as_json(self._entry(game)) for game in games]
@@ -82,7 +82,8 @@ class Page:
                 for name, first, board in self._rules
             ],
             "boards": [_drawing(rules) for _, rules in self._boards.values()],
-            "setUps": list(self._set_ups),
+            # The squares of each kind of piece are in the order of the stencils.
+            "setUps": [(turn.value, list(map(_squares_in, sets))) for turn, sets in self._set_ups],
             "moves": [(text, m.path, m.captured, int(m.crowns)) for text, m in self._moves],
             "view": {"ply": ply, "bottom": bottom and bottom.value, "numbers": numbers},
         }
@@ -172,12 +173,12 @@ class Page:
         return self._moves.setdefault((str(move), move), len(self._moves))
 
     def _set_up(self, board: Board) -> int:
-        """The side to move, and the squares of each kind of piece in the order of the stencils."""
-        kinds = tuple(
-            tuple(square for square in board.rules.squares if bits >> (square - 1) & 1)
-            for bits in board.bitboards()
-        )
-        return self._set_ups.setdefault((board.turn.value, kinds), len(self._set_ups))
+        key = board.turn, board.bitboards()
+        return self._set_ups.setdefault(key, len(self._set_ups))
+
+
+def _squares_in(bitboard: int) -> list[int]:
+    return [at + 1 for at in range(bitboard.bit_length()) if bitboard >> at & 1]
 
 
 def _drawing(rules: Rules) -> dict[str, Any]:
