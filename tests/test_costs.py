@@ -92,7 +92,7 @@ def test_no_move_of_a_long_game_handles_its_whole_history():
     [
         ({"unclaimed_draws": False}, "goes on after a draw"),
         ({"unclaimed_draws": 1}, "must be bool"),
-        ({"declared": {}}, "no saved outcome"),
+        ({"declared": {}}, "not a saved outcome"),
     ],
 )
 def test_bad_data_is_refused_early(change, words):

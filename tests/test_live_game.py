@@ -93,7 +93,7 @@ def test_only_a_record_plays_on_past_a_draw():
         ({"moves": [[11, 15], [11, 15]], "clocks": [1, 1]}, r"moves\[1\]: 11-15 is illegal"),
         ({"moves": [["11", 15]], "clocks": [1]}, r"moves\[0\]: a square must be int"),
         ({"moves": None}, "moves must be list"),
-        ({"start": {}}, "no saved board"),
+        ({"start": {}}, "not a saved board"),
         ({"declared": 1}, "declared must be dict"),
         ({"more": 1}, "'more' is unknown"),
     ],

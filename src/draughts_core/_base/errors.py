@@ -101,7 +101,7 @@ def require_saved(what: str, data: Mapping[str, Any], version: int, keys: Collec
     if type(data) is not dict:
         require_type("data", data, Mapping)
     if "version" not in data:
-        raise DraughtsError(f"the data is no {what}: it has no 'version'")
+        raise DraughtsError(f"the data is not a {what}: it has no 'version'")
     require_version(what, data["version"], version)
     for key in (*keys, *data) if tuple(data) != keys else ():
         if key not in keys or key not in data:
