@@ -1,11 +1,12 @@
 """The promise to stored data, for what was played under the draw rules of release 1.1."""
 
+import itertools
 import json
 import pickle
 import shutil
 
 import pytest
-from helpers import DATA, board
+from helpers import DATA, board, needs_kernel
 
 import draughts_core as dc
 from draughts_core import LiveGame, Outcome, endgames, pdn
@@ -66,6 +67,22 @@ def test_turkish_tables_serve_with_and_without_their_second_set(tmp_path):
     verdicts = list(map(completed.probe, boards))
     assert list(map(before.probe, boards)) == verdicts
     assert [before.probe(each, draw_rules=False) for each in boards] != verdicts
+
+
+@needs_kernel
+@pytest.mark.parametrize("ask", [endgames.Tables.probe, endgames.Tables.best_moves])
+def test_older_turkish_tables_are_completed_rather_than_give_up(tmp_path, monkeypatch, ask):
+    completed = endgames.build(tmp_path / "new", rules=TINY, pieces=4)
+    shutil.copytree(tmp_path / "new", tmp_path / "old", ignore=shutil.ignore_patterns("*-draws"))
+    older, start = endgames.load(tmp_path / "old"), board("W:WKa1,Kb1:BKc3,Kd4", TINY)
+    materials = [each for balance in balances(TINY, 4) for each in either_way(balance)]
+    states = itertools.islice(positions(TINY, materials[-1]), 0, None, 37)
+    boards = [start, *(make_board(TINY, state) for state in states if state)]
+    expected = [ask(completed, each) for each in boards]
+    monkeypatch.setattr("draughts_core.endgames._tables.MAX_WORK", 2000)
+    assert older._with_draws.pieces == 3
+    assert [ask(older, each) for each in boards] == expected
+    assert older._with_draws.pieces == 4
 
 
 def test_version_1_of_the_tables_with_draws():

@@ -3,6 +3,7 @@
 import functools
 import math
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -41,7 +42,9 @@ if TYPE_CHECKING:
 #: The moves that the search for one answer may try, and the positions that it may hold.
 MAX_WORK, MAX_ENTRIES = 4_000_000, 500_000
 
-_PIECES_IN_MEMORY = 3
+#: Of the tables that an older Turkish folder lacks, those to solve unasked, and those to solve
+#: rather than leave a verdict out of reach.
+_PIECES_IN_MEMORY, _MOST_PIECES_IN_MEMORY = 3, 4
 
 _exported = exported_from("draughts_core.endgames")
 
@@ -116,7 +119,12 @@ class Tables:
         Other rules raise :class:`TableError`. So do a damaged file, and a verdict that would need
         too long a search.
         """
-        return Lookup(self, board, draw_rules).verdict(board)
+        try:
+            return Lookup(self, board, draw_rules).verdict(board)
+        except UndecidedError:
+            if not self._add_missing_tables():
+                raise
+        return Lookup(self, board).verdict(board)
 
     def best_moves(self, board: Board, *, draw_rules: bool = True) -> tuple[Move, ...]:
         """Return the moves that keep the verdict of :meth:`probe`.
@@ -124,7 +132,12 @@ class Tables:
         They win soonest, or else draw, or else lose latest. There are none for a board with too
         many pieces, or once the game is over.
         """
-        return Lookup(self, board, draw_rules).best_moves()
+        try:
+            return Lookup(self, board, draw_rules).best_moves()
+        except UndecidedError:
+            if not self._add_missing_tables():
+                raise
+        return Lookup(self, board).best_moves()
 
     def rank_moves(
         self, board: Board, *, draw_rules: bool = True
@@ -151,6 +164,15 @@ class Tables:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+    def _add_missing_tables(self) -> bool:
+        """Complete an older Turkish folder in memory. Tell whether a search may now do better."""
+        if self._with_draws is self._classical or not engine_for(self._rules):
+            return False
+        most = min(self._pieces, _MOST_PIECES_IN_MEMORY)
+        if self._with_draws.pieces < most:
+            self._with_draws = _with_instant_draws(self._rules, self._with_draws.table_of, most)
+        return any(isinstance(each, MemoryTable) for each in self._with_draws.table_of.values())
 
     def _require_rules(self, board: Board) -> None:
         require_type("board", board, Board)
@@ -313,18 +335,19 @@ def load(folder: str | os.PathLike[str]) -> Tables:
     most = max(sum(file.balance[0] + file.balance[1]) for file in files)
     if classical.pieces < max(most - 1, 2):
         raise TableError(f"{path_of(folder, classical.missing)} is missing; build the tables again")
-    with_draws = _with_instant_draws(classical, files) if has_instant_draws(rules) else classical
-    return Tables(folder, classical, with_draws)
+    if not has_instant_draws(rules):
+        return Tables(folder, classical, classical)
+    stored = {material: f for f in files if f.has_instant_draws for material in f.spans}
+    unasked = min(classical.pieces, _PIECES_IN_MEMORY) if engine_for(rules) else 0
+    return Tables(folder, classical, _with_instant_draws(rules, stored, unasked))
 
 
 load.__module__ = "draughts_core.endgames"  # pickles name it
 
 
-def _with_instant_draws(classical: TableSet, files: list[TableFile]) -> TableSet:
-    """Gather the second set. Older folders lack it, and the kernel soon solves its smallest."""
-    rules = classical.rules
-    table_of: dict[Material, Table] = {m: f for f in files if f.has_instant_draws for m in f.spans}
-    most = min(classical.pieces, _PIECES_IN_MEMORY) if engine_for(rules) else 0
+def _with_instant_draws(rules: Rules, known: Mapping[Material, Table], most: int) -> TableSet:
+    """Gather the second set. Older folders lack it, and the kernel can solve its smallest."""
+    table_of = dict(known)
     for pieces in range(2, most + 1):
         for balance in balances(rules, pieces):
             if balance not in table_of:
