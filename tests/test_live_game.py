@@ -188,9 +188,29 @@ def test_each_move_keeps_its_clock():
     assert timed().undo().undo().play("26x17", clock=7).clocks == (3723.5, None, 60, 7)
     assert LiveGame().play("11-15", clock=0) != played("11-15")
     assert " ".join(str(timed().to_pdn()).split()).endswith(
-        "1. 11-15 {[%clk 1:02:03.5]} 1... 22-18 2. 15x22 {[%clk 0:01:00]} "
+        "1. 11-15 {[%clk 1:02:03] [%clkms 3723500]} 1... 22-18 2. 15x22 {[%clk 0:01:00]} "
         "2... 25x18 {[%clk 0:00:00]} *"
     )
+
+
+def test_each_side_has_the_time_of_its_last_move():
+    def times(live):
+        return live.time_left("black"), live.time_left(dc.Color.WHITE)
+
+    live = LiveGame()
+    assert times(live) == (None, None)
+    assert times(live := live.play("11-15", clock=59)) == (59, None)
+    assert times(live := live.play("22-18", clock=58)) == (59, 58)
+    assert times(live := live.play("15x22", clock=50.5)) == (50.5, 58)
+    assert times(live.resign("white")) == (50.5, 58)
+    assert times(live := live.time_out("white")) == (50.5, 0)
+    assert times(LiveGame.from_pdn(live.to_pdn())) == (50.5, 0)
+    assert times(live.undo()) == (50.5, 58)
+
+
+def test_exact_times_are_read_from_stored_pdn():
+    (stored,) = pdn.read(DATA / "stored" / "exact-clocks-v1.pdn")
+    assert LiveGame.from_pdn(stored) == timed()
 
 
 def test_version_2_has_clocks():

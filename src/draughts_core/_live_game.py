@@ -156,6 +156,18 @@ class LiveGame:
         """Return how the game has ended, or None if it goes on."""
         return self._declared or self._last.outcome
 
+    def time_left(self, color: Color | str) -> float | None:
+        """Return the seconds that a side had after its last move, or None if it was given none.
+
+        A side that has lost on time has 0.
+        """
+        color, ply = as_color(color), self._last
+        if self._declared == Outcome(Termination.TIME_OUT, color.opponent):
+            return 0.0
+        if ply.recent.turn is color and ply.previous:
+            ply = ply.previous
+        return ply.clock
+
     def play(self, move: Move | str | Iterable[int], *, clock: float | None = None) -> "LiveGame":
         """Make a move, as :func:`apply` does. After the end it raises :class:`IllegalMoveError`.
 
@@ -326,6 +338,7 @@ _set_start, _set_last, _set_declared = (
 def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | None) -> "Game":
     """Record a game with some end, which may be a referee's."""
     from draughts_core.pdn import Game, Node, _results, _tags
+    from draughts_core.pdn._node import clock_comment
 
     if tags is not None:
         given = _tags.as_tags(tags)
@@ -333,7 +346,7 @@ def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | 
         kept = given.changed({"Result": None} | ({} if is_true else {"Termination": None}))
         tags = kept.with_line_comments(given.line_comments)
     moves = [
-        ply.move if ply.clock is None else Node(ply.move, comments=[_clock_command(ply.clock)])
+        ply.move if ply.clock is None else Node(ply.move, comments=[clock_comment(ply.clock)])
         for ply in game._last.line()
         if ply.move
     ]
@@ -350,13 +363,6 @@ def _as_clock(seconds: float | None) -> float | None:
             f"clock must be from 0 to {_LONGEST_CLOCK:,} seconds, not {quoted(seconds)}"
         )
     return round(float(seconds) * 1000) / 1000
-
-
-def _clock_command(clock: float) -> str:
-    minutes, milliseconds = divmod(round(clock * 1000), 60_000)
-    hours, minutes = divmod(minutes, 60)
-    seconds = f"{milliseconds / 1000:06.3f}".rstrip("0").removesuffix(".")
-    return f"[%clk {hours}:{minutes:02}:{seconds}]"
 
 
 def _load(data: Mapping[str, Any]) -> LiveGame:

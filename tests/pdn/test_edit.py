@@ -57,6 +57,9 @@ def test_walk_gives_the_legal_part(text, expected):
     ("comment", "seconds"),
     [
         ("[%clk 1:02:03.5]", 3723.5),
+        ("[%clk 0:00:03] [%clkms 3097]", 3.097),
+        ("[%clk 0:00:09] [%clkms 3097]", 9),
+        ("[%clk 0:00:09] [%clkms -1]", 9),
         ("so [%clock W0:00:10 b0:00:15] far", 15),
         ("[%clk w0:00:10 B0:00:03]", 10),
         ("[%clock 0:49:11]", 2951),

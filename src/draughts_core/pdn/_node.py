@@ -119,7 +119,12 @@ class Node:
         # Of two times, the one with a small letter is the clock that has just been stopped.
         times = " ".join(commands.get(name, "") for name in ("clk", "clock"))
         time = re.search(rf"(?<!\S)[wb]?{_TIME}(?!\S)", times)
-        return time and 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
+        if time is None:
+            return None
+        seconds = 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
+        exact = re.fullmatch("[0-9]{1,11}", commands.get("clkms", ""))
+        # Another program may have changed the one that it knows.
+        return int(exact[0]) / 1000 if exact and int(exact[0]) // 1000 == seconds else seconds
 
     def __repr__(self) -> str:
         notes = {"comments": self.comments, "nags": self.nags, "variations": self.variations}
@@ -232,6 +237,14 @@ def node_at(line: Line, path: tuple[int, ...]) -> Node:
     """Return the node at a path that is known to exist."""
     node = line[path[0]]
     return node_at(node.variations[path[1]], path[2:]) if path[1:] else node
+
+
+def clock_comment(seconds: float) -> str:
+    """Write a time. PDN's ``clk`` has whole seconds, so our ``clkms`` follows where they differ."""
+    milliseconds = round(seconds * 1000)
+    whole = milliseconds // 1000
+    standard = f"[%clk {whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}]"
+    return f"{standard} [%clkms {milliseconds}]" if milliseconds % 1000 else standard
 
 
 def set_up_fen(node: Node) -> str | None:
