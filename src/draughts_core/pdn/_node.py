@@ -15,7 +15,7 @@ from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import PdnError, exported
 
 _PICKLE_VERSION = 1
-_COMMAND = r'\[%(\w++)((?:[^\[\]"]|"[^"]*+")*+)\]'
+COMMAND = r'\[%(\w++)((?:[^\[\]"]|"[^"]*+")*+)\]'
 _TIME = r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-9]{1,2}(?:\.[0-9]+)?)"
 _FIELDS = (
     "text",
@@ -110,7 +110,7 @@ class Node:
 
     def commands(self) -> dict[str, str]:
         """Return the text of each command in the comments, such as ``[%clk 0:09:00]``, by name."""
-        found = re.findall(_COMMAND, " ".join(self.comments))
+        found = re.findall(COMMAND, " ".join(self.comments))
         return {name: value.strip() for name, value in found}
 
     def clock(self) -> float | None:
