@@ -10,14 +10,17 @@ import os
 import pickle
 import random
 import sys
+import time
 import timeit
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import draughts_core as dc
+from draughts_core import bench
 
 Job = tuple[str, Callable[[], object], int]  # a name, the work, and the calls that it makes
 FAST = dc.backend() == "c"
+KINGS_DEPTHS = {("canadian", "kings"): 8, ("thai", "kings"): 9, ("frisian", "king-runs"): 8}
 
 
 def walk(board: dc.Board, depth: int) -> int:
@@ -102,17 +105,26 @@ def whole_games() -> Iterator[Job]:
             for move in line:
                 game = game.play(move)
 
+    def play_on_the_clock(game: dc.LiveGame, move: dc.Move) -> dc.LiveGame:
+        return game.play(move, clock=600 * chance.random())
+
     yield "LiveGame.play", play_live, plies
     yield "export a LiveGame", lambda: [dumps(game.to_pdn()) for game in games], plies
+    timed = [functools.reduce(play_on_the_clock, line, dc.LiveGame()) for line in lines]
+    yield "export with clocks", lambda: [dumps(game.to_pdn()) for game in timed], plies
     yield "export from_moves", lambda: [dumps(from_moves(line)) for line in lines], plies
 
 
 def counts() -> Iterator[Job]:
     """Yield perft from the start."""
-    for rules in (dc.ENGLISH, dc.INTERNATIONAL, dc.RUSSIAN, dc.ITALIAN):
+    for rules in (dc.ENGLISH, dc.INTERNATIONAL, dc.RUSSIAN, dc.ITALIAN, dc.FRISIAN, dc.CANADIAN):
         start = dc.Board(rules)
         depth = (10 if FAST else 6) - (2 if rules.width > 8 else 0)
         yield f"perft {rules.name}", functools.partial(dc.perft, start, depth), 1
+    for table in bench.tables():
+        if depth := KINGS_DEPTHS.get((table.board.rules.name, table.name)):
+            name = f"perft {table.board.rules.name} {table.name}"
+            yield name, functools.partial(dc.perft, table.board, depth - (0 if FAST else 3)), 1
     yield "perft with a table", lambda: dc.perft(dc.Board(), 13 if FAST else 7, hash_mb=64), 1
 
     def scalar() -> None:
@@ -132,4 +144,4 @@ if __name__ == "__main__":
     print(json.dumps(list(jobs)), flush=True)
     for line in sys.stdin:
         work, calls = jobs[line.strip()]
-        print(timeit.timeit(work, gc.enable, number=1) / calls, flush=True)
+        print(timeit.timeit(work, gc.enable, time.process_time, number=1) / calls, flush=True)

@@ -84,7 +84,7 @@ def draw(panels: dict[str, dict[str, float]], file: Path) -> None:
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "peers"})
     heights = [len(rates) for rates in panels.values()]
     figure, axes = pyplot.subplots(
-        len(panels), figsize=(7, 4), height_ratios=heights, layout="constrained"
+        len(panels), figsize=(7, 5.5), height_ratios=heights, layout="constrained"
     )
     for axis, (title, rates) in zip(axes, panels.items(), strict=True):
         colors = ["#3b7a57" if name.startswith("draughts_core") else "#999999" for name in rates]
@@ -122,6 +122,8 @@ def main() -> None:
         plies = sum(len(game.mainline) for game in pdn.read(file))
         readers = {library: (file, plies) for library in LIBRARIES if library.reads_pdn}
         panels[replaying] = race("replay", readers, options.rounds)
+        print(exporting := "Moves of a game in progress written as PDN a second")
+        panels[exporting] = race("export", readers, options.rounds)
     if options.chart:
         draw(panels, options.chart)
 

@@ -80,17 +80,39 @@ def replay_draughts_core(file: str) -> Job:
     return lambda: sum(len(game.moves()) for game in pdn.read(file))
 
 
+def _cut_out(file: str) -> list[str]:
+    """py-draughts reads one game at a time, and must be told that Black starts."""
+    texts = re.split(r"\n\n(?=\[Event )", Path(file).read_text(encoding="utf-8"))
+    return [f'[FEN "{START}"]\n{text}' for text in texts]
+
+
 def replay_py_draughts(file: str) -> Job:
-    """It reads one game at a time, and must be told that Black starts. That is not timed."""
+    """Read each game, and replay it."""
     from draughts import AmericanBoard
 
-    texts = re.split(r"\n\n(?=\[Event )", Path(file).read_text(encoding="utf-8"))
-    games = [f'[FEN "{START}"]\n{text}' for text in texts]
+    games = _cut_out(file)
     return lambda: sum(len(AmericanBoard.from_pdn(game)._moves_stack) for game in games)
+
+
+def export_draughts_core(file: str) -> Job:
+    """Write each game in progress as PDN."""
+    from draughts_core import LiveGame, pdn
+
+    games = [(LiveGame.from_pdn(game), len(game.moves())) for game in pdn.read(file)]
+    pdn.dumps(games[0][0].to_pdn())  # this loads the writer
+    return lambda: sum(plies for game, plies in games if pdn.dumps(game.to_pdn()))
+
+
+def export_py_draughts(file: str) -> Job:
+    """Write each board's game as PDN."""
+    from draughts import AmericanBoard
+
+    boards = [AmericanBoard.from_pdn(game) for game in _cut_out(file)]
+    return lambda: sum(len(board._moves_stack) for board in boards if board.pdn)
 
 
 if __name__ == "__main__":
     job = globals()[sys.argv[1]](sys.argv[2])
-    started = time.perf_counter()
+    started = time.process_time()
     count = job()
-    print(json.dumps([count, time.perf_counter() - started]))
+    print(json.dumps([count, time.process_time() - started]))

@@ -71,6 +71,10 @@ def move(data):
         assert dc.parse_move(start, text) in dc.legal_moves(start)
 
 
+def export(data):
+    invariants.write_both_ways(BOARDS[sum(data[:1]) % len(BOARDS)], data[1:])
+
+
 def as_json(data):
     try:
         return json.loads(data)
@@ -179,6 +183,7 @@ TARGETS = {
     "packed": lambda: (invariants.read_any_packed, packed_seeds()),
     "fen": lambda: (fen, numbered(start.fen() for start in BOARDS)),
     "move": lambda: (move, numbered(str(dc.legal_moves(start)[0]) for start in BOARDS)),
+    "export": lambda: (export, numbered("a game of some moves " * 4 for _ in BOARDS)),
     "saved": lambda: (saved, saved_seeds()),
     "hub": lambda: (
         lambda data: invariants.hear_any_reply(data.decode(errors="replace")),

@@ -24,6 +24,7 @@ from draughts_core.engines import _protocol as hub
 from draughts_core.engines._clock import as_clock
 from draughts_core.pdn._archive._names import names_agree
 from draughts_core.pdn._dates import span_in
+from draughts_core.pdn._replay import spell_line
 from draughts_core.pdn._sources import kind_of
 
 PDN_PIECES = [
@@ -96,6 +97,25 @@ def read_both_ways(data, rules=None):
     with_kernel = answer(facts)
     with mock.patch("draughts_core.pdn._reader.scan_game", return_value=None):
         assert with_kernel == answer(facts)
+
+
+def write_both_ways(start, choices):
+    """A played game is written alike by the kernel, by Python, and by way of its whole tree."""
+    live = dc.LiveGame(start)
+    for choice in choices:
+        if live.outcome():
+            break
+        legal = dc.legal_moves(live.board)
+        clock = (None, choice, choice * 17.003)[choice % 3] if choices[0] % 2 else None
+        live = live.play(legal[choice % len(legal)], clock=clock)
+    arguments = start, live.moves, start.rules._notation
+    game, spelled = live.to_pdn(), spell_line(*arguments)
+    with mock.patch("draughts_core.pdn._replay.spell_moves", return_value=None):
+        assert spelled == spell_line(*arguments)
+        text = pdn.dumps(live.to_pdn())
+    assert pdn.dumps(game) == pdn.dumps(game.with_tags({})) == text
+    assert pdn.dumps(pdn.loads(text)) == text
+    assert dc.LiveGame.from_pdn(pdn.loads(text)[0]).clocks == live.clocks
 
 
 def _answer(call, *arguments, **options):

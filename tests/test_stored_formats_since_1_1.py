@@ -63,9 +63,10 @@ def with_parts():
 
 def values():
     move, reply = dc.Move([11, 15]), dc.Move([23, 19])
+    records = pdn.read(STORED / "own-rules-v1.pdn")
     return [
         *with_parts(),
-        *((live.to_pdn(), live.board.position) for live in games()),
+        *zip(records, (live.board.position for live in games()), strict=True),
         (dc.Lines.BOTH, dc.Priority.MOST_VALUE, dc.Landing.BEHIND_VICTIM),
         coach.Hint(move, "words", coach.Idea.CENTRE, (move, reply), (15,), 0.25),
         coach.ReviewedMove(reply, move, -1.5, 1.75, "??", "words", (move, reply), True),

@@ -1,7 +1,8 @@
 """A game in progress."""
 
+import functools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import define, frozen
@@ -18,7 +19,14 @@ from draughts_core._base.errors import (
 )
 from draughts_core._base.public import exported
 from draughts_core._base.wording import counted, quoted
-from draughts_core._core.board import Board, draw_counters, history_of, state_of, with_history
+from draughts_core._core.board import (
+    Board,
+    draft_of,
+    draw_counters,
+    history_of,
+    state_of,
+    with_history,
+)
 from draughts_core._core.compiled import compiled
 from draughts_core._core.errors import IllegalMoveError, Refusal
 from draughts_core._core.move import Move
@@ -73,9 +81,9 @@ class _PlyLink:
     clock: float | None
 
     def after(self, move: Move, clock: float | None) -> "_PlyLink":
-        """Add a legal move."""
+        """Add a move, or raise if it is illegal."""
         board = apply(self.recent, move)
-        history = history_of(board)
+        history = board._history
         older = self.older if history else ()
         if len(history) > _RECENT_HISTORY:
             board, older = with_history(board, ()), _with_block(older, history)
@@ -97,9 +105,9 @@ class _PlyLink:
     def line(self) -> list["_PlyLink"]:
         """Return the plies that lead here from the start, which is left out."""
         plies, ply = [], self
-        while ply.previous:
+        while (previous := ply.previous) is not None:
             plies.append(ply)
-            ply = ply.previous
+            ply = previous
         plies.reverse()
         return plies
 
@@ -178,7 +186,10 @@ class LiveGame:
             clock = _as_clock(clock)
         if (self._declared or last.outcome) and (error := self._too_late()):
             raise error
-        return self._at(last.after(read_any(last.recent, move, legal_moves(last.recent)), clock))
+        # A move of other rules may be equal, but is spelled their way.
+        if type(move) is not Move or move._rules is not last.recent.rules:
+            move = read_any(last.recent, move, legal_moves(last.recent))
+        return self._at(last.after(move, clock))
 
     def undo(self) -> "LiveGame":
         """Take back the last thing done: a move, a resignation, an agreed draw or a time-out."""
@@ -277,10 +288,9 @@ class LiveGame:
         return live._at(live._last, ending)
 
     def _at(self, last: _PlyLink, declared: Outcome | None = None) -> "LiveGame":
-        game = object.__new__(LiveGame)
-        _set_start(game, self._start)
-        _set_last(game, last)
-        _set_declared(game, declared)
+        game: LiveGame = _Draft()
+        game._start, game._last, game._declared = self._start, last, declared  # type: ignore[misc]
+        game.__class__ = LiveGame
         return game
 
     def _too_late(self) -> IllegalMoveError | None:
@@ -329,28 +339,25 @@ class LiveGame:
         return LiveGame.from_dict, (self.to_dict(),)
 
 
-# These are quicker than a frozen class's own __init__.
-_set_start, _set_last, _set_declared = (
-    vars(LiveGame)[name].__set__ for name in ("_start", "_last", "_declared")
-)
+_Draft = draft_of(LiveGame)
 
 
 def record_of(game: LiveGame, tags: Mapping[str, str] | None, ending: Outcome | None) -> "Game":
     """Record a game with some end, which may be a referee's."""
-    from draughts_core.pdn import Game, Node, _results, _tags
-    from draughts_core.pdn._node import clock_comment
+    moves, clocks, ply = [], [], game._last
+    while (move := ply.move) is not None:
+        moves.append(move)
+        clocks.append(ply.clock)
+        ply = ply.previous  # type: ignore[assignment]  # only the start has none
+    timed = clocks[::-1] if clocks.count(None) < len(clocks) else ()
+    return _recorder()(game._start, tuple(moves[::-1]), timed, tags, ending)
 
-    if tags is not None:
-        given = _tags.as_tags(tags)
-        is_true = _results.describes(given.given("Termination"), ending)
-        kept = given.changed({"Result": None} | ({} if is_true else {"Termination": None}))
-        tags = kept.with_line_comments(given.line_comments)
-    moves = [
-        ply.move if ply.clock is None else Node(ply.move, comments=[clock_comment(ply.clock)])
-        for ply in game._last.line()
-        if ply.move
-    ]
-    return Game.from_moves(moves, start=game.start, tags=tags, outcome=ending)
+
+@functools.cache
+def _recorder() -> Callable[..., "Game"]:
+    from draughts_core.pdn._game import record_live
+
+    return record_live
 
 
 def _as_clock(seconds: float | None) -> float | None:

@@ -4,9 +4,10 @@ import pickle
 import re
 
 import pytest
-from helpers import RULE_SETS, after, board, game, house_rules, played, posix_only
+from helpers import RULE_SETS, after, any_board, board, game, house_rules, played, posix_only
 from hypothesis import given
 from hypothesis import strategies as st
+from invariants import write_both_ways
 
 import draughts_core as dc
 from draughts_core import Outcome, Termination, pdn, strategies
@@ -311,6 +312,11 @@ def test_bare_moves_are_written_as_their_texts_are(start, choices, tags):
     (again,) = pdn.loads(pdn.dumps(bare))
     assert (again.rules, again.boards()[-1].position) == (start.rules, now.position)
     assert pdn.dumps(again) == pdn.dumps(bare)
+
+
+@given(any_board, st.binary(min_size=1, max_size=30) | st.binary(min_size=150, max_size=150))
+def test_every_way_to_write_a_played_game_gives_the_same_bytes(start, choices):
+    write_both_ways(start, choices)
 
 
 def test_a_bare_line_is_read_anew_under_other_tags():

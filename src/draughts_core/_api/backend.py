@@ -13,6 +13,7 @@ __all__ = [
     "packed_reaches",
     "replay_packed",
     "scan_game",
+    "spell_moves",
     "unpack_moves",
 ]
 
@@ -43,6 +44,7 @@ if _BACKEND == "c" or TYPE_CHECKING:
         packed_reaches,
         replay_packed,
         scan_game,
+        spell_moves,
         unpack_moves,
     )
     from draughts_core._kernel.native import apply, engine_for, legal_moves, outcome
@@ -53,7 +55,7 @@ else:
         """Stand in for a call that may always answer None."""
 
     engine_for = scan_game = replay_packed = unpack_moves = packed_reaches = _leave_it_to_python
-    index_in_tables = _leave_it_to_python
+    index_in_tables = spell_moves = _leave_it_to_python
 
 
 def backend() -> str:

@@ -100,10 +100,12 @@ def require_saved(what: str, data: Mapping[str, Any], version: int, keys: Collec
     """Refuse data that is not of a known version, with just these keys."""
     if type(data) is not dict:
         require_type("data", data, Mapping)
+    elif tuple(data) == keys and data["version"] is version:  # as we write it
+        return
     if "version" not in data:
         raise DraughtsError(f"the data is not a {what}: it has no 'version'")
     require_version(what, data["version"], version)
-    for key in (*keys, *data) if tuple(data) != keys else ():
+    for key in (*keys, *data):
         if key not in keys or key not in data:
             raise damaged(what, f"{quoted(key)} is {'unknown' if key in data else 'missing'}")
 

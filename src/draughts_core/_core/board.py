@@ -127,16 +127,22 @@ class Board:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole state, draw history included, as versioned data that JSON can hold."""
-        timed = zip(self.rules._endgames, self._clocks, strict=False)
-        return {
+        rules = self.rules
+        data = {
             "version": _SAVED_VERSION,
-            "rules": compiled(self.rules).base,
-            "options": options_to_data(self.rules._house_rules),
+            "rules": rules._base,
+            "options": options_to_data(rules._house_rules) if rules._house_rules else {},
             "fen": self.fen(),
-            "history": [make_board(self.rules, state).fen() for state in self._history],
+            "history": [],
             "quiet_plies": self.quiet_plies,
-            "endgame_plies": {endgame.name: plies for endgame, plies in timed if plies},
+            "endgame_plies": {},
         }
+        if self._history:
+            data["history"] = [make_board(rules, state).fen() for state in self._history]
+        if self._clocks:
+            timed = zip(rules._endgames, self._clocks, strict=True)
+            data["endgame_plies"] = {endgame.name: plies for endgame, plies in timed if plies}
+        return data
 
     @property
     def turn(self) -> Color:
@@ -244,9 +250,13 @@ def pieces_on(geometry: Geometry) -> tuple[tuple[Piece, Piece], ...]:
     return tuple((Piece(color), Piece(color, king=True)) for color in geometry.colors)
 
 
-# A board that is not frozen yet, so that its slots are filled at full speed.
-_UNFROZEN = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
-_Draft: Callable[[], Any] = type("_Draft", (Board,), {"__slots__": (), **_UNFROZEN})
+def draft_of(frozen_class: type) -> Callable[[], Any]:
+    """Return a subclass whose slots are filled at full speed. Setting ``__class__`` freezes it."""
+    plain = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
+    return type("_Draft", (frozen_class,), {"__slots__": (), **plain})
+
+
+_Draft = draft_of(Board)
 
 
 def make_board(
@@ -393,24 +403,24 @@ def _key(rules: Rules, state: State) -> int:
 
 def _load(data: Mapping[str, Any]) -> Board:
     rules = stored_rules(data["rules"], stored("options", data["options"], dict))
-    state = _read_state(rules, "fen", data["fen"])
-    history = _load_history(rules, stored("history", data["history"], list), state)
+    # That is the kernel's reader, if it is in use.
+    bare = Board.from_fen(stored("fen", data["fen"], str), rules=rules)
+    fens, plies, timed = data["history"], data["quiet_plies"], data["endgame_plies"]
+    if (type(fens), type(plies), type(timed)) == (list, int, dict) and not (fens or plies or timed):
+        return bare
+    state = bare._state
+    history = _load_history(rules, stored("history", fens, list), state)
     least = _quiet_plies_in(rules, history, state) if history else 0
-    quiet_plies = _load_plies("quiet_plies", data["quiet_plies"], least=least)
-    clocks = _load_clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
+    quiet_plies = _load_plies("quiet_plies", plies, least=least)
+    clocks = _load_clocks(rules, state, stored("endgame_plies", timed, dict))
     return make_board(rules, state, history, quiet_plies, clocks)
-
-
-def _read_state(rules: Rules, name: str, fen: object) -> State:
-    return Board.from_fen(
-        stored(name, fen, str), rules=rules
-    )._state  # the kernel's, if it is in use
 
 
 def _load_history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
     if not fens:
         return ()
-    history = [_read_state(rules, "each entry of history", fen) for fen in fens]
+    texts = [stored("each entry of history", fen, str) for fen in fens]
+    history = [Board.from_fen(text, rules=rules)._state for text in texts]
     generator = compiled(rules).generator
     follows = list(map(generator.is_reversible_step, history, [*history[1:], now]))
     if not all(follows):

@@ -61,7 +61,7 @@ class CompiledRules:
 
     def notation_in(self, algebraic: bool | None) -> Notation:
         """Return the algebraic or the numeric notation, or for None the usual one."""
-        return self._rules._notation_in(algebraic)
+        return self.notation if algebraic is None else self._rules._notation_in(algebraic)
 
 
 def compiled(rules: Rules) -> CompiledRules:

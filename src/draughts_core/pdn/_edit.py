@@ -3,20 +3,23 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from draughts_core._api.backend import apply
 from draughts_core._api.backend import outcome as outcome_of
 from draughts_core._base.errors import DraughtsError, require_type, unboxed
 from draughts_core._base.wording import counted, quoted
-from draughts_core._core.board import Board, draw_counters, make_board, state_of
+from draughts_core._core.board import Board, make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.outcome import Outcome
+from draughts_core._core.rules import Rules
+from draughts_core._core.state import State
 from draughts_core.pdn._detect_rules import resolve_alone
 from draughts_core.pdn._diagnostics import Code, Finding, PdnError
 from draughts_core.pdn._grammar import RULE_TAGS
 from draughts_core.pdn._node import (
+    Clocks,
     Line,
     Node,
     as_comments,
@@ -27,8 +30,9 @@ from draughts_core.pdn._node import (
     node_at,
     set_up_fen,
     several,
+    with_clocks,
 )
-from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record
+from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, PlayedGame, Record
 from draughts_core.pdn._replay import (
     LONGEST_HISTORY,
     MainLine,
@@ -36,14 +40,16 @@ from draughts_core.pdn._replay import (
     Ply,
     canonical,
     first_board,
+    is_standard_fen,
     main_line,
     play_line,
+    spell_line,
     start_board,
-    with_bare_line,
 )
 from draughts_core.pdn._results import as_outcome, read_result, write_result, write_termination
 from draughts_core.pdn._rule_tags import (
     RuleChoice,
+    RuleHints,
     missing_tags,
     with_game_type,
     with_house_rules_tag,
@@ -119,7 +125,7 @@ def with_play(record: Record, played: Sequence[Move], outcome: Outcome | None) -
     new = _edited(kept, (*kept.mainline, *map(Node, played[same:])), record.comments)
     new = new.with_tags({"Result": None, "Termination": None})
     *_, final = MainLine(start, tuple(played), True, {}).boards()
-    return new._replace(tags=_with_ending(new.tags, final, outcome))
+    return new._replace(tags=_with_ending(new.tags, {}, final, outcome))
 
 
 def truncated(record: Record, path: NodePath) -> Record:
@@ -249,32 +255,59 @@ def new_record(
 
 def record_play(
     tags: Mapping[str, str] | None,
-    played: Sequence[Any],
+    played: tuple[Any, ...],
     comments: Iterable[str],
     start: Board | None,
     outcome: Outcome | None,
-) -> Record:
+    clocks: Clocks = (),
+) -> GameData:
     """Check some moves, and complete their tags."""
-    # Moves alone need not be read, but for the first, which may tell of the rules.
+    tagged, comments = as_tags(tags), as_comments("comments", comments)
     is_bare = set(map(type, played)) == {Move} and len(played) < LONGEST_HISTORY
-    record = new_record(tags, [bare_node(str(played[0]))] if is_bare else played, comments)
-    board = start = start or _start_in_tags(record)
-    record = _with_start(record, start)
-    plies = play_line(start, record.mainline)
-    for given in played[: len(record.mainline)]:
+    if is_bare and not (comments or tagged.line_comments):
+        first = _start_of(tagged, opening := str(played[0]), start)
+        if first.is_plain:
+            board = first.for_judging(start, outcome)
+            texts, final = spell_line(board, played, first.choice.notation)
+            apply(board, opening)  # another rule set's move may have the same squares
+            tagged = _with_ending(tagged, first.changes, final, outcome)
+            return PlayedGame(tagged, first.choice, first.hints, texts, clocks)
+    record = new_record(tagged, played, comments)
+    line = with_clocks(record.mainline, clocks) if clocks else record.mainline
+    first = _start_of(tagged, line[0].text if line else "", start)
+    board = first.for_judging(start, outcome)
+    plies = play_line(board, line)
+    for given in played:
         if isinstance(given, Move):
             apply(board, given)  # its text alone might be legal where the move is not
         _, board, _ = next(plies)
-    if is_bare:
-        record, board = with_bare_line(record, start, played)
-    if outcome and any(draw_counters(start)):
-        # A FEN has no past, so a reader may find another end on the board.
-        bare = make_board(start.rules, state_of(start))
-        board = [bare, *(after for _, after, _ in play_line(bare, record.mainline))][-1]
-    record = record._replace(tags=_with_ending(record.tags, board, outcome))
+    tagged = _with_ending(tagged, first.changes, board, outcome)
+    record = record._replace(tags=tagged, mainline=line, choice=first.choice)
     if standard := canonical(record):
         return standard
     raise record.error(next(f for f in check_game(record).findings if f.is_error))
+
+
+class _Start(NamedTuple):
+    """How a played game begins."""
+
+    #: With no past, as a reader will see it.
+    board: Board
+    choice: RuleChoice
+    #: What must be set or removed for its tags to tell that.
+    changes: Mapping[str, str | None]
+    hints: RuleHints
+    #: Whether the tags are then as PDN spells them, and leave no doubt of the rules.
+    is_plain: bool
+
+    def for_judging(self, given: Board | None, outcome: Outcome | None) -> Board:
+        """A past tells how a game has ended, but the tags must explain that to one who lacks it."""
+        return given if given and not outcome else self.board
+
+
+def _start_of(tags: Tags, opening: str, start: Board | None) -> _Start:
+    given = tuple([tag for tag in tags.pairs() if tag[0] in _START_TAGS])
+    return _cached_start(given, opening, start and (start.rules, state_of(start)))
 
 
 def _start_in_tags(record: Record) -> Board:
@@ -284,20 +317,13 @@ def _start_in_tags(record: Record) -> Board:
     return start_board(tagged.choice.rules, record)
 
 
-def _with_start(record: Record, start: Board) -> Record:
-    """Keep the caller's tags where they tell the same start, and replace them elsewhere."""
-    given = tuple([tag for tag in record.tags.pairs() if tag[0] in _START_TAGS])
-    opening = record.mainline[0].text if record.mainline else ""
-    changes, choice = _start_tags(given, opening, make_board(start.rules, state_of(start)))
-    return record._replace(tags=record.tags.changed(changes), choice=choice)
-
-
 @functools.lru_cache(maxsize=64)
-def _start_tags(
-    given: tuple[tuple[str, str], ...], opening: str, start: Board
-) -> tuple[dict[str, str | None], RuleChoice]:
-    """Return how the tags of a start must change. Most games share the answer."""
+def _cached_start(
+    given: tuple[tuple[str, str], ...], opening: str, position: tuple[Rules, State] | None
+) -> _Start:
+    """Keep the caller's tags where they tell the same start, and replace them elsewhere."""
     record = Record(Tags(given), (), (bare_node(opening),) if opening else ())
+    start = make_board(*position) if position else _start_in_tags(record)
     rules, tags = start.rules, record.tags
     tagged = None
     with contextlib.suppress(DraughtsError):
@@ -319,20 +345,27 @@ def _start_tags(
     if record.choice.rules != rules:
         tags = with_game_type(record.tags, rules).changed({"Variant": None})
         record = resolve_alone(record._replace(tags=tags))
-    return dict.fromkeys(name for name, _ in given) | dict(record.tags), record.choice
+    changes = dict.fromkeys(name for name, _ in given) | dict(record.tags)
+    is_plain = record.choice.rules is rules and (not record.fen or is_standard_fen(record.fen))
+    return _Start(start, record.choice, changes, record.hints, is_plain)
 
 
-def _with_ending(tags: Tags, final: Board, outcome: Outcome | None) -> Tags:
+def _with_ending(
+    tags: Tags, changes: Mapping[str, str | None], final: Board, outcome: Outcome | None
+) -> Tags:
+    """Make some changes, and add the Result and any Termination that an outcome needs."""
     on_board = outcome_of(final)
-    if outcome is None:
-        if tags.given("Result") not in ("", "*"):
-            return tags
-        result = write_result(final.rules, on_board.winner) if on_board else "*"
-        return tags.changed({"Result": result})
+    if outcome is None and tags.given("Result") not in ("", "*"):
+        return tags.changed(changes)
+    ending = outcome or on_board
+    result = write_result(final.rules, ending.winner) if ending else "*"
+    tags = tags.changed({**changes, "Result": result})
+    termination = tags.given("Termination")
+    if outcome is None or (outcome is on_board and not termination):
+        return tags
     if on_board and on_board.winner and on_board.winner is not outcome.winner:
         raise PdnError(f"the outcome is '{outcome}', but the final position says '{on_board}'")
-    tags = tags.changed({"Result": write_result(final.rules, outcome.winner)})
-    if as_outcome(read_result(tags["Result"]), final, tags.given("Termination")) != outcome:
+    if as_outcome(read_result(result), final, termination) != outcome:
         tags = tags.changed({"Termination": write_termination(outcome.termination)})
     return tags
 

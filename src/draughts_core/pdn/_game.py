@@ -20,7 +20,7 @@ from draughts_core.pdn import _edit
 from draughts_core.pdn._detect_rules import as_first_released, resolve_alone
 from draughts_core.pdn._diagnostics import Diagnostic, exported
 from draughts_core.pdn._grammar import RULE_TAGS
-from draughts_core.pdn._node import Node, as_line, set_up_fen, several
+from draughts_core.pdn._node import Clocks, Node, as_line, set_up_fen, several
 from draughts_core.pdn._numbering import number_text
 from draughts_core.pdn._record import GameData, Record, SourceText, record_from_data, record_to_data
 from draughts_core.pdn._replay import (
@@ -33,7 +33,8 @@ from draughts_core.pdn._replay import (
     trial_ending_at,
     walk,
 )
-from draughts_core.pdn._results import as_outcome
+from draughts_core.pdn._results import as_outcome, describes
+from draughts_core.pdn._tags import as_tags
 from draughts_core.pdn._validate import check_game, main_line_error
 
 _PICKLE_VERSION = 1
@@ -244,6 +245,22 @@ def make_game(data: GameData) -> Game:
     game = object.__new__(Game)
     _set_data(game, data)
     return game
+
+
+def record_live(
+    start: Board,
+    moves: tuple[Move, ...],
+    clocks: Clocks,
+    tags: Mapping[str, str] | None,
+    ending: Outcome | None,
+) -> Game:
+    """Record a game in progress. Its tags may be an older state's, so they do not tell its end."""
+    if tags is not None:
+        given = as_tags(tags)
+        is_true = describes(given.given("Termination"), ending)
+        kept = given.changed({"Result": None} | ({} if is_true else {"Termination": None}))
+        tags = kept.with_line_comments(given.line_comments)
+    return make_game(_edit.record_play(tags, moves, (), start, ending, clocks))
 
 
 def data_of(game: Game) -> GameData:

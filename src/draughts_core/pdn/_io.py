@@ -150,8 +150,9 @@ def games_from(source: GamesOrFile, rules: Rules | None = None) -> Iterator[Game
 
 def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
     """Check a user's game or games."""
-    for game in games if isinstance(games, Iterable) else [games]:
-        require_type("a game", game, Game)
+    for game in (games,) if type(games) is Game or not isinstance(games, Iterable) else games:
+        if type(game) is not Game:
+            require_type("a game", game, Game)
         yield game
 
 

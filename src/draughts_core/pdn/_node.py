@@ -1,6 +1,7 @@
 """One move of a record, with its annotations."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
@@ -32,6 +33,9 @@ NAG_OF_STRENGTH = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 COMMENT, VARIATION, LINE_COMMENT = "c", "v", "a"
 
 Line: TypeAlias = tuple["Node", ...]
+#: For each move of a line: its text; and the seconds left after it, unless no move has them.
+Texts: TypeAlias = tuple[str, ...]
+Clocks: TypeAlias = Sequence[float | None]
 
 
 @exported
@@ -245,6 +249,14 @@ def clock_comment(seconds: float) -> str:
     whole = milliseconds // 1000
     standard = f"[%clk {whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}]"
     return f"{standard} [%clkms {milliseconds}]" if milliseconds % 1000 else standard
+
+
+def with_clocks(line: Line, clocks: Clocks) -> Line:
+    """Give moves that have no annotation their times."""
+    return tuple(
+        node if seconds is None else make_node(node.text, (clock_comment(seconds),))
+        for node, seconds in itertools.zip_longest(line, clocks)
+    )
 
 
 def set_up_fen(node: Node) -> str | None:

@@ -22,7 +22,7 @@ _BLANKS = re.compile(f"{g.BLANK}*+")
 _SCANNED_TAG = re.compile(r'\[(\w+) +"([^"]*)"\]')
 _SCANNED_NAME = re.compile(r'\[((?ai:white|black|p1|p2)) +"([^"]*)"\]')
 _NAME_PLACES = {"white": 0, "black": 1, "p1": 2, "p2": 3}
-_MORE_THAN_MOVES = re.compile(r"[^\w\s.*/:-]")
+_MORE_THAN_MOVES = re.compile(r"[^0-9a-zA-Z \n\r\t.*/:-]")
 #: The scanner leaves a game to the parser if a tag's name stands between two of these blanks.
 _TAGS_TO_PARSE = f" {' '.join(g.TAG_SYNONYMS)} ".encode()
 

@@ -147,15 +147,15 @@ class GameReader:
         self, game: Game, on_repair: Callable[[DetailedDiagnostic], None] | None = None
     ) -> Game:
         """Do for one game what :meth:`checked_games` does."""
-        data = with_cached_check(data_of(game))
-        if on_repair:
+        data, check = with_cached_check(data_of(game))
+        if on_repair and check.findings:
             repaired, applied = with_suggestions(data)
             for detail in detailed(data, applied):
                 on_repair(detail)
-            data = with_cached_check(repaired)
-        if findings := check_game(data).findings:
-            self.on_diagnostics(detailed(data, findings))
-        return make_game(data)
+            data, check = with_cached_check(repaired)
+        if check.findings:
+            self.on_diagnostics(detailed(data, check.findings))
+        return game if data is data_of(game) else make_game(data)
 
     def nth_game(self, source: Source, wanted: int) -> Game:
         """Return a game by its number, from 1, and report each guess that reading it took."""

@@ -1,12 +1,13 @@
 """A game as data: what the parser makes, and what replay and the writer work on."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from draughts_core.pdn._decode import Recoding
 from draughts_core.pdn._diagnostics import Code, Diagnostic, Finding, PdnError
 from draughts_core.pdn._grammar import RULE_TAGS
-from draughts_core.pdn._node import Line
+from draughts_core.pdn._node import Clocks, Line, Texts, bare_node, with_clocks
 from draughts_core.pdn._numbering import OwnNumbers, count_at_fen, ply_counts
 from draughts_core.pdn._results import Trial, results_agree, same_result
 from draughts_core.pdn._rule_tags import (
@@ -117,7 +118,7 @@ class Scan(NamedTuple):
 
 
 class GameData(Protocol):
-    """A game behind the public class: a :class:`Record`, or a scan that is parsed when asked."""
+    """A game behind the public class: a :class:`Record`, or what builds one when asked."""
 
     @property
     def source(self) -> SourceText:
@@ -204,8 +205,6 @@ class CachedCheck(NamedTuple):
     mainline: Line
     check: Check | None
     spelled: Line | None
-    #: Whether the line is spelled so already, and has no annotation and no set-up.
-    is_bare: bool = False
 
 
 class Record(NamedTuple):
@@ -323,6 +322,31 @@ class Record(NamedTuple):
         file = f"{diagnostic.file}, " if diagnostic.file else ""
         place = f"{file}line {diagnostic.line}, column {diagnostic.column}"
         return PdnError(f"{place}: {diagnostic.message}", diagnostic)
+
+
+class PlayedGame:
+    """Moves that were checked and spelled at once. It is a :class:`GameData`.
+
+    Most such games are only written, so it has no tree until asked.
+    """
+
+    source, scan = NO_SOURCE, None
+    line_comments: tuple[str, ...] = ()
+
+    def __init__(
+        self, tags: Tags, choice: RuleChoice, hints: RuleHints, texts: Texts, clocks: Clocks
+    ) -> None:
+        self.tags, self.choice, self.hints = tags, choice, hints
+        self.texts, self.clocks = texts, clocks
+
+    @functools.cached_property
+    def record(self) -> Record:
+        """The whole tree."""
+        line = with_clocks(tuple(map(bare_node, self.texts)), self.clocks)
+        return Record(self.tags, (), line, choice=self.choice, cached=CachedCheck(line, None, line))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.record, name)
 
 
 # A pickle holds plain data, since it must not name a private class.

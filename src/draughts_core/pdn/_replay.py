@@ -18,6 +18,7 @@ from draughts_core._api.backend import (
     outcome,
     packed_reaches,
     replay_packed,
+    spell_moves,
     unpack_moves,
 )
 from draughts_core._base.errors import DraughtsError
@@ -40,8 +41,8 @@ from draughts_core._core.rules import Rules
 from draughts_core._core.state import RUNS, State
 from draughts_core._core.variants import RULE_SETS
 from draughts_core.pdn._diagnostics import Code, exported
-from draughts_core.pdn._node import Line, Node, bare_node, rewritten, set_up_fen
-from draughts_core.pdn._record import CachedCheck, GameData, Record
+from draughts_core.pdn._node import Line, Node, Texts, rewritten, set_up_fen
+from draughts_core.pdn._record import GameData, PlayedGame, Record
 from draughts_core.pdn._results import Result, Trial, read_result
 
 # These bound the work for each move, whatever the game.
@@ -443,37 +444,29 @@ def spelled_ply(
     return write_move(move, legal_moves(before) if len(move.path) > 2 else (), notation)
 
 
-def with_bare_line(record: Record, start: Board, moves: Sequence[Move]) -> tuple[Record, Board]:
-    """Check some moves, and make them a main line as PDN spells it. Also return the last board."""
-    notation, board, nodes = record.choice.notation, start, []
-    steps, jumps = _short_moves(notation)
+def spell_line(start: Board, moves: tuple[Move, ...], notation: Notation) -> tuple[Texts, Board]:
+    """Check some moves, and return them as PDN spells them. Also return the last board."""
+    if notation is compiled(start.rules).notation and (
+        spelled := spell_moves(start, moves, notation.capture_sign)
+    ):
+        return spelled
+    board, texts = start, []
     for move in moves:
-        after, path = apply(board, move), move.path
-        known = jumps if move.captured else steps
-        if (node := known.get(path)) is None:
-            node = bare_node(write_move(move, legal_moves(board), notation))
-            if len(path) == 2:
-                known[path] = node
-        nodes.append(node)
+        after = apply(board, move)
+        texts.append(write_move(move, legal_moves(board) if len(move.path) > 2 else (), notation))
         board = after
-    line = tuple(nodes)
-    return record._replace(mainline=line, cached=CachedCheck(line, None, line, True)), board
+    return tuple(texts), board
 
 
-@functools.lru_cache(maxsize=32)
-def _short_moves(_notation: Notation) -> tuple[dict[tuple[int, ...], Node], ...]:
-    """Return the nodes of the steps and of the single jumps that have been written, by path."""
-    return {}, {}
-
-
-def record_to_write(game: GameData) -> Record:
-    """Return a game's record. One that has only moves, and was scanned, need not be parsed."""
+def bare_texts(game: GameData) -> Texts:
+    """Spell a game that can be written with no tree: one that was played, or has only moves."""
+    if isinstance(game, PlayedGame):
+        return game.texts
     packed = packed_line(game, game.choice.rules)
     moves = unpack_moves(*packed) if packed and not game.fen and game.is_bare else None
-    if not (packed and moves and len(moves) < LONGEST_HISTORY):
-        return game.record
-    record = Record(game.tags, (), (), (), game.source, choice=game.choice, source_hints=game.hints)
-    return with_bare_line(record, packed[0], moves)[0]
+    if not (packed and moves and len(moves) < LONGEST_HISTORY) or game.choice.is_disputed:
+        return ()
+    return spell_line(packed[0], moves, game.choice.notation)[0]
 
 
 def spelled_fen(fen: str, board: Board, notation: Notation) -> str:
@@ -494,8 +487,6 @@ def canonical(record: Record) -> Record | None:
     if choice.rules is None or choice.is_disputed or record.syntax.fatal:
         return None
     tags, fen, known = record.tags, record.tags.given("FEN"), record.valid_cache()
-    if known and known.is_bare and not fen:
-        return record
     try:
         board = start_board(choice.rules, record)
         mainline = (

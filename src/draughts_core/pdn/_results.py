@@ -90,8 +90,9 @@ def results_agree(tagged: str, terminator: str) -> bool:
 
 def write_result(rules: Rules, winner: Color | None) -> str:
     """Return the result for a winner, or for a draw."""
-    kinds = {None: DRAW, rules.first_player: FIRST_WINS, rules.first_player.opponent: SECOND_WINS}
-    one_point, two_points = kinds[winner]
+    one_point, two_points = DRAW
+    if winner is not None:
+        one_point, two_points = FIRST_WINS if winner is rules.first_player else SECOND_WINS
     return two_points if compiled(rules).two_point_wins else one_point
 
 
@@ -110,7 +111,10 @@ def as_outcome(result: Result, final: Board, termination: str) -> Outcome | None
     if named := read_termination(termination):
         with contextlib.suppress(DraughtsError):  # it may contradict the result
             return Outcome(named, winner)
-    return on_board if on_board and winner is None else Outcome(Termination.UNKNOWN, winner)
+    return on_board if on_board and winner is None else _UNEXPLAINED[winner]
+
+
+_UNEXPLAINED = {winner: Outcome(Termination.UNKNOWN, winner) for winner in (*Color, None)}
 
 
 # The words of the Termination tag are PGN's, and ours where PGN has only "normal".

@@ -141,8 +141,9 @@ class Rewriter:
 
         self._first_lines.clear()
         for game in self.reader.checked_games(sources, on_end, on_repair=self.on_repair):
-            self._recodings.add(source_of(game).recoding)
-            self._first_lines.append(source_of(game).line)
+            source = source_of(game)
+            self._recodings.add(source.recoding)
+            self._first_lines.append(source.line)
             yield game
 
     def _save(self, path: str, texts: Iterator[str], *, may_discard: bool, in_place: bool) -> bool:

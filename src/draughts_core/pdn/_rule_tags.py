@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from draughts_core._base.errors import DraughtsError
@@ -392,9 +392,11 @@ def _house_rules_told(hints: RuleHints, rules: Rules) -> Rules | None:
     return with_house_rules(told, hints.house_rules).rules
 
 
-def is_sure_guess(hints: RuleHints, choice: RuleChoice) -> bool:
-    """Tell whether a game's rules are the only ones of their family that its file fits."""
-    return not choice.has_rivals and bool(guess_rules(hints, None).family)
+@functools.lru_cache(maxsize=512)
+def tags_to_add(hints: RuleHints, choice: RuleChoice, is_mixed: bool) -> Mapping[str, str | None]:
+    """Return the missing tags, and a GameType if no other rules of its family fit the file."""
+    is_sure_guess = not choice.has_rivals and bool(guess_rules(hints, None).family)
+    return missing_tags(hints, choice, is_mixed=is_mixed or is_sure_guess)
 
 
 def completed_tags(
@@ -408,7 +410,7 @@ def completed_tags(
         tags = tags.changed({"Result": on_own_scale(rules, result)})
     if choice.has_rivals:
         return tags
-    missing = missing_tags(hints, choice, is_mixed=is_sure_guess(hints, choice))
+    missing = tags_to_add(hints, choice, False)
     return tags.changed(missing) if missing else tags
 
 

@@ -61,8 +61,7 @@ class Tags(Mapping[str, str]):
         self._pairs = {name.lower(): (standard_name(name), value) for name, value in pairs}
         #: The game's own ``%`` lines, which so stay with a game that is built from its tags.
         self.line_comments: tuple[str, ...] = ()
-        if "result" in self._pairs:
-            value = self._pairs["result"][1]
+        if "result" in self._pairs and (value := self._pairs["result"][1]) not in DECIDED:
             self._pairs["result"] = "Result", standard_result(value) or value
 
     def changed(self, changes: Mapping[str, str | None]) -> "Tags":

@@ -97,14 +97,15 @@ def check_game(game: GameData, *, strict: bool = False, suggest: bool = True) ->
     return _check_with(_Validator(game.record, suggest=suggest))
 
 
-def with_cached_check(game: GameData) -> GameData:
-    """Return a game that is checked and written with one replay in Python, and not two."""
-    if kernel_trial(game, game.choice.rules) or game.record.valid_cache():
-        return game
-    record = game.record
+def with_cached_check(game: GameData) -> tuple[GameData, Check]:
+    """Check a game, and return it in a form that is written with no second replay in Python."""
+    if played := kernel_trial(game, game.choice.rules):
+        return game, _all_checks(game, *played, [])
+    if (record := game.record).valid_cache():
+        return game, check_game(game)
     validator = _Validator(record, spell=True)
     check = _check_with(validator)
-    return record._replace(cached=CachedCheck(record.mainline, check, validator.spelled))
+    return record._replace(cached=CachedCheck(record.mainline, check, validator.spelled)), check
 
 
 def main_line_error(record: Record) -> PdnError:

@@ -24,23 +24,30 @@ from draughts_core.pdn._node import (
     NAG_OF_STRENGTH,
     Line,
     Node,
+    Texts,
     annotations_of,
+    clock_comment,
     set_up_fen,
 )
 from draughts_core.pdn._numbering import count_at_fen, number_text, ply_counts
 from draughts_core.pdn._parser import parse
-from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, Record, SourceText
+from draughts_core.pdn._record import NO_SOURCE, NO_SYNTAX, GameData, PlayedGame, Record, SourceText
 from draughts_core.pdn._replay import (
-    LONGEST_HISTORY,
+    bare_texts,
     canonical,
     others_that_fit,
-    record_to_write,
     stated_result,
     trial,
 )
 from draughts_core.pdn._results import Result
-from draughts_core.pdn._rule_tags import guess_rules, is_sure_guess, missing_tags
-from draughts_core.pdn._tags import write_value
+from draughts_core.pdn._rule_tags import (
+    RuleChoice,
+    RuleHints,
+    guess_rules,
+    missing_tags,
+    tags_to_add,
+)
+from draughts_core.pdn._tags import Tags, write_value
 from draughts_core.pdn._validate import check_game
 
 _NOTES = ("text", "comment", "line_comment", "pgn_comment")
@@ -55,12 +62,10 @@ def write_games(games: Iterable[GameData], *, as_read: bool = False) -> Iterator
     joint = ""
     held: _OpenEnded | None = None  # the game before, if its end depends on what follows
     try:
-        for game, is_mixed in _with_context(games):
+        for game, hints, is_mixed in _with_context(games):
             rewritten = None
             if not as_read:
-                rewritten = _rewritten(
-                    record_to_write(game), is_mixed=is_mixed, line_comments_first=not held
-                )
+                rewritten = _rewritten(game, hints, is_mixed=is_mixed, line_comments_first=not held)
             text = rewritten or _own_text(game, is_mixed=is_mixed)
             if held:
                 before, between = held.kept_apart_from(text, may_add_tag=as_read)
@@ -79,36 +84,38 @@ def write_games(games: Iterable[GameData], *, as_read: bool = False) -> Iterator
         yield joint + held.text
 
 
-def _with_context(games: Iterable[GameData]) -> Iterator[tuple[GameData, bool]]:
+def _with_context(games: Iterable[GameData]) -> Iterator[tuple[GameData, RuleHints, bool]]:
     """Tell for each game whether games of other rules stand near enough to sway a reader's guess.
 
     An English game with no hint follows its nearest neighbours, and the rules of a family are voted
     on by the whole file. Such a game waits until its neighbours are known.
     """
-    waiting: deque[GameData] = deque()
+    waiting: deque[tuple[GameData, RuleHints]] = deque()
     seen: set[Rules] = set()
     latest = ENGLISH  # the rules of the last game that waits, or that shows them
     for game in games:
-        rules, depends = game.choice.rules or latest, _depends_on_context(game)
-        if game.choice.rules:
+        hints, choice = game.hints, game.choice
+        rules, depends = choice.rules or latest, _depends_on_context(hints, choice)
+        if choice.rules:
             seen.add(rules)
-        if rules is not latest or (game.choice.rules is ENGLISH and not depends):
+        if rules is not latest or (choice.rules is ENGLISH and not depends):
             while waiting:
-                yield waiting.popleft(), rules is not latest
+                yield *waiting.popleft(), rules is not latest
         is_mixed = latest is not ENGLISH if rules is ENGLISH else len(seen) > 1
         if not (rules is ENGLISH and depends):
             latest = rules
         if waiting or (depends and not is_mixed):
-            waiting.append(game)
+            waiting.append((game, hints))
             if len(waiting) > MOST_GAMES_AHEAD:
-                yield waiting.popleft(), False
+                yield *waiting.popleft(), False
         else:
-            yield game, is_mixed
-    yield from ((game, False) for game in waiting)
+            yield game, hints, is_mixed
+    for game, hints in waiting:
+        yield game, hints, False
 
 
-def _depends_on_context(game: GameData) -> bool:
-    hints, choice = game.hints, game.choice
+@functools.lru_cache(maxsize=512)
+def _depends_on_context(hints: RuleHints, choice: RuleChoice) -> bool:
     if not (tags := missing_tags(hints, choice, is_mixed=True)):
         return False
     return tags != missing_tags(hints, choice, is_mixed=False)
@@ -193,18 +200,25 @@ def _outline(record: Record) -> tuple[int, Result, list[Code]]:
     return len(record.mainline), stated_result(record), errors
 
 
-def _rewritten(record: Record, *, is_mixed: bool, line_comments_first: bool) -> str | None:
+def _rewritten(
+    game: GameData, hints: RuleHints, *, is_mixed: bool, line_comments_first: bool
+) -> str | None:
     """Return a game's text, or None if it must stay as it was read."""
-    syntax = record.syntax
+    choice = game.choice
+    if texts := bare_texts(game):
+        missing = tags_to_add(hints, choice, is_mixed or bool(hints.fen))
+        with contextlib.suppress(PdnError):
+            return _format_bare(game, game.tags.changed(missing) if missing else game.tags, texts)
+    record, syntax = game.record, game.syntax
     for finding in syntax.findings:
         if finding.code in (Code.TOO_LARGE, Code.BAD_ENCODING):
             raise record.error(finding)
-    hints, choice = record.hints, record.choice
     # A set-up that a program made may end up in any file, where no move tells its rules.
-    is_mixed |= is_sure_guess(hints, choice) or bool(record.fen and not record.is_as_read)
-    if missing := missing_tags(hints, choice, is_mixed=is_mixed):
+    is_mixed |= bool(record.fen and not record.is_as_read)
+    if missing := tags_to_add(hints, choice, is_mixed):
         record = record._replace(tags=record.tags.changed(missing))
-    standard = None if any(finding.is_error for finding in syntax.findings) else canonical(record)
+    is_broken = syntax.findings and any(finding.is_error for finding in syntax.findings)
+    standard = None if is_broken else canonical(record)
     if record.is_as_read:
         with contextlib.suppress(PdnError):
             return standard and _format(standard, line_comments_first=line_comments_first)
@@ -220,28 +234,18 @@ def _rewritten(record: Record, *, is_mixed: bool, line_comments_first: bool) -> 
 
 
 def _format(record: Record, *, line_comments_first: bool) -> str:
-    if not (record.tags or record.comments or record.mainline):
+    if not (record.mainline or record.tags or record.comments):
         raise PdnError("PDN cannot hold a game with no tag, no comment and no move")
     rules = record.choice.rules
     movetext = _Movetext(rules.first_player if rules else None)
-    if (cached := record.valid_cache()) and cached.is_bare and not record.comments:
-        moves = _bare_movetext(record)
-    else:
-        for comment in record.comments:
-            movetext.add_comment(comment)
-        movetext.add_line(record.mainline, record.ply_counts())
-        movetext.add(record.last_word)
-        moves = movetext.text()
+    for comment in record.comments:
+        movetext.add_comment(comment)
+    movetext.add_line(record.mainline, record.ply_counts())
+    movetext.add(record.last_word)
+    tags = _tag_lines(record.tags, record.repeated_tags)
     line_comments = [f"%{line_comment}" for line_comment in record.line_comments]
-    tags = []
-    for name, value in record.tags.pairs():
-        tags.append(_format_tag(name, value))
-        for same, other in record.repeated_tags:
-            tags += [_format_tag(name, other)] if same == name else []
     head = line_comments + tags if line_comments_first else tags + line_comments
-    text = "\n".join([*head, "", moves] if head else [moves]) + "\n"
-    if len(text) > g.MAX_GAME_SIZE:
-        raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
+    text = _joined(head, movetext.text())
     if movetext.doubtful_comment is not None:
         tokens = Lexer(text, 0, final=True).tokens
         is_cut = any(token.kind in ("unclosed_comment", "text") for token in tokens)
@@ -251,13 +255,29 @@ def _format(record: Record, *, line_comments_first: bool) -> str:
     return text
 
 
+def _tag_lines(tags: Tags, repeated: tuple[tuple[str, str], ...] = ()) -> list[str]:
+    pairs = tags.pairs()
+    if repeated:
+        pairs = tuple(each for tag in pairs for each in (tag, *repeated) if each[0] == tag[0])
+    lines = [f'[{name} "{value}"]' for name, value in pairs]
+    together = "".join(lines)  # one look at all is quicker than one at each
+    if together.isprintable() and together.count('"') == 2 * len(lines) and "\\" not in together:
+        return lines
+    return [_format_tag(name, value) for name, value in pairs]
+
+
+def _joined(head: list[str], moves: str) -> str:
+    text = "\n".join([*head, "", moves, ""] if head else [moves, ""])
+    if len(text) > g.MAX_GAME_SIZE:
+        raise PdnError(f"the game's text would be over {g.MAX_GAME_SIZE >> 20} MiB")
+    return text
+
+
 def _refusal(what: str, text: str, holding: str) -> PdnError:
     return PdnError(f"PDN cannot hold the {what} {quoted(text)}: it has {holding} in it")
 
 
 def _format_tag(name: str, value: str) -> str:
-    if value.isprintable() and '"' not in value and "\\" not in value:
-        return f'[{name} "{value}"]'
     if "\n" in value or "\r" in value:
         raise _refusal(f"{name} tag", value, "a line break")
     if re.search(g.NO_TEXT, value):
@@ -267,21 +287,32 @@ def _format_tag(name: str, value: str) -> str:
     return f'[{name} "{write_value(value)}"]'
 
 
-def _bare_movetext(record: Record) -> str:
-    """Lay out a line that has only moves as :class:`_Movetext` does, but all at once."""
-    assert record.choice.rules
-    count = count_at_fen(record.fen, 0, record.choice.rules.first_player)
-    numbers = _numbers()[count : count + len(record.mainline)]
-    numbers[0] = f"{number_text(count)}_"
-    words = [number + node.text for number, node in zip(numbers, record.mainline, strict=True)]
-    lines = _FULL_LINE.findall(f"{' '.join(words)} {record.last_word} ")
-    return "\n".join(lines).replace("_", " ")
+def _format_bare(game: GameData, tags: Tags, words: Texts) -> str:
+    """Lay out moves and clocks as :class:`_Movetext` does, but all at once.
+
+    An underscore is a blank at which no line breaks.
+    """
+    assert game.choice.rules
+    fen, has_comment = game.hints.fen, b""
+    if isinstance(game, PlayedGame) and game.clocks:
+        has_comment = bytes([seconds is not None for seconds in game.clocks])
+        words = tuple(
+            text if seconds is None else f"{text} {{{clock_comment(seconds).replace(' ', '_')}}}"
+            for text, seconds in zip(words, game.clocks, strict=True)
+        )
+    first = count_at_fen(fen, 0, game.choice.rules.first_player) if fen else 0
+    lines = _FULL_LINE.findall(_numbered(first, len(words), has_comment) % words)
+    return _joined(_tag_lines(tags), "\n".join(lines).replace("_", " "))
 
 
-@functools.cache
-def _numbers() -> list[str]:
-    """Return what stands before the move at each ply count. No line breaks at the underscore."""
-    return ["" if count % 2 else f"{number_text(count)}_" for count in range(LONGEST_HISTORY + 1)]
+@functools.lru_cache(maxsize=256)
+def _numbered(first: int, plies: int, has_comment: bytes) -> str:
+    """Return the numbers and the end of a main line, with ``%s`` for each move."""
+    parts = []
+    for index, count in enumerate(range(first, first + plies)):
+        has_number = index == 0 or count % 2 == 0 or (has_comment and has_comment[index - 1])
+        parts.append(f"{number_text(count)}_%s" if has_number else "%s")
+    return " ".join([*parts, "* "])
 
 
 class _Movetext:

@@ -241,7 +241,76 @@ static PyObject *apply(PyObject *self, PyObject *const *args, Py_ssize_t count, 
     return board ? board : call_fallback(module->fallback_apply, args, count, names);
 }
 
+static bool has_twin(const Engine *engine, const State *state, const Move *move) {
+    ROUTES_ON_STACK(list);
+    engine->generator->generate(&engine->rules.movement, state, &list);
+    int same_ends = 0;
+    for (const Route *route = list.items; route < (const Route *)list.items + list.size; route++)
+        same_ends += route->move.origin == move->origin && route->move.destination == move->destination;
+    free_list(&list);
+    return same_ends != 1;
+}
+
+/* The twin of write_move, for a move that has been found legal. */
+static PyObject *move_text(const Engine *engine, const State *state, PyObject *path, const Move *move, char sign) {
+    Py_ssize_t last = PyTuple_GET_SIZE(path) - 1;
+    bool is_whole = last == 1 || has_twin(engine, state, move);
+    char text[(MAX_VICTIMS + 1) * (MAX_SQUARE_NAME + 1)];
+    size_t size = 0;
+    for (Py_ssize_t i = 0; i <= last; i += is_whole ? 1 : last) {
+        PyObject *name = PyTuple_GET_ITEM(engine->names, PyLong_AsSsize_t(PyTuple_GET_ITEM(path, i)) - 1);
+        if (i) text[size++] = move->captured ? sign : '-';
+        for (const char *letter = PyBytes_AS_STRING(name); *letter;) text[size++] = *letter++ & 0x7f;
+    }
+    PyObject *result = PyUnicode_New((Py_ssize_t)size, 0x7f);
+    if (result) memcpy(PyUnicode_DATA(result), text, size);
+    return result;
+}
+
+/* Fills `texts`, and returns the last board. No board is made on the way. */
+static PyObject *spell_each(Module *module, Engine *engine, PyObject *board, PyObject *moves, PyObject *texts,
+                            char sign) {
+    const Rules *rules = &engine->rules;
+    State state, after;
+    DrawCounters counters;
+    if (!state_of(module, engine, board, &state) || !read_counters(module, rules, board, &counters)) return NULL;
+    PyObject *history = PySequence_List(*slot(&module->board, board, BOARD_HISTORY));
+    for (Py_ssize_t i = 0; history && i < PyTuple_GET_SIZE(moves); i++, state = after) {
+        PyObject *given = PyTuple_GET_ITEM(moves, i), *text = NULL, *earlier = NULL;
+        Move move;
+        if (Py_TYPE(given) == module->move.type && find_move(module, engine, &state, given, &move))
+            text = move_text(engine, &state, *slot(&module->move, given, MOVE_PATH), &move, sign);
+        PyTuple_SET_ITEM(texts, i, text);
+        bool is_noted = text && (is_reversible(&state, &move)
+                                     ? (earlier = state_object(module, &state)) && !PyList_Append(history, earlier)
+                                     : !PyList_GET_SIZE(history) || !PyList_SetSlice(history, 0, PY_SSIZE_T_MAX, NULL));
+        Py_XDECREF(earlier);
+        if (!is_noted) {
+            Py_DECREF(history);
+            return NULL;
+        }
+        play(&rules->movement, &state, &move, &after);
+        update_counters(rules, &counters, &state, &move, &after);
+    }
+    if (!history) return NULL;
+    Py_SETREF(history, PyList_AsTuple(history));
+    return board_object(module, engine, state_object(module, &state), history, &counters);
+}
+
+static PyObject *spell_moves(PyObject *self, PyObject *args) {
+    Module *module = PyModule_GetState(self);
+    PyObject *board, *moves;
+    int sign;
+    if (!PyArg_ParseTuple(args, "OO!C", &board, &PyTuple_Type, &moves, &sign)) return NULL;
+    Engine *engine = sign < 0x80 ? engine_for_board(module, board) : NULL;
+    PyObject *texts = engine ? PyTuple_New(PyTuple_GET_SIZE(moves)) : NULL;
+    PyObject *result = TUPLE(texts, texts ? spell_each(module, engine, board, moves, texts, (char)sign) : NULL);
+    Py_XDECREF(engine);
+    return result || PyErr_Occurred() ? result : Py_NewRef(Py_None);
+}
+
 PyMethodDef play_functions[] = {
+    {"spell_moves", spell_moves, METH_VARARGS, "Return some moves as PDN spells them, and the last board; or None."},
     {"legal_moves", FAST(legal_moves),
      "legal_moves($module, /, board)\n--\n\nReturn every legal move, sorted by path."},
     {"apply", FAST(apply),
