@@ -192,7 +192,7 @@ def test_what_a_board_says_of_itself(start):
         (dc.ANTIDRAUGHTS, "scalar"),
         (dc.FRISIAN, "scalar"),
         (evolve(dc.ENGLISH, movement=Movement(man_steps=DIAGONAL)), "scalar, any board"),
-        (dc.CANADIAN, "scalar, any board"),
+        (dc.FRISIAN.with_options(width=12, height=12), "scalar, any board"),
         (dc.TURKISH, "scalar"),
         (dc.ENGLISH.with_options(merge_routes=True), "scalar"),
     ],

@@ -28,7 +28,12 @@ IS_FULL_BUILD = os.environ.get("DRAUGHTS_CORE_KERNEL") == "required"
 ACCEPTED = [
     rules.with_options(merge_routes=merged)
     for rules in (
-        *(rules for rules in dc.RULE_SETS.values() if rules is not dc.CANADIAN),
+        *dc.RULE_SETS.values(),
+        dc.ENGLISH.with_options(width=10, height=12, forced_capture=False),
+        dc.ITALIAN.with_options(width=12, height=10, capture_priority=("most-kings",)),
+        dc.ENGLISH.with_options(width=8, height=14),
+        dc.RUSSIAN.with_options(width=14, height=14),
+        dc.THAI.with_options(width=12, height=12, crowns_in_passing=True),
         dc.ENGLISH.with_options(flying_kings=True),
         dc.ENGLISH.with_options(men_capture_backwards=True, forced_capture=False),
         dc.RUSSIAN.with_options(flying_kings=False),
@@ -89,6 +94,23 @@ def test_on_this_cpu(rules, bits, flag, path):
     for start, depth in cases(rules, 100):
         counts = {each.count(start._state, depth) for each in (scalar, vector, hashed)}
         assert len(counts) == 1, (start, depth)
+
+
+@pytest.mark.parametrize("missing", [0, pytest.param(4, marks=pytest.mark.exhaustive)])
+def test_more_routes_than_the_vectors_follow(missing):
+    rules = dc.RUSSIAN.with_options(width=14, height=14)
+    men = "c13 e13 g13 i13 k13 g11 i11 e9 g9 k9 m9 g7 k7 m7 c5 g5 c3 e3 g3 i3 k3 m3 e7 i5 k11 c9"
+    start = board(f"W:WKd2:B{','.join(men.split()[: 26 - missing])}", rules)
+    skip_if_too_wide(rules)
+
+    def count(bits):
+        try:
+            return counter(rules, bits).count(start._state, 3)
+        except dc.DraughtsError as error:
+            return str(error)
+
+    assert count("512") == count("0")
+    assert isinstance(count("0"), int) == bool(missing)
 
 
 def test_routes_that_meet_on_their_third_hop():

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ from draughts_core._core.variants import ENGLISH
 
 _PICKLE_VERSION = _SAVED_VERSION = 1
 _SAVED_KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
+_PARTS, _KINDS = operator.itemgetter(*_SAVED_KEYS[2:]), (dict, str, list, int, dict)
 _MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
 # Each colour's man and king.
 _LETTERS = {Color.WHITE: "wW", Color.BLACK: "bB"}
@@ -402,36 +404,36 @@ def _key(rules: Rules, state: State) -> int:
 
 
 def _load(data: Mapping[str, Any]) -> Board:
-    rules = stored_rules(data["rules"], stored("options", data["options"], dict))
-    # That is the kernel's reader, if it is in use.
-    bare = Board.from_fen(stored("fen", data["fen"], str), rules=rules)
-    fens, plies, timed = data["history"], data["quiet_plies"], data["endgame_plies"]
-    if (type(fens), type(plies), type(timed)) == (list, int, dict) and not (fens or plies or timed):
+    options, fen, fens, plies, timed = _PARTS(data)
+    if (type(options), type(fen), type(fens), type(plies), type(timed)) != _KINDS:
+        options, fen, fens, plies, timed = map(stored, _SAVED_KEYS[2:], _PARTS(data), _KINDS)
+    rules = stored_rules(data["rules"], options)
+    bare = Board.from_fen(fen, rules=rules)  # the kernel's, if it is in use
+    if not (fens or plies or timed):
         return bare
     state = bare._state
-    history = _load_history(rules, stored("history", fens, list), state)
+    history = _load_history(rules, fens, state) if fens else ()
     least = _quiet_plies_in(rules, history, state) if history else 0
-    quiet_plies = _load_plies("quiet_plies", plies, least=least)
-    clocks = _load_clocks(rules, state, stored("endgame_plies", timed, dict))
-    return make_board(rules, state, history, quiet_plies, clocks)
+    plies = as_int("quiet_plies", plies, least, _MOST_PLIES)
+    return make_board(rules, state, history, plies, _load_clocks(rules, state, timed))
 
 
-def _load_history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
-    if not fens:
-        return ()
-    texts = [stored("each entry of history", fen, str) for fen in fens]
-    history = [Board.from_fen(text, rules=rules)._state for text in texts]
-    generator = compiled(rules).generator
-    follows = list(map(generator.is_reversible_step, history, [*history[1:], now]))
-    if not all(follows):
-        index = follows.index(False)
-        step = "king's step or sideways step" if generator.sideways_steps else "king's step"
-        raise DraughtsError(f"no {step} leads from history[{index}] to the next position")
+def _load_history(rules: Rules, fens: list[Any], now: State) -> tuple[State, ...]:
+    generator, history = compiled(rules).generator, []
+    for fen in fens:
+        text = fen if type(fen) is str else stored("each entry of history", fen, str)
+        history.append(Board.from_fen(text, rules=rules)._state)
+    for index, after in enumerate([*history[1:], now]):
+        if not generator.is_reversible_step(history[index], after):
+            step = "king's step or sideways step" if generator.sideways_steps else "king's step"
+            raise DraughtsError(f"no {step} leads from history[{index}] to the next position")
     return tuple(history)
 
 
 def _quiet_plies_in(rules: Rules, history: tuple[State, ...], now: State) -> int:
     """Count a history's plies since its last progress, which a man's sideways step may be."""
+    if not compiled(rules).generator.sideways_steps:
+        return len(history)
     plies = 0
     for before, after in itertools.pairwise((*history, now)):
         by_man = before[KINGS] == after[KINGS]
@@ -449,10 +451,7 @@ def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
         if name not in running:
             raise DraughtsError(f"the position is not an endgame called {quoted(name)}")
     clocks = tuple(
-        _load_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames
+        as_int("endgame_plies", stored("endgame_plies", count, int), 0, _MOST_PLIES)
+        for count in (plies.get(each.name, 0) for each in endgames)
     )
     return clocks if any(clocks) else ()
-
-
-def _load_plies(name: str, value: object, *, least: int) -> int:
-    return as_int(name, stored(name, value, int), least, _MOST_PLIES)

@@ -338,11 +338,15 @@ class Generator:
 
         A capture that was on the board does not rule it out.
         """
-        piece, target = before[OWN] & ~after[ENEMY], after[ENEMY] & ~(before[OWN] | before[ENEMY])
+        own, enemy, kings, side, _ = before
+        piece, target = own & ~after[ENEMY], after[ENEMY] & ~(own | enemy)
         if piece.bit_count() != 1 or target.bit_count() != 1:
             return False
+        if piece & kings and not self._movement.longest_king_run:  # this spares making the move
+            moved = enemy, own ^ piece ^ target, kings ^ piece ^ target, 1 - side, ()
+            return after == moved and self._king_reaches(before, piece, target)
         step = self._step(piece, target, False)
-        if piece & before[KINGS]:
+        if piece & kings:
             is_possible = self._king_reaches(before, piece, target)
         else:
             is_possible = step.path in self.sideways_steps
@@ -354,6 +358,8 @@ class Generator:
             return False
         empty = self._geometry.all_squares ^ own ^ enemy
         for shift in self._king_shifts[side]:
+            if (shift > 0) != (target > king):
+                continue
             reached = (king << shift if shift > 0 else king >> -shift) & empty
             while reached & ~target and self._movement.flying_kings:
                 reached = shifted(reached, shift) & empty

@@ -14,14 +14,6 @@
 #define INLINE_IF_ASSUMED TARGET NOINLINE
 #endif
 
-/* The copies for the widest boards also take the longest rankings. */
-#ifdef LONG_RANKS
-typedef Bitboard Rank;
-#else
-typedef uint64_t Rank;
-#endif
-#define RANK_BITS (8 * (int)sizeof(Rank))
-
 #if KEEP_ROUTES
 typedef Route Item;
 #else
@@ -51,25 +43,6 @@ typedef struct {
 #endif
 } CaptureSearch;
 
-/* Scores a capture so that the highest must be played. `king_order` has a bit for each victim,
- * the first one highest, set for a king. */
-INLINE Rank rank_of(const CaptureSearch *search, Bits captured, int victims, Rank king_order) {
-    const Movement *movement = search->movement;
-    Bits kings = search->position.kings;
-    Rank rank = 0;
-    for (int i = 0; i < MAX_PRIORITIES && RULE(ranking[i]); i++) {
-        rank <<= bits_of_score(RULE(ranking[i]), RANK_BITS);
-        switch (RULE(ranking[i])) {
-        case MOST_PIECES: rank |= (Rank)victims; break;
-        case MOST_VALUE: rank |= (Rank)((victims + popcount(captured & kings)) << COUNT_BITS | victims); break;
-        case BY_KING: rank |= (search->origin & kings) != 0; break;
-        case MOST_KINGS: rank |= (Rank)popcount(captured & kings); break;
-        case KINGS_EARLIEST: rank |= king_order; break;
-        }
-    }
-    return rank;
-}
-
 #if KEEP_ROUTES
 static int compare_routes(const void *first, const void *second) {
     const Route *one = first, *other = second;
@@ -90,10 +63,7 @@ INLINE bool same_result(const Position *one, const Position *other) {
 
 /* Whether a capture ranks with the best so far. A better one drops those. */
 INLINE bool ranks_first(CaptureSearch *search, Bits captured, int victims, Rank king_order) {
-    const Movement *movement = search->movement;
-    Rank rank = RULE(ranking[0]) ? (Rank)victims : 0; /* the usual rankings, quickly */
-    if (RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]) != 0)
-        rank = rank_of(search, captured, victims, king_order);
+    Rank rank = rank_of(search->movement, search->position.kings, search->origin, captured, victims, king_order);
     if (rank > search->best_rank) {
         search->best_rank = rank;
         search->first_of_piece = search->first;

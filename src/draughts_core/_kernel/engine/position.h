@@ -111,3 +111,34 @@ INLINE Bits movable_kings(const Movement *movement, Position p, KingRuns runs, i
     bool at_run_limit = RULE(longest_king_run) && runs.steps[side] >= RULE(longest_king_run);
     return p.own & p.kings & ~(at_run_limit ? (Bits)square_bit(runs.king[side]) : 0);
 }
+
+/* The copies for the widest boards also take the longest rankings. */
+#ifdef LONG_RANKS
+typedef Bitboard Rank;
+#else
+typedef uint64_t Rank;
+#endif
+#define RANK_BITS (8 * (int)sizeof(Rank))
+
+/* Whether the ranking asks more of a capture than how many pieces it takes. */
+INLINE bool ranks_kings(const Movement *movement) {
+    return RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]) != 0;
+}
+
+/* Scores a capture so that the highest must be played. `king_order` has a bit for each victim,
+ * the first one highest, set for a king. */
+INLINE Rank rank_of(const Movement *movement, Bits kings, Bits origin, Bits captured, int victims, Rank king_order) {
+    if (!ranks_kings(movement)) return RULE(ranking[0]) ? (Rank)victims : 0; /* the usual rankings, quickly */
+    Rank rank = 0;
+    for (int i = 0; i < MAX_PRIORITIES && RULE(ranking[i]); i++) {
+        rank <<= bits_of_score(RULE(ranking[i]), RANK_BITS);
+        switch (RULE(ranking[i])) {
+        case MOST_PIECES: rank |= (Rank)victims; break;
+        case MOST_VALUE: rank |= (Rank)((victims + popcount(captured & kings)) << COUNT_BITS | victims); break;
+        case BY_KING: rank |= (origin & kings) != 0; break;
+        case MOST_KINGS: rank |= (Rank)popcount(captured & kings); break;
+        case KINGS_EARLIEST: rank |= king_order; break;
+        }
+    }
+    return rank;
+}

@@ -40,18 +40,20 @@ InstructionSet detect_instruction_set(void);
 /* Positions with each set in an array of its own, so that a vector of them is loaded at once. */
 enum { OWN_SET, ENEMY_SET, KINGS_SET, RUN_ONES_SET, RUN_TWOS_SET, SETS };
 typedef struct {
-    void *sets[SETS];
+    void *arrays[2 * SETS]; /* a set takes two on a large board */
     size_t size, capacity;
 } Stack;
 
-/* Each ply has a stack. These two hold the positions that are left to later passes. */
-enum { MULTI_JUMP_STACK = MAX_VECTOR_DEPTH + 1, SCALAR_STACK, VECTOR_STACKS };
+/* Each ply has a stack. Two more hold the positions that are left to later passes, and three the routes
+ * of long captures. */
+enum { MULTI_JUMP_STACK = MAX_VECTOR_DEPTH + 1, SCALAR_STACK, ROUTE_STACKS, VECTOR_STACKS = ROUTE_STACKS + 3 };
 
 typedef struct {
     const Movement *movement;
     InstructionSet instructions;
     Table *table; /* or NULL */
     List stack;   /* the positions after the moves of every ply on the current line */
+    List ranks;   /* room for vector/long_captures.h */
     Stack vector_stacks[VECTOR_STACKS];
     uint64_t work;
     Interrupted *interrupted;

@@ -20,8 +20,3 @@ uint64_t NAMED(count_in_512)(PerftRun *count, Position p, KingRuns runs, int sid
 INLINE Position child_at(const List *stack, size_t index) {
     return ((const Position *)stack->items)[index];
 }
-
-/* Whether the ranking asks more of a capture than how many pieces it takes. */
-INLINE bool ranks_kings(const Movement *movement) {
-    return RULE(ranking[0]) > MOST_PIECES || RULE(ranking[1]) != 0;
-}

@@ -6,6 +6,7 @@
  *   KIND_DIAGONAL       any diagonal game on a board of up to 56 bits
  *   KIND_FRISIAN        eight directions to capture, on ten files
  *   KIND_ORTHOGONAL     any game on all the squares of up to 8x8, whose captures follow rows and columns
+ *   KIND_LARGE          any diagonal game on a board of up to 128 bits
  *   KIND_ANY            any rules on any board, on any CPU, with no vectors
  *
  * Each file in builds/ defines one of these. With VECTOR_BITS it is that kind's vector counter, and
@@ -49,6 +50,7 @@
     X(victims_leave_at_once, false) X(turns_back, false) X(ends_with_a_king, false) \
     X(flying_kings, true) X(ranking[0], MOST_VALUE) X(ranking[1], BY_KING) X(ranking[2], 0) \
     X(axes[0], 1) X(axes[1], 6) X(axes[2], 7) X(axes[3], 13)
+#define HAS_RUNS 1
 #define HAS_LONG_KEYS
 
 #elif defined(KIND_ORTHOGONAL)
@@ -56,6 +58,14 @@
 #define ASSUMED(X) X(king_captures, ORTHOGONALS) X(longest_king_run, 0) X(axes[0], 1)
 #define HAS_LONG_KEYS
 #include "../engine/rows.h"
+
+#elif defined(KIND_LARGE)
+#define NAMED(name) large_##name
+#define ASSUMED ON_DIAGONALS
+#define BITS Bitboard
+#define LANE_BITS 64
+#define PAIRED_LANES
+#define HAS_LONG_KEYS
 
 #else
 #define NAMED(name) any_##name
@@ -69,7 +79,9 @@
 #define LANE_BITS 64
 #endif
 
-#if !defined(VECTOR_BITS)
+#if defined(KIND_LARGE) && !HAS_WIDE_BOARDS
+/* Such boards are left to Python. */
+#elif !defined(VECTOR_BITS)
 #ifdef ASSUMED
 #define TARGET TARGETING("popcnt")
 #endif

@@ -13,11 +13,15 @@
 #define MAX_BUCKETS ((uint64_t)1 << 32)
 
 extern const Method english_method, small_method, international_method, diagonal_method, frisian_method,
-    orthogonal_method, any_method;
+    orthogonal_method, large_method, any_method;
 
 /* The first that accepts the rules is taken. All but the last need POPCNT, and have vector counters. */
-static const Method *const METHODS[] = {&english_method, &small_method,      &international_method, &diagonal_method,
-                                        &frisian_method, &orthogonal_method, &any_method};
+static const Method *const METHODS[] = {
+    &english_method, &small_method, &international_method, &diagonal_method, &frisian_method, &orthogonal_method,
+#if HAS_WIDE_BOARDS
+    &large_method,
+#endif
+    &any_method};
 
 struct Counter {
     Movement movement;
@@ -85,7 +89,8 @@ Status count_leaves(Counter *counter, const State *state, int depth, Interrupted
     *leaves = counter->method->count(&count, &turned, depth);
     if (count.stack.status != STATUS_OK) count.status = count.stack.status;
     free_list(&count.stack);
+    free_list(&count.ranks);
     for (int i = 0; i < VECTOR_STACKS; i++)
-        for (int set = 0; set < SETS; set++) free(count.vector_stacks[i].sets[set]);
+        for (int array = 0; array < 2 * SETS; array++) free(count.vector_stacks[i].arrays[array]);
     return count.status;
 }

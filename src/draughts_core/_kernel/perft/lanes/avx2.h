@@ -15,19 +15,19 @@ typedef __m256i Vector;
 #define TOP_BITS(v) _mm256_movemask_pd(_mm256_castsi256_pd(v))
 #endif
 
-LANEWISE Vector broadcast(BITS set) { return SPLAT(set); }
-LANEWISE Vector load(const BITS *from) { return _mm256_loadu_si256((const Vector *)from); }
-LANEWISE void store_all(BITS *to, Vector a) { _mm256_storeu_si256((Vector *)to, a); }
+LANEWISE Vector broadcast(Word set) { return SPLAT(set); }
+LANEWISE Vector load(const Word *from) { return _mm256_loadu_si256((const Vector *)from); }
+LANEWISE void store_all(Word *to, Vector a) { _mm256_storeu_si256((Vector *)to, a); }
 LANEWISE Vector and(Vector a, Vector b) { return _mm256_and_si256(a, b); }
 LANEWISE Vector or(Vector a, Vector b) { return _mm256_or_si256(a, b); }
 LANEWISE Vector xor(Vector a, Vector b) { return _mm256_xor_si256(a, b); }
 LANEWISE Vector andnot(Vector a, Vector b) { return _mm256_andnot_si256(b, a); }
 LANEWISE Vector lsb(Vector a) { return and(a, EACH(sub)(broadcast(0), a)); }
 LANEWISE Vector shift_left(Vector a, int bits) {
-    return IS_CONSTANT(bits) ? EACH(slli)(a, bits) : EACH(sllv)(a, broadcast((BITS)bits));
+    return IS_CONSTANT(bits) ? EACH(slli)(a, bits) : EACH(sllv)(a, broadcast((Word)bits));
 }
 LANEWISE Vector shift_right(Vector a, int bits) {
-    return IS_CONSTANT(bits) ? EACH(srli)(a, bits) : EACH(srlv)(a, broadcast((BITS)bits));
+    return IS_CONSTANT(bits) ? EACH(srli)(a, bits) : EACH(srlv)(a, broadcast((Word)bits));
 }
 LANEWISE Vector rotate_left(Vector a, int bits) {
     return or(shift_left(a, bits), shift_right(a, LANE_BITS - bits));
@@ -65,7 +65,7 @@ LANEWISE unsigned nonzero_mask(Vector a) { return (unsigned)TOP_BITS(is_zero(a))
 #define ORDERS_64(s) ORDERS_16(s) ORDERS_16(s + 16) ORDERS_16(s + 32) ORDERS_16(s + 48)
 static const uint32_t ORDERS[] = {ORDERS_64(0u) ORDERS_64(64u) ORDERS_64(128u) ORDERS_64(192u)};
 
-LANEWISE void compress_store(BITS *to, Vector a, unsigned lanes) {
+LANEWISE void compress_store(Word *to, Vector a, unsigned lanes) {
     Vector order = _mm256_srlv_epi32(_mm256_set1_epi32((int)ORDERS[lanes]),
                                      _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
     _mm256_storeu_si256((Vector *)to, _mm256_permutevar8x32_epi32(a, order));

@@ -17,17 +17,17 @@ typedef __mmask16 Mask;
 typedef __mmask8 Mask;
 #endif
 
-LANEWISE Vector broadcast(BITS set) { return SPLAT(set); }
-LANEWISE Vector load(const BITS *from) { return _mm512_loadu_si512(from); }
-LANEWISE void store_all(BITS *to, Vector a) { _mm512_storeu_si512(to, a); }
+LANEWISE Vector broadcast(Word set) { return SPLAT(set); }
+LANEWISE Vector load(const Word *from) { return _mm512_loadu_si512(from); }
+LANEWISE void store_all(Word *to, Vector a) { _mm512_storeu_si512(to, a); }
 LANEWISE Vector and(Vector a, Vector b) { return EACH(and)(a, b); }
 LANEWISE Vector or(Vector a, Vector b) { return EACH(or)(a, b); }
 LANEWISE Vector xor(Vector a, Vector b) { return EACH(xor)(a, b); }
-LANEWISE Vector andnot(Vector a, Vector b) { return and(a, xor(b, broadcast((BITS)-1))); }
+LANEWISE Vector andnot(Vector a, Vector b) { return and(a, xor(b, broadcast((Word)-1))); }
 LANEWISE Vector lsb(Vector a) { return and(a, EACH(sub)(broadcast(0), a)); }
-LANEWISE Vector shift_left(Vector a, int bits) { return EACH(sllv)(a, broadcast((BITS)bits)); }
-LANEWISE Vector shift_right(Vector a, int bits) { return EACH(srlv)(a, broadcast((BITS)bits)); }
-LANEWISE Vector rotate_left(Vector a, int bits) { return EACH(rolv)(a, broadcast((BITS)bits)); }
+LANEWISE Vector shift_left(Vector a, int bits) { return EACH(sllv)(a, broadcast((Word)bits)); }
+LANEWISE Vector shift_right(Vector a, int bits) { return EACH(srlv)(a, broadcast((Word)bits)); }
+LANEWISE Vector rotate_left(Vector a, int bits) { return EACH(rolv)(a, broadcast((Word)bits)); }
 
 LANEWISE Vector reverse(Vector a) {
     Vector table = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15));
@@ -43,7 +43,7 @@ LANEWISE Vector where_nonzero(Vector a, Vector test) { return EACH(maskz_mov)(TE
 LANEWISE unsigned nonzero_mask(Vector a) { return TESTED(test, a); }
 
 /* Compressing straight into memory is slow on some CPUs. */
-LANEWISE void compress_store(BITS *to, Vector a, unsigned lanes) {
+LANEWISE void compress_store(Word *to, Vector a, unsigned lanes) {
     _mm512_storeu_si512(to, EACH(mask_compress)(a, (Mask)lanes, a));
 }
 

@@ -20,10 +20,44 @@
 #define IS_CONSTANT(value) false
 #endif
 
+#if LANE_BITS == 32
+typedef uint32_t Word;
+#else
+typedef uint64_t Word;
+#endif
+
+/* A set of 128 bits takes a lane in each of two vectors, which pairs.h makes into one under these names. */
+#ifdef PAIRED_LANES
+#define Vector Part
+#define broadcast part_broadcast
+#define and part_and
+#define or part_or
+#define xor part_xor
+#define andnot part_andnot
+#define lsb part_lsb
+#define shift_left part_shift_left
+#define shift_right part_shift_right
+#define reverse part_reverse
+#define where_zero part_where_zero
+#define where_nonzero part_where_nonzero
+#define nonzero_mask part_nonzero_mask
+#define add_popcount part_add_popcount
+#define reduce_add part_reduce_add
+#endif
+
 #if ON_ARM
 #include "neon.h"
 #elif VECTOR_BITS == 512
 #include "avx512.h"
 #else
 #include "avx2.h"
+#endif
+
+/* In memory, each of a set's WORDS has an array of its own, and a Part is a vector of those. */
+#ifdef PAIRED_LANES
+#include "pairs.h"
+#else
+#define WORDS 1
+typedef Vector Part;
+#define PART(vector, word) (vector)
 #endif

@@ -20,9 +20,9 @@ typedef uint64x2_t Vector;
 #define WIDENED(halves) vpaddlq_u32(halves)
 #endif
 
-LANEWISE Vector broadcast(BITS set) { return EACH(vdupq_n)(set); }
-LANEWISE Vector load(const BITS *from) { return EACH(vld1q)(from); }
-LANEWISE void store_all(BITS *to, Vector a) { EACH(vst1q)(to, a); }
+LANEWISE Vector broadcast(Word set) { return EACH(vdupq_n)(set); }
+LANEWISE Vector load(const Word *from) { return EACH(vld1q)(from); }
+LANEWISE void store_all(Word *to, Vector a) { EACH(vst1q)(to, a); }
 LANEWISE Vector and(Vector a, Vector b) { return EACH(vandq)(a, b); }
 LANEWISE Vector or(Vector a, Vector b) { return EACH(vorrq)(a, b); }
 LANEWISE Vector xor(Vector a, Vector b) { return EACH(veorq)(a, b); }
@@ -39,13 +39,13 @@ LANEWISE Vector reverse(Vector a) { return REVERSED_BYTES(vrbitq_u8(AS_BYTES(a))
 LANEWISE Vector where_zero(Vector a, Vector test) { return and(a, EACH(vceqzq)(test)); }
 LANEWISE Vector where_nonzero(Vector a, Vector test) { return andnot(a, EACH(vceqzq)(test)); }
 LANEWISE unsigned nonzero_mask(Vector a) {
-    static const BITS WEIGHTS[] = {1, 2, 4, 8};
+    static const Word WEIGHTS[] = {1, 2, 4, 8};
     return (unsigned)EACH(vaddvq)(where_nonzero(load(WEIGHTS), a));
 }
 
 /* There are so few lanes that each is simply stored, and kept or not. */
-LANEWISE void compress_store(BITS *to, Vector a, unsigned lanes) {
-    BITS parts[LANES];
+LANEWISE void compress_store(Word *to, Vector a, unsigned lanes) {
+    Word parts[LANES];
     EACH(vst1q)(parts, a);
     UNROLLED for (int i = 0; i < LANES; i++) {
         *to = parts[i];

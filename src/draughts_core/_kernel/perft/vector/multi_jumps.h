@@ -2,7 +2,7 @@
  *
  * All routes advance together, as sets of the squares that they have reached in each direction. That is
  * exact until two routes meet and go on, or one is long enough to close a ring. Such positions,
- * and those where kings complicate the choice, go to the scalar code.
+ * and those where kings complicate the choice, go to a later pass.
  */
 #define MAX_HOPS 3
 
@@ -143,11 +143,11 @@ LANEWISE Vector expand_chains(const Movement *movement, Boards b, Stack *next, S
     if (with_kings && RULE(flying_kings)) {
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
-            Vector reach = lane_fill(movement, kings, empty, side, direction);
+            Vector reach = fill_to_jump(movement, kings, empty, side, direction);
             men.scalar = or(men.scalar, and(reach, lane_jump_origins(movement, b.enemy, empty, side, direction)));
         }
         unsigned lanes = nonzero_mask(men.scalar);
-        if (lanes == (1u << LANES) - 1) { /* as it often is in an ending */
+        if (lanes == ALL_LANES) { /* as it often is in an ending */
             push(scalar, b, lanes);
             return sums;
         }

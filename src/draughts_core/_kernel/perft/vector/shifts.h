@@ -33,19 +33,28 @@ LANEWISE Vector lane_jump_origins(const Movement *movement, Vector targets, Vect
     return mask_edges(movement, found, side, direction, 2);
 }
 
-/* A Kogge-Stone occluded fill: some squares, and all they reach over empty ones. The strides add up to
- * the longest slide on any kind's board: 7 on 8x8, and elsewhere 9 on a diagonal and 3 beside a jump. */
-LANEWISE Vector lane_fill(const Movement *movement, Vector set, Vector empty, int side, int direction) {
-    Vector open_1 = mask_edges(movement, empty, side, opposite(direction), 1);
-    Vector open_2 = and(open_1, shift_by(movement, open_1, side, direction, 1));
-    Vector open_4 = and(open_2, shift_by(movement, open_2, side, direction, 2));
-    set = or(set, and(open_1, shift_by(movement, set, side, direction, 1)));
-    set = or(set, and(open_2, shift_by(movement, set, side, direction, 2)));
+/* A Kogge-Stone occluded fill: some squares, and all they reach over empty ones. It goes far enough for
+ * a slide that leaves room for a jump: 3 steps along a row of dark squares, 15 on a large board, or 7. */
+LANEWISE Vector fill_to_jump(const Movement *movement, Vector set, Vector empty, int side, int direction) {
 #ifdef CUSTOM_LAYOUT
-    return or(set, and(open_4, shift_by(movement, set, side, direction, 4)));
+    int doublings = 3;
 #else
-    if (!(DIAGONALS >> direction & 1)) return set;
-    set = or(set, and(open_4, shift_by(movement, set, side, direction, 4)));
-    return or(set, and(open_2, shift_by(movement, set, side, direction, 2)));
+    int doublings = !(DIAGONALS >> direction & 1) ? 2 : 2 + WORDS;
 #endif
+    Vector open = mask_edges(movement, empty, side, opposite(direction), 1);
+    UNROLLED for (int i = 0; i < doublings; i++) {
+        set = or(set, and(open, shift_by(movement, set, side, direction, 1 << i)));
+        open = and(open, shift_by(movement, open, side, direction, 1 << i));
+    }
+    return set;
+}
+
+/* The same for a king's step, which on ten files is up to 9 squares long. */
+LANEWISE Vector fill_to_edge(const Movement *movement, Vector set, Vector empty, int side, int direction) {
+    set = fill_to_jump(movement, set, empty, side, direction);
+#if !defined(CUSTOM_LAYOUT) && WORDS == 1
+    Vector open = and(empty, shift_by(movement, empty, side, direction, 1));
+    if (DIAGONALS >> direction & 1) set = or(set, and(open, shift_by(movement, set, side, direction, 2)));
+#endif
+    return set;
 }

@@ -33,9 +33,9 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
     Vector zero = broadcast(0), kings = and(b.own, b.kings), jumps = zero;
     Vector steps[DIRECTIONS], jump_origins[DIRECTIONS];
     FOR_EACH_DIRECTION(direction) {
-        steps[direction] = zero;
+        steps[direction] = jump_origins[direction] = zero;
         if (!HAS_DIRECTION(RULE(king_captures) | KING_STEPS, direction)) continue;
-        Vector reach = lane_fill(movement, kings, empty, side, direction);
+        Vector reach = fill_to_edge(movement, kings, empty, side, direction);
         steps[direction] = xor(reach, kings);
         if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
         Vector victims = and(shift_once(movement, reach, side, direction), b.enemy);
@@ -47,19 +47,19 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
     if (!only_counting || RULE(lands_right_behind) || (RULE(victims_leave_at_once) && RULE(turns_back))) {
         o->multi_jump = or(o->multi_jump, jumps);
     } else if (nonzero_mask(jumps)) {
+        Vector in_any = zero, in_two = zero;
         FOR_EACH_DIRECTION(direction) {
             if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
             Vector open = and(lane_jump_origins(movement, b.enemy, empty, side, direction), empty);
-            jump_origins[direction] = lane_fill(movement, open, empty, side, opposite(direction));
+            jump_origins[direction] = fill_to_jump(movement, open, empty, side, opposite(direction));
+            in_two = or(in_two, and(in_any, jump_origins[direction]));
+            in_any = or(in_any, jump_origins[direction]);
             o->victims = or(o->victims, shift_by(movement, o->slides[direction], side, direction, -1));
-            o->slides[direction] = lane_fill(movement, o->slides[direction], empty, side, direction);
+            o->slides[direction] = fill_to_jump(movement, o->slides[direction], empty, side, direction);
         }
         FOR_EACH_DIRECTION(direction) {
-            Vector onward = zero;
-            FOR_EACH_DIRECTION(next) {
-                if (HAS_DIRECTION(RULE(king_captures), next) && next != opposite(direction))
-                    onward = or(onward, jump_origins[next]);
-            }
+            if (!HAS_DIRECTION(RULE(king_captures), direction)) continue;
+            Vector onward = or(in_two, xor(in_any, jump_origins[opposite(direction)])); /* any way but back */
             o->multi_jump = or(o->multi_jump, and(o->slides[direction], onward));
         }
         if (RULE(stops_behind_last_king)) o->multi_jump = or(o->multi_jump, and(o->victims, b.kings));
@@ -69,7 +69,7 @@ LANEWISE void add_slides(const Movement *movement, SimpleMoves *o, Boards b, Vec
     FOR_EACH_DIRECTION(direction) {
         if (!HAS_DIRECTION(KING_STEPS, direction)) continue;
         Vector allowed = RULE(forced_capture) ? where_zero(steps[direction], o->jumpers) : steps[direction];
-        if (any_at_limit) allowed = andnot(allowed, lane_fill(movement, at_run_limit, empty, side, direction));
+        if (any_at_limit) allowed = andnot(allowed, fill_to_edge(movement, at_run_limit, empty, side, direction));
         o->slides[direction] = or(o->slides[direction], allowed);
     }
 }

@@ -1,8 +1,8 @@
 /* Perft on many positions at once, for the rules and the lanes of the file that includes it.
  *
  * The tree is walked breadth-wise: each ply has a stack of positions, which is expanded into the
- * next ply's. That happens in three passes, each of which leaves a few positions to the next:
- * simple moves, multi-jumps, and the scalar code.
+ * next ply's. That happens in four passes, each of which leaves a few positions to the next:
+ * simple moves, multi-jumps, long captures, and the scalar code.
  *
  * Side 0 is to move in every stack. A ply that is played is turned round first, so moves are only
  * ever counted for side 0 and played for side 1, and neither needs code for the other side.
@@ -14,15 +14,19 @@
 #define MAN_STEPS (KING_STEPS & NEVER_BACK)
 #define MAN_CAPTURES (RULE(king_captures) & (NEVER_BACK | RULE(man_captures)))
 
+/* Paired lanes do without the code that only makes some cases quicker. */
+#define IS_SLOW_TO_BUILD (WORDS == 2)
+
 #include "stacks.h"
 
 #include "shifts.h"
 
+#include "long_captures.h"
 #include "multi_jumps.h"
 #include "simple_moves.h"
 
 /* Room for all that one vector can add, as a square is reached once at most from each direction. */
-#define MAX_CHILDREN (LANES * (2 * MAX_HOPS * DIRECTIONS * LANE_BITS + 1))
+#define MAX_CHILDREN (LANES * (2 * MAX_HOPS * DIRECTIONS * SET_BITS + 1))
 
 /* Expands a ply until it is empty or the next is full. The stacks are copied so that they stay in
  * registers. */
@@ -34,7 +38,7 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
     while (here.size && (last || next.size < BATCH)) {
         Boards b = pop(&here);
         Vector runs = last ? broadcast(0) : or(b.run_ones, b.run_twos);
-        bool with_kings = nonzero_mask(or(and(b.own, b.kings), runs));
+        bool with_kings = (IS_SLOW_TO_BUILD && !last) || nonzero_mask(or(and(b.own, b.kings), runs));
         if (!with_kings) b.run_ones = b.run_twos = broadcast(0); /* constants are cheaper to push */
         Stack *to = last ? NULL : &next;
         sums = with_kings ? expand_vector(movement, b, to, &multi_jump, sums, side, true)
@@ -48,7 +52,7 @@ LANEWISE uint64_t expand_vectors(const Movement *restrict movement, Stack *ply, 
 
 TARGET NOINLINE uint64_t expand_simple(const Movement *movement, Stack *ply, Stack *multi_jump, bool last) {
     if (!last) return expand_vectors(movement, ply, multi_jump, false);
-    if (IS_ASSUMED.man_captures || (movement->man_captures & ~NEVER_BACK))
+    if (IS_SLOW_TO_BUILD || IS_ASSUMED.man_captures || (movement->man_captures & ~NEVER_BACK))
         return expand_vectors(movement, ply, multi_jump, true);
     /* Most of the time goes to the last ply, where it pays to know that men never capture backwards. */
     Movement forwards = *movement;
@@ -74,18 +78,14 @@ TARGET NOINLINE uint64_t expand_scalar(PerftRun *count, Stack *next, bool last) 
     uint64_t leaves = 0;
     for (size_t i = 0; i < scalar->size; i++) {
         /* Where there are runs, only forced captures get here, and no run forbids those. */
-        Position p = {set_at(scalar, OWN_SET, i), set_at(scalar, ENEMY_SET, i), set_at(scalar, KINGS_SET, i)};
+        Position p = position_at(scalar, i);
         if (last) {
             leaves += NAMED(count_moves)(count, p, NO_RUNS);
             continue;
         }
         NAMED(add_children)(count, p, NO_RUNS);
         if (!reserve_stack(count, next, children->size - first)) children->size = first;
-        while (children->size > first) {
-            Position child = child_at(children, --children->size);
-            push_one(next, child, set_at(scalar, RUN_ONES_SET, i) & child.own,
-                     set_at(scalar, RUN_TWOS_SET, i) & child.own);
-        }
+        while (children->size > first) push_child(next, child_at(children, --children->size), scalar, i);
     }
     scalar->size = 0;
     return leaves;
@@ -93,7 +93,8 @@ TARGET NOINLINE uint64_t expand_scalar(PerftRun *count, Stack *next, bool last) 
 
 /* Expands all of one ply. The plies below it may be left with less than a batch. */
 TARGET RECURSIVE uint64_t expand_ply(PerftRun *count, Stack *ply, int depth) {
-    Stack *multi_jump = &count->vector_stacks[MULTI_JUMP_STACK];
+    Stack *scalar = &count->vector_stacks[SCALAR_STACK];
+    Stack *multi_jump = IS_SLOW_TO_BUILD ? scalar : &count->vector_stacks[MULTI_JUMP_STACK];
     uint64_t leaves = 0;
     bool last = depth == 1;
     if (!ply->size || !pad(count, ply)) return 0;
@@ -102,8 +103,9 @@ TARGET RECURSIVE uint64_t expand_ply(PerftRun *count, Stack *ply, int depth) {
            (last || reserve_stack(count, ply + 1, BATCH + MAX_CHILDREN))) {
         add_work(count, ply->size / 4);
         leaves += expand_simple(count->movement, ply, multi_jump, last);
-        leaves += expand_multi_jumps(count, ply + 1, last);
-        add_work(count, 16 * count->vector_stacks[SCALAR_STACK].size);
+        if (!IS_SLOW_TO_BUILD) leaves += expand_multi_jumps(count, ply + 1, last);
+        add_work(count, 16 * scalar->size);
+        if (has_long_captures(count->movement)) leaves += expand_long_captures(count, scalar, ply + 1, last);
         leaves += expand_scalar(count, ply + 1, last);
         if (count->stack.status) count->status = count->stack.status;
         if (ply[1].size >= BATCH) leaves += expand_ply(count, ply + 1, depth - 1);

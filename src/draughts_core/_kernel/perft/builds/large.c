@@ -1,0 +1,2 @@
+#define KIND_LARGE
+#include "../kinds.h"

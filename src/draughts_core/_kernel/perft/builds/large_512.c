@@ -1,0 +1,3 @@
+#define KIND_LARGE
+#define VECTOR_BITS 512
+#include "../kinds.h"
