@@ -49,7 +49,7 @@ cross-compile: $(VENV)/.extra-cross
 	@$(CROSS_CC) -target aarch64-macos -undefined dynamic_lookup -o build/cross/macos-arm64.so
 	@$(CROSS_CC) -target x86_64-linux-musl -o build/cross/musl-x86-64.so
 
-docs: $(VENV)/.extra-docs $(VENV)/.extra-test
+docs: $(VENV)/.extra-docs
 	$(BIN)/sphinx-build -q -W -b html docs build/docs/html
 	$(BIN)/sphinx-build -q -W -b doctest docs build/docs/doctest
 

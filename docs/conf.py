@@ -4,13 +4,17 @@ import importlib
 import inspect
 import os
 import pkgutil
+import re
 import sys
+from pathlib import Path
 from typing import ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.ext.napoleon import Config, GoogleDocstring
+from sphinx.util import logging
 
 # The reference needs the annotations of the Python functions. The examples run sooner in C.
 if "doctest" not in sys.argv:
@@ -25,7 +29,7 @@ release = dc.__version__
 copyright = "The draughts_core developers"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.doctest"]
 html_theme = "furo"
-html_extra_path = ["board.svg"]  # the page on PyPI shows it from here
+html_extra_path = ["board.svg"]  # the page on PyPI shows them from here
 html_title = f"draughts_core {release}"
 myst_heading_anchors = 3
 autodoc_member_order = "bysource"
@@ -89,9 +93,19 @@ def skip_tuple_fields(
     return str(getattr(value, "__doc__", "")).startswith("Alias for field") or None
 
 
+def require_every_name(app: Sphinx, environment: BuildEnvironment) -> None:
+    """Warn, which fails the build, if the reference lacks a name that the tests pin."""
+    pinned = Path(app.srcdir).parent / "tests" / "data" / "public_api.txt"
+    names = re.findall(r"^draughts_core[\w.]+", pinned.read_text("utf-8"), re.MULTILINE)
+    documented = environment.domains["py"].objects
+    if missing := [name for name in names if name not in documented and "._" not in name]:
+        logging.getLogger(__name__).warning("the reference lacks %s", ", ".join(missing))
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive("diagram", Diagram)
     app.connect("source-read", run_examples)
     app.connect("autodoc-process-docstring", list_attributes)
     app.connect("autodoc-skip-member", skip_tuple_fields)
+    app.connect("env-check-consistency", require_every_name)
     app.connect("builder-inited", show_real_modules)

@@ -40,6 +40,23 @@ def test_every_link_leads_into_the_manual(fill, tmp_path):
     }
 
 
+def test_only_what_is_published_installs_by_name(fill, tmp_path):
+    def pages():
+        files = (tmp_path / "README.md", *(tmp_path / "docs").glob("*.md"))
+        return {file.name: file.read_text("utf-8") for file in files}
+
+    by_name = r'install[ ("]+draughts-core'
+    for name, page in pages().items():
+        assert not re.search(by_name, re.sub(r"(?s)<!--.*?-->", "", page)), name
+    assert fill().returncode == 0
+    published = pages()
+    assert "\npip install draughts-core\n" in published["README.md"]
+    assert "\npip install draughts-core\n" in published["getting-started.md"]
+    assert '\npip install "draughts-core[ml]"\n' in published["ml.md"]
+    assert "micropip.install" in published["getting-started.md"]
+    assert not [name for name, page in published.items() if re.search("<!--|# in a clone", page)]
+
+
 def test_a_dead_link_or_a_missing_address_stops_the_release(fill, tmp_path):
     ran = fill("null")
     assert ran.returncode and "'null' is no web address" in ran.stderr

@@ -29,4 +29,4 @@ def test_boards_include_the_interesting_ones():
 
 def test_without_hypothesis_the_error_names_the_extra():
     code = "import sys; sys.modules['hypothesis'] = None; import draughts_core.strategies"
-    assert "draughts-core[strategies]" in python(code).stderr
+    assert "pip install hypothesis" in python(code).stderr

@@ -1,6 +1,7 @@
-"""Write the addresses of a repository and of its manual into README.md and pyproject.toml.
+"""Turn a clone's README, manual and pyproject.toml into those of a published release.
 
-The release workflow runs this before it builds the sdist, as a relative link is dead on PyPI.
+The install lines get the package's name. With the two addresses, the README's links get those of
+the manual, as a relative link is dead on PyPI. The release workflow runs this before it builds.
 """
 
 import argparse
@@ -9,6 +10,13 @@ import re
 from pathlib import Path
 
 LINK = re.compile(r"(?<=\]\()(?!https?://|#)([^)#]+)")
+INSTALL = re.compile(r'^(pip install "?)\.(\S*) +# in a clone$', re.MULTILINE)
+ONCE_PUBLISHED = re.compile(r"<!-- once published\n(.*?)-->\n", re.DOTALL)
+
+
+def as_published(page: str) -> str:
+    """Install by name, and show what holds only once the package is on PyPI."""
+    return ONCE_PUBLISHED.sub(r"\1", INSTALL.sub(r"\1draughts-core\2", page))
 
 
 def with_full_links(readme: str, manual: str) -> str:
@@ -37,10 +45,16 @@ def web_address(text: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repository", type=web_address, required=True)
-    parser.add_argument("--manual", type=web_address, required=True)
+    parser.add_argument("--repository", type=web_address)
+    parser.add_argument("--manual", type=web_address)
     options = parser.parse_args()
     readme, settings = Path("README.md"), Path("pyproject.toml")
+    if bool(options.repository) != bool(options.manual):
+        parser.error("give both addresses, or neither")
+    for page in (readme, *Path("docs").glob("*.md")):
+        page.write_text(as_published(page.read_text("utf-8")), "utf-8")
+    if not options.manual:
+        return
     if "[project.urls]" in settings.read_text("utf-8"):
         raise SystemExit("pyproject.toml already has addresses")
     readme.write_text(with_full_links(readme.read_text("utf-8"), options.manual), "utf-8")

@@ -31,7 +31,7 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.14"
-      - name: Fill in the addresses of this repository and its manual
+      - name: Fill in the addresses of this repository, its manual and the package
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
@@ -103,10 +103,12 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.11"
+      - run: python tools/fill_addresses.py # the install lines alone
       - run: make docs
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: build/docs/html
+          retention-days: 30 # as long as a job can be run again
 
   publish-manual:
     name: Publish the manual

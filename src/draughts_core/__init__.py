@@ -33,7 +33,7 @@ from draughts_core._core.variants import (
     TURKISH,
 )
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "ANTIDRAUGHTS",

@@ -17,7 +17,7 @@ from draughts_core import (
 from draughts_core._base.errors import as_int, from_extra, require_type
 from draughts_core._core.compiled import compiled
 
-with from_extra("strategies", "draughts_core.strategies"):
+with from_extra("draughts_core.strategies"):
     from hypothesis import strategies as st
 
 __all__ = ["boards", "games"]

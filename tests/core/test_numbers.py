@@ -178,14 +178,14 @@ def test_the_other_modules_load_when_first_used():
 
 
 @pytest.mark.parametrize(
-    ("missing", "use", "extra"),
+    ("missing", "use"),
     [
-        ("numpy", "dc.ml", "ml"),
-        ("hypothesis", "dc.strategies", "strategies"),
-        ("pettingzoo", "dc.ml.env()", "envs"),
-        ("gymnasium", "dc.ml.gym_env()", "envs"),
+        ("numpy", "dc.ml"),
+        ("hypothesis", "dc.strategies"),
+        ("pettingzoo", "dc.ml.env()"),
+        ("gymnasium", "dc.ml.gym_env()"),
     ],
 )
-def test_a_missing_extra_is_named(missing, use, extra):
+def test_a_missing_extra_is_named(missing, use):
     ran = python(f"import sys; sys.modules[{missing!r}] = None; import draughts_core as dc; {use}")
-    assert ran.stderr.endswith(f"install draughts-core[{extra}]\n")
+    assert ran.stderr.endswith(f"pip install {missing}\n")

@@ -30,7 +30,7 @@ def _choose() -> str:
         if wanted == "c":
             raise ImportError(
                 "DRAUGHTS_CORE_BACKEND=c, but the C kernel is not built; "
-                "install draughts-core again with a C compiler at hand"
+                "install the library again with a C compiler at hand"
             ) from cause
         return "python"
     return "c"

@@ -125,14 +125,14 @@ def stored(name: str, value: object, kind: type[_T]) -> _T:
 
 
 @contextlib.contextmanager
-def from_extra(extra: str, feature: str) -> Iterator[None]:
-    """Wrap the imports of packages that an extra installs."""
+def from_extra(feature: str) -> Iterator[None]:
+    """Wrap the imports of packages that are not installed with the library."""
     try:
         yield
     except ModuleNotFoundError as cause:
-        if (cause.name or "draughts_core").startswith("draughts_core"):
+        package = (cause.name or "draughts_core").partition(".")[0]
+        if package == "draughts_core":
             raise
         raise ModuleNotFoundError(
-            f"{feature} needs the package {cause.name}: install draughts-core[{extra}]",
-            name=cause.name,
+            f"{feature} needs the package {package}: pip install {package}", name=cause.name
         ) from cause

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, overload
 from draughts_core import ENGLISH, Board, Color, DraughtsError, Move, Rules
 from draughts_core._base.errors import as_bool, as_int, from_extra, require_type
 
-with from_extra("ml", "draughts_core.ml"):
+with from_extra("draughts_core.ml"):
     from draughts_core.ml._batch import Batch
     from draughts_core.ml._encoding import (
         DetailedSamples,
@@ -118,7 +118,7 @@ def env(
     :param board_info: whether each agent's info has the ``"board"``. Leave it out for tools that
         turn infos into tensors.
     """
-    with from_extra("envs", "ml.env"):
+    with from_extra("ml.env"):
         from draughts_core.ml._pettingzoo import make_env
     return make_env(rules, render_mode, as_bool("board_info", board_info))
 
@@ -141,7 +141,7 @@ def gym_env(
     :param color: the agent's side. By default each game draws it by lot.
     :param render_mode: as for :func:`env`.
     """
-    with from_extra("envs", "ml.gym_env"):
+    with from_extra("ml.gym_env"):
         from draughts_core.ml._gymnasium import SoloEnv
     return SoloEnv(rules, opponent, color, render_mode)
 
