@@ -1,5 +1,7 @@
 """Headless Chromium, driven over its DevTools pipe, so that no driver and no port is needed."""
 
+import base64
+import contextlib
 import itertools
 import json
 import os
@@ -8,6 +10,8 @@ import signal
 import subprocess
 import threading
 
+import pytest
+
 NAMES = ("chromium-headless-shell", "chromium")
 PROGRAM = next(filter(None, map(shutil.which, NAMES)), None) if os.name == "posix" else None
 FLAGS = [
@@ -15,6 +19,16 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
 ]
 PATIENCE = 120  # seconds, after which a browser that hangs is ended
+KEY_CODES = {"Tab": 9, "Enter": 13}  # the browser's own answer to a key goes by its code
+
+
+@contextlib.contextmanager
+def browsing(profile):
+    """Give a tab, or skip the test."""
+    if PROGRAM is None:
+        pytest.skip("needs Chromium")
+    with contextlib.closing(Browser(profile)) as tab:
+        yield tab
 
 
 class Browser:
@@ -71,15 +85,36 @@ class Browser:
     def _seen(self, *methods):
         return [event["params"] for event in self._events if event.get("method") in methods]
 
-    def open(self, path, *, address="", width=1280, height=800):
-        size = {"width": width, "height": height, "mobile": min(width, height) < 500}
+    def open(self, page, *, address="", width=1280, height=800):
+        """Open a file, or a URL."""
+        is_phone = min(width, height) < 500
+        size = {"width": width, "height": height, "mobile": is_phone}
         self.call("Emulation.setDeviceMetricsOverride", **size, deviceScaleFactor=1)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=is_phone)
         # Without the blank page between, a new address in the same file would load nothing.
-        for url in ("about:blank", path.resolve().as_uri() + address):
-            self._events.clear()
-            self.call("Page.navigate", url=url)
-            while not self._seen("Page.loadEventFired"):
-                self._receive()
+        self._load("Page.navigate", url="about:blank")
+        url = page if isinstance(page, str) else page.resolve().as_uri()
+        self._load("Page.navigate", url=url + address)
+
+    def _load(self, method, **parameters):
+        self._events.clear()
+        self.call(method, **parameters)
+        while not self._seen("Page.loadEventFired"):
+            self._receive()
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def back(self):
+        """Press Back, to another address of the same page."""
+        self.value("new Promise(done => { onpopstate = () => setTimeout(done); history.back() })")
+
+    def wait_for(self, condition):
+        poll = f"function look(done) {{ ({condition}) ? done() : setTimeout(look, 5, done) }}"
+        self.value(f"new Promise({poll})")
+
+    def screenshot(self):
+        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 
     def complaints(self):
         """The script's errors, and all that the page's policy has refused, since it was opened."""
@@ -101,13 +136,34 @@ class Browser:
     def box(self, selector):
         return self.each(selector, "e.getBoundingClientRect().toJSON()")[0]
 
-    def click(self, selector, across=0.5):
+    def _point(self, selector, across=0.5):
         box = self.box(selector)
         assert box["width"], f"{selector} is not shown"
-        place = {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] / 2}
+
+    def _mouse(self, kind, point):
+        self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+
+    def click(self, selector, across=0.5):
+        point = self._point(selector, across)
+        self._mouse("mousePressed", point)
+        self._mouse("mouseReleased", point)
         self.settle()
+
+    @contextlib.contextmanager
+    def dragging(self, start, end, *, touch=False):
+        """Press on one element, run the block, and let go on another."""
+        start, end = self._point(start), self._point(end)
+        if touch:
+            self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[start])
+            yield
+            self.call("Input.dispatchTouchEvent", type="touchMove", touchPoints=[end])
+            self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        else:
+            self._mouse("mousePressed", start)
+            yield
+            self._mouse("mouseMoved", end)
+            self._mouse("mouseReleased", end)
 
     def settle(self):
         """Let the events that are due come, such as that of a new address."""
@@ -115,4 +171,5 @@ class Browser:
 
     def press(self, *keys):
         for key in keys:
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+            code = KEY_CODES.get(key, 0)
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code)

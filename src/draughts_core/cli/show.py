@@ -10,8 +10,7 @@ from draughts_core.cli._options import add_reading, board_for, whole_number
 from draughts_core.cli._output import check_report_path, write_report
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import say
-from draughts_core.pdn import Game
-from draughts_core.pdn._archive._page import Page
+from draughts_core.pdn import Game, to_html
 from draughts_core.pdn._game import position_in
 
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -103,7 +102,7 @@ def _page(options: argparse.Namespace, report: Report, bottom: Color | None) -> 
         games = reader.checked_games([one_source(options.file)])
     if options.file not in (None, "-"):
         title = Path(one_source(options.file).label or "").stem
-    return Page(games).html(title, ply=options.ply or 0, bottom=bottom, numbers=options.numbers)
+    return to_html(games, title=title, ply=options.ply or 0, bottom=bottom, numbers=options.numbers)
 
 
 def _chosen_game(options: argparse.Namespace, report: Report) -> Game:

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 import pytest
-from browser import PROGRAM, Browser
-from helpers import RULE_SETS, after, crowded, needs_kernel
+from browser import browsing
+from helpers import DATA, RULE_SETS, after, crowded, needs_kernel
 
 import draughts_core as dc
 from draughts_core import pdn
@@ -42,6 +42,10 @@ def games_of(page):
     return json.loads(re.search(r'id="games-data"[^>]*>([^<]*)</script>', page.read_text())[1])
 
 
+def first_move(cli, notes):
+    return games_of(saved(cli, f"11-15 {notes} *"))[0]["line"][0]
+
+
 def test_it_holds_every_game_or_the_one_asked_for(cli):
     assert [(*game["players"], game["ending"]) for game in games_of(saved(cli, CLUB))] == [
         ("M\u00fcller, Ann", "Bo Birch", "Black won"),
@@ -73,10 +77,35 @@ def test_errors_are_reported_and_their_games_kept(cli):
         *[("nan", None), ("0,35", None), ("9" * 400, None), ("soon", None)],
     ],
 )
-def test_a_score_is_read_or_else_left_in_its_comment(cli, command, score):
-    comment = f"[%eval {command}]"
-    ((entry,),) = (game["line"] for game in games_of(saved(cli, f"11-15 {{{comment}}} *")))
-    assert (entry.get("score"), entry.get("after")) == (score, [comment] if score is None else None)
+def test_a_score_is_read_or_else_shown_as_it_stands(cli, command, score):
+    entry = first_move(cli, f"{{[%eval {command}]}}")
+    assert entry.get("score") == score
+    assert entry.get("facts") == ([f"eval {command}"] if score is None else None)
+
+
+@pytest.mark.parametrize(
+    ("notes", "shown"),
+    [
+        ("$40", {"after": ["White has the attack."]}),
+        (
+            "$0 $14 $35",
+            {"signs": "+=", "after": ["Black has a decisive advantage in development."]},
+        ),
+        (
+            "$129 $139",
+            {"after": ["Black played the ending very well.", "Black is very short of time."]},
+        ),
+        ("$200", {"after": ["Annotation no. 200."]}),
+        ("{[%emt 0:00:12] Quick}", {"facts": ["took 0:00:12"], "after": ["Quick"]}),
+        ("{[%clk 0:00:03] [%clkms 3097] [%mood calm]}", {"clock": 3.097, "facts": ["mood calm"]}),
+        (
+            "{One line\nwrapped.\nTwo\r\n \r\n\r\nThree}",
+            {"after": ["One line wrapped.\nTwo\n\nThree"]},
+        ),
+    ],
+)
+def test_no_glyph_or_command_shows_raw_and_paragraphs_stay_apart(cli, notes, shown):
+    assert first_move(cli, notes) == {"move": 0, **shown}
 
 
 @pytest.mark.parametrize(
@@ -103,13 +132,8 @@ def test_a_bare_game_is_the_same_by_the_short_way(cli):
 
 @pytest.fixture
 def browser(tmp_path):
-    if PROGRAM is None:
-        pytest.skip("needs Chromium")
-    tab = Browser(tmp_path / "profile")
-    try:
+    with browsing(tmp_path / "profile") as tab:
         yield tab
-    finally:
-        tab.close()
 
 
 #: The pieces that are drawn, by the square that lies under each.
@@ -174,6 +198,93 @@ def opens_where_it_is_told(cli, browser):
     assert (shows(browser, "11-15 23-19"), browser.each("#bottom bdi")) == (True, ["Bo Birch"])
 
 
+def address(browser):
+    return browser.value("location.hash")
+
+
+def notice(browser):
+    return browser.each("#notice")[0]
+
+
+def keeps_its_position_in_its_address(cli, browser):
+    page = saved(cli, CLUB + '[Event "two parts"] 1. 11-15 /FEN "W:WK5:B20"/ 5-1 *')
+    browser.open(page)
+    links = browser.each("#text a", "e.hash")
+    assert links == [
+        f"#1/{at}" for at in ["1", "2", "2.1.1", "2.1.2", "2.1.3", "2.1.3.1.1", "3", "4"]
+    ]
+    browser.click(".variation .variation .move")
+    assert address(browser) == "#1/2.1.3.1.1"
+    browser.reload()
+    assert shows(browser, "11-15 22-18 15x22 26x17")
+    assert (
+        browser.value("document.title")
+        == "M\u00fcller, Ann \u2013 Bo Birch \xb7 Spring Open \xb7 games"
+    )
+    browser.click("#next-game")
+    browser.press("ArrowRight", "ArrowRight")
+    assert (address(browser), "Cy Cedar" in browser.value("document.title")) == ("#2/2", True)
+    browser.press("n", "End", "ArrowLeft")
+    browser.reload()
+    assert browser.value(PIECES) == {"5": "piece white king", "20": "piece black man"}
+    browser.back()
+    assert shows(browser, "32-28 19-23", dc.INTERNATIONAL)
+    browser.back()
+    assert (shows(browser, "11-15 22-18 15x22 26x17"), notice(browser)) == (True, "")
+    for wrong, words in (("#9", "#1 to #3"), ("#game2", "no game at #game2"), ("#2/7", "#2/4")):
+        browser.open(page, address=wrong)
+        assert words in notice(browser)
+        browser.press("ArrowRight")
+        assert notice(browser) == ""
+
+
+def goes_back_to_the_list_on_a_phone(cli, browser):
+    browser.open(saved(cli, CLUB), width=360, height=640)
+    browser.click("#list-button")
+    for row in ("#games a:last-child", "#games a:first-child"):
+        browser.click(row)
+        browser.click("#forward")
+        browser.back()
+        assert (browser.box("#list")["width"], browser.box("#board")["width"]) == (360, 0)
+    browser.back()
+    assert (browser.box("#list")["width"], shows(browser, "")) == (0, True)
+
+
+def works_by_keyboard(cli, browser):
+    browser.open(saved(cli, CLUB * 50))
+    stops = []
+    for _ in range(4):
+        browser.press("Tab")
+        stops.append(browser.value("document.activeElement.id || document.activeElement.hash"))
+    assert stops == ["next-game", "search", "#1", "flip"]
+    browser.press("/", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter")
+    browser.press("ArrowRight", "ArrowRight", "ArrowDown", "f")
+    assert (address(browser), browser.each("#bottom bdi")) == ("#3/2.1.1", ["Bo Birch"])
+    assert browser.box("#keys")["height"] > 0
+
+
+def found(browser, query):
+    return browser.value(f"gamesFound(GAMES, {json.dumps(query)})")
+
+
+def finds_the_players_that_find_does(cli, browser):
+    names = (DATA / "names.txt").read_text("utf-8").splitlines()
+    games = [pdn.Game(tags={"White": name}, mainline=["11-15"]) for name in names]
+    browser.open(saved(cli, pdn.dumps(games)))
+    for name in names:
+        expected = [each.tags["White"] for each in pdn.find(games, player=name)]
+        assert [names[at] for at in found(browser, name)] == expected, name
+    browser.open(saved(cli, CLUB + '[Event "Birchwood"] [Date "1985"] [White "Birch, C."] *'))
+    queries = {
+        "B. Birch": [0, 1],
+        "Birch, M.": [],
+        "birchw": [2],
+        "C. Birch 1985": [2],
+        "cedar bo": [1],
+    }
+    assert {query: found(browser, query) for query in queries} == queries
+
+
 def plays_every_rule_set(cli, browser):
     own = dc.RUSSIAN.with_options(name="Tall <b>", width=6, height=12, mirrored=True)
     rng, games = random.Random(1), []
@@ -210,12 +321,20 @@ def shows_a_review(cli, browser):
     assert browser.box("#graph .dot")["y"] < browser.box("#graph .level")["y"]
 
 
+def marks_the_losing_move(cli, browser):
+    (game,) = pdn.loads('[FEN "B:W22,23,27,32:B1,2,9,15"] 9-14 23-18 14x23 27x11 0-1')
+    browser.open(saved(cli, pdn.dumps(dc.coach.annotate(game, nodes=2000))), address="#1/1")
+    assert len(browser.each("#graph .halo")) == 1
+    assert "the losing move" in browser.each("#status")[0]
+
+
 def shows_faulty_games_as_far_as_they_go(cli, browser):
     browser.open(saved(cli, FAULTY, status=1))
     browser.press("End")
     assert shows(browser, "11-15 23-19")
     assert browser.each(".unplayed") == ["2.\xa09-20", "2\u2026\xa022-17"]
     assert "9-20 is illegal" in browser.each(".fault")[0]
+    assert re.match("The replay stops here.*9-20 is illegal", notice(browser))
     browser.click(".variation .move")
     assert shows(browser, "11-15 23-19 9-14")
     browser.click("#next-game")
@@ -225,6 +344,9 @@ def shows_faulty_games_as_far_as_they_go(cli, browser):
     assert browser.value(PIECES) == {"1": "piece white king", "20": "piece black man"}
     browser.click("#next-game")
     assert "(22-18 2. 8-11" in browser.each("pre")[0]
+    assert notice(browser) == ""
+    browser.press("End")
+    assert "no closing )" in notice(browser)
 
 
 def keeps_text_as_text(cli, browser):
@@ -265,8 +387,13 @@ def test_in_a_browser(cli, browser):
     for check in (
         steps_by_key_and_by_click,
         opens_where_it_is_told,
+        keeps_its_position_in_its_address,
+        goes_back_to_the_list_on_a_phone,
+        works_by_keyboard,
+        finds_the_players_that_find_does,
         plays_every_rule_set,
         shows_a_review,
+        marks_the_losing_move,
         shows_faulty_games_as_far_as_they_go,
         keeps_text_as_text,
         fits_a_phone_with_many_games,

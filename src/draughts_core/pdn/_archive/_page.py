@@ -5,43 +5,43 @@ That script, in ``page/``, builds one game's elements at a time, and sets users'
 """
 
 import base64
-import contextlib
 import hashlib
 import html
 import json
 import re
 import string
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from typing import Any
 
 from draughts_core import svg
-from draughts_core._base.errors import DraughtsError, require_type
+from draughts_core._base.errors import DraughtsError, as_bool, as_int, as_member, require_type
 from draughts_core._base.wording import printable
 from draughts_core._core.board import Board
 from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
+from draughts_core.pdn._archive._glyphs import SIGNS, in_words
 from draughts_core.pdn._archive._names import players_in, players_in_turn
-from draughts_core.pdn._diagnostics import Code
+from draughts_core.pdn._diagnostics import Code, Diagnostic
 from draughts_core.pdn._game import Game, data_of
 from draughts_core.pdn._io import GamesOrFile, games_from
-from draughts_core.pdn._node import NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
+from draughts_core.pdn._node import COMMAND, NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
 from draughts_core.pdn._numbering import ply_counts
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import Effort, certain_line, first_board, judge, main_line, play_line
 from draughts_core.pdn._results import Result, read_result, write_result
-from draughts_core.pdn._validate import check_game
+from draughts_core.pdn._validate import check_game, main_line_error
 
 _FORCED_WIN = 100  # in men, as a review writes it
-_MARKS = {nag: mark for mark, nag in NAG_OF_STRENGTH.items()}
-_GLYPHS = {7: "\u25a1", 10: "=", 13: "\u221e", 14: "+=", 15: "=+", 16: "\u00b1", 17: "\u2213"}
-_GLYPHS |= {18: "+-", 19: "-+"}
+_LOST_THE_GAME = "This move lost the game."  # likewise
+_COMMAND_WORDS = {"emt": "took", "egt": "time used", "mct": "the clock showed"}
 _DOUBTS = (Code.RESULT_MISMATCH, Code.GUESSED_MOVE, Code.MISSING_MOVES)
 
 
-class Page:
+class _Page:
     """Some games, ready to be written as a page. What games share is held once, in tables."""
 
     def __init__(self, games: Iterable[Game]) -> None:
@@ -65,14 +65,14 @@ class Page:
             entry["players"] = players_in(data.names)
         entry |= self._play(data)
         if shown := [each for each in check.findings if each.is_error or each.code in _DOUBTS]:
-            entry["faults"] = [f"Line {d.line}, {d.message}" for d in data.source.diagnose(shown)]
-        if check.is_broken:  # some of it may be in no line
-            entry["source"] = data.source.text
+            entry["faults"] = list(map(_fault_text, data.source.diagnose(shown)))
+        if check.is_broken:
+            entry["source"] = data.source.text  # some of it may be in no line
+            if not check.main_line.fits and (cause := main_line_error(data.record).diagnostic):
+                entry["stop"] = _fault_text(cause)
         return entry
 
-    def html(
-        self, title: str, *, ply: int = 0, bottom: Color | None = None, numbers: bool = False
-    ) -> str:
+    def html(self, title: str, ply: int, bottom: Color | None, numbers: bool) -> str:
         """Return the page, which opens at a ply of its first game."""
         if not self._games:
             raise DraughtsError("a page needs at least one game")
@@ -87,7 +87,7 @@ class Page:
             "moves": [(text, m.path, m.captured, int(m.crowns)) for text, m in self._moves],
             "view": {"ply": ply, "bottom": bottom and bottom.value, "numbers": numbers},
         }
-        style, script = _asset("page.css"), _asset("page.js")
+        style, script = _asset("page.css"), _asset("search.js") + _asset("page.js")
         return string.Template(_asset("page.html")).substitute(
             title=html.escape(printable(title)),
             policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",
@@ -128,9 +128,12 @@ class Page:
         plies = play_line(board, line, effort) if board else iter(())
         for node, count in zip(line, counts, strict=False):
             move = after = None
-            with contextlib.suppress(DraughtsError):  # the rest of the line is then only text
+            fault = {}
+            try:
                 move, after, _ = next(plies, (None, None, False))
-            entry = self._notes(node, board, count)
+            except DraughtsError as error:  # the rest of the line is then only text
+                fault = {"fault": str(error)}
+            entry = self._notes(node, board, count) | fault
             if count != expected:
                 entry["count"] = count
             if after is None:
@@ -145,27 +148,30 @@ class Page:
         if not (node.nags or node.strength or node.starting_comments or annotations_of(node)):
             return {}
         score, clock = _score(node), node.clock()
-        # A command is taken out of its comment only where the page shows what it says.
-        shown = [] if score is None else ["eval"]
+        shown = [] if score is None else ["eval"]  # in the graph, and beside the player
         if clock is not None:
-            shown += ["clk", "clock"]
+            shown += ["clk", "clkms", "clock"]
         after: list[object] = []
         for kind, part in annotations_of(node):
             if kind == VARIATION:
                 counts = ply_counts(part, count, board.rules.first_player if board else None)
                 after.append(list(self._line(board, part, counts, count, self._effort)))
             else:
-                after += _texts([_without_commands(part, shown)])
-        marks = [_MARKS[nag] for nag in node.nags if nag in _MARKS]
+                after += _texts([re.sub(COMMAND, "", part)])
+        marks = [SIGNS[nag] for nag in node.nags if nag in NAG_OF_STRENGTH.values()]
         mark = node.strength or (marks[0] if marks else "")
-        glyphs = (_MARKS.get(nag) or _GLYPHS.get(nag, f"${nag}") for nag in node.nags)
+        signs = (SIGNS[nag] for nag in node.nags if nag in SIGNS)
+        glyphs = (in_words(nag) for nag in node.nags if nag not in SIGNS)
+        commands = (each for each in node.commands().items() if each[0] not in shown)
         notes = {
             "mark": mark,
-            "glyphs": " ".join(glyph for glyph in glyphs if glyph != mark),
+            "signs": " ".join(sign for sign in signs if sign != mark),
+            "lost": _LOST_THE_GAME in " ".join(" ".join(node.comments).split()) or None,
+            "facts": [_command_text(*each) for each in commands],
             "score": score,
             "clock": clock,
             "before": _texts(node.starting_comments),
-            "after": after,
+            "after": [*(f"{words}." for words in glyphs if words), *after],
         }
         return {name: value for name, value in notes.items() if value not in (None, "", [])}
 
@@ -188,13 +194,29 @@ def _drawing(rules: Rules) -> dict[str, Any]:
     }
 
 
-def to_html(games: GamesOrFile, *, title: str = "Games") -> str:
+def to_html(
+    games: GamesOrFile,
+    *,
+    title: str = "Games",
+    ply: int = 0,
+    bottom: Color | str | None = None,
+    numbers: bool = False,
+) -> str:
     """Return one web page on which some games can be replayed, as ``show`` writes it.
 
     :param games: a game or many, or what :func:`read` takes. There must be at least one.
+    :param ply: where in its first game the page opens.
+    :param bottom: the side at the bottom of the board; None is the one that moves first.
+    :param numbers: whether the squares are named at first.
     """
     require_type("title", title, str)
-    return Page(games_from(games)).html(title)
+    ply, numbers = as_int("ply", ply, 0, sys.maxsize), as_bool("numbers", numbers)
+    side = None if bottom is None else as_member("bottom", bottom, Color)
+    return _Page(games_from(games)).html(title, ply, side, numbers)
+
+
+def _fault_text(fault: Diagnostic) -> str:
+    return f"Line {fault.line}, {fault.message}"
 
 
 def _result_text(game: GameData, result: Result) -> str:
@@ -222,12 +244,19 @@ def _score(node: Node) -> float | None:
     return float(match[1] + (match[2] or "")) if match else None
 
 
-def _without_commands(comment: str, names: Sequence[str]) -> str:
-    return re.sub(rf"\[%(?:{'|'.join(names)})\b[^\[\]]*+\]", "", comment) if names else comment
+def _command_text(name: str, value: str) -> str:
+    return f"{_COMMAND_WORDS.get(name, name)} {value.strip()}".rstrip()
 
 
 def _texts(comments: Sequence[str]) -> list[str]:
-    return [text for text in map(str.strip, comments) if text]
+    return list(filter(None, map(_text, comments)))
+
+
+def _text(comment: str) -> str:
+    """Return a comment with its paragraphs, but without the breaks that only wrap its lines."""
+    text = re.sub(COMMAND, lambda command: f"({_command_text(*command.groups())})", comment)
+    text = "\n".join(line.strip() for line in text.strip().splitlines())
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?<![.!?:\n])\n(?!\n)", " ", text))
 
 
 def _as_json(value: object) -> str:

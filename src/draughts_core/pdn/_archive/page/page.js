@@ -1,4 +1,3 @@
-"use strict";
 // What came from a PDN file is only ever set as text. The stencils are the library's own markup.
 
 const byId = (id) => document.getElementById(id);
@@ -10,10 +9,12 @@ const TONES = { "!": "good", "!!": "good", "?!": "doubtful", "?": "mistake", "??
 const COLORS = { black: "Black", white: "White" };
 const FORCED_WIN = 100;
 const ROWS_AT_A_TIME = 1000;
+const PAGE_TITLE = document.title;
 
 let index = -1; // of the open game
 let game, rules;
 let mainLine; // its steps, from the start
+let stepAt; // each of its steps, by its address within the game
 let current; // the step on the board
 let flipped = false;
 let numbers = VIEW.numbers;
@@ -21,6 +22,8 @@ let matches = []; // the indexes of the games that the search finds
 
 const opponent = (color) => (color === "white" ? "black" : "white");
 const known = (text) => (/[^\s?.*-]/.test(text ?? "") ? text : "");
+const tone = (step) => `${TONES[step.mark] ?? ""}${step.lost ? " lost" : ""}`;
+const isListShown = () => document.body.classList.contains("choosing");
 
 function html(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -34,6 +37,15 @@ function shape(tag, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children);
   return element;
+}
+
+/** With a modifier key, the browser opens the link elsewhere. */
+function onPlainClick(link, action) {
+  link.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  };
 }
 
 // Steps: the start, and the position after each move or set-up of the open game.
@@ -54,8 +66,8 @@ function played(before, number) {
 
 /** Returns the step that an entry leads to. One that cannot be played has no pieces. */
 function stepAfter(before, entry, count) {
-  const step = { ...entry, parent: before, children: [], plies: before.plies + 1 };
-  if ("setUp" in entry) return { ...step, ...setUp(entry.setUp), text: "New position", plies: before.plies };
+  const step = { ...entry, parent: before, children: [] };
+  if ("setUp" in entry) return { ...step, ...setUp(entry.setUp), text: "New position" };
   step.opens = count % 2 === 0;
   step.number = `${(count >> 1) + 1}${step.opens ? "." : "\u2026"}`;
   if (before.turn) step.turn = opponent(before.turn);
@@ -69,37 +81,45 @@ function writeComments(box, comments = []) {
 }
 
 function writeMove(box, step, isNumbered) {
-  const element = html(step.pieces ? "a" : "span", `move ${step.pieces ? (TONES[step.mark] ?? "") : "unplayed"}`);
+  const element = html(step.pieces ? "a" : "span", `move ${step.pieces ? tone(step) : "unplayed"}`);
   if (step.number && isNumbered) element.append(html("span", "number", `${step.number}\u00a0`));
-  element.append(step.text + (step.mark ?? "") + (step.glyphs ? ` ${step.glyphs}` : ""));
+  element.append(step.text + (step.mark ?? "") + (step.signs ? ` ${step.signs}` : ""));
+  if (step.fault) element.title = step.fault;
   if (step.pieces) {
-    element.href = "#";
+    element.href = addressOf(step);
     element.tabIndex = -1; // the arrow keys reach every move
-    element.onclick = (event) => {
-      event.preventDefault();
-      go(step);
-    };
+    onPlainClick(element, () => go(step));
   }
   step.element = element;
   box.append(element, " ");
 }
 
-/** Writes a line that follows a step, with its variations, and returns its steps. Count 0 is "1.". */
-function writeLine(box, before, line, count = 0) {
+/**
+ * Writes a line that follows a step, with its variations, and returns its steps. Count 0 is "1.".
+ * A step's place is the prefix and its ply in the line, with an "s" for each set-up after that ply.
+ */
+function writeLine(box, before, line, count = 0, prefix = "") {
   const steps = [];
   let isResumed = true;
+  let [plies, setUps] = [0, ""];
   for (const item of line) {
     count = item.count ?? count;
     const step = stepAfter(before, typeof item === "number" ? { move: item } : item, count);
+    [plies, setUps] = "setUp" in step ? [plies, `${setUps}s`] : [plies + 1, ""];
+    step.place = prefix + plies + setUps;
     if (step.pieces) {
       before.children.push(step);
       steps.push(step);
+      stepAt.set(step.place, step);
+    } else if (step.fault && steps.length) {
+      before.stop = step.fault;
     }
     writeComments(box, step.before);
     writeMove(box, step, step.opens || isResumed || "count" in step);
+    let variations = 0;
     for (const note of step.after ?? []) {
       if (typeof note === "string") writeComments(box, [note]);
-      else writeLine(box.appendChild(html("div", "variation")), before, note, count);
+      else writeLine(box.appendChild(html("div", "variation")), before, note, count, `${step.place}.${++variations}.`);
     }
     isResumed = Boolean(step.after) || "setUp" in step;
     before = step;
@@ -114,9 +134,11 @@ function writeGame() {
   box.replaceChildren(...(game.faults ?? []).map((text) => html("p", "fault", text)));
   box.scrollTop = 0;
   writeComments(box, game.before);
-  const start = { children: [], plies: 0, ...(game.start === null ? {} : setUp(game.start)) };
+  const start = { children: [], place: "0", ...(game.start === null ? {} : setUp(game.start)) };
+  stepAt = new Map([[start.place, start]]);
   mainLine = [start, ...writeLine(box, start, game.line)];
   start.next = mainLine[1];
+  mainLine.at(-1).stop = game.stop;
 
   const result = html("p", "", [known(game.result), game.ending].filter(Boolean).join(" \u00b7 "));
   const tags = html("dl", "");
@@ -222,9 +244,11 @@ function drawGraph() {
     shape("path", { class: "level", d: `M0 0H${width}` }),
     shape("path", { class: "cursor" }),
   );
-  for (const { step, x, y } of points.filter(({ step }) => TONES[step.mark])) {
-    const d = `M${x} ${y}h0`;
-    picture.append(shape("path", { class: "rim", d }), shape("path", { class: `dot ${TONES[step.mark]}`, d }));
+  const marked = points.filter(({ step }) => tone(step));
+  for (const { step, x, y } of marked.sort((a, b) => Boolean(a.step.lost) - Boolean(b.step.lost))) {
+    const dot = (kind) => shape("path", { class: `${kind} ${tone(step)}`, d: `M${x} ${y}h0` });
+    if (step.lost) picture.append(dot("halo"));
+    picture.append(dot("rim"), dot("dot"));
   }
   picture.onclick = (event) => go(mainLine[Math.min(Math.round(across(event, picture) * width), width - 1)]);
   box.append(picture);
@@ -253,18 +277,26 @@ function statusText() {
   if (!current.pieces) return "This game cannot be shown on a board";
   const move = `${current.number ?? ""} ${current.text}${current.mark ?? ""}`.trim();
   const parts = [current.path ? move : `${COLORS[current.turn]} to move`];
+  if (current.lost) parts.push("the losing move");
   if ("score" in current) parts.push(scoreText(current.score));
+  parts.push(...(current.facts ?? []));
   if (!mainLine.includes(current)) parts.push("in a variation");
   return parts.join(" \u00b7 ");
 }
 
 function go(step) {
   if (!step) return;
+  show(step);
+  writeAddress();
+}
+
+function show(step) {
   current?.element?.removeAttribute("aria-current");
   current = step;
   byId("table").hidden = !step.pieces;
   if (step.pieces) drawBoard();
   byId("status").textContent = statusText();
+  byId("notice").textContent = step.stop ? `The replay stops here. ${step.stop}` : "";
   byId("first").disabled = byId("back").disabled = !step.parent;
   byId("forward").disabled = !step.next;
   byId("last").disabled = step === mainLine.at(-1);
@@ -283,24 +315,53 @@ function switchLine(by) {
   go(others.at((others.indexOf(current) + by) % others.length));
 }
 
-function openGame(wanted, ply) {
-  if (wanted !== index) {
-    [index, game, current] = [wanted, GAMES[wanted], null];
-    rules = RULES[game.rules];
-    byId("heading").replaceChildren(...pairing(index));
-    byId("occasion").textContent = [occasion(game), rules?.title].filter(Boolean).join(" \u00b7 ");
-    writeGame();
-    drawGraph();
-    markRow()?.scrollIntoView({ block: "nearest" });
-  }
-  go(mainLine.find((step) => step.plies === ply) ?? mainLine.at(-1));
+function openGame(wanted) {
+  if (wanted === index) return;
+  [index, game, current] = [wanted, GAMES[wanted], null];
+  rules = RULES[game.rules];
+  byId("heading").replaceChildren(...pairing(index));
+  byId("occasion").textContent = [occasion(game), rules?.title].filter(Boolean).join(" \u00b7 ");
+  document.title = [pairing(index).map((part) => part.textContent ?? part).join(""), occasion(game), PAGE_TITLE]
+    .filter(Boolean)
+    .join(" \u00b7 ");
+  writeGame();
+  drawGraph();
+  markRow()?.scrollIntoView({ block: "nearest" });
 }
 
-/** The address is #GAME or #GAME/PLY. */
-function followAddress() {
-  const [, number, ply] = /^#(\d+)(?:\/(\d+))?$/.exec(location.hash) ?? [];
-  if (GAMES[number - 1]) openGame(number - 1, Number(ply ?? 0));
-  else openGame(0, VIEW.ply);
+// Addresses. #12 is a game, and #12/20 its 20th ply. #12/20.1.3 is the third ply of the first
+// variation on that ply. A step replaces the address; a game or the list adds to the history.
+
+const addressOf = (step) => `#${index + 1}${step.parent ? `/${step.place}` : ""}`;
+const urlOf = (address) => new URL(address, location.href); // a frame's base may be another page
+let retry;
+
+function writeAddress() {
+  clearTimeout(retry);
+  if (location.hash === addressOf(current)) return;
+  retry = setTimeout(writeAddress, 1000); // a browser refuses them while they come too fast
+  history.replaceState(history.state, "", urlOf(addressOf(current)));
+}
+
+function visit(address, state = null) {
+  history.pushState(state, "", urlOf(address));
+  followAddress(address, state);
+}
+
+function followAddress(address, state) {
+  clearTimeout(retry);
+  const [, number, place = "0"] = /^#(\d+)(?:\/(.+))?\/?$/.exec(address || `#1/${VIEW.ply}`) ?? [];
+  const isGame = Boolean(GAMES[number - 1]);
+  openGame(isGame ? number - 1 : Math.max(index, 0));
+  showList(Boolean(state?.isList));
+  show((isGame && stepAt.get(place)) || mainLine[0]);
+  if (!isGame) {
+    const games = GAMES.length > 1 ? `#1 to #${GAMES.length}` : "only #1";
+    byId("notice").textContent = `There is no game at ${address}: this page has ${games}. This is game ${index + 1}.`;
+  } else if (!stepAt.has(place)) {
+    const last = addressOf(mainLine.at(-1));
+    byId("notice").textContent = `There is no position at #${number}/${place}: the game ends at ${last}. This is its start.`;
+  }
 }
 
 // The list
@@ -326,6 +387,8 @@ function addRows() {
     const score = html("span", "", known(result).replaceAll("1/2", "\u00bd").slice(0, 7));
     const row = html("a", "", html("span", "", ...pairing(at)), score, html("small", "", facts));
     row.href = `#${at + 1}`;
+    row.tabIndex = -1;
+    onPlainClick(row, () => visit(row.hash));
     score.title = ending ?? "";
     box.append(row);
   }
@@ -339,19 +402,33 @@ function markRow() {
   const row = byId("games").children[matches.indexOf(index)];
   document.querySelector("#games [aria-current]")?.removeAttribute("aria-current");
   row?.setAttribute("aria-current", "true");
+  setTabStop(row ?? byId("games").firstChild);
   byId("previous-game").disabled = neighbour(-1) === undefined;
   byId("next-game").disabled = neighbour(1) === undefined;
   return row;
 }
 
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+/** The list is one stop for the Tab key, and the arrows move within it. */
+function setTabStop(row) {
+  tabStop()?.setAttribute("tabindex", -1);
+  row?.setAttribute("tabindex", 0);
+}
+
+const tabStop = () => document.querySelector('#games [tabindex="0"]');
+
+function moveInList(by) {
+  const from = document.activeElement;
+  if (from === byId("search")) return by > 0 && tabStop()?.focus();
+  if (by > 0 && !from.nextSibling) addRows();
+  const row = by > 0 ? (from.nextSibling ?? from) : from.previousSibling;
+  if (row) setTabStop(row);
+  (row ?? byId("search")).focus();
+}
 
 function search() {
-  const words = folded(byId("search").value).split(/[\s,]+/).filter(Boolean);
-  const has = (each, word) => (each.words ??= folded(Object.values(each.tags).join(" "))).includes(word);
-  matches = [...GAMES.keys()].filter((at) => words.every((word) => has(GAMES[at], word)));
+  matches = gamesFound(GAMES, byId("search").value);
   const [some, all] = [matches.length, GAMES.length].map((count) => count.toLocaleString("en"));
-  byId("found").textContent = words.length ? `${some} of ${all} games` : `${all} games`;
+  byId("found").textContent = byId("search").value.trim() ? `${some} of ${all} games` : `${all} games`;
   byId("games").replaceChildren();
   addRows();
 }
@@ -379,27 +456,35 @@ const ACTIONS = {
   },
   more: addRows,
   board: (event) => go(across(event, byId("board")) < 1 / 3 ? current.parent : current.next),
-  games: () => showList(false),
-  "list-button": () => showList(!document.body.classList.contains("choosing")),
-  "previous-game": () => (location.hash = neighbour(-1) + 1),
-  "next-game": () => (location.hash = neighbour(1) + 1),
+  "list-button": () => (isListShown() ? history.back() : visit(addressOf(current), { isList: true })),
+  "previous-game": () => visit(`#${neighbour(-1) + 1}`),
+  "next-game": () => visit(`#${neighbour(1) + 1}`),
 };
-const KEYS = {
-  Home: ACTIONS.first,
-  ArrowLeft: ACTIONS.back,
-  ArrowRight: ACTIONS.forward,
-  End: ACTIONS.last,
-  ArrowDown: () => switchLine(1),
-  ArrowUp: () => switchLine(-1),
-};
+const BUTTON_OF = { Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last", f: "flip", p: "previous-game", n: "next-game" };
+const UP_OR_DOWN = { ArrowUp: -1, ArrowDown: 1 };
+
+/** Does what a key stands for. Returns false if the key is left to the browser. */
+function obey({ key, target }) {
+  const isInList = target.matches("#search, #games a");
+  if (key in UP_OR_DOWN) return (isInList ? moveInList : switchLine)(UP_OR_DOWN[key]);
+  if (target === byId("search")) return key === "Enter" && byId("games").firstChild?.click();
+  if (key === "/") {
+    if (!byId("list").offsetParent) byId("list-button").click();
+    return byId("search").focus();
+  }
+  const id = BUTTON_OF[key] ?? BUTTON_OF[key.toLowerCase()];
+  if (!id || !byId(id).offsetParent) return false;
+  if (isInList) byId("table").focus(); // up and down are the variations' again
+  byId(id).click();
+}
 
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
 byId("search").addEventListener("input", search);
-addEventListener("hashchange", followAddress);
+addEventListener("popstate", () => followAddress(location.hash, history.state));
 addEventListener("keydown", (event) => {
-  const isTaken = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target === byId("search");
-  if (!isTaken && KEYS[event.key] && KEYS[event.key]() !== false) event.preventDefault();
+  const isTaken = event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && event.key.length > 1);
+  if (!isTaken && obey(event) !== false) event.preventDefault();
 });
-for (const id of ["list", "list-button", "previous-game", "next-game"]) byId(id).hidden = GAMES.length < 2;
+for (const id of ["list", "list-button", "list-keys", "previous-game", "next-game"]) byId(id).hidden = GAMES.length < 2;
 search();
-followAddress();
+followAddress(location.hash, history.state);
