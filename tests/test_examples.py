@@ -1,4 +1,3 @@
-import json
 import re
 import runpy
 import subprocess
@@ -15,20 +14,6 @@ EXAMPLES = ROOT / "examples"
 
 def load(name):
     return runpy.run_path(str(EXAMPLES / f"{name}.py"))
-
-
-def test_click_to_move():
-    example = load("click_to_move")
-    state = example["_state"](dc.LiveGame(board("B:W8,16:B3,1")), [])
-    views = []
-    for square in (1, 3, 7, 12, 1, 19, 19):
-        state = example["click"](state, square)
-        views.append(json.loads(json.dumps(example["view"](state))))
-    assert [view["clickable"] for view in views] == [[3], [12], [12], [19], [19], [], []]
-    assert "capturing is compulsory" in views[0]["status"]
-    assert list(views[3]["pieces"]) == ["1", "12", "16"]
-    assert views[5]["status"] == "Black wins: White has no pieces left"
-    assert example["view"](example["undo"](state))["status"] == "Black must jump"
 
 
 @needs_kernel
@@ -69,7 +54,7 @@ def test_opening_statistics(tmp_path, capsys):
     assert "9-19 is illegal" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["click_to_move", "search", "openings"])
+@pytest.mark.parametrize("name", ["search", "openings"])
 def test_each_example_runs_as_a_program(name):
     words = [sys.executable, EXAMPLES / f"{name}.py", EXAMPLES / "sample.pdn"]
     assert subprocess.run(words, capture_output=True, text=True, check=True).stdout

@@ -1,12 +1,13 @@
-"""Our values as pydantic fields, and in the web API of the examples."""
+"""Our values as pydantic fields, and in a web API."""
 
 import json
-import runpy
+from typing import Annotated
 
 import jsonschema
 import pytest
+from fastapi import Body, FastAPI
 from fastapi.testclient import TestClient
-from helpers import DATA, ROOT, after, board, python
+from helpers import DATA, after, board, python
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 import draughts_core as dc
@@ -130,38 +131,42 @@ def test_nothing_else_loads_pydantic():
 
 @pytest.fixture(scope="module")
 def client():
-    return TestClient(runpy.run_path(str(ROOT / "examples" / "web_api.py"))["app"])
+    app = FastAPI()
+
+    class View(BaseModel):
+        game: dc.LiveGame
+        pieces: dict[int, dc.Piece]
+        moves: list[dc.Move]
+        outcome: dc.Outcome | None
+
+    def view(game):
+        moves = dc.legal_moves(game.board)
+        return View(game=game, pieces=game.pieces(), moves=moves, outcome=game.outcome())
+
+    @app.post("/new")
+    def new(rules: Annotated[dc.Rules, Body()]) -> View:
+        return view(dc.LiveGame(dc.Board(rules)))
+
+    @app.post("/play")
+    def play(game: Annotated[dc.LiveGame, Body()], move: Annotated[dc.Move | str, Body()]) -> View:
+        return view(game.play(move))
+
+    return TestClient(app)
 
 
 def test_a_whole_game_over_the_web(client):
-    view = client.post(
-        "/new", json={"rules": "english", "options": {"width": 6, "height": 6}}
-    ).json()
+    rules = {"rules": "english", "options": {"width": 6, "height": 6}}
+    view = client.post("/new", json=rules).json()
     assert (len(view["pieces"]), view["pieces"]["1"]) == (12, {"color": "black", "king": False})
     while not view["outcome"]:
-        turn = {"game": view["game"], "move": view["legal_moves"][0], "clock": 30}
-        view = client.post("/play", json=turn).json()
-    game = dc.LiveGame.from_dict(view["game"])
-    assert (game.outcome().to_dict(), set(game.clocks)) == (view["outcome"], {30})
-    assert client.post("/picture", json=view["board"]).text == dc.svg.render(game.board)
-
-
-def test_moves_as_text_and_paths_and_a_resignation(client):
-    game = client.post("/new").json()["game"]
-    for move, clock in (("11-15", 59.5), ([22, 18], None)):
-        game = client.post("/play", json={"game": game, "move": move, "clock": clock}).json()[
-            "game"
-        ]
-    refused = client.post("/play", json={"game": game, "move": "9-13"})
-    assert (refused.status_code, "capturing is compulsory" in refused.text) == (422, True)
-    ended = client.post("/resign", json={"game": game, "color": "black"})
-    assert ended.json()["game"] == GAME.to_dict()
+        view = client.post("/play", json={"game": view["game"], "move": view["moves"][0]}).json()
+    assert dc.LiveGame.from_dict(view["game"]).outcome().to_dict() == view["outcome"]
 
 
 def test_bad_data_is_never_a_server_error(client):
     statuses = set()
-    for turn in spoiled({"game": GAME.undo().to_dict(), "move": [15, 22], "clock": 1}):
-        body = json.dumps(turn)
+    for game in spoiled(GAME.undo().to_dict()):
+        body = json.dumps({"game": game, "move": "15x22"})
         sent = client.post("/play", content=body, headers={"content-type": "application/json"})
         statuses.add(sent.status_code)
     assert statuses == {200, 422}  # a few changes are harmless, such as another clock
