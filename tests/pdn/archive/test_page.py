@@ -328,6 +328,15 @@ def marks_the_losing_move(cli, browser):
     assert "the losing move" in browser.each("#status")[0]
 
 
+def shows_a_refutation(cli, browser):
+    text = "1. 11-15 23-19 2. 15-18?? (2. 8-11 22-17) (2. 15-18 22x15) 22x15 (22x15 7-11) *"
+    browser.open(saved(cli, text), address="#1/3")
+    assert browser.each(".variation:has(.label) .move") == ["2.\xa015-18", "22x15"]
+    assert len(browser.each("#board .refutation")) == 1
+    browser.press("ArrowUp", "ArrowRight")
+    assert (address(browser), browser.each("#board .refutation")) == ("#1/3.2.2", [])
+
+
 def shows_faulty_games_as_far_as_they_go(cli, browser):
     browser.open(saved(cli, FAULTY, status=1))
     browser.press("End")
@@ -394,6 +403,7 @@ def test_in_a_browser(cli, browser):
         plays_every_rule_set,
         shows_a_review,
         marks_the_losing_move,
+        shows_a_refutation,
         shows_faulty_games_as_far_as_they_go,
         keeps_text_as_text,
         fits_a_phone_with_many_games,

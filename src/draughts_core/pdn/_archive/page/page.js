@@ -119,7 +119,7 @@ function writeLine(box, before, line, count = 0, prefix = "") {
     let variations = 0;
     for (const note of step.after ?? []) {
       if (typeof note === "string") writeComments(box, [note]);
-      else writeLine(box.appendChild(html("div", "variation")), before, note, count, `${step.place}.${++variations}.`);
+      else writeVariation(box, step, note, count, ++variations);
     }
     isResumed = Boolean(step.after) || "setUp" in step;
     before = step;
@@ -127,6 +127,16 @@ function writeLine(box, before, line, count = 0, prefix = "") {
   }
   steps.forEach((step, at) => (step.next = steps[at + 1]));
   return steps;
+}
+
+/** A variation that plays a bad move again, and goes on, is its refutation. */
+function writeVariation(box, step, line, count, number) {
+  const element = box.appendChild(html("div", "variation"));
+  const [first, reply] = writeLine(element, step.parent, line, count, `${step.place}.${number}.`);
+  if (reply?.path && first.move === step.move && (step.lost || step.mark?.startsWith("?"))) {
+    element.prepend(html("span", "label", "Refutation: "));
+    step.refutedBy ??= reply;
+  }
 }
 
 function writeGame() {
@@ -185,6 +195,13 @@ function trail({ centres, side }) {
   return [...tiles, shape("polyline", { class: "trail", points }), ...crosses];
 }
 
+function arrow({ centres }, { path }) {
+  const head = { id: "head", viewBox: "0 0 2 2", refX: 1.4, refY: 1, markerWidth: 3, markerHeight: 3, orient: "auto" };
+  const points = path.map((square) => centres[square]).join(" ");
+  const line = shape("polyline", { points, "marker-end": "url(#head)" });
+  return shape("g", { class: "refutation" }, shape("marker", head, shape("path", { d: "M0 0L2 1L0 2z" })), line);
+}
+
 function drawBoard() {
   const view = BOARDS[rules.board].views[bottomColor()];
   const picture = shape("svg", { viewBox: view.box.join(" "), role: "img", "aria-label": description() });
@@ -193,6 +210,7 @@ function drawBoard() {
     const place = { transform: `translate(${view.centres[square]})`, "data-at": square };
     picture.append(stencil(view.pieces[kind], place));
   }
+  if (current.refutedBy) picture.append(arrow(view, current.refutedBy));
   if (numbers) picture.append(stencil(view.names));
   if (current.mark && current.path) {
     const [x, y] = view.centres[current.path.at(-1)];
