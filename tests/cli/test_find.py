@@ -136,6 +136,30 @@ def test_games_that_lack_what_is_asked_are_counted(cli):
     assert "lack" not in cli("find", "-", "--moves=11-15", stdin=text).err
 
 
+def test_rows_give_the_result_as_it_is_judged(cli):
+    text = '[Result "0-1"] [FEN "B:W18:B14"] 14x23 *\n\n' + game("0-1", Result="1-0")
+    text += game(Result="0-2") + game("1/2-1/2") + game(Result="0-0") + game(Result="Black wins")
+    text += '[GameType "20"] 32-28 2-0'
+    results = ["1-0", "*", "0-2", "1/2-1/2", "0-0", "*", "2-0"]
+    winners = ["black", None, "white", None, None, None, "white"]
+    games = json.loads(cli("find", "-", "--json", stdin=text).out)["games"]
+    assert [(g["result"], g["winner"]) for g in games] == list(zip(results, winners, strict=True))
+    assert games[0]["tags"]["Result"] == "0-1"
+    rows = csv.DictReader(io.StringIO(cli("find", "-", "--csv", stdin=text).out))
+    assert [(row["Result"], row["winner"] or None) for row in rows] == [
+        (g["result"], g["winner"]) for g in games
+    ]
+
+
+def test_namesakes_stay_apart_when_their_meeting_is_not_found(cli):
+    text = game(Black="Wei Li", White="Li Wei", Date="1990")
+    text += "".join(game(Black=name, White="Ann", Date="1985") for name in ("Wei Li", "Li Wei"))
+    assert cli("find", "-", "--date=1985", "--unique", "--count", stdin=text).out == "2\n"
+    for flags in ([], ["--unique"]):
+        rows = json.loads(cli("stats", "-", "--date=1985", *flags, "--json", stdin=text).out)
+        assert [row["player"] for row in rows["players"]] == ["Ann", "Li Wei", "Wei Li"]
+
+
 def test_unclear_results_are_counted(cli):
     text = game("0-1", Result="1-0") + game(Result="Black wins") + game("2-0", Result="1-0")
     assert "2 games lack a clear result" in cli("find", "-", "--result=black", stdin=text).err

@@ -11,7 +11,7 @@ from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import note, say
 
 _CSV_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
-_CSV_COLUMNS = ("file", "game", "line", "rules", *_CSV_TAGS, "plies", "ballot")
+_CSV_COLUMNS = ("file", "game", "line", "rules", *_CSV_TAGS, "plies", "ballot", "winner")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,4 +51,4 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _as_row(game: dict[str, Any]) -> dict[str, Any]:
-    return {**game["tags"], **game, "plies": len(game["moves"])}
+    return {**game["tags"], **game, "Result": game["result"], "plies": len(game["moves"])}

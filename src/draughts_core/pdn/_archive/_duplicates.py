@@ -14,11 +14,12 @@ from typing import IO, NamedTuple
 
 from draughts_core._base.errors import DraughtsError, as_bool
 from draughts_core._core.rules import rules_to_text
+from draughts_core.pdn._archive._games import games_in
 from draughts_core.pdn._archive._names import folded, index_keys, names_agree, players_in
 from draughts_core.pdn._archive._names import same_players as players_agree
 from draughts_core.pdn._dates import Span, span_in
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._io import GamesOrFile, games_from
+from draughts_core.pdn._io import GamesOrFile
 from draughts_core.pdn._node import Line, line_comments_of
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import canonical, main_line
@@ -152,8 +153,11 @@ class Summaries:
         self._offsets.append(self._spool.tell())
         self._plays.append(summary.play)
         pickle.dump(summary, self._spool)
-        if names_agree(*summary.facts.players):
-            self._namesakes.add(frozenset(map(folded, summary.facts.players)))
+
+    def note_meeting(self, game: GameData) -> None:
+        """Learn that a game's players are two people, whether or not it is to be compared."""
+        if names_agree(*(players := players_in(game.names))):
+            self._namesakes.add(frozenset(map(folded, players)))
 
     def __getitem__(self, index: int) -> Summary:
         self._spool.seek(self._offsets[index])
@@ -292,9 +296,10 @@ def unique(
         if same_moves:
             raise DraughtsError("give same_players or same_moves, not both")
         likeness = Likeness.SAME_PLAYERS
-    given = list(games_from(games))
+    given = list(games_in(games))
     summaries = Summaries(io.BytesIO())
     for game in given:
+        summaries.note_meeting(data_of(game))
         summaries.add(data_of(game))
     kept_for = summaries.repeats(likeness)
     if on_repeat:

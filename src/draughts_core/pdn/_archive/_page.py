@@ -23,16 +23,17 @@ from draughts_core._core.compiled import compiled
 from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
+from draughts_core.pdn._archive._games import games_in, result_text
 from draughts_core.pdn._archive._glyphs import SIGNS, in_words
 from draughts_core.pdn._archive._names import players_in, players_in_turn
 from draughts_core.pdn._diagnostics import Code, Diagnostic
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._io import GamesOrFile, games_from
+from draughts_core.pdn._io import GamesOrFile
 from draughts_core.pdn._node import COMMAND, NAG_OF_STRENGTH, VARIATION, Line, Node, annotations_of
 from draughts_core.pdn._numbering import ply_counts
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import Effort, certain_line, first_board, judge, main_line, play_line
-from draughts_core.pdn._results import Result, read_result, write_result
+from draughts_core.pdn._results import Result
 from draughts_core.pdn._validate import check_game, main_line_error
 
 _FORCED_WIN = 100  # in men, as a review writes it
@@ -56,7 +57,7 @@ class _Page:
         data, rules = data_of(game), game.rules
         check = check_game(data)
         result = judge(data, check.main_line)
-        entry: dict[str, Any] = {"tags": dict(data.tags), "result": _result_text(data, result)}
+        entry: dict[str, Any] = {"tags": dict(data.tags), "result": result_text(data, result)}
         if rules:
             entry["rules"] = self._rule_set(rules)
             entry["players"] = players_in_turn(data.names, rules.first_player)
@@ -212,19 +213,11 @@ def to_html(
     require_type("title", title, str)
     ply, numbers = as_int("ply", ply, 0, sys.maxsize), as_bool("numbers", numbers)
     side = None if bottom is None else as_member("bottom", bottom, Color)
-    return _Page(games_from(games)).html(title, ply, side, numbers)
+    return _Page(games_in(games)).html(title, ply, side, numbers)
 
 
 def _fault_text(fault: Diagnostic) -> str:
     return f"Line {fault.line}, {fault.message}"
-
-
-def _result_text(game: GameData, result: Result) -> str:
-    """Return the result as it is written, unless that is not how the game is judged."""
-    if read_result(game.result) is result:
-        return game.result
-    rules = game.choice.rules
-    return write_result(rules, result.winner(rules)) if rules and result.is_known else "*"
 
 
 def _ending(result: Result, rules: Rules) -> str:

@@ -15,10 +15,11 @@ from draughts_core._core.move import Move
 from draughts_core._core.pieces import Color
 from draughts_core._core.rules import Rules
 from draughts_core._core.variants import ENGLISH, INTERNATIONAL, RULE_SETS, TURKISH
+from draughts_core.pdn._archive._games import games_in, result_text
 from draughts_core.pdn._archive._names import folded, name_test, players_in
 from draughts_core.pdn._dates import span_in, wanted_span
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._io import GamesOrFile, games_from, loads
+from draughts_core.pdn._io import GamesOrFile, loads
 from draughts_core.pdn._node import Line
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import (
@@ -145,7 +146,7 @@ def _by_result(text: str, _rules: Rules | None) -> Criterion:
             return rules is not None and result.winner(rules) is Color(word)
         if result.is_known:
             return result is read_result(written)
-        return written == "*" or (written == game.result == "0-0" and not game.other_results)
+        return written in ("*", result_text(game, result))
 
     def is_judged(game: GameData, result: Result) -> bool:
         may_be = game.choice.is_disputed or not stated_result(game).is_known  # spares a replay
@@ -319,4 +320,4 @@ def find(
         require_type(name, given, str, NoneType)
         if given is not None:
             values[name] = [given.value if isinstance(given, ValueEnum) else str(given)]
-    return matching(games_from(source, rules), criteria_for(values, rules))
+    return matching(games_in(source, rules), criteria_for(values, rules))

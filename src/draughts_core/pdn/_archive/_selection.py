@@ -5,12 +5,13 @@ import errno
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
 from draughts_core._base.wording import counted
 from draughts_core.pdn._archive._duplicates import Likeness, Summaries
+from draughts_core.pdn._archive._games import result_text
 from draughts_core.pdn._archive._names import same_players
 from draughts_core.pdn._archive._search import Need, criteria_for, matching
 from draughts_core.pdn._diagnostics import PdnError
@@ -18,10 +19,12 @@ from draughts_core.pdn._game import Game, data_of, describe, source_of
 from draughts_core.pdn._io import texts_of
 from draughts_core.pdn._reading import EndOfFile, GameReader
 from draughts_core.pdn._record import GameData
-from draughts_core.pdn._replay import main_line
+from draughts_core.pdn._replay import judge, main_line
 from draughts_core.pdn._results import same_result
 from draughts_core.pdn._sources import Source
 from draughts_core.pdn._validate import is_broken
+
+_Watcher: TypeAlias = Callable[[GameData], None]
 
 
 class Selection:
@@ -54,15 +57,20 @@ class Selection:
         #: How many games lack the data for a condition.
         self.lacking = {need.key: 0 for need in self._lacks}
 
-    def games(self, sources: Sequence[Source], *, count_broken: bool = True) -> Iterator[Game]:
+    def games(
+        self, sources: Sequence[Source], *watchers: _Watcher, count_broken: bool = True
+    ) -> Iterator[Game]:
         """Yield the games that are found.
 
+        :param watchers: are shown every game that is read, found or not.
         :param count_broken: False spares a replay to a caller that checks the games itself.
         """
+        if count_broken:
+            watchers += (self._count_if_broken,)
         if self._likeness:
-            found = self._without_repeats(sources, self._likeness, count_broken)
+            found = self._without_repeats(sources, self._likeness, watchers)
         else:
-            found = matching(self._counted(sources, count_broken), self._criteria)
+            found = matching(self._counted(sources, watchers), self._criteria)
         for game in found:
             self.totals["found"] += 1
             yield game
@@ -83,8 +91,11 @@ class Selection:
 
         for game in self.games(sources):
             data = data_of(game)
-            ballot = ballot_of(data)
+            ballot, result = ballot_of(data), judge(data)
+            winner = game.rules and result.winner(game.rules)
             yield describe(game) | {
+                "result": result_text(data, result),
+                "winner": winner and winner.value,
                 "moves": list(map(str, main_line(data).moves)),
                 "broken": is_broken(data),
                 "ballot": ballot and ballot.number,
@@ -108,7 +119,10 @@ class Selection:
                 text += f"; {counted(number, 'game')} {'lacks' if number == 1 else 'lack'} {words}"
         return text
 
-    def _counted(self, sources: Iterable[Source], count_broken: bool) -> Iterator[Game]:
+    def _count_if_broken(self, game: GameData) -> None:
+        self.totals["broken"] += is_broken(game)
+
+    def _counted(self, sources: Iterable[Source], watchers: Sequence[_Watcher]) -> Iterator[Game]:
         totals, needs = self.totals, list(self._lacks.items())
 
         def on_end(end: EndOfFile) -> None:
@@ -118,14 +132,14 @@ class Selection:
 
         for game in self._reader.games(sources, on_end):
             totals["games"] += 1
-            if count_broken and is_broken(data_of(game)):
-                totals["broken"] += 1
+            for watcher in watchers:
+                watcher(data_of(game))
             for need, tests in needs:
                 self.lacking[need.key] += any(lacks(data_of(game)) for lacks in tests)
             yield game
 
     def _without_repeats(
-        self, sources: Sequence[Source], likeness: Likeness, count_broken: bool
+        self, sources: Sequence[Source], likeness: Likeness, watchers: Sequence[_Watcher]
     ) -> Iterator[Game]:
         """Read the files twice, so that only a summary of each game is held."""
         import tempfile
@@ -134,7 +148,8 @@ class Selection:
             files = [stack.enter_context(f.rereadable()) for each in sources for f in each.files()]
             summaries = Summaries(stack.enter_context(tempfile.TemporaryFile()))
             numbers, hashes = array("q"), array("q")  # of the games that were found
-            for game in matching(self._counted(files, count_broken), self._criteria):
+            counted_games = self._counted(files, [*watchers, summaries.note_meeting])
+            for game in matching(counted_games, self._criteria):
                 summaries.add(data_of(game))
                 numbers.append(self.totals["games"])
                 hashes.append(hash(source_of(game).text))

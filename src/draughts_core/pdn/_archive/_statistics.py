@@ -15,11 +15,18 @@ from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules, rules_to_text
 from draughts_core._core.state import RUNS
-from draughts_core.pdn._archive._names import folded, group_spellings, players_in_turn
+from draughts_core.pdn._archive._games import games_in
+from draughts_core.pdn._archive._names import (
+    folded,
+    group_spellings,
+    player_key,
+    players_in,
+    players_in_turn,
+)
 from draughts_core.pdn._archive._search import ByRules, written_line
 from draughts_core.pdn._diagnostics import exported
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._io import GamesOrFile, games_from, is_file
+from draughts_core.pdn._io import GamesOrFile, is_file
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import judge, main_line, may_reach, play_line
 from draughts_core.pdn._results import Result
@@ -100,10 +107,14 @@ class Statistics:
     def add_all(self, games: Iterable[Game]) -> None:
         """Count some games."""
         for game in map(data_of, games):
+            self.note_meeting(game)
             if rules := game.choice.rules:
                 self._add(game, rules)
             else:
                 self.notes["no_rules"] += 1
+
+    def note_meeting(self, game: GameData) -> None:
+        """Learn that a game's players are two people, whether or not it is to be counted."""
 
     def rule_sets(self) -> list[Rules]:
         """Return the rules of the tables, with the most games first."""
@@ -143,7 +154,7 @@ class PlayerStatistics(Statistics):
         super().__init__()
         self._results: defaultdict[Rules, defaultdict[str, Counter[Result]]]
         self._results = defaultdict(lambda: defaultdict(Counter))
-        self._pairings: set[tuple[str, str]] = set()
+        self._namesakes: set[tuple[str, str]] = set()
 
     def _add(self, game: GameData, rules: Rules) -> None:
         result, by_name = self._count(game, rules), self._results[rules]
@@ -154,13 +165,16 @@ class PlayerStatistics(Statistics):
             self.notes["nameless"] += 1
         elif first == second:
             self.notes["against_self"] += 1
-        else:
-            self._pairings.add((first, second))
+
+    def note_meeting(self, game: GameData) -> None:
+        one, other = players_in(game.names)
+        if one != other and player_key(one) == player_key(other):
+            self._namesakes.add((one, other))
 
     def records(self, rules: Rules) -> list[PlayerRecord]:
         """Return the players of one rule set, with the most games first."""
         by_name, records = self._results[rules], []
-        for names in group_spellings(filter(None, by_name), self._pairings):
+        for names in group_spellings(filter(None, by_name), self._namesakes):
             names.sort(key=lambda name: -by_name[name].total())
             results = sum((by_name[name] for name in names), Counter[Result]())
             records.append(PlayerRecord(names[0], tuple(names), rules, *_counts(results)))
@@ -252,7 +266,7 @@ def players(games: GamesOrFile) -> tuple[PlayerRecord, ...]:
     :param games: games, or what :func:`read` takes. They are not held.
     """
     statistics = PlayerStatistics()
-    statistics.add_all(games_from(games))
+    statistics.add_all(games_in(games))
     return tuple(each for rules in statistics.rule_sets() for each in statistics.records(rules))
 
 
@@ -268,7 +282,7 @@ def next_moves(games: GamesOrFile, board: Board) -> tuple[NextMove, ...]:
     """
     require_type("board", board, Board)
     book, way = _Continuations(board), _way_of_play(board.rules)
-    for game in map(data_of, games_from(games)):
+    for game in map(data_of, games_in(games)):
         if is_file(games) and _way_of_play(game.choice.rules) != way:
             game = _assuming(board.rules, game)
         rules = game.choice.rules
