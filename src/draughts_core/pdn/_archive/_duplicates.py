@@ -70,20 +70,15 @@ class Summary(NamedTuple):
 def _summarize(game: GameData) -> Summary:
     tags, notes = game.tags, [] if game.is_bare else list(_notes_of(game))
     result = "" if game.result == "*" else game.result
-    white, black = players_in(game.names)
     written = (each for each in (result, *game.other_results) if each)
     results = tuple(r if (r := read_result(each)).is_known else each for each in written)
     date = span_in(tags) or _plain(tags.given("Date"))
-    facts = _Facts(
-        (white, black), results, date, _plain(tags.given("Event")), _plain(tags.given("Round"))
-    )
-    worth = sum(size for _, size in notes), bool(result), sum(map(_is_given, tags.values()))
+    event, round_ = _plain(tags.given("Event")), _plain(tags.given("Round"))
+    facts = _Facts(players_in(game.names), results, date, event, round_)
+    given_tags = sum(not is_placeholder(value) for value in tags.values())
+    worth = sum(size for _, size in notes), bool(result), given_tags
     hashes = b"".join(sorted({_hash(note, _NOTE_SIZE) for note, _ in notes}))
     return Summary(_play_of(game), facts, hashes, worth, result, game.source.place)
-
-
-def _is_given(value: str) -> bool:
-    return not is_placeholder(value)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -226,8 +221,7 @@ class _Groups:
                 return False
         if self._likeness is Likeness.SAME_PLAYERS:
             return all(players_agree(game.facts.players, each.facts.players) for each in members)
-        kept = members[0]
-        return _holds_all_of(kept, game) and not any(
+        return _holds_all_of(members[0], game) and not any(
             _contradict(game.facts, each.facts) for each in members
         )
 
@@ -246,23 +240,17 @@ def _keys_of(game: Summary) -> list[Sequence[object]]:
 
 def _holds_all_of(kept: Summary, game: Summary) -> bool:
     """Tell whether no name, result or note would be lost with a game."""
-    pairs = zip(
-        (*game.facts.players, game.facts.results),
-        (*kept.facts.players, kept.facts.results),
-        strict=True,
-    )
-    if any(given and not held for given, held in pairs):
+    pairs = zip(game.facts.players, kept.facts.players, strict=True)
+    results = game.facts.results, kept.facts.results
+    if any(given and not held for given, held in (*pairs, results)):
         return False
     return not game.notes or game.note_hashes() <= kept.note_hashes()
 
 
 def _contradict(one: _Facts, other: _Facts) -> bool:
     """What one game does not say contradicts nothing."""
-    white, black = (mine or theirs for mine, theirs in zip(one.players, other.players, strict=True))
-    white2, black2 = (
-        mine or theirs for mine, theirs in zip(other.players, one.players, strict=True)
-    )
-    if not players_agree((white, black), (white2, black2)):
+    names = zip(one.players, other.players, strict=True)
+    if any(mine and theirs and not names_agree(mine, theirs) for mine, theirs in names):
         return True
     if isinstance(one.date, tuple) and isinstance(other.date, tuple):
         if one.date[1] < other.date[0] or other.date[1] < one.date[0]:

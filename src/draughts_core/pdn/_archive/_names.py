@@ -27,7 +27,7 @@ _UNSPACED = re.compile(
     "\uf900-\ufaff\U00020000-\U0003ffff]+"
 )
 # A minus counts where it joins no words, as in Pine-- or Level -1.
-_SIGNS = re.compile(r"[#*!@%]|(?<=[^\s-])-++(?![\w\s])|(?<=[^\s-])-++\Z|(?<!\S)-(?=[0-9])")
+_SIGNS = re.compile(r"[#*!@%]|(?<=[^\s-])-++(?![\w\s])|(?<!\S)-(?=[0-9])")
 _MOST_INITIALS = 3
 _LONGEST_UNSPACED = 64
 

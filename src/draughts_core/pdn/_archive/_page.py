@@ -128,13 +128,11 @@ class _Page:
         """Yield a move's number in the table, or an object where there is more to say."""
         plies = play_line(board, line, effort) if board else iter(())
         for node, count in zip(line, counts, strict=False):
-            move = after = None
-            fault = {}
+            entry = self._notes(node, board, count)
             try:
                 move, after, _ = next(plies, (None, None, False))
             except DraughtsError as error:  # the rest of the line is then only text
-                fault = {"fault": str(error)}
-            entry = self._notes(node, board, count) | fault
+                move, after, entry["fault"] = None, None, str(error)
             if count != expected:
                 entry["count"] = count
             if after is None:
