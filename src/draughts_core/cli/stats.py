@@ -58,7 +58,8 @@ def run(options: argparse.Namespace) -> int:
     reader = reader_for(options.rules, options.encoding, report)
     search = selection_for(reader, report, conditions, options.repeats, unique=options.unique)
     sources = without_output(sources_of(options.files), report)
-    statistics.add_all(search.games(sources, statistics.note_meeting, count_broken=False))
+    watchers = [statistics.note_meeting] if conditions or options.repeats else []
+    statistics.add_all(search.games(sources, *watchers, count_broken=False))
     label, notes = "move" if options.next else "player", {k: statistics.notes[k] for k in _NOTES}
     rows = (row for rules in statistics.rule_sets() for row in statistics.rows(rules))
     if options.json:

@@ -106,14 +106,12 @@ def same_players(one: tuple[str, str], other: tuple[str, str]) -> bool:
     return all(map(names_agree, one, other))
 
 
-def group_spellings(names: Iterable[str], namesakes: Iterable[tuple[str, str]]) -> list[list[str]]:
-    """Sort names into one list for each player.
-
-    :param namesakes: pairs of names with one key that met in a game, and so are two players'.
-    """
+def group_spellings(names: Iterable[str], opponents: Iterable[tuple[str, str]]) -> list[list[str]]:
+    """Sort names into one list for each player. Two that met in a game are never one player's."""
     met: defaultdict[object, list[tuple[str, str]]] = defaultdict(list)
-    for one, other in namesakes:
-        met[player_key(one)].append((one, other))
+    for one, other in opponents:
+        if one != other and player_key(one) == player_key(other):
+            met[player_key(one)].append((one, other))
     groups: defaultdict[object, list[str]] = defaultdict(list)
     for name in names:
         key = player_key(name)

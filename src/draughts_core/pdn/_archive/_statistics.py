@@ -16,13 +16,7 @@ from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules, rules_to_text
 from draughts_core._core.state import RUNS
 from draughts_core.pdn._archive._games import games_in
-from draughts_core.pdn._archive._names import (
-    folded,
-    group_spellings,
-    player_key,
-    players_in,
-    players_in_turn,
-)
+from draughts_core.pdn._archive._names import folded, group_spellings, players_in, players_in_turn
 from draughts_core.pdn._archive._search import ByRules, written_line
 from draughts_core.pdn._diagnostics import exported
 from draughts_core.pdn._game import Game, data_of
@@ -107,14 +101,13 @@ class Statistics:
     def add_all(self, games: Iterable[Game]) -> None:
         """Count some games."""
         for game in map(data_of, games):
-            self.note_meeting(game)
             if rules := game.choice.rules:
                 self._add(game, rules)
             else:
                 self.notes["no_rules"] += 1
 
     def note_meeting(self, game: GameData) -> None:
-        """Learn that a game's players are two people, whether or not it is to be counted."""
+        """Learn that a game's players are two people, though it may not be counted."""
 
     def rule_sets(self) -> list[Rules]:
         """Return the rules of the tables, with the most games first."""
@@ -154,7 +147,7 @@ class PlayerStatistics(Statistics):
         super().__init__()
         self._results: defaultdict[Rules, defaultdict[str, Counter[Result]]]
         self._results = defaultdict(lambda: defaultdict(Counter))
-        self._namesakes: set[tuple[str, str]] = set()
+        self._pairings: set[tuple[str, str]] = set()
 
     def _add(self, game: GameData, rules: Rules) -> None:
         result, by_name = self._count(game, rules), self._results[rules]
@@ -165,16 +158,16 @@ class PlayerStatistics(Statistics):
             self.notes["nameless"] += 1
         elif first == second:
             self.notes["against_self"] += 1
+        else:
+            self._pairings.add((first, second))
 
     def note_meeting(self, game: GameData) -> None:
-        one, other = players_in(game.names)
-        if one != other and player_key(one) == player_key(other):
-            self._namesakes.add((one, other))
+        self._pairings.add(players_in(game.names))
 
     def records(self, rules: Rules) -> list[PlayerRecord]:
         """Return the players of one rule set, with the most games first."""
         by_name, records = self._results[rules], []
-        for names in group_spellings(filter(None, by_name), self._namesakes):
+        for names in group_spellings(filter(None, by_name), self._pairings):
             names.sort(key=lambda name: -by_name[name].total())
             results = sum((by_name[name] for name in names), Counter[Result]())
             records.append(PlayerRecord(names[0], tuple(names), rules, *_counts(results)))
