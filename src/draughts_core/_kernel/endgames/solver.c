@@ -6,7 +6,7 @@
 
 /* Marks a position with no win so far. The other bits hold its longest loss so far. */
 #define UNRESOLVED 0x8000u
-#define WORK_PER_STEP (1 << 18)
+#define WORK_PER_STEP (1 << 15)
 #define BLOCK_SIZE 64
 
 bool measure_slice(const Indexer *indexer, Slice *slice) {
@@ -49,18 +49,42 @@ void free_slice(Slice *slice) {
     free(slice->steps_left);
 }
 
+void measure_reach(Solver *solver) {
+    const Movement *movement = &solver->rules->movement;
+    for (int is_king = 0; is_king < 2; is_king++) {
+        for (Bitboard pieces = movement->all_squares; pieces; pieces &= pieces - 1) {
+            Bitboard piece = LSB(pieces);
+            Reach *reach = &solver->reach[is_king][lsb_index(piece)];
+            for (Bitboard others = movement->all_squares; others; others &= others - 1) {
+                State state = {piece, LSB(others) & ~piece, is_king ? piece : 0, 0, {{0}, {0}}};
+                reach->steps[lsb_index(others)] = solver->generator->step_origins(movement, &state, piece);
+                if (solver->generator->survey(movement, &state) == CAN_CAPTURE) reach->victims |= state.enemy;
+            }
+        }
+    }
+}
+
+/* Where a piece of side 0 can step to, which is where one of side 1 can have stepped from. */
+INLINE Bitboard steps_from(const Reach *reach, int square, const State *state) {
+    Bitboard steps = reach->steps[square];
+    for (Bitboard others = steps & (state->own | state->enemy); others; others &= others - 1)
+        steps &= reach->steps[lsb_index(others)];
+    return steps;
+}
+
 /* False for an index at which pieces would share a square. */
 INLINE bool position_at(const Slice *slice, size_t index, size_t *ranks, State *state) {
-    Bitboard sets[GROUPS], all = 0, twice = 0;
+    Bitboard all = 0, twice = 0;
+    *state = (State){0};
     UNROLLED for (int group = GROUPS - 1; group >= 0; group--) {
         ranks[group] = group ? index % slice->sizes[group] : index;
         index /= slice->sizes[group];
-        sets[group] = slice->placements[group][ranks[group]];
-        twice |= all & sets[group];
-        all |= sets[group];
+        Bitboard set = slice->placements[group][ranks[group]];
+        *(group % 2 ? &state->enemy : &state->own) |= set;
+        state->kings |= group >= MOVER_KINGS ? set : 0;
+        twice |= all & set;
+        all |= set;
     }
-    *state = (State){sets[MOVER_MEN] | sets[MOVER_KINGS], sets[OPPONENT_MEN] | sets[OPPONENT_KINGS],
-                     sets[MOVER_KINGS] | sets[OPPONENT_KINGS], 0, {{0}, {0}}};
     return !twice;
 }
 
@@ -73,12 +97,26 @@ INLINE bool probe(const Solver *solver, const State *state, unsigned *value) {
     int counts[GROUPS];
     uint64_t index;
     *value = 1;
-    if (!solver->generator->can_move(&solver->rules->movement, state)) return true;
+    if (!state->own) return true;
     if (!find_index(solver->indexer, state, counts, &index)) return false;
     const SolvedTable *solved = &solver->solved[material_key(counts)];
-    if (index >= solved->entries) return false;
+    if (index >= solved->entries) return !solver->generator->can_move(&solver->rules->movement, state);
     const uint8_t *bytes = solved->bytes;
     *value = solved->is_wide ? bytes[2 * index] | (unsigned)bytes[2 * index + 1] << 8 : bytes[index];
+    return true;
+}
+
+/* Counts the steps, if nothing can capture or be crowned. */
+INLINE bool count_steps(const Solver *solver, const State *state, unsigned *count) {
+    for (Bitboard pieces = state->own; pieces; pieces &= pieces - 1) {
+        int square = lsb_index(pieces);
+        bool is_king = (state->kings & LSB(pieces)) != 0;
+        const Reach *reach = &solver->reach[is_king][square];
+        Bitboard steps = steps_from(reach, square, state);
+        if (reach->victims & state->enemy) return false;
+        if (!is_king && (steps & solver->rules->movement.crowning_row[0])) return false;
+        *count += (unsigned)popcount(steps);
+    }
     return true;
 }
 
@@ -89,10 +127,18 @@ static Status init_position(Solver *solver, Slice *slice, size_t index, List *ro
     slice->values[index] = 0;
     if (!position_at(slice, index, ranks, &state)) return STATUS_OK;
     routes->size = 0;
-    solver->generator->generate(movement, &state, routes);
-    if (solver->has_instant_draws && routes->size && find_draw(solver->rules, &state, &(DrawCounters){0}, 0) != ONGOING)
-        return routes->status;
+    if (solver->has_instant_draws && find_draw(solver->rules, &state, &(DrawCounters){0}, 0) != ONGOING &&
+        solver->generator->can_move(movement, &state))
+        return STATUS_OK;
     unsigned steps = 0, win = UNRESOLVED, loss = 1, value;
+    if (!count_steps(solver, &state, &steps)) {
+        steps = 0;
+        bool is_last = state.enemy == LSB(state.enemy) && !solver->rules->giveaway;
+        if (is_last && solver->generator->survey(movement, &state) == CAN_CAPTURE)
+            win = 2; /* by whichever route */
+        else
+            solver->generator->generate(movement, &state, routes);
+    }
     bool can_draw = false;
     for (const Route *route = routes->items, *end = route + routes->size; route < end; route++) {
         if (!route->move.captured && !route->move.crowns) {
@@ -120,17 +166,17 @@ static Status init_position(Solver *solver, Slice *slice, size_t index, List *ro
     return routes->status;
 }
 
-/* Tells a position that one of its steps leads to the value of this pass. */
+/* Tells a position that one of its steps leads to the value of this pass. Most calls touch only
+ * the count, which is 0 once no step can matter. */
 INLINE void update_predecessor(Solver *solver, Slice *slice, size_t index, bool step_wins) {
+    unsigned left = slice->steps_left[index];
+    slice->steps_left[index] = (uint8_t)(step_wins ? 0 : left - (left > 0));
+    if (step_wins ? !left : left != 1) return;
     unsigned value = slice->values[index], next = solver->value + 1;
-    if (value <= next || !slice->steps_left[index]) return; /* with none, it had to capture */
-    if (step_wins) {
+    if (step_wins && value > next)
         set_value(solver, &slice->values[index], next);
-    } else if (value >= UNRESOLVED) {
-        slice->steps_left[index]--;
-        unsigned loss = value - UNRESOLVED > next ? value - UNRESOLVED : next;
-        if (!slice->steps_left[index]) set_value(solver, &slice->values[index], loss);
-    }
+    else if (value >= UNRESOLVED)
+        set_value(solver, &slice->values[index], value - UNRESOLVED > next ? value - UNRESOLVED : next);
 }
 
 static void propagate(Solver *solver, const Slice *slice, size_t index) {
@@ -145,10 +191,12 @@ static void propagate(Solver *solver, const Slice *slice, size_t index) {
         Bitboard set = slice->placements[group][ranks[group]];
         size_t stride = before->strides[group ^ 1], others = same - ranks[group] * stride;
         for (Bitboard pieces = set; pieces; pieces &= pieces - 1) {
-            Bitboard origins = solver->generator->step_origins(&solver->rules->movement, &state, LSB(pieces));
-            for (; origins; origins &= origins - 1) {
+            int square = lsb_index(pieces);
+            Bitboard origins = steps_from(&solver->reach[group == OPPONENT_KINGS][square], square, &state);
+            for (int count = slice->counts[group]; origins; origins &= origins - 1) {
                 Bitboard then = set ^ LSB(pieces) ^ LSB(origins);
-                uint64_t rank = placement_rank(solver->indexer, then, slice->counts[group], 1);
+                uint64_t rank = count == 1 ? placement_rank(solver->indexer, origins, 1, 1)
+                                           : placement_rank(solver->indexer, then, count, 1);
                 update_predecessor(solver, before, others + (size_t)rank * stride, step_wins);
             }
         }

@@ -20,6 +20,13 @@ typedef struct {
     uint8_t *steps_left;         /* that stay in this balance, and are not yet known to lose */
 } Slice;
 
+/* What the generator lets a piece of side 0 do from one square, with one other piece on the board.
+ * More pieces only get in its way, so most positions need no list of moves. */
+typedef struct {
+    Bitboard steps[BITBOARD_BITS]; /* by the other's square, or by its own if it is alone */
+    Bitboard victims;              /* where it could take the other */
+} Reach;
+
 #define MATERIALS ((MAX_GROUP + 1) * (MAX_GROUP + 1) * (MAX_GROUP + 1) * (MAX_GROUP + 1))
 
 typedef struct {
@@ -28,6 +35,7 @@ typedef struct {
     const Indexer *indexer;
     SolvedTable solved[MATERIALS];
     Slice slices[2];
+    Reach reach[2][BITBOARD_BITS]; /* of a man, and of a king */
     int has_instant_draws; /* whether an endgame of no moves is a draw */
     int slice_count; /* 1 if both sides have the same */
     /* How far the work has come. The pass before that of value 1 looks at each position's moves. */
@@ -47,5 +55,6 @@ INLINE size_t material_key(const int *counts) {
 bool measure_slice(const Indexer *indexer, Slice *slice);
 Status prepare_slice(const Indexer *indexer, Slice *slice);
 void free_slice(Slice *slice);
-/* Does some hundredths of a second's work. It is ILLEGAL for a move to lead to nothing solved. */
+void measure_reach(Solver *solver);
+/* Does some thousandths of a second's work. It is ILLEGAL for a move to lead to nothing solved. */
 Status solve_step(Solver *solver);

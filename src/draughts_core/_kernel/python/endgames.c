@@ -62,6 +62,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     self->solver.generator = engine->generator;
     self->solver.has_instant_draws = has_instant_draws;
     self->solver.indexer = &engine->indexer;
+    measure_reach(&self->solver);
     if (!prepare(self, counts, buffers)) Py_CLEAR(self);
     return (PyObject *)self;
 }
