@@ -83,3 +83,10 @@ def test_they_use_endgame_tables_alike(tmp_path):
                 other = dc.Board.from_fen(fen, rules=rules)
                 indices = tuple(range(len(dc.legal_moves(other))))
                 assert_alike(Request(other, indices, indices, 60, 1500, math.inf, 0, 0, tables))
+
+
+def test_they_give_up_on_the_same_huge_captures():
+    fen = "B:WKe1:Bc7,e7,g7,b6,d6,f6,h6,a5,c5,e5,g5,b4,f4,a3,c3,e3,g3,b2,d2,f2,h2"
+    board = dc.Board.from_fen(fen, rules=dc.TURKISH)
+    indices = tuple(range(len(dc.legal_moves(board))))
+    assert_alike(Request(board, indices, indices, 2, 5000, math.inf, 0, 0, None))

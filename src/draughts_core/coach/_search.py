@@ -2,19 +2,19 @@
 
 import contextlib
 import functools
+import struct
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from attrs import define, evolve
-
-from draughts_core import Board, Move, apply, legal_moves, outcome
-from draughts_core._core.board import draw_counters, history_of, state_of
-from draughts_core._core.compiled import compiled, hash_words
+from draughts_core import Board, DraughtsError, Move, Rules, legal_moves, outcome
+from draughts_core._core.board import board_after, draw_counters, history_of, state_of
+from draughts_core._core.compiled import hash_words
 from draughts_core._core.geometry import bits_of
+from draughts_core._core.movegen import Captures, Generator, too_many_routes
 from draughts_core._core.state import ENEMY, KINGS, OWN, SIDE, State
-from draughts_core.coach._evaluation import PIECES, Evaluation
+from draughts_core.coach._evaluation import MAN, PIECES, Evaluation
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
@@ -27,8 +27,10 @@ KNOWN = 300_000  # no guess comes near this
 _UNBOUNDED = WIN + 1
 _MAX_PLY = 128
 _FIRST_TABLE_SIZE, _MAX_TABLE_SIZE = 1 << 8, 1 << 21  # entries
-_NODES_FOR_FIRST_DEPTH = 50_000
-_CLOCK_EVERY = 32  # nodes
+_NODES_FOR_FIRST_DEPTH, _NODES_BEFORE_CLOCK = 50_000, 128
+#: Below the root, captures that make more jumps than this are not listed, and so cost little.
+_MOST_JUMPS = 1_000
+_HUGE_CAPTURE = 12  # the victims that are assumed for those
 _HISTORY_START, _HISTORY_TOP = 0x4040, 0x8000
 _FEWEST_PIECES_TO_PRUNE = 7  # with fewer, to have to move is too often a burden
 _FUTILITY_DEPTH, _FUTILITY_MARGIN = 2, 35
@@ -62,23 +64,23 @@ class Request(NamedTuple):
 Results: TypeAlias = tuple[tuple[tuple[int, IndexLine], ...], int, int]
 
 
-@define
-class _RootMove:
+class _RootMove(NamedTuple):
+    score: int
     line: IndexLine
-    is_exact: bool
-    bonus: int
-    score: int = 0
 
 
 class _Entry(NamedTuple):
     """What the transposition table knows of a position."""
 
-    key: int = -1
-    score: int = 0
-    best_move: int = _NO_MOVE
-    depth: int = 0
-    is_lower_bound: bool = False
-    is_upper_bound: bool = False
+    key: int
+    score: int
+    best_move: int
+    depth: int
+    bounds: int
+
+
+_PACKED_ENTRY = struct.Struct("=QiHBB")
+_LOWER_BOUND, _UPPER_BOUND = 1, 2
 
 
 class _SearchNode(NamedTuple):
@@ -91,6 +93,23 @@ class _SearchNode(NamedTuple):
 
 class _BudgetError(Exception):
     """Unwinds the search when its budget is spent."""
+
+
+class _FewCaptures(Captures):
+    """Gives a position up long before the rules would, as listing cannot be interrupted."""
+
+    def _go_on(self, *arguments: Any) -> list[Move]:  # type: ignore[override]
+        moves = super()._go_on(*arguments)
+        if arguments[-1].jumps > _MOST_JUMPS:
+            raise too_many_routes()
+        return moves
+
+
+@functools.lru_cache(16)
+def _generator_for(rules: Rules) -> Generator:
+    generator = Generator(rules)
+    generator.captures = _FewCaptures(rules)
+    return generator
 
 
 @functools.cache
@@ -143,7 +162,9 @@ class Search:
     def __init__(self, request: Request, evaluation: Evaluation) -> None:
         self._request, self._evaluation = request, evaluation
         self._rules = request.board.rules
-        self._captures = compiled(self._rules).generator.captures
+        self._generator = _generator_for(self._rules)
+        self._victim_worth = -MAN if self._rules.giveaway else MAN
+        self._exact = frozenset(request.exact)
         self._prober = None
         if request.tables is not None:
             from draughts_core.coach._endings import LeafProber
@@ -153,62 +174,68 @@ class Search:
         self._path = [self._root.key] * (_MAX_PLY + 1)
         self._nodes = self._max_nodes = 0
         self._deadline = time.monotonic() + request.seconds
-        self._table: dict[int, _Entry] = {}
+        self._table = bytearray(_FIRST_TABLE_SIZE * _PACKED_ENTRY.size)
         self._table_size = _FIRST_TABLE_SIZE
         self._history: defaultdict[tuple[int, int, int], int] = defaultdict(lambda: _HISTORY_START)
 
     def run(self) -> Results:
         """Search one ply deeper each time, until a limit is met or the result is proved."""
-        request, reached = self._request, 0
+        request, reached = self._request, 1
+        moves, guess = legal_moves(request.board), self._static_score(self._root)
+        # A move keeps this score if the budget ends before it has been searched at all.
         roots = [
-            _RootMove((index,), index in request.exact, self._bonus(index))
+            _RootMove(guess + self._victim_worth * len(moves[index].captured), (index,))
             for index in request.move_indices
         ]
+        roots.sort(key=lambda root: (-root.score, root.line))
         for depth in range(1, max(request.depth, 1) + 1):
             self._max_nodes = max(request.nodes, _NODES_FOR_FIRST_DEPTH if depth == 1 else 0)
             self._grow_table()
-            trial = [evolve(root) for root in roots]
-            has_best, is_whole = self._deepen(trial, depth)
+            trial = roots.copy()
+            has_best, is_whole = self._deepen(trial, moves, depth)
             # Scores can be compared only if they are from one depth.
-            if is_whole or (has_best and not any(root.is_exact for root in roots)):
+            if is_whole or (has_best and (depth == 1 or not self._exact)):
                 roots, reached = trial, depth
-            if not is_whole or all(abs(root.score) >= WIN - depth for root in _wanted(roots)):
+            wanted = [roots[0], *(root for root in roots[1:] if root.line[0] in self._exact)]
+            if not is_whole or all(abs(root.score) >= WIN - depth for root in wanted):
                 break
-        return tuple((root.score, root.line) for root in _wanted(roots)), reached, self._nodes
-
-    def _bonus(self, index: int) -> int:
-        return hash_words(0, [self._request.seed + index]) % (self._request.noise + 1)
+        return tuple(wanted), reached, self._nodes
 
     def _grow_table(self) -> None:
-        """The table keeps pace with the search, so a short one clears little memory."""
-        size = self._table_size
-        while size < min(self._nodes, _MAX_TABLE_SIZE):
-            size *= 4
-        if (size := min(size, _MAX_TABLE_SIZE)) != self._table_size:
-            self._table = {entry.key % size: entry for entry in self._table.values()}
-            self._table_size = size
+        """The table keeps pace with the search, so a short one clears little memory.
 
-    def _deepen(self, roots: list[_RootMove], depth: int) -> tuple[bool, bool]:
+        It grows in place, by copies of itself, of which one has each entry in its right slot.
+        """
+        while self._table_size < min(self._nodes // 2, _MAX_TABLE_SIZE):
+            self._table *= 2
+            self._table_size *= 2
+
+    def _entry_in(self, slot: int) -> _Entry:
+        return _Entry._make(_PACKED_ENTRY.unpack_from(self._table, slot * _PACKED_ENTRY.size))
+
+    def _deepen(
+        self, roots: list[_RootMove], moves: Sequence[Move], depth: int
+    ) -> tuple[bool, bool]:
         """Put the best move first. Return whether there is one, and whether all were searched.
 
         The last best move is tried first, so even an unfinished pass can only improve on it.
         """
-        board, alpha, best, is_whole = self._root.board, -_UNBOUNDED, None, False
-        moves = legal_moves(board)
+        request, alpha, best, is_whole = self._request, -_UNBOUNDED, None, False
         with contextlib.suppress(_BudgetError):
-            for number, root in enumerate(roots):
-                child = _make_node(apply(board, moves[root.line[0]]), self._root)
-                bound = -_UNBOUNDED if root.is_exact else _with_bonus(alpha, -root.bonus)
-                score, line = self._score_root_move(child, root.score, depth, bound)
+            for number, (last, (index, *_)) in enumerate(roots):
+                child = _make_node(board_after(request.board, moves[index]), self._root)
+                bonus = hash_words(0, [request.seed + index]) % (request.noise + 1)
+                bound = -_UNBOUNDED if index in self._exact else _with_bonus(alpha, -bonus)
+                score, line = self._score_root_move(child, last, depth, bound)
                 if score > bound:
-                    root.score, root.line = score, (root.line[0], *line)
-                    if _with_bonus(score, root.bonus) > alpha:
-                        alpha, best = _with_bonus(score, root.bonus), number
+                    roots[number] = _RootMove(score, (index, *line))
+                    if _with_bonus(score, bonus) > alpha:
+                        alpha, best = _with_bonus(score, bonus), number
             is_whole = True
         if best is not None:
             roots.insert(0, roots.pop(best))
             if not is_whole:  # until the last move has been tried, a loss is not proved
-                roots[0].score = max(roots[0].score, -DECIDED)
+                roots[0] = roots[0]._replace(score=max(roots[0].score, -DECIDED))
         return best is not None, is_whole
 
     def _score_root_move(
@@ -240,7 +267,7 @@ class Search:
         """Return a node's score and its line. A score outside the bounds is only a bound too."""
         self._nodes = nodes = self._nodes + 1
         if nodes > self._max_nodes or (
-            nodes % _CLOCK_EVERY == 0 and time.monotonic() > self._deadline
+            nodes > _NODES_BEFORE_CLOCK and time.monotonic() > self._deadline
         ):
             raise _BudgetError
         self._path[node.ply] = node.key
@@ -248,7 +275,7 @@ class Search:
             return settled, ()
         if node.ply == _MAX_PLY or not self._request.depth:
             return self._static_score(node), ()
-        can_capture = bool(self._captures.capturers(node.state))
+        can_capture = bool(self._generator.captures.capturers(node.state))
         if depth > 0:
             return self._search_deeply(node, depth, alpha, beta, can_capture=can_capture)
         return self._quiesce(node, alpha, beta) if can_capture else (self._static_score(node), ())
@@ -273,22 +300,35 @@ class Search:
             idle_plies = max(idle_plies, len(history_of(node.board)))
         return self._evaluation.score(node.state, idle_plies)
 
+    def _moves(self, node: _SearchNode) -> list[tuple[int, Move]]:
+        """Return the moves with their indices, or none if the captures have too many routes."""
+        try:
+            moves = self._generator.legal_moves(node.state)
+        except DraughtsError:
+            moves = ()
+        # Long captures are slow to list, and a budget of nodes stands for time.
+        longest = max((len(move.captured) for move in moves), default=_HUGE_CAPTURE)
+        self._nodes += 2 ** min(longest, _HUGE_CAPTURE) // 16
+        return list(enumerate(moves))
+
+    def _after_huge_capture(self, node: _SearchNode) -> tuple[int, IndexLine]:
+        return self._static_score(node) + self._victim_worth * _HUGE_CAPTURE, ()
+
     def _quiesce(self, node: _SearchNode, alpha: int, beta: int) -> tuple[int, IndexLine]:
         """Past the horizon, play out the captures."""
-        moves, best = list(enumerate(legal_moves(node.board))), -_UNBOUNDED
-        if not self._rules.forced_capture:
-            best = self._static_score(node)
-            if best >= beta:
-                return best, ()
-            moves = [(index, move) for index, move in moves if move.captured]
+        best = -_UNBOUNDED if self._rules.forced_capture else self._static_score(node)
+        if best >= beta:
+            return best, ()
+        if not (moves := [(index, move) for index, move in self._moves(node) if move.captured]):
+            return self._after_huge_capture(node)
         return self._search_moves(node, self._ordered(node, moves), 0, max(alpha, best), beta, best)
 
     def _search_deeply(
         self, node: _SearchNode, depth: int, alpha: int, beta: int, *, can_capture: bool
     ) -> tuple[int, IndexLine]:
         is_principal, slot = beta - alpha > 1, node.key % self._table_size
-        entry, best_move = self._table.get(slot), _NO_MOVE
-        if entry and entry.key == node.key:
+        entry, best_move = self._entry_in(slot), _NO_MOVE
+        if entry.key == node.key:
             if not is_principal and self._is_enough(entry, node, depth, alpha, beta):
                 return _moved_by(entry.score, -node.ply), ()
             best_move = entry.best_move
@@ -307,16 +347,17 @@ class Search:
                 if score >= beta + margin:
                     return (score if score > KNOWN else score - margin), ()
 
-        moves = self._ordered(node, list(enumerate(legal_moves(node.board))), best_move)
+        if not (moves := self._ordered(node, self._moves(node), best_move)):
+            return self._after_huge_capture(node)
         extended = depth + 1 if len(moves) == 1 else depth  # a move without a choice costs no depth
         score, line = self._search_moves(node, moves, extended, alpha, beta, -_UNBOUNDED)
-        old = self._table.get(slot, _Entry())
-        if depth + 2 >= old.depth or (old.key == node.key and abs(score) > DECIDED):
-            best_move = line[0] & _NO_MOVE if line else best_move
-            stored = _moved_by(score, node.ply)
-            self._table[slot] = _Entry(
-                node.key, stored, best_move, depth, score > alpha, score < beta
-            )
+        old = self._entry_in(slot)
+        is_free = old.key % self._table_size != slot
+        if is_free or depth + 2 >= old.depth or (old.key == node.key and abs(score) > DECIDED):
+            bounds = _LOWER_BOUND * (score > alpha) | _UPPER_BOUND * (score < beta)
+            best_move = line[0] if line else best_move
+            entry = _Entry(node.key, _moved_by(score, node.ply), best_move, depth, bounds)
+            _PACKED_ENTRY.pack_into(self._table, slot * _PACKED_ENTRY.size, *entry)
         return score, line
 
     def _is_enough(
@@ -324,8 +365,8 @@ class Search:
     ) -> bool:
         """Tell whether an entry shows that a position is too good or too bad to matter."""
         score = _moved_by(entry.score, -node.ply)
-        fails_high = entry.is_lower_bound and score >= beta
-        fails_low = entry.is_upper_bound and score <= alpha
+        fails_high = bool(entry.bounds & _LOWER_BOUND) and score >= beta
+        fails_low = bool(entry.bounds & _UPPER_BOUND) and score <= alpha
         if abs(score) <= DECIDED:
             return entry.depth >= depth and (fails_high or fails_low)
         # A proof holds at any depth, but its draw history may have been another.
@@ -366,7 +407,7 @@ class Search:
         is_principal, best_rank = beta - alpha > 1, None
         best_line: IndexLine = ()
         for rank, (index, move) in enumerate(moves):
-            child = _make_node(apply(node.board, move), node)
+            child = _make_node(board_after(node.board, move), node)
             after, score = depth - 1, alpha + 1
             if rank and depth > 0:  # it is cheaper to show that a move is no better
                 if not move.captured and _is_late(rank, depth, is_principal=is_principal):
@@ -393,7 +434,3 @@ class Search:
                 self._history[key] = history + (_HISTORY_TOP - history >> 5)
             else:
                 self._history[key] = history - (history >> 5)
-
-
-def _wanted(roots: list[_RootMove]) -> list[_RootMove]:
-    return [roots[0], *(root for root in roots[1:] if root.is_exact)]

@@ -6,6 +6,7 @@ byte of every weight and then the high one, each weight in 16 bits with its sign
 
 import functools
 import json
+import sys
 import zlib
 from array import array
 from importlib import resources
@@ -78,5 +79,12 @@ def read_weights(data: bytes, rules: Rules) -> "array[int]":
         raise
     except (ValueError, TypeError, RecursionError, zlib.error) as cause:
         raise damaged(what, cause) from None
-    folded = (low | high << 8 for low, high in zip(planes[:count], planes[count:], strict=True))
-    return array("h", [number >> 1 ^ -(number & 1) for number in folded])
+    folded = bytearray(2 * count)
+    folded[::2], folded[1::2] = planes[:count], planes[count:]
+    # All are unfolded at once, as one number, since the first search waits for this.
+    number = int.from_bytes(folded, "little")
+    signs = number & int.from_bytes(b"\1\0" * count, "little")
+    weights = array(
+        "h", ((number ^ signs) >> 1 ^ signs * 0xFFFF).to_bytes(2 * count, sys.byteorder)
+    )
+    return weights if sys.byteorder == "little" else weights[::-1]

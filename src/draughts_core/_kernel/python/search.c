@@ -61,31 +61,42 @@ static bool read_root(Module *module, const Engine *engine, PyObject *board, Sea
     return true;
 }
 
+static int compare_indices(const void *one, const void *other) {
+    uint32_t first = ((const RootMove *)one)->move, second = ((const RootMove *)other)->move;
+    return (first > second) - (first < second);
+}
+
+static bool read_index(PyObject *indices, Py_ssize_t at, RootMove *root) {
+    uint64_t index;
+    if (!read_count(PyTuple_GET_ITEM(indices, at), &index) || index > UINT32_MAX) return false;
+    *root = (RootMove){.move = (uint32_t)index};
+    return true;
+}
+
 static bool read_move_indices(PyObject *move_indices, RootMove *roots, PyObject *exact) {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(move_indices); i++) {
-        uint64_t index;
-        if (!read_count(PyTuple_GET_ITEM(move_indices, i), &index) || index > UINT32_MAX) return false;
-        roots[i].move = (uint32_t)index;
-        roots[i].is_exact = false;
-    }
+    size_t count = (size_t)PyTuple_GET_SIZE(move_indices);
+    for (size_t i = 0; i < count; i++)
+        if (!read_index(move_indices, (Py_ssize_t)i, &roots[i])) return false;
+    if (PyTuple_GET_SIZE(exact)) qsort(roots, count, sizeof *roots, compare_indices);
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(exact); i++) {
-        uint64_t index;
-        if (!read_count(PyTuple_GET_ITEM(exact, i), &index)) return false;
-        for (Py_ssize_t j = 0; j < PyTuple_GET_SIZE(move_indices); j++) roots[j].is_exact |= roots[j].move == index;
+        RootMove wanted, *root;
+        if (!read_index(exact, i, &wanted)) return false;
+        if ((root = bsearch(&wanted, roots, count, sizeof *roots, compare_indices))) root->is_exact = true;
     }
-    return PyTuple_GET_SIZE(move_indices) > 0;
+    return count > 0;
 }
 
 static PyObject *results_object(const RootMove *roots, size_t count, const SearchSummary *summary) {
+    const uint16_t *lines = summary->lines.items;
     Py_ssize_t wanted = 1, at = 0;
     for (size_t i = 1; i < count; i++) wanted += roots[i].is_exact;
     PyObject *results = PyTuple_New(wanted);
-    for (size_t i = 0; results && i < count; i++) {
-        if (i && !roots[i].is_exact) continue;
-        PyObject *line = PyTuple_New(roots[i].line.length);
-        for (int ply = 0; line && ply < roots[i].line.length; ply++)
-            set_item(&line, ply, PyLong_FromUnsignedLong(roots[i].line.moves[ply]));
-        set_item(&results, at++, TUPLE(PyLong_FromLong(roots[i].score), line));
+    for (const RootMove *root = roots; results && root < roots + count; root++) {
+        if (root > roots && !root->is_exact) continue;
+        PyObject *line = PyTuple_New(root->line_length + 1);
+        for (uint32_t ply = 0; line && ply <= root->line_length; ply++)
+            set_item(&line, ply, PyLong_FromUnsignedLong(ply ? lines[root->line_start + ply - 1] : root->move));
+        set_item(&results, at++, TUPLE(PyLong_FromLong(root->score), line));
     }
     return TUPLE(results, PyLong_FromLong(summary->depth), PyLong_FromUnsignedLongLong(summary->nodes));
 }
@@ -121,7 +132,7 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
             valid = read_state(&engine->rules.movement, PyTuple_GET_ITEM(drawing, (Py_ssize_t)i), &states[i]);
         if (!valid) status = ILLEGAL;
     }
-    SearchSummary summary;
+    SearchSummary summary = {0};
     if (status == STATUS_OK) status = run_search(&request, roots, root_count, &summary);
     take_gil(&call);
 
@@ -129,6 +140,7 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     if (status == ILLEGAL && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "the search cannot be made");
     if (!results && !PyErr_Occurred()) raise_status(module, status);
     end_call(&call);
+    free_list(&summary.lines);
     free(states);
     free(roots);
     return results;

@@ -13,6 +13,9 @@
 #define MAX_TABLE_SIZE ((size_t)1 << 21)
 #define NODES_FOR_FIRST_DEPTH 50000
 #define POLL_EVERY 512
+#define MOST_JUMPS 1000
+#define HUGE_CAPTURE 12
+#define MAN 100
 #define PROOF_WORK 20000
 #define PROOF_WORK_FOR_EACH_NODE 2
 #define PROOF_ENTRIES (1 << 16)
@@ -49,16 +52,23 @@ typedef struct {
 } Candidate;
 
 typedef struct {
+    int length;
+    uint16_t moves[MAX_SEARCH_PLY];
+} Line;
+
+typedef struct {
     const SearchRequest *request;
     const Rules *rules;
     const Evaluation *evaluation;
-    uint64_t nodes, max_nodes;
+    Movement movement; /* which gives up on captures sooner than the rules do */
+    int victim_worth;
+    uint64_t nodes, max_nodes, next_poll;
     bool has_stopped;
     Status status;
     Entry *table;
     size_t table_size;
     uint64_t *drawing_keys;
-    List routes, candidates;
+    List routes, candidates, trial_lines;
     Prover prover;
     Node path[MAX_SEARCH_PLY + 1];
     Line lines[MAX_SEARCH_PLY + 1];
@@ -198,27 +208,38 @@ static bool no_draw_can_come_first(const Search *search, const Node *node, int s
     return (!limit || node->counters.quiet_plies + plies <= limit) && !has_clocks(search->rules, &node->counters);
 }
 
-/* Appends the moves to the candidates, and returns how many they are. */
+/* Appends the moves to the candidates, and returns how many they are: none if there are too many routes. */
 static size_t add_candidates(Search *search, const State *state, bool captures_only) {
     search->routes.size = 0;
-    search->request->generator->generate(&search->rules->movement, state, &search->routes);
-    if (search->routes.status == STATUS_OK) reserve(&search->candidates, search->routes.size, sizeof(Candidate));
-    if (search->routes.status != STATUS_OK || search->candidates.status != STATUS_OK) {
-        stop(search, search->routes.status == STATUS_OK ? OUT_OF_MEMORY : search->routes.status);
+    search->request->generator->generate(&search->movement, state, &search->routes);
+    if (search->routes.status == TOO_MANY_ROUTES) {
+        search->routes.status = STATUS_OK;
+        search->nodes += (1 << HUGE_CAPTURE) / 16;
         return 0;
     }
+    if (search->routes.status != STATUS_OK || !reserve(&search->candidates, search->routes.size, sizeof(Candidate))) {
+        stop(search, OUT_OF_MEMORY);
+        return 0;
+    }
+    int longest = 0;
     const Route *routes = search->routes.items;
     Candidate *candidates = (Candidate *)search->candidates.items + search->candidates.size;
     size_t count = 0;
     for (size_t index = 0; index < search->routes.size; index++) {
         const Move *move = &routes[index].move;
         if (captures_only && !move->captured) continue;
+        if (routes[index].victim_count > longest) longest = routes[index].victim_count;
         uint32_t priority = (uint32_t)routes[index].victim_count << 16;
         candidates[count++] =
             (Candidate){*move, (uint32_t)index, priority | search->history[move->origin][state->side][move->destination]};
     }
+    search->nodes += (1u << (longest < HUGE_CAPTURE ? longest : HUGE_CAPTURE)) / 16;
     search->candidates.size += count;
     return count;
+}
+
+static int after_huge_capture(const Search *search, const Node *node) {
+    return static_score(search, node) + search->victim_worth * HUGE_CAPTURE;
 }
 
 /* Brings the most promising of the moves that are left to their front. Of equals, the first. */
@@ -236,7 +257,7 @@ INLINE void bring_forward(Candidate *candidates, size_t count) {
 }
 
 INLINE void extend_line(Line *line, uint32_t move, const Line *rest) {
-    line->moves[0] = move;
+    line->moves[0] = (uint16_t)move;
     memcpy(line->moves + 1, rest->moves, (size_t)rest->length * sizeof *rest->moves);
     line->length = rest->length + 1;
 }
@@ -292,6 +313,7 @@ NOINLINE int quiesce(Search *search, int ply, int alpha, int beta) {
     if (best >= beta) return best;
     uint16_t best_move;
     size_t count = add_candidates(search, &node->state, may_decline);
+    if (!count) return after_huge_capture(search, node);
     return search_moves(search, ply, 0, best > alpha ? best : alpha, beta, count, best, &best_move);
 }
 
@@ -300,7 +322,7 @@ NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int be
     bool is_principal = beta - alpha > 1;
     Entry *entry = &search->table[node->key & (search->table_size - 1)];
     uint16_t best_move = NO_MOVE;
-    if (entry->bounds && entry->key == node->key) {
+    if (entry->key == node->key) {
         int score = moved_by(entry->score, -ply);
         bool is_proof = abs(score) > DECIDED;
         bool fails_high = entry->bounds & LOWER_BOUND && score >= beta;
@@ -325,11 +347,13 @@ NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int be
     }
 
     size_t count = add_candidates(search, &node->state, false);
+    if (!count) return after_huge_capture(search, node);
     if (best_move < count) ((Candidate *)search->candidates.items)[search->candidates.size - count + best_move].priority = UINT32_MAX;
     int score = search_moves(search, ply, depth + (count == 1), alpha, beta, count, -UNBOUNDED, &best_move);
     if (search->has_stopped) return 0;
     uint8_t bounds = (score > alpha ? LOWER_BOUND : 0) | (score < beta ? UPPER_BOUND : 0);
-    if (depth + 2 >= entry->depth || (entry->key == node->key && abs(score) > DECIDED))
+    bool is_free = (entry->key ^ node->key) & (search->table_size - 1);
+    if (is_free || depth + 2 >= entry->depth || (entry->key == node->key && abs(score) > DECIDED))
         *entry = (Entry){node->key, moved_by(score, ply), best_move, (uint8_t)depth, bounds};
     return score;
 }
@@ -338,8 +362,9 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
     const SearchRequest *request = search->request;
     if (search->has_stopped) return 0;
     if (++search->nodes > search->max_nodes) stop(search, STATUS_OK);
-    if (search->nodes % POLL_EVERY == 0 && !search->has_stopped) {
-        Status status = request->host.poll(request->host.context, search->nodes);
+    if (search->nodes >= search->next_poll && !search->has_stopped) {
+        Status status = request->host.poll(request->host.context, search->next_poll);
+        search->next_poll += POLL_EVERY;
         if (status != STATUS_OK) stop(search, status == INTERRUPTED ? STATUS_OK : status);
     }
     if (search->has_stopped) return 0;
@@ -356,19 +381,14 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
     return survey == CAN_CAPTURE ? quiesce(search, ply, alpha, beta) : static_score(search, node);
 }
 
-/* The table keeps pace with the search, so a short one clears little memory. */
 static bool grow_table(Search *search) {
-    size_t size = search->table_size ? search->table_size : FIRST_TABLE_SIZE;
-    while (size < MAX_TABLE_SIZE && size < search->nodes) size *= 4;
-    if (size > MAX_TABLE_SIZE) size = MAX_TABLE_SIZE;
+    size_t size = search->table_size;
+    while (size < MAX_TABLE_SIZE && size < search->nodes / 2) size *= 2;
     if (size == search->table_size) return true;
-    Entry *table = calloc(size, sizeof(Entry));
+    Entry *table = realloc(search->table, size * sizeof(Entry));
     if (!table) return false;
-    for (size_t i = 0; i < search->table_size; i++)
-        if (search->table[i].bounds) table[search->table[i].key & (size - 1)] = search->table[i];
-    free(search->table);
-    search->table = table;
-    search->table_size = size;
+    for (search->table = table; search->table_size < size; search->table_size *= 2)
+        memcpy(table + search->table_size, table, search->table_size * sizeof(Entry));
     return true;
 }
 
@@ -394,25 +414,42 @@ static void move_to_front(RootMove *roots, size_t at) {
     roots[0] = best;
 }
 
-/* Searches each root move to a depth, and returns whether any result can be used. */
-static bool deepen(Search *search, RootMove *roots, size_t count, int depth, bool wants_all) {
+/* Keeps the line that has just been found for a root move. */
+static void keep_line(Search *search, RootMove *root) {
+    const Line *line = &search->lines[1];
+    List *lines = &search->trial_lines;
+    if (!reserve(lines, MAX_SEARCH_PLY, sizeof *line->moves)) {
+        stop(search, OUT_OF_MEMORY);
+        return;
+    }
+    root->line_start = (uint32_t)lines->size;
+    root->line_length = (uint32_t)line->length;
+    memcpy((uint16_t *)lines->items + lines->size, line->moves, root->line_length * sizeof *line->moves);
+    lines->size += root->line_length;
+}
+
+/* Searches each root move to a depth, puts the best first, and returns whether there is one. */
+static bool deepen(Search *search, RootMove *roots, size_t count, int depth) {
+    const SearchRequest *request = search->request;
     int alpha = -UNBOUNDED;
     size_t best = count;
+    search->trial_lines.size = 0;
     for (size_t i = 0; i < count; i++) {
         RootMove *root = &roots[i];
         make_child(search, 0, &((Candidate *)search->candidates.items)[root->move].move);
-        int bound = root->is_exact ? -UNBOUNDED : with_bonus(alpha, -root->bonus);
+        int bonus = (int)(mix(request->seed + root->move) % ((uint64_t)request->noise + 1));
+        int bound = root->is_exact ? -UNBOUNDED : with_bonus(alpha, -bonus);
         int score = score_root_move(search, root, depth, bound);
         if (search->has_stopped) break;
         if (score <= bound) continue;
         root->score = score;
-        extend_line(&root->line, root->move, &search->lines[1]);
-        if (with_bonus(score, root->bonus) > alpha) {
-            alpha = with_bonus(score, root->bonus);
+        keep_line(search, root);
+        if (with_bonus(score, bonus) > alpha) {
+            alpha = with_bonus(score, bonus);
             best = i;
         }
     }
-    if (best == count || (search->has_stopped && wants_all)) return false;
+    if (best == count) return false;
     if (best) move_to_front(roots, best);
     if (search->has_stopped && roots[0].score < -DECIDED) roots[0].score = -DECIDED;
     return true;
@@ -420,13 +457,18 @@ static bool deepen(Search *search, RootMove *roots, size_t count, int depth, boo
 
 static void iterate(Search *search, RootMove *roots, RootMove *trial, size_t count, SearchSummary *summary) {
     const SearchRequest *request = search->request;
+    bool has_exact = false;
+    for (size_t i = 0; i < count; i++) has_exact |= roots[i].is_exact;
     for (int depth = 1; !search->has_stopped && (depth <= request->max_depth || depth == 1); depth++) {
         search->max_nodes = request->max_nodes;
         if (depth == 1 && search->max_nodes < NODES_FOR_FIRST_DEPTH) search->max_nodes = NODES_FOR_FIRST_DEPTH;
         if (!grow_table(search)) stop(search, OUT_OF_MEMORY);
-        if (trial) memcpy(trial, roots, count * sizeof *roots);
-        if (!deepen(search, trial ? trial : roots, count, depth, trial != NULL)) return;
-        if (trial) memcpy(roots, trial, count * sizeof *roots);
+        memcpy(trial, roots, count * sizeof *roots);
+        if (!deepen(search, trial, count, depth) || (search->has_stopped && has_exact && depth > 1)) return;
+        memcpy(roots, trial, count * sizeof *roots);
+        List spare = summary->lines;
+        summary->lines = search->trial_lines;
+        search->trial_lines = spare;
         summary->depth = depth;
         bool is_solved = true;
         for (size_t i = 0; i < count; i++)
@@ -435,30 +477,41 @@ static void iterate(Search *search, RootMove *roots, RootMove *trial, size_t cou
     }
 }
 
-/* Returns whether some move's exact score is wanted. */
-static bool prepare_roots(Search *search, RootMove *roots, size_t count, size_t legal_count) {
-    const SearchRequest *request = search->request;
-    bool wants_all = false;
-    for (size_t i = 0; i < count; i++) {
-        RootMove *root = &roots[i];
-        if (root->move >= legal_count && !search->has_stopped) stop(search, ILLEGAL);
-        root->bonus = (int)(mix(request->seed + root->move) % ((uint64_t)request->noise + 1));
-        root->score = 0;
-        root->line.length = 1;
-        root->line.moves[0] = root->move;
-        wants_all |= root->is_exact;
+static int compare_roots(const void *first, const void *second) {
+    const RootMove *one = first, *other = second;
+    return one->score != other->score ? other->score - one->score : (one->move > other->move) - (one->move < other->move);
+}
+
+/* Lists the legal moves as the first candidates, and orders the root moves by a guess at each. */
+static void prepare_roots(Search *search, RootMove *roots, size_t count) {
+    search->movement = search->rules->movement;
+    size_t legal_count = add_candidates(search, &search->path->state, false);
+    search->movement.max_jumps = MOST_JUMPS;
+    search->nodes = 0;
+    free_list(&search->routes); /* which may be huge */
+    search->routes = (List){0};
+    int guess = static_score(search, search->path);
+    for (RootMove *root = roots; root < roots + count && !search->has_stopped; root++) {
+        if (root->move >= legal_count)
+            stop(search, ILLEGAL);
+        else
+            root->score = guess + search->victim_worth * popcount(((Candidate *)search->candidates.items)[root->move].move.captured);
     }
-    return wants_all;
+    qsort(roots, count, sizeof *roots, compare_roots);
 }
 
 Status run_search(const SearchRequest *request, RootMove *roots, size_t root_count, SearchSummary *summary) {
-    *summary = (SearchSummary){0};
+    *summary = (SearchSummary){.depth = 1};
     Search *search = malloc(sizeof(Search));
     if (!search) return OUT_OF_MEMORY;
     memset(search, 0, offsetof(Search, path));
     search->request = request;
     search->rules = request->rules;
     search->evaluation = request->evaluation;
+    search->victim_worth = request->rules->giveaway ? -MAN : MAN;
+    search->next_poll = POLL_EVERY;
+    search->table_size = FIRST_TABLE_SIZE;
+    search->table = calloc(FIRST_TABLE_SIZE, sizeof(Entry));
     search->prover = (Prover){.rules = request->rules, .generator = request->generator, .indexer = request->indexer,
                               .host = request->host, .max_entries = PROOF_ENTRIES};
     search->prover.host.poll = NULL;
@@ -473,11 +526,10 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     root->key = full_key(root->pieces_key, &root->state);
     sum_up(request->evaluation, &root->state, &root->sums);
 
-    size_t legal_count = add_candidates(search, &root->state, false);
-    bool wants_all = prepare_roots(search, roots, root_count, legal_count);
-    RootMove *trial = wants_all ? malloc(root_count * sizeof *roots) : NULL;
+    prepare_roots(search, roots, root_count);
+    RootMove *trial = malloc(root_count * sizeof *roots);
     search->drawing_keys = malloc((request->drawing_count + 1) * sizeof(uint64_t));
-    if (!search->drawing_keys || (wants_all && !trial)) stop(search, OUT_OF_MEMORY);
+    if (!search->drawing_keys || !search->table || !trial) stop(search, OUT_OF_MEMORY);
     for (size_t i = 0; !search->has_stopped && i < request->drawing_count; i++)
         search->drawing_keys[i] = full_key(pieces_key_of(&request->drawing[i]), &request->drawing[i]);
     iterate(search, roots, trial, root_count, summary);
@@ -490,6 +542,7 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     free_prover(&search->prover);
     free_list(&search->routes);
     free_list(&search->candidates);
+    free_list(&search->trial_lines);
     free(search);
     return status;
 }

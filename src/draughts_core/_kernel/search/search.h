@@ -9,15 +9,10 @@
 
 /* Moves are given as their indices among the legal moves. */
 typedef struct {
-    int length;
-    uint32_t moves[MAX_SEARCH_PLY];
-} Line;
-
-typedef struct {
     uint32_t move;
     bool is_exact; /* whether its score is wanted, even if it is not the best */
-    int bonus, score;
-    Line line;
+    int score;
+    uint32_t line_start, line_length; /* of the moves that follow it, in the summary's lines */
 } RootMove;
 
 typedef struct {
@@ -41,8 +36,9 @@ typedef struct {
 typedef struct {
     int depth;
     uint64_t nodes;
+    List lines; /* of uint16_t, for the caller to free */
 } SearchSummary;
 
-/* Takes the moves to choose from, each with `move` and `is_exact`, and puts the best first.
+/* Takes the moves to choose from, each with only `move` and `is_exact`, and puts the best first.
  * That and the exact ones then have their scores and lines. */
 Status run_search(const SearchRequest *request, RootMove *roots, size_t root_count, SearchSummary *summary);
