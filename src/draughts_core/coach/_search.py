@@ -98,7 +98,7 @@ class _BudgetError(Exception):
 class _FewCaptures(Captures):
     """Gives a position up long before the rules would, as listing cannot be interrupted."""
 
-    def _go_on(self, *arguments: Any) -> list[Move]:  # type: ignore[override]
+    def _go_on(self, *arguments: Any) -> list[Move]:
         moves = super()._go_on(*arguments)
         if arguments[-1].jumps > _MOST_JUMPS:
             raise too_many_routes()
