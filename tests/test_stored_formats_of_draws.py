@@ -11,6 +11,7 @@ from helpers import DATA, board, needs_kernel
 import draughts_core as dc
 from draughts_core import LiveGame, Outcome, endgames, pdn
 from draughts_core._core.board import make_board
+from draughts_core.endgames import _solver
 from draughts_core.endgames._index import balances, either_way, positions
 
 STORED = DATA / "stored"
@@ -80,9 +81,9 @@ def test_older_turkish_tables_are_completed_rather_than_give_up(tmp_path, monkey
     boards = [start, *(make_board(TINY, state) for state in states if state)]
     expected = [ask(completed, each) for each in boards]
     monkeypatch.setattr("draughts_core.endgames._tables.MAX_WORK", 2000)
-    assert older._with_draws.pieces == 3
+    monkeypatch.setattr(_solver, "_in_memory", {})
     assert [ask(older, each) for each in boards] == expected
-    assert older._with_draws.pieces == 4
+    assert _solver.in_memory(TINY).table_of[materials[-1]].solve(deadline=0)
 
 
 def test_version_1_of_the_tables_with_draws():

@@ -37,7 +37,7 @@ def test_a_whole_game_against_the_computer_is_saved_and_validates(cli, monkeypat
 def test_a_multi_jump_whole_or_hop_by_hop(cli, hops):
     out = cli("play", "--friend", "--fen", "B:W8,16:B1,3", stdin=typed(*hops)).out
     assert "Black must jump, with the piece on 3." in out
-    assert "White has no pieces left. Type review, rematch, save FILE, undo or quit.\n> \n" in out
+    assert "White has no pieces left. Type review, rematch, save FILE, undo or\nquit.\n> \n" in out
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,56 @@ def test_quit_offers_to_save(cli, tmp_path, answers, file):
         assert "Save the game" not in cli("play", "--resume", file, stdin="quit\n").out
 
 
-def test_the_help_fits_80_columns(cli):
-    assert max(map(len, cli("play", "--friend", stdin="quit\n").out.splitlines())) <= 80
+@pytest.mark.parametrize("columns", [80, 40])
+def test_lines_break_between_words(cli, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setattr("draughts_core.coach._hint.NODES", 1_000)
+    monkeypatch.setattr("builtins.input", lambda _, lines=["quit", "hint"]: lines.pop())
+    fen = "W:W22,23,27,32:B1,2,14,15"
+    out = cli("play", "--friend", "--fen", fen).out
+    assert max(map(len, out.splitlines())) <= 80
+    hint = out[out.index("Try ") :]
+    assert max(map(len, hint.splitlines())) <= columns
+    assert coach.hint(dc.Board.from_fen(fen)).reason in " ".join(hint.split())
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ("english", "diagonally forward. It captures by jumping over an enemy piece"),
+        ("english", "but never backwards. You must capture"),
+        ("english,forced_capture=false", "You may choose to capture"),
+        ("international", "choose the one that takes the most pieces."),
+        ("italian", "jumping over an enemy man"),
+        ("turkish", "forward or sideways"),
+        ("antidraughts", "or no move, wins."),
+        ("breakthrough", "The first side to crown a man wins."),
+    ],
+)
+def test_the_rules_are_told_at_the_start_and_on_request(cli, rules, words):
+    out = cli("play", "--friend", "--rules", rules, stdin="rules\n").out
+    assert " ".join(out.split()).count(words) == 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "files"), [("a.pdn", ["a.pdn"]), ("no", []), (None, ["game.pdn"])]
+)
+def test_a_rematch_offers_to_save_a_finished_game(cli, tmp_path, answer, files):
+    out = cli(
+        "play", "--friend", stdin=typed("11-15", "resign", "rematch", *filter(None, [answer]))
+    ).out
+    assert [path.name for path in tmp_path.iterdir()] == files
+    assert out.count("for two players") == 1 + bool(answer)
+
+
+def test_tables_serve_the_computer_and_the_hints(cli):
+    small = "english,width=6,height=6"
+    cli("endgames", "build", "--pieces", 2, "--rules", small)
+    words = "play", "--tables", "endgames", "--level", "easy", "--fen", "B:WK18:BK1"
+    out = cli(*words, "--rules", small, stdin=typed("hint", "rematch", "hint")).out
+    assert out.count("holds the draw") == 2
+    ran = cli(*words)
+    assert (ran.status, "are for" in ran.err) == (2, True)
 
 
 def test_a_review_says_which_move_lost_the_game(cli, monkeypatch):
@@ -167,7 +215,7 @@ def test_a_review_says_which_move_lost_the_game(cli, monkeypatch):
 
 
 def test_ctrl_c_in_a_review_goes_back_to_the_game(cli, monkeypatch):
-    def stop(_game):
+    def stop(_game, tables):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("draughts_core.coach._session.review", stop)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from helpers import game
 
-from draughts_core import pdn
+import draughts_core as dc
+from draughts_core import DraughtsError, coach, endgames, pdn
 
 SET_UP = '[FEN "B:W23,32:B10,15"]'
 LOST = f'[Black "=Ann\x1b[2J"]\n[Result "0-1"]\n{SET_UP}\n1. 15-19 23x16 2. 10-15 0-1\n'
@@ -121,7 +122,7 @@ def test_a_wrong_call_loses_nothing(review, arguments, words):
 
 
 def test_ctrl_c_leaves_the_file_alone(review, monkeypatch, tmp_path):
-    def stop(_game, nodes):
+    def stop(_game, nodes, tables):
         raise KeyboardInterrupt(nodes)
 
     monkeypatch.setattr("draughts_core.coach._reviewer.review", stop)
@@ -138,3 +139,47 @@ def test_a_packed_file_in_a_given_encoding_stays_packed_and_is_kept(review):
     assert (
         pdn.loads(gzip.decompress(Path("a.pdn.gz").read_bytes()).decode())[0].mainline[0].strength
     )
+
+
+def test_a_refutation_that_was_not_played_is_a_variation(review):
+    ran = review("-", stdin=f"{SET_UP} 15-19 *")
+    _, refutation = game(ran.out).mainline[0].variations
+    assert [node.text for node in refutation] == ["15-19", "23x16"]
+    assert review("-", stdin=ran.out).out == ran.out
+    row = json.loads(review("-", "--json", stdin=ran.out).out)["games"][0]["moves"][0]
+    assert (row["refutation"], row["idea"], row["squares"]) == (["23x16"], "win-piece", [19])
+
+
+def test_a_game_that_fails_does_not_stop_the_others(review, monkeypatch):
+    def fail_once(game, **options):
+        if game.tags.get("Event") == "Tangled":
+            raise DraughtsError("too many routes")
+        return coach.review(game, **options)
+
+    monkeypatch.setattr("draughts_core.coach._reviewer.review", fail_once)
+    ran = review("-", stdin='[Event "Tangled"] 11-15 *\n\n9-13 *')
+    assert (ran.status, ran.out.count("[%eval"), len(pdn.loads(ran.out))) == (1, 1, 2)
+    assert "<stdin>:1: game 1: too many routes; the game is kept without its review" in ran.err
+
+
+def test_a_game_that_ends_in_a_position_too_tangled_to_list_is_reviewed(review):
+    fen = "B:WKe1:Bc7,e7,g7,b6,d6,f6,h6,a5,c5,e5,g5,b4,f4,a3,c3,e3,g3,b2,d2,f2,h2"
+    ran = review("-", stdin=f'[GameType "30"] [Result "0-1"] [FEN "{fen}"] h6-h5 0-1')
+    assert (ran.status, ran.out.count("[%eval")) == (0, 1)
+
+
+def test_games_whose_rules_are_disputed_are_counted_as_a_fault(review):
+    ran = review("-", "--rules", "pool", stdin="c3-d4 *\n\n11-15 *")
+    assert (ran.status, "1 game skipped, as the rules are in doubt" in ran.err) == (1, True)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_tables_serve_the_games_of_their_rules(review, cli, jobs):
+    small = "english,width=6,height=6"
+    cli("endgames", "build", "--pieces", 2, "--rules", small)
+    start = dc.Board.from_fen("B:WK18:BK1", rules=endgames.load("endgames").rules)
+    text = f'{dc.LiveGame(start).play("1-4").to_pdn()}\n[GameType "20"] 32-28 *'
+    ran = review("-", "--tables", "endgames", "--jobs", jobs, stdin=text)
+    assert (ran.status, ran.out.count("[%eval"), "{[%eval 0.00]}" in ran.out) == (0, 2, True)
+    assert "the tables are not for the rules of 1 game" in ran.err
+    assert review("-", "--tables", "missing", stdin=text).status == 2

@@ -2,13 +2,13 @@ import copy
 import pickle
 
 import pytest
-from helpers import after, board, needs_kernel, python
+from helpers import after, board, needs_kernel, python, skip_if_too_wide
 
 import draughts_core as dc
 from draughts_core import coach
 from draughts_core.coach import Hint, Idea, _hint, _plans
 from draughts_core.coach._analysis import SearchResult
-from draughts_core.coach._hint import why_worse
+from draughts_core.coach._exchanges import Story
 from draughts_core.coach._tactics import MoveContext
 
 GIVEAWAY = dc.ENGLISH.with_options(giveaway=True)
@@ -38,8 +38,7 @@ def reason(start, lines, threat=None):
             return result(passed, threat, 300)
         return SearchResult(dc.legal_moves(passed)[:1], -300)
 
-    study = MoveContext(start, results[0], results, results[::-1], look)
-    return next(filter(None, _hint._reasons(study)))
+    return _hint.explain(MoveContext(start, results[0], results, results[::-1], look))
 
 
 @pytest.mark.parametrize(
@@ -50,10 +49,10 @@ def reason(start, lines, threat=None):
         (dc.ENGLISH, "W:W13,24:B9", "win", "It leaves Black with no pieces, and wins the game."),
         (dc.ENGLISH, "B:W13:B4,9,K10", "win", "It leaves White with no move, and wins the game."),
         (dc.ENGLISH, TWO_FOR_ONE, "shot", "to take two: 23-18 14x23 27x18x11. You stand"),
-        (dc.RUSSIAN, "B:Wa5,c5,d4,a3,g3:Be7", "resist", "Every move loses if White plays well"),
+        (dc.RUSSIAN, "B:Wa5,c5,d4,a3,g3:Be7", "resist", "White can force a win in "),
         (dc.RUSSIAN, "B:Wc5,d4,h4,a3,d2,h2:Bh8,g7,f6,a5", "shot", "f6-g5 h4:f6 g7:e5:c3:e1."),
         (dc.BREAKTHROUGH, "W:W6,40:B20", "win", "It crowns the first king, and wins the game."),
-        (GIVEAWAY, "B:W18:B10", "win", "It wins the game against any defence, for example 10-1"),
+        (GIVEAWAY, "B:W18:B10", "win", "wins against any defence, in "),
         (GIVEAWAY, "B:W18:B14", "resist", "It loses the game, but so does every"),
     ],
 )
@@ -105,13 +104,6 @@ def test_a_draw_is_named():
             "30x21",
             "parry",
             "Black threatens to take your man on 25 with 30x21. This steps out of the way.",
-        ),
-        (
-            "B:W23,32:B1,9,14",
-            {"14-18 23x14x5": -100, "1-5": -100},
-            None,
-            None,
-            "Play may go 14-18 23x14x5.",
         ),
         (
             "B:W23,32:B5,9,14",
@@ -182,39 +174,91 @@ def test_a_flying_king_has_no_use_for_the_double_corner():
 
 
 @pytest.mark.parametrize(
-    ("fen", "played", "best", "words"),
+    ("fen", "line", "score", "idea", "words"),
     [
         (
-            "W:W19,20,21,25,26,27,31:B5,7,9,11,12,13,14",
-            ("25-22 14-17 21x14 9x18x25", -100),
-            ("27-23", 0),
-            "It walks into a shot and loses two pieces for one if play goes 25-22 14-17 21x14 "
-            "9x18x25; 27-23 was better.",
+            "B:WK6,23,29,30,31:B13,20,21,22,K32",
+            "32-27 31x24 20x27 6-9",
+            0,
+            "sacrifice",
+            "It gives up a king for a man",
         ),
         (
-            TWO_FOR_ONE,
-            ("32-28", 0),
-            ("23-18 14x23 27x18x11", 100),
-            "It misses 23-18, a shot that wins two pieces for one: 23-18 14x23 27x18x11.",
-        ),
-        ("B:WK2,25:B4,26", ("4-8", -60), ("26-31", 0), "It misses 26-31, which gets a king."),
-        (
-            "B:W32:B11",
-            ("11-16", -999_990),
-            ("11-15", 0),
-            "It lets White force a win; 11-15 was better.",
+            "B:WK18,20,24,28:BK9,22,23,26",
+            "23-27 18x25 9-14 20-16 26-30 25-21",
+            0,
+            "sacrifice",
+            "It gives up one piece to get a king",
         ),
         (
-            "B:W32:B11",
-            ("11-16", -60),
-            ("11-15", 0),
-            "It gives White the better game, where 11-15 keeps it about even.",
+            "B:W23,32:B1,9,14",
+            "14-18 23x14x5",
+            -200,
+            "sacrifice",
+            "It gives up two pieces: 14-18 23x14x5.",
         ),
+        (
+            "B:W23,32:B1,10",
+            "10-14 32-28 1-5 28-24 14-18 23x14",
+            -100,
+            None,
+            "Expect to lose one piece later.",
+        ),
+        (
+            "B:W23,32:B1,10",
+            "10-14 32-28 1-5 28-24 14-18 23x14",
+            100,
+            None,
+            "Expect to sacrifice one piece later.",
+        ),
+        ("W:WK7,18,31,32:B1,20,22,23", "18-15 23-26 7-11 26-30", 0, None, "Black to get a king."),
     ],
 )
-def test_why_a_move_is_worse(fen, played, best, words):
+def test_what_the_line_costs_is_never_left_out(fen, line, score, idea, words):
     start = board(fen)
-    assert why_worse(start, result(start, *played), result(start, *best)) == words
+    other = next(str(move) for move in dc.legal_moves(start) if not line.startswith(str(move)))
+    found = reason(start, {line: score, other: score})
+    assert words in found.text
+    assert idea is None or found.idea == idea
+
+
+@pytest.mark.parametrize(
+    ("plan", "fen", "agrees", "belies"),
+    [
+        (
+            _plans.runs_for_king,
+            "B:WK29,K32:B1,15",
+            "15-19 29-25",
+            "15-19 32-27 1-5 29-25 19-23 27x18 5-9 18-15",
+        ),
+        (_plans.keeps_back_row, "W:WK7,18,31,32:B1,20,22,23", "7-10 1-5", "7-10 23-26 10-7 26-30"),
+        (_plans.keeps_back_row, "B:W18:B1,3,12", "12-16 18-14 16-19", "12-16 18-14 1-6"),
+        (_plans.takes_centre, "B:W23,28:B7,11", "11-15 28-24", "11-15 23-19 15x24 28x19"),
+    ],
+)
+def test_a_plan_is_dropped_if_its_line_belies_it(plan, fen, agrees, belies):
+    start = board(fen)
+    good, bad = (Story(start, result(start, line).line) for line in (agrees, belies))
+    claim = plan(start, good.whole.line[0])
+    assert (good.bears_out(claim), bad.bears_out(claim)) == (True, False)
+
+
+def test_a_position_too_tangled_to_list_does_not_stop_a_hint():
+    fen = "B:WKe1:Bc7,e7,g7,b6,d6,f6,h6,a5,c5,e5,g5,b4,f4,a3,c3,e3,g3,b2,d2,f2,h2"
+    start = board(fen, dc.TURKISH)
+    assert coach.hint(start, seconds=0.05).move in dc.legal_moves(start)
+
+
+@pytest.mark.slow
+@needs_kernel  # Python takes seconds to list these moves
+def test_a_position_with_very_many_moves_gets_a_hint_and_a_ranking():
+    rules = dc.RUSSIAN.with_options(width=14, height=14)
+    skip_if_too_wide(rules)
+    fen = "W:WKd2:Bc13,e13,g13,i13,k13,g11,i11,e9,g9,k9,m9,g7,k7,m7,c5,g5,c3,e3,g3,i3,k3,m3"
+    start = board(fen, rules)
+    ranked, hint = coach.rank_moves(start, seconds=0.01), coach.hint(start, seconds=0.01)
+    assert len(ranked) == len(dc.legal_moves(start))
+    assert len(hint.move.captured) == len(ranked[0].move.captured)
 
 
 def test_a_hint_is_a_value_with_a_public_name():

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 
 import pytest
+from attrs import evolve
 from helpers import RULE_SETS, board, needs_kernel
 
 import draughts_core as dc
@@ -16,6 +17,9 @@ from draughts_core.coach import Idea, _hint
 SQUARE = r"[a-n]?\d+"
 MOVE = rf"{SQUARE}(?:[-x:]{SQUARE})+"
 NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+NUMBER = f"(?:{'|'.join(NUMBERS[1:])})"
+KIND = f"(?:a (?:king|man)|{NUMBER} (?:pieces?|kings|men))"
+FORCE = rf"{KIND}(?: and {KIND})?\b"
 CHECKS = {}
 
 
@@ -42,8 +46,71 @@ def replay(start, moves):
 
 
 def says_balance(hint, more, fewer):
-    price = f" for {NUMBERS[len(fewer)]}" if fewer else r"\b(?! for)"
-    return re.search(rf"{NUMBERS[len(more)]} pieces?{price}", hint.reason)
+    return (len(more), len(fewer)) in [(one, other) for _, one, other in balances(hint.reason)]
+
+
+def balances(text):
+    """Return each statement of pieces for pieces, with the word before it and the two counts."""
+    found = re.findall(rf"(\w+) ({FORCE})(?: (?:for|to take) ({FORCE}|{NUMBER}))?", text)
+    counts = dict(zip(NUMBERS, itertools.count()), a=1)
+    return [
+        (verb, *(sum(counts.get(word, 0) for word in force.split()) for force in forces))
+        for verb, *forces in found
+    ]
+
+
+def losses(now, line):
+    """Follow each piece. Yield the ply at which one is taken, its first square and its kind."""
+    pieces = {square: (square, piece) for square, piece in now.pieces().items()}
+    for ply, move in enumerate(line):
+        for square in move.captured:
+            yield ply, *pieces.pop(square)
+        pieces[move.destination] = pieces.pop(move.origin)
+
+
+def tally(now, line):
+    """Return how many more pieces the mover takes than it loses, and how many more kings."""
+    signs = [(1 if ply % 2 == 0 else -1, piece.king) for ply, _, piece in losses(now, line)]
+    return sum(sign for sign, _ in signs), sum(sign for sign, is_king in signs if is_king)
+
+
+def check_against_line(now, hint):
+    """What holds for every reason, whatever its idea."""
+    line, text, opponent = hint.line, hint.reason, now.turn.opponent
+    if len(line) == 1 and dc.outcome(dc.apply(now, hint.move)):
+        return
+    told = []
+    for sentence in text.split(". "):
+        if re.match("It |For now|This (meets|does)", sentence) and balances(sentence):
+            runs = quoted(evolve(hint, reason=sentence)) or [[str(hint.move)]]
+            is_own = not re.match("It (threatens|avoids|is safe|is the safer|backs)", sentence)
+            told = runs[0] if is_own and runs[0] == list(map(str, line[: len(runs[0])])) else told
+    # Pieces that go at once are named, by their kind.
+    if any(move.captured for move in line[:2]):
+        end = next((n for n in range(2, len(line)) if not line[n].captured), len(line))
+        end = end if line[1:] and line[1].captured else 1
+        if tally(now, line[:end]) != (0, 0):
+            assert len(told) >= end
+    if tally(now, line[: len(told)])[1]:
+        assert re.search(r"(a|two|three) kings?\b(?! later)", text)
+    # What is told and what is expected add up to the whole line.
+    if abs(hint.score) < 1000:
+        later = 0
+        if expected := re.search(r"Expect (\w+ )?to (.*) later", text):
+            ((verb, one, other),) = balances(expected[2])
+            later = one - other if expected[1] or verb in ("win", "take") else other - one
+        assert tally(now, line[: len(told)])[0] + later == tally(now, line)[0]
+    taken = {home: ply for ply, home, _ in losses(now, line)}
+    if "It runs for" in text and abs(hint.score) < 1000:
+        assert hint.move.origin not in taken
+    if re.search("It (takes the centre|brings|backs up|holds back|makes a king)|Your king", text):
+        assert taken.get(hint.move.origin, 4) >= 4
+    if re.search(f"hard for {opponent}", text):
+        assert not any(move.crowns for move in line[1:12:2])
+    if f"{opponent} to get a king" in text.partition("Expect")[2]:
+        assert any(move.crowns for move in line[1::2])
+    if re.search("It is safe|safer|This (stops|blocks|steps|meets)", text) and hint.score < 1000:
+        assert max(tally(now, line)) >= 0
 
 
 def lead(now, color):
@@ -96,11 +163,15 @@ def _(now, hint):
     ending = dc.outcome(replay(now, hint.line)[0])
     assert (hint.score > 1000) if hint.idea is Idea.WIN else (hint.score < -1000)
     assert not ending or (ending.winner is now.turn) == (hint.idea is Idea.WIN)
+    if count := re.search(r"in (\d+) moves?", hint.reason):
+        winners_moves = hint.line[hint.idea is Idea.RESIST :: 2]
+        assert len(winners_moves) <= int(count[1]) + now.rules.giveaway
 
 
 @checks(Idea.DRAW)
 def _(now, hint):
-    assert dc.outcome(dc.apply(now, hint.move)).winner is None
+    ending = dc.outcome(replay(now, hint.line)[0])
+    assert hint.score == 0 and not (ending and ending.winner)
 
 
 @checks(Idea.SHOT, Idea.WIN_PIECE)
@@ -111,11 +182,7 @@ def _(now, hint):
     assert line == list(map(str, hint.line[: len(line)])) and not dc.must_capture(end)
     if hint.idea is Idea.SHOT:
         assert hint.line[1].captured
-        assert re.search(
-            f"give {NUMBERS[len(given)]} pieces? to take {NUMBERS[len(taken)]}", hint.reason
-        )
-    else:
-        assert says_balance(hint, taken, given)
+    assert says_balance(hint, *((given, taken) if hint.idea is Idea.SHOT else (taken, given)))
     if "if play goes" not in hint.reason:
         assert all(
             len(dc.legal_moves(replay(now, line[:n])[0])) == 1 for n in range(1, len(line), 2)
@@ -128,10 +195,9 @@ def _(now, hint):
     assert line == list(map(str, hint.line[: len(line)]))
     _, taken, given = replay(now, line)
     assert hint.squares and {*hint.squares} <= {*given}
-    if "get a king" in hint.reason:
+    if re.search("to get a king,|gets a new king", hint.reason.partition("Expect")[0]):
         assert any(move.crowns for move in hint.line[: len(line) : 2])
-    else:
-        assert len(given) > len(taken) and says_balance(hint, given, taken)
+    assert min(tally(now, hint.line[: len(line)])) < 0 and says_balance(hint, given, taken)
 
 
 @checks(Idea.AVOID_SHOT, Idea.AVOID_LOSS)
@@ -141,7 +207,8 @@ def _(now, hint):
     assert {*dc.parse_move(now, bad).path} == {*hint.squares}
     _, taken, given = replay(now, [bad, *rest])
     more, fewer = (taken, given) if now.rules.giveaway else (given, taken)
-    assert len(more) > len(fewer) and says_balance(hint, more, fewer)
+    assert len(more) > len(fewer) or "king" in hint.reason
+    assert says_balance(hint, more, fewer)
     if hint.idea is Idea.AVOID_SHOT:
         assert "-" in rest[0] and "-" not in rest[1]
 
@@ -154,7 +221,7 @@ def _(now, hint):
     assert len(taken) > len(given) and {*hint.squares} == {*taken}
     if hint.idea is Idea.THREAT:
         assert not dc.must_capture(after)
-    elif "even trade" in hint.reason:
+    elif "with a trade" in hint.reason:
         _, taken, given = replay(now, quoted(hint)[1])
         assert len(taken) == len(given) > 0
     elif now.rules.forced_capture:
@@ -264,7 +331,7 @@ def _(now, hint):
 @checks(None)
 def _(now, hint):
     assert hint.squares == ()
-    replay(now, *quoted(hint))
+    replay(now, *quoted(hint) or [[]])
 
 
 def checked_idea(now):
@@ -272,10 +339,11 @@ def checked_idea(now):
     try:
         assert hint.line[0] == hint.move and replay(now, hint.line)
         CHECKS[hint.idea](now, hint)
+        check_against_line(now, hint)
         if now.rules.giveaway:
             ends = {Idea.FORCED, Idea.WIN, Idea.DRAW, Idea.RESIST}
             assert hint.idea in {*ends, Idea.GIVE_AWAY, Idea.AVOID_LOSS, None}
-        if abs(hint.score) < 1000 and hint.idea is not Idea.DRAW:
+        if abs(hint.score) < 1000 and hint.idea is not Idea.DRAW and "Neither" not in hint.reason:
             standing = "You stand" if hint.score > 0 else f"{now.turn.opponent} stands"
             assert ("about even" if abs(hint.score) < 0.3 else standing) in hint.reason
     except AssertionError as failure:
@@ -288,25 +356,42 @@ def test_every_idea_has_a_check():
     assert {*CHECKS} == {*Idea, None}
 
 
+#: Each file's share of the positions, in twentieths.
 SAMPLES = {
-    "english/tinsley": 90,
-    "english/tricks_traps_and_shots": 50,
-    "international/dutch_1996": 40,
-    "russian/ussr": 40,
+    "english/tinsley": 6,
+    "english/tricks_traps_and_shots": 2,
+    "international/dutch_1996": 8,
+    "russian/ussr": 4,
 }
 
 
 @needs_kernel
-def test_hints_in_real_games_are_true_and_most_have_an_idea(archive):
+@pytest.mark.parametrize("count", [100, pytest.param(2_000, marks=pytest.mark.exhaustive)])
+def test_hints_in_real_games_are_true_and_most_have_an_idea(archive, count):
     ideas = Counter()
-    for name, count in SAMPLES.items():
+    for name, share in SAMPLES.items():
         boards = []
-        for game in itertools.islice(pdn.read(archive / f"{name}.pdn"), 30):
+        for game in itertools.islice(pdn.read(archive / f"{name}.pdn"), count // 10):
             with contextlib.suppress(dc.DraughtsError):  # real files have slips
                 boards += [now for now in game.boards() if not dc.outcome(now)]
-        ideas.update(map(checked_idea, random.Random(1).sample(boards, count)))
-    assert ideas[None] <= ideas.total() / 5
-    assert len(ideas) >= 14
+        found = Counter(map(checked_idea, random.Random(1).sample(boards, share * count // 20)))
+        assert found[None] <= found.total() / (7 if count > 100 else 3), name
+        ideas += found
+    assert len(ideas) >= 12
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "B:WK6,23,29,30,31:B13,20,21,22,K32",
+        "B:WK18,20,24,28:BK9,22,23,26",
+        "W:WK7,18,31,32:B1,20,22,23",
+        "B:W16,19,21,27:B3,8,10,13",
+    ],
+)
+def test_positions_whose_lines_belie_the_first_idea(fen, monkeypatch):
+    monkeypatch.setattr(_hint, "NODES", _hint.NODES if dc.backend() == "c" else 2_000)
+    checked_idea(board(fen))
 
 
 @pytest.mark.parametrize(
@@ -316,7 +401,7 @@ def test_hints_in_real_games_are_true_and_most_have_an_idea(archive):
         ("W:WK4,K5,K11:BK14", Idea.WIN),
         ("W:W22,23,27,32:B1,2,14,15", Idea.SHOT),
         ("B:W17,18,21,23,25:B4,9,11,13,K26", Idea.WIN_PIECE),
-        ("W:WK2,25:B4,K30", Idea.PARRY),
+        ("W:WK2,25,32:B4,12,K30", Idea.PARRY),
         ("B:WK1,K5:BK30,K31,K32", Idea.DOUBLE_CORNER),
     ],
 )

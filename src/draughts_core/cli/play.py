@@ -6,6 +6,7 @@ import functools
 import io
 import random
 import re
+import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Collection, Mapping
@@ -17,12 +18,15 @@ import draughts_core as dc
 from draughts_core import (
     Color,
     DraughtsError,
+    Lines,
     LiveGame,
     Outcome,
     Piece,
+    Priority,
     Rules,
     Termination,
     coach,
+    endgames,
     four_in_a_row,
     pdn,
 )
@@ -39,7 +43,7 @@ from draughts_core.coach import Level
 from draughts_core.coach._opponent import STRENGTHS
 from draughts_core.coach._session import Session
 
-_DRAUGHTS_ONLY = ("level", "strength", "side", "rules", "fen", "resume")
+_DRAUGHTS_ONLY = ("level", "strength", "side", "rules", "fen", "resume", "tables")
 
 _HELP = """\
 Type a move as it is listed, or one square at a time.
@@ -48,13 +52,27 @@ Men are (b) and (w), and kings are [B] and [W].
   draw       offer a draw                resign     give up
   save FILE  keep the game as PDN        rematch    start a new game
   board      show the board again        review     find the mistakes so far
-  quit       leave"""
+  rules      how the game is played      quit       leave"""
 
 _QUIT = ("quit", "q", "exit")
 
 _AFTER_THE_END = "Type review, rematch, save FILE, undo or quit."
 
 _TO_GO_ON = "To go on later, give it to play --resume."
+
+_STEPS = {
+    Lines.DIAGONAL: "diagonally forward",
+    Lines.ORTHOGONAL: "forward or sideways",
+    Lines.BOTH: "forward, diagonally forward or sideways",
+}
+
+_PRIORITIES = {
+    Priority.MOST_PIECES: "takes the most pieces",
+    Priority.MOST_VALUE: "takes the most, with a king worth just under two men",
+    Priority.BY_KING: "is made by a king",
+    Priority.MOST_KINGS: "takes the most kings",
+    Priority.KINGS_EARLIEST: "takes a king soonest",
+}
 
 _LIGHT, _DARK, _MARKED = "48;5;187", "48;5;65", "48;5;136"
 
@@ -101,6 +119,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--fen", help="start from this position")
     start.add_argument("--resume", type=Path, metavar="FILE", help="go on with a saved game")
+    parser.add_argument("--tables", metavar="FOLDER", help="endgame tables, for perfect endings")
     parser.add_argument("--seed", type=int, metavar="N", help="make the computer's play repeatable")
 
 
@@ -134,6 +153,10 @@ def _new_session(options: argparse.Namespace, rng: random.Random) -> Session:
         session = Session.resume(reader_for(options.rules, None, Report()), options.resume)
     else:
         session = Session(LiveGame(board_for(options.fen, options.rules)))
+    if options.tables is not None:
+        tables = endgames.load(options.tables)
+        tables.probe(session.game.start, draw_rules=False)  # this refuses other rules
+        session = evolve(session, tables=tables)
     if options.side == "random":
         yours = rng.choice(list(Color))
         say(f"The coin gives you {yours}.")
@@ -180,7 +203,7 @@ class DraughtsDialogue:
 
     def _converse(self) -> None:
         say(_HELP)
-        self._begin(self._session)
+        self._begin(self._session, is_first=True)
         while True:
             try:
                 line = input(self._prompt()).strip()
@@ -189,11 +212,11 @@ class DraughtsDialogue:
                 elif self._may_leave():
                     return
             except DraughtsError as error:
-                say(f"{error}.")
+                _tell(f"{error}.")
             except BrokenPipeError:
                 raise
             except OSError as error:
-                say(f"The game was not saved: {error.strerror}.")
+                _tell(f"The game was not saved: {error.strerror}.")
 
     def _prompt(self) -> str:
         board = self._game.board
@@ -208,6 +231,7 @@ class DraughtsDialogue:
             "help": lambda: say(_HELP),
             "?": lambda: say(_HELP),
             "board": self._show,
+            "rules": lambda: _tell(_rules_in_brief(self._game.board.rules)),
             "undo": self._undo,
             "review": self._review,
             "rematch": self._rematch,
@@ -223,17 +247,18 @@ class DraughtsDialogue:
         elif re.search("[0-9]", line):
             self._move(line)
         else:
-            say(f"{quoted(line)} is neither a move nor a command. Type help for the commands.")
+            _tell(f"{quoted(line)} is neither a move nor a command. Type help for the commands.")
 
-    def _begin(self, session: Session) -> None:
+    def _begin(self, session: Session, *, is_first: bool = False) -> None:
         game = compiled(session.game.board.rules).title
+        say("")
         if session.computer:
             you, skill = session.computer.opponent, session.computer_name
-            say(f"\n{game.rstrip('!')}. You are {you}, against the computer at {skill}.")
+            _tell(f"{game.rstrip('!')}. You are {you}, against the computer at {skill}.")
         else:
-            say(f"\n{game}, for two players.")
-        if goal := _unusual_goal(session.game.board.rules):
-            say(goal)
+            _tell(f"{game}, for two players.")
+        if is_first:
+            _tell(_rules_in_brief(session.game.board.rules))
         self._session = session
         self._go_to(session.game)
 
@@ -254,13 +279,12 @@ class DraughtsDialogue:
         marked = self._path or (game.moves[-1].path if game.moves else ())
         say(f"\n{_draw_board(board.rules, game.pieces(self._path), bottom, marked)}\n")
         if ending := game.outcome():
-            say(f"{_describe(ending, board.rules)}. {_AFTER_THE_END}")
+            _tell(f"{_describe(ending, board.rules)}. {_AFTER_THE_END}")
             return
         if dc.must_capture(board):
             jumpers = self._names(tuple(sorted(dc.next_squares(board))), " or ")
-            say(f"{board.turn} must jump, with the piece on {jumpers}.")
-        moves = f"Moves: {'  '.join(map(str, dc.legal_moves(board)))}"
-        say(textwrap.fill(moves, 80, subsequent_indent=" " * 7, break_on_hyphens=False))
+            _tell(f"{board.turn} must jump, with the piece on {jumpers}.")
+        _tell(f"Moves: {'  '.join(map(str, dc.legal_moves(board)))}", indent=7)
 
     def _names(self, squares: tuple[int, ...], joint: str = "x") -> str:
         return joint.join(map(self._game.board.rules.square_name, squares))
@@ -281,17 +305,18 @@ class DraughtsDialogue:
         if len(paths) == 1 and (landings := dc.next_squares(board, typed)):
             self._path = typed
             choices = self._names(tuple(sorted(landings)), " or ")
-            say(f"{'Jump on' if len(typed) > 1 else 'Move it'} to {choices}.")
+            _tell(f"{'Jump on' if len(typed) > 1 else 'Move it'} to {choices}.")
         elif len(typed) == 1:
             why = str(self._game.refusal(typed)).partition(": ")[2]
-            say(f"No move starts on {self._names(typed)}. {why[:1].upper()}{why[1:]}.")
+            _tell(f"No move starts on {self._names(typed)}. {why[:1].upper()}{why[1:]}.")
         else:
             move = dc.parse_move(board, text) if typed is paths[0] else dc.find_move(board, typed)
             self._go_to(self._game.play(move))
 
     def _hint(self) -> None:
-        hint = coach.hint(self._game.board)
-        say(f"Try {hint.move}. {hint.reason}")
+        with progress("hint"):  # the first in an ending solves it
+            hint = coach.hint(self._game.board, tables=self._session.tables)
+        _tell(f"Try {hint.move}. {hint.reason}")
 
     def _review(self) -> None:
         try:
@@ -301,7 +326,7 @@ class DraughtsDialogue:
             say("\nThe review was stopped.")
             return
         for line in paragraphs:
-            say(textwrap.fill(line, 80, subsequent_indent="    ", break_on_hyphens=False))
+            _tell(line, indent=4)
 
     def _undo(self) -> None:
         earlier = self._game if self._path else self._session.undone()
@@ -322,7 +347,8 @@ class DraughtsDialogue:
             say("The draw is declined.")
 
     def _rematch(self) -> None:
-        if self._game.outcome() or not self._game.moves or _confirm("Abandon this game?"):
+        is_under_way = self._game.moves and not self._game.outcome()
+        if _confirm("Abandon this game?") if is_under_way else self._may_leave():
             self._file, self._saved, self._saved_game = None, "", None
             self._begin(self._session.rematch())
 
@@ -359,19 +385,46 @@ class DraughtsDialogue:
             say("The game was not saved.")
             return
         if notice := self._session.save(file, is_own_file=not is_other):
-            say(f"{printable(notice)}.")
+            _tell(f"{printable(notice)}.")
         self._file, self._saved, self._saved_game = file, pdn.dumps(game), self._game
-        say(f"Saved to {shown}. {_TO_GO_ON}")
+        _tell(f"Saved to {shown}. {_TO_GO_ON}")
 
 
 def _confirm(question: str) -> bool:
     return input(f"{question} (yes/no) ").strip().lower() in ("y", "yes")
 
 
-def _unusual_goal(rules: Rules) -> str:
-    if compiled(rules).goal.first_king:
-        return f"The first side to crown a man {'loses' if rules.giveaway else 'wins'}."
-    return "The side that has no piece left, or no move, wins." if rules.giveaway else ""
+def _tell(text: str, indent: int = 0) -> None:
+    """Print a paragraph, with its lines broken between words."""
+    width, margin = min(shutil.get_terminal_size().columns, 80), " " * indent
+    say(
+        textwrap.fill(
+            text, width, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+        )
+    )
+
+
+def _rules_in_brief(rules: Rules) -> str:
+    movement, goal = compiled(rules).movement, compiled(rules).goal
+    duty = "You must capture if you can" if rules.forced_capture else "You may choose to capture"
+    priorities = ", then ".join(_PRIORITIES[each] for each in movement.ranking)
+    sentences = [
+        f"A man moves one square {_STEPS[rules.steps]}.",
+        f"It captures by jumping over an enemy {'piece' if movement.men_capture_kings else 'man'} "
+        f"to the empty square behind it, {'also' if rules.men_capture_backwards else 'but never'} "
+        f"backwards{', and along rows and columns too' * (rules.captures is Lines.BOTH)}.",
+        f"{duty}, and a piece jumps on for as long as it can.",
+        priorities and f"Of several captures, choose the one that {priorities}.",
+    ]
+    if goal.first_king:
+        sentences.append(f"The first side to crown a man {'loses' if rules.giveaway else 'wins'}.")
+    else:
+        power = "any distance along a line" if rules.flying_kings else "backwards too"
+        sentences += [
+            f"A man that reaches the far row becomes a king, which moves and captures {power}.",
+            f"A side with no piece left, or no move, {'wins' if rules.giveaway else 'loses'}.",
+        ]
+    return " ".join(filter(None, sentences))
 
 
 def _describe(outcome: Outcome, rules: Rules) -> str:
@@ -423,7 +476,7 @@ def _play_four_in_a_row() -> None:
             try:
                 boards.append(four_in_a_row.apply(boards[-1], int(word)))
             except DraughtsError as error:
-                say(f"{error}.")
+                _tell(f"{error}.")
                 continue
         else:
             say(_FOUR_HELP)

@@ -5,14 +5,14 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from draughts_core import DraughtsError, pdn
+from draughts_core import DraughtsError, endgames, pdn
 from draughts_core._base.errors import as_int
 from draughts_core._base.wording import printable
 from draughts_core.cli._inputs import add_files, reader_for, sources_of, without_output
 from draughts_core.cli._options import add_ignore, add_reading, whole_number
 from draughts_core.cli._output import csv_parts, json_parts, print_parts
 from draughts_core.cli._report import Report
-from draughts_core.cli._terminal import complain, note, progress, say
+from draughts_core.cli._terminal import FAULTS, complain, note, progress, say
 from draughts_core.coach._analysis import MAX_NODES
 from draughts_core.coach._review import DEFAULT_NODES
 from draughts_core.coach._reviewer import Reviewer
@@ -21,7 +21,7 @@ from draughts_core.pdn._rewrite import Rewriter
 _JSON_VERSION = 1
 _CSV_COLUMNS = (
     *("file", "game", "White", "Black", "Result", "ply", "number", "side", "move", "best"),
-    *("score", "loss", "mark", "lost_game", "reason", "line"),
+    *("score", "loss", "mark", "lost_game", "reason", "line", "refutation", "idea"),
 )
 
 
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the effort: positions to search for each move ({DEFAULT_NODES})",
     )
     parser.add_argument("--jobs", type=whole_number(1), default=1, metavar="N", help="cores to use")
+    parser.add_argument("--tables", metavar="FOLDER", help="endgame tables, for over four pieces")
     add_ignore(parser)
     add_reading(parser)
 
@@ -53,9 +54,9 @@ def run(options: argparse.Namespace) -> int:
         flag = "--json" if options.json else "--csv"
         raise DraughtsError(f"{flag} would replace the games with a report; give a new --output")
     report, sources = Report(ignored=options.ignore), sources_of(options.files)
-    reviewer = Reviewer(
-        as_int("--nodes", options.nodes, 1, MAX_NODES), options.jobs, note, progress
-    )
+    nodes = as_int("--nodes", options.nodes, 1, MAX_NODES)
+    tables = None if options.tables is None else endgames.load(options.tables)
+    reviewer = Reviewer(nodes, options.jobs, note, progress, tables)
 
     def render(games: Iterator[pdn.Game]) -> Iterator[str]:
         if options.csv:
@@ -77,10 +78,11 @@ def run(options: argparse.Namespace) -> int:
             print_parts(rewriter.texts(without_output(sources, report)))
     status = report.finish()
     note(reviewer.summary())
-    return status
+    return max(status, FAULTS) if reviewer.has_skipped else status
 
 
 def _rows(games: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for game in games:
         for move in game["moves"]:
-            yield {**game["tags"], **game, **move, "line": " ".join(move["line"])}
+            lists = {name: " ".join(move[name]) for name in ("line", "refutation")}
+            yield {**game["tags"], **game, **move, **lists}

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from attrs import evolve, frozen
 
-from draughts_core import Board, DraughtsError, Move, apply, legal_moves, outcome
+from draughts_core import Board, DraughtsError, Move, legal_moves, outcome
 from draughts_core._base.errors import as_int, as_seconds, require_type
 from draughts_core._base.public import exported_from
-from draughts_core._core.board import history_of
+from draughts_core._core.board import board_after, history_of, state_of
 from draughts_core._core.state import State
 from draughts_core.coach._evaluation import MAN, Evaluation
 from draughts_core.coach._search import DECIDED, WIN, IndexLine, Request, Results, Search
@@ -28,6 +28,8 @@ MAX_SEARCH_DEPTH = 60
 MAX_NODES = 2**62
 #: The budget of an analysis with no limit.
 USUAL_NODES = 250_000
+#: The most pieces of an ending that is solved unasked, as in endgames/_solver.py.
+SOLVED_PIECES = 4
 
 
 @exported_from("draughts_core.coach")
@@ -73,8 +75,6 @@ def analyse(
     limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
     deadline = time.monotonic() + limits.get("seconds", math.inf)
     found = search(board, tables=tables, **(limits or {"nodes": USUAL_NODES}))
-    if not found.depth:  # the time ended before any move had a score
-        found = search(board, depth=1, tables=tables)
     return _analysis(board, found, tables, deadline)
 
 
@@ -94,19 +94,13 @@ def rank_moves(
     limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
     deadline = time.monotonic() + limits.get("seconds", math.inf)
     found = search_each(board, tables=tables, **(limits or {"nodes": USUAL_NODES}))
-    if not found[0].depth:
-        found = search_each(board, depth=1, tables=tables)
     return tuple(_analysis(board, each, tables, deadline) for each in found)
 
 
 def _analysis(
     board: Board, found: "SearchResult", tables: "Tables | None", deadline: float
 ) -> Analysis:
-    line = found.line
-    if tables is not None and found.verdict and found.verdict.plies:
-        from draughts_core.coach._endings import best_line
-
-        line = (line[0], *best_line(apply(board, line[0]), found.verdict, tables, deadline))
+    line = held_to_tables(board, found, tables, deadline).line
     return Analysis(line[0], found.score / MAN, line, found.depth)
 
 
@@ -142,6 +136,11 @@ class SearchResult:
         """Whether it loses against the best replies. Then so does any move that is no better."""
         return self.score < -DECIDED
 
+    @property
+    def plies(self) -> int:
+        """The most that the game lasts, if it is proved to be won or lost."""
+        return WIN - abs(self.score)
+
 
 def playable_moves(board: Board) -> tuple[Move, ...]:
     """Return the legal moves, or raise if the game has ended."""
@@ -172,19 +171,21 @@ def search_each(
     tables: "Tables | None" = None,
 ) -> list[SearchResult]:
     """Return the results of the best move and of some others or all, best first, at one depth."""
-    legal, deadline = playable_moves(board), time.monotonic() + seconds
+    deadline = time.monotonic() + seconds
+    legal = playable_moves(board)
     exact = tuple(range(len(legal))) if moves is None else tuple(map(legal.index, moves))
-    indices = tuple(range(len(legal)))
+    indices, leaves = tuple(range(len(legal))), tables
     if len(exact) < len(legal):
-        indices = candidates(board, legal, tables, seconds)
-    if exact and len(indices) < len(legal):  # the search may not prefer what the tables do
-        indices = exact = tuple(sorted({indices[0], *exact}))
+        indices, leaves = candidates(board, indices, tables, deadline)
+    if exact and (leaves is not tables or len(indices) < len(legal)):
+        # The search may not prefer what the tables do.
+        indices = exact = tuple(sorted({*indices, *exact}))
     nodes = int(min(nodes, MAX_NODES))
-    if tables is not None:
-        seconds = max(deadline - time.monotonic(), 0)
-    request = Request(board, indices, exact, depth, nodes, seconds, 0, 0, tables)
+    seconds = max(deadline - time.monotonic(), 0)
+    request = Request(board, indices, exact, depth, nodes, seconds, 0, 0, leaves)
     found, depth, _ = run(request, evaluation_at(board))
-    results = [SearchResult(_moves_of(board, line), score, depth) for score, line in found]
+    results = [SearchResult(_moves_of(board, legal, line), score, depth) for score, line in found]
+    results.sort(key=lambda result: -result.score)  # which decides between equal verdicts
     if tables is not None:
         results = [_with_verdict(board, result, tables, deadline) for result in results]
     return sorted(results, key=lambda result: -result.score)
@@ -196,18 +197,30 @@ def _with_verdict(
     """Score a move by the tables, if they hold the board after it and can tell in time."""
     from draughts_core.coach._endings import verdict_of
 
-    verdict = verdict_of(apply(board, result.line[0]), tables, deadline - time.monotonic())
+    verdict = verdict_of(board_after(board, result.line[0]), tables, deadline)
     if verdict is None:
         return result
     score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
     return evolve(result, score=score if verdict.winner is board.turn else -score, verdict=verdict)
 
 
-def _moves_of(board: Board, line: IndexLine) -> PV:
-    moves = []
-    for index in line:
+def held_to_tables(
+    board: Board, result: SearchResult, tables: "Tables | None", deadline: float = math.inf
+) -> SearchResult:
+    """Return a result whose line is perfect wherever the tables hold it, after its first move."""
+    if tables is None:
+        return result
+    from draughts_core.coach._endings import perfect_line
+
+    return evolve(result, line=perfect_line(board, result.line, tables, deadline))
+
+
+def _moves_of(board: Board, legal: PV, line: IndexLine) -> PV:
+    """Take the board's legal moves too, as they may be very many."""
+    moves = [legal[line[0]]]
+    for index in line[1:]:
+        board = board_after(board, moves[-1])
         moves.append(legal_moves(board)[index])
-        board = apply(board, moves[-1])
     return tuple(moves)
 
 
@@ -242,13 +255,33 @@ def require_tables(tables: "Tables | None") -> None:
         require_type("tables", tables, Tables, type(None))
 
 
-def candidates(
-    board: Board, moves: PV, tables: "Tables | None", seconds: float = math.inf
-) -> tuple[int, ...]:
-    """Return the indices of the legal moves, or of the best alone if the tables know them."""
-    if tables is not None:
-        from draughts_core.coach._endings import best_moves
+def tables_for(board: Board, tables: "Tables | None", seconds: float = math.inf) -> "Tables | None":
+    """Return a user's tables or, for a small ending that they lack, those solved in memory.
 
-        if best := best_moves(board, tables, seconds):
-            return tuple(map(moves.index, best))
-    return tuple(range(len(moves)))
+    Solving takes up to half of the seconds, and if that is too little, goes on in the next call.
+    """
+    own, enemy, _, _, _ = state_of(board)
+    if not (tables.pieces if tables else 0) < (own | enemy).bit_count() <= SOLVED_PIECES:
+        return tables
+    deadline = time.monotonic() + seconds / 2
+    from draughts_core.endgames._tables import solved_for, table_set
+
+    if tables:
+        table_set(tables, board)  # tables for other rules are refused, needed or not
+    return solved_for(board, deadline) or tables
+
+
+def candidates(
+    board: Board, indices: tuple[int, ...], tables: "Tables | None", deadline: float
+) -> "tuple[tuple[int, ...], Tables | None]":
+    """Keep those of some moves that the tables know to be best. Return the tables to search with.
+
+    In a draw there are none: to them all safe moves are alike, even one that gives a piece away.
+    """
+    if tables is None:
+        return indices, None
+    from draughts_core.coach._endings import best_moves
+
+    best, is_drawn = best_moves(board, tables, deadline)
+    kept = tuple(index for index in map(legal_moves(board).index, best) if index in indices)
+    return kept or indices, None if kept and is_drawn else tables

@@ -7,9 +7,10 @@ import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from draughts_core import Board, Color, LiveGame, Move
+from draughts_core import Board, Color, LiveGame
 from draughts_core._base.errors import require_type
 from draughts_core._core.move_text import square_names
+from draughts_core.coach._analysis import PV
 from draughts_core.coach._review import ReviewedMove, better_line, review
 from draughts_core.pdn import Game, Node, PdnError, Severity
 from draughts_core.pdn._edit import with_annotated
@@ -49,8 +50,8 @@ def annotate(
 ) -> Game:
     """Return a game with its :func:`review` in it, as the ``review`` command writes it.
 
-    Each move gets a score, and a mistake a mark, a remark and the better line. They replace those
-    of an earlier review, and nobody else's. A game with errors raises
+    Each move gets a score, and a mistake a mark, a remark, the better line and the refutation. They
+    replace those of an earlier review, and nobody else's. A game with errors raises
     :class:`~draughts_core.pdn.PdnError`.
     """
     require_type("game", game, Game, LiveGame)
@@ -67,13 +68,17 @@ def remark(judged: ReviewedMove) -> str:
 
 
 def with_review(game: Game, moves: Sequence[ReviewedMove]) -> Game:
-    """Add each move's score, and for a mistake its mark, a remark and the better line."""
+    """Add each move's score, and for a mistake its mark, a remark and two lines."""
     nodes = list(game.mainline)
     indices = [index for index, node in enumerate(nodes) if set_up_fen(node) is None]
     old, new = _Additions(game.tags[_TAG]) if _TAG in game.tags else None, _Additions()
     for ply, index, board, judged in zip(itertools.count(1), indices, game.boards(), moves):
         node = old.remove_from(nodes[index], ply) if old else _without_first_review(nodes[index])
-        nodes[index] = new.add_to(node, ply, board, judged)
+        played = tuple(later.move for later in moves[ply : ply + len(judged.refutation)])
+        lines = [better_line(judged)] if judged.mark else []
+        if played != judged.refutation:  # or the game itself shows it
+            lines.append((judged.move, *judged.refutation))
+        nodes[index] = new.add_to(node, ply, board, judged, lines)
     tag = new.tag()
     if tuple(nodes) == game.mainline and tag == game.tags.get(_TAG):
         return game
@@ -94,7 +99,9 @@ class _Additions:
         is_empty = not (self._scores.strip("-") or self._checksums)
         return None if is_empty else " ".join([_VERSION, self._scores, *self._checksums])
 
-    def add_to(self, node: Node, ply: int, board: Board, judged: ReviewedMove) -> Node:
+    def add_to(
+        self, node: Node, ply: int, board: Board, judged: ReviewedMove, lines: Sequence[PV]
+    ) -> Node:
         """Return a node with what it lacks of a move's review."""
         score = judged.score if board.turn is Color.WHITE else -judged.score
         words = [] if "eval" in node.commands() else [f"[%eval {score:z.2f}]"]
@@ -106,22 +113,20 @@ class _Additions:
             if not (node.strength or set(node.nags) & set(NAG_OF_STRENGTH.values())):
                 node = changed(node, strength=judged.mark)
                 self._checksums.append(_checksum(ply, judged.mark))
-            if line := _new_variation(node, board, better_line(judged)):
-                self._checksums.append(_checksum(ply, _squares_of(line)))
-                node = changed(node, comments=(*node.comments, " ".join(words)))
-                return changed(node, variations=(*node.variations, line))
-        return changed(node, comments=(*node.comments, " ".join(words))) if words else node
+        if words:
+            node = changed(node, comments=(*node.comments, " ".join(words)))
+        for line in filter(None, [_new_variation(node, board, each) for each in lines]):
+            self._checksums.append(_checksum(ply, _squares_of(line)))
+            node = changed(node, variations=(*node.variations, line))
+        return node
 
     def remove_from(self, node: Node, ply: int) -> Node:
         """Return a node without what is listed here."""
         if node.strength and _checksum(ply, node.strength) in self._checksums:
             node = node.replace(strength="")
-        ours = [
-            line
-            for line in node.variations
-            if _is_plain(line) and _checksum(ply, _squares_of(line)) in self._checksums
-        ]
-        node = without(node, variations=ours[-1:])
+        plain = {_squares_of(line): line for line in node.variations if _is_plain(line)}
+        ours = [line for text, line in plain.items() if _checksum(ply, text) in self._checksums]
+        node = without(node, variations=ours)
         for comment in node.comments:
             score = "".join(re.findall(rf"\A{_SCORE}\s*", comment))
             rest = self._without_remark(comment.removeprefix(score), ply)
@@ -137,7 +142,7 @@ class _Additions:
 
 
 def _without_first_review(node: Node) -> Node:
-    """Remove a remark that no tag lists, with the mark and the line that it names."""
+    """Remove a remark that no tag lists, with the mark and the lines that it names."""
     for comment in node.comments:
         text = " ".join(comment.split())
         if not (found := re.match(_FIRST_REMARK, text)):
@@ -147,7 +152,10 @@ def _without_first_review(node: Node) -> Node:
         ]
         node = node.replace(strength="") if node.strength in marks else node
         named = {_ends(word) for word in re.findall(r"\w+(?:[-x:]\w+)+", found["reason"])}
-        ours = [v for v in node.variations[-1:] if _is_plain(v) and _ends(v[0].text) in named]
+        lines = list(node.variations)
+        ours = [lines.pop()] if lines and _ends(lines[-1][0].text) == _ends(node.text) else []
+        ours += [line for line in lines[-1:] if _ends(line[0].text) in named]
+        ours = list(filter(_is_plain, ours))
         return _with_comment_cut(
             without(node, variations=ours), comment, text[found.end() :].lstrip()
         )
@@ -164,7 +172,7 @@ def _with_comment_cut(node: Node, comment: str, rest: str) -> Node:
     )
 
 
-def _new_variation(node: Node, board: Board, line: Sequence[Move]) -> Line:
+def _new_variation(node: Node, board: Board, line: PV) -> Line:
     is_known = any(line[0] in fitting_moves(board, other[0]) for other in node.variations)
     return () if is_known else tuple(map(Node, line))
 

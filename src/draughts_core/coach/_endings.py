@@ -1,11 +1,10 @@
 """The coach's questions to the endgame tables, which may go unanswered. It loads only with them."""
 
 import contextlib
-import time
 from typing import NamedTuple
 
 from draughts_core import Board, Move, apply
-from draughts_core._core.board import history_of, state_of
+from draughts_core._core.board import board_after, history_of, state_of
 from draughts_core.endgames import Tables, Verdict
 from draughts_core.endgames._index import mover_wins
 from draughts_core.endgames._prover import NEVER, Prover
@@ -14,31 +13,44 @@ from draughts_core.endgames._tables import Lookup, UndecidedError, table_set
 _PROOF_WORK, _PROOF_WORK_FOR_EACH_NODE, _PROOF_ENTRIES = 20_000, 2, 1 << 16
 
 
-def verdict_of(board: Board, tables: Tables, seconds: float) -> Verdict | None:
+def verdict_of(board: Board, tables: Tables, deadline: float) -> Verdict | None:
     """Return a board's verdict, or None if the tables lack it or cannot tell in time."""
     try:
-        return Lookup(tables, board, seconds=seconds).verdict(board)
+        return Lookup(tables, board, deadline=deadline).verdict(board)
     except UndecidedError:
         return None
 
 
-def best_moves(board: Board, tables: Tables, seconds: float) -> tuple[Move, ...]:
-    """Return a board's best moves, or none if the tables lack it or cannot tell in time."""
+def best_moves(board: Board, tables: Tables, deadline: float) -> tuple[tuple[Move, ...], bool]:
+    """Return a board's best moves and whether they draw, or none if the tables cannot tell."""
+    lookup = Lookup(tables, board, deadline=deadline)
     try:
-        return Lookup(tables, board, seconds=seconds).best_moves()
+        return lookup.best_moves(), lookup.verdict(board) == Verdict(None, None)
     except UndecidedError:
-        return ()
+        return (), False
 
 
-def best_line(board: Board, verdict: Verdict, tables: Tables, deadline: float) -> list[Move]:
-    """Play a win or a loss to its end, or as far as the tables can tell in time."""
-    line = []
-    with contextlib.suppress(UndecidedError):
-        for plies in range(verdict.plies or 0, 0, -1):
-            lookup = Lookup(tables, board, seconds=deadline - time.monotonic())
-            line.append(lookup.best_move(Verdict(verdict.winner, plies)))
-            board = apply(board, line[-1])
-    return line
+def perfect_line(
+    board: Board, line: tuple[Move, ...], tables: Tables, deadline: float
+) -> tuple[Move, ...]:
+    """Hold a line to the tables: play a win to its end, and stop before a draw is thrown away."""
+    moves: list[Move] = []
+    verdict = None
+    for move in line:
+        after = board_after(board, move)
+        before, verdict = verdict, verdict_of(after, tables, deadline)
+        if before and verdict != before:
+            break
+        moves.append(move)
+        board = after
+        if verdict and verdict.winner:
+            with contextlib.suppress(UndecidedError):
+                for plies in range(verdict.plies or 0, 0, -1):
+                    lookup = Lookup(tables, board, deadline=deadline)
+                    moves.append(lookup.best_move(Verdict(verdict.winner, plies)))
+                    board = apply(board, moves[-1])
+            break
+    return tuple(moves)
 
 
 class TableHit(NamedTuple):

@@ -1,33 +1,38 @@
 """The teacher: a good move, the idea behind it, and who stands better."""
 
+import contextlib
+import itertools
 import math
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from statistics import fmean
 from types import NoneType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from draughts_core import Board, Move, Termination, apply, must_capture, outcome
+from draughts_core import Board, DraughtsError, Move, Piece, Termination, outcome
 from draughts_core._base.errors import as_member, as_seconds, require_type
 from draughts_core._base.public import exported_from
+from draughts_core._base.wording import counted
 from draughts_core.coach import _plans, _tactics
 from draughts_core.coach._analysis import (
     SearchResult,
+    held_to_tables,
     playable_moves,
     require_tables,
     search,
     search_each,
+    tables_for,
 )
 from draughts_core.coach._evaluation import MAN
-from draughts_core.coach._exchanges import first_exchange
-from draughts_core.coach._ideas import Idea, Reason, format_line
-from draughts_core.coach._tactics import CLEAR, MoveContext
+from draughts_core.coach._exchanges import SHORT, Story
+from draughts_core.coach._ideas import Idea, Reason, format_line, number, pieces
+from draughts_core.coach._plans import Plan
+from draughts_core.coach._tactics import CLEAR, MoveContext, recount
 
 if TYPE_CHECKING:
-    from draughts_core.endgames import Tables, Verdict
-
-_Plan: TypeAlias = Callable[[Board, Move], Reason | None]
+    from draughts_core.endgames import Tables
 
 #: The positions that one hint may search. A count, so that every machine gives the same hint.
 NODES = 250_000
@@ -35,11 +40,11 @@ NODES = 250_000
 # The shares of that budget: for the move, for the other moves, and for each side's threat.
 _BEST, _OTHERS, _THREAT = 0.55, 0.35, 0.05
 
-_SHOWN_PLIES = 9
+_NOISE = 4  # hundredths of a man
 
-_SLIGHT = 30  # the least lead that is worth a mention
+_MOST_COMPARED = 200  # moves; to read the line of each takes time that no limit covers
 
-_STANDINGS = ((250, "far better"), (80, "clearly better"), (_SLIGHT, "a little better"))
+_STANDINGS = ((250, "far better"), (80, "clearly better"), (30, "a little better"))
 
 
 def _as_idea(idea: Idea | str | None) -> Idea | None:
@@ -86,99 +91,59 @@ class Hint:
 def hint(board: Board, *, seconds: float | None = None, tables: "Tables | None" = None) -> Hint:
     """Suggest a move, and say its idea and who stands better.
 
-    One board always gets one hint, on either back end, unless ``seconds`` sets a time to think
-    in place of the fixed budget. With ``tables``, a hint for an ending that they hold is perfect.
+    One board always gets one hint, unless ``seconds`` sets a time to think in place of the fixed
+    budget. It is perfect in an ending that ``tables`` hold, or that the kernel solves unasked: one
+    of up to four pieces. Other hints are the same on either back end.
 
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
     require_tables(tables)
-    time = math.inf if seconds is None else as_seconds("seconds", seconds)
-    is_forced = len(playable_moves(board)) == 1
+    left = math.inf if seconds is None else as_seconds("seconds", seconds)
+    deadline, choices = time.monotonic() + left, len(playable_moves(board))
+    tables = tables_for(board, tables, left)
+    left = max(deadline - time.monotonic(), 0)
 
     def limits(share: float) -> dict[str, Any]:
-        is_timed = seconds is not None and share != _THREAT and not is_forced
-        nodes = math.inf if is_timed else int(NODES * share)
-        return {"nodes": nodes, "seconds": time * share, "tables": tables}
+        nodes = math.inf if seconds is not None and choices > 1 else int(NODES * share)
+        return {"nodes": nodes, "seconds": left * share, "tables": tables}
 
-    best = search(board, **limits(_BEST))
-    if not best.depth:  # the time ended before any move had a score
-        best = search(board, depth=1, tables=tables)
-    move = best.line[0]
-    reason = _ends_the_game(board, move) or (best.verdict and _table_reason(board, best.verdict))
-    if not reason and is_forced:
-        reason = _with_standing(_forced(board, move), board, best)
-    reason = reason or _proved(board, best)
-    if not reason:
-        results, shallow = search_each(board, **limits(_OTHERS)), search_each(board, depth=1)
-        results = results if results[0].depth else shallow
-        context = MoveContext(
-            board, best, results, shallow, lambda other: search(other, **limits(_THREAT))
-        )
-        reason = _with_standing(next(filter(None, _reasons(context))), board, best)
+    def look(other: Board) -> SearchResult:
+        return search(other, nodes=int(NODES * _THREAT), seconds=left * _THREAT)
+
+    best = held_to_tables(board, search(board, **limits(_BEST)), tables, deadline)
+    results = shallow = [best]
+    if 1 < choices <= _MOST_COMPARED:
+        results = search_each(board, **limits(_OTHERS))
+        shallow = search_each(board, depth=1, seconds=left * _THREAT)
+    context = MoveContext(board, best, results, shallow, look)
+    reason = _ends_the_game(context) or explain(context, is_forced=choices == 1)
+    line = best.line if best.wins or best.loses else context.story.whole.line
     squares = tuple(dict.fromkeys(reason.squares))
-    return Hint(move, reason.text, reason.idea, best.line, squares, best.score / MAN)
+    return Hint(context.move, reason.text, reason.idea, line, squares, best.score / MAN)
 
 
-def why_worse(board: Board, played: SearchResult, best: SearchResult) -> str:
-    """Say in one sentence what a move allows or misses, and what was better."""
-    move, better, opponent = played.line[0], best.line[0], board.turn.opponent
-    ending = outcome(apply(board, move))
-    if ending and ending.winner is not board.turn:
-        result = "loses the game at once" if ending.winner else f"allows a {str(ending).lower()}"
-        return f"It {result}; {better} was better."
-    if best.wins and not played.wins:
-        return f"It misses {better}, which wins the game against any defence."
-    if played.loses and not best.loses:
-        return f"It lets {opponent} force a win; {better} was better."
-    if best.score - played.score >= CLEAR and (text := _pieces_at_stake(board, played, best)):
-        return text
-    if not board.rules.giveaway:
-        theirs, anyway = _crowning(played, 1), _crowning(best, 1, len(best.line))
-        if theirs and not anyway:
-            return f"It lets {opponent} get a king if play goes {theirs}; {better} was better."
-        if (ours := _crowning(best, 0)) and not _crowning(played, 0, len(played.line)):
-            evidence = "" if better.crowns else f" if play goes {ours}"
-            return f"It misses {better}, which gets a king{evidence}."
-    if played.score <= -_SLIGHT < best.score:
-        kept = "the upper hand" if best.score >= _SLIGHT else "it about even"
-        return f"It gives {opponent} the better game, where {better} keeps {kept}."
-    if played.score < _SLIGHT <= best.score:
-        return f"It lets the advantage slip, where {better} keeps it."
-    if played.score >= _SLIGHT:
-        return f"It gives up part of the advantage, and {better} keeps more."
-    if best.score <= -_SLIGHT:
-        return f"It makes a hard position worse, and {better} holds out better."
-    return f"It leaves {opponent} better placed than {better} does."
+def explain(context: MoveContext, *, is_forced: bool = False) -> Reason:
+    """Give the first reason that the line bears out, what else happens in it, and the result."""
+    story, best = context.story, context.best
+    reason = _forced(context) if is_forced else _plain(context)
+    if context.others:
+        # The ideas list moves that the search did not, and a position may have too many.
+        with contextlib.suppress(DraughtsError):
+            reason = next(filter(story.bears_out, filter(None, _reasons(context))), reason)
+    sequel = "" if best.wins or best.loses else story.sequel(reason, best.score / MAN)
+    if is_forced or not (result := _known_result(context)):
+        idea, sentences = reason.idea, [reason.text, sequel, _standing(context.board, best)]
+    else:
+        idea, step = result.idea, reason.text if reason.idea or reason.told else ""
+        plan = _winning_plan(context, reason.told) if best.wins else ""
+        if best.wins and not plan and len(shown := story.part(SHORT - 2).line) > reason.told:
+            sequel = f"Play may go {format_line(shown)}."
+        sentences = [result.text, step, plan or sequel]
+    return reason._replace(idea=idea, text=" ".join(filter(None, sentences)))
 
 
-def _pieces_at_stake(board: Board, played: SearchResult, best: SearchResult) -> str | None:
-    allowed, missed = first_exchange(board, played.line), first_exchange(board, best.line)
-    sign = -1 if board.rules.giveaway else 1
-    got, possible = (each.gain * sign if each else 0 for each in (allowed, missed))
-    better = best.line[0]
-    if allowed and got < min(0, possible):
-        verb = "walks into a shot and loses" if allowed.is_shot(1) else "loses"
-        verb = "makes you take" if board.rules.giveaway else verb
-        return f"It {verb} {allowed.balance()}{allowed.evidence()}; {better} was better."
-    if missed and possible > max(0, got):
-        verb = "a shot that wins" if missed.is_shot(0) else "which wins"
-        verb = "which gives away" if board.rules.giveaway else verb
-        return f"It misses {better}, {verb} {missed.balance()}{missed.evidence()}."
-    return None
-
-
-def _crowning(found: SearchResult, first_ply: int, plies: int = _SHOWN_PLIES) -> str:
-    """Write a line as far as one side's first king that is not taken at once, if it has one."""
-    line = found.line
-    for ply in range(first_ply, min(plies, len(line)), 2):
-        replies = line[ply + 1 : ply + 2]
-        if line[ply].crowns and not any(line[ply].destination in r.captured for r in replies):
-            return format_line(line[: ply + 1])
-    return ""
-
-
-def _ends_the_game(board: Board, move: Move) -> Reason | None:
-    ending = outcome(apply(board, move))
+def _ends_the_game(context: MoveContext) -> Reason | None:
+    board, ending = context.board, outcome(context.after)
     if ending is None:
         return None
     if ending.winner is None:
@@ -192,77 +157,131 @@ def _ends_the_game(board: Board, move: Move) -> Reason | None:
     return Reason(Idea.WIN, f"It {deed}, and wins the game.")
 
 
-def _table_reason(board: Board, verdict: "Verdict") -> Reason:
-    if verdict.plies is None:
-        text = "It holds the draw: the endgame tables say that neither side can force a win."
-        return Reason(Idea.DRAW, text)
-    end = f"wins in {verdict.plies + 1} plies"
-    if verdict.winner is board.turn:
-        return Reason(Idea.WIN, f"The endgame tables say that it {end}.")
-    text = f"It holds out longest: the endgame tables say that {verdict.winner} {end}."
-    return Reason(Idea.RESIST, text)
-
-
-def _forced(board: Board, move: Move) -> Reason:
-    why = "you must jump, and this is the only way" if move.captured else "no other move is legal"
-    return Reason(Idea.FORCED, f"It is forced: {why}.", move.captured)
-
-
-def _proved(board: Board, best: SearchResult) -> Reason | None:
+def _known_result(context: MoveContext) -> Reason | None:
+    best, others, opponent = context.best, context.others, context.opponent
+    is_solved = others and all(other.verdict for other in others)
     if best.wins:
-        example = format_line(best.line[:_SHOWN_PLIES])
-        example += " and so on" if len(best.line) > _SHOWN_PLIES else ""
-        return Reason(Idea.WIN, f"It wins the game against any defence, for example {example}.")
+        is_only = is_solved and not any(other.wins for other in others)
+        subject = "Only this move" if is_only else "It"
+        return Reason(Idea.WIN, f"{subject} wins against any defence, {in_moves(best)}.")
     if best.loses:
-        text = f"Every move loses if {board.turn.opponent} plays well, but this one fights on."
+        how = "holds out longest" if is_solved else "fights on"
+        text = f"{opponent} can force a win {in_moves(best)}, but this move {how}."
         return Reason(Idea.RESIST, text)
-    return None
+    if not best.verdict:
+        return None
+    if others and all(other.loses for other in others):
+        return Reason(Idea.DRAW, "Only this move holds the draw: every other one loses.")
+    if not is_solved:
+        return Reason(Idea.DRAW, "It leads to an ending in which neither side can force a win.")
+    text = "It holds the draw: neither side can force a win."
+    if others[-1].loses:
+        text = f"It holds the draw, where {others[-1].line[0]}, for example, would lose."
+    return Reason(Idea.DRAW, text)
+
+
+def in_moves(result: SearchResult) -> str:
+    """Write how soon a proved win comes, in the winner's moves."""
+    moves = (result.plies + result.wins) // 2
+    return f"in {counted(moves, 'move')}{' at most' if moves > 1 else ''}"
+
+
+def _winning_plan(context: MoveContext, told: int) -> str:
+    """Name the stages of a win after the plies that are told, or show them if they are few."""
+    board, line, opponent = context.board, context.best.line, context.opponent
+    story = Story(board, line, len(line))
+    ending = outcome(story.boards[-1])
+    if len(line) <= SHORT - 2 or not ending or board.rules.giveaway:
+        return ""
+    stages, start = [], told
+    crownings = [ply for ply in range(2, len(line) - 1, 2) if line[ply].crowns]
+    if count := len(crownings):
+        stages.append((crownings[0], "get a king" if count == 1 else f"get {number(count)} kings"))
+    corners = [square for corner in _plans.double_corners(board.rules) for square in corner]
+    hides = [Piece(opponent, king=True) in map(each.piece_at, corners) for each in story.boards]
+    if sum(hides) > SHORT and not hides[-2]:
+        last = max(ply for ply, is_hiding in enumerate(hides) if is_hiding)
+        stages.append((last, f"drive {opponent}'s king out of the double corner"))
+    # Pieces that fall one after another, for nothing, are one stage.
+    ends = [len(each.line) for each in story.exchanges if len(each.line) > told]
+    for end, later in itertools.zip_longest(ends, ends[1:]):
+        exchange = story.part(end, start)
+        if exchange.given:
+            verb = "trade" if not exchange.gain else "give" if exchange.gain > 0 else "give up"
+            text = f"{verb} {exchange.lost('to take' if exchange.gain > 0 else 'for')}"
+        elif later and not story.part(later, end).given:
+            continue
+        elif later or ending.termination is not Termination.NO_PIECES:
+            text = f"trap {exchange.gained()}"
+        else:
+            text = f"trap {opponent}'s last {pieces(exchange.gain).removeprefix('one ')}"
+        stages.append((end, text))
+        start = end
+    if ending.termination is not Termination.NO_PIECES:
+        is_blocked = ending.termination is Termination.BLOCKED
+        stages.append((len(line) + 1, f"leave {opponent} no move" if is_blocked else "crown first"))
+    plan = ", then ".join(text for _, text in sorted(stages))
+    if Piece(opponent) in board.pieces().values() and not any(m.crowns for m in line[1::2]):
+        plan += f", before {opponent} gets a king"
+    return f"The plan is to {plan}." if stages else ""
 
 
 def _reasons(context: MoveContext) -> Iterator[Reason | None]:
-    """Try the ideas, the most telling first. The last always has something to say."""
-    if context.board.rules.giveaway:
-        yield _tactics.gives_away(context)
+    """Try the ideas, the most telling first."""
+    board, move, story = context.board, context.move, context.story
+    if board.rules.giveaway:
         yield _tactics.avoids_trap(context)
     else:
         yield _tactics.wins_pieces(context)
         yield _tactics.loses_pieces(context)
         yield _tactics.parries(context)
-        yield _tactics.crowns(context)
+        yield _plans.crowns(board, move)
         yield _tactics.trades_ahead(context)
         yield _tactics.avoids_trap(context)
         yield _tactics.threatens(context)
         yield _tactics.trades(context)
-        yield (
-            _plans.runs_for_king(context.board, context.move)
-            if _is_crowned_soon(context.best)
-            else None
-        )
-        yield _plan(context, _plans.runs_for_king)
+        if (plies := story.crowning(board.turn, SHORT)) and story.homes[plies - 1] == move.origin:
+            yield _plans.runs_for_king(board, move)
+        yield from _supported(context, _plans.runs_for_king)
         # In these endings there is one plan, whose end lies too far off to show in the scores.
-        if not context.exchange:
-            yield _plans.storms_double_corner(context.board, context.move)
-            yield _plans.shelters(context.board, context.move)
+        yield _plans.storms_double_corner(board, move)
+        yield _plans.shelters(board, move)
         yield _tactics.keeps_safe(context)
-        if not context.exchange and _has_only_kings(context.board):
-            yield _plans.chases(context.board, context.move)
-        yield _plan(context, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
-        yield _plan(context, _plans.takes_centre, _plans.supports)
-        yield _plan(context, _plans.develops)
-        yield _plan(context, _plans.keeps_back_row, margin=10)
-    yield _no_idea(context)
+        if Piece(board.turn) not in board.pieces().values():
+            yield _plans.chases(board, move)
+        yield from _supported(context, _plans.takes_long_diagonal, _plans.chases, _plans.restrains)
+        yield from _supported(context, _plans.takes_centre, _plans.supports)
+        yield from _supported(context, _plans.develops)
+        yield from _supported(context, _plans.keeps_back_row, margin=10)
+        # Where many moves score alike, it is enough that the scores do not speak against a plan.
+        quiet = _plans.takes_centre, _plans.restrains, _plans.supports, _plans.develops
+        yield from _supported(context, *quiet, margin=-_NOISE)
 
 
-def _plan(context: MoveContext, *plans: _Plan, margin: int = 0) -> Reason | None:
-    """Return the plan whose moves most outscore the rest, if the best move follows any."""
-    square = context.move.destination
-    # A piece that is jumped at once is there for something else.
-    if context.gain < 0 or any(square in reply.captured for reply in context.best.line[1:2]):
-        return None
+def _plain(context: MoveContext) -> Reason:
+    """Say only what happens in the line, which needs no check."""
+    story = context.story
+    if exchange := story.point or context.trade:
+        return recount(exchange, lasts=exchange is story.exchange)
+    text = "No simple idea stands out, but this move looks best."
+    if context.move.captured and context.board.rules.forced_capture:
+        text = "You must jump, and this way looks best."
+    return Reason(None, f"{text} Play may go {format_line(story.part(3).line)}.")
+
+
+def _forced(context: MoveContext) -> Reason:
+    move, plain = context.move, _plain(context)
+    why = "you must jump, and this is the only way" if move.captured else "no other move is legal"
+    text = f"It is forced: {why}.{f' {plain.text}' if plain.told else ''}"
+    return Reason(Idea.FORCED, text, move.captured, plain.told)
+
+
+def _supported(context: MoveContext, *plans: Plan, margin: int = 0) -> list[Reason]:
+    """Return the best move's plans whose moves outscore the rest, the widest lead first."""
     # Blunders would flatter any plan that they do not follow.
-    rivals = [other for other in context.others if not context.loss(other)] or context.others
+    rivals = [other for other in context.others if other not in context.losses] or context.others
     own = context.results[context.move].score
-    found, widest = None, float(margin)
+    edges = {}
     for plan in plans:
         if not (reason := plan(context.board, context.move)):
             continue
@@ -271,46 +290,19 @@ def _plan(context: MoveContext, *plans: _Plan, margin: int = 0) -> Reason | None
         for rival in rivals:
             gap = max(-CLEAR, min(CLEAR, rival.score - own))
             (following if plan(context.board, rival.line[0]) else others).append(gap)
-        if others and (edge := fmean(following) - fmean(others)) > widest:
-            found, widest = reason, edge
-    return found
-
-
-def _has_only_kings(board: Board) -> bool:
-    return all(piece.king for piece in board.pieces().values() if piece.color is board.turn)
-
-
-def _is_crowned_soon(found: SearchResult) -> bool:
-    """Whether the man that moves first goes on to be a king, in the part of a line that counts."""
-    square = found.line[0].origin
-    for move in found.line[:_SHOWN_PLIES:2]:
-        if move.origin == square:
-            if move.crowns:
-                return True
-            square = move.destination
-    return False
-
-
-def _no_idea(context: MoveContext) -> Reason:
-    moves, plies = context.best.line, 3
-    while plies < len(moves) and moves[plies].captured:  # half an exchange would mislead
-        plies += 1
-    line = format_line(moves[:plies])
-    if must_capture(context.board):
-        return Reason(None, f"You must jump, and this way looks best. Play may go {line}.")
-    if trade := context.trade:
-        return Reason(None, f"It trades {trade.balance()}{trade.evidence()}.")
-    return Reason(None, f"No simple idea stands out, but this move looks best. Play may go {line}.")
-
-
-def _with_standing(reason: Reason, board: Board, best: SearchResult) -> Reason:
-    return reason._replace(text=f"{reason.text} {_standing(board, best)}")
+        if context.best.verdict:  # its scores tell only how the game ends
+            edges[reason] = 0.0
+        elif others and (edge := fmean(following) - fmean(others)) > margin:
+            edges[reason] = edge
+    return sorted(edges, key=edges.__getitem__, reverse=True)
 
 
 def _standing(board: Board, best: SearchResult) -> str:
     opponent = board.turn.opponent
     if best.wins or best.loses:
-        return f"{'You' if best.wins else opponent} can force a win."
+        return f"{'You' if best.wins else opponent} can force a win {in_moves(best)}."
+    if best.verdict:
+        return "Neither side can force a win."
     for least, degree in _STANDINGS:
         if abs(best.score) >= least:
             return f"{'You stand' if best.score > 0 else f'{opponent} stands'} {degree}."

@@ -7,6 +7,9 @@ from draughts_core import Board, Move
 from draughts_core._base.errors import ValueEnum
 from draughts_core._base.public import exported_from
 
+#: The plies of the next two moves of each side.
+SOON = 4
+
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -16,11 +19,11 @@ class Idea(ValueEnum):
 
     #: It is the only legal move. Squares: the pieces that it takes.
     FORCED = "forced"
-    #: It wins the game, now or against any defence. No squares.
+    #: It wins the game, now or against any defence. Squares: those of the first step, if any.
     WIN = "win"
-    #: It ends the game in a draw, or holds one by the endgame tables. No squares.
+    #: It ends the game in a draw, or holds one in a solved ending. Squares: as for a win.
     DRAW = "draw"
-    #: Every move loses the game. No squares.
+    #: Every move loses the game. Squares: as for a win.
     RESIST = "resist"
     #: It gives pieces up to take more. Squares: where those are taken.
     SHOT = "shot"
@@ -46,7 +49,7 @@ class Idea(ValueEnum):
     RUN_FOR_KING = "run-for-king"
     #: It makes an even trade for the side with more pieces. Squares: where pieces are taken.
     TRADE_AHEAD = "trade-ahead"
-    #: It makes an even trade that improves the position. Squares: where pieces are taken.
+    #: It trades as many pieces as it loses. Squares: where pieces are taken.
     TRADE = "trade"
     #: A king works to drive another from the double corner. Squares: that corner's two.
     DOUBLE_CORNER = "double-corner"
@@ -69,11 +72,21 @@ class Idea(ValueEnum):
 
 
 class Reason(NamedTuple):
-    """An idea as it applies to one move."""
+    """An idea as it applies to one move, and what its words claim of the line that follows."""
 
     idea: Idea | None
     text: str
     squares: tuple[int, ...] = ()
+    #: The plies of the line whose captures it names.
+    told: int = 0
+    #: Pieces, by their squares before the move, that are not soon taken, and that do not soon move.
+    needs: tuple[int, ...] = ()
+    stays: tuple[int, ...] = ()
+    #: The square of a man that is never taken.
+    runner: int | None = None
+    #: That the side does not end up with less, and that the opponent crowns nothing.
+    saves: bool = False
+    stops_kings: bool = False
 
 
 def format_line(line: Iterable[Move]) -> str:

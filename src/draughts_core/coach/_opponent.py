@@ -17,6 +17,7 @@ from draughts_core.coach._analysis import (
     playable_moves,
     require_tables,
     run,
+    tables_for,
 )
 from draughts_core.coach._search import Request
 from draughts_core.coach._weights import evaluation_at
@@ -88,9 +89,12 @@ def choose(
     """Return the computer's move, at a ``level`` or at a ``strength`` from 1 to 20.
 
     ``seconds`` cuts its thinking short, and with neither of those it thinks for so long. ``rng``
-    decides between moves that are nearly equal, and when a weak opponent slips. One seed gives one
-    game on either back end, unless ``seconds`` cut in; with no ``rng``, games vary. With
-    ``tables``, every strength plays the endings that they hold perfectly.
+    decides between moves that are nearly equal, and when a weak opponent slips; with no ``rng``,
+    games vary. With ``tables``, every strength plays the endings that they hold perfectly. From
+    strength 18 up, and with ``seconds`` alone, the kernel solves those of four pieces unasked.
+
+    One seed gives one game, unless ``seconds`` cut in. The two back ends play it alike until such
+    an ending.
 
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
@@ -99,13 +103,12 @@ def choose(
     if type(rng) is not random.Random:
         require_type("rng", rng, random.Random, NoneType)
     require_tables(tables)
-    moves = playable_moves(board)
     deadline = time.monotonic() + limit
-    move_indices = candidates(board, moves, tables, limit)
-    if len(move_indices) == 1:
-        return moves[move_indices[0]]
-    limit = deadline - time.monotonic()
-    return moves[choose_move_index(board, move_indices, number, rng or _unseeded, limit, tables)]
+    moves = playable_moves(board)
+    if len(moves) == 1 and tables is None:
+        return moves[0]
+    indices, limit = tuple(range(len(moves))), deadline - time.monotonic()
+    return moves[choose_move_index(board, indices, number, rng or _unseeded, limit, tables)]
 
 
 def choose_move_index(
@@ -116,7 +119,27 @@ def choose_move_index(
     seconds: float = math.inf,
     tables: "Tables | None" = None,
 ) -> int:
-    """Choose among two or more of the legal moves, at a strength. Nothing is checked."""
+    """Choose among some of the legal moves, at a strength. Nothing is checked."""
+    request = request_at(board, move_indices, number, rng, seconds, tables)
+    if len(request.move_indices) == 1:
+        return request.move_indices[0]
+    ((_, line),), _, _ = run(request, evaluation_at(board))
+    return line[0]
+
+
+def request_at(
+    board: Board,
+    move_indices: tuple[int, ...],
+    number: int | None,
+    rng: random.Random,
+    seconds: float,
+    tables: "Tables | None",
+) -> Request:
+    """Return the search by which a strength chooses, among the moves that any tables leave it."""
+    deadline = time.monotonic() + seconds
+    if number is None or number >= STRENGTH_OF[Level.HARD]:
+        tables = tables_for(board, tables, seconds)
+    move_indices, tables = candidates(board, move_indices, tables, deadline)
     nodes, noise, careless = Strength(MAX_NODES) if number is None else STRENGTHS[number]
     own, enemy, _, _, _ = state_of(board)
     if ending := _ENDINGS.get((own | enemy).bit_count()):
@@ -124,11 +147,8 @@ def choose_move_index(
         if number is None or number >= STRENGTH_OF[least]:
             nodes, noise = max(nodes, budget), 0
     depth = 0 if careless and rng.random() < careless else MAX_SEARCH_DEPTH
-    request = Request(
-        board, move_indices, (), depth, nodes, seconds, rng.getrandbits(62), noise, tables
-    )
-    ((_, line),), _, _ = run(request, evaluation_at(board))
-    return line[0]
+    seconds, seed = max(deadline - time.monotonic(), 0), rng.getrandbits(62)
+    return Request(board, move_indices, (), depth, nodes, seconds, seed, noise, tables)
 
 
 _unseeded = random.SystemRandom()  # it has no state for a forked child to share

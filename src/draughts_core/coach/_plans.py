@@ -1,13 +1,19 @@
 """The ideas of quiet play, which can be seen on the board without a search.
 
-Each says whether it is true of a move. Whether it is also the move's point is for the scores.
+Each says whether it is true of a move. Whether it is also the move's point is for the scores, and
+whether it stays true is for the line.
 """
+
+from collections.abc import Callable
+from typing import TypeAlias
 
 from draughts_core import Board, Color, Lines, Move, Piece, Rules, apply, legal_moves
 from draughts_core._core.compiled import compiled
 from draughts_core._core.geometry import bits_of
 from draughts_core.coach._exchanges import can_jump, lead
 from draughts_core.coach._ideas import Idea, Reason, number, pieces_on, square_names
+
+Plan: TypeAlias = Callable[[Board, Move], Reason | None]
 
 _LONGEST_RUN = 4  # steps; a longer one gives the opponent too much time
 
@@ -26,6 +32,16 @@ def is_central(rules: Rules, square: int) -> bool:
     return abs(2 * row - rules.height + 1) == 1 and 2 <= column < rules.width - 2
 
 
+def crowns(board: Board, move: Move) -> Reason | None:
+    """A new king."""
+    if not move.crowns:
+        return None
+    rules, square = board.rules, move.destination
+    power = "move any distance along a line" if rules.flying_kings else "move backwards too"
+    text = f"It makes a king on {rules.square_name(square)}, and a king can {power}."
+    return Reason(Idea.CROWN, text, (square,), needs=(move.origin,))
+
+
 def runs_for_king(board: Board, move: Move) -> Reason | None:
     """A man with a short way to the far row, on which nothing attacks it as the pieces stand."""
     rules, square = board.rules, move.destination
@@ -39,7 +55,7 @@ def runs_for_king(board: Board, move: Move) -> Reason | None:
     prize = "the first king, which wins" if rules.first_king_wins else "a king"
     way = f"{steps} to {rules.square_name(goal)}"
     text = f"It runs for {prize}: your man needs {way}, and for now the way is open."
-    return Reason(Idea.RUN_FOR_KING, text, (square, goal))
+    return Reason(Idea.RUN_FOR_KING, text, (square, goal), runner=move.origin)
 
 
 def storms_double_corner(board: Board, move: Move) -> Reason | None:
@@ -47,7 +63,7 @@ def storms_double_corner(board: Board, move: Move) -> Reason | None:
     rules = board.rules
     if not _is_king(board, move) or lead(board) <= 0 or len(board.pieces()) > _ENDING:
         return None
-    for corner in _double_corners(rules):
+    for corner in double_corners(rules):
         hiding = tuple(s for s in corner if board.piece_at(s) == Piece(board.turn.opponent, True))
         before, after = (_distance(rules, s, corner) for s in (move.origin, move.destination))
         if not hiding or after >= before:
@@ -58,14 +74,14 @@ def storms_double_corner(board: Board, move: Move) -> Reason | None:
         else:
             text = f"It steps into the double corner, to drive {target} out"
         text += ". A king is much easier to trap once it has left those two squares."
-        return Reason(Idea.DOUBLE_CORNER, text, corner)
+        return Reason(Idea.DOUBLE_CORNER, text, corner, needs=(move.origin,))
     return None
 
 
 def shelters(board: Board, move: Move) -> Reason | None:
     """The weaker side's king makes for the nearer double corner."""
     rules = board.rules
-    corners = _double_corners(rules)
+    corners = double_corners(rules)
     if not corners or not _is_king(board, move) or lead(board) >= 0:
         return None
     if len(board.pieces()) > _ENDING or not _squares(board, board.turn.opponent, king=True):
@@ -81,7 +97,7 @@ def shelters(board: Board, move: Move) -> Reason | None:
         f"Your king {way} the double corner, {square_names(board, corner)}, "
         "where it is hardest to trap."
     )
-    return Reason(Idea.SHELTER, text, corner)
+    return Reason(Idea.SHELTER, text, corner, needs=(move.origin,))
 
 
 def takes_long_diagonal(board: Board, move: Move) -> Reason | None:
@@ -98,7 +114,7 @@ def takes_long_diagonal(board: Board, move: Move) -> Reason | None:
         f"Your king {'keeps' if move.origin in diagonal else 'takes'} the long diagonal, "
         f"from corner to corner, which makes it hard for {board.turn.opponent}'s pieces to cross."
     )
-    return Reason(Idea.LONG_DIAGONAL, text, diagonal)
+    return Reason(Idea.LONG_DIAGONAL, text, diagonal, needs=(move.origin,), stops_kings=True)
 
 
 def chases(board: Board, move: Move) -> Reason | None:
@@ -115,7 +131,7 @@ def chases(board: Board, move: Move) -> Reason | None:
         return None
     target = min(targets, key=lambda square: _distance(rules, move.destination, (square,)))
     text = f"Your king closes in on {opponent}'s {pieces_on(board, (target,))}."
-    return Reason(Idea.CHASE, text, (target,))
+    return Reason(Idea.CHASE, text, (target,), needs=(move.origin,))
 
 
 def takes_centre(board: Board, move: Move) -> Reason | None:
@@ -134,7 +150,7 @@ def takes_centre(board: Board, move: Move) -> Reason | None:
         text = "It brings a man towards the centre from the side, where it had fewer ways to go."
     else:
         return None
-    return Reason(Idea.CENTRE, text, (square,))
+    return Reason(Idea.CENTRE, text, (square,), needs=(origin,))
 
 
 def supports(board: Board, move: Move) -> Reason | None:
@@ -156,7 +172,7 @@ def supports(board: Board, move: Move) -> Reason | None:
             f"{rules.square_name(move.destination)} filled, {after.turn} cannot jump it from "
             f"{rules.square_name(front)}."
         )
-        return Reason(Idea.SUPPORT, text, (man,))
+        return Reason(Idea.SUPPORT, text, (man,), needs=(move.origin, man))
     return None
 
 
@@ -181,7 +197,7 @@ def restrains(board: Board, move: Move) -> Reason | None:
         f"It holds back {after.turn}'s {pieces_on(after, held)}, "
         "which now cannot move without being taken."
     )
-    return Reason(Idea.RESTRAIN, text, held)
+    return Reason(Idea.RESTRAIN, text, held, needs=(move.origin,))
 
 
 def develops(board: Board, move: Move) -> Reason | None:
@@ -194,7 +210,7 @@ def develops(board: Board, move: Move) -> Reason | None:
     if len(men) < 6 or in_front < 3:
         return None
     text = "It brings a man up from the rear, so that your front men have help close behind."
-    return Reason(Idea.DEVELOP, text, (move.destination,))
+    return Reason(Idea.DEVELOP, text, (move.destination,), needs=(move.origin,))
 
 
 def keeps_back_row(board: Board, move: Move) -> Reason | None:
@@ -209,7 +225,7 @@ def keeps_back_row(board: Board, move: Move) -> Reason | None:
         f"It keeps your {pieces_on(board, guards)} on the back row, "
         f"where they make it hard for {opponent} to get a king."
     )
-    return Reason(Idea.BACK_ROW, text, guards)
+    return Reason(Idea.BACK_ROW, text, guards, stays=guards, stops_kings=True)
 
 
 def _is_king(board: Board, move: Move) -> bool:
@@ -244,7 +260,7 @@ def _off_centre(rules: Rules, square: int) -> int:
     return max(abs(2 * row - rules.height + 1), abs(2 * column - rules.width + 1))
 
 
-def _double_corners(rules: Rules) -> list[tuple[int, ...]]:
+def double_corners(rules: Rules) -> list[tuple[int, ...]]:
     """Return the pairs of squares beside a light corner, where they shelter a king."""
     if rules.flying_kings or not rules.steps is rules.captures is Lines.DIAGONAL:
         return []

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from attrs import astuple, frozen
+from attrs import astuple, evolve, frozen
 
 from draughts_core import (
     Board,
     Color,
+    DraughtsError,
     LiveGame,
     Move,
     Rules,
@@ -23,12 +24,16 @@ from draughts_core._core.board import make_board, state_of
 from draughts_core.coach._analysis import (
     MAX_NODES,
     SearchResult,
+    held_to_tables,
+    playable_moves,
     require_tables,
     search,
     search_each,
+    tables_for,
 )
 from draughts_core.coach._evaluation import MAN
-from draughts_core.coach._hint import why_worse
+from draughts_core.coach._ideas import Idea
+from draughts_core.coach._mistakes import why_worse
 from draughts_core.coach._search import WIN
 
 if TYPE_CHECKING:
@@ -77,6 +82,10 @@ class ReviewedMove:
         reason: What is wrong with a marked move, in a sentence. It is empty for the others.
         line: The play that the search expects, from the best move on.
         lost_game: Whether this is the move that lost the game. At most one is, and it has a mark.
+        refutation: The opponent's best line after a marked move, as far as it makes its point.
+        idea: What that line achieves, or else what the move missed. None with no mark, or if the
+            coach has found nothing simple.
+        squares: The squares to mark on the board. Each :class:`Idea` says which they are.
     """
 
     move: Move
@@ -87,6 +96,9 @@ class ReviewedMove:
     reason: str
     line: tuple[Move, ...]
     lost_game: bool = False
+    refutation: tuple[Move, ...] = ()
+    idea: Idea | None = None
+    squares: tuple[int, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ReviewedMove, astuple(self, recurse=False)
@@ -98,14 +110,18 @@ def review(
     """Judge each move of a game's main line. The same game always gets the same review.
 
     Each position is searched for about ``nodes`` nodes, and a move is marked only if a much
-    longer search agrees. A record that cannot be replayed raises
-    :class:`~draughts_core.pdn.PdnError`.
+    longer search agrees. Endings are judged perfectly where a :func:`hint` is perfect. A record
+    that cannot be replayed raises :class:`~draughts_core.pdn.PdnError`.
     """
     from draughts_core.pdn import Game
 
     require_type("game", game, LiveGame, Game)
     require_tables(tables)
     nodes = DEFAULT_NODES if nodes is None else as_int("nodes", nodes, 1, MAX_NODES)
+    # A game that reaches a solved ending is searched with its tables throughout, so that the
+    # moves into that ending and their rivals are scored alike.
+    for board in game.boards():
+        tables = tables_for(board, tables)
     reviewer = _Reviewer(list(_plies(game)), nodes, tables)
     ending = game.outcome()
     return reviewer.review(ending.winner.opponent if ending and ending.winner else None)
@@ -169,14 +185,26 @@ class _Reviewer:
         return tuple(self._judged(index, losing) for index in range(len(self._plies)))
 
     def _judged(self, index: int, losing: int | None) -> ReviewedMove:
-        (board, move, _), (played, best) = self._plies[index], self._comparisons[index]
-        mark, score = self._comparisons[index].mark(), _in_men(played)
-        loss, lost_game = round(_in_men(best) - score, 2), index == losing
-        reason = why_worse(board, played, best) if mark else ""
-        return ReviewedMove(move, best.line[0], score, loss, mark, reason, best.line, lost_game)
+        (board, move, _), found = self._plies[index], self._comparisons[index]
+        best, score = held_to_tables(board, found.best, self._tables), _in_men(found.played)
+        loss = round(_in_men(best) - score, 2)
+        judged = ReviewedMove(move, best.line[0], score, loss, found.mark(), "", best.line)
+        if not judged.mark:
+            return judged
+        played = held_to_tables(board, found.played, self._tables)
+        (idea, text, squares, *_), refutation = why_worse(board, played, best)
+        return evolve(
+            judged,
+            reason=text,
+            lost_game=index == losing,
+            refutation=refutation,
+            idea=idea,
+            squares=squares,
+        )
 
     def _shallow_search(self, index: int) -> None:
-        later = self._score_from_reply(index) or self._score_after_move(index)
+        board, move, _ = self._plies[index]
+        later = self._score_from_reply(index) or self._search_after(board, move, self._nodes)
         if later and self._is_forced(index):
             self._comparisons[index] = _Comparison(later, later)
             return
@@ -206,12 +234,12 @@ class _Reviewer:
             return None
         return _leading_to(self._comparisons[index + 1].best, self._plies[index].move)
 
-    def _score_after_move(self, index: int) -> SearchResult | None:
-        """Return a move's worth by a search after it, where no reply was played."""
-        board, move, _ = self._plies[index]
-        if outcome(after := apply(board, move)):
+    def _search_after(self, board: Board, move: Move, nodes: int) -> SearchResult | None:
+        """Return a move's worth by a search of the position after it, if there can be one."""
+        after = apply(board, move)
+        if not _can_search(after):
             return None
-        return _leading_to(search(after, nodes=self._nodes, tables=self._tables), move)
+        return _leading_to(search(after, nodes=nodes, tables=self._tables), move)
 
     def _deep_score_from_reply(self, index: int) -> SearchResult:
         choice = index + 1
@@ -233,9 +261,8 @@ class _Reviewer:
                 return _Comparison(played, played)
             results = search_each(board, nodes=nodes, tables=self._tables)
             other = next(result for result in results if result.line[0] != move)
-        after = apply(board, other.line[0])
-        if other.score > played.score and not outcome(after):
-            other = _leading_to(search(after, nodes=nodes, tables=self._tables), other.line[0])
+        if other.score > played.score:
+            other = self._search_after(board, other.line[0], nodes) or other
         return _Comparison(played, other if other.score > played.score else played)
 
     def _search(self, index: int, nodes: int) -> _Comparison:
@@ -281,8 +308,17 @@ class _Reviewer:
         return max(mistakes, key=lambda index: self._comparisons[index].drop(), default=None)
 
 
+def _can_search(board: Board) -> bool:
+    """Tell whether the game goes on, and its moves are few enough to list."""
+    try:
+        return bool(playable_moves(board))
+    except DraughtsError:
+        return False
+
+
 def _leading_to(reply: SearchResult, move: Move) -> SearchResult:
-    return SearchResult((move, *reply.line), -reply.score, reply.depth + 1)
+    further = reply.wins - reply.loses  # a proved result is a ply further off
+    return SearchResult((move, *reply.line), further - reply.score, reply.depth + 1)
 
 
 def _disagree(one: SearchResult, other: SearchResult) -> bool:
@@ -324,7 +360,7 @@ class Contradiction(NamedTuple):
     recorded: Color | None
 
 
-def contradiction(game: "Game", *, nodes: int = DEFAULT_NODES) -> Contradiction | None:
+def contradiction(game: "Game", nodes: int, tables: "Tables | None") -> Contradiction | None:
     """Compare a game's Result with its final position."""
     from draughts_core.pdn._game import data_of
     from draughts_core.pdn._replay import stated_result
@@ -338,7 +374,10 @@ def contradiction(game: "Game", *, nodes: int = DEFAULT_NODES) -> Contradiction 
     if ending.termination in (Termination.TIME_OUT, Termination.FORFEIT):
         return None
     for budget in (nodes, nodes * _DEEPER):
-        score = _in_men(_final(final) if outcome(final) else search(final, nodes=budget))
+        found = _final(final)
+        if _can_search(final):
+            found = search(final, nodes=budget, tables=tables_for(final, tables))
+        score = _in_men(found)
         leader = final.turn if score > 0 else final.turn.opponent
         if leader is recorded or abs(score) < _clear_lead(final.rules, recorded):
             return None

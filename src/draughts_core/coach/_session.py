@@ -7,11 +7,13 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
 from draughts_core import Color, LiveGame, Move, outcome, pdn
 from draughts_core.coach._annotation import remark
+from draughts_core.coach._ideas import format_line
 from draughts_core.coach._opponent import STRENGTHS, Level
 from draughts_core.coach._review import better_line, review
 from draughts_core.coach._skill import Skill, choose_at, skill_name
@@ -21,6 +23,9 @@ from draughts_core.pdn._numbering import move_number
 from draughts_core.pdn._reading import GameReader
 from draughts_core.pdn._save import save_games
 from draughts_core.pdn._sources import Source
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Tables
 
 #: Each way that the computer can play, by the name that a saved game gives it.
 _COMPUTERS = {f"Computer ({skill_name(skill)})": skill for skill in (*Level, *STRENGTHS)}
@@ -36,6 +41,8 @@ class Session:
     skill: Skill = Level.MEDIUM
     #: The record that was resumed. Its tags and annotations are kept.
     record: pdn.Game | None = None
+    #: For the computer's moves, and for hints and reviews.
+    tables: "Tables | None" = None
 
     @classmethod
     def resume(cls, reader: GameReader, path: Path) -> "Session":
@@ -103,7 +110,7 @@ class Session:
         """Return the computer's move, if it is its turn."""
         if self.game.outcome() or self.game.board.turn is not self.computer:
             return None
-        return choose_at(self.skill, self.game.board, rng)
+        return choose_at(self.skill, self.game.board, rng, None, self.tables)
 
     def computer_accepts_draw(self) -> bool:
         """Tell whether the computer is not ahead, counting a king as a man and a half."""
@@ -125,18 +132,20 @@ class Session:
     def rematch(self) -> "Session":
         """Start again, with the sides swapped."""
         computer = self.computer.opponent if self.computer else None
-        return Session(LiveGame(self.game.start), computer=computer, skill=self.skill)
+        return evolve(self, game=LiveGame(self.game.start), computer=computer, record=None)
 
     def review(self) -> Iterator[str]:
         """Yield a paragraph for each mistake, and then one that sums the game up."""
-        moves, ending = review(self.game), self.game.outcome()
+        moves, ending = review(self.game, tables=self.tables), self.game.outcome()
         summary = "No single move lost the game." if ending and ending.winner else ""
         plies = zip(self.game.boards(), ply_counts_of(self.to_pdn()), moves, strict=False)
         for board, count, judged in plies:
             move = f"{board.turn}'s move {move_number(count)}, {judged.move}"
             if judged.mark:
-                line = " ".join(map(str, better_line(judged)))
-                yield f"{move}{judged.mark} {remark(judged)} Better line: {line}"
+                text = f"{move}{judged.mark} {remark(judged)}"
+                if (refutation := format_line(judged.refutation)) not in judged.reason:
+                    text += f" Refutation: {refutation}."
+                yield f"{text} Better line: {format_line(better_line(judged))}"
             if judged.lost_game:
                 summary = f"The game was lost by {move}."
         if not any(judged.mark for judged in moves):

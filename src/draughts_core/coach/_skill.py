@@ -2,12 +2,15 @@
 
 import random
 import re
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from draughts_core import Board, DraughtsError, Move
 from draughts_core._base.errors import as_int, unboxed
 from draughts_core._base.wording import quoted
-from draughts_core.coach._opponent import STRENGTHS, Level, choose
+from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Tables
 
 Skill: TypeAlias = Level | int
 
@@ -32,8 +35,13 @@ def skill_name(skill: Skill) -> str:
     return skill.value if isinstance(skill, Level) else f"strength {skill}"
 
 
-def choose_at(skill: Skill, board: Board, rng: random.Random, seconds: float | None = None) -> Move:
+def choose_at(
+    skill: Skill,
+    board: Board,
+    rng: random.Random,
+    seconds: float | None = None,
+    tables: "Tables | None" = None,
+) -> Move:
     """Return the computer's move."""
-    if isinstance(skill, Level):
-        return choose(board, level=skill, seconds=seconds, rng=rng)
-    return choose(board, strength=skill, seconds=seconds, rng=rng)
+    strength = STRENGTH_OF[skill] if isinstance(skill, Level) else skill
+    return choose(board, strength=strength, seconds=seconds, rng=rng, tables=tables)

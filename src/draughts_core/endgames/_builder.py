@@ -199,7 +199,7 @@ class Builder:
                 file = TableFile(path)
                 require_rules(file, self._rules)
                 if path in wanted:
-                    for material in file.spans:
+                    for material in file.sizes:
                         file.values(material)  # this checks each block
                 valid.add(_Table(file.balance, file.has_instant_draws))
             except DamagedError as error:

@@ -1,6 +1,7 @@
 """The tables' files. docs/endgames.md gives the format."""
 
 import functools
+import itertools
 import json
 import os
 import sys
@@ -116,43 +117,36 @@ class _Descriptor:
 class Table:
     """The values of one balance, with each side to move, wherever they are kept."""
 
-    def __init__(self, rules: Rules, balance: Material, width: int, with_draws: bool) -> None:
-        self.rules, self.balance, self._width = rules, balance, width
-        self.has_instant_draws = with_draws
-        #: Where each material's values begin and end.
-        self.spans: dict[Material, tuple[int, int]] = {}
-        self._size = 0
-        for material in either_way(balance):
-            start, self._size = self._size, self._size + entries(rules, material) * width
-            self.spans[material] = start, self._size
+    def __init__(self, rules: Rules, balance: Material, with_draws: bool) -> None:
+        self.rules, self.balance, self.has_instant_draws = rules, balance, with_draws
+        #: The number of each material's values.
+        self.sizes = {material: entries(rules, material) for material in either_way(balance)}
+
+    def read(self, material: Material, start: int, end: int) -> tuple[bytes, int]:
+        """Return a run of one material's values, and the bytes in each."""
+        raise NotImplementedError
 
     def value(self, material: Material, index: int) -> int:
         """Return one value."""
-        start = self.spans[material][0] + index * self._width
-        return int.from_bytes(self._bytes(start, start + self._width), "little")
+        return int.from_bytes(self.read(material, index, index + 1)[0], "little")
 
     def values(self, material: Material) -> bytes:
         """Return all of one material's values."""
-        return self._bytes(*self.spans[material])
+        return self.read(material, 0, self.sizes[material])[0]
 
     def longest_win(self) -> int:
         """Return the most plies that a position takes, or NO_BOUND for values of two bytes."""
-        if self._width > 1:
+        parts = list(map(self.values, self.sizes))
+        if sum(map(len, parts)) > sum(self.sizes.values()):
             return NO_BOUND
-        parts = list(map(self.values, self.spans))
         return max((n - 1 for n in range(1, 256) if any(n in part for part in parts)), default=0)
 
-    def page(self, material: Material, number: int) -> tuple[bytes, int]:
-        """Return a run of one material's values, and the bytes in each."""
-        first, last = self.spans[material]
-        start = first + number * _PAGE_ENTRIES * self._width
-        return self._bytes(start, min(start + _PAGE_ENTRIES * self._width, last)), self._width
+    def solve(self, deadline: float) -> bool:
+        """Do any work that is left, until a time. Tell whether it can now be read at once."""
+        return True
 
     def close(self) -> None:
         """Let go of any file, until it is next read."""
-
-    def _bytes(self, start: int, end: int) -> bytes:
-        raise NotImplementedError
 
 
 class TableFile(Table):
@@ -171,25 +165,29 @@ class TableFile(Table):
         if check != self._seed.to_bytes(_CHECKSUM, "little"):
             raise DamagedError(path, "its header fails its checksum")
         try:
-            super().__init__(*_read_header(line), with_draws)
+            rules, balance, self._width = _read_header(line)
         except (ValueError, TypeError, RecursionError) as cause:
             raise TableError(f"{path} cannot be read: {cause}") from None
+        super().__init__(rules, balance, with_draws)
+        self._first = dict(zip(self.sizes, [0, *self.sizes.values()], strict=False))
         if path_of(path.parent, self.balance, self.has_instant_draws) != path:
             raise DamagedError(path, f"it holds {name_of(self.balance)}")
-        expected = self._start + size_of(self._size)
+        expected = self._start + size_of(sum(self.sizes.values()) * self._width)
         if size != expected:
             raise DamagedError(path, f"it has {size:,} bytes, not {expected:,}")
         self._open: _Descriptor | None = None
 
     def value(self, material: Material, index: int) -> int:
         """Return one value. Every probe calls this, so it reads just its block."""
-        number, at = divmod(self.spans[material][0] + index * self._width, _BLOCK)
+        number, at = divmod((self._first[material] + index) * self._width, _BLOCK)
         block = self._block(number)
         return block[at] if self._width == 1 else block[at] | block[at + 1] << 8
 
-    def _bytes(self, start: int, end: int) -> bytes:
+    def read(self, material: Material, start: int, end: int) -> tuple[bytes, int]:
+        """Return a run of one material's values, and the bytes in each."""
+        start, end = ((self._first[material] + index) * self._width for index in (start, end))
         blocks = map(self._block, range(start // _BLOCK, -(-end // _BLOCK)))
-        return b"".join(blocks)[start % _BLOCK :][: end - start]
+        return b"".join(blocks)[start % _BLOCK :][: end - start], self._width
 
     def close(self) -> None:
         """Let go of the file, until it is next read."""
@@ -238,30 +236,41 @@ class TableSet:
 
     def __init__(self, rules: Rules, tables: Iterable[Table], has_instant_draws: bool) -> None:
         self.rules, self.has_instant_draws = rules, has_instant_draws
-        self.table_of = {material: table for table in tables for material in table.spans}
+        self.table_of = {material: table for table in tables for material in table.sizes}
         for pieces in range(2, MAX_PIECES + 2):
             if missing := [each for each in balances(rules, pieces) if each not in self.table_of]:
                 break
         #: The most pieces for which it has every table, and the first table that it lacks.
         self.pieces, self.missing = pieces - 1, missing[0]
-        self._page = functools.lru_cache(_PAGES_KEPT)(functools.partial(_page, self.table_of))
+        has_files = any(isinstance(table, TableFile) for table in self.table_of.values())
+        cache = functools.lru_cache(_PAGES_KEPT if has_files else 0)
+        self._page = cache(functools.partial(_page, self.table_of))
+        self._kings_alone = [
+            [self.table_of[b] for b in balances(rules, count) if b[0][1] + b[1][1] == 0]
+            for count in range(2, self.pieces)
+        ]
+        self._longest = b""
+
+    def solve_for(self, state: State, deadline: float) -> bool:
+        """Solve what a search from a position reads, until a time. Tell whether all is there."""
+        own = self.table_of.get(index_of(self.rules, state)[0])
+        tables = itertools.chain(*self._kings_alone, [own] if own else [])
+        return all(table.solve(deadline) for table in tables)
 
     def value(self, state: State) -> int:
         """Return the value of a position that has a table."""
         material, index = index_of(self.rules, state)
         return self.table_of[material].value(material, index)
 
-    @functools.cached_property
+    @property
     def longest_after_capture(self) -> bytes:
         """For each number of kings, the longest win with fewer and no men."""
-        longest = [0] * (self.pieces + 1)
-        for count in range(3, self.pieces + 1):
-            with_kings = [b for b in balances(self.rules, count - 1) if b[0][1] + b[1][1] == 0]
-            wins = [self.table_of[balance].longest_win() for balance in with_kings]
-            longest[count] = max([longest[count - 1], *wins])
-        return bytes(longest)
+        if not self._longest:
+            wins = (max(map(Table.longest_win, each), default=0) for each in self._kings_alone)
+            self._longest = bytes([0, 0, *itertools.accumulate(wins, max, initial=0)])
+        return self._longest
 
-    @functools.cached_property
+    @property
     def for_kernel(self) -> tuple[Callable[[Material, int], tuple[bytes, int]], bool, bytes]:
         """The form that the kernel takes. It reads whole pages, to work without the GIL."""
         return self._page, self.has_instant_draws, self.longest_after_capture
@@ -274,7 +283,10 @@ class TableSet:
 
 
 def _page(table_of: dict[Material, Table], material: Material, number: int) -> tuple[bytes, int]:
-    return table_of[material].page(material, number) if material in table_of else (b"", 1)
+    if (table := table_of.get(material)) is None:
+        return b"", 1
+    start = number * _PAGE_ENTRIES
+    return table.read(material, start, min(start + _PAGE_ENTRIES, table.sizes[material]))
 
 
 def table_paths(folder: Path) -> list[Path]:

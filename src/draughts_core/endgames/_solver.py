@@ -4,59 +4,118 @@ A position's value is 0 in a draw, and otherwise one more than the plies to the 
 is to move at the end has lost, or in giveaway won, so the value also says who wins.
 """
 
-import functools
 import heapq
+import math
+import os
 import sys
+import threading
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+
+from attrs import define, field
 
 from draughts_core import Rules
 from draughts_core._api.backend import engine_for
 from draughts_core._core.compiled import compiled
 from draughts_core._core.outcome import has_run_out
 from draughts_core._core.state import State, flipped_state
-from draughts_core.endgames._files import (
-    Table,
-)
+from draughts_core.endgames._files import Table, TableSet
 from draughts_core.endgames._index import (
     Material,
+    balances,
     either_way,
     entries,
+    has_instant_draws,
     index_of,
     mover_wins,
     needed_by,
     positions,
 )
 
+#: The most pieces of a table that is solved unasked.
+PIECES_IN_MEMORY = 4
+
 _REPORT_EVERY = 4096
+_CHUNK = 1 << 18  # values to copy between two looks at the clock
+_POLL = 0.05  # seconds; Ctrl-C does not end one long wait on Windows
+
+_in_memory: dict[Rules, TableSet] = {}
+
+
+def in_memory(rules: Rules) -> TableSet:
+    """Return the small tables that all threads share, with any instant draws. None is written."""
+    if rules not in _in_memory:
+        table_of: dict[Material, Table] = {}
+        for pieces in range(2, PIECES_IN_MEMORY + 1):
+            for balance in balances(rules, pieces):
+                needed = {each: table_of[each] for each in sorted(needed_by(rules, balance))}
+                table = MemoryTable(rules, balance, needed)
+                table_of |= dict.fromkeys(table.sizes, table)
+        _in_memory.setdefault(rules, TableSet(rules, table_of.values(), has_instant_draws(rules)))
+    return _in_memory[rules]
+
+
+@define
+class _Job:
+    """A solve that is under way. Whichever thread holds the lock takes the next step."""
+
+    lock: threading.Lock = field(factory=threading.Lock)
+    steps: Iterator[int] = iter(())
 
 
 class MemoryTable(Table):
-    """A table that is solved when it is first read, and never written.
+    """A table that is solved when it is first read, or bit by bit before that.
 
-    :param others: has, by then, the table of each material that it can lead to.
+    :param needed: the table of each material that it can lead to.
     """
 
-    def __init__(
-        self, rules: Rules, balance: Material, others: Mapping[Material, Table], with_draws: bool
-    ) -> None:
-        super().__init__(rules, balance, 2, with_draws)
-        self._others = others
+    def __init__(self, rules: Rules, balance: Material, needed: Mapping[Material, Table]) -> None:
+        super().__init__(rules, balance, has_instant_draws(rules))
+        self._needed = needed
+        self._data: dict[Material, bytes] = {}
+        self._jobs: dict[int, _Job] = {}  # by process, as a fork may catch one in mid-step
 
-    @functools.cached_property
-    def _data(self) -> bytes:
-        rules, balance = self.rules, self.balance
-        solved = {each: self._others[each].values(each) for each in needed_by(rules, balance)}
-        values = [array("H", [0]) * entries(rules, material) for material in self.spans]
-        for _ in solve(rules, balance, solved, values, self.has_instant_draws):
-            pass
-        for part in values if sys.byteorder == "big" else ():
-            part.byteswap()
-        return b"".join(values)
+    def read(self, material: Material, start: int, end: int) -> tuple[bytes, int]:
+        """Return a run of one material's values, and the bytes in each."""
+        self.solve(math.inf)
+        width = len(self._data[material]) // self.sizes[material]
+        return self._data[material][start * width : end * width], width
 
-    def _bytes(self, start: int, end: int) -> bytes:
-        return self._data[start:end]
+    def solve(self, deadline: float) -> bool:
+        """Go on with the work, until a time. Tell whether it is done."""
+        if self._data or not all(table.solve(deadline) for table in self._needed.values()):
+            return bool(self._data)
+        job = self._jobs.setdefault(os.getpid(), _Job())
+        while not self._data and (left := deadline - time.monotonic()) > 0:
+            if job.lock.acquire(timeout=min(left, _POLL)):
+                try:
+                    # The steps run out early if an error or Ctrl-C has ended them.
+                    if not self._data and next(job.steps, None) is None:
+                        job.steps = self._steps()
+                finally:
+                    job.lock.release()
+        return bool(self._data)
+
+    def _steps(self) -> Iterator[int]:
+        solved = {material: table.values(material) for material, table in self._needed.items()}
+        values, data = [], {}
+        for size in self.sizes.values():
+            values.append(array("H", [0]) * size)
+            yield 0
+        yield from solve(self.rules, self.balance, solved, values, self.has_instant_draws)
+        for material, part in zip(self.sizes, values, strict=True):
+            if sys.byteorder == "big":
+                part.byteswap()
+            low_bytes, is_wide = [], False
+            for start in range(0, len(part), _CHUNK):
+                chunk = part[start : start + _CHUNK].tobytes()
+                low_bytes.append(chunk[::2])
+                is_wide = is_wide or bool(chunk[1::2].strip(b"\0"))
+                yield 0
+            data[material] = part.tobytes() if is_wide else b"".join(low_bytes)
+        self._data = data
 
 
 def bytes_to_solve(rules: Rules) -> int:

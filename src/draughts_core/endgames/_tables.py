@@ -3,7 +3,7 @@
 import functools
 import math
 import os
-from collections.abc import Mapping
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +16,7 @@ from draughts_core._base.public import exported_from
 from draughts_core._core.board import history_of, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.pieces import as_winner
+from draughts_core._core.state import ENEMY, OWN
 from draughts_core.endgames._files import (
     Table,
     TableError,
@@ -26,15 +27,13 @@ from draughts_core.endgames._files import (
     table_paths,
 )
 from draughts_core.endgames._index import (
-    Material,
-    balances,
     has_instant_draws,
     index_of,
     mover_wins,
     rules_of_tables,
 )
 from draughts_core.endgames._prover import NEVER, Prover
-from draughts_core.endgames._solver import MemoryTable
+from draughts_core.endgames._solver import in_memory
 
 if TYPE_CHECKING:
     from draughts_core._kernel import _native
@@ -42,9 +41,8 @@ if TYPE_CHECKING:
 #: The moves that the search for one answer may try, and the positions that it may hold.
 MAX_WORK, MAX_ENTRIES = 4_000_000, 500_000
 
-#: Of the tables that an older Turkish folder lacks, those to solve unasked, and those to solve
-#: rather than leave a verdict out of reach.
-_PIECES_IN_MEMORY, _MOST_PIECES_IN_MEMORY = 3, 4
+#: Of the tables that an older Turkish folder lacks, those that are quick enough to use always.
+_QUICK_PIECES = 3
 
 _exported = exported_from("draughts_core.endgames")
 
@@ -96,7 +94,7 @@ class Tables:
 
     __slots__ = ("_classical", "_folder", "_pieces", "_rules", "_with_draws")
 
-    def __init__(self, folder: Path, classical: TableSet, with_draws: TableSet) -> None:
+    def __init__(self, folder: Path | None, classical: TableSet, with_draws: TableSet) -> None:
         self._folder, self._rules, self._pieces = folder, classical.rules, classical.pieces
         self._classical, self._with_draws = classical, with_draws
 
@@ -119,12 +117,7 @@ class Tables:
         Other rules raise :class:`TableError`. So do a damaged file, and a verdict that would need
         too long a search.
         """
-        try:
-            return Lookup(self, board, draw_rules).verdict(board)
-        except UndecidedError:
-            if not self._add_missing_tables():
-                raise
-        return Lookup(self, board).verdict(board)
+        return Lookup(self, board, draw_rules).verdict(board)
 
     def best_moves(self, board: Board, *, draw_rules: bool = True) -> tuple[Move, ...]:
         """Return the moves that keep the verdict of :meth:`probe`.
@@ -132,12 +125,7 @@ class Tables:
         They win soonest, or else draw, or else lose latest. There are none for a board with too
         many pieces, or once the game is over.
         """
-        try:
-            return Lookup(self, board, draw_rules).best_moves()
-        except UndecidedError:
-            if not self._add_missing_tables():
-                raise
-        return Lookup(self, board).best_moves()
+        return Lookup(self, board, draw_rules).best_moves()
 
     def rank_moves(
         self, board: Board, *, draw_rules: bool = True
@@ -165,18 +153,9 @@ class Tables:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _add_missing_tables(self) -> bool:
-        """Complete an older Turkish folder in memory. Tell whether a search may now do better."""
-        if self._with_draws is self._classical or not engine_for(self._rules):
-            return False
-        most = min(self._pieces, _MOST_PIECES_IN_MEMORY)
-        if self._with_draws.pieces < most:
-            self._with_draws = _with_instant_draws(self._rules, self._with_draws.table_of, most)
-        return any(isinstance(each, MemoryTable) for each in self._with_draws.table_of.values())
-
     def _require_rules(self, board: Board) -> None:
         require_type("board", board, Board)
-        if board.rules.longest_king_run or _rules_of_tables(board.rules) is not self._rules:
+        if not serves(self, board.rules):
             raise TableError(
                 f"the tables in {self._folder} are for {self._rules!r}, not {board.rules!r}"
             )
@@ -191,6 +170,11 @@ class Tables:
         return load, (str(self._folder),)
 
 
+def serves(tables: Tables, rules: Rules | None) -> bool:
+    """Tell whether some tables are for a rule set."""
+    return bool(rules and not rules.longest_king_run and _rules_of_tables(rules) is tables.rules)
+
+
 def _worth(verdict: Verdict, mover: Color) -> float:
     """Rate quick wins highest, and quick losses lowest."""
     if not verdict.plies:
@@ -201,15 +185,17 @@ def _worth(verdict: Verdict, mover: Color) -> float:
 class Lookup:
     """The verdicts of a board and of those a move later, which share one search and its limits."""
 
-    __slots__ = ("_board", "_draw_rules", "_prover", "_seconds", "_tables", "_values")
+    __slots__ = ("_board", "_deadline", "_draw_rules", "_prover", "_tables", "_values")
 
     def __init__(
-        self, tables: Tables, board: Board, draw_rules: bool = True, seconds: float = math.inf
+        self, tables: Tables, board: Board, draw_rules: bool = True, deadline: float = math.inf
     ) -> None:
         self._draw_rules = draw_rules is True or as_bool("draw_rules", draw_rules)
         self._values = table_set(tables, board, self._draw_rules)
-        self._tables, self._board, self._seconds = tables, board, seconds
+        self._tables, self._board, self._deadline = tables, board, deadline
         self._prover: Prover | _native.Prover | None = None
+        if self._values is not tables._with_draws and self._draw_rules:
+            self._switch_to_memory(-math.inf)
 
     def verdict(self, board: Board, within: int = NEVER) -> Verdict | None:
         """Return a verdict, or None for too many pieces. A win past ``within`` counts as a draw."""
@@ -224,7 +210,12 @@ class Lookup:
             return _DRAW
         plies = value - 1
         if self._draw_rules and 0 < plies <= within:
-            plies = NEVER if outcome(board) else self._plies(board, value, within)
+            proved = NEVER if outcome(board) else self._plies(board, value, within)
+            if proved is None:
+                if not self._switch_to_memory(self._deadline):
+                    raise self._out_of_reach()
+                return self.verdict(board, within)
+            plies = proved
         if plies > within or plies == NEVER:
             return _DRAW
         winner = side if mover_wins(board.rules, value) else 1 - side
@@ -269,20 +260,32 @@ class Lookup:
             return later is not None and later.winner is mover
         return self.verdict(after, verdict.plies - 2) == _DRAW
 
-    def _plies(self, board: Board, value: int, within: int) -> int:
+    def _plies(self, board: Board, value: int, within: int) -> int | None:
         if self._prover is None:
-            self._prover = _prover_for(self._values, self._board, self._seconds)
-        plies = self._prover.plies(board, value, within)
-        if plies is None:
-            remedy = "draw_rules=False gives the classical verdict"
-            if has_instant_draws(board.rules) and not self._values.has_instant_draws:
-                remedy = "build the tables again, which adds those with the draw at one piece each"
-            raise UndecidedError(
-                f"the verdict of {self._board.fen()} is out of reach: a draw rule may delay or "
-                f"prevent a win, and to tell would take over {MAX_WORK:,} moves or "
-                f"{MAX_ENTRIES:,} positions of search; {remedy}"
-            )
-        return plies
+            self._prover = _prover_for(self._values, self._board, self._deadline - time.monotonic())
+        return self._prover.plies(board, value, within)
+
+    def _switch_to_memory(self, deadline: float) -> bool:
+        """Use the draws that an older Turkish folder lacks, if they can be solved by a time."""
+        rules, state = self._values.rules, state_of(self._board)
+        if self._values is self._tables._with_draws or not engine_for(rules):
+            return False
+        values = in_memory(rules)
+        is_too_large = (state[OWN] | state[ENEMY]).bit_count() > values.pieces
+        if self._values is values or is_too_large or not values.solve_for(state, deadline):
+            return False
+        self._values, self._prover = values, None
+        return True
+
+    def _out_of_reach(self) -> UndecidedError:
+        remedy = "draw_rules=False gives the classical verdict"
+        if has_instant_draws(self._board.rules) and not self._values.has_instant_draws:
+            remedy = "build the tables again, which adds those with the draw at one piece each"
+        return UndecidedError(
+            f"the verdict of {self._board.fen()} is out of reach: a draw rule may delay or "
+            f"prevent a win, and to tell would take over {MAX_WORK:,} moves or "
+            f"{MAX_ENTRIES:,} positions of search; {remedy}"
+        )
 
     def _at_the_end(self, board: Board) -> Verdict:
         """Judge a board that no table holds: a side has no piece, or a first king has won."""
@@ -303,6 +306,20 @@ def table_set(tables: Tables, board: Board, draw_rules: bool = True) -> TableSet
     own, enemy, _, _, _ = state_of(board)
     pieces = min((own | enemy).bit_count(), tables._pieces)
     return tables._with_draws if pieces <= tables._with_draws.pieces else tables._classical
+
+
+def solved_for(board: Board, deadline: float) -> Tables | None:
+    """Return tables in memory for a board of few pieces, if they can be solved by a time.
+
+    That takes the kernel, and a standard game, so that users' options cannot fill the memory.
+    """
+    if board.rules.longest_king_run:
+        return None
+    rules = _rules_of_tables(board.rules)
+    if compiled(rules).house_rules or not engine_for(rules):
+        return None
+    values = in_memory(rules)
+    return Tables(None, values, values) if values.solve_for(state_of(board), deadline) else None
 
 
 def _prover_for(values: TableSet, board: Board, seconds: float) -> "Prover | _native.Prover":
@@ -337,20 +354,12 @@ def load(folder: str | os.PathLike[str]) -> Tables:
         raise TableError(f"{path_of(folder, classical.missing)} is missing; build the tables again")
     if not has_instant_draws(rules):
         return Tables(folder, classical, classical)
-    stored = {material: f for f in files if f.has_instant_draws for material in f.spans}
-    unasked = min(classical.pieces, _PIECES_IN_MEMORY) if engine_for(rules) else 0
-    return Tables(folder, classical, _with_instant_draws(rules, stored, unasked))
+    with_draws: list[Table] = [file for file in files if file.has_instant_draws]
+    if engine_for(rules):  # older folders lack these, and a file takes the place of one in memory
+        small = in_memory(rules).table_of.items()
+        most = min(classical.pieces, _QUICK_PIECES)
+        with_draws[:0] = [table for (one, other), table in small if sum(one + other) <= most]
+    return Tables(folder, classical, TableSet(rules, with_draws, has_instant_draws=True))
 
 
 load.__module__ = "draughts_core.endgames"  # pickles name it
-
-
-def _with_instant_draws(rules: Rules, known: Mapping[Material, Table], most: int) -> TableSet:
-    """Gather the second set. Older folders lack it, and the kernel can solve its smallest."""
-    table_of = dict(known)
-    for pieces in range(2, most + 1):
-        for balance in balances(rules, pieces):
-            if balance not in table_of:
-                table = MemoryTable(rules, balance, table_of, with_draws=True)
-                table_of |= dict.fromkeys(table.spans, table)
-    return TableSet(rules, table_of.values(), has_instant_draws=True)
