@@ -207,3 +207,4 @@ def test_a_whole_game_on_a_phone(url, tmp_path):
         browser.open(review, width=360, height=740)
         assert len(browser.each("#text > .move")) == len(game.moves)
         assert browser.each("#graph .dot")
+        assert "Refutation: " in browser.each(".label")
