@@ -153,7 +153,7 @@ class LiveGame:
 
     @property
     def board(self) -> Board:
-        """The board now."""
+        """The board now. After over 100 reversible plies in a row, this copies their positions."""
         return self._last.board()
 
     def boards(self) -> tuple[Board, ...]:
