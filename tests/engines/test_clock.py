@@ -4,10 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
+from helpers import DATA
 
 import draughts_core as dc
 from draughts_core import engines, pdn
 from draughts_core.engines import _referee
+from draughts_core.engines._clock import Clock
 
 ONE_OPENING = {"openings": [dc.LiveGame().play("11-15")], "max_plies": 7}
 
@@ -27,7 +29,8 @@ def test_the_clocks_are_in_the_record(clock):
     result = engines.match(first, "easy", clock=clock, **ONE_OPENING)
     for game in pdn.loads(pdn.dumps(result.games)):
         assert dc.LiveGame.from_pdn(game).clocks == (None, 9.25, 9.25, 8.5, 8.5, 7.75, 7.75)
-        assert (game.tags["TimeControl"], game.tags["Termination"]) == ("10+0.25", "adjudication")
+        assert (game.tags["TimeControl"], game.tags["ExactTimeControl"]) == ("10+0", "10+0.25")
+        assert game.tags["Termination"] == "adjudication"
         assert game.check(strict=True) == ()
 
 
@@ -51,9 +54,43 @@ def test_the_coach_and_a_function_get_a_share_of_the_clock(monkeypatch):
         offered.append(seconds)
         return first(board)
 
-    monkeypatch.setattr("draughts_core.coach._skill.choose", timed)
-    engines.match(timed, "hard", clock=(25, 0), **ONE_OPENING)
+    monkeypatch.setattr("draughts_core.engines._players.choose", timed)
+    engines.match(timed, "hard", clock=(25.5, 0), **ONE_OPENING)
     assert offered == pytest.approx([1, 1, 0.96, 0.96, 0.92, 0.92] * 2)
+
+
+def test_the_reserve_lasts_for_a_long_game_in_which_every_move_is_late():
+    clock = Clock(1, 0)
+    for _ in range(150):
+        clock = clock.after(clock.share() + 0.003)  # this raises if the flag falls
+    assert 0 < clock.share() < clock.left < 0.5
+
+
+@pytest.mark.parametrize(
+    ("clock", "tags"),
+    [
+        ((60, 0), ["60"]),
+        ((180, 2), ["180+2"]),
+        ((0.05, 0), ["1", "0.05"]),
+        ((5, 1.6), ["5+2", "5+1.6"]),
+    ],
+)
+def test_time_control_has_whole_seconds(clock, tags):
+    assert list(Clock(*clock).tags().values()) == tags
+
+
+def test_a_stored_match_reads_and_takes_more_games(cli):
+    """Its first two games have fractions in the standard's own tag and command."""
+    stored = (DATA / "stored" / "match-clocks-v1.pdn").read_text()
+    Path("match.pdn").write_text(stored)
+    ran = cli("match", "easy", "easy", "--games", 2, "--max-plies", 5, "--clock", "60+0.25")
+    assert ran.out.count("Scored as a draw after 5 plies.") == 2
+    assert Path("match.pdn").read_text().startswith(stored)
+    games = list(pdn.read("match.pdn"))
+    assert [game.check(strict=True) for game in games] == [()] * 6
+    assert [game.tags["TimeControl"] for game in games[:4:2]] == ["10+0.1", "10+0"]
+    assert games[2].tags["ExactTimeControl"] == "10+0.1"
+    assert [dc.LiveGame.from_pdn(game).clocks[-1] for game in games[:4:2]] == [10.193, 10.199]
 
 
 def test_a_function_that_takes_seconds_gets_them():

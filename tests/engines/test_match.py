@@ -192,6 +192,21 @@ def test_a_strength_is_a_player(cli):
     assert "Coach (strength 1) against Coach (strength 2)" in ran.out
 
 
+def test_the_coach_plays_by_the_tables(cli):
+    small = dc.ENGLISH.with_options(width=6, height=6)
+    start = board("B:WK8:BK1,K11", small)
+    with dc.endgames.build("tables", pieces=3, rules=small) as tables:
+        plies = tables.probe(start).plies
+        result = engines.match(1, 1, openings=[start], tables=tables)
+        assert [len(game.moves()) for game in result.games] == [plies] * 2
+        with pytest.raises(dc.DraughtsError, match=r"are for .*, not POOL"):
+            engines.match(1, 1, rules=dc.POOL, tables=tables)
+    assert cli("match", 1, 1, "--games", 2, "--tables", "tables").status == 0
+    assert {game.rules for game in pdn.read("match.pdn")} == {small}
+    ran = cli("match", 1, 1, "--tables", "nowhere")
+    assert (ran.status, "nowhere" in ran.err) == (2, True)
+
+
 def test_a_strength_out_of_range(cli):
     with pytest.raises(dc.DraughtsError, match="strength must be from 1 to 20, not 21"):
         engines.match(21, 1)

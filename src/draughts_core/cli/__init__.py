@@ -21,6 +21,7 @@ _COMMANDS = (
     "play",
     "endgames",
     "match",
+    "hub",
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports these signals
 

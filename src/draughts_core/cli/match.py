@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from draughts_core import DraughtsError, engines
+from draughts_core import DraughtsError, endgames, engines
 from draughts_core._base import signals
 from draughts_core._base.processes import FUNCTION_NAME
 from draughts_core._base.wording import counted, printable, quoted
@@ -45,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seconds", type=float, metavar="S", help="for a move of an engine (0.1) or a function")
     add("--clock", metavar="S+S", help="seconds for a game, and those added for a move: 10+0.1")
     add("--depth", type=whole_number(1), metavar="N", help="an engine's depth")
+    add("--tables", type=Path, metavar="FOLDER", help="endgame tables for the coach")
     add("--jobs", type=whole_number(1), default=1, metavar="N", help="games to play at once (1)")
     for which in ("first", "second"):
         add(f"--{which}-dir", metavar="FOLDER", help=f"to run the {which} player's engine in")
@@ -91,6 +92,7 @@ def run(options: argparse.Namespace) -> int:
     timeout = {} if options.timeout is None else {"timeout": options.timeout}
     with contextlib.ExitStack() as stack:
         stack.enter_context(signals.unwinding(then=lambda number: sys.exit(128 + number)))
+        tables = stack.enter_context(endgames.load(options.tables)) if options.tables else None
         log = stack.enter_context(MatchLog(options.output, complain))
         first, second = (_player(stack, which, options, timeout) for which in ("first", "second"))
         _warn_of_limits([first, second], options)
@@ -106,9 +108,8 @@ def run(options: argparse.Namespace) -> int:
 
         names = ("games", "opening_plies", "seconds", "depth", "clock", "max_plies", "seed", "jobs")
         given = {name: getattr(options, name) for name in names} | timeout
-        engines.match(
-            first, second, rules=options.rules, openings=openings, on_game=on_game, **given
-        )
+        given |= {"rules": options.rules, "openings": openings, "tables": tables}
+        engines.match(first, second, on_game=on_game, **given)
     return report.finish()
 
 
@@ -139,6 +140,8 @@ def _warn_of_limits(players: list[str | int | engines.Hub], options: argparse.Na
         complain("--depth limits only Hub engines, and none is playing")
     if options.seconds and not (has_engine or has_function):
         complain("--seconds limits only Hub engines and functions, and none is playing")
+    if options.tables and not any(map(read_skill, players)):
+        complain("--tables serves only the coach, which is not playing")
     is_timed = options.clock or options.seconds or (has_engine and not options.depth)
     cores = os.cpu_count()
     if is_timed and cores and options.jobs > cores:

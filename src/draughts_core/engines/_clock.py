@@ -12,6 +12,8 @@ AnyClock: TypeAlias = str | float | tuple[float, float]
 _NUMBER = r"\s*([0-9]+(?:\.[0-9]*)?|\.[0-9]+)\s*"
 _LEAST_TIME, _MOST_TIME, _MOST_INCREMENT = 0.001, 1_000_000, 3600
 _MOVES_TO_PLAN_FOR = 25
+_LEAST_SHARE = 0.0001
+_RESERVE = 0.5  # seconds; on a busy machine each move of a long game oversteps by milliseconds
 
 
 class OutOfTimeError(Exception):
@@ -29,9 +31,11 @@ class Clock(NamedTuple):
         """The longest that the next move may take."""
         return self.left + self.increment
 
-    def share(self) -> float:
-        """Return a fair time for the next move, which leaves room to overstep it."""
-        return min(self.left / _MOVES_TO_PLAN_FOR + 0.75 * self.increment, self.limit / 2)
+    def share(self, moves: int | None = None) -> float:
+        """Return a fair time for the next move, if the clock must last for some moves or all."""
+        moves = min(moves or _MOVES_TO_PLAN_FOR, _MOVES_TO_PLAN_FOR)
+        fair = (self.left - _RESERVE) / moves + 0.75 * self.increment
+        return max(min(fair, self.limit / 2), _LEAST_SHARE)
 
     def after(self, seconds: float) -> "Clock":
         """Return the clock after a move that took so long, or raise."""
@@ -39,8 +43,13 @@ class Clock(NamedTuple):
             raise OutOfTimeError
         return Clock(self.limit - seconds, self.increment)
 
-    def __str__(self) -> str:
-        return "+".join(map(write_seconds, self if self.increment else self[:1]))
+    def tags(self) -> dict[str, str]:
+        """Return PDN's tag, which has whole seconds, and ours where those are not exact."""
+        exact, whole = write_seconds(self.left), str(max(round(self.left), 1))
+        if self.increment:
+            exact += f"+{write_seconds(self.increment)}"
+            whole += f"+{round(self.increment)}"
+        return {"TimeControl": whole} | ({} if exact == whole else {"ExactTimeControl": exact})
 
 
 def as_clock(given: AnyClock) -> Clock:

@@ -34,14 +34,17 @@ class EngineError(DraughtsError):
 
 @exported_from("draughts_core.engines")
 class Hub:
-    """A running engine for the games on 10x10. Use it in a ``with`` block, or :meth:`close` it.
+    """A running engine that speaks Hub. Use it in a ``with`` block, or :meth:`close` it.
 
-    Whatever goes wrong with it raises :class:`EngineError` and ends its process. The next call
-    starts it again.
+    Whatever goes wrong with it raises :class:`EngineError` and ends its process, with every
+    process that it has started. The next call starts it again.
 
     :param command: the program with its arguments, as a list or as one line. No shell sees it.
+        Quote a word that has blanks. On Windows, backslashes and an apostrophe need no escaping.
     :param options: values for some of the parameters that the engine declares.
-    :param timeout: the seconds that it may take to start, or be late by with a move.
+    :param timeout: the seconds that it may take to start, or be late by with a move. It is told to
+        stop at half of them. With no time limit it may think as long as it answers ``ping`` or
+        prints ``info``.
     :param cwd: the folder to run it in, where it may look for its data. The program is looked for
         there first.
     """
@@ -96,9 +99,10 @@ class Hub:
     ) -> Move:
         """Return the engine's move, found within all the limits given, or with none in a second.
 
-        The engine is told the moves that repetitions need. Hub has no word for Frisian king runs,
-        so give it the whole :class:`~draughts_core.LiveGame` there. A run that began before that
-        brings a warning, and a :class:`~draughts_core.DraughtsError` if the engine oversteps it.
+        The engine is told the moves that repetitions need, up to 500. Hub has no word for Frisian
+        king runs, so give it the whole :class:`~draughts_core.LiveGame` there. A run that began
+        before that brings a warning, and a :class:`~draughts_core.DraughtsError` if the engine
+        oversteps it. A match refuses such an opening.
         """
         return self._search(
             "think", board, checked_limits(seconds, depth, nodes, MAX_ENGINE_DEPTH)
@@ -213,7 +217,8 @@ class Hub:
     @contextlib.contextmanager
     def _ready_engine(self, rules: Rules | None = None) -> Iterator[ChildProcess]:
         """Give a process that is ready for some rules, and end it if anything goes wrong."""
-        variant = rules and hub.variant_of(rules)
+        offered = self._declared.get("variant", {}).get("values", "").split()
+        variant = rules and hub.variant_of(rules, offered)
         with self._lock:
             if self._is_closed:
                 raise DraughtsError(f"the engine {quoted(self._name)} has been closed")

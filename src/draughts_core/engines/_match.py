@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable
 from types import NoneType
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from draughts_core import (
     ENGLISH,
@@ -24,7 +24,7 @@ from draughts_core import (
 from draughts_core._base.errors import as_int, as_seconds, require_type, unboxed
 from draughts_core._base.threads import ThreadPool
 from draughts_core._core.compiled import compiled
-from draughts_core.coach._analysis import checked_limits
+from draughts_core.coach._analysis import checked_limits, require_tables
 from draughts_core.engines._clock import AnyClock, as_clock
 from draughts_core.engines._hub import MAX_ENGINE_DEPTH, Hub, copy_of, kill
 from draughts_core.engines._players import AnyPlayer, Limits, Player, make_player
@@ -32,6 +32,9 @@ from draughts_core.engines._protocol import lost_run, past_of
 from draughts_core.engines._referee import Opening, Played, Referee
 from draughts_core.engines._result import MatchResult, Tally, repeats_in
 from draughts_core.pdn._archive._ballots import Ballot, BallotStatus, ballots
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Tables
 
 AnyOpening: TypeAlias = Ballot | pdn.Game | LiveGame | Board
 
@@ -122,6 +125,7 @@ def match(
     max_plies: int = 1000,
     seed: int | None = None,
     jobs: int = 1,
+    tables: "Tables | None" = None,
     on_game: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
     """Play each opening from both sides, under our rules and draws.
@@ -131,7 +135,8 @@ def match(
     its own. One that crashes or gives an illegal move forfeits that game. One that cannot start at
     all raises. If any game repeats an earlier one, there is a warning.
 
-    :param rules: by default those of the openings, or International with a Hub, or English.
+    :param rules: by default those of the openings or the tables, or else International with a
+        Hub and English without.
     :param games: an even number. By default two for each of the given openings, or 20.
     :param openings: ballots, records, games in progress or boards. By default English draws from
         the ballots that are not barred, and other rules begin with four random plies.
@@ -141,7 +146,8 @@ def match(
         of this name. An engine has 0.1 unless there is a ``depth`` or a ``clock``.
     :param depth: the plies that a Hub engine may search.
     :param clock: each player's seconds for a game and those added for each move, as ``"10+0.1"``
-        or ``(10, 0.1)``. A player that runs out of them loses.
+        or ``(10, 0.1)``. A player that runs out of them loses. Its process is ended then, but a
+        function object loses only when it returns.
     :param timeout: with no ``clock``, the seconds that a move may take beyond ``seconds``, by a
         ``"module:name"`` or by an engine with only a ``depth``.
     :param max_plies: a game that lasts so long is scored as a draw.
@@ -149,11 +155,13 @@ def match(
         repeatable, with any number of jobs.
     :param jobs: how many games to play at once. Each job starts its own engines and its own
         ``"module:name"``. Any other function is called from several threads.
+    :param tables: endgame tables for the coach, on whichever side it plays.
     :param on_game: is told how the match stands after each game, which is the last of its games.
         It is called in your thread, in the order of the rounds, and after Ctrl-C for every game
         that had ended.
     """
     require_type("rules", rules, Rules, NoneType)
+    require_tables(tables)
     seed = unboxed(seed)
     require_type("seed", seed, int, NoneType)
     games = None if games is None else as_int("games", games, 2, _MAX_COUNT)
@@ -171,14 +179,15 @@ def match(
     has_engine = isinstance(first, Hub) or isinstance(second, Hub)
     if openings is None:
         games = games or DEFAULT_GAMES
-        rules = rules or (INTERNATIONAL if has_engine else ENGLISH)
+        usual = INTERNATIONAL if has_engine else ENGLISH
+        rules = rules or (tables.rules if tables else usual)
         deck = _random_openings(rules, games // 2, plies, random.Random(seed))
     else:
         deck = _given_openings(itertools.islice(openings, games and games // 2), rules, plies)
     if has_engine:
         _require_sendable(deck)
     referee = Referee(deck, start_clock, max_plies, seed)
-    result = _run(referee, (first, second), limits, games or 2 * len(deck), jobs, on_game)
+    result = _run(referee, (first, second), limits, tables, games or 2 * len(deck), jobs, on_game)
     if repeats_in(result):
         warnings.warn(REPEATS, stacklevel=2)
     return result
@@ -195,6 +204,7 @@ def _run(
     referee: Referee,
     given: tuple[AnyPlayer, AnyPlayer],
     limits: Limits,
+    tables: "Tables | None",
     games: int,
     jobs: int,
     on_game: Callable[[MatchResult], object] | None,
@@ -235,7 +245,7 @@ def _run(
             shared = {each for each in given if isinstance(each, Hub) and jobs > 1}
             own = {id(each): stack.enter_context(copy_of(each)) for each in shared}
             copies += own.values()
-            pair = [make_player(own.get(id(each), each), limits) for each in given]
+            pair = [make_player(own.get(id(each), each), limits, tables) for each in given]
             players += pair
             for player in pair:
                 stack.callback(player.close)

@@ -6,15 +6,19 @@ import random
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from draughts_core import Board, DraughtsError, LiveGame, Rules
+from draughts_core import Board, DraughtsError, LiveGame, Rules, legal_moves
 from draughts_core._base.processes import ChildError, HungError, RemoteFunction
-from draughts_core._core.move_text import AnyMove
-from draughts_core.coach._skill import Skill, choose_at, read_skill, skill_name
+from draughts_core._core.move_text import AnyMove, read_any
+from draughts_core.coach._opponent import STRENGTH_OF, Level, choose
+from draughts_core.coach._skill import Skill, read_skill, skill_name
 from draughts_core.coach._weights import evaluation_at
 from draughts_core.engines._clock import Clock, OutOfTimeError
 from draughts_core.engines._hub import EngineError, Hub, match_move
+
+if TYPE_CHECKING:
+    from draughts_core.endgames import Tables
 
 #: Takes a board, and perhaps ``seconds``.
 Function: TypeAlias = Callable[..., AnyMove]
@@ -22,9 +26,7 @@ Function: TypeAlias = Callable[..., AnyMove]
 AnyPlayer: TypeAlias = Skill | Hub | str | Function
 
 _DEFAULT_SECONDS = 0.1
-
 _MIN_TIME_TO_START = 60.0
-
 _MAX_CAUSE = 1000
 
 
@@ -43,7 +45,8 @@ class Limits(NamedTuple):
 class Player:
     """One side of one job."""
 
-    name: str
+    def __init__(self, name: str, limits: Limits) -> None:
+        self.name, self.limits = name, limits
 
     def new_game(self, rules: Rules, seed: str | None) -> None:
         """Get ready, or raise. No clock runs meanwhile."""
@@ -52,14 +55,17 @@ class Player:
         """Return a move, or raise."""
         raise NotImplementedError
 
+    def interrupt(self) -> None:
+        """Give up the move that another thread is waiting for, if that can be done."""
+
     def close(self) -> None:
         """End whatever the match has started. Another thread may be waiting for a move."""
 
 
-def make_player(given: AnyPlayer, limits: Limits) -> Player:
+def make_player(given: AnyPlayer, limits: Limits, tables: "Tables | None" = None) -> Player:
     """Wrap what a user gave."""
     if skill := read_skill(given):
-        return _Coach(skill)
+        return Coach(skill, limits, tables)
     if isinstance(given, str):
         return _RemotePlayer(given, limits)
     if isinstance(given, Hub):
@@ -71,27 +77,42 @@ def make_player(given: AnyPlayer, limits: Limits) -> Player:
     return _LocalPlayer(given, limits)
 
 
-class _Coach(Player):
-    def __init__(self, skill: Skill) -> None:
-        self.name, self._skill, self._rng = f"Coach ({skill_name(skill)})", skill, random.Random()
+class Coach(Player):
+    """The coach at a strength."""
+
+    def __init__(self, skill: Skill, limits: Limits, tables: "Tables | None") -> None:
+        super().__init__(f"Coach ({skill_name(skill)})", limits)
+        self.strength = strength_of(skill)
+        self._rng, self._tables = random.Random(), tables
 
     def new_game(self, rules: Rules, seed: str | None) -> None:
         self._rng.seed(seed)
         evaluation_at(Board(rules))  # the first call builds its tables
+        if self._tables:
+            self._tables.probe(Board(rules))  # this raises if they are for other rules
 
     def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
-        return choose_at(self._skill, game.board, self._rng, clock.share() if clock else None)
+        seconds = clock.share() if clock else None
+        return choose(
+            game.board, strength=self.strength, seconds=seconds, rng=self._rng, tables=self._tables
+        )
+
+
+def strength_of(skill: Skill) -> int:
+    """Return a level or a strength as a number."""
+    return STRENGTH_OF[skill] if isinstance(skill, Level) else skill
 
 
 class _HubPlayer(Player):
     def __init__(self, hub: Hub, limits: Limits) -> None:
-        self.name, self._hub, self._limits = hub.name, hub, limits
+        super().__init__(hub.name, limits)
+        self._hub = hub
 
     def new_game(self, rules: Rules, seed: str | None) -> None:
         self._hub.new_game(rules)
 
     def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
-        given, timeout = self._limits
+        given, timeout = self.limits
         limits = given if given or clock else {"seconds": _DEFAULT_SECONDS}
         return match_move(self._hub, game, limits, timeout, clock)
 
@@ -100,35 +121,36 @@ class _LocalPlayer(Player):
     """A function in this process."""
 
     def __init__(self, function: Function, limits: Limits) -> None:
-        self.name = getattr(function, "__name__", type(function).__name__)
-        self._call, self._limits = _with_seconds(function), limits
+        super().__init__(getattr(function, "__name__", type(function).__name__), limits)
+        self._call = _with_seconds(function)
 
     def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
-        return self._call(game.board, self._limits.seconds(clock))
+        return self._call(game.board, self.limits.seconds(clock))
 
 
 class _RemotePlayer(Player):
     """A function in a process of its own, where it may hang or crash."""
 
     def __init__(self, name: str, limits: Limits) -> None:
-        self.name, self._function, self._limits = name, RemoteFunction(name, _remote_move), limits
+        super().__init__(name, limits)
+        self._function = RemoteFunction(name, _remote_move)
         self._seed: str | None = None
         self._is_closed = False
 
     def new_game(self, rules: Rules, seed: str | None) -> None:
         self._seed = seed
         try:
-            self._function.start(max(self._limits.timeout, _MIN_TIME_TO_START))
+            self._function.start(max(self.limits.timeout, _MIN_TIME_TO_START))
         except ChildError as error:
             raise EngineError(f"{self.name} {error}") from None
         if self._is_closed:  # just now, by another thread
             self.close()
 
     def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
-        seconds = self._limits.seconds(clock)
+        seconds = self.limits.seconds(clock)
         question = {"board": game.board.to_dict(), "seconds": seconds, "seed": self._seed}
         self._seed = None  # once for each game
-        patience = clock.limit if clock else self._limits.timeout + (seconds or 0)
+        patience = clock.limit if clock else self.limits.timeout + (seconds or 0)
         try:
             answer: list[int] | str = self._function.ask(question, patience)
         except ChildError as error:
@@ -138,6 +160,9 @@ class _RemotePlayer(Player):
         if isinstance(answer, str):
             raise DraughtsError(answer)
         return answer
+
+    def interrupt(self) -> None:
+        self._function.close()
 
     def close(self) -> None:
         self._is_closed = True
@@ -165,7 +190,7 @@ def _remote_move(function: Function, question: dict[str, Any]) -> tuple[int, ...
         random.seed(question["seed"])
     try:
         move = _with_seconds(function)(board, question["seconds"])
-        return LiveGame(board).play(move).moves[0].path
+        return read_any(board, move, legal_moves(board)).path
     except DraughtsError as cause:
         return str(cause)[:_MAX_CAUSE]
     except (Exception, SystemExit) as cause:

@@ -4,10 +4,21 @@ import contextlib
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, TypeAlias
 
-from draughts_core import Board, DraughtsError, LiveGame, Move, Piece, Rules, apply, legal_moves
+from draughts_core import (
+    RULE_SETS,
+    Board,
+    Color,
+    DraughtsError,
+    LiveGame,
+    Move,
+    Piece,
+    Rules,
+    apply,
+    legal_moves,
+)
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board import history_of, make_board, state_of
 from draughts_core._core.compiled import compiled
@@ -20,13 +31,23 @@ from draughts_core.coach import Analysis
 Pairs: TypeAlias = dict[str, str]
 
 _PAIR = re.compile(r'([^\s="]++)(?:\s*+=\s*+(?:"([^"]*+)"?|(\S*+)))?')
-_VARIANTS = {
+_SCANS_VARIANTS = {
     "normal": INTERNATIONAL,
     "killer": INTERNATIONAL.with_options(name="killer", king_landing=Landing.BEHIND_LAST_KING),
     "frisian": FRISIAN,
     "losing": ANTIDRAUGHTS,
     "bt": BREAKTHROUGH,
 }
+#: Each rule set by its names in Hub.
+VARIANTS = {**_SCANS_VARIANTS, **RULE_SETS}
+_PIECES = {
+    "w": Piece(Color.WHITE, king=False),
+    "b": Piece(Color.BLACK, king=False),
+    "W": Piece(Color.WHITE, king=True),
+    "B": Piece(Color.BLACK, king=True),
+    "e": None,
+}
+_LETTERS = {piece: letter for letter, piece in _PIECES.items()}
 _MAX_PV = 200  # plies
 _MAX_HISTORY = 500  # plies; Scan holds 1,024 positions, those of its search among them
 
@@ -55,14 +76,17 @@ def write_line(command: str, pairs: Mapping[str, object]) -> str:
     return " ".join(words)
 
 
-def variant_of(rules: Rules) -> str:
-    """Return Hub's name for a rule set."""
-    for variant, known in _VARIANTS.items():
-        same_play = all(getattr(rules, name) == getattr(known, name) for name in CHANGING_PLAY)
-        if same_play and compiled(rules).geometry is compiled(known).geometry:
-            return variant
-    names = listed(known.name for known in _VARIANTS.values())
-    raise DraughtsError(f"Hub engines cannot play {rules!r}; they play {names}")
+def variant_of(rules: Rules, offered: Collection[str]) -> str:
+    """Return a name for a rule set: one that an engine offers, or else Scan's."""
+    known = [name for name in VARIANTS if name in offered]
+    known.sort(key=lambda name: VARIANTS[name].name != rules.name)  # its own before a twin's
+    for name in (*known, *_SCANS_VARIANTS):
+        other = VARIANTS[name]
+        same_play = all(getattr(rules, key) == getattr(other, key) for key in CHANGING_PLAY)
+        if same_play and compiled(rules).geometry is compiled(other).geometry:
+            return name
+    names = listed(map(shortened, offered), most=len(VARIANTS)) or "none"
+    raise DraughtsError(f"the engine cannot play {rules!r}; the variants that it lists are {names}")
 
 
 class Past(NamedTuple):
@@ -118,17 +142,36 @@ def without_runs(board: Board) -> Board:
 def write_position(past: Past) -> str:
     """Write the ``pos`` command."""
     start = past.start
-    letters = [_letter(start.piece_at(square)) for square in start.rules.squares]
+    letters = [_LETTERS[start.piece_at(square)] for square in start.rules.squares]
     pairs = {"pos": start.turn.name[0] + "".join(letters)}
     if past.moves:
         pairs["moves"] = " ".join(past.moves)
     return write_line("pos", pairs)
 
 
-def _letter(piece: Piece | None) -> str:
-    if piece is None:
-        return "e"
-    return piece.color.name[0] if piece.king else piece.color.value[0]
+def read_position(rules: Rules, text: str) -> Board:
+    """Read the side to move, and a letter for each square."""
+    if not re.fullmatch(f"[WB][wbWBe]{{{len(rules.squares)}}}", text):
+        raise DraughtsError(
+            f"a position in {compiled(rules).title} is W or B and then {len(rules.squares)} of "
+            f"the letters wbWBe, not {quoted(text)}"
+        )
+    letters = zip(rules.squares, text[1:], strict=True)
+    pieces = {square: piece for square, letter in letters if (piece := _PIECES[letter])}
+    return Board.from_pieces(
+        pieces, turn=Color.WHITE if text[0] == "W" else Color.BLACK, rules=rules
+    )
+
+
+def with_rows_reversed(rules: Rules, text: str) -> str:
+    """Renumber the squares in some moves, between counting from the top row and from a1."""
+    size = len(rules.squares) // rules.height
+
+    def other(number: re.Match[str]) -> str:
+        row, place = divmod(int(number[0]) - 1, size)
+        return str((rules.height - 1 - row) * size + place + 1)
+
+    return re.sub("[0-9]{1,2}", other, text)
 
 
 def write_move(move: Move) -> str:

@@ -49,7 +49,7 @@ class Referee(NamedTuple):
         game, ending, remark = self._play_out(opening, player_of, number, stop)
         tags = _tags(number + 1, player_of) | tags
         if self.clock:
-            tags["TimeControl"] = str(self.clock)
+            tags |= self.clock.tags()
         if ending.termination is Termination.UNKNOWN:
             tags["Termination"] = "adjudication"
         # Two openings may lead to one position, and one may be the other's beginning.
