@@ -34,12 +34,12 @@ from draughts_core.bench._drivers import (
     CrashError,
     Deadline,
     Driver,
-    FunctionDriver,
     NoAnswerError,
     OutOfTimeError,
     Program,
     crash_signature,
     describe_exception,
+    function_driver,
 )
 from draughts_core.bench._mutations import Mutation, mutations, without_runs
 from draughts_core.bench._positions import (
@@ -163,7 +163,7 @@ def check(counter: CountFunction, *, rules: Rules = ENGLISH) -> Bug | None:
     piece can go. A route for every landing square of a flying king is no fault, unless the rules
     merge routes. If the counter raises or returns no count, this raises :class:`CounterError`.
     """
-    driver = _driver_for(counter)
+    driver = function_driver("counter", counter)
     require_type("rules", rules, Rules)
     conformance = CountCheck(driver, rules, conventions_for(rules, rules.merge_routes))
     conformance.run()
@@ -178,16 +178,10 @@ def find_bug(counter: CountFunction, board: Board, depth: int) -> Bug | None:
     ``counter(fen, depth)`` is the generator's perft. It is asked about every depth from 1 to
     ``depth``. If it raises or returns no count, this raises :class:`CounterError`.
     """
-    driver = _driver_for(counter)
+    driver = function_driver("counter", counter)
     require_type("board", board, Board)
     depth = as_int("depth", depth, 0, MAX_DEPTH)
     return BugSearch(driver, conventions_for(board.rules)[0]).locate(board, depth)
-
-
-def _driver_for(counter: CountFunction) -> Driver:
-    if not callable(counter):
-        raise TypeError(f"counter must be a function, not {type(counter).__name__}")
-    return FunctionDriver(counter)
 
 
 class CountCheck:

@@ -20,9 +20,9 @@ from draughts_core.bench._drivers import (
     CrashError,
     Deadline,
     Driver,
-    FunctionDriver,
     NoAnswerError,
     OutOfTimeError,
+    function_driver,
 )
 from draughts_core.bench._games import games, line_to, plies_since_capture
 from draughts_core.bench._move_lists import (
@@ -115,12 +115,11 @@ def check_moves(
     alone, or the positions alone. With ``from_start`` it gets the tuple of moves played instead of
     a board. An exception in it is a fault too.
     """
-    if not callable(generator):
-        raise TypeError(f"generator must be a function, not {type(generator).__name__}")
+    driver = function_driver("generator", generator)
     require_type("rules", rules, Rules)
     allowed = conventions_for(rules, chosen_merging(rules))
     from_start = as_bool("from_start", from_start)
-    return check_lists(FunctionDriver(generator), rules, allowed, from_start=from_start).faults
+    return check_lists(driver, rules, allowed, from_start=from_start).faults
 
 
 class ListCheck(NamedTuple):

@@ -519,15 +519,13 @@ def _categories(
     categories = [category for category, is_so in holds.items() if is_so]
     fewer = range(len(move.captured) - 1, 0, -1)
     categories += [f"capture of more than {counted(number, 'piece')}" for number in fewer]
-    for hop in pairwise(move.path):
-        origin, target = map(rules.square_name, hop)
-        categories.append(f"{hop_name} from {origin} to {target}")
+    hops = list(pairwise(map(rules.square_name, move.path)))
+    categories += [f"{hop_name} from {origin} to {target}" for origin, target in hops]
     for place, square in enumerate(move.captured):
         first = [*between(geometry, move.path[place], square), square][0]
         categories.append(
             f"jump from {rules.square_name(move.path[place])} by way of {rules.square_name(first)}"
         )
-    for origin_square, target_square in pairwise(move.path):
-        categories += [f"{hop_name} from {rules.square_name(origin_square)}"]
-        categories += [f"{hop_name} to {rules.square_name(target_square)}"]
+    for origin, target in hops:
+        categories += [f"{hop_name} from {origin}", f"{hop_name} to {target}"]
     return categories

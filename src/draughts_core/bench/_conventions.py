@@ -76,11 +76,6 @@ def conventions_for(rules: Rules, merge_routes: bool | None = None) -> list[Conv
     return [each for each in found if merge_routes in (None, each.merges_routes)]
 
 
-def conventions_differ(board: Board, depth: int) -> bool:
-    """Tell whether a board's count depends on the convention."""
-    return len({each.perft(board, depth) for each in conventions_for(board.rules)}) > 1
-
-
 def chosen_merging(rules: Rules) -> bool | None:
     """Return ``merge_routes`` if it is a house rule, and so the user's choice."""
     return rules.merge_routes if "merge_routes" in compiled(rules).house_rules else None
@@ -93,18 +88,16 @@ def _landing_choices(board: Board, move: Move) -> int:
     geometry, movement = compiled(board.rules).geometry, compiled(board.rules).movement
     if not movement.flying_kings or movement.lands_right_behind:
         return 1
-    own, enemy, kings, side, _ = state_of(board)
+    own, enemy, _, _, _ = state_of(board)
     path = [geometry.bit_of[square] for square in move.path]
     victims = [geometry.bit_of[square] for square in move.captured]
-    squares, king = geometry.all_squares, path[0] & kings
+    squares = geometry.all_squares
     empty, choices = squares ^ own ^ enemy | path[0], []
     for at, victim, following in zip(path, victims, victims[1:], strict=False):
-        if movement.crowns_in_passing:
-            king |= at & geometry.crowning_row[side]
         if movement.victims_leave_at_once:
             empty |= victim
         shift = next(s for s in geometry.every_shift if victim in geometry.ray(at, s, squares))
         line = geometry.ray(victim, shift, squares) + geometry.ray(victim, -shift, squares)
-        if king and following in line:
+        if following in line:
             choices.append(len(geometry.ray(victim, shift, empty)))
     return math.prod(choices)

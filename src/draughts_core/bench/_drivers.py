@@ -3,7 +3,6 @@
 A driver carries any :class:`Query`, so counts and move lists share all of them.
 """
 
-import abc
 import base64
 import math
 import os
@@ -187,7 +186,7 @@ def _excerpt(stderr: str) -> str:
     return textwrap.indent("".join(f"\n{line}" for line in lines), "    ")
 
 
-class Driver(abc.ABC):
+class Driver:
     """A connection to a generator.
 
     :param timeout: the seconds that it has for each answer.
@@ -218,11 +217,11 @@ class Driver(abc.ABC):
         self.seconds[query] = min(seconds, self.seconds.get(query, math.inf))
         return answer
 
-    @abc.abstractmethod
     def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
         """Return the answer, and the seconds that it took."""
+        raise NotImplementedError
 
-    def close(self) -> None:  # noqa: B027  # not every driver keeps a process
+    def close(self) -> None:
         """End whatever is still running."""
 
     def _limit(self, *, is_starting: bool = False) -> float:
@@ -240,6 +239,13 @@ class FunctionDriver(Driver):
 
     def _exchange(self, query: Query[_Value]) -> tuple[_Value, float]:
         return query.call(self._function)
+
+
+def function_driver(name: str, function: Callable[..., Any]) -> Driver:
+    """Check a user's argument, and return its driver."""
+    if not callable(function):
+        raise TypeError(f"{name} must be a function, not {type(function).__name__}")
+    return FunctionDriver(function)
 
 
 class RemoteFunctionDriver(Driver):

@@ -70,21 +70,15 @@ def probes(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Iterator[Probe]:
 
     They are the same on every machine and back end. None has a king's run in its FEN.
     """
-    seen = set()
-    for probe in _for_both_colors(_for_one_color(rules, deadline)):
+    made = _for_both_colors(_for_one_color(rules, deadline))
+    for probe in _with_new_features(made, lambda probe: {probe}):
         deadline.check()
-        if probe not in seen:
-            seen.add(probe)
-            yield probe
+        yield probe
 
 
 def positions(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Iterator[Board]:
     """Yield each board of :func:`probes` once."""
-    seen = set()
-    for board, _, _ in probes(rules, deadline):
-        if board not in seen:
-            seen.add(board)
-            yield board
+    return _with_new_features((p.board for p in probes(rules, deadline)), lambda board: {board})
 
 
 @cached_by_rules
@@ -361,11 +355,10 @@ _RUN_EXAMPLES = 2
 
 def whole_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield cramped kings, deep enough for a run to be too long, to have no man, or to break."""
-    parts = compiled(rules)
-    run, all_squares = parts.movement.longest_king_run, parts.geometry.all_squares
+    run, all_squares = rules.longest_king_run, compiled(rules).geometry.all_squares
     if not run:
         return
-    unlimited = _unlimited(rules)
+    unlimited = rules.with_options(longest_king_run=None)
     too_long = "K" * (run + 1)
     for men, turns in ((0, too_long), (1, too_long), (3, too_long), (2, "K" * run + "MK")):
         setups = (
@@ -397,8 +390,7 @@ def _can_play(board: Board, turns: str, idle: int = 0) -> bool:
 
 def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
     """Yield boards whose FEN holds a run. The first tells whether a generator reads that part."""
-    parts = compiled(rules)
-    run, all_squares = parts.movement.longest_king_run, parts.geometry.all_squares
+    run, all_squares = rules.longest_king_run, compiled(rules).geometry.all_squares
     if not run:
         return
 
@@ -421,19 +413,15 @@ def begun_runs(rules: Rules, rng: Random) -> Iterator[Probe]:
 
     # The other king's run must start from nothing.
     pairs = sorted((begun(3, 2, 1, 1) for _ in range(_SETUPS)), key=lambda each: perft(each, 3))
+    unlimited = rules.with_options(longest_king_run=None)
     fitting = (
         b
         for b in pairs
         for runner, _ in state_of(b)[RUNS]
-        if _can_play(with_rules(_unlimited(rules), b), "K" * (run + 1), runner)
+        if _can_play(with_rules(unlimited, b), "K" * (run + 1), runner)
     )
     board = min(islice(fitting, _CANDIDATES), key=lambda each: perft(each, 2 * run - 1))
     yield Probe(board, 2 * run + 1, perft(board, 2 * run + 1))
-
-
-@functools.lru_cache(1)
-def _unlimited(rules: Rules) -> Rules:
-    return evolve(rules, movement=compiled(rules).movement._replace(longest_king_run=0))
 
 
 def _events(board: Board) -> Iterator[Hashable]:
@@ -512,15 +500,15 @@ def _from_play(rules: Rules, rng: Random) -> Iterator[Board]:
 
 
 def _with_new_features(
-    boards: Iterable[Board], features_of: Callable[[Board], set[Hashable]], examples: int
-) -> Iterator[Board]:
-    """Yield each board with a feature of which there are too few examples yet."""
+    items: Iterable[_Item], features_of: Callable[[_Item], set[Hashable]], examples: int = 1
+) -> Iterator[_Item]:
+    """Yield each item with a feature of which there are too few examples yet."""
     seen: Counter[Hashable] = Counter()
-    for board in boards:
-        found = features_of(board)
+    for item in items:
+        found = features_of(item)
         if any(seen[feature] < examples for feature in found):
             seen.update(found)
-            yield board
+            yield item
 
 
 def _telling_rules_apart(rules: Rules, pool: Iterable[Board]) -> Iterator[Board]:
@@ -585,9 +573,8 @@ _LIST_POOL, _MAX_FROM_LIST_POOL = 6000, 1000
 
 @cached_by_rules
 def positions_for_lists(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Iterator[Board]:
-    """Yield the start, the positions of the check by counts, and what a list needs beside them."""
+    """Yield the positions of the check by counts, and what a list needs beside them."""
     rng = Random(_SEED + 1)
-    yield Board(rules)
     made = []
     for board in positions(rules, deadline):
         made.append(board)
@@ -598,7 +585,7 @@ def positions_for_lists(rules: Rules, deadline: Deadline = NO_DEADLINE) -> Itera
     later = (each for board in made for each in _with_a_line(board, rng))
     pool = chain(made, later, (scattered(rules, rng) for _ in range(_LIST_POOL)))
     asked = set(made)
-    new = _with_new_features(pool, lambda b: {*features(b), ("moves", len(legal_moves(b)))}, 1)
+    new = _with_new_features(pool, lambda b: {*features(b), ("moves", len(legal_moves(b)))})
     for board in islice((each for each in new if each not in asked), _MAX_FROM_LIST_POOL):
         yield board
         yield board.flipped()

@@ -22,7 +22,6 @@ from draughts_core.bench._check_moves import Fault, ListCheck, check_lists
 from draughts_core.bench._conventions import (
     Convention,
     chosen_merging,
-    conventions_differ,
     conventions_for,
 )
 from draughts_core.bench._drivers import (
@@ -273,9 +272,11 @@ class _Entry:
             fault = counts.fault
         if fault:
             self.faults.append(fault if isinstance(fault, Bug) else _failure(fault))
-        if isinstance(fault, Bug) and not fault.cause and not self.lists:
+        if not isinstance(fault, Bug):
+            return
+        if not (fault.cause or self.lists):
             self.notes.append("Counts do not show the cause. A check of its move lists may.")
-        if isinstance(fault, Bug) and conventions_differ(fault.board, min(fault.depth, 4)):
+        if len({way.perft(fault.board, min(fault.depth, 4)) for way in conventions_for(rules)}) > 1:
             self.notes.append(
                 "A generator must follow one convention everywhere. The right count above is by "
                 f"this one: {convention}."
