@@ -85,8 +85,8 @@ def variant_of(rules: Rules, offered: Collection[str]) -> str:
         same_play = all(getattr(rules, key) == getattr(other, key) for key in CHANGING_PLAY)
         if same_play and compiled(rules).geometry is compiled(other).geometry:
             return name
-    names = listed(map(shortened, offered), most=len(VARIANTS)) or "none"
-    raise DraughtsError(f"the engine cannot play {rules!r}; the variants that it lists are {names}")
+    names = listed(map(shortened, offered), most=len(VARIANTS)) or "normal"
+    raise DraughtsError(f"the engine cannot play {rules!r}; it plays {names}")
 
 
 class Past(NamedTuple):
