@@ -1,7 +1,8 @@
 """Build endgame tables from nothing, time that and a probe, and compare with the known figures.
 
 With --peer, a command that builds the same tables is timed in the same run. With --endings, so many
-random endings are played out with the best moves, and must end as their verdicts say.
+random endings are played out with the best moves, and must end as their verdicts say. With --hints,
+so many long won endings are played by the coach's default hints, against the best defence.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import draughts_core as dc
-from draughts_core import endgames
+from draughts_core import coach, endgames
 from draughts_core._core.board import make_board, state_of
 from draughts_core._core.compiled import compiled
 from draughts_core._core.outcome import stands
@@ -28,6 +29,7 @@ from draughts_core.endgames._index import name_of
 
 KNOWN = json.loads((Path(__file__).parent.parent / "tests/data/endgames.json").read_bytes())
 PROBES = 20_000
+LONG_WIN = 15  # plies
 
 
 def figures(tables: endgames.Tables) -> dict[str, tuple[int, int, int]]:
@@ -140,6 +142,29 @@ def play_endings(tables: endgames.Tables, count: int) -> int:
     return wrong + refused
 
 
+def follow_hints(tables: endgames.Tables, count: int) -> int:
+    """Play won endings with hints that get no tables. Return how many were not won in time."""
+    rng, missed, times = random.Random(3), 0, []
+    for _ in range(count):
+        verdict = None
+        while not (verdict and verdict.plies and verdict.plies >= LONG_WIN):
+            verdict = tables.probe(board := random_ending(tables, rng, has_a_past=False))
+        for _ in range(verdict.plies):
+            if dc.outcome(board):
+                break
+            if board.turn is verdict.winner:
+                started = time.process_time()
+                move = coach.hint(board).move
+                times.append(time.process_time() - started)
+            else:
+                move = rng.choice(tables.best_moves(board))
+            board = dc.apply(board, move)
+        missed += not ((ending := dc.outcome(board)) and ending.winner is verdict.winner)
+    print(f"hints win {count - missed} of {count} endings of {LONG_WIN} plies or more")
+    print(f"the slowest takes {max(times):.1f} s, and the median {statistics.median(times):.3f} s")
+    return missed
+
+
 def main() -> int:
     """Print the figures, and return 1 if a known one differs."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -148,6 +173,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--peer", help="a command")
     parser.add_argument("--endings", type=int, default=0)
+    parser.add_argument("--hints", type=int, default=0)
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
@@ -159,6 +185,7 @@ def main() -> int:
         print(f"built in {seconds:.1f} s, {memory:.0f} MB of memory, {disk:.1f} MB of disk")
         time_probes(tables)
         failures = play_endings(tables, options.endings) if options.endings else 0
+        failures += follow_hints(tables, options.hints) if options.hints else 0
         compared = list(comparisons(tables))
     wrong = [row for row in compared if row[1] != row[2]]
     print(f"{len(compared) - len(wrong)} of {len(compared)} known figures match", *wrong, sep="\n")

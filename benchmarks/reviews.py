@@ -56,15 +56,18 @@ def planted(games: list[pdn.Game], options: argparse.Namespace, effort: dict[str
 def marked(games: list[pdn.Game], options: argparse.Namespace, effort: dict[str, int]) -> None:
     """Print the share of moves marked, for one player and for the others."""
     own, others, blamed, start = Counter[str](), Counter[str](), 0, time.process_time()
-    games = games[:: options.every]
+    games, bare = games[:: options.every], 0
     for game in games:
         review = coach.review(game, **effort)
         blamed += any(judged.lost_game for judged in review)
+        bare += sum(bool(judged.mark) and not judged.idea for judged in review)
         for board, judged in zip(game.boards(), review, strict=False):
             is_own = options.player.lower() in game.tags.get(str(board.turn), "").lower()
             (own if is_own else others)[judged.mark] += 1
     won = sum(bool(ending and ending.winner) for ending in map(pdn.Game.outcome, games))
     print(f"{options.player}: {share(own)}\nothers: {share(others)}")
+    marks = own.total() + others.total() - own[""] - others[""]
+    print(f"{marks - bare} of {marks} marks name a consequence")
     print(f"a losing move is named in {blamed} of {won} games that were won")
     print(f"{len(games)} games in {time.process_time() - start:.1f} CPU-seconds")
 

@@ -1,5 +1,7 @@
 """A review in PDN replaces an earlier one, and nobody else's words."""
 
+import pickle
+
 import pytest
 from helpers import DATA, game
 
@@ -78,3 +80,19 @@ def test_annotate_gives_what_the_command_writes(cli):
 def test_a_game_with_errors_is_refused():
     with pytest.raises(pdn.PdnError, match="9-18 is illegal"):
         coach.annotate(game("11-15 (9-18) *"))
+
+
+def test_a_stored_review_with_its_tag_is_replaced_whole():
+    (stored,) = pdn.read(DATA / "stored" / "reviewed-v2.pdn")
+    blunder = stored.mainline[2]
+    assert [line[0].text for line in blunder.variations][::2] == ["9-13", "15-18"]
+    mine = reviewed(game("11-15 23-19 15-18 {Mine} (9-13) *"))
+    assert reviewed(stored).mainline == mine.mainline
+    # Without the tag, the remark still takes its mark and its lines with it.
+    assert reviewed(stored.with_tags({"ReviewAdded": None})).mainline[2] == mine.mainline[2]
+
+
+def test_a_stored_judgement_has_its_refutation():
+    judged = pickle.loads((DATA / "stored" / "reviewed-v2.pickle").read_bytes())
+    assert (str(judged.move), *map(str, judged.refutation)) == ("15-18", "22x15")
+    assert (judged.mark, judged.idea, judged.squares) == ("??", coach.Idea.WIN_PIECE, (18,))

@@ -98,7 +98,7 @@ def result(start, moves, score):
             (12,),
         ),
         (
-            "B:W21,22,32:B9",
+            "B:W29,30,31,32:B9",
             ("9-13 32-28", -60),
             ("9-14 32-28", 0),
             "It misses 9-14, which gains ground in the centre, on 14.",

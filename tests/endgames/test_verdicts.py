@@ -140,13 +140,13 @@ def test_tables_and_verdicts_pickle(tables):
 
 def test_the_coach_plays_endings_perfectly(tables):
     game, rng = dc.LiveGame(board("B:WK32:BK1,K2")), random.Random(1)
-    assert "wins in 33 plies" in coach.hint(game.board, tables=tables).reason
+    assert "in 17 moves" in coach.hint(game.board, tables=tables).reason
     found = coach.analyse(game.board, depth=2, tables=tables)
     assert (len(found.line), found.score > 1000) == (33, True)
     while not game.outcome():
         game = game.play(coach.choose(game.board, level=coach.Level.EASY, rng=rng, tables=tables))
     assert (len(game.moves), game.outcome().winner) == (33, Color.BLACK)
-    assert "Black wins in" in coach.hint(game.undo().undo().board, tables=tables).reason
+    assert "Black can force a win in" in coach.hint(game.undo().undo().board, tables=tables).reason
     assert "holds the draw" in coach.hint(board("B:WK32:BK1"), tables=tables).reason
 
 

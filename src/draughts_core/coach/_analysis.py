@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from types import NoneType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -100,7 +100,7 @@ def rank_moves(
 def _analysis(
     board: Board, found: "SearchResult", tables: "Tables | None", deadline: float
 ) -> Analysis:
-    line = held_to_tables(board, found, tables, deadline).line
+    line = held_to_tables(board, found, tables, deadline, is_quick=False).line
     return Analysis(line[0], found.score / MAN, line, found.depth)
 
 
@@ -169,16 +169,20 @@ def search_each(
     depth: int = MAX_SEARCH_DEPTH,
     seconds: float = math.inf,
     tables: "Tables | None" = None,
+    is_quick: bool = False,
 ) -> list[SearchResult]:
-    """Return the results of the best move and of some others or all, best first, at one depth."""
+    """Return the results of the best move and of some others or all, best first, at one depth.
+
+    :param is_quick: whether to go without the verdicts that need a long proof.
+    """
     deadline = time.monotonic() + seconds
     legal = playable_moves(board)
     exact = tuple(range(len(legal))) if moves is None else tuple(map(legal.index, moves))
-    indices, leaves = tuple(range(len(legal))), tables
+    indices, leaves, verdict = tuple(range(len(legal))), tables, None
     if len(exact) < len(legal):
-        indices, leaves = candidates(board, indices, tables, deadline)
-    if exact and (leaves is not tables or len(indices) < len(legal)):
-        # The search may not prefer what the tables do.
+        indices, leaves, verdict = candidates(board, indices, tables, deadline)
+    known = {legal[index]: verdict for index in indices} if verdict else {}
+    if exact and verdict:  # the search may not prefer what the tables do
         indices = exact = tuple(sorted({*indices, *exact}))
     nodes = int(min(nodes, MAX_NODES))
     seconds = max(deadline - time.monotonic(), 0)
@@ -187,32 +191,35 @@ def search_each(
     results = [SearchResult(_moves_of(board, legal, line), score, depth) for score, line in found]
     results.sort(key=lambda result: -result.score)  # which decides between equal verdicts
     if tables is not None:
-        results = [_with_verdict(board, result, tables, deadline) for result in results]
+        from draughts_core.coach._endings import verdict_of
+
+        for at, result in enumerate(results):
+            after = board_after(board, result.line[0])
+            verdict = known.get(result.line[0]) or verdict_of(after, tables, deadline, is_quick)
+            results[at] = _with_verdict(board, result, verdict) if verdict else result
     return sorted(results, key=lambda result: -result.score)
 
 
-def _with_verdict(
-    board: Board, result: SearchResult, tables: "Tables", deadline: float
-) -> SearchResult:
-    """Score a move by the tables, if they hold the board after it and can tell in time."""
-    from draughts_core.coach._endings import verdict_of
-
-    verdict = verdict_of(board_after(board, result.line[0]), tables, deadline)
-    if verdict is None:
-        return result
+def _with_verdict(board: Board, result: SearchResult, verdict: "Verdict") -> SearchResult:
     score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
     return evolve(result, score=score if verdict.winner is board.turn else -score, verdict=verdict)
 
 
 def held_to_tables(
-    board: Board, result: SearchResult, tables: "Tables | None", deadline: float = math.inf
+    board: Board,
+    result: SearchResult,
+    tables: "Tables | None",
+    deadline: float = math.inf,
+    *,
+    is_quick: bool = True,
 ) -> SearchResult:
     """Return a result whose line is perfect wherever the tables hold it, after its first move."""
     if tables is None:
         return result
     from draughts_core.coach._endings import perfect_line
 
-    return evolve(result, line=perfect_line(board, result.line, tables, deadline))
+    line = perfect_line(board, result.line, result.verdict, tables, deadline, is_quick)
+    return evolve(result, line=line)
 
 
 def _moves_of(board: Board, legal: PV, line: IndexLine) -> PV:
@@ -271,17 +278,26 @@ def tables_for(board: Board, tables: "Tables | None", seconds: float = math.inf)
     return solved_for(board, deadline) or tables
 
 
+class Candidates(NamedTuple):
+    """The moves that are worth a search."""
+
+    move_indices: tuple[int, ...]
+    #: For that search. A draw has none: to them all safe moves are alike, even a piece given away.
+    tables: "Tables | None"
+    #: That after each of the moves, if the tables have picked them.
+    verdict: "Verdict | None" = None
+
+
 def candidates(
     board: Board, indices: tuple[int, ...], tables: "Tables | None", deadline: float
-) -> "tuple[tuple[int, ...], Tables | None]":
-    """Keep those of some moves that the tables know to be best. Return the tables to search with.
+) -> Candidates:
+    """Keep those of all the moves that the tables know to be best, or else all."""
+    if tables is not None:
+        from draughts_core.coach._endings import best_moves
 
-    In a draw there are none: to them all safe moves are alike, even one that gives a piece away.
-    """
-    if tables is None:
-        return indices, None
-    from draughts_core.coach._endings import best_moves
-
-    best, is_drawn = best_moves(board, tables, deadline)
-    kept = tuple(index for index in map(legal_moves(board).index, best) if index in indices)
-    return kept or indices, None if kept and is_drawn else tables
+        best, verdict = best_moves(board, tables, deadline)
+        if best and verdict:
+            legal = legal_moves(board)
+            kept = tuple(index for index in indices if legal[index] in best)
+            return Candidates(kept, tables if verdict.winner else None, verdict)
+    return Candidates(indices, tables)

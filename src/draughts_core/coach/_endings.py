@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from draughts_core import Board, Move, apply
+from draughts_core import Board, Move, apply, outcome
 from draughts_core._core.board import board_after, history_of, state_of
 from draughts_core.endgames import Tables, Verdict
 from draughts_core.endgames._index import mover_wins
@@ -12,45 +12,74 @@ from draughts_core.endgames._tables import Lookup, UndecidedError, table_set
 
 _PROOF_WORK, _PROOF_WORK_FOR_EACH_NODE, _PROOF_ENTRIES = 20_000, 2, 1 << 16
 
+_QUICK_WORK = 20_000  # moves, for a proof that only the words or the line depend on
 
-def verdict_of(board: Board, tables: Tables, deadline: float) -> Verdict | None:
+
+def verdict_of(board: Board, tables: Tables, deadline: float, is_quick: bool) -> Verdict | None:
     """Return a board's verdict, or None if the tables lack it or cannot tell in time."""
     try:
-        return Lookup(tables, board, deadline=deadline).verdict(board)
+        return _lookup(board, tables, deadline, is_quick).verdict(board)
     except UndecidedError:
         return None
 
 
-def best_moves(board: Board, tables: Tables, deadline: float) -> tuple[tuple[Move, ...], bool]:
-    """Return a board's best moves and whether they draw, or none if the tables cannot tell."""
+def best_moves(
+    board: Board, tables: Tables, deadline: float
+) -> tuple[tuple[Move, ...], Verdict | None]:
+    """Return a board's best moves and the verdict after them, unless the tables cannot tell."""
     lookup = Lookup(tables, board, deadline=deadline)
     try:
-        return lookup.best_moves(), lookup.verdict(board) == Verdict(None, None)
+        moves, verdict = lookup.best_moves(), lookup.verdict(board)
     except UndecidedError:
-        return (), False
+        return (), None
+    return moves, Verdict(
+        verdict.winner, verdict.plies - 1
+    ) if verdict and verdict.plies else verdict
 
 
 def perfect_line(
-    board: Board, line: tuple[Move, ...], tables: Tables, deadline: float
+    board: Board,
+    line: tuple[Move, ...],
+    verdict: Verdict | None,
+    tables: Tables,
+    deadline: float,
+    is_quick: bool,
 ) -> tuple[Move, ...]:
-    """Hold a line to the tables: play a win to its end, and stop before a draw is thrown away."""
-    moves: list[Move] = []
-    verdict = None
-    for move in line:
-        after = board_after(board, move)
-        before, verdict = verdict, verdict_of(after, tables, deadline)
-        if before and verdict != before:
-            break
-        moves.append(move)
-        board = after
+    """Hold a line to the tables: play a win to its end, and stop before a draw is thrown away.
+
+    :param verdict: that after its first move, if it is known.
+    """
+    for plies, move in enumerate(line):
+        board = board_after(board, move)
+        if plies or not verdict:
+            before, verdict = verdict, verdict_of(board, tables, deadline, is_quick)
+            if before and verdict != before:
+                return line[:plies]
         if verdict and verdict.winner:
-            with contextlib.suppress(UndecidedError):
-                for plies in range(verdict.plies or 0, 0, -1):
-                    lookup = Lookup(tables, board, deadline=deadline)
-                    moves.append(lookup.best_move(Verdict(verdict.winner, plies)))
-                    board = apply(board, moves[-1])
-            break
-    return tuple(moves)
+            return (*line[: plies + 1], *_played_out(board, verdict, tables, deadline, is_quick))
+    return line
+
+
+def _played_out(
+    board: Board, verdict: Verdict, tables: Tables, deadline: float, is_quick: bool
+) -> list[Move]:
+    """Where a proof is too long, the classical line will do, if the win still comes in time."""
+    line: list[Move] = []
+    with contextlib.suppress(UndecidedError):
+        for plies in range(verdict.plies or 0, 0, -1):
+            lookup = _lookup(board, tables, deadline, is_quick)
+            line.append(lookup.best_move(Verdict(verdict.winner, plies)))
+            board = apply(board, line[-1])
+    rest: list[Move] = []
+    while not (ending := outcome(board)) and (moves := tables.best_moves(board, draw_rules=False)):
+        rest.append(moves[0])
+        board = apply(board, moves[0])
+    is_won = ending is not None and ending.winner is verdict.winner
+    return line + rest if is_won and len(line + rest) <= (verdict.plies or 0) else line
+
+
+def _lookup(board: Board, tables: Tables, deadline: float, is_quick: bool) -> Lookup:
+    return Lookup(tables, board, deadline=deadline, max_work=_QUICK_WORK if is_quick else None)
 
 
 class TableHit(NamedTuple):

@@ -113,7 +113,7 @@ def hint(board: Board, *, seconds: float | None = None, tables: "Tables | None" 
     best = held_to_tables(board, search(board, **limits(_BEST)), tables, deadline)
     results = shallow = [best]
     if 1 < choices <= _MOST_COMPARED:
-        results = search_each(board, **limits(_OTHERS))
+        results = search_each(board, **limits(_OTHERS), is_quick=True)
         shallow = search_each(board, depth=1, seconds=left * _THREAT)
     context = MoveContext(board, best, results, shallow, look)
     reason = _ends_the_game(context) or explain(context, is_forced=choices == 1)

@@ -119,7 +119,7 @@ def choose_move_index(
     seconds: float = math.inf,
     tables: "Tables | None" = None,
 ) -> int:
-    """Choose among some of the legal moves, at a strength. Nothing is checked."""
+    """Choose among the legal moves, by their indices, at a strength. Nothing is checked."""
     request = request_at(board, move_indices, number, rng, seconds, tables)
     if len(request.move_indices) == 1:
         return request.move_indices[0]
@@ -139,7 +139,7 @@ def request_at(
     deadline = time.monotonic() + seconds
     if number is None or number >= STRENGTH_OF[Level.HARD]:
         tables = tables_for(board, tables, seconds)
-    move_indices, tables = candidates(board, move_indices, tables, deadline)
+    move_indices, tables, _ = candidates(board, move_indices, tables, deadline)
     nodes, noise, careless = Strength(MAX_NODES) if number is None else STRENGTHS[number]
     own, enemy, _, _, _ = state_of(board)
     if ending := _ENDINGS.get((own | enemy).bit_count()):

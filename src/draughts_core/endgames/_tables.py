@@ -185,14 +185,20 @@ def _worth(verdict: Verdict, mover: Color) -> float:
 class Lookup:
     """The verdicts of a board and of those a move later, which share one search and its limits."""
 
-    __slots__ = ("_board", "_deadline", "_draw_rules", "_prover", "_tables", "_values")
+    __slots__ = ("_board", "_deadline", "_draw_rules", "_max_work", "_prover", "_tables", "_values")
 
     def __init__(
-        self, tables: Tables, board: Board, draw_rules: bool = True, deadline: float = math.inf
+        self,
+        tables: Tables,
+        board: Board,
+        draw_rules: bool = True,
+        deadline: float = math.inf,
+        max_work: int | None = None,
     ) -> None:
         self._draw_rules = draw_rules is True or as_bool("draw_rules", draw_rules)
         self._values = table_set(tables, board, self._draw_rules)
         self._tables, self._board, self._deadline = tables, board, deadline
+        self._max_work = max_work
         self._prover: Prover | _native.Prover | None = None
         if self._values is not tables._with_draws and self._draw_rules:
             self._switch_to_memory(-math.inf)
@@ -212,7 +218,7 @@ class Lookup:
         if self._draw_rules and 0 < plies <= within:
             proved = NEVER if outcome(board) else self._plies(board, value, within)
             if proved is None:
-                if not self._switch_to_memory(self._deadline):
+                if self._max_work or not self._switch_to_memory(self._deadline):
                     raise self._out_of_reach()
                 return self.verdict(board, within)
             plies = proved
@@ -262,7 +268,8 @@ class Lookup:
 
     def _plies(self, board: Board, value: int, within: int) -> int | None:
         if self._prover is None:
-            self._prover = _prover_for(self._values, self._board, self._deadline - time.monotonic())
+            limits = self._max_work or MAX_WORK, MAX_ENTRIES, self._deadline - time.monotonic()
+            self._prover = _prover_for(self._values, self._board, limits)
         return self._prover.plies(board, value, within)
 
     def _switch_to_memory(self, deadline: float) -> bool:
@@ -322,11 +329,12 @@ def solved_for(board: Board, deadline: float) -> Tables | None:
     return Tables(None, values, values) if values.solve_for(state_of(board), deadline) else None
 
 
-def _prover_for(values: TableSet, board: Board, seconds: float) -> "Prover | _native.Prover":
+def _prover_for(
+    values: TableSet, board: Board, limits: tuple[int, int, float]
+) -> "Prover | _native.Prover":
     if engine := engine_for(board.rules):
-        return _native_prover()(engine, board, values.for_kernel, MAX_WORK, MAX_ENTRIES, seconds)
-    history = (*history_of(board), state_of(board))
-    return Prover(board.rules, values, history, MAX_WORK, MAX_ENTRIES, seconds)
+        return _native_prover()(engine, board, values.for_kernel, *limits)
+    return Prover(board.rules, values, (*history_of(board), state_of(board)), *limits)
 
 
 @functools.cache
