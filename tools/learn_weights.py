@@ -3,13 +3,13 @@
     python tools/learn_weights.py --rules english
 
 Each round plays games with the latest weights, and then fits new ones to them: a logistic
-regression of each quiet position on what later searches and the result made of it. The general
-evaluation is the prior, so whatever is rare keeps a sensible weight. It needs NumPy and the kernel.
+regression of each quiet position on what later searches and the result made of it. The weights that
+it starts from are the prior, so whatever is rare keeps a sensible weight. It needs NumPy and the
+kernel. One seed gives one result on one machine; on another, NumPy may round differently.
 """
 
 import argparse
 import functools
-import itertools
 import math
 import random
 import tempfile
@@ -26,27 +26,39 @@ import draughts_core as dc
 from draughts_core._core.compiled import compiled
 from draughts_core.cli._options import add_rules
 from draughts_core.coach import _evaluation as terms
-from draughts_core.coach._evaluation import MAN, PIECES, Evaluation, general_weights, layout_of
+from draughts_core.coach._evaluation import (
+    HIDDEN,
+    MAN,
+    PIECES,
+    Evaluation,
+    general_weights,
+    layout_of,
+)
 from draughts_core.coach._search import KNOWN
-from draughts_core.coach._weights import SUFFIX, write_weights
+from draughts_core.coach._weights import SUFFIX, read_weights, write_weights
 from draughts_core.endgames import Tables
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
 SHIPPED = Path(terms.__file__).parent / "weights"
 #: The share of all games that each round plays. The early ones are poor, and are soon dropped.
-ROUNDS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.14, 0.18, 0.2, 0.2)
-ROUNDS_KEPT = 5
-LOOK_AHEAD = 0.85  # the lambda of TD(lambda)
+ROUNDS = (0.02, 0.04, 0.09, 0.2, 0.3, 0.35)
+ROUNDS_KEPT = 4
+LOOK_AHEAD = 0.8  # the lambda of TD(lambda)
+HASTE = 0.001  # the share of the points that a win loses for each ply that it takes
 MOST_PLIES = 400
 #: Most games stop at such a lead, or after so many quiet plies. The rest teach the endings.
 CLEAR_LEAD, FEW_QUIET_PLIES, MANY_QUIET_PLIES, PLAYED_OUT = 160, 6, 24, 0.25
-OPENING_NOISE = 70
-PLIES_IN_TABLES = 10
-NOISES = (3, 6, 6, 12, 25)
-SLIPS = 0.01  # the share of moves that are made at random, which shows what a lost man is worth
-EPOCHS, BATCH, STEP, OWN_STEP = 3, 8192, 0.05, 0.025
-PRIOR_WEIGHT = 2.0  # in positions
+PLIES_IN_TABLES = 6
+OPENING_NOISE, NOISE = 70, 2
+SLIPS = 0.06  # the share of later moves that are made as loosely as those of the opening
+#: The share of positions from which some random moves are tried too. In a game, whoever is a man
+#: down has mostly given it up for a reason; in the lines of a search, mostly not.
+DETOURS = 0.4
+EPOCHS, BATCH, BATCHES_FOR_EACH_STEP = 2, 2048, 4
+#: Adagrad's step, and the worth of the prior in positions: for general weights, and for learnt ones.
+FROM_GENERAL, FROM_LEARNT = (0.1, 2.0), (0.03, 6.0)
+NETWORK_STEP, NETWORK_DECAY = 0.008, 0.005
 
 
 class Positions(NamedTuple):
@@ -69,42 +81,81 @@ class Player(NamedTuple):
     tables: Tables | None
 
 
+class Step(NamedTuple):
+    """A ply of a game."""
+
+    board: dc.Board
+    score: int | None
+    #: The mover's share of the points by the tables.
+    known: float | None
+    #: Whether the move that was played is not the best.
+    slips: bool
+
+
 def share_of(logits: float) -> float:
     """Return the share of the points that a lead is worth."""
     return 0.5 + 0.5 * math.tanh(logits / 2)
 
 
-def play(player: Player, rng: random.Random) -> Iterator[Any]:
-    """Play one game, and yield the bitboards, side and target of each position with no capture."""
-    evaluation, scale, nodes, tables = player
-    searcher, board = evaluation.searcher, dc.Board(evaluation.rules)
+def search(
+    player: Player, board: dc.Board, nodes: int, seed: int, noise: int
+) -> tuple[int, dc.Move]:
+    """Return a score and a move."""
+    searcher, moves = player.evaluation.searcher, dc.legal_moves(board)
     assert searcher, "learning needs the kernel"
-    random_plies, opening_plies, noise = rng.randint(0, 4), rng.randint(4, 14), rng.choice(NOISES)
+    indices = tuple(range(len(moves)))
+    found = searcher.search(board, (), indices, (), 60, nodes, math.inf, seed, noise, None)
+    score, line = found[0][0]
+    return score, moves[line[0]]
+
+
+def known_share(board: dc.Board, tables: Tables | None) -> float | None:
+    """Return the mover's share of the points, if the tables hold the board."""
+    if not (tables and (verdict := tables.probe(board))):
+        return None
+    lead = 0.5 - HASTE * verdict.plies if verdict.plies else 0
+    return 0.5 + lead if verdict.winner is board.turn else 0.5 - lead
+
+
+def detour(player: Player, board: dc.Board, rng: random.Random) -> Iterator[tuple[dc.Board, float]]:
+    """Make a few random moves and the captures that follow, and judge where they lead."""
+    plies = rng.randint(1, 3)
+    while (moves := dc.legal_moves(board)) and (plies > 0 or moves[0].captured):
+        board, plies = dc.apply(board, rng.choice(moves)), plies - 1
+    if not dc.outcome(board):
+        if (target := known_share(board, player.tables)) is None:
+            target = share_of(player.scale * search(player, board, player.nodes // 2, 0, 0)[0])
+        yield board, target
+
+
+def play(player: Player, rng: random.Random) -> Iterator[tuple[dc.Board, float]]:
+    """Play one game, and yield each position with no capture, and its mover's share of the points."""
+    evaluation, scale, nodes, tables = player
+    board = dc.Board(evaluation.rules)
+    random_plies, opening_plies = rng.randint(0, 4), rng.randint(4, 12)
     lead, quiet = (
         (KNOWN, MANY_QUIET_PLIES) if rng.random() < PLAYED_OUT else (CLEAR_LEAD, FEW_QUIET_PLIES)
     )
-    steps: list[tuple[dc.Board, int | None, bool]] = []
+    steps: list[Step] = []
     score, mover, clear_plies, plies_in_tables = 0, board.turn, 0, 0
     while not (ending := dc.outcome(board)) and len(steps) < MOST_PLIES:
         moves, mover = dc.legal_moves(board), board.turn
         if len(moves) == 1 or len(steps) < random_plies:
-            steps.append((board, None, len(moves) > 1))
+            steps.append(Step(board, None, None, slips=False))
             board = dc.apply(board, rng.choice(moves))
             continue
-        places, seed = tuple(range(len(moves))), rng.getrandbits(62)
-        is_opening = len(steps) < opening_plies
-        bonus = OPENING_NOISE if is_opening else noise
-        found = searcher.search(board, (), places, (), 60, nodes, math.inf, seed, bonus, None)
-        score, line = found[0][0]
-        slips = rng.random() < SLIPS
-        steps.append((board, score, slips))
+        score, best = search(player, board, nodes, rng.getrandbits(62), NOISE)
+        move = best
+        if len(steps) < opening_plies or rng.random() < SLIPS:
+            _, move = search(player, board, nodes // 8, rng.getrandbits(62), OPENING_NOISE)
+        steps.append(Step(board, score, known_share(board, tables), move != best))
         clear_plies = clear_plies + 1 if abs(score) > lead else 0
-        plies_in_tables += bool(tables and tables.probe(board))
+        plies_in_tables += steps[-1].known is not None
         if abs(score) > KNOWN or clear_plies == 4 or board.quiet_plies >= quiet:
             break
         if plies_in_tables == PLIES_IN_TABLES:
             break
-        board = dc.apply(board, rng.choice(moves) if slips else moves[line[0]])
+        board = dc.apply(board, move)
 
     # Back from the end. `target` is for the side that is to move in the step at hand.
     if ending and ending.winner:
@@ -114,16 +165,18 @@ def play(player: Player, rng: random.Random) -> Iterator[Any]:
         may_yet_be_won = tables and len(set(counts.values())) > 1
         is_stuck = board.quiet_plies >= MANY_QUIET_PLIES and not may_yet_be_won
         target = 0.5 if ending or is_stuck else share_of(scale * score)
-    for board, searched, slips in reversed(steps):
-        if tables and (verdict := tables.probe(board)):
-            target = float(verdict.winner is board.turn) if verdict.winner else 0.5
+    for board, searched, known, slips in reversed(steps):
+        if known is not None:
+            target = known
         elif searched is not None:
             seen = share_of(scale * searched)
-            # What follows a random move says nothing of the position before it.
+            # What follows a slip says nothing of the position before it.
             target = seen if slips else LOOK_AHEAD * target + (1 - LOOK_AHEAD) * seen
         if searched is not None and not dc.must_capture(board):
-            yield board.bitboards(), board.turn, target
-        target = 1 - target
+            yield board, target
+            if rng.random() < DETOURS:
+                yield from detour(player, board, rng)
+        target = 0.5 + (0.5 - target) * (1 - 2 * HASTE)
 
 
 def self_play(player: Player, games: int, rng: random.Random) -> Positions:
@@ -132,7 +185,8 @@ def self_play(player: Player, games: int, rng: random.Random) -> Positions:
     count, low = len(rules.squares), compiled(rules).geometry.colors[0]
     width, packed, turned, targets = -(-count // 8), bytearray(), [], []
     for _ in range(games):
-        for sets, turn, target in play(player, rng):
+        for board, target in play(player, rng):
+            sets, turn = board.bitboards(), board.turn
             for pieces in sets if turn is dc.Color.BLACK else sets[2:] + sets[:2]:
                 packed += pieces.to_bytes(width, "little")
             turned.append(turn is not low)
@@ -144,67 +198,22 @@ def self_play(player: Player, games: int, rng: random.Random) -> Positions:
     return Positions(squares, np.array(targets, np.float32))
 
 
-def features(rules: dc.Rules, squares: Array) -> tuple[Array, Array]:
-    """Return the row and the number of each weight that the positions have."""
-    layout, count = layout_of(rules), squares.shape[1]
-    rows, ranks = np.nonzero(squares)
-    pieces = squares[rows, ranks].astype(np.int64) - 1
-    places = pieces * count + ranks
-    totals = np.bincount(rows * PIECES + pieces, minlength=len(squares) * PIECES).reshape(
-        -1, PIECES
-    )
-    material = np.zeros(len(squares), np.int64)
+def features(rules: dc.Rules, squares: Array) -> Array:
+    """Return for each position the numbers of its weight for material and of those for regions."""
+    layout = layout_of(rules)
+    material = np.zeros(len(squares), np.int32)
     for piece, most in zip(
-        (0, 2, 1, 3), (terms.MOST_MEN,) * 2 + (terms.MOST_KINGS,) * 2, strict=True
+        (1, 3, 2, 4), (terms.MOST_MEN,) * 2 + (terms.MOST_KINGS,) * 2, strict=True
     ):
-        material = material * (most + 1) + np.minimum(totals[:, piece], most)
+        material = material * (most + 1) + np.minimum((squares == piece).sum(axis=1), most)
     system = [row % 2 == 0 for row, _ in compiled(rules).geometry.cell_of.values()]
     opposition = np.count_nonzero(squares[:, system], axis=1) % 2
     digits = np.array([0, 1, 0, 2, 0], np.float32)[squares]
-    powers = np.zeros((count, len(layout.regions)), np.float32)
+    powers = np.zeros((squares.shape[1], len(layout.regions)), np.float32)
     for column, (_, region) in enumerate(layout.regions):
         powers[list(region), column] = 3 ** np.arange(len(region))
     regions = (digits @ powers).astype(np.int64) + [first for first, _ in layout.regions]
-    once = np.column_stack([layout.material + 2 * material + opposition, regions])
-
-    # Each king with each piece of its row.
-    kings, sizes = np.nonzero(pieces % 2)[0], totals.sum(axis=1)
-    repeats, row_starts = sizes[rows[kings]], np.cumsum(sizes) - sizes
-    king = np.repeat(kings, repeats)
-    nth = np.arange(len(king)) - np.repeat(np.cumsum(repeats) - repeats, repeats)
-    owner_rank = pieces[king] // 2 * count + ranks[king]
-    pairs = layout.king_pairs + owner_rank * PIECES * count + places[row_starts[rows[king]] + nth]
-    each_row = np.repeat(np.arange(len(squares)), once.shape[1])
-    numbers = np.concatenate([places, once.ravel(), pairs])
-    return np.concatenate([rows, each_row, rows[king]]).astype(np.int32), numbers.astype(np.int32)
-
-
-class Batch(NamedTuple):
-    """Some positions, ready to be summed."""
-
-    rows: Array
-    numbers: Array
-    phases: Array
-    targets: Array
-
-    def logits(self, weights: Array) -> Array:
-        """Take a row of opening weights, and one of ending weights."""
-        opening, ending = (
-            np.bincount(self.rows, each[self.numbers], len(self.phases)) for each in weights
-        )
-        return opening * self.phases + ending * (1 - self.phases)
-
-    def sums(self, values: Array, size: int) -> Array:
-        """Add up a value of each position for each weight that it has."""
-        shares = values * self.phases, values * (1 - self.phases)
-        return np.stack([np.bincount(self.numbers, each[self.rows], size) for each in shares])
-
-
-def batch_of(rules: dc.Rules, squares: Array, targets: Array) -> Batch:
-    """Prepare some positions."""
-    start = len(dc.Board(rules).pieces())
-    phases = np.minimum(np.count_nonzero(squares, axis=1), start) / start
-    return Batch(*features(rules, squares), phases, targets)
+    return np.column_stack([layout.material + 2 * material + opposition, regions])
 
 
 @functools.cache
@@ -225,64 +234,138 @@ def twins_of(rules: dc.Rules) -> Array:
     return twins
 
 
+class Model:
+    """The evaluation in logits, and in floating point."""
+
+    def __init__(self, rules: dc.Rules, pairs: Array, rng: np.random.Generator) -> None:
+        self.rules, self.layout = rules, layout_of(rules)
+        #: A row of weights for the opening, and one for the ending.
+        self.pairs = pairs.astype(np.float32, order="C")
+        #: The network's inputs and biases, and its outputs in the opening and in the ending.
+        self.network = [
+            rng.normal(0, 0.1, (self.layout.material, HIDDEN)).astype(np.float32),
+            np.full(HIDDEN, 0.3, np.float32),
+            rng.normal(0, 0.02, (2, 2 * HIDDEN)).astype(np.float32),
+        ]
+
+    def judge(self, squares: Array, targets: Array | None = None) -> tuple[Array, list[Array]]:
+        """Return logits and, given targets, the gradients of the pairs and then of the network."""
+        layout, (inputs, biases, outputs), count = self.layout, self.network, len(squares)
+        planes = squares[:, None, :] == np.arange(1, PIECES + 1, dtype=np.uint8)[:, None]
+        pieces = planes.reshape(count, -1).astype(np.float32)
+        phase = np.minimum(pieces.sum(axis=1) / terms.start_pieces(self.rules), 1)
+        blend, numbers = np.column_stack([phase, 1 - phase]), features(self.rules, squares)
+        crowned = np.flatnonzero(planes[:, 1::2].any(axis=(1, 2)))
+        kings = planes[crowned, 1::2].reshape(-1, layout.material // 2).astype(np.float32)
+        king_pairs, partners = slice(layout.king_pairs, layout.regions[0][0]), pieces[crowned]
+        turned = twins_of(self.rules)[: layout.material]
+
+        units = pieces @ np.hstack([inputs, inputs[turned]]) + np.tile(biases, 2)
+        np.clip(units, 0, 1, out=units)
+        active = units * units
+        sums = active @ outputs.T + pieces @ self.pairs[:, : layout.material].T
+        for stage, weights in enumerate(self.pairs):
+            sums[:, stage] += weights.take(numbers).sum(axis=1)
+            with_kings = kings @ weights[king_pairs].reshape(-1, layout.material)
+            sums[crowned, stage] += np.einsum("ij,ij->i", with_kings, partners)
+        logits = (sums * blend).sum(axis=1)
+        if targets is None:
+            return logits, []
+
+        errors = (0.5 + 0.5 * np.tanh(logits / 2) - targets)[:, None] * blend
+        of_pairs = np.zeros_like(self.pairs)
+        of_pairs[:, : layout.material] = errors.T @ pieces
+        for gradient, error in zip(of_pairs, errors.T, strict=True):
+            np.add.at(gradient, numbers.ravel(), np.repeat(error, numbers.shape[1]))
+            gradient[king_pairs] = ((kings * error[crowned, None]).T @ partners).ravel()
+        of_units = errors @ (2 * outputs)
+        of_units *= units
+        of_units *= units < 1
+        own, other = np.hsplit(pieces.T @ of_units, 2)
+        of_biases = of_units.sum(axis=0).reshape(2, HIDDEN).sum(axis=0)
+        return logits, [of_pairs, own + other[turned], of_biases, errors.T @ active]
+
+    def in_points(self, scale: float) -> "array[int]":
+        """Return the weights as the search takes them, given the logits for each point."""
+        inputs, biases, (opening, ending) = self.network
+        phase = np.linspace(0, 1, terms.start_pieces(self.rules) + 1)[:, None]
+        outputs = (phase * opening + (1 - phase) * ending) / scale
+        parts = (
+            np.clip(self.pairs.T / scale, -2000, 2000),
+            np.clip(np.vstack([inputs, biases]), -4, 4) * terms.FULLY_ON,
+            np.clip(outputs * terms.OUTPUT_SCALE / terms.FULLY_ON**2, -4000, 4000),
+        )
+        return array("h", np.rint(np.concatenate(parts, axis=None)).astype(np.int16).tobytes())
+
+
 def fit(
-    rules: dc.Rules, data: Positions, prior: Array, weights: Array, rng: random.Random
-) -> Array:
-    """Return better weights, in logits, by Adagrad."""
-    order = np.random.default_rng(rng.getrandbits(32)).permutation(len(data.targets))
-    parts = np.array_split(order, -(-len(order) // BATCH))
-    batches = [batch_of(rules, data.squares[part], data.targets[part]) for part in parts]
-    weights, squared, mean = weights.copy(), np.ones_like(weights), np.zeros_like(weights)
-    twins, shared_squared = twins_of(rules), np.ones_like(weights)
-    for epoch in range(EPOCHS):
-        for batch in batches:
-            errors = 1 / (1 + np.exp(-batch.logits(weights))) - batch.targets
-            gradient = batch.sums(errors, weights.shape[1])
-            gradient += PRIOR_WEIGHT / len(batches) * (weights - prior)
+    model: Model, data: Positions, prior: Array, pace: tuple[float, float], rng: np.random.Generator
+) -> None:
+    """Improve the pairs by Adagrad, and the network by Adam."""
+    (step, prior_weight), twins = pace, twins_of(model.rules)
+    count = -(-len(data.targets) // BATCH)
+    batches = [
+        part
+        for _ in range(EPOCHS)
+        for part in np.array_split(rng.permutation(len(data.targets)), count)
+    ]
+    gradient, squared, shared_squared = (np.full_like(model.pairs, first) for first in (0, 1, 1))
+    means, variances = ([np.zeros_like(each) for each in model.network] for _ in range(2))
+    for number, batch in enumerate(batches, 1):
+        _, (of_pairs, *of_network) = model.judge(data.squares[batch], data.targets[batch])
+        rate = min(number / 100, 1, 1.5 * (1 - number / len(batches)))  # warms up, and cools down
+        for weights, mean, variance, each in zip(
+            model.network, means, variances, of_network, strict=True
+        ):
+            mean += 0.1 * (each - mean)
+            variance += 0.01 * (each * each + 1e-12 - variance)
+            weights -= rate * NETWORK_STEP * (mean / np.sqrt(variance) + NETWORK_DECAY * weights)
+        gradient += of_pairs
+        if number % BATCHES_FOR_EACH_STEP == 0:
+            gradient += prior_weight * BATCHES_FOR_EACH_STEP / count * (model.pairs - prior)
             # What is good for the mover is mostly bad for it in the opponent's hands.
-            shared = gradient - gradient[:, twins]
+            shared = gradient - gradient.take(twins, axis=1)
             squared += gradient * gradient
             shared_squared += shared * shared
-            weights -= STEP * shared / np.sqrt(shared_squared) + OWN_STEP * gradient / np.sqrt(
-                squared
-            )
-            if epoch == EPOCHS - 1:  # the mean of the last steps is steadier than the last one
-                mean += weights / len(batches)
-    return mean
+            change = shared / np.sqrt(shared_squared) + gradient / np.sqrt(squared) / 2
+            model.pairs -= rate * step * change
+            gradient.fill(0)
 
 
-def worth_of_a_man(rules: dc.Rules, data: Positions, weights: Array) -> float:
+def worth_of_a_man(model: Model, data: Positions) -> float:
     """Take an enemy man off some level positions, and return the mean gain in logits."""
-    squares = data.squares[abs(data.targets - 0.5) < 0.2][::7][:BATCH]
+    squares = data.squares[abs(data.targets - 0.5) < 0.2][::7][:8192]
     squares = squares[np.count_nonzero(squares == 3, axis=1) >= 4]
     chances = np.random.default_rng(0).random(squares.shape) * (squares == 3)
     fewer = squares.copy()
     fewer[np.arange(len(fewer)), chances.argmax(axis=1)] = 0
-    before, after = (
-        batch_of(rules, each, np.empty(0)).logits(weights) for each in (squares, fewer)
-    )
-    return float(abs(np.mean(after - before)))
+    return float(abs(np.mean(model.judge(fewer)[0] - model.judge(squares)[0])))
 
 
 def learn(
-    rules: dc.Rules, games: int, nodes: int, seed: int, tables: Tables | None = None
+    rules: dc.Rules,
+    games: int,
+    nodes: int,
+    seed: int,
+    tables: Tables | None = None,
+    start: "array[int] | None" = None,
 ) -> Iterator["array[int]"]:
-    """Yield the weights after each round."""
-    rng, started = random.Random(seed), time.process_time()
-    evaluation, scale = Evaluation(rules, general_weights(rules)), 1.5 / MAN  # logits to a point
-    prior = np.zeros((2, layout_of(rules).size))
-    general = np.array(evaluation.weights).reshape(-1, 2).T
-    prior[:, : general.shape[1]] = general
-    weights, rounds = prior * scale, []
+    """Yield the weights after each round. The network is always learnt afresh."""
+    rng, shuffler, started = random.Random(seed), np.random.default_rng(seed), time.process_time()
+    evaluation = Evaluation(rules, start or general_weights(rules))
+    scale, pace = (2.5 / MAN, FROM_LEARNT) if start else (1.5 / MAN, FROM_GENERAL)
+    prior = np.zeros((2, layout_of(rules).size), np.float32)
+    given = np.array(evaluation.weights[: prior.size]).reshape(-1, 2).T
+    prior[:, : given.shape[1]] = given
+    model, rounds = Model(rules, prior * scale, shuffler), []
     for share in ROUNDS:
         rounds.append(
             self_play(Player(evaluation, scale, nodes, tables), math.ceil(share * games), rng)
         )
         data = Positions(*map(np.concatenate, zip(*rounds[-ROUNDS_KEPT:], strict=True)))
-        weights = fit(rules, data, prior * scale, weights, rng)
-        scale = worth_of_a_man(rules, data, weights) / MAN
-        points = np.clip(np.rint(weights / scale), -2000, 2000).astype(int)
-        evaluation = Evaluation(rules, array("h", itertools.chain.from_iterable(points.T.tolist())))
+        fit(model, data, prior * scale, pace, shuffler)
+        scale = worth_of_a_man(model, data) / MAN
+        evaluation = Evaluation(rules, model.in_points(scale))
         spent = time.process_time() - started
         print(
             f"{len(data.targets):,} positions, a man is {scale * MAN:.2f} logits, {spent:.0f} s",
@@ -299,6 +382,7 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=700, help="for each move")
     parser.add_argument("--table-pieces", type=int, default=0, help="solve endings with so many")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--start", type=Path, help="a file of weights to improve on")
     parser.add_argument("--output", type=Path, help="by default the file that the package ships")
     options = parser.parse_args()
     rules = options.rules or dc.ENGLISH
@@ -306,12 +390,16 @@ def main() -> None:
         parser.error("the package ships weights for standard rule sets alone, so give --output")
     output = options.output or SHIPPED / f"{rules.name}{SUFFIX}"
     made_by = f"--games {options.games} --nodes {options.nodes} --seed {options.seed}"
+    start = None
+    if options.start:
+        start = read_weights(options.start.read_bytes(), rules)
+        made_by += f" --start {options.start.as_posix()}"
     with tempfile.TemporaryDirectory() as folder:
         tables = None
         if pieces := options.table_pieces:
             made_by += f" --table-pieces {pieces}"
             tables = dc.endgames.build(folder, pieces=pieces, rules=rules)
-        for weights in learn(rules, options.games, options.nodes, options.seed, tables):
+        for weights in learn(rules, options.games, options.nodes, options.seed, tables, start):
             output.write_bytes(write_weights(weights, rules, made_by))
 
 

@@ -10,9 +10,12 @@ The guess is a sum of weights, one for each of these that is on the board:
 
 A rule set that has not been learnt has the first sort alone. Each weight is a pair, for the
 opening and for the ending, and the number of pieces blends the two.
+
+To that sum a small neural network adds what it makes of the whole board, if the weights have one.
 """
 
 import functools
+import struct
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, product
@@ -32,6 +35,8 @@ MAN = 100
 PIECES = 4
 #: More count as this many.
 MOST_MEN, MOST_KINGS = 20, 3
+#: The network's hidden units, the sum at which one is fully on, and its output for one point.
+HIDDEN, FULLY_ON, OUTPUT_SCALE = 64, 128, 1 << 18
 
 _SHORT_KING, _FLYING_KING = 135, 280
 _BACK_ROW_GUARD = 12
@@ -41,6 +46,7 @@ _TRADE_BONUS = 6  # with this many pieces left, a lead counts half as much again
 _IDLE_DAMPING = 200  # after this many idle plies, a lead counts half
 _MOST_IDLE_PLIES = 1000
 _LARGEST_GUESS = 100_000
+_UNITS = struct.Struct(f"<{2 * HIDDEN}h")
 
 
 class Layout(NamedTuple):
@@ -50,7 +56,10 @@ class Layout(NamedTuple):
     king_pairs: int
     #: For each region, its first weight and its ranks.
     regions: tuple[tuple[int, tuple[int, ...]], ...]
+    #: The number of pairs.
     size: int
+    #: The number of single weights that follow them, if there is a network.
+    network_size: int
 
 
 def layout_of(rules: Rules) -> Layout:
@@ -70,7 +79,15 @@ def layout_of(rules: Rules) -> Layout:
     king_pairs = material + 2 * ((MOST_MEN + 1) * (MOST_KINGS + 1)) ** 2
     first = king_pairs + 2 * squares * PIECES * squares
     *starts, size = accumulate((3 ** len(ranks) for ranks in regions), initial=first)
-    return Layout(material, king_pairs, tuple(zip(starts, regions, strict=True)), size)
+    network_size = HIDDEN * (PIECES * squares + 1 + 2 * (start_pieces(rules) + 1))
+    pairs = tuple(zip(starts, regions, strict=True))
+    return Layout(material, king_pairs, pairs, size, network_size)
+
+
+def start_pieces(rules: Rules) -> int:
+    """Count the pieces that a game begins with."""
+    start = compiled(rules).start
+    return (start[OWN] | start[ENEMY]).bit_count()
 
 
 def general_weights(rules: Rules) -> "array[int]":
@@ -125,6 +142,7 @@ class Evaluation:
     """Scores one rule set's positions for the side to move.
 
     :param weights: for each thing in turn, its weight in the opening and that in the ending.
+        Those of a network may follow.
     """
 
     def __init__(self, rules: Rules, weights: "array[int]") -> None:
@@ -132,7 +150,8 @@ class Evaluation:
         self.rules, self.weights = rules, weights
         is_learnt = len(weights) > 2 * PIECES * len(rules.squares)
         self._layout = layout_of(rules) if is_learnt else None
-        self._start_pieces = (parts.start[OWN] | parts.start[ENEMY]).bit_count()
+        self._start_pieces = start_pieces(rules)
+        self._network_weights = weights[2 * self._layout.size :] if self._layout else array("h")
         self._chases = not (rules.flying_kings or rules.giveaway)
         self._trades = not (is_learnt or rules.giveaway)
         #: Their sideways steps restart the count of quiet plies, but gain nothing.
@@ -162,11 +181,17 @@ class Evaluation:
             men_can_return=self.men_can_return,
         )
 
+    @functools.cached_property
+    def _network(self) -> "_Network | None":
+        weights = self._network_weights
+        return _Network(weights, len(self.rules.squares)) if weights else None
+
     def score(self, state: State, idle_plies: int) -> int:
         """Judge a position without looking ahead."""
         own, enemy, kings, side, _ = state
         weights, opening, ending = self.weights, 0, 0
-        for feature in self._views[side].features(own, enemy, kings):
+        features = self._views[side].features(own, enemy, kings)
+        for feature in features:
             opening += weights[2 * feature]
             ending += weights[2 * feature + 1]
         lead, pieces = own.bit_count() - enemy.bit_count(), (own | enemy).bit_count()
@@ -174,6 +199,8 @@ class Evaluation:
         phase = min(pieces, start)
         opening, ending = (max(-_LARGEST_GUESS, min(n, _LARGEST_GUESS)) for n in (opening, ending))
         score = _divided(opening * phase + ending * (start - phase), start)
+        if self._network:
+            score += self._network.output(features[:pieces], phase)
         if self._chases and pieces <= _CHASE_PIECES:
             if lead > 0:
                 score -= self._distance_to_targets(own & kings, enemy)
@@ -189,6 +216,46 @@ class Evaluation:
         cells = ([self._cell_of[bit] for bit in bits_of(each)] for each in (kings, targets))
         gaps = [abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in product(*cells)]
         return 2 * sum(gaps) // len(gaps) if gaps else 0
+
+
+class _Network:
+    """One hidden layer, which looks at the board once as each side sees it.
+
+    :param weights: a row for each piece on each square, a row of biases, and then for each number
+        of pieces two rows of outputs: for the mover's view and for the opponent's.
+    """
+
+    def __init__(self, weights: "array[int]", squares: int) -> None:
+        rows = [weights[at : at + HIDDEN] for at in range(0, len(weights), HIDDEN)]
+        inputs, (biases, *outputs) = rows[: PIECES * squares], rows[PIECES * squares :]
+        turned = [
+            inputs[(piece ^ 2) * squares + rank]
+            for piece in range(PIECES)
+            for rank in reversed(range(squares))
+        ]
+        # A row is packed into one integer, 16 bits to a unit, so that one addition adds it all.
+        self._inputs = [_packed(own + other) for own, other in zip(inputs, turned, strict=True)]
+        self._sign_bits = _packed([0x8000] * 2 * HIDDEN)  # they keep a unit from borrowing
+        self._biases = _packed(biases * 2) + self._sign_bits
+        self._outputs = [
+            own + other for own, other in zip(outputs[::2], outputs[1::2], strict=True)
+        ]
+
+    def output(self, piece_squares: list[int], pieces: int) -> int:
+        """Return the points to add to the mover's score."""
+        packed = sum((self._inputs[each] for each in piece_squares), self._biases)
+        packed = (packed ^ self._sign_bits) % (1 << 8 * _UNITS.size)
+        units = _UNITS.unpack(packed.to_bytes(_UNITS.size, "little"))
+        total = sum(
+            weight * (unit * unit if unit < FULLY_ON else FULLY_ON * FULLY_ON)
+            for unit, weight in zip(units, self._outputs[pieces], strict=True)
+            if unit > 0
+        )
+        return _divided(total, OUTPUT_SCALE)
+
+
+def _packed(units: Iterable[int]) -> int:
+    return sum(unit << 16 * number for number, unit in enumerate(units))
 
 
 class _View:
@@ -209,7 +276,7 @@ class _View:
             self._regions.append((first, max(digits), digits))
 
     def features(self, own: int, enemy: int, kings: int) -> list[int]:
-        """Return the numbers of the weights that a position has."""
+        """Return the numbers of the weights that a position has, those of its pieces first."""
         squares, rank_of, layout = self._squares, self._rank_of, self._layout
         sets = men, own_kings, enemy_men, enemy_kings = (
             own & ~kings,

@@ -2,6 +2,7 @@
 
 A file is a line that names the format, a line of JSON, and then a zlib stream. That holds the low
 byte of every weight and then the high one, each weight in 16 bits with its sign as the lowest.
+Version 1 has no network.
 """
 
 import functools
@@ -21,7 +22,7 @@ from draughts_core.coach._evaluation import Evaluation, general_weights, layout_
 SUFFIX = ".weights"
 
 _MAGIC = b"draughts_core weights\n"
-_VERSION = 1
+_VERSION = 2
 _KEYS = ("version", "rules", "count", "made_by")
 _FEW_PIECES = 4
 
@@ -61,14 +62,18 @@ def write_weights(weights: "array[int]", rules: Rules, made_by: str) -> bytes:
 
 def read_weights(data: bytes, rules: Rules) -> "array[int]":
     """Check a file against the rules, and return its weights. zlib has a checksum of its own."""
-    name, count = compiled(rules).base, 2 * layout_of(rules).size
+    name, layout = compiled(rules).base, layout_of(rules)
     what = f"file of weights for {name}"
     header, _, packed = data.removeprefix(_MAGIC).partition(b"\n")
     try:
         if not data.startswith(_MAGIC):
             raise ValueError("it does not begin as one does")
         facts = json.loads(header)
-        require_saved(what, facts, _VERSION, _KEYS)
+        is_first = isinstance(facts, dict) and facts.get("version") == 1
+        require_saved(what, facts, 1 if is_first else _VERSION, _KEYS)
+        count = 2 * layout.size
+        if facts["count"] != count:
+            count += layout.network_size
         if (facts["rules"], facts["count"]) != (name, count):
             raise ValueError("it was made for other rules")
         stream = zlib.decompressobj()

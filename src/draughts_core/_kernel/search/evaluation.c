@@ -8,28 +8,44 @@
 #define IDLE_DAMPING 200
 #define MOST_IDLE_PLIES 1000
 #define LARGEST_GUESS 100000
+#define FULLY_ON 128
+#define OUTPUT_SCALE (1 << 18)
 
-const Sums NO_SUMS = {{0}};
-
-/* What a piece adds to one sum of one view, from the square of some rank. */
-static uint16_t *term(Evaluation *evaluation, int view, int piece, int rank, int sum) {
+/* What a piece of one view adds to the sums, from the square of some rank. */
+static Sums *terms(Evaluation *evaluation, int view, int piece, int rank) {
     const Numbering *numbering = evaluation->numbering;
-    int index = numbering->index_of[view ? numbering->count - rank : rank + 1];
-    return &evaluation->of_piece[piece ^ 2 * view][index].values[view * evaluation->view_size + sum];
+    return &evaluation->of_piece[piece ^ 2 * view][numbering->index_of[view ? numbering->count - rank : rank + 1]];
 }
 
-static bool find_regions(Evaluation *evaluation, const uint8_t *regions, size_t size, size_t used, size_t weight_count) {
+static uint16_t *term(Evaluation *evaluation, int view, int piece, int rank, int sum) {
+    return &terms(evaluation, view, piece, rank)->values[view * evaluation->view_size + sum];
+}
+
+static bool find_regions(Evaluation *evaluation, const uint8_t *regions, size_t size, size_t *used, size_t weight_count) {
     for (size_t at = 0; at < size; at += 1u + regions[at]) {
         if (evaluation->region_count == MAX_REGIONS || regions[at] > MAX_REGION_SQUARES || regions[at] >= size - at)
             return false;
         size_t entries = 1;
         for (size_t i = 1; i <= regions[at]; i++, entries *= 3)
             if (regions[at + i] >= evaluation->numbering->count) return false;
-        if (used + entries > weight_count) return false;
-        evaluation->regions[evaluation->region_count++] = evaluation->weights + used;
-        used += entries;
+        if (*used + entries > weight_count) return false;
+        evaluation->regions[evaluation->region_count++] = evaluation->weights + *used;
+        *used += entries;
     }
-    return used == weight_count;
+    return true;
+}
+
+static void add_network(Evaluation *evaluation, const int16_t *weights) {
+    int squares = evaluation->numbering->count;
+    size_t row_size = HIDDEN * sizeof *weights;
+    const int16_t *biases = weights + PIECES * squares * HIDDEN;
+    evaluation->outputs = biases + HIDDEN;
+    for (int view = 0; view < 2; view++) {
+        memcpy(evaluation->of_empty_board.units + view * HIDDEN, biases, row_size);
+        for (int input = 0; input < PIECES * squares; input++)
+            memcpy(terms(evaluation, view, input / squares, input % squares)->units + view * HIDDEN,
+                   weights + input * HIDDEN, row_size);
+    }
 }
 
 bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t *regions, size_t regions_size,
@@ -38,12 +54,15 @@ bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t
     size_t square_weights = (size_t)(PIECES * squares), pair_weights = 2 * (size_t)squares * square_weights;
     size_t used = square_weights + (regions_size ? MATERIAL_WEIGHTS + pair_weights : 0);
     if (evaluation->start_pieces < 1 || evaluation->start_pieces > squares) return false;
-    if (!find_regions(evaluation, regions, regions_size, used, weight_count)) return false;
+    if (!find_regions(evaluation, regions, regions_size, &used, weight_count)) return false;
+    size_t network_pairs = HIDDEN * (square_weights + 1 + 2 * ((size_t)evaluation->start_pieces + 1)) / 2;
+    if (weight_count != used && !(regions_size && weight_count == used + network_pairs)) return false;
     if (regions_size) {
         evaluation->material = evaluation->weights + square_weights;
         evaluation->king_pairs = evaluation->material + MATERIAL_WEIGHTS;
     }
     evaluation->view_size = (FIRST_REGION + evaluation->region_count + LANES - 1) / LANES * LANES;
+    if (weight_count > used) add_network(evaluation, (const int16_t *)(evaluation->weights + used));
 
     for (int rank = 0; rank < squares; rank++) {
         int index = evaluation->numbering->index_of[rank + 1];
@@ -75,7 +94,7 @@ bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t
 }
 
 void sum_up(const Evaluation *evaluation, const State *state, Sums *sums) {
-    *sums = NO_SUMS;
+    *sums = evaluation->of_empty_board;
     for (Bitboard pieces = state->own | state->enemy; pieces; pieces &= pieces - 1) {
         int index = lsb_index(pieces);
         change_sums(evaluation, sums, sums, &evaluation->of_piece[piece_on(state, index)][index], &NO_SUMS);
@@ -102,6 +121,18 @@ INLINE void add_king_pairs(const Evaluation *evaluation, const State *state, boo
             *ending += row[piece_squares[i]].ending;
         }
     }
+}
+
+/* Compilers turn this into a few vector instructions. Unsigned, so that wild weights may overflow. */
+INLINE uint32_t network_output(const uint16_t *units, const int16_t *outputs) {
+    uint32_t sum = 0;
+    for (int i = 0; i < HIDDEN; i++) {
+        int16_t unit = (int16_t)units[i];
+        unit = unit < 0 ? 0 : unit;
+        unit = unit > FULLY_ON ? FULLY_ON : unit;
+        sum += (uint32_t)((int16_t)(unit * unit) * outputs[i]);
+    }
+    return sum;
 }
 
 static int distance_to_targets(const Evaluation *evaluation, Bitboard kings, Bitboard targets) {
@@ -141,6 +172,12 @@ int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums,
     }
     int pieces = own_pieces + enemy_pieces, start = evaluation->start_pieces, phase = at_most(pieces, start);
     int score = (clamped(opening) * phase + clamped(ending) * (start - phase)) / start;
+    if (evaluation->outputs) {
+        const int16_t *outputs = evaluation->outputs + 2 * HIDDEN * phase;
+        uint32_t sum = network_output(sums->units + state->side * HIDDEN, outputs) +
+                       network_output(sums->units + !state->side * HIDDEN, outputs + HIDDEN);
+        score += (int32_t)sum / OUTPUT_SCALE;
+    }
     if (evaluation->chases && pieces <= CHASE_PIECES) {
         if (own_pieces > enemy_pieces) score -= distance_to_targets(evaluation, state->own & state->kings, state->enemy);
         if (own_pieces < enemy_pieces) score += distance_to_targets(evaluation, state->enemy & state->kings, state->own);

@@ -14,6 +14,7 @@
 enum { OPENING_SUM, ENDING_SUM, OWN_MEN_SUM, OWN_KINGS_SUM, SYSTEM_SUM, FIRST_REGION };
 #define LANES 8
 #define MAX_SUMS (FIRST_REGION + MAX_REGIONS)
+#define HIDDEN 64
 
 /* A piece is 2 * side + whether it is a king. In a view, side 0 is that view's own. */
 #define PIECES 4
@@ -22,19 +23,23 @@ typedef struct {
     int16_t opening, ending;
 } Weight;
 
-/* Side 0's view and then side 1's, each `view_size` long. */
+/* Side 0's view and then side 1's. */
 typedef struct {
-    _Alignas(8) uint16_t values[2 * MAX_SUMS];
+    _Alignas(8) uint16_t units[2 * HIDDEN]; /* of the network */
+    uint16_t values[2 * MAX_SUMS];          /* `view_size` for each view */
 } Sums;
+
+static const Sums NO_SUMS;
 
 typedef struct {
     const Numbering *numbering;
     const Weight *weights; /* the caller's */
     const Weight *material, *king_pairs, *regions[MAX_REGIONS]; /* within those, or NULL if nothing is learnt */
+    const int16_t *outputs; /* likewise, or NULL if there is no network */
     int region_count, view_size;
     int start_pieces, chases, trades, men_can_return;
     uint8_t row[BITBOARD_BITS], column[BITBOARD_BITS], rank[2][BITBOARD_BITS];
-    Sums of_piece[PIECES][BITBOARD_BITS];
+    Sums of_empty_board, of_piece[PIECES][BITBOARD_BITS];
 } Evaluation;
 
 /* Takes the row and column of each square, and each region as its size and then its ranks.
@@ -49,18 +54,24 @@ INLINE int piece_on(const State *state, int index) {
     return 2 * side + (int)(state->kings >> index & 1);
 }
 
-/* Sets `result` to `sums + added - removed`. */
-INLINE void change_sums(const Evaluation *evaluation, Sums *result, const Sums *sums, const Sums *added,
-                        const Sums *removed) {
-    int size = 2 * evaluation->view_size;
+INLINE void change_lanes(uint16_t *result, const uint16_t *sums, const uint16_t *added, const uint16_t *removed) {
 #if HAS_GNU_EXTENSIONS
     typedef uint16_t Lanes __attribute__((vector_size(2 * LANES), aligned(2), may_alias));
-    for (int i = 0; i < size; i += LANES)
-        *(Lanes *)&result->values[i] = *(const Lanes *)&sums->values[i] + *(const Lanes *)&added->values[i] -
-                                       *(const Lanes *)&removed->values[i];
+    *(Lanes *)result = *(const Lanes *)sums + *(const Lanes *)added - *(const Lanes *)removed;
 #else
-    for (int i = 0; i < size; i++) result->values[i] = (uint16_t)(sums->values[i] + added->values[i] - removed->values[i]);
+    for (int i = 0; i < LANES; i++) result[i] = (uint16_t)(sums[i] + added[i] - removed[i]);
 #endif
 }
 
-extern const Sums NO_SUMS;
+/* Sets `result` to `sums + added - removed`. */
+INLINE void change_sums(const Evaluation *evaluation, Sums *result, const Sums *sums, const Sums *added,
+                        const Sums *removed) {
+    size_t size = (size_t)evaluation->view_size;
+    for (size_t i = 0; i < 2 * size; i += 2 * LANES)
+        UNROLLED for (size_t j = i; j < i + 2 * LANES; j += LANES)
+            change_lanes(result->values + j, sums->values + j, added->values + j, removed->values + j);
+    if (!evaluation->outputs) return;
+    UNROLLED for (size_t i = 0; i < HIDDEN; i += LANES)
+        UNROLLED for (size_t j = i; j < 2 * HIDDEN; j += HIDDEN)
+            change_lanes(result->units + j, sums->units + j, added->units + j, removed->units + j);
+}

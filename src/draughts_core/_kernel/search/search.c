@@ -42,6 +42,7 @@ typedef struct {
     State state;
     Sums sums;
     uint64_t pieces_key, key, reversible_plies;
+    int guess; /* its static score, or UNBOUNDED until that is wanted */
     DrawCounters counters;
 } Node;
 
@@ -99,7 +100,7 @@ static uint64_t pieces_key_of(const State *state) {
 }
 
 /* Fills the next node of the path. With `is_narrow` a constant, the upper halves fold away. */
-INLINE void make_child_as(Search *search, int ply, const Move *given, bool is_narrow) {
+INLINE void make_child_as(Search *search, int ply, const Move *given, int depth, bool is_narrow) {
     const Evaluation *evaluation = search->evaluation;
     const Rules *rules = search->rules;
     const Node *node = &search->path[ply];
@@ -113,16 +114,21 @@ INLINE void make_child_as(Search *search, int ply, const Move *given, bool is_na
     int piece = 2 * state.side + by_king, arrived = piece | move.crowns;
     play(&rules->movement, &state, &move, &after);
     child->state = after;
-    change_sums(evaluation, &child->sums, &node->sums, &evaluation->of_piece[arrived][move.destination],
-                &evaluation->of_piece[piece][move.origin]);
     uint64_t key = node->pieces_key ^ piece_key(piece, move.origin) ^ piece_key(arrived, move.destination);
-    for (Bitboard victims = move.captured; victims; victims &= victims - 1) {
-        int index = lsb_index(victims), victim = 2 * !state.side + ((state.kings & LSB(victims)) != 0);
-        change_sums(evaluation, &child->sums, &child->sums, &NO_SUMS, &evaluation->of_piece[victim][index]);
-        key ^= piece_key(victim, index);
-    }
+    for (Bitboard victims = move.captured; victims; victims &= victims - 1)
+        key ^= piece_key(2 * !state.side + ((state.kings & LSB(victims)) != 0), lsb_index(victims));
     child->pieces_key = key;
     child->key = full_key(key, &after);
+#if HAS_GNU_EXTENSIONS
+    if (depth > 0) __builtin_prefetch(&search->table[child->key & (search->table_size - 1)]);
+#endif
+    change_sums(evaluation, &child->sums, &node->sums, &evaluation->of_piece[arrived][move.destination],
+                &evaluation->of_piece[piece][move.origin]);
+    for (Bitboard victims = move.captured; victims; victims &= victims - 1) {
+        int victim = 2 * !state.side + ((state.kings & LSB(victims)) != 0);
+        change_sums(evaluation, &child->sums, &child->sums, &NO_SUMS, &evaluation->of_piece[victim][lsb_index(victims)]);
+    }
+    child->guess = UNBOUNDED;
     child->reversible_plies = is_reversible(&state, &move) ? node->reversible_plies + 1 : 0;
     child->counters.quiet_plies = is_progress(rules, &state, &move) ? 0 : node->counters.quiet_plies + 1;
     if (!rules->endgame_count) return;
@@ -130,11 +136,11 @@ INLINE void make_child_as(Search *search, int ply, const Move *given, bool is_na
     if (state.kings) update_clocks(rules, &child->counters, &node->state, given, &child->state); /* or none runs */
 }
 
-static void make_child(Search *search, int ply, const Move *move) {
+static void make_child(Search *search, int ply, const Move *move, int depth) {
     if (upper_half(search->rules->movement.all_squares))
-        make_child_as(search, ply, move, false);
+        make_child_as(search, ply, move, depth, false);
     else
-        make_child_as(search, ply, move, true);
+        make_child_as(search, ply, move, depth, true);
 }
 
 INLINE void stop(Search *search, Status status) {
@@ -147,10 +153,11 @@ INLINE int piece_count(const Search *search, const Node *node) {
     return one[OWN_MEN_SUM] + one[OWN_KINGS_SUM] + other[OWN_MEN_SUM] + other[OWN_KINGS_SUM];
 }
 
-INLINE int static_score(const Search *search, const Node *node) {
+INLINE int static_score(const Search *search, Node *node) {
+    if (node->guess != UNBOUNDED) return node->guess;
     uint64_t idle = node->counters.quiet_plies;
     if (search->evaluation->men_can_return && node->reversible_plies > idle) idle = node->reversible_plies;
-    return evaluate(search->evaluation, &node->state, &node->sums, idle);
+    return node->guess = evaluate(search->evaluation, &node->state, &node->sums, idle);
 }
 
 INLINE bool is_drawn(const Search *search, int ply) {
@@ -238,7 +245,7 @@ static size_t add_candidates(Search *search, const State *state, bool captures_o
     return count;
 }
 
-static int after_huge_capture(const Search *search, const Node *node) {
+static int after_huge_capture(const Search *search, Node *node) {
     return static_score(search, node) + search->victim_worth * HUGE_CAPTURE;
 }
 
@@ -283,7 +290,7 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
         if (count - rank > 1) bring_forward(candidate, count - rank);
         uint32_t index = candidate->index;
         bool is_capture = candidate->move.captured != 0;
-        make_child(search, ply, &candidate->move);
+        make_child(search, ply, &candidate->move, depth - 1);
         int next = depth - 1, score = alpha + 1;
         if (rank && depth > 0) {
             if (!is_capture && is_late(rank, depth, is_principal))
@@ -307,7 +314,7 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
 }
 
 NOINLINE int quiesce(Search *search, int ply, int alpha, int beta) {
-    const Node *node = &search->path[ply];
+    Node *node = &search->path[ply];
     bool may_decline = !search->rules->movement.forced_capture;
     int best = may_decline ? static_score(search, node) : -UNBOUNDED;
     if (best >= beta) return best;
@@ -318,7 +325,7 @@ NOINLINE int quiesce(Search *search, int ply, int alpha, int beta) {
 }
 
 NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int beta, Survey survey) {
-    const Node *node = &search->path[ply];
+    Node *node = &search->path[ply];
     bool is_principal = beta - alpha > 1;
     Entry *entry = &search->table[node->key & (search->table_size - 1)];
     uint16_t best_move = NO_MOVE;
@@ -368,11 +375,8 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
         if (status != STATUS_OK) stop(search, status == INTERRUPTED ? STATUS_OK : status);
     }
     if (search->has_stopped) return 0;
-    const Node *node = &search->path[ply];
+    Node *node = &search->path[ply];
     search->lines[ply].length = 0;
-#if HAS_GNU_EXTENSIONS
-    if (depth > 0) __builtin_prefetch(&search->table[node->key & (search->table_size - 1)]);
-#endif
     Survey survey = request->generator->survey(&search->rules->movement, &node->state);
     int score;
     if (is_settled(search, ply, survey, &score)) return score;
@@ -436,7 +440,7 @@ static bool deepen(Search *search, RootMove *roots, size_t count, int depth) {
     search->trial_lines.size = 0;
     for (size_t i = 0; i < count; i++) {
         RootMove *root = &roots[i];
-        make_child(search, 0, &((Candidate *)search->candidates.items)[root->move].move);
+        make_child(search, 0, &((Candidate *)search->candidates.items)[root->move].move, depth - 1);
         int bonus = (int)(mix(request->seed + root->move) % ((uint64_t)request->noise + 1));
         int bound = root->is_exact ? -UNBOUNDED : with_bonus(alpha, -bonus);
         int score = score_root_move(search, root, depth, bound);
@@ -520,6 +524,7 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
 
     Node *root = search->path;
     root->state = request->state;
+    root->guess = UNBOUNDED;
     root->counters = request->counters;
     root->reversible_plies = request->reversible_plies;
     root->pieces_key = pieces_key_of(&root->state);
