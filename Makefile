@@ -49,7 +49,7 @@ cross-compile: $(VENV)/.extra-cross
 	@$(CROSS_CC) -target aarch64-macos -undefined dynamic_lookup -o build/cross/macos-arm64.so
 	@$(CROSS_CC) -target x86_64-linux-musl -o build/cross/musl-x86-64.so
 
-docs: $(VENV)/.extra-docs $(VENV)/.extra-test
+docs: $(VENV)/.extra-docs
 	$(BIN)/sphinx-build -q -W -b html docs build/docs/html
 	$(BIN)/sphinx-build -q -W -b doctest docs build/docs/doctest
 
@@ -73,8 +73,8 @@ sanitize: $(VENV)/.extra-test sanitized-copy
 FUZZ_SECONDS ?= 75
 fuzz: $(VENV)/.extra-test sanitized-copy
 	$(BIN)/pip install -q atheris
-	for target in pdn readers packed fen move saved hub table weights rules clock search games \
-		fields run answer; do \
+	for target in pdn readers packed fen move export saved hub table weights rules clock search \
+		games fields run answer; do \
 		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) && \
 		$(SANITIZED) $(BIN)/python tests/fuzz.py $$target --replay || exit 1; done
 
