@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, RULE_SETS, board
+from helpers import COMMAND, RULE_SETS, board, needs_kernel
 
 import draughts_core as dc
 from draughts_core import engines, pdn
@@ -160,6 +160,15 @@ def test_it_plays_on_past_a_draw_that_the_client_has_not_called(client, player):
         pos(start, "47-42 4-9 42-47 9-4 " * 30), "level depth=1", "go think"
     )
     assert hub.read_move(start, done["move"])
+
+
+@needs_kernel
+@pytest.mark.slow
+def test_it_solves_a_small_ending_and_can_be_stopped_meanwhile(client):
+    engine, start = client(), board("W:WK48:B8,15,19", dc.INTERNATIONAL)
+    done, _ = engine.search(pos(start), "level infinite", "go analyze", "stop")
+    assert hub.read_move(start, done["move"])
+    assert engine.search("level depth=2", "go think")[0]["move"] == "48-34"  # the only win
 
 
 def test_moves_that_count_from_a1_are_answered_in_kind(client):

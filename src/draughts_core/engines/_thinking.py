@@ -10,9 +10,9 @@ from typing import NamedTuple
 from draughts_core import Board, DraughtsError, LiveGame, Move, apply, legal_moves
 from draughts_core._base.wording import quoted
 from draughts_core._core.move_text import read_any
-from draughts_core.coach._analysis import MAX_NODES, MAX_SEARCH_DEPTH, candidates, run
+from draughts_core.coach._analysis import MAX_NODES, MAX_SEARCH_DEPTH, _moves_of, run, tables_for
 from draughts_core.coach._evaluation import MAN
-from draughts_core.coach._opponent import STRENGTHS, request_at
+from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, request_at
 from draughts_core.coach._search import DECIDED, WIN, Results
 from draughts_core.coach._weights import evaluation_at
 from draughts_core.engines import _protocol as hub
@@ -22,6 +22,7 @@ from draughts_core.engines._players import Coach, Limits, Player, describe_failu
 _DEFAULT_SECONDS = 1.0
 _LEAST_SECONDS = 0.0001
 _TIME_TO_STOP = 0.5  # seconds
+_TIME_FOR_TABLES = 0.4  # seconds at a stretch, as their work does not heed a stop
 _NODES_FOR_ONLY_MOVE = 2000  # enough to have a score, and a reply to ponder on
 _HUB_WIN, _HUB_BEST_GUESS = 10_000, 8_999  # in hundredths of a man, as Scan's clients read them
 
@@ -151,32 +152,46 @@ class Thinking:
         board, budget = self._board, self._budget
         is_analysis = self._mode == "analyze"
         number = None if is_analysis or strength == len(STRENGTHS) else strength
-        seconds = self._began + budget.seconds - time.monotonic()
-        indices = candidates(board, legal_moves(board), None, seconds)
-        request = request_at(board, indices, number, random.Random(), math.inf, None)
-        nodes = _NODES_FOR_ONLY_MOVE if len(indices) == 1 and not is_analysis else MAX_NODES
+        if is_analysis or strength >= STRENGTH_OF[Level.HARD]:
+            self._solve_any_ending()
+        indices = tuple(range(len(legal_moves(board))))
+        seconds = min(self._seconds_left(), _TIME_FOR_TABLES)
+        request = request_at(board, indices, number, random.Random(), seconds, None)
+        is_forced = len(request.move_indices) == 1 and not is_analysis
         request = request._replace(
             depth=min(request.depth, budget.depth),
-            nodes=min(request.nodes, budget.nodes, nodes),
-            seconds=math.inf if self._is_pondering else seconds,
+            nodes=min(
+                request.nodes, budget.nodes, _NODES_FOR_ONLY_MOVE if is_forced else MAX_NODES
+            ),
+            seconds=self._seconds_left(),
             noise=0 if is_analysis else request.noise,
             on_progress=self._on_progress,
         )
         self._report(run(request, evaluation_at(board)))
 
-    def _on_progress(self, results: Results) -> bool:
+    def _seconds_left(self) -> float:
         """Time spent pondering counts, so a right guess saves the clock or deepens the search."""
+        if self._is_stopped:
+            return 0
+        left = self._began + self._budget.seconds - time.monotonic()
+        return math.inf if self._is_pondering else max(left, 0)
+
+    def _solve_any_ending(self) -> None:
+        """Spend up to half of the time on it, in steps that are short enough for a stop."""
+        while (left := self._seconds_left()) and left >= self._budget.seconds / 2:
+            step = min(left, _TIME_FOR_TABLES) / 4
+            end = time.monotonic() + step
+            if tables_for(self._board, None, 2 * step) or time.monotonic() < end:
+                return
+
+    def _on_progress(self, results: Results) -> bool:
         if results[1] > self._depth:
             self._report(results)
-        is_late = time.monotonic() > self._began + self._budget.seconds
-        return self._is_stopped or (is_late and not self._is_pondering)
+        return not self._seconds_left()
 
     def _report(self, results: Results) -> None:
         ((score, indices),), depth, nodes = results
-        line, board = [], self._board
-        for index in indices:
-            line.append(legal_moves(board)[index])
-            board = apply(board, line[-1])
+        line = _moves_of(self._board, legal_moves(self._board), indices)
         with self._changed:
             self._line, self._depth = line, depth
             if depth and not self.is_done:
