@@ -73,8 +73,8 @@ sanitize: $(VENV)/.extra-test sanitized-copy
 FUZZ_SECONDS ?= 75
 fuzz: $(VENV)/.extra-test sanitized-copy
 	$(BIN)/pip install -q atheris
-	for target in pdn readers packed fen move export saved hub table weights rules clock search \
-		games fields run answer; do \
+	for target in pdn readers packed fen move export saved hub engine table weights rules clock \
+		search games fields run answer; do \
 		$(BIN)/python tests/fuzz.py $$target -max_total_time=$(FUZZ_SECONDS) && \
 		$(SANITIZED) $(BIN)/python tests/fuzz.py $$target --replay || exit 1; done
 

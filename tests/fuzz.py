@@ -9,6 +9,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import sys
 import zipfile
 from array import array
@@ -29,6 +30,8 @@ with contextlib.nullcontext() if IS_REPLAY else atheris.instrument_imports(["dra
     from draughts_core.coach._search import Request
     from draughts_core.coach._weights import read_weights, write_weights
     from draughts_core.endgames._files import TableFile
+    from draughts_core.engines._players import Limits, make_player
+    from draughts_core.engines._server import Server
 
 WORK, STORED = ROOT / "build" / "fuzz", DATA / "stored"
 OWN_RULES = [
@@ -159,6 +162,26 @@ def weights_target():
     return read_and_search, [sound]
 
 
+def engine(data):
+    """Whatever a client sends, the answers are Hub, no search fails, and the engine plays on."""
+    heard = []
+    with contextlib.closing(Server(make_player(8, Limits({}, 1)), heard.append)) as server:
+        for line in (*data.decode(errors="replace").split("\n"), "stop", *A_SEARCH):
+            server.answer(line)
+    for line in heard:
+        assert re.fullmatch(r'[a-z]+( [a-z]+=([^\s"=]+|"[^"]*"))*', line) and line.isprintable()
+        assert not line.startswith('error message="Coach')
+    assert heard[-1].startswith("done move=28x19x23")
+
+
+A_SEARCH = ["set-param name=variant value=bt", f"pos pos=Wb{'e' * 21}beeeew{'e' * 22}", "go think"]
+ENGINE_INPUTS = [
+    "\n".join(["hub", "set-param name=strength value=3", "init", *A_SEARCH, "ping"]),
+    f'set-param name=variant value=russian\npos pos=W{"b" * 12}{"e" * 8}{"w" * 12} moves="10-14"\n'
+    "level moves=9 time=1 inc=0.1 depth=2 nodes=9 move-time=1 infinite\ngo ponder\nponder-hit",
+]
+
+
 def numbered(texts):
     return [bytes([index]) + text.encode() for index, text in enumerate(texts)]
 
@@ -189,6 +212,7 @@ TARGETS = {
         lambda data: invariants.hear_any_reply(data.decode(errors="replace")),
         HUB_LINES,
     ),
+    "engine": lambda: (engine, [text.encode() for text in ENGINE_INPUTS]),
     "table": table_target,
     "weights": weights_target,
     "rules": lambda: on_text(invariants.read_any_rules, map(rules_to_text, OWN_RULES)),

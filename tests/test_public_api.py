@@ -109,9 +109,7 @@ def test_importing_loads_attrs_and_nothing_else_from_outside():
     assert outside == {"draughts_core"}
 
 
-def test_the_readmes_example():
-    (example,) = re.findall(
-        r"```pycon\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL
-    )
-    parsed = doctest.DocTestParser().get_doctest(example, {}, "README", None, 0)
-    assert doctest.DocTestRunner().run(parsed) == (0, 5)
+def test_the_readmes_examples():
+    examples = re.findall(r"```pycon\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    parsed = doctest.DocTestParser().get_doctest("".join(examples), {}, "README", None, 0)
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(parsed) == (0, 7)

@@ -36,6 +36,14 @@ def games():
     ]
 
 
+def test_a_guess_stays_a_guess():
+    stored = list(pdn.read(STORED / "guessed-rules-v1.pdn"))
+    assert [game.rules for game in stored] == [dc.INTERNATIONAL, dc.RUSSIAN]
+    assert [found.code for found in stored[1].check()] == ["guessed-rules"]
+    told = pdn.read(STORED / "guessed-rules-v1.pdn", rules=dc.BRAZILIAN)
+    assert [game.rules for game in told] == [dc.INTERNATIONAL, dc.BRAZILIAN]
+
+
 def values():
     read, broken = pdn.loads('% note\n[Event "a"] 11x15 (9-13) 1-0\n[Event "b"] 11-15 {oops')
     return {

@@ -68,6 +68,22 @@ def test_they_stay_alike_in_a_long_search(rules):
         assert_alike(Request(board, indices, (), 60, 40_000, math.inf, 0, 0, None))
 
 
+def test_a_search_tells_of_its_progress_and_can_be_stopped():
+    board, told = dc.Board(), []
+
+    def second_time(results):
+        told.append(results)
+        return len(told) % 2 == 0
+
+    request = Request(board, tuple(range(7)), (), 60, 10**9, math.inf, 0, 0, None, second_time)
+    evaluation = evaluation_for(board.rules)
+    for search in (run, lambda *given: Search(*given).run()):
+        _, depth, nodes = search(request, evaluation)
+        assert (nodes, depth >= told[-1][1] > 0) == (told[-1][2], True)
+        with pytest.raises(ZeroDivisionError):
+            search(request._replace(on_progress=lambda _: 1 / 0), evaluation)
+
+
 def test_they_use_endgame_tables_alike(tmp_path):
     small = dc.ENGLISH.with_options(width=6, height=6)
     with dc.endgames.build(tmp_path, pieces=3, rules=small) as tables:

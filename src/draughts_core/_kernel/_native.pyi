@@ -160,5 +160,6 @@ class Searcher:
         seed: int,
         noise: int,
         tables: _Tables | None,
+        on_progress: Callable[[Any], bool] | None = None,
         /,
     ) -> tuple[tuple[tuple[int, tuple[int, ...]], ...], int, int]: ...

@@ -27,6 +27,7 @@ _TEXT_COLUMNS = 3  # those after them hold figures
 class Verdict(ValueEnum):
     """How a generator did. Each member equals its text."""
 
+    #: Every check was made, and no fault was found.
     PASSED = "passed"
     #: No fault was found, but the conformance check was not asked for.
     PARTLY_CHECKED = "partly checked"
@@ -34,6 +35,7 @@ class Verdict(ValueEnum):
     CUT_SHORT = "cut short"
     #: It is slower than ``fail_below`` allows.
     TOO_SLOW = "too slow"
+    #: It gave a wrong answer, crashed or hung.
     FAILED = "failed"
     #: It could not be started.
     NOT_RUN = "not run"

@@ -233,7 +233,7 @@ def _moves_of(board: Board, legal: PV, line: IndexLine) -> PV:
 
 def run(request: Request, evaluation: Evaluation) -> Results:
     """Search in the kernel if it can, and otherwise in Python."""
-    board, indices, exact, depth, nodes, seconds, seed, noise, tables = request
+    board, indices, exact, depth, nodes, seconds, seed, noise, tables, on_progress = request
     if (searcher := evaluation.searcher) is None:
         return Search(request, evaluation).run()
     values = None
@@ -241,8 +241,9 @@ def run(request: Request, evaluation: Evaluation) -> Results:
         from draughts_core.endgames._tables import table_set
 
         values = table_set(tables, board).for_kernel
+    drawing = _drawing(board)
     return searcher.search(
-        board, _drawing(board), indices, exact, depth, nodes, seconds, seed, noise, values
+        board, drawing, indices, exact, depth, nodes, seconds, seed, noise, values, on_progress
     )
 
 

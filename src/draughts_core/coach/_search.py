@@ -5,7 +5,7 @@ import functools
 import struct
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from draughts_core import Board, DraughtsError, Move, Rules, legal_moves, outcome
@@ -58,6 +58,8 @@ class Request(NamedTuple):
     seed: int
     noise: int
     tables: "Tables | None"
+    #: Is told the results so far, every few milliseconds. By returning True it ends the search.
+    on_progress: "Callable[[Results], bool] | None" = None
 
 
 #: The score and line of the best move and of each exact one, the depth, and the nodes.
@@ -174,13 +176,15 @@ class Search:
         self._path = [self._root.key] * (_MAX_PLY + 1)
         self._nodes = self._max_nodes = 0
         self._deadline = time.monotonic() + request.seconds
+        self._found: tuple[_RootMove, ...] = ()
+        self._depth = 1
         self._table = bytearray(_FIRST_TABLE_SIZE * _PACKED_ENTRY.size)
         self._table_size = _FIRST_TABLE_SIZE
         self._history: defaultdict[tuple[int, int, int], int] = defaultdict(lambda: _HISTORY_START)
 
     def run(self) -> Results:
         """Search one ply deeper each time, until a limit is met or the result is proved."""
-        request, reached = self._request, 1
+        request = self._request
         moves, guess = legal_moves(request.board), self._static_score(self._root)
         # A move keeps this score if the budget ends before it has been searched at all.
         roots = [
@@ -188,6 +192,7 @@ class Search:
             for index in request.move_indices
         ]
         roots.sort(key=lambda root: (-root.score, root.line))
+        self._found = (roots[0],)
         for depth in range(1, max(request.depth, 1) + 1):
             self._max_nodes = max(request.nodes, _NODES_FOR_FIRST_DEPTH if depth == 1 else 0)
             self._grow_table()
@@ -195,11 +200,17 @@ class Search:
             has_best, is_whole = self._deepen(trial, moves, depth)
             # Scores can be compared only if they are from one depth.
             if is_whole or (has_best and (depth == 1 or not self._exact)):
-                roots, reached = trial, depth
-            wanted = [roots[0], *(root for root in roots[1:] if root.line[0] in self._exact)]
-            if not is_whole or all(abs(root.score) >= WIN - depth for root in wanted):
+                roots, self._depth = trial, depth
+            self._found = (roots[0], *(root for root in roots[1:] if root.line[0] in self._exact))
+            if not is_whole or all(abs(root.score) >= WIN - depth for root in self._found):
                 break
-        return tuple(wanted), reached, self._nodes
+        return self._found, self._depth, self._nodes
+
+    def _must_stop(self) -> bool:
+        on_progress = self._request.on_progress
+        if on_progress and on_progress((self._found, self._depth, self._nodes)):
+            return True
+        return time.monotonic() > self._deadline
 
     def _grow_table(self) -> None:
         """The table keeps pace with the search, so a short one clears little memory.
@@ -266,9 +277,7 @@ class Search:
     ) -> tuple[int, IndexLine]:
         """Return a node's score and its line. A score outside the bounds is only a bound too."""
         self._nodes = nodes = self._nodes + 1
-        if nodes > self._max_nodes or (
-            nodes > _NODES_BEFORE_CLOCK and time.monotonic() > self._deadline
-        ):
+        if nodes > self._max_nodes or (nodes > _NODES_BEFORE_CLOCK and self._must_stop()):
             raise _BudgetError
         self._path[node.ply] = node.key
         if (settled := self._settled(node)) is not None:

@@ -4,6 +4,7 @@
 #include "../search/search.h"
 
 #define MAX_NOISE 10000
+#define NODES_BETWEEN_REPORTS (1 << 14)
 
 typedef struct {
     PyObject_HEAD
@@ -101,20 +102,45 @@ static PyObject *results_object(const RootMove *roots, size_t count, const Searc
     return TUPLE(results, PyLong_FromLong(summary->depth), PyLong_FromUnsignedLongLong(summary->nodes));
 }
 
+/* A search that tells Python of its progress. The host's context is the call, so that comes first. */
+typedef struct {
+    Call call;
+    Status (*poll)(void *context, uint64_t nodes);
+    PyObject *on_progress;
+    const RootMove *roots;
+    size_t root_count;
+    SearchSummary summary;
+} Watch;
+
+static Status poll_and_report(void *context, uint64_t nodes) {
+    Watch *watch = context;
+    if (nodes % NODES_BETWEEN_REPORTS == 0) {
+        take_gil(&watch->call);
+        watch->summary.nodes = nodes;
+        PyObject *results = results_object(watch->roots, watch->root_count, &watch->summary);
+        PyObject *answer = results ? PyObject_CallFunctionObjArgs(watch->on_progress, results, NULL) : NULL;
+        Status status = !answer ? ILLEGAL : answer == Py_True ? INTERRUPTED : STATUS_OK;
+        Py_XDECREF(results);
+        Py_XDECREF(answer);
+        if (status != STATUS_OK) return status;
+    }
+    return watch->poll(context, nodes);
+}
+
 static PyObject *searcher_search(PyObject *object, PyObject *args) {
     Searcher *self = (Searcher *)object;
     Module *module = PyType_GetModuleState(Py_TYPE(object));
     const Engine *engine = self->engine;
-    Call call;
+    Watch watch = {.on_progress = Py_None};
     SearchRequest request = {.rules = &engine->rules, .generator = engine->generator, .evaluation = &self->evaluation,
                              .indexer = &engine->indexer};
     PyObject *board, *drawing, *move_indices, *exact, *tables;
     unsigned long long max_nodes, seed;
     double seconds;
-    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &move_indices,
+    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO|O", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &move_indices,
                           &PyTuple_Type, &exact, &request.max_depth, &max_nodes, &seconds, &seed, &request.noise,
-                          &tables) ||
-        !begin_call(&call, tables, seconds, &request.host))
+                          &tables, &watch.on_progress) ||
+        !begin_call(&watch.call, tables, seconds, &request.host))
         return NULL;
     request.max_nodes = max_nodes;
     request.seed = seed;
@@ -132,15 +158,20 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
             valid = read_state(&engine->rules.movement, PyTuple_GET_ITEM(drawing, (Py_ssize_t)i), &states[i]);
         if (!valid) status = ILLEGAL;
     }
-    SearchSummary summary = {0};
-    if (status == STATUS_OK) status = run_search(&request, roots, root_count, &summary);
-    take_gil(&call);
+    if (watch.on_progress != Py_None) {
+        watch.poll = request.host.poll;
+        watch.roots = roots;
+        watch.root_count = root_count;
+        request.host.poll = poll_and_report;
+    }
+    if (status == STATUS_OK) status = run_search(&request, roots, root_count, &watch.summary);
+    take_gil(&watch.call);
 
-    PyObject *results = status == STATUS_OK ? results_object(roots, root_count, &summary) : NULL;
+    PyObject *results = status == STATUS_OK ? results_object(roots, root_count, &watch.summary) : NULL;
     if (status == ILLEGAL && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "the search cannot be made");
     if (!results && !PyErr_Occurred()) raise_status(module, status);
-    end_call(&call);
-    free_list(&summary.lines);
+    end_call(&watch.call);
+    free_list(&watch.summary.lines);
     free(states);
     free(roots);
     return results;
