@@ -54,7 +54,7 @@ def test_only_what_is_published_installs_by_name(fill, tmp_path):
     assert "\npip install draughts-core\n" in published["getting-started.md"]
     assert '\npip install "draughts-core[ml]"\n' in published["ml.md"]
     assert "micropip.install" in published["getting-started.md"]
-    assert not [name for name, page in published.items() if re.search("<!--|# in a clone", page)]
+    assert not [name for name, page in published.items() if re.search("<!--|clone\n", page)]
 
 
 def test_a_dead_link_or_a_missing_address_stops_the_release(fill, tmp_path):
