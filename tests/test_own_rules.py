@@ -214,12 +214,12 @@ def test_squares_by_row_and_column():
 
 
 def test_a_hub_engine_is_told_the_game_and_not_its_name():
-    assert variant_of(KILLER) == "killer"
-    assert variant_of(dc.INTERNATIONAL.with_options(name="mine", start_rows=[0])) == "normal"
-    assert variant_of(dc.INTERNATIONAL.with_options(giveaway=True)) == "losing"
+    assert variant_of(KILLER, ()) == "killer"
+    assert variant_of(dc.INTERNATIONAL.with_options(name="mine", start_rows=[0]), ()) == "normal"
+    assert variant_of(dc.INTERNATIONAL.with_options(giveaway=True), ()) == "losing"
     for rules in (dc.INTERNATIONAL.with_options(height=8), KILLER.with_options(giveaway=True)):
         with pytest.raises(dc.DraughtsError, match="cannot play"):
-            variant_of(rules)
+            variant_of(rules, ())
 
 
 def test_the_coach_plays_it():

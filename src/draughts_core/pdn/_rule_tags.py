@@ -392,7 +392,7 @@ def _house_rules_told(hints: RuleHints, rules: Rules) -> Rules | None:
     return with_house_rules(told, hints.house_rules).rules
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=64)
 def tags_to_add(hints: RuleHints, choice: RuleChoice, is_mixed: bool) -> Mapping[str, str | None]:
     """Return the missing tags, and a GameType if no other rules of its family fit the file."""
     is_sure_guess = not choice.has_rivals and bool(guess_rules(hints, None).family)

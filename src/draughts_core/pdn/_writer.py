@@ -114,7 +114,7 @@ def _with_context(games: Iterable[GameData]) -> Iterator[tuple[GameData, RuleHin
         yield game, hints, False
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=64)
 def _depends_on_context(hints: RuleHints, choice: RuleChoice) -> bool:
     if not (tags := missing_tags(hints, choice, is_mixed=True)):
         return False
