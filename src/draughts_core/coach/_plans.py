@@ -225,7 +225,7 @@ def keeps_back_row(board: Board, move: Move) -> Reason | None:
         f"It keeps your {pieces_on(board, guards)} on the back row, "
         f"where they make it hard for {opponent} to get a king."
     )
-    return Reason(Idea.BACK_ROW, text, guards, stays=guards, stops_kings=True)
+    return Reason(Idea.BACK_ROW, text, guards, needs=(move.origin,), stays=guards, stops_kings=True)
 
 
 def _is_king(board: Board, move: Move) -> bool:
