@@ -83,7 +83,9 @@ def check_against_line(now, hint):
     for sentence in text.split(". "):
         if re.match("It |For now|This (meets|does)", sentence) and balances(sentence):
             runs = quoted(evolve(hint, reason=sentence)) or [[str(hint.move)]]
-            is_own = not re.match("It (threatens|avoids|is safe|is the safer|keeps|makes|runs)", sentence)
+            is_own = not re.match(
+                "It (threatens|avoids|is safe|is the safer|keeps|makes|runs)", sentence
+            )
             told = runs[0] if is_own and runs[0] == list(map(str, line[: len(runs[0])])) else told
     # Pieces that go at once are named, by their kind.
     if any(move.captured for move in line[:2]):

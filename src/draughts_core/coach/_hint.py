@@ -209,6 +209,8 @@ def _winning_plan(context: MoveContext, told: int) -> str:
         if exchange.given:
             verb = "trade" if not exchange.gain else "give" if exchange.gain > 0 else "give up"
             text = f"{verb} {exchange.lost('to take' if exchange.gain > 0 else 'for')}"
+            if not later and ending.termination is Termination.NO_PIECES:
+                text += f", which leaves {opponent} none"
         elif later and not story.part(later, end).given:
             continue
         elif later or ending.termination is not Termination.NO_PIECES:

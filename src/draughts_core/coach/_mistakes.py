@@ -60,12 +60,12 @@ def why_worse(board: Board, played: SearchResult, best: SearchResult) -> Fault:
             reason = reason._replace(text=text, told=max(loss.told, reason.told))
         if played.loses and not best.loses and reason.idea is not Idea.WIN:
             reason = reason._replace(text=f"{reason.text}, and {opponent} can force a win")
+    is_named = f"misses {better}," in reason.text
+    advice = "" if is_named else f"; {better} was better"
     if best.wins and not played.wins:
-        advice = f"; {better} wins against any defence, {in_moves(best)}"
+        advice = f"; {'that' if is_named else better} wins against any defence, {in_moves(best)}"
     elif best.verdict and not best.loses:
-        advice = f"; {better} holds the draw"
-    else:
-        advice = "" if f"misses {better}," in reason.text else f"; {better} was better"
+        advice = f"; {'that' if is_named else better} holds the draw"
     squares = tuple(dict.fromkeys(reason.squares))
     refutation = story.part(max(reason.told, 2)).line[1:]
     return Fault(reason._replace(text=f"It {reason.text}{advice}.", squares=squares), refutation)

@@ -191,7 +191,11 @@ class _Reviewer:
         judged = ReviewedMove(move, best.line[0], score, loss, found.mark(), "", best.line)
         if not judged.mark:
             return judged
-        played = held_to_tables(board, found.played, self._tables)
+        played = found.played
+        # A line ends where it meets the tables, which may be before any reply.
+        if not played.line[1:] and (later := self._search_after(board, move, self._nodes)):
+            played = evolve(played, line=later.line)
+        played = held_to_tables(board, played, self._tables)
         (idea, text, squares, *_), refutation = why_worse(board, played, best)
         return evolve(
             judged,

@@ -137,7 +137,7 @@ def loses_pieces(context: MoveContext) -> Reason | None:
     is_paid_for = context.best.score > MAN * material(board, board.turn) - CLEAR
     plies = story.crowning(board.turn, SHORT)
     whole = story.part(max(plies, len(point.line)))
-    if context.best.wins or context.best.loses:  # which the hint says first
+    if context.best.verdict or context.best.wins or context.best.loses:  # which the hint says first
         text = f"It gives up {terms}."
     elif point.worth > 0:
         text = f"It gives up {terms}. A king is worth it."
