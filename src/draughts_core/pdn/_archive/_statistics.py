@@ -15,11 +15,12 @@ from draughts_core._core.move import Move
 from draughts_core._core.movegen import result_of
 from draughts_core._core.rules import Rules, rules_to_text
 from draughts_core._core.state import RUNS
-from draughts_core.pdn._archive._names import folded, group_spellings, players_in_turn
+from draughts_core.pdn._archive._games import games_in
+from draughts_core.pdn._archive._names import folded, group_spellings, players_in, players_in_turn
 from draughts_core.pdn._archive._search import ByRules, written_line
 from draughts_core.pdn._diagnostics import exported
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._io import GamesOrFile, games_from, is_file
+from draughts_core.pdn._io import GamesOrFile, is_file
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import judge, main_line, may_reach, play_line
 from draughts_core.pdn._results import Result
@@ -105,6 +106,9 @@ class Statistics:
             else:
                 self.notes["no_rules"] += 1
 
+    def note_meeting(self, game: GameData) -> None:
+        """Learn that a game's players are two people, though it may not be counted."""
+
     def rule_sets(self) -> list[Rules]:
         """Return the rules of the tables, with the most games first."""
         return [rules for rules, _ in self.games.most_common()]
@@ -156,6 +160,9 @@ class PlayerStatistics(Statistics):
             self.notes["against_self"] += 1
         else:
             self._pairings.add((first, second))
+
+    def note_meeting(self, game: GameData) -> None:
+        self._pairings.add(players_in(game.names))
 
     def records(self, rules: Rules) -> list[PlayerRecord]:
         """Return the players of one rule set, with the most games first."""
@@ -252,7 +259,7 @@ def players(games: GamesOrFile) -> tuple[PlayerRecord, ...]:
     :param games: games, or what :func:`read` takes. They are not held.
     """
     statistics = PlayerStatistics()
-    statistics.add_all(games_from(games))
+    statistics.add_all(games_in(games))
     return tuple(each for rules in statistics.rule_sets() for each in statistics.records(rules))
 
 
@@ -268,7 +275,7 @@ def next_moves(games: GamesOrFile, board: Board) -> tuple[NextMove, ...]:
     """
     require_type("board", board, Board)
     book, way = _Continuations(board), _way_of_play(board.rules)
-    for game in map(data_of, games_from(games)):
+    for game in map(data_of, games_in(games)):
         if is_file(games) and _way_of_play(game.choice.rules) != way:
             game = _assuming(board.rules, game)
         rules = game.choice.rules
