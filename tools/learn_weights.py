@@ -56,7 +56,7 @@ SLIPS = 0.06  # the share of later moves that are made as loosely as those of th
 #: down has mostly given it up for a reason; in the lines of a search, mostly not.
 DETOURS = 0.4
 EPOCHS, BATCH, BATCHES_FOR_EACH_STEP = 2, 2048, 4
-#: Adagrad's step, and the worth of the prior in positions: for general weights, and for learnt ones.
+#: Adagrad's step and the prior's worth in positions, for general weights and for learnt ones.
 FROM_GENERAL, FROM_LEARNT = (0.1, 2.0), (0.03, 6.0)
 NETWORK_STEP, NETWORK_DECAY = 0.008, 0.005
 
@@ -129,7 +129,7 @@ def detour(player: Player, board: dc.Board, rng: random.Random) -> Iterator[tupl
 
 
 def play(player: Player, rng: random.Random) -> Iterator[tuple[dc.Board, float]]:
-    """Play one game, and yield each position with no capture, and its mover's share of the points."""
+    """Play one game, and yield each position with no capture, with its mover's share of points."""
     evaluation, scale, nodes, tables = player
     board = dc.Board(evaluation.rules)
     random_plies, opening_plies = rng.randint(0, 4), rng.randint(4, 12)

@@ -17,7 +17,12 @@ from draughts_core.coach._weights import evaluation_for, read_weights, write_wei
 
 FOLDER = ROOT / "src" / "draughts_core" / "coach" / "weights"
 LEARNT = ["brazilian", "english", "international", "italian", "pool", "russian"]
+STORED = ROOT / "tests" / "data" / "stored" / "weights-v1"
 TINY = dc.ENGLISH.with_options(width=4, height=6)
+MAN_DOWN = (
+    "W:W25,28,32,33,35,37,38,39,40,42,43,45,46,47,48,49,50"
+    ":B1,3,5,6,8,9,11,12,13,14,15,16,19,20,21,23,24,27"
+)
 
 
 def test_six_rule_sets_are_learnt_in_under_a_megabyte():
@@ -51,9 +56,30 @@ def test_they_are_read_on_first_use():
     assert python(code).stdout.strip() == "0"
 
 
+@pytest.mark.parametrize(
+    ("rules", "checksum", "fen", "score"),
+    [
+        (dc.ENGLISH, -33659089, "B:WK6,21,22,26,28:B3,5,13,19,K20", 27),
+        (dc.INTERNATIONAL, -4177526504, MAN_DOWN, 20),
+    ],
+    ids=["english", "international"],
+)
+def test_a_file_of_version_1_opens_and_scores_as_it_did(rules, checksum, fen, score):
+    weights = read_weights((STORED / f"{rules.name}.weights").read_bytes(), rules)
+    assert sum(number * weight for number, weight in enumerate(weights)) == checksum
+    board = dc.Board.from_fen(fen, rules=rules)
+    assert Evaluation(rules, weights).score(state_of(board), 0) == score
+
+
+def test_a_man_that_is_given_up_for_nothing_is_missed():
+    board = dc.Board.from_fen(MAN_DOWN, rules=dc.INTERNATIONAL)
+    assert evaluation_for(board.rules).score(state_of(board), 0) < -50
+
+
 def any_weights(rules, most):
-    rng = random.Random(1)
-    return array("h", [rng.randint(-most - 1, most) for _ in range(2 * layout_of(rules).size)])
+    rng, layout = random.Random(1), layout_of(rules)
+    count = 2 * layout.size + layout.network_size
+    return array("h", [rng.randint(-most - 1, most) for _ in range(count)])
 
 
 def test_a_file_comes_back_whole_or_is_refused():
@@ -70,7 +96,7 @@ def test_a_file_comes_back_whole_or_is_refused():
     with pytest.raises(dc.DraughtsError, match="other rules"):
         read_weights(data, dc.ENGLISH)
     with pytest.raises(dc.DraughtsError, match="a newer release may read it"):
-        read_weights(data.replace(b'"version": 1', b'"version": 2'), TINY)
+        read_weights(data.replace(b'"version": 2', b'"version": 3'), TINY)
 
 
 @needs_kernel
@@ -110,22 +136,46 @@ def script():
 
 
 @pytest.mark.parametrize("rules", [dc.RUSSIAN, dc.ITALIAN, dc.TURKISH, TINY], ids=repr)
-def test_the_script_sees_the_features_that_the_search_does(rules, script):
-    rng, board = random.Random(1), dc.Board(rules)
-    views = Evaluation(rules, any_weights(rules, 1))._views
-    while moves := dc.legal_moves(board) if not dc.outcome(board) else ():
-        board = dc.apply(board, rng.choice(moves))
-        own, enemy, kings, side, _ = state_of(board)
+def test_the_script_judges_as_the_search_does(rules, script):
+    rng, board = np.random.default_rng(1), dc.Board(rules)
+    model = script["Model"](rules, rng.integers(-20, 20, (2, layout_of(rules).size)) / 100, rng)
+    model.network[2] *= 10
+    evaluation = Evaluation(rules, model.in_points(0.01))
+    views, twins = evaluation._views, script["twins_of"](rules)
+    evaluation._chases = False  # this term is not learnt
+    while not dc.outcome(board):
+        moves = dc.legal_moves(board)
+        board = dc.apply(board, moves[rng.integers(len(moves))])
+        own, enemy, kings, side, _ = state = state_of(board)
         row = np.zeros((1, len(rules.squares)), np.uint8)
         for square, piece in board.pieces().items():
             row[0, -square if side else square - 1] = (
                 1 + 2 * (piece.color is not board.turn) + piece.king
             )
-        numbers = script["features"](rules, row)[1]
-        assert sorted(numbers) == sorted(views[side].features(own, enemy, kings))
+        assert evaluation.score(state, 0) == pytest.approx(100 * model.judge(row)[0][0], abs=8)
         if (own | enemy).bit_count() % 2 == 0:  # the opposition is then the same in both views
-            theirs = views[1 - side].features(enemy, own, kings)
-            assert sorted(script["twins_of"](rules)[numbers]) == sorted(theirs)
+            ours = views[side].features(own, enemy, kings)
+            assert sorted(twins[ours]) == sorted(views[1 - side].features(enemy, own, kings))
+
+
+def test_the_scripts_gradients_are_those_of_its_loss(script):
+    rng = np.random.default_rng(1)
+    model = script["Model"](TINY, np.zeros((2, layout_of(TINY).size)), rng)
+    squares = (rng.integers(1, 5, (50, 12)) * (rng.random((50, 12)) < 0.5)).astype(np.uint8)
+    targets = rng.random(50).astype(np.float32)
+
+    def loss():
+        logits = model.judge(squares)[0].astype(float)
+        return np.sum(np.logaddexp(0, logits) - targets * logits)
+
+    gradients = model.judge(squares, targets)[1]
+    for weights, gradient in zip([model.pairs, *model.network], gradients, strict=True):
+        step = 0.001 * rng.choice([0, 1], weights.shape) * np.sign(gradient)
+        weights += step
+        above = loss()
+        weights -= 2 * step
+        assert above - loss() == pytest.approx(2 * np.sum(gradient * step), rel=0.02)
+        weights += step
 
 
 @needs_kernel

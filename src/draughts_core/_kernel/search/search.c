@@ -327,6 +327,7 @@ NOINLINE int quiesce(Search *search, int ply, int alpha, int beta) {
 NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int beta, Survey survey) {
     Node *node = &search->path[ply];
     bool is_principal = beta - alpha > 1;
+    if (!is_principal && survey == STEPS_ONLY) static_score(search, node); /* while the entry is being fetched */
     Entry *entry = &search->table[node->key & (search->table_size - 1)];
     uint16_t best_move = NO_MOVE;
     if (entry->key == node->key) {
