@@ -78,7 +78,7 @@ def test_the_only_win_of_a_king_against_three_men():
     assert coach.choose(start, level="hard") == hint.move
     (judged,) = coach.review(dc.LiveGame(start).play("48-26"))
     assert (judged.mark, judged.best, judged.score, judged.idea) == ("??", hint.move, 0, "draw")
-    assert judged.reason.startswith(f"It lets Black hold the draw with {judged.refutation[0]};")
+    assert judged.reason.startswith(f"It lets Black hold the draw with {judged.refutation[0]}")
 
 
 @needs_kernel

@@ -212,7 +212,8 @@ def _(now, hint):
     assert len(more) > len(fewer) or "king" in hint.reason
     assert says_balance(hint, more, fewer)
     if hint.idea is Idea.AVOID_SHOT:
-        assert "-" in rest[0] and "-" not in rest[1]
+        offered = replay(now, [bad, rest[0]])
+        assert not offered[2] and dc.parse_move(offered[0], rest[1]).captured
 
 
 @checks(Idea.THREAT, Idea.PARRY)
@@ -309,7 +310,8 @@ def _(now, hint):
 @checks(Idea.SUPPORT)
 def _(now, hint):
     front = now.rules.parse_square(re.search(f"jump it from ({SQUARE})", hint.reason)[1])
-    pair = {hint.squares[0]: dc.Piece(now.turn), front: dc.Piece(now.turn.opponent, king=True)}
+    jumper = dc.Piece(now.turn.opponent, king=not now.rules.first_king_wins)
+    pair = {hint.squares[0]: dc.Piece(now.turn), front: jumper}
     alone = dc.Board.from_pieces(pair, turn=now.turn.opponent, rules=now.rules)
     assert (front, hint.move.destination) in [move.path for move in dc.legal_moves(alone)]
     assert dc.apply(now, hint.move).piece_at(hint.squares[0]) == dc.Piece(now.turn)

@@ -124,6 +124,14 @@ def test_why_a_move_is_worse(fen, played, best, words, refutation, idea, squares
     assert (reason.idea, reason.squares) == (idea, squares)
 
 
+def test_a_man_that_hangs_is_named_although_the_line_wins_it_back_in_passing():
+    start = after(dc.Board(), "11-15 23-19")
+    line = "15-18 22x15 9-14 25-22 5-9 29-25 7-11 22-17 11x18 19-15 10x19 17x10 6x15"
+    line += " 26-23 19x26 30x5"
+    reason, _ = why_worse(start, result(start, line, -65), result(start, "9-14", 0))
+    assert reason.text == "It loses one piece: 15-18 22x15; 9-14 was better."
+
+
 def test_in_giveaway_a_piece_taken_is_the_fault():
     start = board("B:W23,32:B1,14", dc.ENGLISH.with_options(giveaway=True))
     played, best = result(start, "1-5 23-18 14x23 32-28", -100), result(start, "14-17", 0)

@@ -144,11 +144,15 @@ class Story:
         return end
 
     def _lasts(self, exchange: Exchange) -> bool:
-        if not self.whole.worth:
+        worth = self.whole.worth
+        if not worth:
             return not exchange.worth
-        later = self.exchanges[self.exchanges.index(exchange) :]
-        is_held = all(each.worth * self.whole.worth > 0 for each in later)
-        return is_held and abs(exchange.worth) <= abs(self.whole.worth)
+        # A piece that is offered at once shows that a pause is only the middle of a shot.
+        is_reversed = any(
+            later.worth * worth < 0 and not can_jump(self.boards[len(later.line) + 1])
+            for later in self.exchanges[self.exchanges.index(exchange) : -1]
+        )
+        return 0 < exchange.worth / worth <= 1 and not is_reversed
 
     def part(self, plies: int, start: int = 0) -> Exchange:
         """Return the line as far as the first pause after some plies."""

@@ -74,7 +74,7 @@ STRENGTHS = {
 STRENGTH_OF = {Level.EASY: 4, Level.MEDIUM: 11, Level.HARD: 18}
 
 #: For so many pieces, the level from which it wins what can be won, and the budget that this takes.
-_ENDINGS = {3: (Level.MEDIUM, 30_000), 4: (Level.HARD, 400_000)}
+_ENDINGS = {3: (Level.MEDIUM, 60_000), 4: (Level.HARD, 400_000)}
 
 
 def choose(
