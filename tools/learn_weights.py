@@ -9,13 +9,14 @@ kernel. One seed gives one result on one machine; on another, NumPy may round di
 """
 
 import argparse
+import contextlib
 import functools
+import json
 import math
 import random
 import tempfile
 import time
 from array import array
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -43,6 +44,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 SHIPPED = Path(terms.__file__).parent / "weights"
 #: The share of all games that each round plays. The early ones are poor, and are soon dropped.
 ROUNDS = (0.02, 0.04, 0.09, 0.2, 0.3, 0.35)
+LATER_ROUNDS = (0.2, 0.3, 0.5)  # for a network that is learnt, which few games would make forget
 ROUNDS_KEPT = 4
 LOOK_AHEAD = 0.8  # the lambda of TD(lambda)
 HASTE = 0.001  # the share of the points that a win loses for each ply that it takes
@@ -50,6 +52,10 @@ MOST_PLIES = 400
 #: Most games stop at such a lead, or after so many quiet plies. The rest teach the endings.
 CLEAR_LEAD, FEW_QUIET_PLIES, MANY_QUIET_PLIES, PLAYED_OUT = 160, 6, 24, 0.25
 PLIES_IN_TABLES = 6
+#: What a spare short king is worth once nothing else moves. It wins by forcing trades, but that
+#: lies beyond a short search, which would learn five kings against four as a draw.
+SLOW_WIN = 0.9
+ENDINGS = 0.15  # the share of games that begin with several short kings, which few others reach
 OPENING_NOISE, NOISE = 70, 2
 SLIPS = 0.06  # the share of later moves that are made as loosely as those of the opening
 #: The share of positions from which some random moves are tried too. In a game, whoever is a man
@@ -117,6 +123,30 @@ def known_share(board: dc.Board, tables: Tables | None) -> float | None:
     return 0.5 + lead if verdict.winner is board.turn else 0.5 - lead
 
 
+def leader(board: dc.Board, *, by_kings: bool = False) -> dc.Color | None:
+    """Return the side that has more pieces, or more kings, if kings are short."""
+    pieces = [piece for piece in board.pieces().values() if piece.king or not by_kings]
+    lead = sum(1 if piece.color is board.turn else -1 for piece in pieces)
+    if board.rules.flying_kings or board.rules.giveaway or not lead:
+        return None
+    return board.turn if lead > 0 else board.turn.opponent
+
+
+def random_ending(rules: dc.Rules, rng: random.Random) -> dc.Board:
+    """Return a quiet position with a few pieces, most of them kings, and at most one to spare."""
+    while True:
+        fewer, colors = rng.randint(3, 5), rng.sample(list(dc.Color), 2)
+        count = min(2 * fewer + (rng.random() < 0.7), len(rules.squares) // 2)
+        pieces = {
+            square: dc.Piece(colors[number % 2], king=rng.random() < 0.75)
+            for number, square in enumerate(rng.sample(rules.squares, count))
+        }
+        with contextlib.suppress(dc.DraughtsError):  # a man may stand where it would be crowned
+            board = dc.Board.from_pieces(pieces, turn=rng.choice(colors), rules=rules)
+            if not (dc.must_capture(board) or dc.must_capture(board.passed())):
+                return board
+
+
 def detour(player: Player, board: dc.Board, rng: random.Random) -> Iterator[tuple[dc.Board, float]]:
     """Make a few random moves and the captures that follow, and judge where they lead."""
     plies = rng.randint(1, 3)
@@ -133,6 +163,8 @@ def play(player: Player, rng: random.Random) -> Iterator[tuple[dc.Board, float]]
     evaluation, scale, nodes, tables = player
     board = dc.Board(evaluation.rules)
     random_plies, opening_plies = rng.randint(0, 4), rng.randint(4, 12)
+    if not board.rules.flying_kings and rng.random() < ENDINGS:
+        board, random_plies, opening_plies = random_ending(board.rules, rng), 0, 0
     lead, quiet = (
         (KNOWN, MANY_QUIET_PLIES) if rng.random() < PLAYED_OUT else (CLEAR_LEAD, FEW_QUIET_PLIES)
     )
@@ -151,24 +183,26 @@ def play(player: Player, rng: random.Random) -> Iterator[tuple[dc.Board, float]]
         steps.append(Step(board, score, known_share(board, tables), move != best))
         clear_plies = clear_plies + 1 if abs(score) > lead else 0
         plies_in_tables += steps[-1].known is not None
-        if abs(score) > KNOWN or clear_plies == 4 or board.quiet_plies >= quiet:
+        if abs(score) > KNOWN or clear_plies == 4 or plies_in_tables == PLIES_IN_TABLES:
             break
-        if plies_in_tables == PLIES_IN_TABLES:
+        if board.quiet_plies >= quiet and (
+            board.quiet_plies >= MANY_QUIET_PLIES or not leader(board)
+        ):
             break
         board = dc.apply(board, move)
 
     # Back from the end. `target` is for the side that is to move in the step at hand.
+    is_stuck, ahead, slow_plies = ending or board.quiet_plies >= MANY_QUIET_PLIES, leader(board), 0
     if ending and ending.winner:
         target = float(ending.winner is mover)
+    elif is_stuck and ahead and ahead is leader(board, by_kings=True):
+        target, slow_plies = SLOW_WIN if ahead is mover else 1 - SLOW_WIN, board.quiet_plies
     else:
-        counts = Counter(piece.color for piece in board.pieces().values())
-        may_yet_be_won = tables and len(set(counts.values())) > 1
-        is_stuck = board.quiet_plies >= MANY_QUIET_PLIES and not may_yet_be_won
-        target = 0.5 if ending or is_stuck else share_of(scale * score)
-    for board, searched, known, slips in reversed(steps):
+        target = 0.5 if ending or (is_stuck and not ahead) else share_of(scale * score)
+    for back, (board, searched, known, slips) in enumerate(reversed(steps)):
         if known is not None:
             target = known
-        elif searched is not None:
+        elif searched is not None and back >= slow_plies:
             seen = share_of(scale * searched)
             # What follows a slip says nothing of the position before it.
             target = seen if slips else LOOK_AHEAD * target + (1 - LOOK_AHEAD) * seen
@@ -246,6 +280,16 @@ class Model:
             rng.normal(0, 0.1, (self.layout.material, HIDDEN)).astype(np.float32),
             np.full(HIDDEN, 0.3, np.float32),
             rng.normal(0, 0.02, (2, 2 * HIDDEN)).astype(np.float32),
+        ]
+
+    def take_network(self, weights: Array, scale: float) -> None:
+        """Undo :meth:`in_points` for a network."""
+        rows, inputs = weights.reshape(-1, HIDDEN).astype(np.float32), self.layout.material
+        outputs = rows[inputs + 1 :].reshape(-1, 2 * HIDDEN)[[-1, 0]]
+        self.network = [
+            rows[:inputs] / terms.FULLY_ON,
+            rows[inputs] / terms.FULLY_ON,
+            outputs * (scale * terms.FULLY_ON**2 / terms.OUTPUT_SCALE),
         ]
 
     def judge(self, squares: Array, targets: Array | None = None) -> tuple[Array, list[Array]]:
@@ -350,7 +394,7 @@ def learn(
     tables: Tables | None = None,
     start: "array[int] | None" = None,
 ) -> Iterator["array[int]"]:
-    """Yield the weights after each round. The network is always learnt afresh."""
+    """Yield the weights after each round."""
     rng, shuffler, started = random.Random(seed), np.random.default_rng(seed), time.process_time()
     evaluation = Evaluation(rules, start or general_weights(rules))
     scale, pace = (2.5 / MAN, FROM_LEARNT) if start else (1.5 / MAN, FROM_GENERAL)
@@ -358,7 +402,9 @@ def learn(
     given = np.array(evaluation.weights[: prior.size]).reshape(-1, 2).T
     prior[:, : given.shape[1]] = given
     model, rounds = Model(rules, prior * scale, shuffler), []
-    for share in ROUNDS:
+    if network := evaluation.weights[prior.size :]:
+        model.take_network(np.array(network), scale)
+    for share in LATER_ROUNDS if network else ROUNDS:
         rounds.append(
             self_play(Player(evaluation, scale, nodes, tables), math.ceil(share * games), rng)
         )
@@ -392,8 +438,11 @@ def main() -> None:
     made_by = f"--games {options.games} --nodes {options.nodes} --seed {options.seed}"
     start = None
     if options.start:
-        start = read_weights(options.start.read_bytes(), rules)
+        saved = options.start.read_bytes()
+        start = read_weights(saved, rules)
         made_by += f" --start {options.start.as_posix()}"
+        if options.start.resolve() == output.resolve():  # which is about to be lost
+            made_by = f"{json.loads(saved.splitlines()[1])['made_by']}; then {made_by}"
     with tempfile.TemporaryDirectory() as folder:
         tables = None
         if pieces := options.table_pieces:

@@ -19,7 +19,7 @@ FOLDER = ROOT / "src" / "draughts_core" / "coach" / "weights"
 LEARNT = ["brazilian", "english", "international", "italian", "pool", "russian"]
 STORED = ROOT / "tests" / "data" / "stored" / "weights-v1"
 TINY = dc.ENGLISH.with_options(width=4, height=6)
-MAN_DOWN = (
+MIDDLE_GAME = (
     "W:W25,28,32,33,35,37,38,39,40,42,43,45,46,47,48,49,50"
     ":B1,3,5,6,8,9,11,12,13,14,15,16,19,20,21,23,24,27"
 )
@@ -60,7 +60,7 @@ def test_they_are_read_on_first_use():
     ("rules", "checksum", "fen", "score"),
     [
         (dc.ENGLISH, -33659089, "B:WK6,21,22,26,28:B3,5,13,19,K20", 27),
-        (dc.INTERNATIONAL, -4177526504, MAN_DOWN, 20),
+        (dc.INTERNATIONAL, -4177526504, MIDDLE_GAME, 20),
     ],
     ids=["english", "international"],
 )
@@ -71,9 +71,11 @@ def test_a_file_of_version_1_opens_and_scores_as_it_did(rules, checksum, fen, sc
     assert Evaluation(rules, weights).score(state_of(board), 0) == score
 
 
-def test_a_man_that_is_given_up_for_nothing_is_missed():
-    board = dc.Board.from_fen(MAN_DOWN, rules=dc.INTERNATIONAL)
-    assert evaluation_for(board.rules).score(state_of(board), 0) < -50
+@pytest.mark.parametrize("kings", [3, 4])
+def test_a_spare_english_king_is_a_clear_lead(kings):
+    white, black = [15, 18, 19, 22, 23][: kings + 1], [1, 5, 6, 2][:kings]
+    fen = "B:W{}:B{}".format(*(",".join(f"K{n}" for n in side) for side in (white, black)))
+    assert evaluation_for(dc.ENGLISH).score(state_of(dc.Board.from_fen(fen)), 0) < -70
 
 
 def any_weights(rules, most):
@@ -141,6 +143,7 @@ def test_the_script_judges_as_the_search_does(rules, script):
     model = script["Model"](rules, rng.integers(-20, 20, (2, layout_of(rules).size)) / 100, rng)
     model.network[2] *= 10
     evaluation = Evaluation(rules, model.in_points(0.01))
+    model.take_network(np.array(evaluation.weights[model.pairs.size :]), 0.01)
     views, twins = evaluation._views, script["twins_of"](rules)
     evaluation._chases = False  # this term is not learnt
     while not dc.outcome(board):
@@ -152,7 +155,7 @@ def test_the_script_judges_as_the_search_does(rules, script):
             row[0, -square if side else square - 1] = (
                 1 + 2 * (piece.color is not board.turn) + piece.king
             )
-        assert evaluation.score(state, 0) == pytest.approx(100 * model.judge(row)[0][0], abs=8)
+        assert evaluation.score(state, 0) == pytest.approx(100 * model.judge(row)[0][0], abs=2)
         if (own | enemy).bit_count() % 2 == 0:  # the opposition is then the same in both views
             ours = views[side].features(own, enemy, kings)
             assert sorted(twins[ours]) == sorted(views[1 - side].features(enemy, own, kings))
