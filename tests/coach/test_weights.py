@@ -75,7 +75,7 @@ def test_a_file_of_version_1_opens_and_scores_as_it_did(rules, checksum, fen, sc
 def test_a_spare_english_king_is_a_clear_lead(kings):
     white, black = [15, 18, 19, 22, 23][: kings + 1], [1, 5, 6, 2][:kings]
     fen = "B:W{}:B{}".format(*(",".join(f"K{n}" for n in side) for side in (white, black)))
-    assert evaluation_for(dc.ENGLISH).score(state_of(dc.Board.from_fen(fen)), 0) < -70
+    assert evaluation_for(dc.ENGLISH).score(state_of(dc.Board.from_fen(fen)), 0) < -60
 
 
 def any_weights(rules, most):

@@ -41,7 +41,9 @@ HIDDEN, FULLY_ON, OUTPUT_SCALE = 64, 128, 1 << 18
 _SHORT_KING, _FLYING_KING = 135, 280
 _BACK_ROW_GUARD = 12
 _WAITING_MOVE = 48  # for a whole board's length of them
+_SPARE_PIECE, _SPARE_PIECE_FROM, _SPARE_PIECE_RISE = 30, 21, 3  # it rises as pieces fall
 _CHASE_PIECES = 10
+_SURE_WIN, _SURE_WIN_FOR_EACH_PIECE = 175, -10
 _TRADE_BONUS = 6  # with this many pieces left, a lead counts half as much again
 _IDLE_DAMPING = 200  # after this many idle plies, a lead counts half
 _MOST_IDLE_PLIES = 1000
@@ -201,21 +203,31 @@ class Evaluation:
         score = _divided(opening * phase + ending * (start - phase), start)
         if self._network:
             score += self._network.output(features[:pieces], phase)
+        if self._chases and self._layout and lead:
+            # Good players make more of a spare piece than the quick games of learning do.
+            extra = min(_SPARE_PIECE_RISE * max(_SPARE_PIECE_FROM - pieces, 0), _SPARE_PIECE)
+            score += extra if lead > 0 else -extra
         if self._chases and pieces <= _CHASE_PIECES:
             if lead > 0:
-                score -= self._distance_to_targets(own & kings, enemy)
+                score = self._chase(score, own & kings, enemy, pieces)
             elif lead < 0:
-                score += self._distance_to_targets(enemy & kings, own)
+                score = -self._chase(-score, enemy & kings, own, pieces)
         # The leader should trade pieces, and make progress before a draw rule ends the game.
         if self._trades:
             score += _divided(score * _TRADE_BONUS, pieces + _TRADE_BONUS)
         return _divided(score * _IDLE_DAMPING, _IDLE_DAMPING + min(idle_plies, _MOST_IDLE_PLIES))
 
-    def _distance_to_targets(self, kings: int, targets: int) -> int:
-        """Measure how far slow kings are from the enemy, as the catch lies beyond the search."""
+    def _chase(self, score: int, kings: int, targets: int, pieces: int) -> int:
+        """Return the leader's score where slow kings must catch the enemy, beyond the search.
+
+        Kings that outnumber the enemy win, by closing in and forcing trades. That takes too long
+        for the games that the weights are learnt from.
+        """
+        if kings.bit_count() > targets.bit_count():
+            score = max(score, _SURE_WIN + _SURE_WIN_FOR_EACH_PIECE * pieces)
         cells = ([self._cell_of[bit] for bit in bits_of(each)] for each in (kings, targets))
         gaps = [abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in product(*cells)]
-        return 2 * sum(gaps) // len(gaps) if gaps else 0
+        return score - 2 * sum(gaps) // len(gaps) if gaps else score
 
 
 class _Network:

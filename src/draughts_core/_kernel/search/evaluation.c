@@ -3,7 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SPARE_PIECE 30
+#define SPARE_PIECE_FROM 21
+#define SPARE_PIECE_RISE 3
 #define CHASE_PIECES 10
+#define SURE_WIN 175
+#define SURE_WIN_FOR_EACH_PIECE (-10)
 #define TRADE_BONUS 6
 #define IDLE_DAMPING 200
 #define MOST_IDLE_PLIES 1000
@@ -135,8 +140,9 @@ INLINE uint32_t network_output(const uint16_t *units, const int16_t *outputs) {
     return sum;
 }
 
-static int distance_to_targets(const Evaluation *evaluation, Bitboard kings, Bitboard targets) {
-    int sum = 0, pairs = 0;
+static int chase(const Evaluation *evaluation, int score, Bitboard kings, Bitboard targets, int pieces) {
+    int sum = 0, pairs = 0, least = SURE_WIN + SURE_WIN_FOR_EACH_PIECE * pieces;
+    if (score < least && popcount(kings) > popcount(targets)) score = least;
     for (; kings; kings &= kings - 1) {
         int king = lsb_index(kings);
         for (Bitboard rest = targets; rest; rest &= rest - 1, pairs++) {
@@ -145,7 +151,7 @@ static int distance_to_targets(const Evaluation *evaluation, Bitboard kings, Bit
                    abs(evaluation->column[king] - evaluation->column[target]);
         }
     }
-    return pairs ? 2 * sum / pairs : 0;
+    return pairs ? score - 2 * sum / pairs : score;
 }
 
 int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums, uint64_t idle_plies) {
@@ -178,9 +184,13 @@ int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums,
                        network_output(sums->units + !state->side * HIDDEN, outputs + HIDDEN);
         score += (int32_t)sum / OUTPUT_SCALE;
     }
+    if (evaluation->chases && evaluation->material) {
+        int extra = at_most(SPARE_PIECE_RISE * (SPARE_PIECE_FROM - at_most(pieces, SPARE_PIECE_FROM)), SPARE_PIECE);
+        score += extra * ((own_pieces > enemy_pieces) - (own_pieces < enemy_pieces));
+    }
     if (evaluation->chases && pieces <= CHASE_PIECES) {
-        if (own_pieces > enemy_pieces) score -= distance_to_targets(evaluation, state->own & state->kings, state->enemy);
-        if (own_pieces < enemy_pieces) score += distance_to_targets(evaluation, state->enemy & state->kings, state->own);
+        if (own_pieces > enemy_pieces) score = chase(evaluation, score, state->own & state->kings, state->enemy, pieces);
+        if (own_pieces < enemy_pieces) score = -chase(evaluation, -score, state->enemy & state->kings, state->own, pieces);
     }
     if (evaluation->trades) score += score * TRADE_BONUS / (pieces + TRADE_BONUS);
     if (!idle_plies) return score;
