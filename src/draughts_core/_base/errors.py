@@ -100,10 +100,12 @@ def require_saved(what: str, data: Mapping[str, Any], version: int, keys: Collec
     """Refuse data that is not of a known version, with just these keys."""
     if type(data) is not dict:
         require_type("data", data, Mapping)
+    elif tuple(data) == keys and data["version"] is version:  # as we write it
+        return
     if "version" not in data:
         raise DraughtsError(f"the data is not a {what}: it has no 'version'")
     require_version(what, data["version"], version)
-    for key in (*keys, *data) if tuple(data) != keys else ():
+    for key in (*keys, *data):
         if key not in keys or key not in data:
             raise damaged(what, f"{quoted(key)} is {'unknown' if key in data else 'missing'}")
 
@@ -123,14 +125,14 @@ def stored(name: str, value: object, kind: type[_T]) -> _T:
 
 
 @contextlib.contextmanager
-def from_extra(extra: str, feature: str) -> Iterator[None]:
-    """Wrap the imports of packages that an extra installs."""
+def from_extra(feature: str) -> Iterator[None]:
+    """Wrap the imports of packages that are not installed with the library."""
     try:
         yield
     except ModuleNotFoundError as cause:
-        if (cause.name or "draughts_core").startswith("draughts_core"):
+        package = (cause.name or "draughts_core").partition(".")[0]
+        if package == "draughts_core":
             raise
         raise ModuleNotFoundError(
-            f"{feature} needs the package {cause.name}: install draughts-core[{extra}]",
-            name=cause.name,
+            f"{feature} needs the package {package}: pip install {package}", name=cause.name
         ) from cause

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ from draughts_core._core.variants import ENGLISH
 
 _PICKLE_VERSION = _SAVED_VERSION = 1
 _SAVED_KEYS = ("version", "rules", "options", "fen", "history", "quiet_plies", "endgame_plies")
+_PARTS, _KINDS = operator.itemgetter(*_SAVED_KEYS[2:]), (dict, str, list, int, dict)
 _MOST_PLIES = 2**53  # the largest count that every JSON reader keeps exact
 # Each colour's man and king.
 _LETTERS = {Color.WHITE: "wW", Color.BLACK: "bB"}
@@ -127,16 +129,22 @@ class Board:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole state, draw history included, as versioned data that JSON can hold."""
-        timed = zip(self.rules._endgames, self._clocks, strict=False)
-        return {
+        rules = self.rules
+        data = {
             "version": _SAVED_VERSION,
-            "rules": compiled(self.rules).base,
-            "options": options_to_data(self.rules._house_rules),
+            "rules": rules._base,
+            "options": options_to_data(rules._house_rules) if rules._house_rules else {},
             "fen": self.fen(),
-            "history": [make_board(self.rules, state).fen() for state in self._history],
+            "history": [],
             "quiet_plies": self.quiet_plies,
-            "endgame_plies": {endgame.name: plies for endgame, plies in timed if plies},
+            "endgame_plies": {},
         }
+        if self._history:
+            data["history"] = [make_board(rules, state).fen() for state in self._history]
+        if self._clocks:
+            timed = zip(rules._endgames, self._clocks, strict=True)
+            data["endgame_plies"] = {endgame.name: plies for endgame, plies in timed if plies}
+        return data
 
     @property
     def turn(self) -> Color:
@@ -244,9 +252,13 @@ def pieces_on(geometry: Geometry) -> tuple[tuple[Piece, Piece], ...]:
     return tuple((Piece(color), Piece(color, king=True)) for color in geometry.colors)
 
 
-# A board that is not frozen yet, so that its slots are filled at full speed.
-_UNFROZEN = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
-_Draft: Callable[[], Any] = type("_Draft", (Board,), {"__slots__": (), **_UNFROZEN})
+def draft_of(frozen_class: type) -> Callable[[], Any]:
+    """Return a subclass whose slots are filled at full speed. Setting ``__class__`` freezes it."""
+    plain = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
+    return type("_Draft", (frozen_class,), {"__slots__": (), **plain})
+
+
+_Draft = draft_of(Board)
 
 
 def make_board(
@@ -392,36 +404,36 @@ def _key(rules: Rules, state: State) -> int:
 
 
 def _load(data: Mapping[str, Any]) -> Board:
-    rules = stored_rules(data["rules"], stored("options", data["options"], dict))
-    state = _read_state(rules, "fen", data["fen"])
-    history = _load_history(rules, stored("history", data["history"], list), state)
+    options, fen, fens, plies, timed = _PARTS(data)
+    if (type(options), type(fen), type(fens), type(plies), type(timed)) != _KINDS:
+        options, fen, fens, plies, timed = map(stored, _SAVED_KEYS[2:], _PARTS(data), _KINDS)
+    rules = stored_rules(data["rules"], options)
+    bare = Board.from_fen(fen, rules=rules)  # the kernel's, if it is in use
+    if not (fens or plies or timed):
+        return bare
+    state = bare._state
+    history = _load_history(rules, fens, state) if fens else ()
     least = _quiet_plies_in(rules, history, state) if history else 0
-    quiet_plies = _load_plies("quiet_plies", data["quiet_plies"], least=least)
-    clocks = _load_clocks(rules, state, stored("endgame_plies", data["endgame_plies"], dict))
-    return make_board(rules, state, history, quiet_plies, clocks)
+    plies = as_int("quiet_plies", plies, least, _MOST_PLIES)
+    return make_board(rules, state, history, plies, _load_clocks(rules, state, timed))
 
 
-def _read_state(rules: Rules, name: str, fen: object) -> State:
-    return Board.from_fen(
-        stored(name, fen, str), rules=rules
-    )._state  # the kernel's, if it is in use
-
-
-def _load_history(rules: Rules, fens: list[object], now: State) -> tuple[State, ...]:
-    if not fens:
-        return ()
-    history = [_read_state(rules, "each entry of history", fen) for fen in fens]
-    generator = compiled(rules).generator
-    follows = list(map(generator.is_reversible_step, history, [*history[1:], now]))
-    if not all(follows):
-        index = follows.index(False)
-        step = "king's step or sideways step" if generator.sideways_steps else "king's step"
-        raise DraughtsError(f"no {step} leads from history[{index}] to the next position")
+def _load_history(rules: Rules, fens: list[Any], now: State) -> tuple[State, ...]:
+    generator, history = compiled(rules).generator, []
+    for fen in fens:
+        text = fen if type(fen) is str else stored("each entry of history", fen, str)
+        history.append(Board.from_fen(text, rules=rules)._state)
+    for index, after in enumerate([*history[1:], now]):
+        if not generator.is_reversible_step(history[index], after):
+            step = "king's step or sideways step" if generator.sideways_steps else "king's step"
+            raise DraughtsError(f"no {step} leads from history[{index}] to the next position")
     return tuple(history)
 
 
 def _quiet_plies_in(rules: Rules, history: tuple[State, ...], now: State) -> int:
     """Count a history's plies since its last progress, which a man's sideways step may be."""
+    if not compiled(rules).generator.sideways_steps:
+        return len(history)
     plies = 0
     for before, after in itertools.pairwise((*history, now)):
         by_man = before[KINGS] == after[KINGS]
@@ -439,10 +451,7 @@ def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
         if name not in running:
             raise DraughtsError(f"the position is not an endgame called {quoted(name)}")
     clocks = tuple(
-        _load_plies("endgame_plies", plies.get(each.name, 0), least=0) for each in endgames
+        as_int("endgame_plies", stored("endgame_plies", count, int), 0, _MOST_PLIES)
+        for count in (plies.get(each.name, 0) for each in endgames)
     )
     return clocks if any(clocks) else ()
-
-
-def _load_plies(name: str, value: object, *, least: int) -> int:
-    return as_int(name, stored(name, value, int), least, _MOST_PLIES)

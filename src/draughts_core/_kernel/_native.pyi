@@ -38,6 +38,9 @@ def unpack_moves(start: Board, packed: bytes, /) -> tuple[Move, ...] | None: ...
 def packed_reaches(
     start: Board, packed: bytes, goal: State | tuple[int, int, int, int], /
 ) -> bool | None: ...
+def spell_moves(
+    start: Board, moves: tuple[Move, ...], capture_sign: str, /
+) -> tuple[tuple[str, ...], Board] | None: ...
 def bind(**classes_and_functions: object) -> None: ...
 
 @final
@@ -157,5 +160,6 @@ class Searcher:
         seed: int,
         noise: int,
         tables: _Tables | None,
+        on_progress: Callable[[Any], bool] | None = None,
         /,
     ) -> tuple[tuple[tuple[int, tuple[int, ...]], ...], int, int]: ...

@@ -1,6 +1,7 @@
 """One move of a record, with its annotations."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
@@ -15,7 +16,7 @@ from draughts_core.pdn import _grammar as g
 from draughts_core.pdn._diagnostics import PdnError, exported
 
 _PICKLE_VERSION = 1
-_COMMAND = r'\[%(\w++)((?:[^\[\]"]|"[^"]*+")*+)\]'
+COMMAND = r'\[%(\w++)((?:[^\[\]"]|"[^"]*+")*+)\]'
 _TIME = r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-9]{1,2}(?:\.[0-9]+)?)"
 _FIELDS = (
     "text",
@@ -32,6 +33,9 @@ NAG_OF_STRENGTH = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 COMMENT, VARIATION, LINE_COMMENT = "c", "v", "a"
 
 Line: TypeAlias = tuple["Node", ...]
+#: For each move of a line: its text; and the seconds left after it, unless no move has them.
+Texts: TypeAlias = tuple[str, ...]
+Clocks: TypeAlias = Sequence[float | None]
 
 
 @exported
@@ -110,7 +114,7 @@ class Node:
 
     def commands(self) -> dict[str, str]:
         """Return the text of each command in the comments, such as ``[%clk 0:09:00]``, by name."""
-        found = re.findall(_COMMAND, " ".join(self.comments))
+        found = re.findall(COMMAND, " ".join(self.comments))
         return {name: value.strip() for name, value in found}
 
     def clock(self) -> float | None:
@@ -119,7 +123,12 @@ class Node:
         # Of two times, the one with a small letter is the clock that has just been stopped.
         times = " ".join(commands.get(name, "") for name in ("clk", "clock"))
         time = re.search(rf"(?<!\S)[wb]?{_TIME}(?!\S)", times)
-        return time and 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
+        if time is None:
+            return None
+        seconds = 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
+        exact = re.fullmatch("[0-9]{1,11}", commands.get("clkms", ""))
+        # Another program may have changed the one that it knows.
+        return int(exact[0]) / 1000 if exact and int(exact[0]) // 1000 == seconds else seconds
 
     def __repr__(self) -> str:
         notes = {"comments": self.comments, "nags": self.nags, "variations": self.variations}
@@ -232,6 +241,22 @@ def node_at(line: Line, path: tuple[int, ...]) -> Node:
     """Return the node at a path that is known to exist."""
     node = line[path[0]]
     return node_at(node.variations[path[1]], path[2:]) if path[1:] else node
+
+
+def clock_comment(seconds: float) -> str:
+    """Write a time. PDN's ``clk`` has whole seconds, so our ``clkms`` follows where they differ."""
+    milliseconds = round(seconds * 1000)
+    whole = milliseconds // 1000
+    standard = f"[%clk {whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}]"
+    return f"{standard} [%clkms {milliseconds}]" if milliseconds % 1000 else standard
+
+
+def with_clocks(line: Line, clocks: Clocks) -> Line:
+    """Give moves that have no annotation their times."""
+    return tuple(
+        node if seconds is None else make_node(node.text, (clock_comment(seconds),))
+        for node, seconds in itertools.zip_longest(line, clocks)
+    )
 
 
 def set_up_fen(node: Node) -> str | None:

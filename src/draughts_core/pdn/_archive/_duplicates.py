@@ -14,11 +14,12 @@ from typing import IO, NamedTuple
 
 from draughts_core._base.errors import DraughtsError, as_bool
 from draughts_core._core.rules import rules_to_text
+from draughts_core.pdn._archive._games import games_in
 from draughts_core.pdn._archive._names import folded, index_keys, names_agree, players_in
 from draughts_core.pdn._archive._names import same_players as players_agree
 from draughts_core.pdn._dates import Span, span_in
 from draughts_core.pdn._game import Game, data_of
-from draughts_core.pdn._io import GamesOrFile, games_from
+from draughts_core.pdn._io import GamesOrFile
 from draughts_core.pdn._node import Line, line_comments_of
 from draughts_core.pdn._record import GameData
 from draughts_core.pdn._replay import canonical, main_line
@@ -69,20 +70,15 @@ class Summary(NamedTuple):
 def _summarize(game: GameData) -> Summary:
     tags, notes = game.tags, [] if game.is_bare else list(_notes_of(game))
     result = "" if game.result == "*" else game.result
-    white, black = players_in(game.names)
     written = (each for each in (result, *game.other_results) if each)
     results = tuple(r if (r := read_result(each)).is_known else each for each in written)
     date = span_in(tags) or _plain(tags.given("Date"))
-    facts = _Facts(
-        (white, black), results, date, _plain(tags.given("Event")), _plain(tags.given("Round"))
-    )
-    worth = sum(size for _, size in notes), bool(result), sum(map(_is_given, tags.values()))
+    event, round_ = _plain(tags.given("Event")), _plain(tags.given("Round"))
+    facts = _Facts(players_in(game.names), results, date, event, round_)
+    given_tags = sum(not is_placeholder(value) for value in tags.values())
+    worth = sum(size for _, size in notes), bool(result), given_tags
     hashes = b"".join(sorted({_hash(note, _NOTE_SIZE) for note, _ in notes}))
     return Summary(_play_of(game), facts, hashes, worth, result, game.source.place)
-
-
-def _is_given(value: str) -> bool:
-    return not is_placeholder(value)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -152,8 +148,11 @@ class Summaries:
         self._offsets.append(self._spool.tell())
         self._plays.append(summary.play)
         pickle.dump(summary, self._spool)
-        if names_agree(*summary.facts.players):
-            self._namesakes.add(frozenset(map(folded, summary.facts.players)))
+
+    def note_meeting(self, game: GameData) -> None:
+        """Learn that a game's players are two people, whether or not it is to be compared."""
+        if names_agree(*(players := players_in(game.names))):
+            self._namesakes.add(frozenset(map(folded, players)))
 
     def __getitem__(self, index: int) -> Summary:
         self._spool.seek(self._offsets[index])
@@ -222,8 +221,7 @@ class _Groups:
                 return False
         if self._likeness is Likeness.SAME_PLAYERS:
             return all(players_agree(game.facts.players, each.facts.players) for each in members)
-        kept = members[0]
-        return _holds_all_of(kept, game) and not any(
+        return _holds_all_of(members[0], game) and not any(
             _contradict(game.facts, each.facts) for each in members
         )
 
@@ -242,23 +240,17 @@ def _keys_of(game: Summary) -> list[Sequence[object]]:
 
 def _holds_all_of(kept: Summary, game: Summary) -> bool:
     """Tell whether no name, result or note would be lost with a game."""
-    pairs = zip(
-        (*game.facts.players, game.facts.results),
-        (*kept.facts.players, kept.facts.results),
-        strict=True,
-    )
-    if any(given and not held for given, held in pairs):
+    pairs = zip(game.facts.players, kept.facts.players, strict=True)
+    results = game.facts.results, kept.facts.results
+    if any(given and not held for given, held in (*pairs, results)):
         return False
     return not game.notes or game.note_hashes() <= kept.note_hashes()
 
 
 def _contradict(one: _Facts, other: _Facts) -> bool:
     """What one game does not say contradicts nothing."""
-    white, black = (mine or theirs for mine, theirs in zip(one.players, other.players, strict=True))
-    white2, black2 = (
-        mine or theirs for mine, theirs in zip(other.players, one.players, strict=True)
-    )
-    if not players_agree((white, black), (white2, black2)):
+    names = zip(one.players, other.players, strict=True)
+    if any(mine and theirs and not names_agree(mine, theirs) for mine, theirs in names):
         return True
     if isinstance(one.date, tuple) and isinstance(other.date, tuple):
         if one.date[1] < other.date[0] or other.date[1] < one.date[0]:
@@ -292,9 +284,10 @@ def unique(
         if same_moves:
             raise DraughtsError("give same_players or same_moves, not both")
         likeness = Likeness.SAME_PLAYERS
-    given = list(games_from(games))
+    given = list(games_in(games))
     summaries = Summaries(io.BytesIO())
     for game in given:
+        summaries.note_meeting(data_of(game))
         summaries.add(data_of(game))
     kept_for = summaries.repeats(likeness)
     if on_repeat:
