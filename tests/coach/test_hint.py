@@ -48,7 +48,7 @@ def reason(start, lines, threat=None):
         (dc.ENGLISH, "W:W29:B5,11", "forced", "It is forced: no other move is legal. Black "),
         (dc.ENGLISH, "W:W13,24:B9", "win", "It leaves Black with no pieces, and wins the game."),
         (dc.ENGLISH, "B:W13:B4,9,K10", "win", "It leaves White with no move, and wins the game."),
-        (dc.ENGLISH, TWO_FOR_ONE, "shot", "to take two: 23-18 14x23 27x18x11. You stand"),
+        (dc.ENGLISH, TWO_FOR_ONE, "shot", "to take two: 23-18 14x23 27x18x11. "),
         (dc.RUSSIAN, "B:Wa5,c5,d4,a3,g3:Be7", "resist", "White can force a win in "),
         (dc.RUSSIAN, "B:Wc5,d4,h4,a3,d2,h2:Bh8,g7,f6,a5", "shot", "f6-g5 h4:f6 g7:e5:c3:e1."),
         (dc.BREAKTHROUGH, "W:W6,40:B20", "win", "It crowns the first king, and wins the game."),

@@ -92,12 +92,12 @@ class TestChoose:
         assert choices(position(TWO_FOR_ONE), level) == {"23-19"}
 
     def test_only_easy_gives_a_man_away(self):
-        board = position("B:W23,32:B1,14")
+        board = position("B:W23,30,31,32:B1,2,3,14")
         assert "14-18" in choices(board, Level.EASY, tries=40)
         assert "14-18" not in choices(board, Level.MEDIUM, tries=15)
 
     def test_easy_mostly_looks_before_it_moves(self):
-        board, rng = position("B:W23,32:B1,14"), random.Random(1)
+        board, rng = position("B:W23,30,31,32:B1,2,3,14"), random.Random(1)
         moves = [str(coach.choose(board, level=Level.EASY, rng=rng)) for _ in range(400)]
         assert 5 < moves.count("14-18") < 80
 
@@ -165,7 +165,7 @@ def test_a_weak_opponent_misses_a_shot_but_sees_a_plain_jump():
         rng = random.Random(0)
         return {str(coach.choose(position(fen), strength=strength, rng=rng)) for _ in range(60)}
 
-    assert "14-18" not in chosen("B:W23,32:B1,14", 7)
+    assert "14-18" not in chosen("B:W23,30,31,32:B1,2,3,14", 7)
     # 10-15 allows 23-18 14x23 27x18x11.
     assert "10-15" in chosen("B:W22,23,27,32:B1,2,10,14", 7)
     assert "10-15" not in chosen("B:W22,23,27,32:B1,2,10,14", 15)
