@@ -83,7 +83,9 @@ def check_against_line(now, hint):
     for sentence in text.split(". "):
         if re.match("It |For now|This (meets|does)", sentence) and balances(sentence):
             runs = quoted(evolve(hint, reason=sentence)) or [[str(hint.move)]]
-            is_own = not re.match("It (threatens|avoids|is safe|is the safer|backs)", sentence)
+            is_own = not re.match(
+                "It (threatens|avoids|is safe|is the safer|keeps|makes|runs)", sentence
+            )
             told = runs[0] if is_own and runs[0] == list(map(str, line[: len(runs[0])])) else told
     # Pieces that go at once are named, by their kind.
     if any(move.captured for move in line[:2]):
@@ -210,7 +212,8 @@ def _(now, hint):
     assert len(more) > len(fewer) or "king" in hint.reason
     assert says_balance(hint, more, fewer)
     if hint.idea is Idea.AVOID_SHOT:
-        assert "-" in rest[0] and "-" not in rest[1]
+        offered = replay(now, [bad, rest[0]])
+        assert not offered[2] and dc.parse_move(offered[0], rest[1]).captured
 
 
 @checks(Idea.THREAT, Idea.PARRY)
@@ -307,7 +310,8 @@ def _(now, hint):
 @checks(Idea.SUPPORT)
 def _(now, hint):
     front = now.rules.parse_square(re.search(f"jump it from ({SQUARE})", hint.reason)[1])
-    pair = {hint.squares[0]: dc.Piece(now.turn), front: dc.Piece(now.turn.opponent, king=True)}
+    jumper = dc.Piece(now.turn.opponent, king=not now.rules.first_king_wins)
+    pair = {hint.squares[0]: dc.Piece(now.turn), front: jumper}
     alone = dc.Board.from_pieces(pair, turn=now.turn.opponent, rules=now.rules)
     assert (front, hint.move.destination) in [move.path for move in dc.legal_moves(alone)]
     assert dc.apply(now, hint.move).piece_at(hint.squares[0]) == dc.Piece(now.turn)
