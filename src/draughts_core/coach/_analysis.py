@@ -188,7 +188,7 @@ def search_each(
     seconds = max(deadline - time.monotonic(), 0)
     request = Request(board, indices, exact, depth, nodes, seconds, 0, 0, leaves)
     found, depth, _ = run(request, evaluation_at(board))
-    results = [SearchResult(_moves_of(board, legal, line), score, depth) for score, line in found]
+    results = [SearchResult(moves_of(board, legal, line), score, depth) for score, line in found]
     results.sort(key=lambda result: -result.score)  # which decides between equal verdicts
     if tables is not None:
         from draughts_core.coach._endings import verdict_of
@@ -222,7 +222,7 @@ def held_to_tables(
     return evolve(result, line=line)
 
 
-def _moves_of(board: Board, legal: PV, line: IndexLine) -> PV:
+def moves_of(board: Board, legal: PV, line: IndexLine) -> PV:
     """Take the board's legal moves too, as they may be very many."""
     moves = [legal[line[0]]]
     for index in line[1:]:

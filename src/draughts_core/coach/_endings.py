@@ -32,9 +32,9 @@ def best_moves(
         moves, verdict = lookup.best_moves(), lookup.verdict(board)
     except UndecidedError:
         return (), None
-    return moves, Verdict(
-        verdict.winner, verdict.plies - 1
-    ) if verdict and verdict.plies else verdict
+    if verdict and verdict.plies:
+        verdict = Verdict(verdict.winner, verdict.plies - 1)
+    return moves, verdict
 
 
 def perfect_line(

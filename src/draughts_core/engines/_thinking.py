@@ -10,7 +10,7 @@ from typing import NamedTuple
 from draughts_core import Board, DraughtsError, LiveGame, Move, apply, legal_moves
 from draughts_core._base.wording import quoted
 from draughts_core._core.move_text import read_any
-from draughts_core.coach._analysis import MAX_NODES, MAX_SEARCH_DEPTH, _moves_of, run, tables_for
+from draughts_core.coach._analysis import MAX_NODES, MAX_SEARCH_DEPTH, moves_of, run, tables_for
 from draughts_core.coach._evaluation import MAN
 from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, request_at
 from draughts_core.coach._search import DECIDED, WIN, Results
@@ -191,7 +191,7 @@ class Thinking:
 
     def _report(self, results: Results) -> None:
         ((score, indices),), depth, nodes = results
-        line = _moves_of(self._board, legal_moves(self._board), indices)
+        line = moves_of(self._board, legal_moves(self._board), indices)
         with self._changed:
             self._line, self._depth = line, depth
             if depth and not self.is_done:
