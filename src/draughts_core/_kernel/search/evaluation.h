@@ -29,7 +29,7 @@ typedef struct {
     uint16_t values[2 * MAX_SUMS];          /* `view_size` for each view */
 } Sums;
 
-static const Sums NO_SUMS;
+static const Sums NO_SUMS = {{0}, {0}};
 
 typedef struct {
     const Numbering *numbering;
