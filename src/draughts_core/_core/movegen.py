@@ -42,7 +42,8 @@ class _CaptureSearch:
 class Captures:
     """Finds the captures of one rule set."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, most_jumps: int | None) -> None:
+        self._most_jumps = most_jumps
         self._geometry = geometry = rules._geometry
         self._movement = movement = rules._movement
         self._man_shifts = [geometry.shifts(movement.man_captures, side) for side in (0, 1)]
@@ -152,7 +153,7 @@ class Captures:
             if not (behind := (victim << shift if shift > 0 else victim >> -shift) & empty):
                 continue
             search.jumps += 1
-            if search.jumps > MOST_JUMPS:
+            if search.jumps > (self._most_jumps or MOST_JUMPS):
                 raise too_many_routes()
             glides = flying and not movement.lands_right_behind
             stops_short = movement.stops_behind_last_king and victim & kings
@@ -204,7 +205,7 @@ class Captures:
         """Go on as a route did that took the same pieces in another order."""
         jumps, moves = search.known[point]
         search.jumps += jumps
-        if search.jumps > MOST_JUMPS:
+        if search.jumps > (self._most_jumps or MOST_JUMPS):
             raise too_many_routes()
         hops, rules = len(taken), self._rules
         return [
@@ -257,9 +258,12 @@ def one_for_each_result(captures: list[Move]) -> list[Move]:
 
 
 class Generator:
-    """Finds and plays the moves of one rule set."""
+    """Finds and plays the moves of one rule set.
 
-    def __init__(self, rules: Rules) -> None:
+    :param most_jumps: a lower limit than :data:`MOST_JUMPS`.
+    """
+
+    def __init__(self, rules: Rules, most_jumps: int | None = None) -> None:
         self._rules = rules
         self._geometry = geometry = rules._geometry
         self._movement = movement = rules._movement
@@ -268,7 +272,7 @@ class Generator:
         self._bit_of = geometry.bit_of
         self._man_shifts = [geometry.shifts(movement.man_steps, side) for side in (0, 1)]
         self._king_shifts = [geometry.shifts(movement.king_steps, side) for side in (0, 1)]
-        self.captures = Captures(rules)
+        self.captures = Captures(rules, most_jumps)
         #: The paths of the steps that keep a man on its row, and which it can therefore take back.
         self.sideways_steps = frozenset(
             (square, geometry.square_of[target])

@@ -154,6 +154,7 @@ class Evaluation:
         self._layout = layout_of(rules) if is_learnt else None
         self._start_pieces = start_pieces(rules)
         self._network_weights = weights[2 * self._layout.size :] if self._layout else array("h")
+        self.has_network = bool(self._network_weights)
         self._chases = not (rules.flying_kings or rules.giveaway)
         self._trades = not (is_learnt or rules.giveaway)
         #: Their sideways steps restart the count of quiet plies, but gain nothing.

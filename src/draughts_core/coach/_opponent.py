@@ -50,22 +50,22 @@ class Strength(NamedTuple):
 
 # A search of one node is one ply deep. It sees every jump, but no sacrifice that leads to one.
 STRENGTHS = {
-    1: Strength(1, 100, 0.75),
-    2: Strength(1, 86, 0.52),
-    3: Strength(1, 76, 0.37),
-    4: Strength(1, 70, 0.24),
-    5: Strength(1, 65, 0.145),
-    6: Strength(1, 60, 0.065),
-    7: Strength(1, 55),
-    8: Strength(65, 52),
-    9: Strength(105, 48),
-    10: Strength(170, 44),
-    11: Strength(260, 38),
-    12: Strength(390, 31),
-    13: Strength(650, 24),
-    14: Strength(1_100, 17),
-    15: Strength(2_200, 11),
-    16: Strength(7_000, 6),
+    1: Strength(1, 90, 0.75),
+    2: Strength(1, 72, 0.52),
+    3: Strength(1, 60, 0.37),
+    4: Strength(1, 53, 0.24),
+    5: Strength(1, 49, 0.145),
+    6: Strength(1, 45, 0.065),
+    7: Strength(1, 40),
+    8: Strength(65, 40),
+    9: Strength(105, 38),
+    10: Strength(170, 35),
+    11: Strength(260, 29),
+    12: Strength(390, 21),
+    13: Strength(650, 15),
+    14: Strength(1_100, 11),
+    15: Strength(2_200, 7),
+    16: Strength(7_000, 4),
     17: Strength(28_000),
     18: Strength(150_000),
     19: Strength(600_000),
@@ -141,6 +141,8 @@ def request_at(
         tables = tables_for(board, tables, seconds)
     move_indices, tables, _ = candidates(board, move_indices, tables, deadline)
     nodes, noise, careless = Strength(MAX_NODES) if number is None else STRENGTHS[number]
+    if evaluation_at(board).has_network:  # it judges better, and a weak level must stay as weak
+        noise += noise // 3
     own, enemy, _, _, _ = state_of(board)
     if ending := _ENDINGS.get((own | enemy).bit_count()):
         least, budget = ending

@@ -6,13 +6,13 @@ import struct
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from draughts_core import Board, DraughtsError, Move, Rules, legal_moves, outcome
 from draughts_core._core.board import board_after, draw_counters, history_of, state_of
 from draughts_core._core.compiled import hash_words
 from draughts_core._core.geometry import bits_of
-from draughts_core._core.movegen import Captures, Generator, too_many_routes
+from draughts_core._core.movegen import Generator
 from draughts_core._core.state import ENEMY, KINGS, OWN, SIDE, State
 from draughts_core.coach._evaluation import MAN, PIECES, Evaluation
 
@@ -97,21 +97,10 @@ class _BudgetError(Exception):
     """Unwinds the search when its budget is spent."""
 
 
-class _FewCaptures(Captures):
-    """Gives a position up long before the rules would, as listing cannot be interrupted."""
-
-    def _go_on(self, *arguments: Any) -> list[Move]:
-        moves = super()._go_on(*arguments)
-        if arguments[-1].jumps > _MOST_JUMPS:
-            raise too_many_routes()
-        return moves
-
-
 @functools.lru_cache(16)
 def _generator_for(rules: Rules) -> Generator:
-    generator = Generator(rules)
-    generator.captures = _FewCaptures(rules)
-    return generator
+    """Give a position up long before the rules would, as listing cannot be interrupted."""
+    return Generator(rules, _MOST_JUMPS)
 
 
 @functools.cache
