@@ -42,7 +42,7 @@ class _CaptureSearch:
 class Captures:
     """Finds the captures of one rule set."""
 
-    def __init__(self, rules: Rules, most_jumps: int | None) -> None:
+    def __init__(self, rules: Rules, most_jumps: int | None = None) -> None:
         self._most_jumps = most_jumps
         self._geometry = geometry = rules._geometry
         self._movement = movement = rules._movement
