@@ -23,8 +23,14 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Leave out the exhaustive tests unless -m names them, so that "not slow" stays quick."""
+    """Keep "not slow" quick. The exhaustive tests are left out unless -m names them."""
+    seen = set()
+    for item in items:
+        if item.get_closest_marker("mostly_slow") and item.function in seen:
+            item.add_marker("slow")
+        seen.add(item.function)
     if "exhaustive" not in config.option.markexpr:
         left_out = [item for item in items if item.get_closest_marker("exhaustive")]
         config.hook.pytest_deselected(items=left_out)

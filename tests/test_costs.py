@@ -75,6 +75,7 @@ def use_in_every_way(rules, plies):
     "rules", [dc.ENGLISH, ENDLESS, ENDLESS.with_options(repetition_limit=1000)], ids=repr
 )
 @pytest.mark.parametrize("cost", [peak_bytes, calls])
+@pytest.mark.mostly_slow
 def test_a_live_game_costs_in_step_with_its_moves(rules, cost):
     use_in_every_way(rules, 8)
     short, long = (cost(lambda n=n: use_in_every_way(rules, n)) for n in (200, 800))
@@ -136,6 +137,7 @@ def test_related_games_agree_with_their_boards_in_any_order_and_thread():
         ),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_refusal_among_sixty_thousand_routes_takes_a_few_calls_for_each(path, reason):
     game, errors = LiveGame(board(MAZE, dc.FRISIAN)), []
     LiveGame(board("W:WK1:B7,18", dc.FRISIAN)).refusal([1, 2])  # so that no routes are remembered

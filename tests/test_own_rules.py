@@ -164,6 +164,7 @@ def test_an_ending_that_was_counted_for_one_board_goes_with_it():
     assert wider.with_options(width=8) is dc.RUSSIAN
 
 
+@pytest.mark.slow
 def test_a_file_of_many_games_of_its_own_costs_little(tmp_path):
     rng = random.Random(1)
     text = "".join(

@@ -9,6 +9,7 @@ import pkgutil
 import re
 import sys
 
+import pytest
 from helpers import DATA, ROOT, python
 
 import draughts_core
@@ -109,6 +110,7 @@ def test_importing_loads_attrs_and_nothing_else_from_outside():
     assert outside == {"draughts_core"}
 
 
+@pytest.mark.slow
 def test_the_readmes_examples():
     examples = re.findall(r"```pycon\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     parsed = doctest.DocTestParser().get_doctest("".join(examples), {}, "README", None, 0)

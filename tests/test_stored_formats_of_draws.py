@@ -58,6 +58,7 @@ def test_a_record_keeps_its_moves_and_its_result():
             assert read.outcome().winner is game.outcome().winner
 
 
+@pytest.mark.slow
 def test_turkish_tables_serve_with_and_without_their_second_set(tmp_path):
     shutil.copytree(STORED / "endgames-turkish-v1", tmp_path, dirs_exist_ok=True)
     before = endgames.load(tmp_path)

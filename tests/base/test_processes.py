@@ -66,6 +66,7 @@ def test_a_program_that_reads_nothing_cannot_hold_us_up():
     program.kill()
 
 
+@pytest.mark.slow
 def test_one_job_starts_no_thread():
     script = ROOT / "tests" / "without_threads.py"
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)

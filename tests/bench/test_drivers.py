@@ -42,6 +42,7 @@ def failure(perft, **options):
     return str(fault)
 
 
+@pytest.mark.slow
 def test_a_pipe_is_started_once_and_has_longer_to_start():
     first = "open('starts', 'a').write('x'); print('Engine 2'); time.sleep(1.5)"
     passed = result(pipe(first=first), table=None, depth=2, timeout=1.4)
@@ -67,6 +68,7 @@ def test_count_regex():
         ("depth == '1' and print(7, flush=True)", "does it flush"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_pipe_that_gives_no_count(answer, words):
     assert words in failure(pipe(answer), timeout=1)
 
@@ -82,6 +84,7 @@ def test_a_pipe_that_gives_no_count(answer, words):
         ("while True: print(7 * 10**50)", "unreadable answer"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_command_that_gives_no_count(code, words):
     assert words in failure(command(code), timeout=1 if words == "hung" else 60)
 
@@ -95,12 +98,14 @@ def test_a_command_that_gives_no_count(code, words):
         ("random.choice([])", "(theirs.py, line 3, in perft)"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_named_function_that_gives_no_count(body, words):
     Path("theirs.py").write_text(f"import os, random, time\ndef perft(fen, depth):\n    {body}\n")
     assert words in failure("theirs:perft", timeout=1 if words == "hung" else 60)
 
 
 @pytest.mark.parametrize("frames", [0, 200])
+@pytest.mark.slow
 def test_a_crash_keeps_its_cause_and_not_the_chatter_of_earlier_answers(frames):
     panic = "thread 'main' panicked at src/main.rs:9:5:\nindex out of bounds\n"
     panic += "  at a frame\n" * frames + "note: run with `RUST_BACKTRACE=1`"
@@ -157,6 +162,7 @@ SLEEP = "import time; time.sleep(600)"
         {"perft": command(SLEEP)},
     ],
 )
+@pytest.mark.mostly_slow
 def test_seconds_ends_a_generator_in_mid_answer(keywords):
     Path("hanging.py").write_text(SLEEP)
     Path("stuck.py").write_text(f"def answer(fen, depth): {SLEEP}")

@@ -99,6 +99,7 @@ def mirrored(position):
         (lambda b: paths(b)[:: 1 // (not b.piece_at(1))], "raises ZeroDivisionError"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_move_lists_name_one_fault(generator, words):
     (fault,) = bench.check_moves(generator)
     assert words in fault.cause

@@ -58,6 +58,7 @@ def test_a_second_run_changes_nothing_and_errors_are_carried_through(review):
 
 
 @pytest.mark.parametrize("form", [[], ["--json"], ["--csv"]])
+@pytest.mark.slow
 def test_jobs_give_the_same_output(review, monkeypatch, form):
     monkeypatch.setattr("draughts_core.coach._reviewer._BATCH", 3)
     Path("a.pdn").write_text("\n".join([LOST, BROKEN, "11-15 23-19 *\n"] * 2))

@@ -135,6 +135,7 @@ def assert_agrees(tables, start, search):
         assert verdicts[_tables.Lookup(tables, start).best_move(expected)] == expected
 
 
+@pytest.mark.mostly_slow
 def test_verdicts_and_best_moves_are_those_of_an_exhaustive_search(small):
     @settings(max_examples=settings().max_examples // (2 if IN_C else 10))
     @given(st.integers(0, 2**32))
@@ -180,6 +181,7 @@ def solve_without_counts(start):
     return search
 
 
+@pytest.mark.mostly_slow
 def test_with_no_move_limit_the_history_alone_decides(small):
     rng = random.Random(1)
     for _ in range(4 if IN_C else 1):
@@ -241,6 +243,7 @@ def play_out(tables, start, choose):
     return Verdict(winner, plies if winner else None)
 
 
+@pytest.mark.slow
 def test_best_play_ends_as_the_verdict_says(tables):
     rng = random.Random(3)
     for _ in range(40 if IN_C else 4):

@@ -92,6 +92,7 @@ def follows_from_the_next(tables, start):
 
 
 @pytest.mark.parametrize("rules", SOLVABLE, ids=repr)
+@pytest.mark.mostly_slow
 def test_each_verdict_follows_from_those_one_move_on(rules, tmp_path):
     is_small = len(rules.squares) <= 50
     tables = endgames.build(tmp_path, rules=rules, pieces=3 if IN_C and is_small else 2)
@@ -108,6 +109,7 @@ def test_each_verdict_follows_from_those_one_move_on(rules, tmp_path):
 
 @needs_kernel
 @pytest.mark.parametrize("rules", SOLVABLE, ids=repr)
+@pytest.mark.mostly_slow
 def test_the_two_solvers_agree(rules, tmp_path):
     is_small = len(rules.squares) == 32
     tables = endgames.build(tmp_path, rules=rules, pieces=2 + is_small)
@@ -120,6 +122,7 @@ def test_the_two_solvers_agree(rules, tmp_path):
         assert results[0] == results[1]
 
 
+@pytest.mark.slow
 def test_what_the_tables_do_not_hold(tables, tmp_path):
     assert (tables.probe(dc.Board()), tables.best_moves(dc.Board())) == (None, ())
     relaxed = dc.ENGLISH.with_options(move_limit=None, first_player=Color.WHITE)

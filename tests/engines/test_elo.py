@@ -119,6 +119,7 @@ def covers(result, lead):
         pytest.param(20, 0.1, (0.1, 0.1), 0.3, 3, (0, 0.8), id="repeated"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_interval_holds_the_truth_nineteen_times_in_twenty(
     pairs, lead, bias, draws, copies, as_single_games
 ):

@@ -212,6 +212,7 @@ def test_an_engine_that_hangs_on_a_clock_loses_on_time(stand_in):
     assert stand_in.left_no_process()
 
 
+@pytest.mark.slow
 def test_a_crash_in_one_job_costs_one_game(stand_in):
     with stand_in("crash", options={"hash": 2}) as hub:
         result = engines.match(hub, "easy", games=4, jobs=2, seed=1)

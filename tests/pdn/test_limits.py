@@ -32,6 +32,7 @@ def test_variations_nest_100_deep():
 
 
 @pytest.mark.parametrize("filler", ["{%s}", "{%s", '[Site "%s"]', "%s", "(%s)"])
+@pytest.mark.mostly_slow
 def test_a_game_past_4_mib_is_refused_and_the_next_is_read(filler):
     huge = '[Event "huge"] ' + filler % ("x" * 5 * MIB) + " 11-15 *"
     first, second, third = pdn.loads(f"{GOOD}\n{huge}\n{GOOD}")
@@ -71,6 +72,7 @@ def test_a_file_of_one_endless_line_streams_in_constant_memory(blanks):
     "broken",
     ['[Event "a"] 11-15 {x ', '[Event "a"] 11-15 (so ', "1. 11-15 (so * ", '[Event "a" 9-13 '],
 )
+@pytest.mark.mostly_slow
 def test_what_is_left_open_does_not_make_the_reader_look_far_ahead(broken):
     source = Endless(broken + "\n")
     assert all(read.check() for read in itertools.islice(pdn.read(source), 3000))
@@ -91,6 +93,7 @@ def test_a_very_long_shuffle_keeps_a_bounded_history():
 
 
 @pytest.mark.parametrize("piece", ['a" ', "1. 11-15 (abc *", "11- ", "a3- ", "{", "[a ", '[a "'])
+@pytest.mark.mostly_slow
 def test_long_runs_of_junk_are_reported_and_kept(piece):
     """test_work.py bounds the work that these take."""
     games = pdn.loads("1. 11-15 " + piece * 8000)

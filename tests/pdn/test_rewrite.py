@@ -84,6 +84,7 @@ def sources(texts):
 
 @settings(max_examples=4 * settings().max_examples)
 @given(st.lists(files(), min_size=1, max_size=3), st.randoms(use_true_random=False))
+@pytest.mark.slow
 def test_format_and_find_change_no_game(texts, rng):
     games = [each for text in texts for each in pdn.loads(text)]
     if any(each.rules is None for each in games):

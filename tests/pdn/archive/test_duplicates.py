@@ -110,6 +110,7 @@ def search(source):
     return Selection(GameReader(), {}, "true_copy", pytest.fail, len).games([source])
 
 
+@pytest.mark.slow
 def test_a_file_is_searched_without_holding_its_games(tmp_path):
     text = "".join(f'[Round "{n // 2}"] {MOVES} {{{"word " * 800}}} *\n\n' for n in range(500))
     (file := tmp_path / "a.pdn").write_text(text)
