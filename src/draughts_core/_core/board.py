@@ -413,9 +413,10 @@ def _load(data: Mapping[str, Any]) -> Board:
         return bare
     state = bare._state
     history = _load_history(rules, fens, state) if fens else ()
-    least = _quiet_plies_in(rules, history, state) if history else 0
-    plies = as_int("quiet_plies", plies, least, _MOST_PLIES)
-    return make_board(rules, state, history, plies, _load_clocks(rules, state, timed))
+    if not len(history) <= plies <= _MOST_PLIES:
+        as_int("quiet_plies", plies, _quiet_plies_in(rules, history, state), _MOST_PLIES)
+    clocks = _load_clocks(rules, state, timed) if timed else ()
+    return make_board(rules, state, history, plies, clocks)
 
 
 def _load_history(rules: Rules, fens: list[Any], now: State) -> tuple[State, ...]:
@@ -432,8 +433,6 @@ def _load_history(rules: Rules, fens: list[Any], now: State) -> tuple[State, ...
 
 def _quiet_plies_in(rules: Rules, history: tuple[State, ...], now: State) -> int:
     """Count a history's plies since its last progress, which a man's sideways step may be."""
-    if not compiled(rules).generator.sideways_steps:
-        return len(history)
     plies = 0
     for before, after in itertools.pairwise((*history, now)):
         by_man = before[KINGS] == after[KINGS]
@@ -442,8 +441,6 @@ def _quiet_plies_in(rules: Rules, history: tuple[State, ...], now: State) -> int
 
 
 def _load_clocks(rules: Rules, state: State, plies: dict[str, Any]) -> Clocks:
-    if not plies:
-        return ()
     endgames = rules._endgames
     # A clock that would not run today keeps its count, and so its draw, until the next move.
     running = [each.name for each in endgames if stands(rules, without_sole_occupancy(each), state)]

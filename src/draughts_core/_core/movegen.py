@@ -348,7 +348,8 @@ class Generator:
             return False
         if piece & kings and not self._movement.longest_king_run:  # this spares making the move
             moved = enemy, own ^ piece ^ target, kings ^ piece ^ target, 1 - side, ()
-            return after == moved and self._king_reaches(before, piece, target)
+            is_near = target.bit_length() - piece.bit_length() in self._king_shifts[side]
+            return after == moved and (is_near or self._king_reaches(before, piece, target))
         step = self._step(piece, target, False)
         if piece & kings:
             is_possible = self._king_reaches(before, piece, target)

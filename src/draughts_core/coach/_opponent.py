@@ -20,7 +20,7 @@ from draughts_core.coach._analysis import (
     tables_for,
 )
 from draughts_core.coach._search import Request
-from draughts_core.coach._weights import evaluation_at
+from draughts_core.coach._weights import evaluation_at, evaluation_for
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
@@ -72,6 +72,7 @@ STRENGTHS = {
     20: Strength(2_500_000),
 }
 STRENGTH_OF = {Level.EASY: 4, Level.MEDIUM: 11, Level.HARD: 18}
+_SOLVES_FROM = STRENGTH_OF[Level.HARD]
 
 #: For so many pieces, the level from which it wins what can be won, and the budget that this takes.
 _ENDINGS = {3: (Level.MEDIUM, 60_000), 4: (Level.HARD, 400_000)}
@@ -137,11 +138,12 @@ def request_at(
 ) -> Request:
     """Return the search by which a strength chooses, among the moves that any tables leave it."""
     deadline = time.monotonic() + seconds
-    if number is None or number >= STRENGTH_OF[Level.HARD]:
+    if number is None or number >= _SOLVES_FROM:
         tables = tables_for(board, tables, seconds)
-    move_indices, tables, _ = candidates(board, move_indices, tables, deadline)
+    if tables is not None:
+        move_indices, tables, _ = candidates(board, move_indices, tables, deadline)
     nodes, noise, careless = Strength(MAX_NODES) if number is None else STRENGTHS[number]
-    if evaluation_at(board).has_network:  # it judges better, and a weak level must stay as weak
+    if evaluation_for(board.rules).has_network:  # it judges better, yet a weak level must stay weak
         noise += noise // 3
     own, enemy, _, _, _ = state_of(board)
     if ending := _ENDINGS.get((own | enemy).bit_count()):

@@ -139,10 +139,10 @@ TARGET NOINLINE bool sift_routes(PerftRun *count, const Stack *stack_of_position
 /* With eight directions, the scalar code is the quicker for men. */
 INLINE bool is_worth_tracing(const Movement *movement, const Stack *positions) {
     if (RULE(king_captures) != 0xff) return positions->size;
-    size_t with_kings = 0;
-    for (size_t at = 0; at < positions->size; at++)
+    size_t with_kings = 0, sample = positions->size < 16 ? positions->size : 16;
+    for (size_t at = 0; at < sample; at++)
         with_kings += (set_at(positions, OWN_SET, at) & set_at(positions, KINGS_SET, at)) != 0;
-    return 2 * with_kings > positions->size;
+    return 2 * with_kings > sample;
 }
 
 /* Counts the captures of a stack's positions or plays them, and empties it; or else leaves it as it is. */

@@ -103,6 +103,9 @@ TARGET RECURSIVE uint64_t expand_ply(PerftRun *count, Stack *ply, int depth) {
            (last || reserve_stack(count, ply + 1, BATCH + MAX_CHILDREN))) {
         add_work(count, ply->size / 4);
         leaves += expand_simple(count->movement, ply, multi_jump, last);
+        /* With eight directions, the next pass would cost much and leave most kings to the one after. */
+        if (ASSUMED_VALUES.king_captures == 0xff && has_long_captures(count->movement))
+            leaves += expand_long_captures(count, multi_jump, ply + 1, last);
         if (!IS_SLOW_TO_BUILD) leaves += expand_multi_jumps(count, ply + 1, last);
         add_work(count, 16 * scalar->size);
         if (has_long_captures(count->movement)) leaves += expand_long_captures(count, scalar, ply + 1, last);
