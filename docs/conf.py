@@ -95,6 +95,8 @@ def skip_tuple_fields(
 
 def require_every_name(app: Sphinx, environment: BuildEnvironment) -> None:
     """Warn, which fails the build, if the reference lacks a name that the tests pin."""
+    if app.builder.name == "doctest":
+        return
     pinned = Path(app.srcdir).parent / "tests" / "data" / "public_api.txt"
     names = re.findall(r"^draughts_core[\w.]+", pinned.read_text("utf-8"), re.MULTILINE)
     documented = environment.domains["py"].objects

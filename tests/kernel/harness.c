@@ -51,6 +51,7 @@ static void *think(void *evaluation) {
         RootMove roots[2] = {{.move = 0, .is_exact = is_stopped}, {.move = 6}};
         SearchSummary summary;
         Status status = run_search(&request, roots, 2, &summary);
+        free_list(&summary.lines);
         if (status != STATUS_OK || summary.nodes != (is_stopped ? 5120 : 20001)) return evaluation;
     }
     return NULL;
