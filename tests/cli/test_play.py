@@ -254,7 +254,7 @@ def test_a_game_that_is_left_without_a_word_is_saved(cli, monkeypatch, way):
     if way == "Ctrl-C":
         monkeypatch.setattr("builtins.input", interrupt("11-15"))
     elif way != "end of input":
-        monkeypatch.setattr("draughts_core.coach._session.choose_at", lambda *_: interrupt()(""))
+        monkeypatch.setattr("draughts_core.coach._session.choose", lambda *_, **__: interrupt()(""))
     ran = cli("play", "--level", "easy", stdin="11-15\n")
     assert (ran.status, "Saved to game-2.pdn" in ran.out) == (0, True)
     assert [str(game.moves()[0]) for game in pdn.read(".")] == ["11-15", "9-13"]

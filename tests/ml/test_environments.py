@@ -122,12 +122,17 @@ def test_the_agent_sees_what_a_batch_shows(rules):
     ("opponent", "strength"), [(None, 4), ("Easy", 4), ("4", 4), (np.int64(8), 8)]
 )
 def test_the_opponent_is_the_coach_with_seeds_from_the_environment(opponent, strength):
-    def coach_move(board):
-        rng = random.Random(int(by_hand.np_random.integers(2**63)))
-        return coach.choose(board, strength=strength, rng=rng)
-
-    by_hand = ml.gym_env(opponent=coach_move)
-    assert play(ml.gym_env(opponent=opponent), 60, seed=3) == play(by_hand, 60, seed=3)
+    env = ml.gym_env(opponent=opponent, color="black")
+    _, info = env.reset(seed=3)
+    rng = random.Random(np.random.default_rng(3).bit_generator.random_raw())
+    batch = ml.Batch.from_boards([info["board"]])
+    for _ in range(12):
+        batch.step([action := info["action_mask"].argmax()], restart=False)
+        info = env.step(action)[4]
+        if not batch.path(0):
+            reply = coach.choose(batch.board(0), strength=strength, rng=rng)
+            assert info["board"] == dc.apply(batch.board(0), reply)
+            batch = ml.Batch.from_boards([info["board"]])
 
 
 def test_the_random_opponent_follows_the_seed_and_plays_every_move():

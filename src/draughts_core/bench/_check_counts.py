@@ -103,7 +103,7 @@ class CountQuery(NamedTuple):
     def advice(self, program: Program) -> str:
         if program.count_regex:
             return f"print a count that {quoted(program.count_regex)} finds"
-        return "print the count alone on a line, unless you give count_regex"
+        return "print the count alone on a line, unless you give count_regex="
 
 
 @exported_from("draughts_core.bench")

@@ -2,7 +2,7 @@
 
 import argparse
 
-from draughts_core._base.wording import quoted
+from draughts_core.cli._options import name_and_value
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import note
 from draughts_core.pdn._archive._search import CONDITIONS
@@ -14,7 +14,7 @@ def add_conditions(parser: argparse.ArgumentParser) -> None:
     """Declare the conditions on games. They are gathered in ``conditions`` and ``repeats``."""
     parser.set_defaults(conditions={})
     for name, (_, metavar, description) in CONDITIONS.items():
-        kind = _tag if name == "tag" else str
+        kind = name_and_value("Event=Open") if name == "tag" else str
         parser.add_argument(
             f"--{name}", action=_Gather, type=kind, metavar=metavar, help=description
         )
@@ -36,13 +36,6 @@ class _Gather(argparse.Action):
     ) -> None:
         values = [*options.conditions.get(self.dest, ()), value]
         options.conditions = options.conditions | {self.dest: values}
-
-
-def _tag(text: str) -> tuple[str, str]:
-    name, sign, value = text.partition("=")
-    if not (name.strip() and sign):
-        raise argparse.ArgumentTypeError(f"{quoted(text)} is not like Event=Open")
-    return name.strip(), value
 
 
 def selection_for(

@@ -22,6 +22,18 @@ def whole_number(least: int) -> Callable[[str], int]:
     return convert
 
 
+def name_and_value(example: str) -> Callable[[str], tuple[str, str]]:
+    """Return an argument type for ``NAME=VALUE``."""
+
+    def convert(text: str) -> tuple[str, str]:
+        name, sign, value = text.partition("=")
+        if not (name.strip() and sign):
+            raise argparse.ArgumentTypeError(f"{quoted(text)} is not like {example}")
+        return name.strip(), value
+
+    return convert
+
+
 def add_rules(parser: argparse.ArgumentParser, meaning: str = "the rule set (english)") -> None:
     """Add ``--rules``."""
     parser.add_argument(

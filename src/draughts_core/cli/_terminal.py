@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 OK, FAULTS, BAD_CALL = 0, 1, 2
 _QUIET_SECONDS = 0.5
-_KEYWORD = re.compile(r"(?:(?<=give )|(?<=with )|(?<=check ))(rules|encoding)=(\w*)(?: \(--.*?\))?")
+_KEYWORD = re.compile(
+    r"(?:(?<=give )|(?<=with )|(?<=check )|(?=draw_rules))"
+    r"(rules|encoding|merge_routes|count_regex|draw_rules)=(\w*)(?: \(--.*?\))?"
+)
 
 _clear_progress: list[Callable[[], object]] = []
 
@@ -92,7 +95,14 @@ def complain(problem: Exception | str) -> None:
 
 def with_flags(message: str) -> str:
     """Turn the keywords that a library's message advises, as in ``give rules=``, into flags."""
-    return _KEYWORD.sub(lambda found: f"--{found[1]} {found[2]}".rstrip(), message)
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found[1].replace("_", "-"), found[2].lower()
+        return {"": f"--{name}", "true": f"--{name}", "false": f"--no-{name}"}.get(
+            value, f"--{name} {value}"
+        )
+
+    return _KEYWORD.sub(flag, message)
 
 
 def status_for(error: Exception) -> int:

@@ -13,16 +13,10 @@ from draughts_core._base.processes import split_command
 from draughts_core._base.wording import printable, quoted
 from draughts_core.cli._options import add_counting, add_rules, whole_number
 from draughts_core.cli._output import check_report_path, write_report
-from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress, say
+from draughts_core.cli._terminal import BAD_CALL, FAULTS, OK, complain, progress, say, with_flags
 
 _LONGEST_NAME = 40
 _KINDS = ("python", "command", "pipe")
-#: Where a report names a keyword, the command names its flag.
-_FLAGS = {
-    "as with merge_routes=True": "as with --merge-routes",
-    "as with merge_routes=False": "as with --no-merge-routes",
-    "you give count_regex": "you give --count-regex",
-}
 
 
 class _InOrder(argparse.Action):
@@ -118,20 +112,14 @@ def run(options: argparse.Namespace) -> int:
     for each in not_run:
         complain(f"{each.name}: {each.faults[-1]}")
     if options.json:
-        say(_with_flags(json.dumps(report.to_dict(), indent=2)))
+        say(with_flags(json.dumps(report.to_dict(), indent=2)))
     else:
-        say(_with_flags(report.to_markdown() if options.markdown else str(report)))
+        say(with_flags(report.to_markdown() if options.markdown else str(report)))
     if options.junit:
-        write_report(options.junit, _with_flags(report.to_junit()).encode())
+        write_report(options.junit, with_flags(report.to_junit()).encode())
     if not_run:
         return BAD_CALL
     return OK if report.passed else FAULTS
-
-
-def _with_flags(text: str) -> str:
-    for keyword, flag in _FLAGS.items():
-        text = text.replace(keyword, flag)
-    return re.sub("as with rules=([A-Z]+)", lambda name: f"as with --rules {name[1].lower()}", text)
 
 
 def _generators(options: argparse.Namespace) -> list[bench.Generator]:

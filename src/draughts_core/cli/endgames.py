@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         status: int = options.action(options)
     except endgames.TableError as error:
-        complain(str(error).replace("draw_rules=False", "--no-draw-rules"))
+        complain(error)
         return FAULTS
     return status
 

@@ -14,7 +14,7 @@ from draughts_core._base import signals
 from draughts_core._base.processes import FUNCTION_NAME
 from draughts_core._base.wording import counted, printable, quoted
 from draughts_core.cli._inputs import one_source, reader_for
-from draughts_core.cli._options import add_reading, whole_number
+from draughts_core.cli._options import add_reading, name_and_value, whole_number
 from draughts_core.cli._report import Report
 from draughts_core.cli._terminal import complain, progress, say
 from draughts_core.coach._opponent import STRENGTHS
@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(
             f"--{which}-option",
             action="append",
-            type=_option,
+            type=name_and_value("threads=2"),
             default=[],
             metavar="NAME=VALUE",
             help=f"a parameter of the {which} player's engine",
@@ -73,13 +73,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--json", action="store_true", help="print the result as JSON")
     add_reading(parser)
-
-
-def _option(text: str) -> tuple[str, str]:
-    name, sign, value = text.partition("=")
-    if not (name and sign):
-        raise argparse.ArgumentTypeError(f"{quoted(text)} is not like threads=2")
-    return name, value
 
 
 def run(options: argparse.Namespace) -> int:

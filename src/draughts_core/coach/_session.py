@@ -14,9 +14,9 @@ from attrs import evolve, frozen
 from draughts_core import Color, LiveGame, Move, outcome, pdn
 from draughts_core.coach._annotation import remark
 from draughts_core.coach._ideas import format_line
-from draughts_core.coach._opponent import STRENGTHS, Level
+from draughts_core.coach._opponent import STRENGTHS, Level, choose
 from draughts_core.coach._review import better_line, review
-from draughts_core.coach._skill import Skill, choose_at, skill_name
+from draughts_core.coach._skill import Skill, skill_name, strength_of
 from draughts_core.pdn._edit import with_play
 from draughts_core.pdn._game import data_of, make_game, ply_counts_of, source_of
 from draughts_core.pdn._numbering import move_number
@@ -110,7 +110,9 @@ class Session:
         """Return the computer's move, if it is its turn."""
         if self.game.outcome() or self.game.board.turn is not self.computer:
             return None
-        return choose_at(self.skill, self.game.board, rng, None, self.tables)
+        return choose(
+            self.game.board, strength=strength_of(self.skill), rng=rng, tables=self.tables
+        )
 
     def computer_accepts_draw(self) -> bool:
         """Tell whether the computer is not ahead, counting a king as a man and a half."""

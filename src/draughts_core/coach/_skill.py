@@ -1,16 +1,15 @@
 """How well the computer plays, as a level or a strength, and how people write that."""
 
-import random
 import re
 from typing import TYPE_CHECKING, TypeAlias
 
-from draughts_core import Board, DraughtsError, Move
+from draughts_core import DraughtsError
 from draughts_core._base.errors import as_int, unboxed
 from draughts_core._base.wording import quoted
-from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose
+from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level
 
 if TYPE_CHECKING:
-    from draughts_core.endgames import Tables
+    pass
 
 Skill: TypeAlias = Level | int
 
@@ -35,13 +34,6 @@ def skill_name(skill: Skill) -> str:
     return skill.value if isinstance(skill, Level) else f"strength {skill}"
 
 
-def choose_at(
-    skill: Skill,
-    board: Board,
-    rng: random.Random,
-    seconds: float | None = None,
-    tables: "Tables | None" = None,
-) -> Move:
-    """Return the computer's move."""
-    strength = STRENGTH_OF[skill] if isinstance(skill, Level) else skill
-    return choose(board, strength=strength, seconds=seconds, rng=rng, tables=tables)
+def strength_of(skill: Skill) -> int:
+    """Return a level or a strength as a number."""
+    return STRENGTH_OF[skill] if isinstance(skill, Level) else skill

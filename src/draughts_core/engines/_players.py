@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from draughts_core import Board, DraughtsError, LiveGame, Rules, legal_moves
 from draughts_core._base.processes import ChildError, HungError, RemoteFunction
 from draughts_core._core.move_text import AnyMove, read_any
-from draughts_core.coach._opponent import STRENGTH_OF, Level
-from draughts_core.coach._skill import Skill, choose_at, read_skill, skill_name
+from draughts_core.coach._opponent import choose
+from draughts_core.coach._skill import Skill, read_skill, skill_name, strength_of
 from draughts_core.coach._weights import evaluation_at
 from draughts_core.engines._clock import Clock, OutOfTimeError
 from draughts_core.engines._hub import EngineError, Hub, match_move
@@ -93,12 +93,9 @@ class Coach(Player):
 
     def move_in(self, game: LiveGame, clock: Clock | None) -> AnyMove:
         seconds = clock.share() if clock else None
-        return choose_at(self.strength, game.board, self._rng, seconds, self._tables)
-
-
-def strength_of(skill: Skill) -> int:
-    """Return a level or a strength as a number."""
-    return STRENGTH_OF[skill] if isinstance(skill, Level) else skill
+        return choose(
+            game.board, strength=self.strength, seconds=seconds, rng=self._rng, tables=self._tables
+        )
 
 
 class _HubPlayer(Player):

@@ -18,10 +18,10 @@ from draughts_core._base.processes import FUNCTION_NAME
 from draughts_core._base.wording import listed, quoted, shortened
 from draughts_core._core.board import make_board, state_of
 from draughts_core.coach._opponent import STRENGTHS
-from draughts_core.coach._skill import Skill, read_skill
+from draughts_core.coach._skill import Skill, read_skill, strength_of
 from draughts_core.engines import _protocol as hub
 from draughts_core.engines._hub import Hub
-from draughts_core.engines._players import Coach, Function, Limits, Player, make_player, strength_of
+from draughts_core.engines._players import Coach, Function, Limits, Player, make_player
 from draughts_core.engines._thinking import Thinking, read_level
 
 _MAX_LINE = 100_000  # characters

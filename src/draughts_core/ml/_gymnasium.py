@@ -23,7 +23,7 @@ from draughts_core._base.errors import as_member, require_type, unboxed
 from draughts_core._base.wording import listed, quoted
 from draughts_core._core.move_text import AnyMove
 from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level, choose_move_index
-from draughts_core.coach._skill import read_skill
+from draughts_core.coach._skill import read_skill, strength_of
 from draughts_core.ml._encoding import Planes
 from draughts_core.ml._episode import Episode
 from draughts_core.ml._registry import METADATA
@@ -44,11 +44,11 @@ class SoloEnv(Env[Planes, int]):
         color: Color | str | None,
         render_mode: str | None,
     ) -> None:
-        self._opponent = opponent if callable(opponent) else _strength_of(opponent)
+        self._opponent = opponent if callable(opponent) else _opponent_strength(opponent)
         self._wanted_color = None if color is None else as_member("color", color, Color)
         self._episode = Episode(rules, render_mode)
         self._color, self._is_over = self._wanted_color or self._episode.board.turn, True
-        self._rng = random.Random(0)  # seeded anew for each of the coach's moves
+        self._rng = random.Random(0)  # the coach's, which each reset seeds anew
         self._chances: list[float] = []
         self.metadata = dict(METADATA)  # vector environments write in it
         self.render_mode = render_mode
@@ -63,6 +63,8 @@ class SoloEnv(Env[Planes, int]):
         self._color = self._wanted_color or _COLORS[self.np_random.integers(2)]
         episode.restart(options)
         self._chances.clear()
+        if isinstance(self._opponent, int) and self._opponent != _RANDOM:
+            self._rng.seed(self.np_random.bit_generator.random_raw())
         if (start := episode.board).turn is not self._color:
             after = self._after_reply(start)
             if not (ending := outcome(after)):
@@ -123,10 +125,8 @@ class SoloEnv(Env[Planes, int]):
             if not self._chances:  # NumPy draws many in the time of a few
                 self._chances = self.np_random.random(64).tolist()
             return apply(board, moves[int(self._chances.pop() * len(moves))])
-        seed = self.np_random.bit_generator.random_raw() >> 1  # integers(2**63), but far sooner
         if len(moves) == 1:
             return apply(board, moves[0])
-        self._rng.seed(seed)
         return apply(
             board, moves[choose_move_index(board, tuple(range(len(moves))), opponent, self._rng)]
         )
@@ -139,7 +139,7 @@ class SoloEnv(Env[Planes, int]):
         return planes, {"action_mask": mask, "board": self._episode.board, "color": self._color}
 
 
-def _strength_of(opponent: Level | str | int | None) -> int:
+def _opponent_strength(opponent: Level | str | int | None) -> int:
     if opponent is None:
         return STRENGTH_OF[Level.EASY]
     opponent = unboxed(opponent)
@@ -154,4 +154,4 @@ def _strength_of(opponent: Level | str | int | None) -> int:
             f"{quoted(opponent)} is not an opponent; there are {names}, "
             f"and the strengths from 1 to {len(STRENGTHS)}"
         )
-    return STRENGTH_OF[skill] if isinstance(skill, Level) else skill
+    return strength_of(skill)

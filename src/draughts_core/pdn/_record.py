@@ -1,7 +1,7 @@
 """A game as data: what the parser makes, and what replay and the writer work on."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from draughts_core.pdn._decode import Recoding
@@ -190,7 +190,7 @@ class GameData(Protocol):
 class Check(NamedTuple):
     """What replaying a game found."""
 
-    findings: list[Finding]
+    findings: Sequence[Finding]
     main_line: Trial
 
     @property

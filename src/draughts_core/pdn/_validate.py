@@ -144,11 +144,16 @@ def _all_checks(
     if game.hints.fen and start and game.fen:
         of_tags += _check_set_up(game.fen, start)
     if not (of_tags or of_moves or syntax.findings):
-        return Check([], played)
+        return _clean_check(played)
     # The parser knew of a damaged move, but not of its position.
     replayed = {(f.code, f.offset) for f in of_moves if f.code in _NO_MOVE}
     of_syntax = [f for f in syntax.findings if (f.code, f.offset) not in replayed]
     return Check(sorted([*of_syntax, *game.placed(of_tags), *of_moves], key=_BY_OFFSET), played)
+
+
+@functools.lru_cache(maxsize=1024)
+def _clean_check(played: Trial) -> Check:
+    return Check((), played)  # to look one up is quicker than to build it
 
 
 class _Validator:
