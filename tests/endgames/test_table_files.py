@@ -41,8 +41,10 @@ def test_no_damage_gives_a_verdict_and_a_build_mends_it(small):
     spoilt.append(whole[:start] + whole[-516:] + whole[start:-516])
     for data in spoilt:
         (small / KINGS).write_bytes(data)
-        with pytest.raises(endgames.TableError, match=f"{KINGS} is damaged"):
+        with pytest.raises(endgames.TableError, match=f"{KINGS} is damaged") as held:
             probe_all_kings(small)
+    assert held.value.__traceback__
+    assert not [each for each in psutil.Process().open_files() if each.path == str(small / KINGS)]
     endgames.build(small, pieces=2)
     assert contents(small) == before
 

@@ -199,6 +199,8 @@ class TableFile(Table):
         read = _read_at(descriptor.number, _BLOCK + _CHECKSUM, self._start + at)
         block = read[:-_CHECKSUM]
         if not block or read[-_CHECKSUM:] != _checksum(block, self._seed, number):
+            self._open = None
+            del descriptor  # or on Windows no build could replace the file while the error is held
             raise DamagedError(
                 self.path, f"the block at byte {self._start + at:,} fails its checksum"
             )

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from types import SimpleNamespace
@@ -112,7 +112,7 @@ class GameReader:
 
     def games(
         self, sources: Iterable[Source], on_end: Callable[[EndOfFile], None] = stop
-    ) -> Iterator[Game]:
+    ) -> Generator[Game, None, None]:
         """Yield the games, and report each guess that reading them took."""
         reported: object = None
         for event in self.events(sources):

@@ -156,7 +156,9 @@ class Selection:
             kept_for = summaries.repeats(likeness)
             self._report_repeats(kept_for, summaries, likeness)
             silent = evolve(self._reader, on_diagnostics=lambda _: None)
-            again = enumerate(silent.games(files, lambda _: None), start=1)
+            # It is left half read, and Windows deletes no copy that is open.
+            reread = stack.enter_context(contextlib.closing(silent.games(files, lambda _: None)))
+            again = enumerate(reread, start=1)
             for index, (wanted, text_hash) in enumerate(zip(numbers, hashes, strict=True)):
                 found = next((game for number, game in again if number == wanted), None)
                 if found is None or hash(source_of(found).text) != text_hash:
