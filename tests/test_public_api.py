@@ -3,7 +3,7 @@
 import argparse
 import doctest
 import enum
-import importlib
+import importlib.util
 import inspect
 import pkgutil
 import re
@@ -88,6 +88,8 @@ def test_a_class_that_names_a_public_module_is_public_there():
     homes = {"draughts_core" + suffix for suffix in MODULES}
     for found in pkgutil.walk_packages(draughts_core.__path__, "draughts_core."):
         if "._kernel" in found.name or "._base" in found.name:  # these need a compiler or a system
+            continue
+        if found.name.endswith("._pettingzoo") and not importlib.util.find_spec("pettingzoo"):
             continue
         for name, value in vars(importlib.import_module(found.name)).items():
             if isinstance(value, type) and value.__module__ in homes and not name.startswith("_"):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from helpers import each_rule_set, python
-from pettingzoo.test import api_test, render_test, seed_test
 
 import draughts_core as dc
 from draughts_core import coach, ml
@@ -18,38 +17,8 @@ ID = "draughts_core/Draughts-v0"
 
 
 @each_rule_set
-def test_each_projects_own_checks(rules):
-    api_test(ml.env(rules), num_cycles=30)
-    seed_test(lambda: ml.env(rules), num_cycles=10)
+def test_gymnasiums_own_checks(rules):
     check_env(ml.gym_env(rules, render_mode="rgb_array"))
-
-
-def test_rendering(capsys):
-    render_test(lambda render_mode: ml.env(render_mode=render_mode))
-    assert "Black to move" in capsys.readouterr().out
-    with pytest.raises(dc.DraughtsError, match="not a render mode"):
-        ml.env(render_mode="svg")
-
-
-def test_a_game_is_played_to_its_end_and_seen_from_both_sides():
-    env, batch, rng = ml.env(), ml.Batch(1), np.random.default_rng(2)
-    env.reset()
-    assert (env.observe("player_1")["observation"] == batch.observations()[0]).all()
-    assert not env.observe("player_1")["action_mask"].any()
-    with pytest.raises(dc.IllegalMoveError):
-        env.step(0)
-    rewards = {}
-    for agent in env.agent_iter():
-        seen, rewards[agent], is_over, _, info = env.last()
-        if is_over:
-            env.step(None)
-            continue
-        assert (seen["observation"] == batch.observations()[0]).all()
-        assert (seen["action_mask"] == batch.masks()[0]).all()
-        batch.step(actions := batch.random_actions(rng))
-        env.step(actions[0])
-    first = 1 if dc.outcome(info["board"]).winner is dc.Color.BLACK else -1
-    assert rewards == {"player_0": first, "player_1": -first}
 
 
 @pytest.mark.parametrize(
@@ -74,11 +43,6 @@ def test_one_agent_against_an_opponent(opponent):
 
 def test_starting_from_a_board_and_an_opponent_that_fails():
     start = dc.Board.from_fen("W:W32:B1")
-    env = ml.env()
-    env.reset(options={"board": start})
-    assert (env.agent_selection, env.infos["player_0"]["board"]) == ("player_1", start)
-    with pytest.raises(dc.DraughtsError, match="has the rules POOL"):
-        env.reset(options={"board": dc.Board(dc.POOL)})
     solo = ml.gym_env(opponent=lambda board: "9-13", color=dc.Color.WHITE)
     solo.reset(seed=np.int64(1), options={"board": start})
     (action,) = ml.actions_of(start, "32-28")
@@ -188,14 +152,6 @@ def test_making_many_by_id(mode):
     assert planes.shape == (2, 10, 6, 6) and ended >= 2
 
 
-def test_the_board_can_be_left_out_of_the_infos():
-    env = ml.env("pool", board_info=False)
-    api_test(env, num_cycles=5)
-    env.reset()
-    assert env.infos == {"player_0": {}, "player_1": {}}
-    assert env.metadata["name"] == "draughts_pool_v0"
-
-
 def test_wrong_calls():
     env = ml.gym_env()
     env.reset(seed=1)
@@ -208,7 +164,6 @@ def test_wrong_calls():
         (lambda: ml.gym_env(opponent="best"), dc.DraughtsError, "there are random.*easy"),
         (lambda: ml.gym_env(opponent=0), dc.DraughtsError, "from 1 to 20, not 0"),
         (lambda: ml.gym_env(opponent=True), TypeError, "opponent must be"),
-        (lambda: ml.env(board_info="no"), TypeError, "board_info must be bool"),
     ]:
         with pytest.raises(error, match=words):
             call()
