@@ -194,6 +194,7 @@ def test_a_whole_game_on_a_phone(url, tmp_path):
             wait_for_plies(browser, len(game.moves))
         browser.reload()
         wait_for_text(browser, "#status", game.outcome())
+        assert browser.value("settings.level.value") == ""  # still a friend
         record = browser.value("fetch(pdn.href).then(response => response.text())")
         assert dc.pdn.loads(record)[0].moves() == game.moves
         review = browser.value("review.href")

@@ -143,6 +143,7 @@ class Table:
         ]
         task = "must jump" if dc.must_capture(board) else "to move"
         return {
+            "settings": self.settings,
             "picture": picture,
             "players": players,
             "status": str(ending or f"{board.turn} {task}"),
@@ -184,7 +185,7 @@ def refuse(_request: Request, error: dc.DraughtsError) -> JSONResponse:
 @app.exception_handler(RequestValidationError)
 def reject(_request: Request, error: RequestValidationError) -> JSONResponse:
     """FastAPI's own answer echoes the input, and fails if that holds a NaN."""
-    faults = [f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()]
+    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
     return JSONResponse({"detail": "; ".join(faults)}, 422)
 
 

@@ -170,7 +170,7 @@ def test_lines_break_between_words(cli, monkeypatch, columns):
         ("english", "diagonally forward. It captures by jumping over an enemy piece"),
         ("english", "but never backwards. You must capture"),
         ("english,forced_capture=false", "You may choose to capture"),
-        ("international", "choose the one that takes the most pieces."),
+        ("international", "choose one that takes the most pieces."),
         ("italian", "jumping over an enemy man"),
         ("turkish", "forward or sideways"),
         ("antidraughts", "or no move, wins."),

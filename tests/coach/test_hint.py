@@ -51,6 +51,8 @@ def reason(start, lines, threat=None):
         (dc.ENGLISH, TWO_FOR_ONE, "shot", "to take two: 23-18 14x23 27x18x11. "),
         (dc.RUSSIAN, "B:Wa5,c5,d4,a3,g3:Be7", "resist", "White can force a win in "),
         (dc.RUSSIAN, "B:Wc5,d4,h4,a3,d2,h2:Bh8,g7,f6,a5", "shot", "f6-g5 h4:f6 g7:e5:c3:e1."),
+        (dc.RUSSIAN, "W:WKe5,f4:Be7,Kh6,c5,a3", "limit-loss", "No move seems to save all"),
+        (dc.ENGLISH, "B:WK12,13,14,21,22,23:B1,15,16,20", "parry", "This blocks the jump."),
         (dc.BREAKTHROUGH, "W:W6,40:B20", "win", "It crowns the first king, and wins the game."),
         (GIVEAWAY, "B:W18:B10", "win", "wins against any defence, in "),
         (GIVEAWAY, "B:W18:B14", "resist", "It loses the game, but so does every"),

@@ -132,10 +132,33 @@ def test_a_man_that_hangs_is_named_although_the_line_wins_it_back_in_passing():
     assert reason.text == "It loses one piece: 15-18 22x15; 9-14 was better."
 
 
+def test_a_capture_that_takes_as_much_as_the_best_has_missed_nothing():
+    start = board("W:W26,27,36,40,44,45,46,48,50:B1,4,5,6,8,9,10,11,13,15,16,18,34", dc.FRISIAN)
+    played = result(start, "40x29 18-22 27x18 8x28x30 45-40", -135)
+    reason, _ = why_worse(start, played, result(start, "44x24 1-7", 0))
+    assert reason.text == (
+        "It takes one piece, but then loses two pieces for one with 18-22 27x18 8x28x30; "
+        "44x24 was better."
+    )
+
+
+def test_a_loss_that_the_best_move_shares_is_not_blamed():
+    start = board("W:W17,36,42,47:B1,8,12", dc.INTERNATIONAL)
+    played, best = result(start, "42-37 12x21 47-42", -60), result(start, "47-41 12x21 41-37", 0)
+    assert why_worse(start, played, best).reason.text.startswith("It gives Black")
+
+
+def test_a_gain_in_the_refutation_is_named_beside_the_verdict():
+    start = board("B:W17,36,47:B1,6,7,8", dc.INTERNATIONAL)
+    played = result(start, "7-12 36-31 12x21 47-42", -60)
+    reason, _ = why_worse(start, played, result(start, "7-11 36-31 11x22 47-42", 0))
+    assert "although White gives up one piece with 36-31 12x21" in reason.text
+
+
 def test_in_giveaway_a_piece_taken_is_the_fault():
     start = board("B:W23,32:B1,14", dc.ENGLISH.with_options(giveaway=True))
     played, best = result(start, "1-5 23-18 14x23 32-28", -100), result(start, "14-17", 0)
-    assert why_worse(start, played, best).reason.text.startswith("It has to take one piece")
+    assert why_worse(start, played, best).reason.text.startswith("It makes Black take one piece")
 
 
 def test_a_move_that_ends_the_game_has_no_refutation():

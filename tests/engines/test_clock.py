@@ -54,7 +54,7 @@ def test_the_coach_and_a_function_get_a_share_of_the_clock(monkeypatch):
         offered.append(seconds)
         return first(board)
 
-    monkeypatch.setattr("draughts_core.coach._skill.choose", timed)
+    monkeypatch.setattr("draughts_core.engines._players.choose", timed)
     engines.match(timed, "hard", clock=(25.5, 0), **ONE_OPENING)
     assert offered == pytest.approx([1, 1, 0.96, 0.96, 0.92, 0.92] * 2)
 

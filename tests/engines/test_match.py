@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -18,6 +19,8 @@ def first(board):
     print("thinking")
     return dc.legal_moves(board)[0]
 def raises(board): raise RuntimeError("a} [%clk 1] /FEN \\x1b\\n{b")
+def forgets(board):
+    pass
 def dies(board): os._exit(3)
 def hangs(board): time.sleep(600)
 def cheats(board): return [1, 32]
@@ -104,6 +107,7 @@ def test_a_function_that_exits_forfeits():
     ("name", "words"),
     [
         ("raises", "RuntimeError: a"),
+        ("forgets", "a path of squares, not NoneType"),
         ("dies", "crashed with exit status 3"),
         ("hangs", "hung"),
         ("cheats", "1-32 is illegal"),
@@ -122,7 +126,9 @@ def test_a_fault_forfeits_one_game_only(cli, name, words):
     )
     for game in pdn.read("match.pdn"):
         assert game.outcome().termination is dc.Termination.FORFEIT
-        assert words in game.mainline[-1].comments[0]
+        (said,) = game.mainline[-1].comments
+        assert words in said
+        assert re.findall(r"(\w+)\.py:", said) == (["players"] if name == "raises" else [])
     assert cli("validate", "--strict", "match.pdn").status == 0
 
 

@@ -333,3 +333,12 @@ def test_another_games_moves_are_not_taken_for_english_ones():
     assert dc.is_legal(dc.Board(), move)
     with pytest.raises(dc.IllegalMoveError, match="d6-c5"):
         pdn.Game.from_moves([move])
+
+
+@pytest.mark.parametrize(
+    "game",
+    [dc.LiveGame().agree_draw(), dc.LiveGame(dc.Board(dc.ENGLISH.with_options(move_limit=20)))],
+)
+def test_a_game_with_no_moves_keeps_its_rules_in_any_file(game):
+    text = '[GameType "25"]\n1. c3-d4 *\n\n' + pdn.dumps(game.to_pdn())
+    assert pdn.loads(text)[1].rules == game.board.rules

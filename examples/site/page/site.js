@@ -25,6 +25,12 @@ function enqueue(task) {
 const act = async (action, body = {}) => show(await request(`${gameUrl()}/${action}`, body));
 const look = () => enqueue(async () => show(await request(gameUrl())));
 
+/** Shows the game of the address, and puts its settings in the form for the next one. */
+async function openGame() {
+  show(await request(gameUrl()));
+  for (const [name, value] of Object.entries(view.settings)) byId("settings")[name].value = value ?? "";
+}
+
 async function start(url, body) {
   const { key } = await request(url, body);
   if (location.hash) location.hash = key;
@@ -108,9 +114,9 @@ byId("settings").onsubmit = (event) => {
   enqueue(() => start("games", Object.fromEntries(settings)));
   scrollTo(0, 0);
 };
-onhashchange = look;
+onhashchange = () => enqueue(openGame);
 setInterval(() => view && showPlayers(), 200);
 
 for (const name of await request("rules")) byId("settings").rules.add(new Option(name));
-if (location.hash) look();
+if (location.hash) enqueue(openGame);
 else byId("settings").requestSubmit();

@@ -134,5 +134,5 @@ def from_extra(feature: str) -> Iterator[None]:
         if package == "draughts_core":
             raise
         raise ModuleNotFoundError(
-            f"{feature} needs the package {package}: pip install {package}", name=cause.name
+            f"{feature} needs the package {package}: pip install {package}"
         ) from cause

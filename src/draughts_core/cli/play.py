@@ -407,14 +407,14 @@ def _tell(text: str, indent: int = 0) -> None:
 def _rules_in_brief(rules: Rules) -> str:
     movement, goal = compiled(rules).movement, compiled(rules).goal
     duty = "You must capture if you can" if rules.forced_capture else "You may choose to capture"
-    priorities = ", then ".join(_PRIORITIES[each] for each in movement.ranking)
+    priorities = "; if equal, one that ".join(_PRIORITIES[each] for each in movement.ranking)
     sentences = [
         f"A man moves one square {_STEPS[rules.steps]}.",
         f"It captures by jumping over an enemy {'piece' if movement.men_capture_kings else 'man'} "
         f"to the empty square behind it, {'also' if rules.men_capture_backwards else 'but never'} "
         f"backwards{', and along rows and columns too' * (rules.captures is Lines.BOTH)}.",
         f"{duty}, and a piece jumps on for as long as it can.",
-        priorities and f"Of several captures, choose the one that {priorities}.",
+        priorities and f"Of several captures, choose one that {priorities}.",
     ]
     if goal.first_king:
         sentences.append(f"The first side to crown a man {'loses' if rules.giveaway else 'wins'}.")

@@ -10,7 +10,15 @@ from draughts_core.coach._analysis import SearchResult, search
 from draughts_core.coach._evaluation import MAN
 from draughts_core.coach._exchanges import SHORT, Exchange, Story, can_jump
 from draughts_core.coach._hint import in_moves
-from draughts_core.coach._ideas import SOON, Idea, Reason, format_line, pieces_on, square_names
+from draughts_core.coach._ideas import (
+    SOON,
+    Idea,
+    Reason,
+    format_line,
+    pieces,
+    pieces_on,
+    square_names,
+)
 from draughts_core.coach._tactics import danger, profit, threat_after
 
 _HORIZON = 18  # plies; a review's lines come from a longer search than a hint's
@@ -54,7 +62,7 @@ def why_worse(board: Board, played: SearchResult, best: SearchResult) -> Fault:
     else:
         reason = next(filter(None, _faults(story, other, played, best)))
         # As in a hint, pieces that are soon lost come first, whatever else is wrong.
-        if (point := story.point) and _cost(point) > 0 and not story.bears_out(reason):
+        if (point := story.point) and _is_own_loss(point, other) and not story.bears_out(reason):
             loss = _loses(story, point)
             text = f"{loss.text}, and {reason.text}"
             reason = reason._replace(text=text, told=max(loss.told, reason.told))
@@ -85,7 +93,7 @@ def _faults(
         text = f"lets {opponent} force a win {in_moves(played)}{_way(shown)}"
         yield Reason(Idea.WIN, text, told=len(shown.line))
     if other.exchange and is_poorer:
-        yield _misses(other, other.exchange)
+        yield _gives_back(story, other.exchange) or _misses(other, other.exchange)
     if best.wins and played.verdict and len(played.line) > 1:
         shown = story.part(2)
         yield Reason(Idea.DRAW, f"lets {opponent} hold the draw{_way(shown)}", told=len(shown.line))
@@ -110,11 +118,13 @@ def _faults(
         with contextlib.suppress(DraughtsError):  # some position has too many moves to list
             yield _quiet_fault(story, other, played, best)
     if other.lasting and is_poorer and is_costly:
-        yield _misses(other, other.lasting)
-    if story.lasting and _cost(story.lasting) > 0:
+        yield _gives_back(story, other.lasting) or _misses(other, other.lasting)
+    if story.lasting and _is_own_loss(story.lasting, other):
         yield _loses(story, story.lasting)
     shown = story.part(2)
     change = "the better game" if played.score < 0 <= best.score else "an easier game"
+    if story.part(2, 1).gain > 0:  # which the line alone would seem to belie
+        change += f", although {opponent} gives up {story.part(2, 1).gained()}"
     yield Reason(None, f"gives {opponent} {change}{_way(shown)}", told=len(shown.line))
 
 
@@ -133,7 +143,7 @@ def _quiet_fault(
     for deed in _deeds(other, 0, best.score):
         if (deed.idea, deed.squares) not in anyway:
             shown = other.part(deed.told).line
-            how = f"where after {format_line(shown)} {story.side}" if shown[1:] else "which"
+            how = f"where after {format_line(shown[1:])} {story.side}" if shown[1:] else "which"
             return deed._replace(text=f"misses {shown[0]}, {how} {deed.text}", told=0)
     return None
 
@@ -157,6 +167,12 @@ def _cost(exchange: Exchange) -> float:
     return exchange.worth if exchange.boards[0].rules.giveaway else -exchange.worth
 
 
+def _is_own_loss(exchange: Exchange, other: Story) -> bool:
+    """Whether an exchange has a cost that the best line does not begin with too."""
+    shared = [(each.given, each.taken) for each in other.exchanges[:1]]
+    return _cost(exchange) > 0 and (exchange.given, exchange.taken) not in shared
+
+
 def _way(shown: Exchange, first: int = 1) -> str:
     """Return the end of a sentence that gives a line from some ply, or its start if it is long."""
     line = shown.line[first:]
@@ -176,13 +192,26 @@ def _terms(exchange: Exchange, *, is_lost: bool) -> str:
 def _loses(story: Story, loss: Exchange) -> Reason:
     told = len(loss.line)
     if story.boards[0].rules.giveaway:
-        text = f"has to take {_terms(loss, is_lost=False)}"
+        text = f"makes {story.side} take {_terms(loss, is_lost=False)}"
         return Reason(Idea.GIVE_AWAY, text, loss.taken, told)
     if loss is not story.lasting:
         return Reason(Idea.WIN_PIECE, f"loses {loss.lost()} at first", loss.given, told)
     is_shot = loss is story.exchange and loss.is_shot(1)
     text = f"{'walks into a shot and ' if is_shot else ''}loses {_terms(loss, is_lost=True)}"
     return Reason(Idea.SHOT if is_shot else Idea.WIN_PIECE, text, loss.given, told)
+
+
+def _gives_back(story: Story, rival: Exchange) -> Reason | None:
+    """A capture that takes as much as the better move wins has missed nothing. It loses later."""
+    taken, whole = len(story.whole.line[0].captured), story.whole
+    if not 0 < rival.gain <= taken or whole.boards[0].rules.giveaway:
+        return None
+    shown = next(each for each in (*story.exchanges, whole) if each.worth <= whole.worth)
+    if (loss := story.part(len(shown.line), 1)).worth >= 0:
+        return None
+    terms = (loss.net() if len(shown.line) > SHORT else loss).lost()
+    text = f"takes {pieces(taken)}, but then loses {terms}{_way(shown)}"
+    return Reason(Idea.WIN_PIECE, text, loss.given, len(shown.line))
 
 
 def _misses(other: Story, gain: Exchange) -> Reason:

@@ -135,6 +135,7 @@ def loses_pieces(context: MoveContext) -> Reason | None:
     reason, terms = recount(point), f"{point.lost()}{point.evidence()}"
     others = (Story(board, other.line).whole.worth for other in context.others)
     is_paid_for = context.best.score > MAN * material(board, board.turn) - CLEAR
+    is_level = context.best.score > -CLEAR
     plies = story.crowning(board.turn, SHORT)
     whole = story.part(max(plies, len(point.line)))
     if context.best.verdict or context.best.wins or context.best.loses:  # which the hint says first
@@ -143,14 +144,14 @@ def loses_pieces(context: MoveContext) -> Reason | None:
         text = f"It gives up {terms}. A king is worth it."
     elif story.whole.worth >= 0:
         text = f"For now it gives up {terms}."
-    elif not is_paid_for and all(worth < 0 for worth in others):
+    elif not (is_paid_for and is_level) and all(worth < 0 for worth in others):
         text = f"No move seems to save all your pieces. This does least harm, and loses {terms}."
         reason = reason._replace(idea=Idea.LIMIT_LOSS)
     elif plies and whole.gain <= 0 and whole.worth < 0:
         aim = ", and gets a new king" if whole.kings_given else " to get a king,"
         text = f"It gives up {whole.lost()}{aim} if play goes {format_line(whole.line)}."
         reason = recount(whole)
-    elif is_paid_for:
+    elif is_paid_for and is_level:
         text = f"It gives up {terms}. The position that you get looks worth it."
     else:
         text = f"It gives up {terms}. Other moves look no better."
@@ -170,7 +171,7 @@ def parries(context: MoveContext) -> Reason | None:
         told = len(trade.line)
     elif can_jump(context.after) or _still_works(context.after, threat):
         return None
-    elif context.move.origin in threat.taken and jump.captured:
+    elif context.move.origin in jump.captured[:1]:
         answer = "This steps out of the way"
     elif jump.captured and context.move.destination in jump.path[1:]:
         answer = "This blocks the jump"

@@ -28,6 +28,7 @@ AnyPlayer: TypeAlias = Skill | Hub | str | Function
 _DEFAULT_SECONDS = 0.1
 _MIN_TIME_TO_START = 60.0
 _MAX_CAUSE = 1000
+_PACKAGE = Path(__file__).parent.parent
 
 
 class Limits(NamedTuple):
@@ -189,9 +190,10 @@ def _remote_move(function: Function, question: dict[str, Any]) -> tuple[int, ...
     except DraughtsError as cause:
         return str(cause)[:_MAX_CAUSE]
     except (Exception, SystemExit) as cause:
-        frame = traceback.extract_tb(cause.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}:{frame.lineno}"
-        return f"{describe_failure(cause)[:_MAX_CAUSE]}, at {place}"
+        frames = traceback.extract_tb(cause.__traceback__)
+        own = [each for each in frames if not Path(each.filename).is_relative_to(_PACKAGE)]
+        place = f", at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
+        return describe_failure(cause)[:_MAX_CAUSE] + place
 
 
 def describe_failure(cause: BaseException) -> str:

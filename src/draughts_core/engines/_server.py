@@ -100,7 +100,10 @@ class Server:
             if len(line) >= _MAX_LINE:
                 raise DraughtsError(f"a line must have under {_MAX_LINE:,} characters")
             if not re.fullmatch(r"[\w-]*", command) or line.count('"') % 2:
-                raise DraughtsError(f'{quoted(line.strip())} is not like: command name="value"')
+                raise DraughtsError(
+                    f"{quoted(line.strip())} is not like: command name=value, "
+                    "with two double quotes around a value that has blanks"
+                )
             self._obey(command, pairs)
         except DraughtsError as cause:
             self._send("error", message=cause)

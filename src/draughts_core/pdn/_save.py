@@ -84,7 +84,7 @@ def _reason_to_keep(
     path: _AnyPath, recodings: Iterable[Recoding | None], *, may_discard: bool
 ) -> str | None:
     if not may_discard:
-        return "it holds games, and was not read as an input file" if holds_games(path) else None
+        return "it holds games that could be lost" if holds_games(path) else None
     for recoding in filter(None, recodings):
         if recoding in _recodings_of(path, recoding.asked):
             given = f"{recoding.asked} was given as its encoding"

@@ -47,7 +47,7 @@ from draughts_core.pdn._rule_tags import (
     missing_tags,
     tags_to_add,
 )
-from draughts_core.pdn._tags import Tags, write_value
+from draughts_core.pdn._tags import DECIDED, Tags, write_value
 from draughts_core.pdn._validate import check_game
 
 _NOTES = ("text", "comment", "line_comment", "pgn_comment")
@@ -213,8 +213,9 @@ def _rewritten(
     for finding in syntax.findings:
         if finding.code in (Code.TOO_LARGE, Code.BAD_ENCODING):
             raise record.error(finding)
-    # A set-up that a program made may end up in any file, where no move tells its rules.
-    is_mixed |= bool(record.fen and not record.is_as_read)
+    # What a program made may end up in any file. In a set-up no move tells the rules.
+    needs_rules = not record.mainline and (hints.house_rules or record.result in DECIDED)
+    is_mixed |= bool((record.fen or needs_rules) and not record.is_as_read)
     if missing := tags_to_add(hints, choice, is_mixed):
         record = record._replace(tags=record.tags.changed(missing))
     is_broken = syntax.findings and any(finding.is_error for finding in syntax.findings)

@@ -231,7 +231,10 @@ def keeps_its_position_in_its_address(cli, browser):
     assert shows(browser, "32-28 19-23", dc.INTERNATIONAL)
     browser.back()
     assert (shows(browser, "11-15 22-18 15x22 26x17"), notice(browser)) == (True, "")
-    for wrong, words in (("#9", "#1 to #3"), ("#game2", "no game at #game2"), ("#2/7", "#2/4")):
+    browser.open(page, address="#2/2/")
+    assert (shows(browser, "32-28 19-23", dc.INTERNATIONAL), notice(browser)) == (True, "")
+    wrongs = {"#9": "#1 to #3", "#game2": "no game at #game2", "#2/7": "#2/4"}
+    for wrong, words in (wrongs | {"#2/1.5.1": "no variation"}).items():
         browser.open(page, address=wrong)
         assert words in notice(browser)
         browser.press("ArrowRight")
@@ -261,6 +264,8 @@ def works_by_keyboard(cli, browser):
     browser.press("ArrowRight", "ArrowRight", "ArrowDown", "f")
     assert (address(browser), browser.each("#bottom bdi")) == ("#3/2.1.1", ["Bo Birch"])
     assert browser.box("#keys")["height"] > 0
+    browser.press("/", "Enter", "ArrowRight")
+    assert address(browser) == "#1/1"
 
 
 def found(browser, query):

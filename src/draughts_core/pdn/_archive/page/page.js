@@ -368,7 +368,7 @@ function visit(address, state = null) {
 
 function followAddress(address, state) {
   clearTimeout(retry);
-  const [, number, place = "0"] = /^#(\d+)(?:\/(.+))?\/?$/.exec(address || `#1/${VIEW.ply}`) ?? [];
+  const [, number, place = "0"] = /^#(\d+)(?:\/(.+?))?\/?$/.exec(address || `#1/${VIEW.ply}`) ?? [];
   const isGame = Boolean(GAMES[number - 1]);
   openGame(isGame ? number - 1 : Math.max(index, 0));
   showList(Boolean(state?.isList));
@@ -377,8 +377,8 @@ function followAddress(address, state) {
     const games = GAMES.length > 1 ? `#1 to #${GAMES.length}` : "only #1";
     byId("notice").textContent = `There is no game at ${address}: this page has ${games}. This is game ${index + 1}.`;
   } else if (!stepAt.has(place)) {
-    const last = addressOf(mainLine.at(-1));
-    byId("notice").textContent = `There is no position at #${number}/${place}: the game ends at ${last}. This is its start.`;
+    const why = place.includes(".") ? "no variation has that move" : `the game ends at ${addressOf(mainLine.at(-1))}`;
+    byId("notice").textContent = `There is no position at #${number}/${place}: ${why}. This is its start.`;
   }
 }
 
@@ -485,7 +485,11 @@ const UP_OR_DOWN = { ArrowUp: -1, ArrowDown: 1 };
 function obey({ key, target }) {
   const isInList = target.matches("#search, #games a");
   if (key in UP_OR_DOWN) return (isInList ? moveInList : switchLine)(UP_OR_DOWN[key]);
-  if (target === byId("search")) return key === "Enter" && byId("games").firstChild?.click();
+  if (target === byId("search")) {
+    if (key !== "Enter" || !byId("games").firstChild) return false;
+    byId("games").firstChild.click();
+    return byId("table").focus(); // or the next keys would be typed
+  }
   if (key === "/") {
     if (!byId("list").offsetParent) byId("list-button").click();
     return byId("search").focus();
