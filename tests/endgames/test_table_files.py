@@ -1,8 +1,8 @@
 import json
 import random
 import shutil
+import struct
 import zlib
-from array import array
 
 import psutil
 import pytest
@@ -98,7 +98,7 @@ def test_a_build_goes_on_where_it_stopped(small, tmp_path):
 
 def test_long_endings_take_two_bytes(tmp_path):
     material = (1, 0), (1, 0)
-    write_table(tmp_path / KINGS, dc.ENGLISH, material, [array("H", range(1024))])
+    write_table(tmp_path / KINGS, dc.ENGLISH, material, [struct.pack("<1024H", *range(1024))])
     file = TableFile(tmp_path / KINGS)
     assert [file.value(material, index) for index in range(1024)] == list(range(1024))
 

@@ -115,11 +115,35 @@ def test_the_two_solvers_agree(rules, tmp_path):
     tables = endgames.build(tmp_path, rules=rules, pieces=2 + is_small)
     for balance in balances(rules, 2) + (balances(rules, 3)[-1:] if is_small else []):
         solved = {m: tables._classical.table_of[m].values(m) for m in needed_by(rules, balance)}
-        results = []
-        for solver in (solve, solve_in_python):
-            results.append([array("H", [9]) * entries(rules, m) for m in either_way(balance)])
-            list(solver(rules, balance, solved, results[-1]))
-        assert results[0] == results[1]
+        assert_solved_alike(rules, balance, solved)
+
+
+def assert_solved_alike(rules, balance, solved):
+    results = []
+    for solver in (solve, solve_in_python):
+        results.append([array("H", [0]) * entries(rules, m) for m in either_way(balance)])
+        list(solver(rules, balance, solved, results[-1]))
+    assert results[0] == results[1]
+
+
+@needs_kernel
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules",
+    [
+        dc.INTERNATIONAL.with_options(width=6, height=6),
+        dc.POOL.with_options(width=6, height=6, forced_capture=False),
+        dc.ENGLISH.with_options(width=6, height=6, giveaway=True),
+        dc.RUSSIAN.with_options(width=6, height=6),
+        dc.TURKISH.with_options(width=4, height=4),
+    ],
+    ids=repr,
+)
+def test_the_two_solvers_agree_on_long_captures(rules, tmp_path):
+    table_of = endgames.build(tmp_path, rules=rules, pieces=4)._classical.table_of
+    for balance in ((1, 1), (1, 1)), ((1, 2), (1, 0)):
+        solved = {m: table_of[m].values(m) for m in needed_by(rules, balance)}
+        assert_solved_alike(rules, balance, solved)
 
 
 @pytest.mark.slow

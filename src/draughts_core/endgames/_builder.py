@@ -7,7 +7,6 @@ import shutil
 import sys
 import threading
 import time
-from array import array
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -19,6 +18,7 @@ from draughts_core._base.threads import ThreadPool
 from draughts_core._base.wording import counted, in_bytes
 from draughts_core.endgames._files import (
     DamagedError,
+    Table,
     TableError,
     TableFile,
     path_of,
@@ -37,14 +37,14 @@ from draughts_core.endgames._index import (
     needed_by,
     rules_of_tables,
 )
-from draughts_core.endgames._solver import bytes_to_solve, solve
+from draughts_core.endgames._solver import solve_into
 from draughts_core.endgames._tables import Tables, load
 
 _MAX_JOBS = 1024
 _BYTES_OF_PYTHON = 30_000_000
 _SECONDS_BETWEEN_REPORTS = 0.2
 
-_Values: TypeAlias = "list[array[int]]"
+_Values: TypeAlias = dict[Material, bytes]
 
 #: Told the work that is done, and the work in all.
 OnProgress: TypeAlias = Callable[[int, int], object]
@@ -119,9 +119,9 @@ class Builder:
     @property
     def memory(self) -> int:
         """About the most bytes that are in use at once."""
+        bytes_each = 4 if engine_for(self._rules) else 500
         needs = [
-            size * bytes_to_solve(self._rules)
-            + 2 * self._entries(list(needed_by(self._rules, each.balance)))
+            size * bytes_each + 2 * self._entries(list(needed_by(self._rules, each.balance)))
             for each, size in self._size_of.items()
         ]
         return _BYTES_OF_PYTHON + sum(sorted(needs)[-self.jobs :])
@@ -168,14 +168,11 @@ class Builder:
             while ready and pool.pending < self.jobs:  # values that wait to be saved take memory
                 pool.submit([ready.pop(0)])
             table, values = next(pool.results(self._report_if_due))
-            self._save(table, values)
+            write_table(path_of(self._folder, *table), self._rules, table.balance, values.values())
+            self._done[table] = 2 * self._size_of[table]
             del values
             order.done(table)
             self._report()
-
-    def _save(self, table: _Table, values: _Values) -> None:
-        write_table(path_of(self._folder, *table), self._rules, table.balance, values)
-        self._done[table] = 2 * self._size_of[table]
 
     def _solve(self, table: _Table) -> _Values:
         rules, (balance, with_draws) = self._rules, table
@@ -183,8 +180,8 @@ class Builder:
             material: TableFile(path_of(self._folder, material, with_draws)).values(material)
             for material in needed_by(rules, balance)
         }
-        values = [array("H", [0]) * entries(rules, material) for material in either_way(balance)]
-        for work in solve(rules, balance, solved, values, with_draws):
+        values: _Values = {}
+        for work in solve_into(values, Table(rules, balance, with_draws), solved):
             self._done[table] = work
             if self.jobs == 1:  # the caller is told in its own thread
                 self._report_if_due()

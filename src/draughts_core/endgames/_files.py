@@ -4,12 +4,10 @@ import functools
 import itertools
 import json
 import os
-import sys
 import threading
 import weakref
 import zlib
-from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from draughts_core import DraughtsError, Rules
@@ -78,18 +76,12 @@ def size_of(data_bytes: int) -> int:
     return data_bytes + -(-data_bytes // _BLOCK) * _CHECKSUM
 
 
-def write_table(
-    path: Path, rules: Rules, balance: Material, values: "Sequence[array[int]]"
-) -> None:
-    """Write a balance's values, in one byte each if they all fit."""
-    if sys.byteorder == "big":
-        for part in values:
-            part.byteswap()
-    parts = [memoryview(part).cast("B") for part in values]
-    is_narrow = all(bytes(part[1::2]).count(0) == len(part) // 2 for part in parts)
-    data = memoryview(b"".join(bytes(part[::2]) if is_narrow else part for part in parts))
+def write_table(path: Path, rules: Rules, balance: Material, parts: Iterable[bytes]) -> None:
+    """Write a balance's values with each side to move."""
+    data = memoryview(b"".join(parts))
+    width = len(data) // sum(entries(rules, material) for material in either_way(balance))
     options = options_to_data(compiled(rules).house_rules)
-    facts = _VERSION, compiled(rules).base, options, name_of(balance), 1 if is_narrow else 2
+    facts = _VERSION, compiled(rules).base, options, name_of(balance), width
     magic = _MAGICS[_SUFFIXES.index(path.suffix)]
     header = magic + json.dumps(dict(zip(_KEYS, facts, strict=True))).encode() + b"\n"
     seed = zlib.crc32(header)

@@ -100,27 +100,34 @@ class MemoryTable(Table):
 
     def _steps(self) -> Iterator[int]:
         solved = {material: table.values(material) for material, table in self._needed.items()}
-        values, data = [], {}
-        for size in self.sizes.values():
-            values.append(array("H", [0]) * size)
-            yield 0
-        yield from solve(self.rules, self.balance, solved, values, self.has_instant_draws)
-        for material, part in zip(self.sizes, values, strict=True):
-            if sys.byteorder == "big":
-                part.byteswap()
-            low_bytes, is_wide = [], False
-            for start in range(0, len(part), _CHUNK):
-                chunk = part[start : start + _CHUNK].tobytes()
-                low_bytes.append(chunk[::2])
-                is_wide = is_wide or bool(chunk[1::2].strip(b"\0"))
-                yield 0
-            data[material] = part.tobytes() if is_wide else b"".join(low_bytes)
+        data: dict[Material, bytes] = {}
+        yield from solve_into(data, self, solved)
         self._data = data
 
 
-def bytes_to_solve(rules: Rules) -> int:
-    """Return about how much memory each position takes while it is being solved."""
-    return 4 if engine_for(rules) else 500
+def solve_into(
+    data: dict[Material, bytes], table: Table, solved: Mapping[Material, bytes]
+) -> Iterator[int]:
+    """Solve a table bit by bit, and store each material's values, in one byte if they all fit."""
+    values, work = [], 0
+    for size in table.sizes.values():
+        values.append(array("H", [0]) * size)
+        yield 0
+    for work in solve(table.rules, table.balance, solved, values, table.has_instant_draws):
+        yield work
+    is_wide = False
+    for material, part in zip(table.sizes, values, strict=True):
+        if sys.byteorder == "big":
+            part.byteswap()
+        low_bytes = []
+        for start in range(0, len(part), _CHUNK):
+            chunk = bytearray(part[start : start + _CHUNK])
+            low_bytes.append(chunk[::2])
+            is_wide = is_wide or chunk[1::2] != bytes(len(chunk) // 2)
+            yield work
+        data[material] = b"".join(low_bytes)
+    if is_wide:
+        data.update(zip(table.sizes, map(bytes, values), strict=True))
 
 
 def solve(
@@ -130,7 +137,7 @@ def solve(
     values: "Sequence[array[int]]",
     with_draws: bool = False,
 ) -> Iterator[int]:
-    """Fill in the values with each side to move, bit by bit.
+    """Fill in the values with each side to move, which are all 0 at first, bit by bit.
 
     It yields the work done so far, which ends at up to twice the number of values.
     With ``with_draws``, an endgame of no moves is a draw.

@@ -38,7 +38,7 @@ static bool prepare(SolverObject *self, const int *counts, PyObject *buffers) {
         if (!measure_slice(solver->indexer, slice) || (size_t)self->values[i].len != 2 * slice->entries)
             return raise_wrong_size();
         slice->values = self->values[i].buf;
-        if (prepare_slice(solver->indexer, slice) != STATUS_OK) return PyErr_NoMemory();
+        if (prepare_slice(solver, slice) != STATUS_OK) return PyErr_NoMemory();
     }
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(self->solved); i++)
         if (!read_solved(solver, PyTuple_GET_ITEM(self->solved, i))) return false;
@@ -62,7 +62,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     self->solver.generator = engine->generator;
     self->solver.has_instant_draws = has_instant_draws;
     self->solver.indexer = &engine->indexer;
-    measure_reach(&self->solver);
+    measure_board(&self->solver);
     if (!prepare(self, counts, buffers)) Py_CLEAR(self);
     return (PyObject *)self;
 }
