@@ -7,7 +7,7 @@ import pytest
 from helpers import needs_kernel, skip_if_too_wide
 
 import draughts_core as dc
-from draughts_core.coach import _search
+from draughts_core.coach import _analysis, _search
 from draughts_core.coach._analysis import run
 from draughts_core.coach._search import Request, Search
 from draughts_core.coach._weights import evaluation_for
@@ -50,6 +50,20 @@ def test_with_no_time_every_move_gets_a_score_and_the_longest_capture_is_chosen(
         ((_, line),), _, nodes = way(request._replace(exact=()), evaluation)
         assert len(moves[line[0]].captured) == max(len(move.captured) for move in moves)
         assert nodes < 1000
+
+
+@pytest.mark.slow
+@needs_kernel
+def test_moves_that_are_too_many_for_the_time_are_listed_only_once(monkeypatch):
+    rules = dc.RUSSIAN.with_options(width=14, height=14)
+    skip_if_too_wide(rules)
+    board = dc.Board.from_fen(MANY_MOVES, rules=rules)
+    monkeypatch.delattr(_analysis, "run")
+    ranked = dc.coach.rank_moves(board, seconds=0.001)
+    victims = sorted((len(move.captured) for move in dc.legal_moves(board)), reverse=True)
+    assert [len(each.move.captured) for each in ranked] == victims
+    assert dc.coach.analyse(board, seconds=0.001) == ranked[0]
+    assert dc.coach.hint(board, seconds=0.001).move == ranked[0].move
 
 
 def test_pythons_table_takes_sixteen_bytes_for_each_entry(monkeypatch):

@@ -1,9 +1,10 @@
 """Searching a board on whichever back end there is, and what the search found."""
 
+import heapq
 import math
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import NoneType
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -14,7 +15,7 @@ from draughts_core._base.errors import as_int, as_seconds, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._core.board import board_after, history_of, state_of
 from draughts_core._core.state import State
-from draughts_core.coach._evaluation import MAN, Evaluation
+from draughts_core.coach._evaluation import MAN, Evaluation, victim_worth
 from draughts_core.coach._search import DECIDED, WIN, IndexLine, Request, Results, Search
 from draughts_core.coach._weights import evaluation_at
 
@@ -30,6 +31,8 @@ MAX_NODES = 2**62
 USUAL_NODES = 250_000
 #: The most pieces of an ending that is solved unasked, as in endgames/_solver.py.
 SOLVED_PIECES = 4
+
+_MANY_MOVES, _LISTED_IN_A_SECOND = 5_000, 500_000
 
 
 @exported_from("draughts_core.coach")
@@ -71,11 +74,7 @@ def analyse(
 
     Raises :class:`~draughts_core.DraughtsError` if the game is over, by a draw rule too.
     """
-    require_tables(tables)
-    limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
-    deadline = time.monotonic() + limits.get("seconds", math.inf)
-    found = search(board, tables=tables, **(limits or {"nodes": USUAL_NODES}))
-    return _analysis(board, found, tables, deadline)
+    return _analyses(board, (), checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH), tables)[0]
 
 
 def rank_moves(
@@ -90,18 +89,23 @@ def rank_moves(
 
     The limits are those of :func:`analyse`, and hold for all the moves together.
     """
+    return _analyses(board, None, checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH), tables)
+
+
+def _analyses(
+    board: Board, moves: PV | None, limits: dict[str, Any], tables: "Tables | None"
+) -> tuple[Analysis, ...]:
     require_tables(tables)
-    limits: dict[str, Any] = checked_limits(seconds, depth, nodes, MAX_SEARCH_DEPTH)
     deadline = time.monotonic() + limits.get("seconds", math.inf)
-    found = search_each(board, tables=tables, **(limits or {"nodes": USUAL_NODES}))
-    return tuple(_analysis(board, each, tables, deadline) for each in found)
-
-
-def _analysis(
-    board: Board, found: "SearchResult", tables: "Tables | None", deadline: float
-) -> Analysis:
-    line = held_to_tables(board, found, tables, deadline, is_quick=False).line
-    return Analysis(line[0], found.score / MAN, line, found.depth)
+    legal = playable_moves(board)
+    if moves is None and are_too_many(legal, deadline):
+        guesses = _guesses(board, legal, len(legal))
+        return tuple(Analysis(move, score / MAN, (move,), 1) for score, move in guesses)
+    limits = (limits or {"nodes": USUAL_NODES}) | {"seconds": deadline - time.monotonic()}
+    found = search_each(board, moves, tables=tables, legal=legal, **limits)
+    if tables is not None:
+        found = [held_to_tables(board, each, tables, deadline, is_quick=False) for each in found]
+    return tuple(Analysis(each.line[0], each.score / MAN, each.line, each.depth) for each in found)
 
 
 def checked_limits(
@@ -149,16 +153,9 @@ def playable_moves(board: Board) -> tuple[Move, ...]:
     return legal_moves(board)
 
 
-def search(
-    board: Board,
-    *,
-    nodes: float = math.inf,
-    depth: int = MAX_SEARCH_DEPTH,
-    seconds: float = math.inf,
-    tables: "Tables | None" = None,
-) -> SearchResult:
-    """Search a game that goes on, up to any limit."""
-    return search_each(board, (), nodes=nodes, depth=depth, seconds=seconds, tables=tables)[0]
+def search(board: Board, **options: Any) -> SearchResult:
+    """Search a game that goes on, with the options of :func:`search_each`."""
+    return search_each(board, (), **options)[0]
 
 
 def search_each(
@@ -170,13 +167,17 @@ def search_each(
     seconds: float = math.inf,
     tables: "Tables | None" = None,
     is_quick: bool = False,
+    legal: PV = (),
 ) -> list[SearchResult]:
     """Return the results of the best move and of some others or all, best first, at one depth.
 
     :param is_quick: whether to go without the verdicts that need a long proof.
+    :param legal: the legal moves, if they have been listed.
     """
     deadline = time.monotonic() + seconds
-    legal = playable_moves(board)
+    legal = legal or playable_moves(board)
+    if moves == () and are_too_many(legal, deadline):
+        return [SearchResult((move,), score, 1) for score, move in _guesses(board, legal, 1)]
     exact = tuple(range(len(legal))) if moves is None else tuple(map(legal.index, moves))
     indices, leaves, verdict = tuple(range(len(legal))), tables, None
     if len(exact) < len(legal):
@@ -198,6 +199,18 @@ def search_each(
             verdict = known.get(result.line[0]) or verdict_of(after, tables, deadline, is_quick)
             results[at] = _with_verdict(board, result, verdict) if verdict else result
     return sorted(results, key=lambda result: -result.score)
+
+
+def are_too_many(legal: PV, deadline: float) -> bool:
+    """Tell whether a search would spend all its time on listing the moves once more."""
+    return len(legal) > max(_MANY_MOVES, (deadline - time.monotonic()) * _LISTED_IN_A_SECOND)
+
+
+def _guesses(board: Board, legal: PV, count: int) -> Iterator[tuple[int, Move]]:
+    """Score the best moves by their victims alone, as a search does those that it never reaches."""
+    guess, worth = evaluation_at(board).score(state_of(board), 0), victim_worth(board.rules)
+    for move in heapq.nlargest(count, legal, key=lambda move: worth * len(move.captured)):
+        yield guess + worth * len(move.captured), move
 
 
 def _with_verdict(board: Board, result: SearchResult, verdict: "Verdict") -> SearchResult:

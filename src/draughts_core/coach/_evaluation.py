@@ -92,6 +92,11 @@ def start_pieces(rules: Rules) -> int:
     return (start[OWN] | start[ENEMY]).bit_count()
 
 
+def victim_worth(rules: Rules) -> int:
+    """Return what it gains to take a piece, where there is no time to look closer."""
+    return -MAN if rules.giveaway else MAN
+
+
 def general_weights(rules: Rules) -> "array[int]":
     """Return what a piece is worth on each square, by what holds in any game of draughts."""
     cells = compiled(rules).geometry.cell_of.values()

@@ -14,7 +14,7 @@ from draughts_core._core.compiled import hash_words
 from draughts_core._core.geometry import bits_of
 from draughts_core._core.movegen import Generator
 from draughts_core._core.state import ENEMY, KINGS, OWN, SIDE, State
-from draughts_core.coach._evaluation import MAN, PIECES, Evaluation
+from draughts_core.coach._evaluation import PIECES, Evaluation, victim_worth
 
 if TYPE_CHECKING:
     from draughts_core.endgames import Tables
@@ -154,7 +154,7 @@ class Search:
         self._request, self._evaluation = request, evaluation
         self._rules = request.board.rules
         self._generator = _generator_for(self._rules)
-        self._victim_worth = -MAN if self._rules.giveaway else MAN
+        self._victim_worth = victim_worth(self._rules)
         self._exact = frozenset(request.exact)
         self._prober = None
         if request.tables is not None:
