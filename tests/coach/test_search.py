@@ -79,3 +79,10 @@ def test_pythons_table_takes_sixteen_bytes_for_each_entry(monkeypatch):
     finally:
         tracemalloc.stop()
     assert 512 * 16 <= sum(trace.size for trace in table.traces) < 30_000
+
+
+def test_a_budget_that_ends_as_the_best_move_is_refuted_gives_another_move():
+    start = dc.Board.from_fen("B:We7,Kf4,a3:Bb2", rules=dc.RUSSIAN)  # b2-c1 loses in two moves
+    found = [dc.coach.analyse(start, nodes=nodes) for nodes in range(10, 400, 10)]
+    assert all(each.score > -100 for each in found)
+    assert {str(each.move) for each in found[14:]} == {"b2-a1"}

@@ -268,7 +268,8 @@ def _plain(context: MoveContext) -> Reason:
     text = "No simple idea stands out, but this move looks best."
     if context.move.captured and context.board.rules.forced_capture:
         text = "You must jump, and this way looks best."
-    return Reason(None, f"{text} Play may go {format_line(story.part(3).line)}.")
+    shown = story.part(3).line
+    return Reason(None, f"{text} Play may go {format_line(shown)}." if shown[1:] else text)
 
 
 def _forced(context: MoveContext) -> Reason:

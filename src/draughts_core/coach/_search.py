@@ -221,6 +221,7 @@ class Search:
         The last best move is tried first, so even an unfinished pass can only improve on it.
         """
         request, alpha, best, is_whole = self._request, -_UNBOUNDED, None, False
+        last_best = roots[0].score
         with contextlib.suppress(_BudgetError):
             for number, (last, (index, *_)) in enumerate(roots):
                 child = _make_node(board_after(request.board, moves[index]), self._root)
@@ -232,11 +233,14 @@ class Search:
                     if _with_bonus(score, bonus) > alpha:
                         alpha, best = _with_bonus(score, bonus), number
             is_whole = True
-        if best is not None:
-            roots.insert(0, roots.pop(best))
-            if not is_whole:  # until the last move has been tried, a loss is not proved
-                roots[0] = roots[0]._replace(score=max(roots[0].score, -DECIDED))
-        return best is not None, is_whole
+        if best is None:
+            return False, False
+        if not is_whole and alpha < -DECIDED:  # all that were tried lose, so the next may not
+            if last_best < -DECIDED:
+                return False, False
+            best, roots[number] = number, _RootMove(last_best, (index,))
+        roots.insert(0, roots.pop(best))
+        return True, is_whole
 
     def _score_root_move(
         self, child: _SearchNode, last: int, depth: int, bound: int

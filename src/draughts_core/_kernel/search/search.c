@@ -436,10 +436,10 @@ static void keep_line(Search *search, RootMove *root) {
 /* Searches each root move to a depth, puts the best first, and returns whether there is one. */
 static bool deepen(Search *search, RootMove *roots, size_t count, int depth) {
     const SearchRequest *request = search->request;
-    int alpha = -UNBOUNDED;
-    size_t best = count;
+    int alpha = -UNBOUNDED, last_best = roots[0].score;
+    size_t best = count, i;
     search->trial_lines.size = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (i = 0; i < count; i++) {
         RootMove *root = &roots[i];
         make_child(search, 0, &((Candidate *)search->candidates.items)[root->move].move, depth - 1);
         int bonus = (int)(mix(request->seed + root->move) % ((uint64_t)request->noise + 1));
@@ -455,8 +455,13 @@ static bool deepen(Search *search, RootMove *roots, size_t count, int depth) {
         }
     }
     if (best == count) return false;
+    if (i < count && alpha < -DECIDED) { /* all that were tried lose, so the next may not */
+        if (last_best < -DECIDED) return false;
+        best = i;
+        roots[i].score = last_best;
+        roots[i].line_length = roots[i].line_start = 0;
+    }
     if (best) move_to_front(roots, best);
-    if (search->has_stopped && roots[0].score < -DECIDED) roots[0].score = -DECIDED;
     return true;
 }
 
