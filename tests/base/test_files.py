@@ -62,7 +62,7 @@ def test_the_output_is_no_input(cli):
         assert cli("format", "d", "--output", "d/all.pdn") == (0, "", "")
         assert Path("d/all.pdn").read_text() == "1. 11-15 *\n"
     Path("d/all.pdn").write_text("9-13 *")
-    assert "was not read" in cli("format", "d", "--output", "d/all.pdn").err
+    assert "could be lost" in cli("format", "d", "--output", "d/all.pdn").err
     assert Path("d/all.pdn.orig").read_text() == "9-13 *"
 
 
