@@ -9,6 +9,7 @@ from helpers import needs_kernel, skip_if_too_wide
 import draughts_core as dc
 from draughts_core.coach import _analysis, _search
 from draughts_core.coach._analysis import run
+from draughts_core.coach._evaluation import Evaluation
 from draughts_core.coach._search import Request, Search
 from draughts_core.coach._weights import evaluation_for
 
@@ -64,6 +65,45 @@ def test_moves_that_are_too_many_for_the_time_are_listed_only_once(monkeypatch):
     assert [len(each.move.captured) for each in ranked] == victims
     assert dc.coach.analyse(board, seconds=0.001) == ranked[0]
     assert dc.coach.hint(board, seconds=0.001).move == ranked[0].move
+
+
+def new_evaluation(rules):
+    return Evaluation(rules, evaluation_for(rules).weights)
+
+
+def nodes_to_depth_10(board, evaluation, **limits):
+    request = request_for(board, exact=(), on_progress=lambda found: found[1] >= 10)
+    return run(request._replace(**limits), evaluation)[2]
+
+
+@needs_kernel
+def test_only_a_search_that_the_clock_alone_ends_builds_on_the_last_such():
+    board, evaluation = dc.Board(), new_evaluation(dc.ENGLISH)
+    fresh = nodes_to_depth_10(board, evaluation)
+    assert nodes_to_depth_10(board, evaluation) < fresh
+    assert nodes_to_depth_10(board, evaluation, nodes=10**9) == fresh
+    assert nodes_to_depth_10(board, evaluation, depth=59) == fresh
+
+
+@needs_kernel
+def test_a_player_gains_nothing_by_the_opponents_search():
+    board, shared = dc.apply(dc.Board(), "11-15"), new_evaluation(dc.ENGLISH)
+    nodes_to_depth_10(dc.Board(), shared)
+    assert nodes_to_depth_10(board, shared) == nodes_to_depth_10(board, new_evaluation(dc.ENGLISH))
+
+
+@needs_kernel
+@pytest.mark.parametrize(
+    ("rules", "fen"),
+    [
+        (dc.ENGLISH.with_options(move_limit=5), "W:WK29,K30,K31:BK3,K4"),
+        (dc.INTERNATIONAL, "W:WK46,K47,K48:BK3"),
+    ],
+    ids=["move limit", "endgame clock"],
+)
+def test_a_search_near_a_draw_is_not_built_on(rules, fen):
+    board, evaluation = dc.Board.from_fen(fen, rules=rules), new_evaluation(rules)
+    assert nodes_to_depth_10(board, evaluation) == nodes_to_depth_10(board, evaluation)
 
 
 def test_pythons_table_takes_sixteen_bytes_for_each_entry(monkeypatch):

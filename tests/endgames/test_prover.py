@@ -194,6 +194,8 @@ def test_with_no_move_limit_the_history_alone_decides(small):
 
 @needs_kernel
 def test_the_two_provers_visit_the_same_nodes(small):
+    from draughts_core._kernel import _native
+
     rng, searched = random.Random(2), 0
     for _ in range(60):
         rules = with_short_limits(small.rules, rng).with_options(
@@ -207,9 +209,7 @@ def test_the_two_provers_visit_the_same_nodes(small):
         limits = rng.choice([50, 3000]), rng.choice([20, 3000])
         twins = [
             Prover(rules, values, (*start._history, state_of(start)), *limits),
-            _tables._native_prover()(
-                compiled(rules).engine, start, values.for_kernel, *limits, math.inf
-            ),
+            _native.Prover(compiled(rules).engine, start, values.for_kernel, *limits, math.inf),
         ]
         one, other = ((each.plies(start, value, NEVER), each.work) for each in twins)
         assert one == other, start.to_dict()

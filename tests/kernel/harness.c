@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define THREADS 4
 
@@ -41,12 +42,13 @@ static uint64_t walk(const State *state, int depth) {
 
 static Status go_on(void *context, uint64_t nodes) { return context && nodes > 5000 ? INTERRUPTED : STATUS_OK; }
 
-/* One search runs out of nodes, and the other is stopped. */
+/* One search runs out of nodes. The other takes over its table, and is stopped. */
 static void *think(void *evaluation) {
     Rules rules = {.movement = ENGLISH, .move_limit = 40, .repetition_limit = 3};
+    Memory memory = {0};
     for (int is_stopped = 0; is_stopped < 2; is_stopped++) {
         SearchRequest request = {.rules = &rules, .generator = generator_for(&ENGLISH), .evaluation = evaluation,
-                                 .state = START, .max_depth = 60, .max_nodes = 20000,
+                                 .state = START, .max_depth = 60, .max_nodes = 20000, .memory = &memory,
                                  .host = {.context = is_stopped ? &rules : NULL, .poll = go_on}};
         RootMove roots[2] = {{.move = 0, .is_exact = is_stopped}, {.move = 6}};
         SearchSummary summary;
@@ -54,6 +56,7 @@ static void *think(void *evaluation) {
         free_list(&summary.lines);
         if (status != STATUS_OK || summary.nodes != (is_stopped ? 5120 : 20001)) return evaluation;
     }
+    free(memory.entries);
     return NULL;
 }
 

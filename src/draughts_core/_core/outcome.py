@@ -196,6 +196,11 @@ def has_run_out(rules: Rules, clocks: Clocks, state: State) -> bool:
     return False
 
 
+def is_timed_endgame(rules: Rules, state: State) -> bool:
+    """Tell whether any of the rules' endgames stands."""
+    return any(stands(rules, each, state) for each in rules._endgames)
+
+
 def move_limit_is_replaced(rules: Rules, state: State) -> bool:
     """Tell whether an endgame stands whose own moves count instead of the move limit."""
     return any(each.replaces_move_limit and stands(rules, each, state) for each in rules._endgames)

@@ -161,5 +161,6 @@ class Searcher:
         noise: int,
         tables: _Tables | None,
         on_progress: Callable[[Any], bool] | None = None,
+        remembers: bool = False,
         /,
     ) -> tuple[tuple[tuple[int, tuple[int, ...]], ...], int, int]: ...

@@ -14,6 +14,7 @@ from draughts_core import Board, DraughtsError, Move, legal_moves, outcome
 from draughts_core._base.errors import as_int, as_seconds, require_type
 from draughts_core._base.public import exported_from
 from draughts_core._core.board import board_after, history_of, state_of
+from draughts_core._core.outcome import is_timed_endgame
 from draughts_core._core.state import State
 from draughts_core.coach._evaluation import MAN, Evaluation, victim_worth
 from draughts_core.coach._search import DECIDED, WIN, IndexLine, Request, Results, Search
@@ -33,6 +34,7 @@ USUAL_NODES = 250_000
 SOLVED_PIECES = 4
 
 _MANY_MOVES, _LISTED_IN_A_SECOND = 5_000, 500_000
+_FEW_PLIES = 10
 
 
 @exported_from("draughts_core.coach")
@@ -197,7 +199,10 @@ def search_each(
         for at, result in enumerate(results):
             after = board_after(board, result.line[0])
             verdict = known.get(result.line[0]) or verdict_of(after, tables, deadline, is_quick)
-            results[at] = _with_verdict(board, result, verdict) if verdict else result
+            if verdict:
+                score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
+                score = score if verdict.winner is board.turn else -score
+                results[at] = evolve(result, score=score, verdict=verdict)
     return sorted(results, key=lambda result: -result.score)
 
 
@@ -211,11 +216,6 @@ def _guesses(board: Board, legal: PV, count: int) -> Iterator[tuple[int, Move]]:
     guess, worth = evaluation_at(board).score(state_of(board), 0), victim_worth(board.rules)
     for move in heapq.nlargest(count, legal, key=lambda move: worth * len(move.captured)):
         yield guess + worth * len(move.captured), move
-
-
-def _with_verdict(board: Board, result: SearchResult, verdict: "Verdict") -> SearchResult:
-    score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
-    return evolve(result, score=score if verdict.winner is board.turn else -score, verdict=verdict)
 
 
 def held_to_tables(
@@ -254,9 +254,21 @@ def run(request: Request, evaluation: Evaluation) -> Results:
         from draughts_core.endgames._tables import table_set
 
         values = table_set(tables, board).for_kernel
+    # A search that only the clock ends cannot be repeated anyway, so it builds on the last such.
+    is_timed = nodes == MAX_NODES and depth == MAX_SEARCH_DEPTH and tables is None
     drawing = _drawing(board)
-    return searcher.search(
-        board, drawing, indices, exact, depth, nodes, seconds, seed, noise, values, on_progress
+    remembers = is_timed and not drawing and _is_far_from_a_draw(board)
+    how = depth, nodes, seconds, seed, noise, values, on_progress, remembers
+    return searcher.search(board, drawing, indices, exact, *how)
+
+
+def _is_far_from_a_draw(board: Board) -> bool:
+    """Only then do a search's scores hold for other games that reach the same positions."""
+    rules, quiet_plies = board.rules, board.quiet_plies
+    return (
+        max(len(history_of(board)), quiet_plies) <= _FEW_PLIES
+        and 2 * (rules.move_limit or math.inf) - quiet_plies >= 2 * _FEW_PLIES
+        and not is_timed_endgame(rules, state_of(board))
     )
 
 

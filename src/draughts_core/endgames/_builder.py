@@ -2,12 +2,13 @@
 
 import contextlib
 import graphlib
+import itertools
 import os
 import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -96,11 +97,8 @@ class Builder:
         ]
         valid = self._valid_files({path_of(self._folder, *t) for level in wanted for t in level})
         self._levels = [[each for each in level if each not in valid] for level in wanted]
-        self._size_of = {
-            each: self._entries(either_way(each.balance))
-            for level in self._levels
-            for each in level
-        }
+        left = itertools.chain(*self._levels)
+        self._size_of = {each: self._entries(either_way(each.balance)) for each in left}
         self._done: dict[_Table, int] = {}
         self._stopped = threading.Event()
         self._on_progress: OnProgress | None = None
@@ -121,7 +119,7 @@ class Builder:
         """About the most bytes that are in use at once."""
         bytes_each = 4 if engine_for(self._rules) else 500
         needs = [
-            size * bytes_each + 2 * self._entries(list(needed_by(self._rules, each.balance)))
+            size * bytes_each + 2 * self._entries(needed_by(self._rules, each.balance))
             for each, size in self._size_of.items()
         ]
         return _BYTES_OF_PYTHON + sum(sorted(needs)[-self.jobs :])
@@ -223,7 +221,7 @@ class Builder:
                     f"it takes {in_bytes(needed)} of {name}, and there is {in_bytes(at_hand)}"
                 )
 
-    def _entries(self, materials: list[Material]) -> int:
+    def _entries(self, materials: Iterable[Material]) -> int:
         return sum(entries(self._rules, material) for material in materials)
 
 

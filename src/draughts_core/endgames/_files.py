@@ -9,6 +9,7 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from draughts_core import DraughtsError, Rules
 from draughts_core._base.errors import require_saved, stored
@@ -54,6 +55,9 @@ _seeking = threading.Lock()
 class TableError(DraughtsError):
     """A table is missing, damaged or made for other rules, or a verdict is out of reach."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableError, self.args  # its subclasses are private
+
 
 class DamagedError(TableError):
     """A file that building again would mend."""
@@ -61,9 +65,6 @@ class DamagedError(TableError):
     def __init__(self, path: Path, cause: object) -> None:
         self.fault = f"{path} is damaged: {cause}"
         super().__init__(f"{self.fault}; build the tables again to mend it")
-
-    def __reduce__(self) -> tuple[type[TableError], tuple[str]]:
-        return TableError, (str(self),)
 
 
 def path_of(folder: Path, material: Material, has_instant_draws: bool = False) -> Path:

@@ -52,9 +52,6 @@ _rules_of_tables = functools.lru_cache(maxsize=64)(rules_of_tables)
 class UndecidedError(TableError):
     """A verdict that needs a longer search than is allowed."""
 
-    def __reduce__(self) -> tuple[type[TableError], tuple[str]]:
-        return TableError, (str(self),)
-
 
 @_exported
 @frozen
@@ -152,13 +149,6 @@ class Tables:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
-
-    def _require_rules(self, board: Board) -> None:
-        require_type("board", board, Board)
-        if not serves(self, board.rules):
-            raise TableError(
-                f"the tables in {self._folder} are for {self._rules!r}, not {board.rules!r}"
-            )
 
     def __str__(self) -> str:
         return f"{compiled(self._rules).title} with up to {self._pieces} pieces"
@@ -269,7 +259,14 @@ class Lookup:
     def _plies(self, board: Board, value: int, within: int) -> int | None:
         if self._prover is None:
             limits = self._max_work or MAX_WORK, MAX_ENTRIES, self._deadline - time.monotonic()
-            self._prover = _prover_for(self._values, self._board, limits)
+            root, values = self._board, self._values
+            if engine := engine_for(root.rules):
+                import draughts_core._kernel._native as native
+
+                self._prover = native.Prover(engine, root, values.for_kernel, *limits)
+            else:
+                history = *history_of(root), state_of(root)
+                self._prover = Prover(root.rules, values, history, *limits)
         return self._prover.plies(board, value, within)
 
     def _switch_to_memory(self, deadline: float) -> bool:
@@ -307,7 +304,11 @@ class Lookup:
 def table_set(tables: Tables, board: Board, draw_rules: bool = True) -> TableSet:
     """Return the values that know most of the draws, for a board and all that may follow it."""
     if type(board) is not Board or board.rules is not tables._rules:
-        tables._require_rules(board)
+        require_type("board", board, Board)
+        if not serves(tables, board.rules):
+            raise TableError(
+                f"the tables in {tables._folder} are for {tables._rules!r}, not {board.rules!r}"
+            )
     if tables._with_draws is tables._classical or not draw_rules:
         return tables._classical
     own, enemy, _, _, _ = state_of(board)
@@ -320,28 +321,11 @@ def solved_for(board: Board, deadline: float) -> Tables | None:
 
     That takes the kernel, and a standard game, so that users' options cannot fill the memory.
     """
-    if board.rules.longest_king_run:
-        return None
-    rules = _rules_of_tables(board.rules)
-    if compiled(rules).house_rules or not engine_for(rules):
+    rules = None if board.rules.longest_king_run else _rules_of_tables(board.rules)
+    if not rules or compiled(rules).house_rules or not engine_for(rules):
         return None
     values = in_memory(rules)
     return Tables(None, values, values) if values.solve_for(state_of(board), deadline) else None
-
-
-def _prover_for(
-    values: TableSet, board: Board, limits: tuple[int, int, float]
-) -> "Prover | _native.Prover":
-    if engine := engine_for(board.rules):
-        return _native_prover()(engine, board, values.for_kernel, *limits)
-    return Prover(board.rules, values, (*history_of(board), state_of(board)), *limits)
-
-
-@functools.cache
-def _native_prover() -> "type[_native.Prover]":
-    from draughts_core._kernel import _native
-
-    return _native.Prover
 
 
 def load(folder: str | os.PathLike[str]) -> Tables:

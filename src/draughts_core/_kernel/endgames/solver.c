@@ -25,7 +25,7 @@ bool measure_slice(const Indexer *indexer, Slice *slice) {
 }
 
 /* Lists the sets of `left` squares below `limit` in the order of their ranks. */
-static Bitboard *list_placements(const Numbering *numbering, int side, int left, int limit,
+NOINLINE Bitboard *list_placements(const Numbering *numbering, int side, int left, int limit,
                                  Bitboard set, Bitboard *next) {
     if (!left) *next++ = set;
     for (int n = left - 1; left && n < limit; n++) {
@@ -215,7 +215,7 @@ static void add_exits(Exits *exits, Bitboard origin, Bitboard ends, Bitboard cap
 
 /* Adds the captures that go on from a square, and tells whether there is one. With so few pieces,
  * this is several times as fast as the generator, which looks along every line. */
-RECURSIVE bool add_plain_captures(Exits *exits, Bitboard origin, int from, Bitboard captured, int victims, unsigned excluded) {
+NOINLINE bool add_plain_captures(Exits *exits, Bitboard origin, int from, Bitboard captured, int victims, unsigned excluded) {
     const Solver *solver = exits->solver;
     const Movement *movement = &solver->rules->movement;
     const State *state = &exits->state;
@@ -289,7 +289,7 @@ INLINE void schedule(Solver *solver, uint16_t *entry, uint16_t *due, unsigned va
     if (value > solver->max_value) solver->max_value = value;
 }
 
-static Status find_exits(Solver *solver, Slice *slice, size_t first, size_t end, List *routes) {
+NOINLINE Status find_exits(Solver *solver, Slice *slice, size_t first, size_t end, List *routes) {
     const Rules *rules = solver->rules;
     const uint8_t *square_of = solver->indexer->numbering->square_of;
     Row row = row_at(slice, solver->row);
@@ -422,7 +422,7 @@ static void spread(Solver *solver, Slice *slice, size_t first, size_t end) {
 }
 
 /* What is still unresolved is a draw. */
-static void clear_draws(uint16_t *values, size_t count) {
+NOINLINE void clear_draws(uint16_t *values, size_t count) {
     for (size_t i = 0; i < count; i++) values[i] = values[i] < UNRESOLVED ? values[i] : 0;
 }
 

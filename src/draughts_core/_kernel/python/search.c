@@ -10,6 +10,7 @@ typedef struct {
     PyObject_HEAD
     Engine *engine;
     Weight *weights;
+    Memory memories[2]; /* by side, so that neither player of a game gains by the other's thought */
     Evaluation evaluation;
 } Searcher;
 
@@ -47,6 +48,7 @@ static PyObject *searcher_new(PyTypeObject *type, PyObject *args, PyObject *keyw
 static void searcher_dealloc(PyObject *object) {
     Searcher *self = (Searcher *)object;
     PyMem_Free(self->weights);
+    for (int side = 0; side < 2; side++) free(self->memories[side].entries);
     Py_XDECREF(self->engine);
     free_instance(object);
 }
@@ -127,6 +129,13 @@ static Status poll_and_report(void *context, uint64_t nodes) {
     return watch->poll(context, nodes);
 }
 
+/* A search takes the table for itself, so one in another thread starts afresh. */
+static Memory swap_memory(Searcher *self, int side, Memory memory) {
+    Memory old;
+    LOCKED((PyObject *)self, old = self->memories[side]; self->memories[side] = memory);
+    return old;
+}
+
 static PyObject *searcher_search(PyObject *object, PyObject *args) {
     Searcher *self = (Searcher *)object;
     Module *module = PyType_GetModuleState(Py_TYPE(object));
@@ -137,9 +146,10 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
     PyObject *board, *drawing, *move_indices, *exact, *tables;
     unsigned long long max_nodes, seed;
     double seconds;
-    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO|O", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &move_indices,
+    int remembers = 0;
+    if (!PyArg_ParseTuple(args, "OO!O!O!iKdKiO|Op", &board, &PyTuple_Type, &drawing, &PyTuple_Type, &move_indices,
                           &PyTuple_Type, &exact, &request.max_depth, &max_nodes, &seconds, &seed, &request.noise,
-                          &tables, &watch.on_progress) ||
+                          &tables, &watch.on_progress, &remembers) ||
         !begin_call(&watch.call, tables, seconds, &request.host))
         return NULL;
     request.max_nodes = max_nodes;
@@ -164,8 +174,14 @@ static PyObject *searcher_search(PyObject *object, PyObject *args) {
         watch.root_count = root_count;
         request.host.poll = poll_and_report;
     }
+    Memory memory = {0};
+    if (remembers && status == STATUS_OK) {
+        memory = swap_memory(self, request.state.side, memory);
+        request.memory = &memory;
+    }
     if (status == STATUS_OK) status = run_search(&request, roots, root_count, &watch.summary);
     take_gil(&watch.call);
+    if (request.memory) free(swap_memory(self, request.state.side, memory).entries);
 
     PyObject *results = status == STATUS_OK ? results_object(roots, root_count, &watch.summary) : NULL;
     if (status == ILLEGAL && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "the search cannot be made");

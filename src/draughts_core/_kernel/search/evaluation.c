@@ -1,5 +1,7 @@
 #include "evaluation.h"
 
+#include "../perft/count.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,20 +12,28 @@
 #define SURE_WIN 175
 #define SURE_WIN_FOR_EACH_PIECE (-10)
 #define TRADE_BONUS 6
-#define IDLE_DAMPING 200
-#define MOST_IDLE_PLIES 1000
 #define LARGEST_GUESS 100000
 #define FULLY_ON 128
 #define OUTPUT_SCALE (1 << 18)
 
-/* What a piece of one view adds to the sums, from the square of some rank. */
-static Sums *terms(Evaluation *evaluation, int view, int piece, int rank) {
-    const Numbering *numbering = evaluation->numbering;
-    return &evaluation->of_piece[piece ^ 2 * view][numbering->index_of[view ? numbering->count - rank : rank + 1]];
+/* Vectors are slow across two cache lines, and malloc does not align so far. */
+INLINE uint16_t *aligned(const uint16_t *room) {
+    return (uint16_t *)room + (0 - (uintptr_t)room) % (LANES * sizeof *room) / sizeof *room;
 }
 
-static uint16_t *term(Evaluation *evaluation, int view, int piece, int rank, int sum) {
-    return &terms(evaluation, view, piece, rank)->values[view * evaluation->view_size + sum];
+/* What a piece adds to the sums. Those of the first index past the board's bits are all 0. */
+INLINE uint16_t *terms_of(const Evaluation *evaluation, int piece, int index) {
+    return evaluation->terms + (index * PIECES + piece) * evaluation->sum_count;
+}
+
+/* The same for a piece of one view, on the square of some rank. */
+static uint16_t *terms(Evaluation *evaluation, int view, int piece, int rank) {
+    const Numbering *numbering = evaluation->numbering;
+    return terms_of(evaluation, piece ^ 2 * view, numbering->index_of[view ? numbering->count - rank : rank + 1]);
+}
+
+NOINLINE uint16_t *term(Evaluation *evaluation, int view, int piece, int rank, int sum) {
+    return terms(evaluation, view, piece, rank) + evaluation->unit_count + view * evaluation->view_size + sum;
 }
 
 static bool find_regions(Evaluation *evaluation, const uint8_t *regions, size_t size, size_t *used, size_t weight_count) {
@@ -43,15 +53,14 @@ static bool find_regions(Evaluation *evaluation, const uint8_t *regions, size_t 
 static void add_network(Evaluation *evaluation, const int16_t *weights) {
     int squares = evaluation->numbering->count;
     size_t row_size = HIDDEN * sizeof *weights;
-    const int16_t *biases = weights + PIECES * squares * HIDDEN;
-    evaluation->outputs = biases + HIDDEN;
+    evaluation->outputs = weights + (PIECES * squares + 1) * HIDDEN; /* after the biases */
     for (int view = 0; view < 2; view++) {
-        memcpy(evaluation->of_empty_board.units + view * HIDDEN, biases, row_size);
         for (int input = 0; input < PIECES * squares; input++)
-            memcpy(terms(evaluation, view, input / squares, input % squares)->units + view * HIDDEN,
-                   weights + input * HIDDEN, row_size);
+            memcpy(terms(evaluation, view, input / squares, input % squares) + view * HIDDEN, weights + input * HIDDEN, row_size);
     }
 }
+
+static void choose_code(Evaluation *evaluation);
 
 bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t *regions, size_t regions_size,
                      size_t weight_count) {
@@ -66,8 +75,12 @@ bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t
         evaluation->material = evaluation->weights + square_weights;
         evaluation->king_pairs = evaluation->material + MATERIAL_WEIGHTS;
     }
-    evaluation->view_size = (FIRST_REGION + evaluation->region_count + LANES - 1) / LANES * LANES;
-    if (weight_count > used) add_network(evaluation, (const int16_t *)(evaluation->weights + used));
+    evaluation->unit_count = weight_count > used ? 2 * HIDDEN : 0;
+    evaluation->view_size = FIRST_REGION + evaluation->region_count;
+    evaluation->sum_count = (evaluation->unit_count + 2 * evaluation->view_size + LANES - 1) / LANES * LANES;
+    evaluation->terms = aligned(evaluation->room);
+    if (evaluation->unit_count) add_network(evaluation, (const int16_t *)(evaluation->weights + used));
+    choose_code(evaluation);
 
     for (int rank = 0; rank < squares; rank++) {
         int index = evaluation->numbering->index_of[rank + 1];
@@ -98,29 +111,58 @@ bool init_evaluation(Evaluation *evaluation, const uint8_t *cells, const uint8_t
     return true;
 }
 
-void sum_up(const Evaluation *evaluation, const State *state, Sums *sums) {
-    *sums = evaluation->of_empty_board;
-    for (Bitboard pieces = state->own | state->enemy; pieces; pieces &= pieces - 1) {
-        int index = lsb_index(pieces);
-        change_sums(evaluation, sums, sums, &evaluation->of_piece[piece_on(state, index)][index], &NO_SUMS);
+/* Compilers turn this into a few vector instructions. */
+INLINE void change_lanes(uint16_t *restrict sums, const uint16_t *added, const uint16_t *removed) {
+    for (int i = 0; i < LANES; i++) sums[i] = (uint16_t)(sums[i] + added[i] - removed[i]);
+}
+
+/* Takes the lowest square out of a set within 64 bits of the board, and returns the terms of its piece. */
+INLINE const uint16_t *next_terms(const Evaluation *evaluation, int first, const Pieces *pieces, uint64_t *set) {
+    int bit = lsb_index(*set | (uint64_t)1 << 63), index = *set ? first + bit : BITBOARD_BITS;
+    *set &= *set - 1;
+    return terms_of(evaluation, (int)(2 * (pieces->side_1 >> bit & 1) + (pieces->kings >> bit & 1)), index);
+}
+
+/* Only the squares that differ are looked at, so the pieces that came and went in an exchange cost nothing. */
+INLINE void update_sums(const Evaluation *evaluation, const State *state, Sums *sums, int half) {
+    Bitboard side_1 = state->side ? state->own : state->enemy, all = state->own | state->enemy;
+    Pieces was = sums->pieces[half], now = {(uint64_t)all, (uint64_t)side_1, (uint64_t)state->kings};
+    if (half) now = (Pieces){upper_half(all), upper_half(side_1), upper_half(state->kings)};
+    sums->pieces[half] = now;
+    uint64_t changed = (was.all ^ now.all) | (was.side_1 ^ now.side_1) | (was.kings ^ now.kings);
+    uint16_t *values = aligned(sums->room);
+    for (uint64_t added = changed & now.all, removed = changed & was.all; added | removed;) {
+        const uint16_t *more = next_terms(evaluation, 64 * half, &now, &added);
+        const uint16_t *less = next_terms(evaluation, 64 * half, &was, &removed);
+        for (size_t i = 0; i < (size_t)evaluation->sum_count; i += LANES) change_lanes(values + i, more + i, less + i);
     }
+}
+
+void clear_sums(const Evaluation *evaluation, Sums *sums) {
+    *sums = (Sums){0};
+    for (int first = 0; first < evaluation->unit_count; first += HIDDEN)
+        memcpy(aligned(sums->room) + first, evaluation->outputs - HIDDEN, HIDDEN * sizeof *sums->room); /* the biases */
 }
 
 INLINE int at_most(int value, int most) { return value < most ? value : most; }
 
 INLINE int clamped(int sum) { return -at_most(-at_most(sum, LARGEST_GUESS), LARGEST_GUESS); }
 
-/* Adds the weight of each king with each piece. With `is_narrow` a constant, the upper halves fold away. */
-INLINE void add_king_pairs(const Evaluation *evaluation, const State *state, bool is_narrow, int *opening, int *ending) {
-    const uint8_t *rank = evaluation->rank[state->side];
-    int squares = evaluation->numbering->count, piece_squares[BITBOARD_BITS], count = 0;
-    Bitboard mask = is_narrow ? UINT64_MAX : ~(Bitboard)0;
-    Bitboard enemy = state->enemy & mask, kings = state->kings & mask;
-    for (Bitboard set = (state->own & mask) | enemy; set; set &= set - 1)
-        piece_squares[count++] = (2 * ((enemy & LSB(set)) != 0) + ((kings & LSB(set)) != 0)) * squares + rank[lsb_index(set)];
-    for (; kings; kings &= kings - 1) {
-        int king = (enemy & LSB(kings) ? squares : 0) + rank[lsb_index(kings)];
-        const Weight *row = evaluation->king_pairs + king * PIECES * squares;
+/* Adds the weight of each king with each piece. */
+INLINE void add_king_pairs(const Evaluation *evaluation, const Sums *sums, int side, int halves, int *opening, int *ending) {
+    const uint8_t *rank = evaluation->rank[side];
+    int squares = evaluation->numbering->count, piece_squares[BITBOARD_BITS], kings[BITBOARD_BITS], count = 0, king_count = 0;
+    for (int half = 0; half < halves; half++) {
+        Pieces pieces = sums->pieces[half];
+        for (uint64_t set = pieces.all, enemy = side ? ~pieces.side_1 : pieces.side_1; set; set &= set - 1) {
+            int bit = lsb_index(set), is_king = pieces.kings >> bit & 1, owner = (int)(enemy >> bit & 1) * squares;
+            kings[king_count] = owner + rank[64 * half + bit];
+            piece_squares[count++] = kings[king_count] + owner + is_king * squares;
+            king_count += is_king;
+        }
+    }
+    for (int king = 0; king < king_count; king++) {
+        const Weight *row = evaluation->king_pairs + kings[king] * PIECES * squares;
         for (int i = 0; i < count; i++) {
             *opening += row[piece_squares[i]].opening;
             *ending += row[piece_squares[i]].ending;
@@ -128,7 +170,7 @@ INLINE void add_king_pairs(const Evaluation *evaluation, const State *state, boo
     }
 }
 
-/* Compilers turn this into a few vector instructions. Unsigned, so that wild weights may overflow. */
+/* Unsigned, so that wild weights may overflow. */
 INLINE uint32_t network_output(const uint16_t *units, const int16_t *outputs) {
     uint32_t sum = 0;
     for (int i = 0; i < HIDDEN; i++) {
@@ -140,7 +182,7 @@ INLINE uint32_t network_output(const uint16_t *units, const int16_t *outputs) {
     return sum;
 }
 
-static int chase(const Evaluation *evaluation, int score, Bitboard kings, Bitboard targets, int pieces) {
+NOINLINE int chase(const Evaluation *evaluation, int score, Bitboard kings, Bitboard targets, int pieces) {
     int sum = 0, pairs = 0, least = SURE_WIN + SURE_WIN_FOR_EACH_PIECE * pieces;
     if (score < least && popcount(kings) > popcount(targets)) score = least;
     for (; kings; kings &= kings - 1) {
@@ -154,9 +196,13 @@ static int chase(const Evaluation *evaluation, int score, Bitboard kings, Bitboa
     return pairs ? score - 2 * sum / pairs : score;
 }
 
-int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums, uint64_t idle_plies) {
-    const uint16_t *own = sums->values + state->side * evaluation->view_size;
-    const uint16_t *enemy = sums->values + !state->side * evaluation->view_size;
+/* With `is_wide` a constant, the upper halves fold away. */
+INLINE int evaluate(const Evaluation *evaluation, const State *state, Sums *sums, bool is_wide) {
+    update_sums(evaluation, state, sums, 0);
+    if (is_wide) update_sums(evaluation, state, sums, 1);
+    const uint16_t *units = aligned(sums->room), *views = units + evaluation->unit_count;
+    const uint16_t *own = views + state->side * evaluation->view_size;
+    const uint16_t *enemy = views + !state->side * evaluation->view_size;
     int opening = (int16_t)own[OPENING_SUM], ending = (int16_t)own[ENDING_SUM];
     int own_pieces = own[OWN_MEN_SUM] + own[OWN_KINGS_SUM], enemy_pieces = enemy[OWN_MEN_SUM] + enemy[OWN_KINGS_SUM];
     if (evaluation->material) {
@@ -171,17 +217,14 @@ int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums,
             opening += weight.opening;
             ending += weight.ending;
         }
-        if (upper_half(state->own | state->enemy))
-            add_king_pairs(evaluation, state, false, &opening, &ending);
-        else if (state->kings)
-            add_king_pairs(evaluation, state, true, &opening, &ending);
+        if (state->kings) add_king_pairs(evaluation, sums, state->side, 1 + is_wide, &opening, &ending);
     }
     int pieces = own_pieces + enemy_pieces, start = evaluation->start_pieces, phase = at_most(pieces, start);
     int score = (clamped(opening) * phase + clamped(ending) * (start - phase)) / start;
     if (evaluation->outputs) {
         const int16_t *outputs = evaluation->outputs + 2 * HIDDEN * phase;
-        uint32_t sum = network_output(sums->units + state->side * HIDDEN, outputs) +
-                       network_output(sums->units + !state->side * HIDDEN, outputs + HIDDEN);
+        uint32_t sum = network_output(units + state->side * HIDDEN, outputs) +
+                       network_output(units + !state->side * HIDDEN, outputs + HIDDEN);
         score += (int32_t)sum / OUTPUT_SCALE;
     }
     if (evaluation->chases && evaluation->material) {
@@ -193,6 +236,21 @@ int evaluate(const Evaluation *evaluation, const State *state, const Sums *sums,
         if (own_pieces < enemy_pieces) score = -chase(evaluation, -score, state->enemy & state->kings, state->own, pieces);
     }
     if (evaluation->trades) score += score * TRADE_BONUS / (pieces + TRADE_BONUS);
-    if (!idle_plies) return score;
-    return score * IDLE_DAMPING / (IDLE_DAMPING + (int)(idle_plies < MOST_IDLE_PLIES ? idle_plies : MOST_IDLE_PLIES));
+    return score;
+}
+
+static int evaluate_any(const Evaluation *evaluation, const State *state, Sums *sums) {
+    return evaluate(evaluation, state, sums, true);
+}
+
+#if ON_X86
+TARGETING("avx2,bmi,popcnt")
+#endif
+static int evaluate_narrow(const Evaluation *evaluation, const State *state, Sums *sums) {
+    return evaluate(evaluation, state, sums, false);
+}
+
+static void choose_code(Evaluation *evaluation) {
+    bool is_narrow = evaluation->numbering->index_of[evaluation->numbering->count] < 64;
+    evaluation->evaluate = is_narrow && (!ON_X86 || detect_instruction_set() >= VECTORS) ? evaluate_narrow : evaluate_any;
 }

@@ -11,6 +11,8 @@
 
 #define FIRST_TABLE_SIZE ((size_t)1 << 8)
 #define MAX_TABLE_SIZE ((size_t)1 << 21)
+#define MAX_KEPT_SIZE ((size_t)1 << 17)
+#define MAX_GUESSES ((size_t)1 << 14) /* more would not stay in the cache */
 #define NODES_FOR_FIRST_DEPTH 50000
 #define POLL_EVERY 512
 #define MOST_JUMPS 1000
@@ -29,7 +31,7 @@
 #define ASPIRATION_DEPTH 5
 #define ASPIRATION_MARGIN 16
 
-enum { LOWER_BOUND = 1, UPPER_BOUND = 2 };
+enum { LOWER_BOUND = 1, UPPER_BOUND = 2, ONE_AGE = 4 /* the other bits tell which search made the entry */ };
 
 typedef struct {
     uint64_t key;
@@ -38,19 +40,34 @@ typedef struct {
     uint8_t depth, bounds;
 } Entry;
 
+/* A static score that has been worked out. It saves time, and changes no result. */
+typedef struct {
+    uint32_t check;
+    int32_t score;
+} Guess;
+
 typedef struct {
     State state;
-    Sums sums;
     uint64_t pieces_key, key, reversible_plies;
+    int pieces;
     int guess; /* its static score, or UNBOUNDED until that is wanted */
     DrawCounters counters;
 } Node;
 
+/* A move, and its place in the order of trying. */
 typedef struct {
-    Move move;
+    Bitboard captured;
+    uint8_t origin, destination;
+    bool crowns;
     uint32_t index;
-    uint32_t priority;
+    uint64_t priority;
 } Candidate;
+
+/* To look these up is quicker than to shift 128 bits and to hash. */
+typedef struct {
+    Bitboard bit;
+    uint64_t keys[PIECES];
+} Square;
 
 typedef struct {
     int length;
@@ -63,15 +80,20 @@ typedef struct {
     const Evaluation *evaluation;
     Movement movement; /* which gives up on captures sooner than the rules do */
     int victim_worth;
-    uint64_t nodes, max_nodes, next_poll;
-    bool has_stopped;
+    uint64_t nodes, max_nodes, next_poll, next_check;
+    bool has_stopped, has_counts;
     Status status;
     Entry *table;
     size_t table_size;
+    uint8_t age;
+    Guess *guesses;
+    size_t guess_mask;
     uint64_t *drawing_keys;
     List routes, candidates, trial_lines;
     Prover prover;
     Node path[MAX_SEARCH_PLY + 1];
+    Square squares[BITBOARD_BITS];
+    Sums sums; /* of the position that was last evaluated */
     Line lines[MAX_SEARCH_PLY + 1];
     uint16_t history[BITBOARD_BITS][2][BITBOARD_BITS]; /* by origin, side and destination */
 } Search;
@@ -92,55 +114,53 @@ INLINE uint64_t full_key(uint64_t pieces_key, const State *state) {
     return key;
 }
 
-static uint64_t pieces_key_of(const State *state) {
+NOINLINE uint64_t pieces_key_of(const State *state) {
     uint64_t key = 0;
     for (Bitboard pieces = state->own | state->enemy; pieces; pieces &= pieces - 1)
         key ^= piece_key(piece_on(state, lsb_index(pieces)), lsb_index(pieces));
     return key;
 }
 
-/* Fills the next node of the path. With `is_narrow` a constant, the upper halves fold away. */
-INLINE void make_child_as(Search *search, int ply, const Move *given, int depth, bool is_narrow) {
-    const Evaluation *evaluation = search->evaluation;
-    const Rules *rules = search->rules;
-    const Node *node = &search->path[ply];
-    Node *child = &search->path[ply + 1];
-    Bitboard mask = is_narrow ? UINT64_MAX : ~(Bitboard)0;
-    int index_mask = is_narrow ? 63 : 127;
-    State state = {node->state.own & mask, node->state.enemy & mask, node->state.kings & mask, node->state.side,
-                   node->state.runs}, after;
-    Move move = {given->captured & mask, given->origin & index_mask, given->destination & index_mask, given->crowns};
-    bool by_king = state.kings & square_bit(move.origin);
-    int piece = 2 * state.side + by_king, arrived = piece | move.crowns;
-    play(&rules->movement, &state, &move, &after);
-    child->state = after;
-    uint64_t key = node->pieces_key ^ piece_key(piece, move.origin) ^ piece_key(arrived, move.destination);
-    for (Bitboard victims = move.captured; victims; victims &= victims - 1)
-        key ^= piece_key(2 * !state.side + ((state.kings & LSB(victims)) != 0), lsb_index(victims));
-    child->pieces_key = key;
-    child->key = full_key(key, &after);
-#if HAS_GNU_EXTENSIONS
-    if (depth > 0) __builtin_prefetch(&search->table[child->key & (search->table_size - 1)]);
-#endif
-    change_sums(evaluation, &child->sums, &node->sums, &evaluation->of_piece[arrived][move.destination],
-                &evaluation->of_piece[piece][move.origin]);
-    for (Bitboard victims = move.captured; victims; victims &= victims - 1) {
-        int victim = 2 * !state.side + ((state.kings & LSB(victims)) != 0);
-        change_sums(evaluation, &child->sums, &child->sums, &NO_SUMS, &evaluation->of_piece[victim][lsb_index(victims)]);
+/* What only some rules need of a move: the runs of kings, and the clocks of endgames. */
+NOINLINE void update_counts(const Rules *rules, const Node *node, const Candidate *candidate, Node *child) {
+    Move move = {candidate->captured, candidate->origin, candidate->destination, candidate->crowns};
+    if (rules->movement.longest_king_run) {
+        play(&rules->movement, &node->state, &move, &child->state);
+        child->key = full_key(child->pieces_key, &child->state);
     }
-    child->guess = UNBOUNDED;
-    child->reversible_plies = is_reversible(&state, &move) ? node->reversible_plies + 1 : 0;
-    child->counters.quiet_plies = is_progress(rules, &state, &move) ? 0 : node->counters.quiet_plies + 1;
-    if (!rules->endgame_count) return;
     memcpy(child->counters.clocks, node->counters.clocks, sizeof node->counters.clocks);
-    if (state.kings) update_clocks(rules, &child->counters, &node->state, given, &child->state); /* or none runs */
+    if (rules->endgame_count && node->state.kings) update_clocks(rules, &child->counters, &node->state, &move, &child->state);
 }
 
-static void make_child(Search *search, int ply, const Move *move, int depth) {
-    if (upper_half(search->rules->movement.all_squares))
-        make_child_as(search, ply, move, depth, false);
-    else
-        make_child_as(search, ply, move, depth, true);
+/* Fills the next node of the path. */
+static void make_child(Search *search, const Node *node, const Candidate *move, Node *child) {
+    const Rules *rules = search->rules;
+    const Square *from = &search->squares[move->origin], *to = &search->squares[move->destination];
+    const State *state = &node->state;
+    bool by_king = (state->kings & from->bit) != 0, is_step = !move->captured;
+    int piece = 2 * state->side + by_king, stride = move->destination - move->origin, pieces = node->pieces;
+    uint64_t key = node->pieces_key ^ from->keys[piece] ^ to->keys[piece | move->crowns];
+    for (Bitboard victims = move->captured; victims; victims &= victims - 1, pieces--) {
+        const Square *victim = &search->squares[lsb_index(victims)];
+        key ^= victim->keys[2 * !state->side + ((state->kings & victim->bit) != 0)];
+    }
+    child->pieces = pieces;
+    child->pieces_key = key;
+    child->key = key = state->side ? key : ~key;
+#if HAS_GNU_EXTENSIONS
+    __builtin_prefetch(&search->guesses[key & search->guess_mask]);
+    __builtin_prefetch(&search->table[key & (search->table_size - 1)]);
+#endif
+    child->state.own = state->enemy ^ move->captured;
+    child->state.enemy = (state->own ^ from->bit) | to->bit;
+    child->state.kings = (state->kings & ~(from->bit | move->captured)) | (to->bit & (0 - (Bitboard)(by_king | move->crowns)));
+    child->state.side = !state->side;
+    child->state.runs = (KingRuns){{0}, {0}};
+    child->guess = UNBOUNDED;
+    bool is_quiet = is_step & (rules->man_moves_are_progress ? by_king : !move->crowns);
+    child->reversible_plies = (node->reversible_plies + 1) * (is_step & (by_king | (stride * stride == 1)));
+    child->counters.quiet_plies = (node->counters.quiet_plies + 1) * is_quiet;
+    if (search->has_counts) update_counts(rules, node, move, child);
 }
 
 INLINE void stop(Search *search, Status status) {
@@ -148,17 +168,17 @@ INLINE void stop(Search *search, Status status) {
     search->status = status;
 }
 
-INLINE int piece_count(const Search *search, const Node *node) {
-    const uint16_t *one = node->sums.values, *other = one + search->evaluation->view_size;
-    return one[OWN_MEN_SUM] + one[OWN_KINGS_SUM] + other[OWN_MEN_SUM] + other[OWN_KINGS_SUM];
-}
-
-INLINE int static_score(const Search *search, Node *node) {
-    if (node->guess != UNBOUNDED) return node->guess;
+NOINLINE int make_guess(Search *search, Node *node) {
     uint64_t idle = node->counters.quiet_plies;
     if (search->evaluation->men_can_return && node->reversible_plies > idle) idle = node->reversible_plies;
-    return node->guess = evaluate(search->evaluation, &node->state, &node->sums, idle);
+    Guess *known = &search->guesses[node->key & search->guess_mask];
+    if (known->check != (uint32_t)(node->key >> 32)) {
+        *known = (Guess){(uint32_t)(node->key >> 32), search->evaluation->evaluate(search->evaluation, &node->state, &search->sums)};
+    }
+    return node->guess = damped(known->score, idle);
 }
+
+INLINE int static_score(Search *search, Node *node) { return node->guess != UNBOUNDED ? node->guess : make_guess(search, node); }
 
 INLINE bool is_drawn(const Search *search, int ply) {
     const Node *node = &search->path[ply];
@@ -174,7 +194,7 @@ INLINE bool is_drawn(const Search *search, int ply) {
     return (is_overdue || may_have_clocks) && find_draw(rules, &node->state, &node->counters, 0) != ONGOING;
 }
 
-static bool look_up(Search *search, int ply, int *score) {
+NOINLINE bool look_up(Search *search, int ply, int *score) {
     const SearchRequest *request = search->request;
     int counts[GROUPS];
     uint64_t index;
@@ -204,7 +224,7 @@ INLINE bool is_settled(Search *search, int ply, Survey survey, int *score) {
         return true;
     }
     if (is_drawn(search, ply)) return true;
-    return piece_count(search, node) <= search->request->host.table_pieces && look_up(search, ply, score);
+    return node->pieces <= search->request->host.table_pieces && look_up(search, ply, score);
 }
 
 /* A known result is stored as plies from its own node, and is used as plies from the root. */
@@ -237,15 +257,16 @@ static size_t add_candidates(Search *search, const State *state, bool captures_o
         if (captures_only && !move->captured) continue;
         if (routes[index].victim_count > longest) longest = routes[index].victim_count;
         uint32_t priority = (uint32_t)routes[index].victim_count << 16;
-        candidates[count++] =
-            (Candidate){*move, (uint32_t)index, priority | search->history[move->origin][state->side][move->destination]};
+        priority |= search->history[move->origin][state->side][move->destination];
+        candidates[count++] = (Candidate){move->captured, move->origin, move->destination, move->crowns, (uint32_t)index,
+                                          (uint64_t)priority << 32 | ~(uint32_t)index};
     }
     search->nodes += (1u << (longest < HUGE_CAPTURE ? longest : HUGE_CAPTURE)) / 16;
     search->candidates.size += count;
     return count;
 }
 
-static int after_huge_capture(const Search *search, Node *node) {
+NOINLINE int after_huge_capture(Search *search, Node *node) {
     return static_score(search, node) + search->victim_worth * HUGE_CAPTURE;
 }
 
@@ -254,7 +275,7 @@ INLINE void bring_forward(Candidate *candidates, size_t count) {
     size_t best = 0;
     uint64_t highest = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t order = (uint64_t)candidates[i].priority << 32 | ~candidates[i].index;
+        uint64_t order = candidates[i].priority;
         best = order > highest ? i : best;
         highest = order > highest ? order : highest;
     }
@@ -271,12 +292,12 @@ INLINE void extend_line(Line *line, uint32_t move, const Line *rest) {
 
 static void reward(Search *search, int side, const Candidate *tried, size_t best) {
     for (size_t i = 0; i <= best; i++) {
-        uint16_t *history = &search->history[tried[i].move.origin][side][tried[i].move.destination];
+        uint16_t *history = &search->history[tried[i].origin][side][tried[i].destination];
         *history = (uint16_t)(i == best ? *history + ((HISTORY_TOP - *history) >> 5) : *history - (*history >> 5));
     }
 }
 
-static int negamax(Search *search, int ply, int depth, int alpha, int beta);
+NOINLINE int negamax(Search *search, int ply, int depth, int alpha, int beta);
 
 INLINE bool is_late(size_t rank, int depth, bool is_principal) { return depth >= 3 && rank >= (is_principal ? 3u : 2u); }
 
@@ -289,8 +310,8 @@ INLINE int search_moves(Search *search, int ply, int depth, int alpha, int beta,
         Candidate *candidate = (Candidate *)search->candidates.items + first + rank;
         if (count - rank > 1) bring_forward(candidate, count - rank);
         uint32_t index = candidate->index;
-        bool is_capture = candidate->move.captured != 0;
-        make_child(search, ply, &candidate->move, depth - 1);
+        bool is_capture = candidate->captured != 0;
+        make_child(search, &search->path[ply], candidate, &search->path[ply + 1]);
         int next = depth - 1, score = alpha + 1;
         if (rank && depth > 0) {
             if (!is_capture && is_late(rank, depth, is_principal))
@@ -342,7 +363,7 @@ NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int be
         best_move = entry->move;
     }
 
-    if (!is_principal && abs(beta) < KNOWN && piece_count(search, node) >= FEWEST_PIECES_TO_PRUNE) {
+    if (!is_principal && abs(beta) < KNOWN && node->pieces >= FEWEST_PIECES_TO_PRUNE) {
         if (depth <= FUTILITY_DEPTH && survey == STEPS_ONLY) {
             int score = static_score(search, node) - FUTILITY_MARGIN * depth;
             if (score >= beta) return score;
@@ -356,26 +377,35 @@ NOINLINE int search_deeply(Search *search, int ply, int depth, int alpha, int be
 
     size_t count = add_candidates(search, &node->state, false);
     if (!count) return after_huge_capture(search, node);
-    if (best_move < count) ((Candidate *)search->candidates.items)[search->candidates.size - count + best_move].priority = UINT32_MAX;
+    if (best_move < count) ((Candidate *)search->candidates.items)[search->candidates.size - count + best_move].priority = UINT64_MAX;
     int score = search_moves(search, ply, depth + (count == 1), alpha, beta, count, -UNBOUNDED, &best_move);
     if (search->has_stopped) return 0;
-    uint8_t bounds = (score > alpha ? LOWER_BOUND : 0) | (score < beta ? UPPER_BOUND : 0);
-    bool is_free = (entry->key ^ node->key) & (search->table_size - 1);
+    uint8_t bounds = search->age | (score > alpha ? LOWER_BOUND : 0) | (score < beta ? UPPER_BOUND : 0);
+    bool is_stale = entry->key != node->key && (entry->bounds ^ search->age) >= ONE_AGE;
+    bool is_free = is_stale || (entry->key ^ node->key) & (search->table_size - 1);
     if (is_free || depth + 2 >= entry->depth || (entry->key == node->key && abs(score) > DECIDED))
         *entry = (Entry){node->key, moved_by(score, ply), best_move, (uint8_t)depth, bounds};
     return score;
 }
 
-static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
-    const SearchRequest *request = search->request;
-    if (search->has_stopped) return 0;
-    if (++search->nodes > search->max_nodes) stop(search, STATUS_OK);
-    if (search->nodes >= search->next_poll && !search->has_stopped) {
-        Status status = request->host.poll(request->host.context, search->next_poll);
+NOINLINE bool must_stop(Search *search) {
+    const Host *host = &search->request->host;
+    if (search->has_stopped)
+        search->nodes--; /* this one is never visited */
+    else if (search->nodes > search->max_nodes)
+        stop(search, STATUS_OK);
+    else if (search->nodes >= search->next_poll) {
+        Status status = host->poll(host->context, search->next_poll);
         search->next_poll += POLL_EVERY;
         if (status != STATUS_OK) stop(search, status == INTERRUPTED ? STATUS_OK : status);
     }
-    if (search->has_stopped) return 0;
+    search->next_check = search->next_poll < search->max_nodes ? search->next_poll : search->max_nodes;
+    return search->has_stopped;
+}
+
+NOINLINE int negamax(Search *search, int ply, int depth, int alpha, int beta) {
+    const SearchRequest *request = search->request;
+    if ((++search->nodes >= search->next_check || search->has_stopped) && must_stop(search)) return 0;
     Node *node = &search->path[ply];
     search->lines[ply].length = 0;
     Survey survey = request->generator->survey(&search->rules->movement, &node->state);
@@ -389,12 +419,30 @@ static int negamax(Search *search, int ply, int depth, int alpha, int beta) {
 static bool grow_table(Search *search) {
     size_t size = search->table_size;
     while (size < MAX_TABLE_SIZE && size < search->nodes / 2) size *= 2;
+    size_t count = size < MAX_GUESSES ? size : MAX_GUESSES;
+    if (count > search->guess_mask + 1) {
+        Guess *guesses = calloc(count, sizeof(Guess));
+        if (!guesses) return false;
+        free(search->guesses);
+        search->guesses = guesses;
+        search->guess_mask = count - 1;
+    }
     if (size == search->table_size) return true;
     Entry *table = realloc(search->table, size * sizeof(Entry));
     if (!table) return false;
     for (search->table = table; search->table_size < size; search->table_size *= 2)
         memcpy(table + search->table_size, table, search->table_size * sizeof(Entry));
     return true;
+}
+
+/* Of the entries that share a place in the smaller table, the deepest stays. */
+static Memory keep_table(Search *search) {
+    size_t size = search->table_size < MAX_KEPT_SIZE ? search->table_size : MAX_KEPT_SIZE;
+    Entry *table = search->table;
+    for (size_t i = size; i < search->table_size; i++)
+        if (table[i].depth > table[i % MAX_KEPT_SIZE].depth) table[i % MAX_KEPT_SIZE] = table[i];
+    Entry *smaller = realloc(table, size * sizeof(Entry));
+    return (Memory){smaller ? smaller : table, size, (uint8_t)(search->age + ONE_AGE)};
 }
 
 INLINE int with_bonus(int score, int bonus) { return abs(score) > KNOWN ? score : score + bonus; }
@@ -441,7 +489,7 @@ static bool deepen(Search *search, RootMove *roots, size_t count, int depth) {
     search->trial_lines.size = 0;
     for (i = 0; i < count; i++) {
         RootMove *root = &roots[i];
-        make_child(search, 0, &((Candidate *)search->candidates.items)[root->move].move, depth - 1);
+        make_child(search, search->path, (Candidate *)search->candidates.items + root->move, search->path + 1);
         int bonus = (int)(mix(request->seed + root->move) % ((uint64_t)request->noise + 1));
         int bound = root->is_exact ? -UNBOUNDED : with_bonus(alpha, -bonus);
         int score = score_root_move(search, root, depth, bound);
@@ -472,6 +520,7 @@ static void iterate(Search *search, RootMove *roots, RootMove *trial, size_t cou
     for (int depth = 1; !search->has_stopped && (depth <= request->max_depth || depth == 1); depth++) {
         search->max_nodes = request->max_nodes;
         if (depth == 1 && search->max_nodes < NODES_FOR_FIRST_DEPTH) search->max_nodes = NODES_FOR_FIRST_DEPTH;
+        search->next_check = 0;
         if (!grow_table(search)) stop(search, OUT_OF_MEMORY);
         memcpy(trial, roots, count * sizeof *roots);
         if (!deepen(search, trial, count, depth) || (search->has_stopped && has_exact && depth > 1)) return;
@@ -505,7 +554,7 @@ static void prepare_roots(Search *search, RootMove *roots, size_t count) {
         if (root->move >= legal_count)
             stop(search, ILLEGAL);
         else
-            root->score = guess + search->victim_worth * popcount(((Candidate *)search->candidates.items)[root->move].move.captured);
+            root->score = guess + search->victim_worth * popcount(((Candidate *)search->candidates.items)[root->move].captured);
     }
     qsort(roots, count, sizeof *roots, compare_roots);
 }
@@ -520,13 +569,23 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     search->evaluation = request->evaluation;
     search->victim_worth = request->rules->giveaway ? -MAN : MAN;
     search->next_poll = POLL_EVERY;
-    search->table_size = FIRST_TABLE_SIZE;
-    search->table = calloc(FIRST_TABLE_SIZE, sizeof(Entry));
+    Memory *memory = request->memory ? request->memory : &(Memory){0};
+    search->table_size = memory->entries ? memory->size : FIRST_TABLE_SIZE;
+    search->table = memory->entries ? memory->entries : calloc(FIRST_TABLE_SIZE, sizeof(Entry));
+    search->age = memory->age;
+    search->guesses = calloc(FIRST_TABLE_SIZE, sizeof(Guess));
+    search->guess_mask = FIRST_TABLE_SIZE - 1;
     search->prover = (Prover){.rules = request->rules, .generator = request->generator, .indexer = request->indexer,
                               .host = request->host, .max_entries = PROOF_ENTRIES};
     search->prover.host.poll = NULL;
     const Numbering *numbering = request->evaluation->numbering;
     memset(search->history, 0x40, (numbering->index_of[numbering->count] + 1u) * sizeof *search->history);
+    search->has_counts = request->rules->endgame_count || request->rules->movement.longest_king_run;
+    for (int square = 1; square <= numbering->count; square++) {
+        int index = numbering->index_of[square];
+        search->squares[index].bit = square_bit(index);
+        for (int piece = 0; piece < PIECES; piece++) search->squares[index].keys[piece] = piece_key(piece, index);
+    }
 
     Node *root = search->path;
     root->state = request->state;
@@ -535,12 +594,15 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     root->reversible_plies = request->reversible_plies;
     root->pieces_key = pieces_key_of(&root->state);
     root->key = full_key(root->pieces_key, &root->state);
-    sum_up(request->evaluation, &root->state, &root->sums);
+    root->pieces = popcount(root->state.own | root->state.enemy);
+    clear_sums(request->evaluation, &search->sums);
 
-    prepare_roots(search, roots, root_count);
     RootMove *trial = malloc(root_count * sizeof *roots);
     search->drawing_keys = malloc((request->drawing_count + 1) * sizeof(uint64_t));
-    if (!search->drawing_keys || !search->table || !trial) stop(search, OUT_OF_MEMORY);
+    if (!search->drawing_keys || !search->table || !search->guesses || !trial)
+        stop(search, OUT_OF_MEMORY);
+    else
+        prepare_roots(search, roots, root_count);
     for (size_t i = 0; !search->has_stopped && i < request->drawing_count; i++)
         search->drawing_keys[i] = full_key(pieces_key_of(&request->drawing[i]), &request->drawing[i]);
     iterate(search, roots, trial, root_count, summary);
@@ -549,7 +611,11 @@ Status run_search(const SearchRequest *request, RootMove *roots, size_t root_cou
     summary->nodes = search->nodes;
     free(trial);
     free(search->drawing_keys);
-    free(search->table);
+    if (request->memory && search->table)
+        *memory = keep_table(search);
+    else
+        free(search->table);
+    free(search->guesses);
     free_prover(&search->prover);
     free_list(&search->routes);
     free_list(&search->candidates);

@@ -1,5 +1,5 @@
 /* Alpha-beta search: the C twin of coach/_search.py, which explains each step. The two visit the
- * same nodes in the same order. It knows nothing of Python, and keeps no state between calls. */
+ * same nodes in the same order. It knows nothing of Python, and keeps no state of its own. */
 #pragma once
 
 #include "../endgames/prover.h"
@@ -14,6 +14,13 @@ typedef struct {
     int score;
     uint32_t line_start, line_length; /* of the moves that follow it, in the summary's lines */
 } RootMove;
+
+/* A transposition table that one search leaves to the next. The caller frees the entries. */
+typedef struct {
+    void *entries;
+    size_t size;
+    uint8_t age;
+} Memory;
 
 typedef struct {
     const Rules *rules;
@@ -31,6 +38,7 @@ typedef struct {
     int noise;
     Host host; /* if it interrupts, the search ends with the best so far */
     const Indexer *indexer;
+    Memory *memory; /* or NULL */
 } SearchRequest;
 
 typedef struct {
