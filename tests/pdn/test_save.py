@@ -13,6 +13,7 @@ from draughts_core.cli import main
 from draughts_core.pdn._save import holds_games
 
 GAMES = b'[Event "mine"] 1. 9-13 22-18 1-0\n'
+PACKED = gzip.compress(GAMES, mtime=0)  # each worker must give a test the same name
 BENCH = "bench --rules english --table start --depth 1 --junit"
 WRITERS = ["format in.pdn --output", "review in.pdn --nodes 5 --output"]
 REPORTS = {
@@ -39,7 +40,7 @@ def names():
     [
         *(GAMES, b"11-15 23-19", b'[White "Ann"]', b"1. 11-15 {oops", b"{A note} *"),
         *(b'{"Immortal": by Lees} 11-15 *', b"+---+\n| a |\n+---+\n\n 11-15 *"),
-        *(GAMES.decode().encode("utf-16"), gzip.compress(GAMES), gzip.compress(GAMES)[:-9]),
+        *(GAMES.decode().encode("utf-16"), PACKED, PACKED[:-9]),
         *(b"A title\n" + GAMES, b"<html><pre>\n" + GAMES, b"file,game,White,\n\n11-15 *"),
     ],
 )

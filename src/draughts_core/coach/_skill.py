@@ -1,15 +1,12 @@
 """How well the computer plays, as a level or a strength, and how people write that."""
 
 import re
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from draughts_core import DraughtsError
 from draughts_core._base.errors import as_int, unboxed
 from draughts_core._base.wording import quoted
 from draughts_core.coach._opponent import STRENGTH_OF, STRENGTHS, Level
-
-if TYPE_CHECKING:
-    pass
 
 Skill: TypeAlias = Level | int
 

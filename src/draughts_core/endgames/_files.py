@@ -35,15 +35,13 @@ _SUFFIXES = ".endgame", ".endgame-draws"
 _MAGICS = b"draughts_core endgame table\n", b"draughts_core endgame table with draws\n"
 
 _VERSION = 1
-
 _KEYS = ("version", "rules", "options", "material", "width")
-
 _MAX_HEADER = 1024
 
+#: Stands for a longest win that is too long for one byte.
 NO_BOUND = 255
 
 _BLOCK, _CHECKSUM = 512, 4
-
 _PAGE_ENTRIES, _PAGES_KEPT = 1 << 13, 2048  # the kernel knows the first
 
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
