@@ -261,9 +261,7 @@ class Lookup:
             limits = self._max_work or MAX_WORK, MAX_ENTRIES, self._deadline - time.monotonic()
             root, values = self._board, self._values
             if engine := engine_for(root.rules):
-                import draughts_core._kernel._native as native
-
-                self._prover = native.Prover(engine, root, values.for_kernel, *limits)
+                self._prover = _native_prover()(engine, root, values.for_kernel, *limits)
             else:
                 history = *history_of(root), state_of(root)
                 self._prover = Prover(root.rules, values, history, *limits)
@@ -326,6 +324,13 @@ def solved_for(board: Board, deadline: float) -> Tables | None:
         return None
     values = in_memory(rules)
     return Tables(None, values, values) if values.solve_for(state_of(board), deadline) else None
+
+
+@functools.cache
+def _native_prover() -> "type[_native.Prover]":
+    from draughts_core._kernel import _native  # an import in each probe would cost it a tenth
+
+    return _native.Prover
 
 
 def load(folder: str | os.PathLike[str]) -> Tables:
