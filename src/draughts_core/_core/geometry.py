@@ -91,8 +91,10 @@ class Geometry:
         }
         self.square_of = {bit: square for square, bit in self.bit_of.items()}
         self.all_squares = sum(self.square_of)
+        self._row_sets = [0] * height
         gaps: dict[int, int] = {}
         for square, bit in self.bit_of.items():
+            self._row_sets[self.cell_of[square][0]] |= bit
             ghosts = bit.bit_length() - square
             gaps[ghosts] = gaps.get(ghosts, 0) | bit
         self._runs_of_squares = tuple(gaps.items())  # each with the ghosts before it
@@ -144,13 +146,6 @@ class Geometry:
     def rows(self, wanted: Iterable[int]) -> int:
         """Return the set of all the squares in some rows."""
         return sum(self._row_sets[row] for row in set(wanted))
-
-    @functools.cached_property
-    def _row_sets(self) -> list[int]:
-        rows = [0] * self.height
-        for square, (row, _) in self.cell_of.items():
-            rows[row] |= self.bit_of[square]
-        return rows
 
     def ray(self, start: int, shift: int, free: int) -> list[int]:
         """Return the free squares in a line from a square, up to the first that is not."""
