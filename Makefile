@@ -95,7 +95,7 @@ clean:
 
 $(VENV)/.package: $(PACKAGE)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	@echo "Installing, and compiling the C kernel. That takes about 20 seconds on two cores."
+	@echo "Installing, and compiling the C kernel. That takes about half a minute on two cores."
 	$(BIN)/pip install -q --disable-pip-version-check -e .
 	touch $@
 
