@@ -155,9 +155,16 @@ def playable_moves(board: Board) -> tuple[Move, ...]:
     return legal_moves(board)
 
 
-def search(board: Board, **options: Any) -> SearchResult:
-    """Search a game that goes on, with the options of :func:`search_each`."""
-    return search_each(board, (), **options)[0]
+def search(
+    board: Board,
+    *,
+    nodes: float = math.inf,
+    depth: int = MAX_SEARCH_DEPTH,
+    seconds: float = math.inf,
+    tables: "Tables | None" = None,
+) -> SearchResult:
+    """Search a game that goes on, up to any limit."""
+    return search_each(board, (), nodes=nodes, depth=depth, seconds=seconds, tables=tables)[0]
 
 
 def search_each(
@@ -199,11 +206,13 @@ def search_each(
         for at, result in enumerate(results):
             after = board_after(board, result.line[0])
             verdict = known.get(result.line[0]) or verdict_of(after, tables, deadline, is_quick)
-            if verdict:
-                score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
-                score = score if verdict.winner is board.turn else -score
-                results[at] = evolve(result, score=score, verdict=verdict)
+            results[at] = _with_verdict(board, result, verdict) if verdict else result
     return sorted(results, key=lambda result: -result.score)
+
+
+def _with_verdict(board: Board, result: SearchResult, verdict: "Verdict") -> SearchResult:
+    score = 0 if verdict.plies is None else WIN - 1 - verdict.plies
+    return evolve(result, score=score if verdict.winner is board.turn else -score, verdict=verdict)
 
 
 def are_too_many(legal: PV, deadline: float) -> bool:
@@ -258,8 +267,10 @@ def run(request: Request, evaluation: Evaluation) -> Results:
     is_timed = nodes == MAX_NODES and depth == MAX_SEARCH_DEPTH and tables is None
     drawing = _drawing(board)
     remembers = is_timed and not drawing and _is_far_from_a_draw(board)
-    how = depth, nodes, seconds, seed, noise, values, on_progress, remembers
-    return searcher.search(board, drawing, indices, exact, *how)
+    return searcher.search(
+        board, drawing, indices, exact, depth, nodes, seconds, seed, noise, values, on_progress,
+        remembers,
+    )  # fmt: skip
 
 
 def _is_far_from_a_draw(board: Board) -> bool:

@@ -319,8 +319,10 @@ def solved_for(board: Board, deadline: float) -> Tables | None:
 
     That takes the kernel, and a standard game, so that users' options cannot fill the memory.
     """
-    rules = None if board.rules.longest_king_run else _rules_of_tables(board.rules)
-    if not rules or compiled(rules).house_rules or not engine_for(rules):
+    if board.rules.longest_king_run:
+        return None
+    rules = _rules_of_tables(board.rules)
+    if compiled(rules).house_rules or not engine_for(rules):
         return None
     values = in_memory(rules)
     return Tables(None, values, values) if values.solve_for(state_of(board), deadline) else None

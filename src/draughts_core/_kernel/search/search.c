@@ -137,8 +137,8 @@ static void make_child(Search *search, const Node *node, const Candidate *move, 
     const Rules *rules = search->rules;
     const Square *from = &search->squares[move->origin], *to = &search->squares[move->destination];
     const State *state = &node->state;
-    bool by_king = (state->kings & from->bit) != 0, is_step = !move->captured;
-    int piece = 2 * state->side + by_king, stride = move->destination - move->origin, pieces = node->pieces;
+    bool by_king = (state->kings & from->bit) != 0;
+    int piece = 2 * state->side + by_king, pieces = node->pieces;
     uint64_t key = node->pieces_key ^ from->keys[piece] ^ to->keys[piece | move->crowns];
     for (Bitboard victims = move->captured; victims; victims &= victims - 1, pieces--) {
         const Square *victim = &search->squares[lsb_index(victims)];
@@ -157,9 +157,9 @@ static void make_child(Search *search, const Node *node, const Candidate *move, 
     child->state.side = !state->side;
     child->state.runs = (KingRuns){{0}, {0}};
     child->guess = UNBOUNDED;
-    bool is_quiet = is_step & (rules->man_moves_are_progress ? by_king : !move->crowns);
-    child->reversible_plies = (node->reversible_plies + 1) * (is_step & (by_king | (stride * stride == 1)));
-    child->counters.quiet_plies = (node->counters.quiet_plies + 1) * is_quiet;
+    Move played = {move->captured, move->origin, move->destination, move->crowns};
+    child->reversible_plies = is_reversible(state, &played) ? node->reversible_plies + 1 : 0;
+    child->counters.quiet_plies = is_progress(rules, state, &played) ? 0 : node->counters.quiet_plies + 1;
     if (search->has_counts) update_counts(rules, node, move, child);
 }
 
